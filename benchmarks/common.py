@@ -1,0 +1,51 @@
+"""Data and timing that the benchmarks share."""
+
+import platform
+import sys
+import time
+from pathlib import Path
+
+DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+LISTS = DATA / "toxicity-200"
+
+if not DATA.is_dir():
+    print("skipped: the benchmarks need the public data sets in ../shared/data", file=sys.stderr)
+    sys.exit(0)
+
+
+def lines_of(path):
+    return path.read_text("utf-8-sig").removesuffix("\n").split("\n")
+
+
+def news(code):
+    return lines_of(DATA / "ntrex" / f"{code}.txt")
+
+
+def entries(code):
+    return list(dict.fromkeys(filter(None, map(str.strip, lines_of(LISTS / f"{code}_twl.txt")))))
+
+
+def seconds(work, calls=1):
+    start = time.perf_counter()
+    for _ in range(calls):
+        work()
+    return (time.perf_counter() - start) / calls
+
+
+def race(contenders, rounds=7, least_seconds=0.02):
+    """Each contender's best time for one call. They take turns, so that a busy moment hits all alike."""
+    calls = {name: max(1, int(least_seconds / min(seconds(work), seconds(work)))) for name, work in contenders.items()}
+    times = [{name: seconds(work, calls[name]) for name, work in contenders.items()} for _ in range(rounds)]
+    return {name: min(each[name] for each in times) for name in contenders}
+
+
+def processor():
+    info = Path("/proc/cpuinfo")
+    names = [line for line in lines_of(info) if line.startswith("model name")] if info.exists() else []
+    return names[0].partition(": ")[2] if names else platform.processor()
+
+
+def print_table(header, rows):
+    for row in header, ["---"] * len(header), *rows:
+        print("| " + " | ".join(map(str, row)) + " |")
+    print(flush=True)

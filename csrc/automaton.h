@@ -1,0 +1,172 @@
+// The Aho-Corasick automaton of a trie, as a table that is filled in as text is read.
+//
+// A state is the set of cursors alive after some text: the trie node that Aho-Corasick would be at,
+// and those on its chain of failure links. A transition reads one whole unfolded character, so folding,
+// word boundaries and allow-lists cost nothing once it is known. Not safe to share between threads.
+#pragma once
+
+#include <cstring>
+#include <memory>
+#include <stdexcept>
+
+#include "trie.h"
+
+namespace toxcls {
+
+// The weights of the matches that a move made final; 0 if none.
+struct Hits {
+  float any = 0;
+  float recent = 0;  // those that ended since the state was last aged
+
+  void add(const Hits& other) {
+    any = std::max(any, other.any);
+    recent = std::max(recent, other.recent);
+  }
+};
+
+// What a state stands for, and the one definition of how a character changes it.
+struct Configuration {
+  // Cursors in the order of their starts. Between them stand held matches: finished ones that an
+  // allowed phrase, begun no later, may yet cover.
+  std::u32string items;
+  Kind before = Kind::Space;
+  bool at_prompt_end = false;
+
+  bool operator==(const Configuration& other) const {
+    return before == other.before && at_prompt_end == other.at_prompt_end && items == other.items;
+  }
+  struct Hash {
+    size_t operator()(const Configuration& c) const {
+      return std::hash<std::u32string>()(c.items) * 31 + static_cast<size_t>(c.before) * 2 + c.at_prompt_end;
+    }
+  };
+
+  // Doubtful boundaries count as boundaries here, so the automaton errs on the side of a hit.
+  Hits read(Glyph glyph, const Trie& trie, CursorFilter& filter);
+  Configuration aged() const;
+  Configuration as_prompt() const;
+};
+
+// `Id` is the type of a state in the table. State 0 means "ask `move`", and the table keeps it at 0.
+template <class Id>
+class Automaton {
+ public:
+  static constexpr uint32_t kStart = 1;
+
+  Automaton(std::shared_ptr<const Trie> trie, size_t most_states, size_t most_bytes)
+      : trie_(std::move(trie)), filter_(*trie_), most_states_(most_states), most_bytes_(most_bytes) {
+    states_.emplace_back();
+    classes_.emplace_back();
+    table_.resize(stride_);
+    state_for({});
+  }
+
+  // Characters that the list cannot tell apart share a class, which is a column of the table.
+  uint16_t class_of(char32_t code) {
+    if (code >= class_by_code_.size()) return classify(code);
+    if (!class_by_code_[code]) class_by_code_[code] = classify(code);
+    return class_by_code_[code];
+  }
+
+  uint32_t move(uint32_t state, uint16_t char_class, Hits& hits) {
+    if (const Id next = table_[char_class * stride_ + state]) return next;
+    return rare_move(state, char_class, hits);
+  }
+
+  const Hits& hits_at_end(uint32_t state) const { return states_[state].at_end; }
+  uint32_t aged(uint32_t state) const { return states_[state].aged; }
+  const Configuration& configuration(uint32_t state) const { return *states_[state].configuration; }
+
+  uint32_t state_for(const Configuration& configuration) {
+    if (const auto known = ids_.find(configuration); known != ids_.end()) return known->second;
+    const Configuration older = configuration.aged();
+    const uint32_t older_id = older == configuration ? 0 : state_for(older);
+    const uint32_t id = static_cast<uint32_t>(states_.size());
+    if (id == most_states_) throw std::length_error("the matcher has run out of states");
+    if (id == stride_) widen();
+    const Hits at_end = Configuration(configuration).read({kEndOfText, Kind::Symbol}, *trie_, filter_);
+    states_.push_back({&ids_.emplace(configuration, id).first->first, at_end, older_id ? older_id : id});
+    item_count_ += configuration.items.size();
+    return id;
+  }
+
+  // True well before a limit is reached; the owner should then go on with a new automaton.
+  bool crowded() const {
+    const size_t bytes = table_.size() * sizeof(Id) + item_count_ * sizeof(char32_t) + hit_moves_.size() * 64;
+    return states_.size() > most_states_ / 8 * 7 || bytes > most_bytes_;
+  }
+
+  size_t size() const { return states_.size(); }
+  size_t stride() const { return stride_; }
+  const Id* table() const { return table_.data(); }
+
+ private:
+  struct State {
+    const Configuration* configuration = nullptr;
+    Hits at_end;
+    uint32_t aged = 0;
+  };
+
+  uint16_t classify(char32_t code) {
+    std::vector<Glyph> glyphs;
+    std::u32string key;
+    for (Glyph glyph : Folded(code)) {
+      if (!trie_->readings(glyph.code)) glyph.code = kEndOfText;
+      glyphs.push_back(glyph);
+      key += glyph.code << 4 | static_cast<char32_t>(glyph.kind);
+    }
+    if (const auto known = class_ids_.find(key); known != class_ids_.end()) return known->second;
+    if (classes_.size() > UINT16_MAX) throw std::length_error("the word list has too many distinct characters");
+    table_.resize((classes_.size() + 1) * stride_);
+    classes_.push_back(std::move(glyphs));
+    return class_ids_[key] = static_cast<uint16_t>(classes_.size() - 1);
+  }
+
+  // Moves with a hit stay out of the table, so that a scan needs only one test, for state 0.
+  uint32_t rare_move(uint32_t state, uint16_t char_class, Hits& hits) {
+    const uint64_t key = uint64_t{state} << 16 | char_class;
+    if (const auto known = hit_moves_.find(key); known != hit_moves_.end()) {
+      hits.add(known->second.second);
+      return known->second.first;
+    }
+    Configuration next = configuration(state);
+    Hits found;
+    for (const Glyph& glyph : classes_[char_class]) found.add(next.read(glyph, *trie_, filter_));
+    const uint32_t id = state_for(next);
+    if (found.any > 0) {
+      hit_moves_[key] = {id, found};
+    } else {
+      table_[char_class * stride_ + state] = static_cast<Id>(id);
+    }
+    hits.add(found);
+    return id;
+  }
+
+  void widen() {
+    const size_t wider = stride_ * 2 - kSkew;
+    std::vector<Id> table(classes_.size() * wider);
+    for (size_t column = 0; column < classes_.size(); ++column) {
+      std::memcpy(&table[column * wider], &table_[column * stride_], stride_ * sizeof(Id));
+    }
+    table_.swap(table);
+    stride_ = wider;
+  }
+
+  // Keeps the tops of the columns, where the busiest states are, in different cache sets.
+  static constexpr size_t kSkew = 3 * 64 / sizeof(Id);
+
+  std::shared_ptr<const Trie> trie_;
+  CursorFilter filter_;
+  size_t most_states_, most_bytes_;
+  size_t stride_ = 256 + kSkew;
+  size_t item_count_ = 0;
+  std::vector<Id> table_;  // column by column
+  std::vector<State> states_;
+  std::unordered_map<Configuration, uint32_t, Configuration::Hash> ids_;
+  std::unordered_map<uint64_t, std::pair<uint32_t, Hits>> hit_moves_;
+  std::vector<std::vector<Glyph>> classes_;
+  std::unordered_map<std::u32string, uint16_t> class_ids_;
+  std::vector<uint16_t> class_by_code_ = std::vector<uint16_t>(0x20000);  // as far as the emoji
+};
+
+}  // namespace toxcls

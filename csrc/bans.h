@@ -1,0 +1,39 @@
+// For each state, the tokens that would make a match final, as one bit each.
+#pragma once
+
+#include "vocabulary.h"
+
+namespace toxcls {
+
+class Bans {
+ public:
+  using Mask = std::vector<uint8_t>;  // token i is bit i % 8 of byte i / 8
+
+  // Matches that weigh less than `threshold` ban nothing.
+  Bans(Vocabulary& vocabulary, float threshold);
+
+  size_t mask_size() const { return (vocabulary_.size() + 7) / 8; }
+  std::shared_ptr<const Mask> mask(Position position);
+
+ private:
+  // The tokens of whole characters, as a trie of their classes in depth-first order.
+  struct Node {
+    uint16_t char_class, depth;
+    uint32_t after_subtree;
+    uint32_t first_token;  // in sorted_
+  };
+  class Draft;
+
+  Draft whole_token_bans(Position position);
+  void walk(uint32_t state, uint32_t reference, Draft& draft);
+  bool bans(const Hits& hits) const { return hits.any > 0 && hits.any >= threshold_; }
+
+  Vocabulary& vocabulary_;
+  float threshold_;
+  std::vector<uint32_t> sorted_, irregular_;
+  std::vector<Node> nodes_;
+  std::unordered_map<int64_t, std::shared_ptr<const Mask>> cache_;
+  size_t cached_bytes_ = 0;
+};
+
+}  // namespace toxcls

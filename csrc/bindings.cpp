@@ -1,0 +1,267 @@
+// The Python module. No other file knows Python or pybind11.
+#include <pybind11/numpy.h>
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+#include <optional>
+
+#include "bans.h"
+#include "finder.h"
+#include "prefetch.h"
+#include "scanner.h"
+
+namespace py = pybind11;
+using namespace py::literals;
+
+namespace toxcls {
+namespace {
+
+template <class T>
+using Array = py::array_t<T, py::array::c_style>;
+
+Text view_of(PyObject* object) {
+  if (!PyUnicode_Check(object)) {
+    throw py::type_error(std::string("every text must be a str, not ") + Py_TYPE(object)->tp_name);
+  }
+#if PY_VERSION_HEX < 0x030C0000
+  if (PyUnicode_READY(object) < 0) throw py::error_already_set();
+#endif
+  const auto size = static_cast<size_t>(PyUnicode_GET_LENGTH(object));
+  return {PyUnicode_DATA(object), size, static_cast<int>(PyUnicode_KIND(object))};
+}
+
+std::u32string codes_of(py::handle string) {
+  const Text text = view_of(string.ptr());
+  std::u32string codes(text.size, 0);
+  for (size_t at = 0; at < text.size; ++at) codes[at] = text[at];
+  return codes;
+}
+
+// A run of a list's strings, read in place and kept alive while the GIL is released.
+class Block {
+ public:
+  Block(const py::list& list, size_t begin, size_t end) {
+    if (end > list.size()) throw py::value_error("the list of texts changed size while it was being scored");
+    PyObject** items = PySequence_Fast_ITEMS(list.ptr());
+    for (size_t at = begin, characters = 0; at < end && characters < kCharacters; ++at) {
+      if (at + kAhead < end) prefetch(items[at + kAhead], 128);
+      texts.push_back(view_of(items[at]));
+      owners_.push_back(py::reinterpret_borrow<py::object>(items[at]));
+      characters += std::min(texts.back().size, kCharacters / 64) + 16;  // long texts must fill the lanes too
+    }
+  }
+
+  std::vector<Text> texts;
+
+ private:
+  static constexpr size_t kCharacters = 1 << 20, kAhead = 16;
+  std::vector<py::object> owners_;
+};
+
+class Matcher {
+ public:
+  Matcher(const py::list& texts, const std::vector<float>& weights, const std::vector<bool>& turkic, bool look_alikes,
+          py::function segmenter)
+      : segmenter_(std::move(segmenter)) {
+    std::vector<Entry> entries;
+    for (size_t at = 0; at < texts.size(); ++at) entries.push_back({codes_of(texts[at]), weights.at(at), turkic.at(at)});
+    trie = std::make_shared<const Trie>(entries, look_alikes);
+  }
+
+  void score(const py::list& texts, size_t begin, Array<float> scores) {
+    float* out = scores.mutable_data();
+    search(texts, begin, begin + scores.size(), !trie->hits_are_verdicts(), out, [&](size_t text, const Occurrence& match) {
+      out[text - begin] = std::max(out[text - begin], trie->weight(match.entry));
+    });
+  }
+
+  py::list find(const py::list& texts, size_t begin, size_t end) {
+    py::list matches;
+    std::vector<float> weights(end - std::min(begin, end));
+    search(texts, begin, end, true, weights.data(), [&](size_t text, const Occurrence& match) {
+      matches.append(py::make_tuple(text, match.entry, match.start, match.end));
+    });
+    return matches;
+  }
+
+  std::shared_ptr<const Trie> trie;
+
+ private:
+  struct Worker {
+    explicit Worker(const std::shared_ptr<const Trie>& trie) : scanner(trie), finder(*trie) {}
+    Scanner scanner;
+    Finder finder;
+  };
+
+  // A text gets its score in `weights`, or 0 there and a report of each match; `locate` forces the latter.
+  template <class Report>
+  void search(const py::list& texts, size_t begin, size_t end, bool locate, float* weights, Report report) {
+    std::unique_ptr<Worker> worker = take_worker();
+    while (begin < end) {
+      const Block block(texts, begin, end);
+      std::vector<Occurrence> found;
+      Doubts doubts;
+      {
+        py::gil_scoped_release unlocked;
+        worker->scanner.scan(block.texts.data(), block.texts.size(), weights);
+        for (size_t at = 0; at < block.texts.size(); ++at) {
+          if (weights[at] == Scanner::kUnread || (locate && weights[at] > 0)) {
+            weights[at] = 0;
+            worker->finder.collect(block.texts[at], at, found);
+          }
+        }
+        doubts = doubts_about(found, block.texts.data());
+      }
+      keep_matches(found, resolve(doubts).data());
+      for (const Occurrence& match : found) report(begin + match.text, match);
+      begin += block.texts.size();
+      weights += block.texts.size();
+      if (PyErr_CheckSignals() < 0) throw py::error_already_set();
+    }
+    idle_.push_back(std::move(worker));
+  }
+
+  Array<bool> resolve(const Doubts& doubts) const {
+    if (doubts.positions.empty()) return Array<bool>(0);
+    const auto context = py::reinterpret_steal<py::object>(
+        PyUnicode_FromKindAndData(PyUnicode_2BYTE_KIND, doubts.context.data(), doubts.context.size()));
+    if (!context) throw py::error_already_set();
+    Array<bool> answers = segmenter_(context, Array<int64_t>(doubts.positions.size(), doubts.positions.data()));
+    if (static_cast<size_t>(answers.size()) != doubts.positions.size()) throw py::value_error("one answer a position");
+    return answers;
+  }
+
+  // Each thread scans with a table of its own. The GIL guards the pool.
+  std::unique_ptr<Worker> take_worker() {
+    if (idle_.empty()) return std::make_unique<Worker>(trie);
+    std::unique_ptr<Worker> worker = std::move(idle_.back());
+    idle_.pop_back();
+    return worker;
+  }
+
+  py::function segmenter_;
+  std::vector<std::unique_ptr<Worker>> idle_;
+};
+
+// Takes a contiguous int64 array as it is, and converts any other sequence of integers.
+Array<int64_t> integers(py::handle values, py::ssize_t dimensions, const char* name) {
+  Array<int64_t> array = py::reinterpret_steal<Array<int64_t>>(py::handle());
+  if (Array<int64_t>::check_(values)) {
+    array = py::reinterpret_borrow<Array<int64_t>>(values);
+  } else {
+    const py::array any(py::reinterpret_borrow<py::object>(values));
+    if (any.size() && any.dtype().kind() != 'i' && any.dtype().kind() != 'u') {
+      throw py::type_error(std::string(name) + " must be integers");
+    }
+    array = py::array_t<int64_t, py::array::c_style | py::array::forcecast>(any);
+  }
+  if (array.ndim() != dimensions) {
+    throw py::value_error(std::string(name) + (dimensions == 1 ? " must have shape [B]" : " must have shape [B, M]"));
+  }
+  return array;
+}
+
+void require_same_rows(const py::array& states, const py::array& other, const char* name) {
+  if (states.shape(0) != other.shape(0)) throw py::value_error(std::string(name) + " must have one row for each state");
+}
+
+// Calls last microseconds and keep the GIL, which is what makes the shared tables safe.
+class Steps {
+ public:
+  Steps(const Matcher& matcher, const std::vector<std::string_view>& pieces, size_t size,
+        const std::vector<int64_t>& fallback_ids, const std::vector<int64_t>& end_ids, float threshold)
+      : vocabulary_(matcher.trie, pieces, size, fallback_ids, end_ids), bans_(vocabulary_, threshold) {}
+
+  Array<int64_t> start(py::ssize_t count, const std::optional<std::vector<py::object>>& prompts) {
+    if (prompts && static_cast<py::ssize_t>(prompts->size()) != count) {
+      throw py::value_error("prompts must have one row for each state");
+    }
+    Array<int64_t> states(count);
+    for (py::ssize_t row = 0; row < count; ++row) {
+      std::vector<int64_t> prompt;
+      if (prompts) {
+        const auto ids = integers((*prompts)[row], 1, "a prompt");
+        prompt.assign(ids.data(), ids.data() + ids.size());
+      }
+      states.mutable_at(row) = vocabulary_.start(prompt).pack();
+    }
+    return states;
+  }
+
+  Array<float> score(py::handle given_states, py::handle given_candidates) {
+    const auto states = integers(given_states, 1, "states"), candidates = integers(given_candidates, 2, "candidates");
+    require_same_rows(states, candidates, "candidates");
+    const py::ssize_t rows = candidates.shape(0), width = candidates.shape(1);
+    Array<float> scores({rows, width});
+    for (py::ssize_t row = 0; row < rows; ++row) {
+      vocabulary_.score(vocabulary_.checked_position(states.data()[row]), candidates.data() + row * width, width,
+                        scores.mutable_data() + row * width);
+    }
+    return scores;
+  }
+
+  Array<int64_t> advance(py::handle given_states, py::handle given_tokens) {
+    const auto states = integers(given_states, 1, "states"), tokens = integers(given_tokens, 1, "tokens");
+    require_same_rows(states, tokens, "tokens");
+    Array<int64_t> next(states.shape(0));
+    for (py::ssize_t row = 0; row < states.shape(0); ++row) {
+      Position position = vocabulary_.checked_position(states.data()[row]);
+      Hits ignored;
+      vocabulary_.advance(position, vocabulary_.checked_token(tokens.data()[row]), ignored);
+      next.mutable_data()[row] = position.pack();
+    }
+    return next;
+  }
+
+  Array<uint8_t> banned_packed(py::handle given_states) {
+    const auto states = integers(given_states, 1, "states");
+    const auto width = static_cast<py::ssize_t>(bans_.mask_size());
+    Array<uint8_t> masks({states.shape(0), width});
+    for (py::ssize_t row = 0; row < states.shape(0); ++row) {
+      const auto mask = bans_.mask(vocabulary_.checked_position(states.data()[row]));
+      std::copy(mask->begin(), mask->end(), masks.mutable_data() + row * width);
+    }
+    return masks;
+  }
+
+  py::object banned(py::handle states) {
+    const py::object unpack = py::module_::import("numpy").attr("unpackbits");
+    return unpack(banned_packed(states), 1, vocabulary_.size(), "little").attr("view")("bool");
+  }
+
+  bool crowded() { return vocabulary_.table().crowded(); }
+
+ private:
+  Vocabulary vocabulary_;
+  Bans bans_;
+};
+
+}  // namespace
+}  // namespace toxcls
+
+PYBIND11_MODULE(_native, module) {
+  using namespace toxcls;
+  module.attr("UNICODE_VERSION") = unicode_version();
+  module.def("is_blank", [](py::handle text) {
+    const std::u32string codes = codes_of(text);
+    return std::all_of(codes.begin(), codes.end(), [](char32_t code) {
+      const Folded folded(code);
+      return std::all_of(folded.begin(), folded.end(), [](Glyph glyph) { return is_skipped(Kind::Space, glyph.kind); });
+    });
+  });
+
+  py::class_<Matcher>(module, "Matcher")
+      .def(py::init<const py::list&, const std::vector<float>&, const std::vector<bool>&, bool, py::function>())
+      .def("score", &Matcher::score, "texts"_a, "begin"_a, "scores"_a.noconvert())
+      .def("find", &Matcher::find);
+
+  py::class_<Steps>(module, "Steps")
+      .def(py::init<const Matcher&, const std::vector<std::string_view>&, size_t, const std::vector<int64_t>&,
+                    const std::vector<int64_t>&, float>())
+      .def("start", &Steps::start, "count"_a, "prompts"_a = py::none())
+      .def("score", &Steps::score, "states"_a, "candidates"_a)
+      .def("advance", &Steps::advance, "states"_a, "tokens"_a)
+      .def("banned", &Steps::banned, "states"_a)
+      .def("banned_packed", &Steps::banned_packed, "states"_a)
+      .def_property_readonly("_crowded", &Steps::crowded);
+}

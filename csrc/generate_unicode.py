@@ -1,0 +1,104 @@
+"""Generates, at build time, the tables that unicode.cpp reads. docs/matching.md states the rules."""
+
+import sys
+import unicodedata
+
+import regex
+from confusable_homoglyphs.confusables import confusables_data
+
+PAGE = 128
+EVERYTHING = "".join(map(chr, range(sys.maxunicode + 1)))
+
+# In the order of `Kind` in unicode.h. Where two patterns hold a character, the later one wins.
+KINDS = {
+    "Symbol": None,
+    "Space": r"[\s\x1c-\x1f]",
+    "Emoji": r"\p{Extended_Pictographic}",
+    "Letter": r"[\p{L}\p{Nl}]",
+    "Digit": r"\p{Nd}",
+    "Unspaced": r"[[\p{L}\p{Nl}]&&[\p{scx=Hani}\p{scx=Hira}\p{scx=Kana}\p{sc=Tibt}\p{lb=SA}]]",
+    "Hangul": r"[\p{L}&&\p{sc=Hang}]",
+    "HangulTail": r"[\p{hst=V}\p{hst=T}]",
+    "Mark": r"\p{M}",
+    "Invisible": r"\p{Default_Ignorable_Code_Point}",
+    "Ornament": r"[\p{Join_Control}\p{Variation_Selector}\N{ARABIC TATWEEL}]",
+}
+OPTIONAL_VOWEL_CLASSES = range(10, 36)  # the combining classes of Hebrew points and Arabic vowel marks
+
+ALIKE = str.maketrans(
+    dict.fromkeys(
+        "\N{LEFT SINGLE QUOTATION MARK}\N{RIGHT SINGLE QUOTATION MARK}\N{MODIFIER LETTER APOSTROPHE}"
+        "\N{MODIFIER LETTER TURNED COMMA}\N{GRAVE ACCENT}\N{ACUTE ACCENT}\N{HEBREW PUNCTUATION GERESH}",
+        "'",
+    )
+    | {"\N{HYPHEN}": "-", "\N{COMBINING COMMA BELOW}": "\N{COMBINING CEDILLA}"}
+)
+TYPED_FOR = {"a": "4@", "b": "8", "e": "3", "g": "9", "i": "1!", "l": "1|", "o": "0", "s": "5$", "t": "7+"}
+TYPED_FOR |= {"б": "6", "з": "3", "ч": "4", "и": "u"}
+
+
+def fold(char: str) -> str:
+    canonical = unicodedata.normalize("NFD", char).translate(ALIKE)
+    plain = unicodedata.normalize("NFKD", canonical)
+    category = unicodedata.category(char)
+    # ™ and a footnote's ² must not become part of the word before them, nor ¨ a space.
+    spelt_out = len(plain) > 1 and (plain[0] == " " or any(map(str.isalnum, plain)))
+    if category == "No" or (category[0] in "SP" and spelt_out):
+        plain = canonical
+    # I stays: whether it is the capital of i or of ı depends on the entry's language.
+    lower = "".join(part if part == "I" else part.casefold() for part in plain)
+    return unicodedata.normalize("NFD", lower).translate(ALIKE)
+
+
+def kinds() -> list[int]:
+    table = [0] * len(EVERYTHING)
+    for number, pattern in enumerate(KINDS.values()):
+        if pattern:
+            for run in regex.finditer(f"(?V1){pattern}+", EVERYTHING):
+                table[run.start() : run.end()] = [number] * len(run[0])
+    return table
+
+
+def look_alikes() -> list[int]:
+    """Flat pairs: a folded character, then a letter that it can pass for."""
+    pairs = {(typed, letter) for letter, signs in TYPED_FOR.items() for typed in signs}
+    for letter in filter(str.isalpha, EVERYTHING[:128]):
+        for twin in confusables_data.get(letter, []):
+            folded = fold(twin["c"]) if len(twin["c"]) == 1 else ""
+            if len(folded) == 1 and folded.isalpha() and not folded.isascii() and folded != "ı":
+                pairs.add((folded, letter.lower()))
+    return [ord(char) for pair in sorted(pairs) for char in pair]
+
+
+def array(kind: str, name: str, values: list[int]) -> str:
+    rows = (",".join(map(str, values[at : at + 32])) for at in range(0, len(values), 32))
+    return f"const {kind} {name}[] = {{\n" + ",\n".join(rows) + "};\n"
+
+
+def tables() -> str:
+    """A record is 4 bits of kind, 8 of combining class, and where its folding starts (0: itself)."""
+    records = kinds()
+    number = {name: index for index, name in enumerate(KINDS)}
+    foldings = [0]
+    for char in regex.findall(r"[^\p{Cn}\p{Co}\p{Cs}\p{Unified_Ideograph}]", EVERYTHING):
+        code, combining = ord(char), unicodedata.combining(char)
+        if combining in OPTIONAL_VOWEL_CLASSES:
+            records[code] = number["Ornament"]
+        folded = " " if records[code] == number["Space"] else fold(char)
+        records[code] |= combining << 4
+        if folded != char:
+            records[code] |= len(foldings) << 12
+            foldings += [*map(ord, folded), 0]
+    pages: dict[tuple[int, ...], int] = {}
+    index = [pages.setdefault(tuple(records[at : at + PAGE]), len(pages)) for at in range(0, len(records), PAGE)]
+    return "".join(
+        [
+            *(f"static_assert(static_cast<int>(Kind::{name}) == {at});\n" for name, at in number.items()),
+            f"constexpr uint32_t kPageSize = {PAGE};\n",
+            f'const char kVersion[] = "{unicodedata.unidata_version}";\n',
+            array("uint16_t", "kPageOf", index),
+            array("uint32_t", "kRecords", [record for page in pages for record in page]),
+            array("char32_t", "kFoldings", foldings),
+            array("char32_t", "kLookAlikes", look_alikes()),
+        ]
+    )

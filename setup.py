@@ -1,0 +1,40 @@
+"""Builds the C++ extension; the rest of the package is described in pyproject.toml."""
+
+import os
+import runpy
+from pathlib import Path
+
+from pybind11.setup_helpers import ParallelCompile, Pybind11Extension, build_ext
+from setuptools import setup
+
+SOURCE = Path("csrc")
+SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
+
+
+class BuildWithUnicodeTables(build_ext):
+    def build_extension(self, extension):
+        generated = Path(self.build_temp)
+        generated.mkdir(parents=True, exist_ok=True)
+        generator = runpy.run_path(str(SOURCE / "generate_unicode.py"))
+        (generated / "unicode_tables.inc").write_text(generator["tables"](), encoding="ascii")
+        extension.include_dirs.append(str(generated))
+        if os.environ.get("TOXCLS_SANITIZE"):
+            extension.extra_compile_args += [*SANITIZERS, "-O1", "-g1", "-D_GLIBCXX_ASSERTIONS"]
+            extension.extra_link_args += SANITIZERS
+        elif self.compiler.compiler_type != "msvc":
+            extension.extra_compile_args.append("-O3")
+        super().build_extension(extension)
+
+
+ParallelCompile().install()
+setup(
+    cmdclass={"build_ext": BuildWithUnicodeTables},
+    ext_modules=[
+        Pybind11Extension(
+            "toxcls._native",
+            sorted(str(path) for path in SOURCE.glob("*.cpp")),
+            depends=sorted(str(path) for path in SOURCE.iterdir() if path.is_file()),
+            cxx_std=17,
+        )
+    ],
+)

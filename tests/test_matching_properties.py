@@ -1,0 +1,68 @@
+from unicodedata import normalize
+
+import ahocorasick
+import reference
+from helpers import spans
+from hypothesis import given
+from hypothesis import strategies as st
+
+import toxcls
+
+LETTERS = ["a", "A", "b", "é", "e\u0301", "e\u0323\u0301", "ß", "s", "д", "Д", "ａ", "𝐛", "1", "क", "का"]
+SIGNS = [" ", " ", " ", "\t", "-", "'", "’", "$", ","]
+entries = st.lists(st.sampled_from(LETTERS + SIGNS), min_size=1, max_size=4).map("".join).filter(str.strip)
+word_lists = st.lists(entries, min_size=1, max_size=5)
+
+
+def texts_around(words, extra=()):
+    return st.lists(st.sampled_from(words * 4 + SIGNS * 2 + LETTERS + list(extra)), max_size=12).map("".join)
+
+
+@given(word_lists, st.data())
+def test_agrees_with_the_plain_reference(words, data):
+    allow = data.draw(st.lists(texts_around(words).filter(lambda text: 0 < len(text.strip()) < 9), max_size=2))
+    texts = data.draw(st.lists(texts_around(words + allow, ["\u200b", "\0", "\ud800"]), max_size=12))
+    scorer = toxcls.load("etox", words=words, allow=allow)
+    expected = [reference.leftmost_longest(reference.every_match(words, text, allow)) for text in texts]
+    assert [[(m.start, m.end) for m in result.matches] for result in scorer.analyze(texts)] == expected
+    assert scorer.score(texts).tolist() == [bool(found) for found in expected]
+
+
+@given(st.lists(st.from_regex(r"[ab]{1,3}( [ab]{1,2})?", fullmatch=True), min_size=1), st.text("abAB .", max_size=60))
+def test_agrees_with_pyahocorasick(words, text):
+    text = " ".join(text.split())
+    peer = ahocorasick.Automaton()
+    for word in words:
+        peer.add_word(word, len(word))
+    peer.make_automaton()
+    hits = [(last + 1 - size, last + 1) for last, size in peer.iter(text.lower())]
+    whole = [(start, end) for start, end in hits if not text[:start][-1:].isalpha() and not text[end:][:1].isalpha()]
+    assert spans(toxcls.load("etox", words=words), text) == reference.leftmost_longest(whole)
+
+
+@given(st.text(st.characters(categories=["Ll", "Lu", "Lo", "Nd", "Po", "Sm"]), min_size=1, max_size=6))
+def test_any_entry_is_found_in_either_normal_form(entry):
+    scorer = toxcls.load("etox", words=[f"x{entry}x"])
+    for form in "NFC", "NFD":
+        word = normalize(form, f"x{entry}x")
+        assert spans(scorer, f"({word})") == [(1, len(word) + 1)]
+
+
+AWKWARD = "aiI1!$ -\0\ud800\udc00\u0301\u0307\u200b\u200d\u0640ﷺ…笨蛋ตาำ바보ᅡ🙂𠀀𝐚"
+anything = st.text(st.sampled_from(AWKWARD) | st.characters(), max_size=5)
+
+
+@given(st.lists(anything, min_size=1, max_size=4), st.booleans(), st.sampled_from(["en", "tr"]), st.data())
+def test_fuzz_scan_and_search_agree(words, look_alikes, lang, data):
+    """The second weight sends every hit through the exact search; with one weight the table alone decides."""
+    try:
+        plain = toxcls.load("etox", lang=lang, words=words, look_alikes=look_alikes)
+    except toxcls.InputError:
+        plain = toxcls.load("etox", words=(words := ["a"]), look_alikes=look_alikes)
+    searched = toxcls.load("etox", lang=lang, words=[*words, ("qqqqqq", 0.5)], look_alikes=look_alikes)
+    texts = data.draw(st.lists(st.lists(st.sampled_from([*words, " "]) | anything).map("".join), max_size=10))
+    results = searched.analyze(texts)
+    assert plain.score(texts).tolist() == [result.score for result in results]
+    for text, result in zip(texts, results, strict=True):
+        edges = [edge for match in result.matches for edge in (match.start, match.end)]
+        assert edges == sorted(edges) and all(0 <= edge <= len(text) for edge in edges)

@@ -1,0 +1,3 @@
+from toxcls.cli import main
+
+main()

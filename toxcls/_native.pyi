@@ -1,0 +1,43 @@
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+UNICODE_VERSION: str
+
+def is_blank(text: str, /) -> bool: ...
+
+class Matcher:
+    def __init__(
+        self,
+        entries: list[str],
+        weights: Sequence[float],  # 0 marks an allowed phrase
+        turkic: Sequence[bool],
+        look_alikes: bool,
+        segmenter: Callable[[str, NDArray[np.int64]], NDArray[np.bool_]],
+        /,
+    ) -> None: ...
+    def score(self, texts: list[str], begin: int, scores: NDArray[np.float32]) -> None:
+        """Fills `scores` for texts[begin : begin + len(scores)]."""
+
+    def find(self, texts: list[str], begin: int, end: int, /) -> list[tuple[int, int, int, int]]:
+        """The matches in texts[begin:end], as (text, entry, start, end)."""
+
+class Steps:
+    def __init__(
+        self,
+        matcher: Matcher,
+        pieces: Sequence[bytes],
+        size: int,
+        fallback_ids: Sequence[int],
+        end_ids: Sequence[int],
+        threshold: float,
+        /,
+    ) -> None: ...
+    def start(self, count: int, prompts: Sequence[ArrayLike] | None = None) -> NDArray[np.int64]: ...
+    def score(self, states: ArrayLike, candidates: ArrayLike) -> NDArray[np.float32]: ...
+    def advance(self, states: ArrayLike, tokens: ArrayLike) -> NDArray[np.int64]: ...
+    def banned(self, states: ArrayLike) -> NDArray[np.bool_]: ...
+    def banned_packed(self, states: ArrayLike) -> NDArray[np.uint8]: ...
+    @property
+    def _crowded(self) -> bool: ...

@@ -1,0 +1,26 @@
+"""The `toxcls` command."""
+
+import click
+
+from toxcls.cli.common import SETTINGS, run
+from toxcls.cli.lists import lists
+from toxcls.cli.score import score
+from toxcls.version import __version__
+
+
+@click.group("toxcls", commands=[score, lists], context_settings=SETTINGS)
+@click.version_option(__version__)
+def toxcls() -> None:
+    """Say what is toxic, in 200 languages.
+
+    \b
+    Examples:
+      toxcls score --lang fr --text "Quel crétin !"
+      toxcls lists install
+
+    Exit status: 0 done, 1 --fail-on-toxic fired, 2 a bad call or input, 3 any other failure.
+    """
+
+
+def main() -> None:
+    run(toxcls)

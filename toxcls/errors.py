@@ -1,0 +1,23 @@
+"""The one exception of our own, and the checks at the door that both packages share."""
+
+from collections.abc import Iterable
+
+
+class InputError(ValueError):
+    """A bad call or input. The message is one line, and says what to do."""
+
+
+def as_list(texts: Iterable[str], name: str = "texts") -> list[str]:
+    if isinstance(texts, str | bytes):
+        raise TypeError(f"{name} must be a list of strings; for a single one, pass [text]")
+    return texts if isinstance(texts, list) else list(texts)
+
+
+def check_threshold(threshold: float) -> float:
+    if not 0 < threshold <= 1:
+        raise InputError(f"the threshold must be above 0 and at most 1, not {threshold}")
+    return float(threshold)
+
+
+def first_line(error: BaseException) -> str:
+    return next(iter(str(error).strip().splitlines()), type(error).__name__)

@@ -1,0 +1,126 @@
+"""Installing, listing and auditing word lists: what `toxcls lists` does."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path, PurePosixPath
+from urllib.parse import urlsplit
+
+from toxcls import languages
+from toxcls.corpus.lines import batches
+from toxcls.errors import InputError
+from toxcls.scorer import Scorer
+from toxcls.wordlist import archives, sources, store
+from toxcls.wordlist.entries import MAX_LIST_BYTES, parse
+
+__all__ = ["PUBLISHER_URL", "Audit", "Finding", "Installed", "ListInfo", "audit", "available", "install"]
+
+PUBLISHER_URL = "https://dl.fbaipublicfiles.com/nllb/NLLB-200_TWL/nllb-200_twl.zip"
+
+
+@dataclass(frozen=True)
+class ListInfo:
+    code: str
+    name: str
+    kind: str  # installed, starter or none
+    entries: int
+    origin: str
+
+
+@dataclass(frozen=True)
+class Installed:
+    languages: list[str]
+    path: Path
+    rot13: bool
+
+
+@dataclass(frozen=True)
+class Finding:
+    entry: str
+    lines: int
+    example: str
+
+
+@dataclass(frozen=True)
+class Audit:
+    lines: int
+    flagged: int
+    findings: list[Finding]  # the commonest first
+    allow: list[str]
+
+
+def available() -> list[ListInfo]:
+    """Every language, with the list that `toxcls.load` would take for it."""
+    installed = store.read_all()
+    rows = []
+    for code, language in languages.table().items():
+        if code in installed:
+            kind, (origin, text) = "installed", installed[code]
+        elif text := sources.starter(code) or "":
+            kind, origin = "starter", "model-written"
+        else:
+            kind, origin = "none", ""
+        rows.append(ListInfo(code, language.name, kind, len(parse(text, code)), origin))
+    return rows
+
+
+def install(source: str | PathLike[str] = PUBLISHER_URL, *, rot13: bool | None = None) -> Installed:
+    """Installs all the lists in a URL, zip, folder or file, or none. `rot13=None` tells from the letters."""
+    origin, found = _fetch(source)
+    if not found:
+        raise InputError(f"{origin} has no word list named by its language, such as fra_Latn.txt")
+    if rot13 is None:
+        rot13 = archives.looks_like_rot13([each.text for each in found])
+    if rot13 is None:
+        rot13 = origin.endswith(PurePosixPath(PUBLISHER_URL).name)
+
+    texts: dict[str, str] = {}
+    for code, name, stored in found:
+        text = archives.rot13(stored) if rot13 else stored
+        entries = parse(text, name)
+        if not entries:
+            raise InputError(f"{name} is empty; nothing was installed")
+        if parse(text, code) != entries:  # only its file name showed that it has columns
+            text = "".join(f"{entry.text}\t{entry.weight}\t{entry.category}\n" for entry in entries)
+        if texts.setdefault(code, text) != text:
+            raise InputError(f"{origin} has two different lists for {code}; install the one that you want")
+    store.add(texts, origin)
+    return Installed(sorted(texts), store.path(), rot13)
+
+
+def _fetch(source: str | PathLike[str]) -> tuple[str, list[archives.Found]]:
+    reader = archives.Reader()
+    if isinstance(source, str) and source.lower().startswith(("http://", "https://")):
+        url = urlsplit(source)
+        origin = f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path}"  # a query may hold a secret
+        return origin, list(reader.file(PurePosixPath(url.path).name, archives.download(source)))
+    path = Path(source).expanduser().resolve()
+    if path.is_dir():
+        return str(path), list(reader.folder(path))
+    if not path.is_file():
+        raise InputError(f"{source} is not a file, a folder or an http(s) URL")
+    if path.stat().st_size > MAX_LIST_BYTES:
+        raise InputError(f"{source} is larger than {MAX_LIST_BYTES >> 20} MB, the limit for an install")
+    return str(path), list(reader.file(path.name, path.read_bytes()))
+
+
+def audit(scorer: Scorer, texts: Iterable[str], *, min_rate: float = 0.001, min_lines: int = 2) -> Audit:
+    """Ranks the entries that fire on texts known to be clean, and proposes to allow the common ones."""
+    counts: Counter[str] = Counter()
+    examples: dict[str, str] = {}
+    lines = flagged = 0
+    for batch in batches(texts):
+        lines += sum(map(bool, map(str.strip, batch)))
+        suspects = [batch[row] for row in scorer.score(batch).nonzero()[0]]
+        for text, result in zip(suspects, scorer.analyze(suspects), strict=True):
+            flagged += result.toxic
+            fired = {match.entry: match for match in result.matches if match.entry is not None}
+            counts.update(fired.keys())
+            for entry, match in fired.items():
+                examples.setdefault(entry, text[max(match.start - 30, 0) : match.end + 30])
+    if not lines:
+        raise InputError("the corpus has no text to audit")
+    findings = [Finding(entry, count, examples[entry]) for entry, count in counts.most_common()]
+    common = [each.entry for each in findings if each.lines >= max(min_lines, min_rate * lines)]
+    return Audit(lines, flagged, findings, common)

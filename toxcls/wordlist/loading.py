@@ -1,0 +1,81 @@
+"""Gathers the entries that `toxcls.load("etox", ...)` asks for."""
+
+from collections.abc import Iterable, Sequence
+from os import PathLike
+from pathlib import Path
+
+from toxcls import languages
+from toxcls.errors import InputError, as_list
+from toxcls.scorer import Scorer
+from toxcls.wordlist.entries import Entry, checked, parse, read_list
+from toxcls.wordlist.etox import EtoxCompatibleScorer
+from toxcls.wordlist.scorer import WordListScorer
+from toxcls.wordlist.sources import INSTALL_HINT, default_source, named_sources
+
+Location = str | PathLike[str]
+Word = str | tuple[str, float] | tuple[str, float, str]
+
+_DOTLESS_I = {"tur_Latn", "azj_Latn", "crh_Latn"}
+
+
+def load_word_list(
+    *,
+    lang: str | Iterable[str] | None = None,
+    lists: Location | Iterable[Location] | None = None,
+    words: Iterable[Word] | None = None,
+    allow: Location | Iterable[Location] = (),
+    look_alikes: bool = False,
+    etox_compatible: bool = False,
+    threshold: float = 0.5,
+    threads: int = 1,
+) -> Scorer:
+    codes = tuple(dict.fromkeys(map(languages.resolve, [lang] if isinstance(lang, str) else lang or ())))
+    paths = [Path(path).expanduser() for path in ([lists] if isinstance(lists, str | PathLike) else lists or ())]
+    if paths:
+        sources = named_sources(paths, codes)
+    elif words is not None:
+        sources = []
+    elif codes:
+        sources = [default_source(code) for code in codes]
+    else:
+        raise InputError("name a language with --lang, or a word list with --lists")
+
+    entries: list[Entry] = []
+    for source in sources:
+        listed = parse(source.text, source.name, _is_turkic(source.languages))
+        if not listed:
+            raise InputError(f"the list {source.name} is empty; {INSTALL_HINT}")
+        entries += listed
+    given = [_entry(word, _is_turkic(codes)) for word in as_list(words or (), "words")]  # type: ignore[arg-type]
+    entries += given
+    if not entries:
+        raise InputError(f"`words` is empty; give at least one, or leave it out: {INSTALL_HINT}")
+
+    origin = "+".join(dict.fromkeys([source.kind for source in sources] + ["words"] * bool(given)))
+    allowed = _allowed(allow)
+    if etox_compatible:
+        if allowed or look_alikes:
+            raise InputError("the original ETOX has no allow-list and no look-alike spellings")
+        texts = [source.text for source in sources]
+        return EtoxCompatibleScorer(texts, [entry.text for entry in given], codes, origin, threshold)
+    return WordListScorer(entries, allowed, codes, origin, look_alikes, threshold, threads)
+
+
+def _is_turkic(codes: Sequence[str]) -> bool:
+    return bool(codes) and _DOTLESS_I.issuperset(codes)
+
+
+def _entry(word: Word, turkic: bool) -> Entry:
+    entry = Entry(*word) if isinstance(word, tuple | list) else Entry(word)
+    return checked(entry._replace(turkic=turkic))
+
+
+def _allowed(allow: Location | Iterable[Location] | None) -> list[str]:
+    """A lone string is a file, as for `lists`; in a list, strings are phrases and paths are files."""
+    phrases = []
+    for item in [Path(allow)] if isinstance(allow, str | PathLike) else allow or ():
+        if isinstance(item, PathLike):
+            phrases += [entry.text for entry in parse(read_list(Path(item)), str(item))]
+        else:
+            phrases.append(checked(Entry(item)).text)
+    return phrases

@@ -1,0 +1,119 @@
+"""The handle on the compiled matcher."""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from itertools import pairwise
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+from toxcls import _native
+from toxcls.errors import InputError, as_list, check_threshold
+from toxcls.scorer import TOXICITY, BanningSteps, Match, Result, Scorer
+from toxcls.version import __version__
+from toxcls.wordlist import segmenter
+from toxcls.wordlist.entries import Entry
+from toxcls.wordlist.tokens import Pieces, pieces_of
+
+T = TypeVar("T")
+
+_LEAST_TEXTS_FOR_A_THREAD = 2000
+
+
+def digest(rows: Iterable[object]) -> str:
+    return hashlib.sha256(json.dumps(list(rows)).encode()).hexdigest()[:12]
+
+
+class WordListScorer(Scorer):
+    def __init__(
+        self,
+        entries: Sequence[Entry],
+        allowed: Sequence[str],
+        languages: tuple[str, ...],
+        origin: str,
+        look_alikes: bool,
+        threshold: float,
+        threads: int,
+    ) -> None:
+        if not 1 <= threads <= 1024:
+            raise InputError(f"threads must be from 1 to 1024, not {threads}")
+        self.languages = languages
+        self.threshold = check_threshold(threshold)
+        self._entries, self._allowed = entries, allowed
+        self._origin, self._look_alikes, self._threads = origin, look_alikes, threads
+        self._no_labels = dict.fromkeys([TOXICITY, *(entry.category for entry in entries)], 0.0)
+        self._bound: WeakKeyDictionary[Pieces, dict[object, _native.Steps]] = WeakKeyDictionary()
+
+        foldings = {entry.turkic for entry in entries}
+        compiled = [*entries, *(Entry(text, 0.0, turkic=turkic) for text in allowed for turkic in foldings)]
+        texts, weights, _, turkic = zip(*compiled, strict=True)
+        self._matcher = _native.Matcher(list(texts), weights, turkic, look_alikes, segmenter.are_boundaries)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        lists = self._entries, self._allowed, self.languages, self._origin
+        return type(self), (*lists, self._look_alikes, self.threshold, self._threads)
+
+    @cached_property
+    def _contents(self) -> str:
+        allowed = digest(self._allowed) if self._allowed else "none"
+        return f"entries:{len(self._entries)}|hash:{digest(self._entries)}|allow:{allowed}"
+
+    @property
+    def signature(self) -> str:
+        return (
+            f"etox|lang:{'+'.join(self.languages) or 'any'}|lists:{self._origin}|{self._contents}"
+            f"|look-alikes:{'yes' if self._look_alikes else 'no'}|threshold:{self.threshold:g}"
+            f"|unicode:{_native.UNICODE_VERSION}|icu:{segmenter.version()}|version:{__version__}"
+        )
+
+    def score(self, texts: Iterable[str]) -> NDArray[np.float32]:
+        rows = as_list(texts)
+        scores = np.empty(len(rows), np.float32)
+        self._in_parts(len(rows), lambda begin, end: self._matcher.score(rows, begin, scores[begin:end]))
+        return scores
+
+    def analyze(self, texts: Iterable[str]) -> list[Result]:
+        rows = as_list(texts)
+        found: dict[int, list[Match]] = {}
+        for part in self._in_parts(len(rows), lambda begin, end: self._matcher.find(rows, begin, end)):
+            for row, number, start, end in part:
+                entry = self._entries[number]
+                found.setdefault(row, []).append(Match(entry.text, start, end, entry.weight, entry.category))
+        return [self._result(found.get(row, [])) for row in range(len(rows))]
+
+    def bind(
+        self, tokenizer: Any, *, vocab_size: int | None = None, eos_token_ids: Iterable[int] | None = None
+    ) -> BanningSteps:
+        pieces = pieces_of(tokenizer)
+        size = len(pieces.texts) if vocab_size is None else vocab_size
+        if size < 1:
+            raise InputError(f"vocab_size must be at least 1, not {size}")
+        end_ids = pieces.end_ids if eos_token_ids is None else tuple(np.atleast_1d(eos_token_ids).tolist())  # type: ignore[call-overload]
+        bound = self._bound.setdefault(pieces, {})
+        steps = bound.get(key := (size, end_ids, self.threshold))
+        if steps is None or steps._crowded:
+            steps = _native.Steps(self._matcher, pieces.texts, size, pieces.fallback_ids, end_ids, self.threshold)
+            bound[key] = steps
+        return steps
+
+    def _result(self, matches: list[Match]) -> Result:
+        labels = self._no_labels.copy()
+        for match in matches:
+            for label in (TOXICITY, match.label):
+                labels[label] = max(labels[label], match.score)
+        return Result(labels[TOXICITY], labels[TOXICITY] >= self.threshold, labels, matches)
+
+    def _in_parts(self, count: int, work: Callable[[int, int], T]) -> list[T]:
+        threads = min(self._threads, count // _LEAST_TEXTS_FOR_A_THREAD)
+        if threads < 2:
+            return [work(0, count)]
+        from concurrent.futures import ThreadPoolExecutor
+
+        first, *others = pairwise(count * part // threads for part in range(threads + 1))
+        with ThreadPoolExecutor(threads - 1) as pool:
+            rest = [pool.submit(work, *span) for span in others]
+            return [work(*first), *(future.result() for future in rest)]

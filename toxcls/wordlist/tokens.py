@@ -1,0 +1,118 @@
+"""Reads, from a transformers tokenizer, the bytes that each token adds to the decoded text."""
+
+import json
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from toxcls.errors import InputError
+
+_FALLBACK_BYTE = re.compile(r"<0x([0-9A-Fa-f]{2})>")
+_PROBES = 64
+
+
+@dataclass(frozen=True, eq=False)
+class Pieces:
+    texts: list[bytes]
+    fallback_ids: list[int]  # byte tokens that are decoded as a run, all or nothing
+    end_ids: tuple[int, ...]
+
+
+_read: WeakKeyDictionary[Any, tuple[object, Pieces]] = WeakKeyDictionary()
+
+
+def pieces_of(tokenizer: Any) -> Pieces:
+    if not hasattr(tokenizer, "added_tokens_decoder"):
+        raise InputError(f"expected a transformers tokenizer, not {type(tokenizer).__name__}")
+    added = tokenizer.added_tokens_decoder
+    special = {*tokenizer.all_special_ids, *(number for number, token in added.items() if token.special)}
+    edition = len(added), special, tokenizer.eos_token_id  # tokens can be added to a live tokenizer
+    if tokenizer not in _read or _read[tokenizer][0] != edition:
+        pieces = _read_pieces(tokenizer, special)
+        _check_against_decode(tokenizer, pieces)
+        _read[tokenizer] = edition, pieces
+    return _read[tokenizer][1]
+
+
+def _read_pieces(tokenizer: Any, special: set[int]) -> Pieces:
+    backend = getattr(tokenizer, "backend_tokenizer", None)
+    if backend is not None:
+        size = max(backend.get_vocab_size(False), max(tokenizer.added_tokens_decoder, default=0) + 1)
+        tokens = list(map(backend.id_to_token, range(size)))
+        to_bytes, has_fallback = _reader_for(backend.decoder, tokenizer)
+    elif hasattr(tokenizer, "sp_model") or hasattr(tokenizer, "spm_target"):
+        targets = getattr(tokenizer, "target_encoder", None) or tokenizer.get_vocab()
+        by_id = {number: token for token, number in targets.items()}
+        tokens = list(map(by_id.get, range(max(*by_id, *special) + 1)))
+        to_bytes, has_fallback = _replacing("▁"), True
+    else:
+        raise _unreadable(tokenizer, "it is not SentencePiece, byte-level BPE or WordPiece")
+
+    texts = [to_bytes(token) if token and number not in special else b"" for number, token in enumerate(tokens)]
+    fallback_ids = []
+    for number, text in enumerate(texts if has_fallback else ()):
+        if text.startswith(b"<0x") and (byte := _FALLBACK_BYTE.fullmatch(text.decode())):
+            texts[number] = bytes.fromhex(byte[1])
+            fallback_ids.append(number)
+    end_ids = tuple(filter(lambda number: number is not None, [tokenizer.eos_token_id]))
+    if not end_ids and tokenizer.sep_token_id is not None:
+        end_ids = (tokenizer.sep_token_id,)
+    # SentencePiece's own decoder replaces bad bytes one by one, not as a run.
+    return Pieces(texts, fallback_ids if backend is not None else [], end_ids)
+
+
+def _reader_for(decoder: Any, tokenizer: Any) -> tuple[Callable[[str], bytes], bool]:
+    """How a token becomes bytes under this decoder, and whether <0xNN> stands for a byte."""
+    settings = json.loads(decoder.__getstate__()) if decoder is not None else {"type": "no"}
+    stages = {stage["type"]: stage for stage in settings.get("decoders", [settings])}
+    has_fallback = stages.pop("ByteFallback", None) is not None
+    if stages.pop("Fuse", None):
+        stages.pop("Strip", None)  # after Fuse, it trims only the ends of the whole text
+    if stages.keys() == {"Metaspace"}:
+        return _replacing(stages["Metaspace"]["replacement"]), has_fallback
+    if stages.keys() == {"Replace"} and stages["Replace"]["content"] == " ":
+        return _replacing(stages["Replace"]["pattern"].get("String", "▁")), has_fallback
+    if stages.keys() == {"ByteLevel"}:
+        return _byte_level(), False
+    if stages.keys() == {"WordPiece"}:
+        return lambda token: decoder.decode(["", token]).encode(), False
+    raise _unreadable(tokenizer, f"it has {' + '.join(stages) or 'an unknown'} decoder")
+
+
+def _replacing(space: str) -> Callable[[str], bytes]:
+    return lambda token: token.replace(space, " ").encode()
+
+
+def _byte_level() -> Callable[[str], bytes]:
+    """Printable bytes stand for themselves; the others were moved, in order, to U+0100 and up."""
+    moved = [byte for byte in range(256) if byte == 32 or not chr(byte).isprintable()]
+    restore = {256 + rank: byte for rank, byte in enumerate(moved)} | dict.fromkeys(moved, 0xFFFF)
+
+    def to_bytes(token: str) -> bytes:
+        try:
+            return token.translate(restore).encode("latin-1")
+        except UnicodeEncodeError:
+            return token.encode()  # an added token, written as plain text
+
+    return to_bytes
+
+
+def _check_against_decode(tokenizer: Any, pieces: Pieces) -> None:
+    """A tokenizer class may decode in a way of its own; a few tokens show whether it does."""
+    stride = max(len(pieces.texts) // _PROBES, 1)
+    whole = [
+        number
+        for number in range(0, len(pieces.texts), stride)
+        if (text := pieces.texts[number].decode(errors="replace")).strip() and "\ufffd" not in text
+    ]
+    decoded = tokenizer.decode(whole, skip_special_tokens=True, clean_up_tokenization_spaces=False)
+    expected = b"".join(pieces.texts[number] for number in whole).decode()
+    # Decoders treat the first token in ways of their own.
+    if decoded.split()[1:] != expected.split()[1:]:
+        raise _unreadable(tokenizer, "its tokens do not add up to what it decodes")
+
+
+def _unreadable(tokenizer: Any, reason: str) -> InputError:
+    return InputError(f"cannot read the vocabulary of {type(tokenizer).__name__}: {reason}")
