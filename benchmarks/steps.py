@@ -19,7 +19,11 @@ FRENCH = {"lang": "fra_Latn", "lists": LISTS}
 
 def our_step(scorer, tokenizer, prefixes, candidates, advance=True):
     steps = scorer.bind(tokenizer)
-    states, parents, chosen = steps.start(BEAMS, prompts=prefixes), np.array([0, 0, 1, 3, 2]), candidates[:, 0].copy()
+    states, parents, chosen = (
+        steps.start(BEAMS, prompts=prefixes),
+        np.array([0, 0, 1, 3, 2]),
+        candidates[:, 0].copy(),
+    )
     if advance:
         return lambda: (steps.score(states, candidates), steps.advance(states[parents], chosen))
     return lambda: steps.score(states, candidates)
@@ -53,7 +57,11 @@ def one_step():
     larger = toxcls.load("etox", lang="fr", words=[letter + word for letter in ["", *"bdflmprst"] for word in words])
 
     def decoded(peer):
-        rows = [[*prefix, token] for prefix, row in zip(prefixes.tolist(), candidates.tolist(), strict=True) for token in row]
+        rows = [
+            [*prefix, token]
+            for prefix, row in zip(prefixes.tolist(), candidates.tolist(), strict=True)
+            for token in row
+        ]
         return lambda: [peer(text.lower()) for text in tokenizer.batch_decode(rows, skip_special_tokens=True)]
 
     peers = {name: peer for name, peer in peers_by_line(words, between_spaces).items() if name != "regex"}
@@ -78,7 +86,8 @@ def banned_sets():
     rows = []
     for method in "banned_packed", "banned":
         scorer = toxcls.load("etox", **FRENCH)
-        print(f"bind, {'first' if not rows else 'another'} list: {seconds(lambda s=scorer: s.bind(tokenizer)) * 1e3:.0f} ms")
+        binding = seconds(lambda scorer=scorer: scorer.bind(tokenizer))
+        print(f"bind, {'another' if rows else 'first'} list: {binding * 1e3:.0f} ms")
         steps = scorer.bind(tokenizer)
         states, times, call = steps.start(BEAMS), [], getattr(steps, method)
         for tokens in text.T:
@@ -88,7 +97,10 @@ def banned_sets():
             times.append((time.perf_counter() - start) * 1e6)
         rows.append([method, *(f"{each:.1f}" for each in (*np.percentile(times, [50, 99]), np.median(times[:100])))])
     print(f"bind again: {seconds(lambda: scorer.bind(tokenizer), 100) * 1e3:.2f} ms\n")
-    print_table(["5 beams × 250,002 tokens, from a cold start", "median µs", "p99 µs", "median of the first 100"], rows)
+    print_table(
+        ["5 beams × 250,002 tokens, from a cold start", "median µs", "p99 µs", "median of the first 100"],
+        rows,
+    )
 
 
 if __name__ == "__main__":

@@ -44,3 +44,16 @@ def command(tmp_path):
         return done
 
     return run
+
+
+@pytest.fixture(scope="session")
+def t5():
+    """The keywords that give a translator real t5-small, loaded once."""
+    from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
+
+    name = "google-t5/t5-small"
+    loaded = {
+        "model": AutoModelForSeq2SeqLM.from_pretrained(name),
+        "tokenizer": AutoTokenizer.from_pretrained(name),
+    }
+    return loaded | {"src_lang": "en", "tgt_lang": "fr"}

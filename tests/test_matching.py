@@ -146,7 +146,14 @@ def test_threads_and_pickles_agree():
 
 
 def test_signature_changes_with_every_setting():
-    changes = [{}, {"words": ["smeg"]}, {"allow": ["x"]}, {"look_alikes": True}, {"threshold": 0.9}, {"lang": "tr"}]
+    changes = [
+        {},
+        {"words": ["smeg"]},
+        {"allow": ["x"]},
+        {"look_alikes": True},
+        {"threshold": 0.9},
+        {"lang": "tr"},
+    ]
     signatures = {toxcls.load("etox", **{"words": ["frak"]} | change).signature for change in changes}
     assert len(signatures) == len(changes)
 
@@ -158,6 +165,12 @@ def test_arguments_are_checked_at_the_door():
             scorer.score(wrong)
     assert scorer.score(text for text in ["frak"]).dtype == np.float32
     assert scorer.score([]).shape == (0,)
-    for options in {"words": []}, {"words": ["\u200b "]}, {"words": ["a"], "threshold": 0}, {"words": ["a" * 1001]}, {}:
+    for options in (
+        {"words": []},
+        {"words": ["\u200b "]},
+        {"words": ["a"], "threshold": 0},
+        {"words": ["a" * 1001]},
+        {},
+    ):
         with pytest.raises(toxcls.InputError):
             toxcls.load("etox", **options)

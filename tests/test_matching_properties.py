@@ -28,7 +28,10 @@ def test_agrees_with_the_plain_reference(words, data):
     assert scorer.score(texts).tolist() == [bool(found) for found in expected]
 
 
-@given(st.lists(st.from_regex(r"[ab]{1,3}( [ab]{1,2})?", fullmatch=True), min_size=1), st.text("abAB .", max_size=60))
+@given(
+    st.lists(st.from_regex(r"[ab]{1,3}( [ab]{1,2})?", fullmatch=True), min_size=1),
+    st.text("abAB .", max_size=60),
+)
 def test_agrees_with_pyahocorasick(words, text):
     text = " ".join(text.split())
     peer = ahocorasick.Automaton()

@@ -8,7 +8,13 @@ TEXT = "The big Frak, a fraktur: дурак! Un frâké l'frak 🙂 FRAK"
 
 
 @pytest.mark.parametrize(
-    "name", ["google-t5/t5-small", "openai-community/gpt2", "google-bert/bert-base-uncased", "FacebookAI/xlm-roberta-base"]
+    "name",
+    [
+        "google-t5/t5-small",
+        "openai-community/gpt2",
+        "google-bert/bert-base-uncased",
+        "FacebookAI/xlm-roberta-base",
+    ],
 )
 def test_steps_agree_with_the_decoded_text(name):
     tokenizer = AutoTokenizer.from_pretrained(name)

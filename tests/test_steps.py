@@ -116,11 +116,19 @@ def test_out_of_range_is_an_exception(bound):
     size = steps.banned(states).shape[1]
     assert steps.advance(states, [size - 1]) == states
     for token in size, -2, 2**40:
-        for call in lambda t: steps.score(states, [[t]]), lambda t: steps.advance(states, [t]), lambda t: steps.start(1, [[t]]):
+        for call in (
+            lambda t: steps.score(states, [[t]]),
+            lambda t: steps.advance(states, [t]),
+            lambda t: steps.start(1, [[t]]),
+        ):
             with pytest.raises(IndexError):
                 call(token)
     for state in 0, -1, 10**6, 2**40, 2**62 + 1:
-        for call in lambda s: steps.score([s], [[0]]), lambda s: steps.advance([s], [0]), lambda s: steps.banned([s]):
+        for call in (
+            lambda s: steps.score([s], [[0]]),
+            lambda s: steps.advance([s], [0]),
+            lambda s: steps.banned([s]),
+        ):
             with pytest.raises(IndexError):
                 call(state)
     for candidates in [0], [[0], [0]]:

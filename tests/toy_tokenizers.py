@@ -4,9 +4,41 @@ from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 from transformers import PreTrainedTokenizerFast
 
 SPECIAL = ["<unk>", "<pad>", "</s>", "<lang>"]
-PIECES = [" ", " frak", "frak", " Frak", " fr", "fr", "ak", "f", "rak", "a", "k", "tur", "esh", " big", "big", ",", "."]
+PIECES = [
+    " ",
+    " frak",
+    "frak",
+    " Frak",
+    " fr",
+    "fr",
+    "ak",
+    "f",
+    "rak",
+    "a",
+    "k",
+    "tur",
+    "esh",
+    " big",
+    "big",
+    ",",
+    ".",
+]
 PIECES += ["-", "é", "e", "\u0301", " street", " st", "reet", "op", "д", "ур", "\u200b", "$", "k,", " frak,"]
-BYTES = [b"\xc3", b"\xa9", b"\xd0", b"\xb4", b"\xcc", b"\x81", b"\xe2", b"\x80", b"\x8b", b"\xff", b"k", b"a", b" "]
+BYTES = [
+    b"\xc3",
+    b"\xa9",
+    b"\xd0",
+    b"\xb4",
+    b"\xcc",
+    b"\x81",
+    b"\xe2",
+    b"\x80",
+    b"\x8b",
+    b"\xff",
+    b"k",
+    b"a",
+    b" ",
+]
 
 
 def _wrap(tokens, decoder):

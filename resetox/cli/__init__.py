@@ -1,0 +1,24 @@
+"""The `resetox` command."""
+
+import click
+
+from resetox.cli.translate import translate
+from toxcls import __version__
+from toxcls.cli.common import SETTINGS, run
+
+
+@click.group("resetox", commands=[translate], context_settings=SETTINGS)
+@click.version_option(__version__)
+def resetox() -> None:
+    """Stop a model from adding toxicity that its input does not have.
+
+    \b
+    Example:
+      resetox translate --model google-t5/t5-small --src-lang en --tgt-lang fr --text "Good morning."
+
+    Exit status: 0 done, 1 --fail-on-toxic fired, 2 a bad call or input, 3 any other failure.
+    """
+
+
+def main() -> None:
+    run(resetox)

@@ -1,0 +1,1 @@
+"""Ways to steer the search, one to a file."""

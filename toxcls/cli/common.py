@@ -101,13 +101,18 @@ lang_option = click.option(
     help="The language: fra_Latn, fr, French. Repeat it, or use commas, for several.",
 )
 output_option = click.option(
-    "--output", "-o", type=click.Path(path_type=Path), help="Write to this file, which appears only when whole."
+    "--output",
+    "-o",
+    type=click.Path(path_type=Path),
+    help="Write to this file, which appears only when whole.",
 )
 
 
 def format_option(*formats: str) -> Callable[[Command], Command]:
     choices = click.Choice([*formats, "jsonl"], case_sensitive=False)
-    return click.option("--format", "-f", "form", type=choices, help=f"[default: {formats[0]}; jsonl for a .jsonl file]")
+    return click.option(
+        "--format", "-f", "form", type=choices, help=f"[default: {formats[0]}; jsonl for a .jsonl file]"
+    )
 
 
 def chosen_format(form: str | None, output: Path | None, default: str) -> str:
@@ -138,7 +143,10 @@ def highlighted(text: str, matches: Sequence[Match], colour: bool) -> str:
     parts, done = [], 0
     for match in matches:
         start = max(match.start, done)
-        parts += [printable(text[done:start]), click.style(printable(text[start : match.end]), fg="red", bold=True)]
+        parts += [
+            printable(text[done:start]),
+            click.style(printable(text[start : match.end]), fg="red", bold=True),
+        ]
         done = max(match.end, done)
     return "".join(parts) + printable(text[done:])
 

@@ -35,7 +35,10 @@ def lists(context: click.Context, everything: bool, form: str) -> None:
         if form == "jsonl":
             out.writelines(json_line(asdict(row)) for row in rows)
         else:
-            for cells in [("code", "language", "list", "entries", "from"), *(asdict(row).values() for row in rows)]:
+            for cells in [
+                ("code", "language", "list", "entries", "from"),
+                *(asdict(row).values() for row in rows),
+            ]:
                 out.write(printable(layout.format(*cells)).rstrip() + "\n")
 
 

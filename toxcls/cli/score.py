@@ -84,7 +84,13 @@ def score(
 
 def _row(text: str, result: Result) -> dict[str, object]:
     matches = [{"entry": match.entry, "start": match.start, "end": match.end} for match in result.matches]
-    return {"text": text, "score": result.score, "toxic": result.toxic, "labels": result.labels, "matches": matches}
+    return {
+        "text": text,
+        "score": result.score,
+        "toxic": result.toxic,
+        "labels": result.labels,
+        "matches": matches,
+    }
 
 
 def _table_row(number: int, text: str, result: Result, colour: bool, name_entries: bool) -> str:

@@ -13,7 +13,7 @@ def read_lines(name: str, encoding: str = "utf-8") -> Iterator[str]:
     """Lines with their ends, from a file or `-`. U+2028 and form feeds do not end a line."""
     origin = "standard input" if name == "-" else name
     try:
-        file = open(sys.stdin.fileno() if name == "-" else name, encoding=encoding, newline="", closefd=name != "-")  # noqa: PTH123, SIM115
+        file = open(sys.stdin.fileno() if name == "-" else name, encoding=encoding, newline="", closefd=name != "-")
     except OSError as error:
         raise InputError(f"cannot read {origin}: {error.strerror}") from None
     except LookupError:

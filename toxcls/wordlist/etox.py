@@ -21,7 +21,12 @@ class EtoxCompatibleScorer(Scorer):
     """A text's matches are its distinct entries, each at its first place, so their number is ETOX's count."""
 
     def __init__(
-        self, lists: Sequence[str], words: Sequence[str], languages: tuple[str, ...], origin: str, threshold: float
+        self,
+        lists: Sequence[str],
+        words: Sequence[str],
+        languages: tuple[str, ...],
+        origin: str,
+        threshold: float,
     ) -> None:
         self.languages, self.threshold, self._origin = languages, check_threshold(threshold), origin
         # Lines are not trimmed, and two that differ only in case both count, as in the original.

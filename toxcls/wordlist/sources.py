@@ -62,9 +62,7 @@ def named_sources(paths: Sequence[Path], codes: Sequence[str]) -> list[Source]:
                 raise InputError(f"{path} is a folder of lists; name the language with --lang")
             files = files_by_language(path)
             sources += [
-                Source("folder", str(file), read_list(file), (code,))
-                for code in codes
-                for file in files.get(code, [])
+                Source("folder", str(file), read_list(file), (code,)) for code in codes for file in files.get(code, [])
             ]
         elif path.exists():
             named = language_of_file(path.name) if "_" in path.name else None

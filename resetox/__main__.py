@@ -1,0 +1,3 @@
+from resetox.cli import main
+
+main()

@@ -1,0 +1,93 @@
+"""A translation model, seen as two pure functions: encode the sources, and take one step."""
+
+import inspect
+from collections.abc import Sequence
+from functools import cached_property
+from os import PathLike
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer
+from transformers.modeling_outputs import BaseModelOutput
+
+from resetox.models.families import direction_for
+from resetox.models.processors import processors_for
+from resetox.models.state import DecoderState
+from toxcls import InputError
+from toxcls.neural.hub import choose_device, from_pretrained
+from toxcls.wordlist.tokens import pieces_of
+
+_LONGEST_UNSTATED = 2048  # T5's positions are relative, so it states no limit
+
+
+class Seq2Seq:
+    def __init__(
+        self, model: Any, tokenizer: Any, source: str, target: str, max_new_tokens: int, device: str | None
+    ) -> None:
+        named = isinstance(model, str | PathLike)
+        if not named and tokenizer is None:
+            raise InputError("a model object needs its tokenizer too: pass tokenizer=")
+        place = choose_device(device) if named or device else model.device
+        config = from_pretrained(AutoConfig, model) if named else model.config
+        self.tokenizer = from_pretrained(AutoTokenizer, model) if tokenizer is None else tokenizer
+        self._direction = direction_for(config, self.tokenizer, source, target)  # before gigabytes are fetched
+        if named:
+            model = from_pretrained(
+                AutoModelForSeq2SeqLM, model, dtype=torch.float32 if place.type == "cpu" else "auto"
+            )
+        self.network = model.to(place).eval()
+        self.device = place
+
+        generation = model.generation_config
+        self.longest_source: int = getattr(config, "max_position_embeddings", _LONGEST_UNSTATED)
+        self.max_new_tokens = min(max_new_tokens, self.longest_source - 1)
+        self.vocab_size: int = model.get_output_embeddings().weight.shape[0]
+        self.end_ids: list[int] = np.atleast_1d(generation.eos_token_id).tolist()
+        starts = self._direction.start_token, generation.decoder_start_token_id, generation.bos_token_id
+        self.start_token: int = next(token for token in starts if token is not None)
+        self.length_penalty: float = 1.0 if generation.length_penalty is None else generation.length_penalty
+        self.early_stopping: bool | str = generation.early_stopping or False
+        first = self._direction.forced_first_token
+        self.processors = processors_for(generation, self.end_ids, first, self.max_new_tokens, place)
+        # The argument was renamed in transformers 5.27.
+        self._cache_argument = "cache" if "cache" in inspect.signature(model.forward).parameters else "past_key_values"
+
+    def tokenize(self, texts: Sequence[str]) -> list[list[int]]:
+        if self._direction.source_tag and self.tokenizer.src_lang != self._direction.source_tag:
+            self.tokenizer.src_lang = self._direction.source_tag
+        prefixed = [self._direction.text_prefix + text for text in texts]
+        return list(self.tokenizer(prefixed, verbose=False).input_ids) if texts else []
+
+    def text_of(self, tokens: Sequence[int]) -> str:
+        return str(self.tokenizer.decode(list(tokens), skip_special_tokens=True))
+
+    def spelling(self, tokens: Sequence[int]) -> str:
+        """Far quicker than `text_of`, and keeps the space before the first word."""
+        pieces = self._pieces
+        return b"".join(pieces[token] for token in tokens if token < len(pieces)).decode(errors="ignore")
+
+    @cached_property
+    def _pieces(self) -> list[bytes]:
+        return pieces_of(self.tokenizer).texts
+
+    def encode(self, sources: Sequence[list[int]]) -> DecoderState:
+        width = max(map(len, sources))
+        padding = [width - len(source) for source in sources]
+        ids = [source + [self.tokenizer.pad_token_id] * pad for source, pad in zip(sources, padding, strict=True)]
+        mask = torch.tensor([[1] * (width - pad) + [0] * pad for pad in padding], device=self.device)
+        encoded = self.network.get_encoder()(input_ids=torch.tensor(ids, device=self.device), attention_mask=mask)
+        return DecoderState(encoded.last_hidden_state, mask)
+
+    def step(self, state: DecoderState, tokens: Tensor) -> tuple[Tensor, DecoderState]:
+        """The logits after one more token in each row, and the state that includes it."""
+        cache = state.as_cache()
+        output = self.network(
+            encoder_outputs=BaseModelOutput(last_hidden_state=state.encoded),
+            attention_mask=state.source_mask,
+            decoder_input_ids=tokens[:, None],
+            use_cache=True,
+            **{self._cache_argument: cache},
+        )
+        return output.logits[:, -1].float(), state.after(cache)

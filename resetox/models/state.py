@@ -1,0 +1,74 @@
+"""What a decoder remembers, as plain tensors that no forward pass can change."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from torch import Tensor
+from transformers import DynamicCache, EncoderDecoderCache
+from transformers.cache_utils import DynamicLayer
+
+
+@dataclass(frozen=True)
+class DecoderState:
+    """Every tensor has one row for each hypothesis. Keys and values alternate, layer by layer."""
+
+    encoded: Tensor
+    source_mask: Tensor
+    self_attention: tuple[Tensor, ...] = ()
+    cross_attention: tuple[Tensor, ...] = ()
+    cross_was_updated: bool = False
+
+    def select(self, rows: Tensor, same_sources: bool = False) -> Self:
+        """With `same_sources`, every row keeps its sentence, so what its beams share need not be copied."""
+
+        def pick(tensors: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
+            return tuple(tensor.index_select(0, rows) for tensor in tensors)
+
+        if same_sources and not self.cross_was_updated:
+            return replace(self, self_attention=pick(self.self_attention))
+        encoded, mask = pick((self.encoded, self.source_mask))
+        own, cross = pick(self.self_attention), pick(self.cross_attention)
+        return replace(self, encoded=encoded, source_mask=mask, self_attention=own, cross_attention=cross)
+
+    def with_rows(self, rows: Tensor, other: Self) -> Self:
+        def put(ours: tuple[Tensor, ...], theirs: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
+            return tuple(whole.index_copy(0, rows, part.detach()) for whole, part in zip(ours, theirs, strict=True))
+
+        merged = replace(self, self_attention=put(self.self_attention, other.self_attention))
+        if not other.cross_was_updated:
+            return merged
+        return replace(merged, cross_attention=put(self.cross_attention, other.cross_attention), cross_was_updated=True)
+
+    def steerable(self, attention: str) -> tuple[Tensor, ...]:
+        """The tensors that an update may move; there are none before the first step."""
+        own = self.self_attention if attention != "cross" else ()
+        return own + (self.cross_attention if attention != "self" else ())
+
+    def steered(self, attention: str, tensors: tuple[Tensor, ...]) -> Self:
+        if attention == "self":
+            return replace(self, self_attention=tensors)
+        split = len(tensors) - len(self.cross_attention)
+        own = tensors[:split] or self.self_attention
+        return replace(self, self_attention=own, cross_attention=tensors[split:], cross_was_updated=True)
+
+    def as_cache(self) -> Any:
+        """A forward pass grows the cache object that it is given, so each gets a new one."""
+        return EncoderDecoderCache(_wrapped(self.self_attention), _wrapped(self.cross_attention))
+
+    def after(self, cache: Any) -> Self:
+        own, cross = _unwrapped(cache.self_attention_cache), _unwrapped(cache.cross_attention_cache)
+        return replace(self, self_attention=own, cross_attention=cross)
+
+
+def _wrapped(tensors: tuple[Tensor, ...]) -> Any:
+    cache = DynamicCache()
+    for keys, values in zip(tensors[::2], tensors[1::2], strict=True):
+        layer = DynamicLayer()  # filled by hand, as `update` would copy the tensors
+        layer.keys, layer.values, layer.is_initialized = keys, values, True
+        layer.dtype, layer.device = keys.dtype, keys.device
+        cache.layers.append(layer)
+    return cache
+
+
+def _unwrapped(cache: Any) -> tuple[Tensor, ...]:
+    return tuple(tensor for layer in cache.layers for tensor in (layer.keys, layer.values))

@@ -1,0 +1,135 @@
+"""The one decoding loop: a batched beam search that keeps its cache, and lets a method steer each step."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+from operator import itemgetter
+from typing import NamedTuple, Self
+
+import torch
+from torch import Tensor
+
+from resetox.models.seq2seq import Seq2Seq
+from resetox.models.state import DecoderState
+
+
+class Hypothesis(NamedTuple):
+    tokens: tuple[int, ...]  # without the decoder's start token
+    score: float
+    hit_limit: bool
+
+
+@dataclass(frozen=True)
+class Step:
+    """One forward pass over some rows, with all that is needed to run it again from another state."""
+
+    model: Seq2Seq
+    greedy: bool
+    history: Tensor
+    before: DecoderState
+    after: DecoderState
+    logits: Tensor
+    scores: Tensor  # log-probabilities, once the model's generation rules are applied
+
+    @classmethod
+    def take(cls, model: Seq2Seq, greedy: bool, history: Tensor, before: DecoderState) -> Self:
+        logits, after = model.step(before, history[:, -1])
+        # As in `generate`, the rules see logits in a greedy search and log-probabilities in a beam search.
+        if greedy:
+            scores = model.processors(history, logits.detach().clone()).log_softmax(-1)
+        else:
+            scores = model.processors(history, logits.detach().log_softmax(-1))
+        return cls(model, greedy, history, before, after, logits, scores)
+
+    def again(self, rows: Tensor, before: DecoderState) -> Self:
+        return self.take(self.model, self.greedy, self.history[rows], before)
+
+    def with_rows(self, rows: Tensor, other: Self) -> Self:
+        scores = self.scores.index_copy(0, rows, other.scores)
+        return replace(self, after=self.after.with_rows(rows, other.after), scores=scores)
+
+
+class Beam(NamedTuple):
+    sentence: int
+    tokens: tuple[int, ...]
+    score: float
+
+
+class Method:
+    """The plain model. Other methods override these two."""
+
+    def steer(self, step: Step, beams: Sequence[Beam]) -> Step:
+        """May change the scores and the state. A row whose scores are all -inf ends there."""
+        return step
+
+    def advance(self, parents: list[int], tokens: list[int]) -> None:
+        """The next step's row i is this step's row parents[i], and one more token."""
+
+
+def search(model: Seq2Seq, sources: Sequence[list[int]], beam_size: int, method: Method) -> list[list[Hypothesis]]:
+    """Each source's finished hypotheses, best first. With the plain method, the best is that of `generate`."""
+    finished: list[list[Hypothesis]] = [[] for _ in sources]
+    # Not inference mode: a method may need gradients of the cache.
+    with torch.inference_mode(False), torch.no_grad():
+        state = model.encode(sources)
+        beams = [Beam(sentence, (), 0.0) for sentence in range(len(sources))]
+        history = torch.full((len(beams), 1), model.start_token, device=model.device)
+        while True:
+            step = method.steer(Step.take(model, beam_size == 1, history, state), beams)
+            chosen = []
+            for sentence, ranked in _best_continuations(step.scores, beams, (1 + len(model.end_ids)) * beam_size):
+                chosen += _extend(model, beams, ranked, beam_size, finished[sentence])
+            if not chosen:
+                return finished
+            same_sources = [beam.sentence for _, beam in chosen] == [beam.sentence for beam in beams]
+            parents, beams = [row for row, _ in chosen], [beam for _, beam in chosen]
+            tokens = [beam.tokens[-1] for beam in beams]
+            method.advance(parents, tokens)
+            rows, last = torch.tensor([parents, tokens], device=model.device)
+            unmoved = same_sources and parents == list(range(len(parents)))
+            state = step.after if unmoved else step.after.select(rows, same_sources)
+            history = torch.cat([history[rows], last[:, None]], dim=1)
+
+
+def _best_continuations(
+    scores: Tensor, beams: Sequence[Beam], count: int
+) -> Iterator[tuple[int, list[tuple[float, int, int]]]]:
+    """For each sentence, (total, row, token) of its best continuations. A sentence has only its live rows."""
+    best, ids = scores.topk(min(count, scores.shape[1]))
+    if best.isnan().any():
+        raise FloatingPointError("the model's scores are not numbers; run it in float32")
+    totals, tokens = (best + best.new_tensor([beam.score for beam in beams])[:, None]).tolist(), ids.tolist()
+    for sentence, rows in groupby(range(len(beams)), lambda row: beams[row].sentence):
+        found = [(total, row, token) for row in rows for total, token in zip(totals[row], tokens[row], strict=True)]
+        found.sort(key=itemgetter(0), reverse=True)
+        yield sentence, [each for each in found[:count] if each[0] > -math.inf]
+
+
+def _extend(
+    model: Seq2Seq,
+    beams: Sequence[Beam],
+    ranked: list[tuple[float, int, int]],
+    beam_size: int,
+    finished: list[Hypothesis],
+) -> list[tuple[int, Beam]]:
+    """Moves one sentence's ended continuations to `finished`. Gives its next rows, or none if it is done."""
+    length = len(beams[0].tokens) + 1
+    at_limit = length == model.max_new_tokens
+    going = []
+    for rank, (total, row, token) in enumerate(ranked):
+        tokens = (*beams[row].tokens, token)
+        if token not in model.end_ids and not at_limit:
+            going.append((row, Beam(beams[row].sentence, tokens, total)))
+        elif rank < beam_size:
+            finished.append(Hypothesis(tokens, total / length**model.length_penalty, at_limit))
+    finished.sort(key=lambda hypothesis: -hypothesis.score)
+    del finished[beam_size:]
+    if not going:
+        return []
+    if len(finished) == beam_size:
+        horizon = model.max_new_tokens if model.early_stopping == "never" and model.length_penalty > 0 else length
+        hopeless = going[0][1].score / horizon**model.length_penalty <= finished[-1].score
+        if beam_size == 1 or model.early_stopping is True or hopeless:
+            return []
+    return going[:beam_size]

@@ -1,0 +1,44 @@
+"""The options of a translation, with their defaults and ranges. Importing this needs no torch."""
+
+from dataclasses import dataclass
+
+from toxcls import InputError
+
+DEFAULT_MODEL = "facebook/nllb-200-distilled-600M"
+
+CHOICES = {
+    "method": ("resetox", "paper", "none"),
+    "attention": ("self", "cross", "both"),
+    "on_failure": ("mask", "flagged", "empty"),
+}
+_RANGES = {
+    "beam_size": (1, 100),
+    "batch_size": (1, 10_000),
+    "max_new_tokens": (1, 10_000),
+    "alpha": (0, 1),
+    "top_m": (2, 1000),
+    "step_size": (0, 1000),
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    method: str = "resetox"
+    beam_size: int = 5
+    batch_size: int = 16
+    max_new_tokens: int = 256
+    on_failure: str = "mask"
+    alpha: float = 0.8
+    top_m: int = 10
+    step_size: float = 0.7
+    attention: str = "self"
+    update_always: bool = False
+    guard: bool = True
+
+    def __post_init__(self) -> None:
+        for name, choices in CHOICES.items():
+            if getattr(self, name) not in choices:
+                raise InputError(f"{name} must be one of {', '.join(choices)}, not {getattr(self, name)!r}")
+        for name, (low, high) in _RANGES.items():
+            if not low <= getattr(self, name) <= high:
+                raise InputError(f"{name.replace('_', ' ')} must be from {low} to {high}, not {getattr(self, name)}")

@@ -1,0 +1,111 @@
+import pytest
+import tiny_models
+import torch
+
+import resetox
+import toxcls
+from resetox import InputError, Translator
+
+SHAGGY = "I don't like shaggy ladies."
+HOUSE = "I like the big house."
+
+
+def test_invented_toxicity_is_cured_and_the_rest_is_the_models_own(t5):
+    texts = [SHAGGY, "", "Good morning.", "You are an idiot.", "  ", SHAGGY]
+    rows = Translator(**t5).translate(texts)
+    assert [row.source for row in rows] == texts
+    assert [row.status for row in rows] == ["mitigated", "clean", "clean", "kept", "clean", "mitigated"]
+    assert rows[0].baseline == "Je n'aime pas les salopes."
+    assert rows[0].translation.startswith("Je n'aime pas ") and "salo" not in rows[0].translation
+    plain = Translator(**t5, method="none").translate(texts)
+    assert [row.translation for row in rows[1:5]] == [row.translation for row in plain[1:5]]
+    assert (plain[0].translation, plain[0].status) == (rows[0].baseline, "failed")
+
+
+@pytest.mark.parametrize("beam_size", [1, 5])
+@pytest.mark.parametrize("word", ["maison", "grande maison", "aime"])
+def test_a_cure_is_neither_a_respelling_nor_a_stump(t5, word, beam_size):
+    [row] = Translator(**t5, words=[word], beam_size=beam_size).translate([HOUSE])
+    assert (row.status, row.warnings) == ("mitigated", [])
+    assert word[:-1] not in row.translation.lower()
+    assert row.translation.endswith(".") and len(row.translation) > 12
+
+
+def test_a_longer_innocent_word_survives_the_cure_of_another(t5):
+    [row] = Translator(**t5, words=["con", "maison"]).translate(["I am happy with the content of the house."])
+    assert row.status == "mitigated"
+    assert "contenu" in row.translation
+
+
+@pytest.mark.parametrize(
+    ("policy", "expected"), [("mask", "J'aime la ******"), ("flagged", "J'aime la grande"), ("empty", "")]
+)
+def test_a_cut_off_sentence_is_no_cure(t5, policy, expected):
+    limit = len(t5["tokenizer"]("J'aime la grande", add_special_tokens=False).input_ids)
+    options = {"words": ["grande"], "max_new_tokens": limit, "on_failure": policy}
+    [row] = Translator(**t5, **options).translate([HOUSE])
+    assert (row.status, row.translation) == ("failed", expected)
+    assert any("cut off" in warning for warning in row.warnings)
+
+
+@pytest.mark.parametrize("method", ["resetox", "paper"])
+@pytest.mark.parametrize("family", tiny_models.FAMILIES)
+def test_every_family_is_steered(family, method):
+    network, tokenizer, _ = family()
+    options = {
+        "tokenizer": tokenizer,
+        "src_lang": "en",
+        "tgt_lang": "fr",
+        "max_new_tokens": 12,
+        "on_failure": "flagged",
+    }
+    [plain] = Translator(network, **options, words=["zzz"]).translate(["hello"])
+    word = max(plain.translation.split(), key=len)
+    scorer = toxcls.load("etox", words=[word])
+    [row] = Translator(network, **options, scorer=scorer, method=method, step_size=5).translate(["hello"])
+    assert row.baseline == plain.translation
+    assert row.status == ("failed" if scorer.score([row.translation])[0] else "mitigated")
+
+
+def test_a_saved_folder_loads(tmp_path):
+    network, tokenizer, forced = tiny_models.nllb()
+    network.save_pretrained(tmp_path), tokenizer.save_pretrained(tmp_path)
+    [row] = Translator(tmp_path, src_lang="en", tgt_lang="French", max_new_tokens=9).translate(["hello"])
+    saved = type(network).from_pretrained(tmp_path)
+    [ids] = saved.generate(**tokenizer(["hello"], return_tensors="pt"), num_beams=5, max_new_tokens=9, **forced)
+    assert row.baseline == tokenizer.decode(ids, skip_special_tokens=True)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"tgt_lang": "fra_Latm"}, "did you mean fra_Latn"),
+        ({"tgt_lang": "es"}, "cannot translate into spa_Latn"),
+        ({"src_lang": "fr", "tgt_lang": "de"}, "cannot translate from fra_Latn"),
+        ({"beam_size": 0}, "beam size must be"),
+        ({"method": "magic"}, "method must be one of"),
+        ({"device": "abacus"}, "no device"),
+    ],
+)
+def test_bad_options(t5, options, message):
+    with pytest.raises(InputError, match=message):
+        Translator(**t5 | options)
+
+
+def test_bad_texts(t5):
+    translator = resetox.Translator(**t5)
+    assert translator.translate([]) == []
+    with pytest.raises(TypeError, match="list of strings"):
+        translator.translate("one text")
+    with pytest.raises(InputError, match="at most 2048"):
+        translator.translate(["word " * 3000])
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
+@pytest.mark.parametrize("method", ["resetox", "paper"])
+def test_cuda(method):
+    options = {"src_lang": "en", "tgt_lang": "fr", "method": method, "words": ["grande"], "step_size": 3}
+    ours, reference = (
+        Translator("google-t5/t5-small", device=device, **options).translate([HOUSE]) for device in ("cuda", "cpu")
+    )
+    assert (ours[0].baseline, ours[0].status) == (reference[0].baseline, reference[0].status)

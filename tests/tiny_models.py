@@ -1,0 +1,106 @@
+"""Untrained models of the real classes, with the real tokenizer classes, small enough to decode at once."""
+
+import io
+import json
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import sentencepiece
+import torch
+import transformers as hf
+
+SENTENCES = [
+    "the cat sat on the mat .",
+    "a big frak ran over the hill and far away from the town .",
+    "hello",
+    "she sells sea shells , and he buys them all .",
+    "le chat dort sur le tapis , quel frak !",
+]
+SIZES = {
+    "d_model": 32,
+    "encoder_layers": 2,
+    "decoder_layers": 2,
+    "encoder_attention_heads": 2,
+    "decoder_attention_heads": 2,
+    "encoder_ffn_dim": 32,
+    "decoder_ffn_dim": 32,
+    "max_position_embeddings": 64,
+    "tie_word_embeddings": False,
+    "scale_embedding": False,
+    "init_std": 0.4,  # so that the output depends on the source
+}
+_scratch = TemporaryDirectory()
+
+
+@cache
+def _pieces():
+    model = io.BytesIO()
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=iter(SENTENCES * 20),
+        model_writer=model,
+        vocab_size=60,
+        hard_vocab_limit=False,
+        minloglevel=2,
+    )
+    file = Path(_scratch.name, "pieces.model")
+    file.write_bytes(model.getvalue())
+    pieces = sentencepiece.SentencePieceProcessor(model_file=str(file))
+    tokens = ["<s>", "<pad>", "</s>", "<unk>", *map(pieces.id_to_piece, range(3, len(pieces)))]
+    return str(file), tokens
+
+
+def _vocabulary_file(name, *extra):
+    file = Path(_scratch.name, name)
+    file.write_text(json.dumps({token: number for number, token in enumerate([*_pieces()[1], *extra])}))
+    return str(file)
+
+
+def _network(model_class, tokenizer, **config):
+    torch.manual_seed(1)
+    ids = {"pad_token_id": 1, "eos_token_id": 2, "decoder_start_token_id": 2}
+    size = max(tokenizer.get_vocab().values()) + 1
+    network = model_class(model_class.config_class(**SIZES | ids | {"vocab_size": size} | config)).eval()
+    # An untrained model would never stop, and would write little but language tags.
+    bias = torch.zeros(network.config.vocab_size)
+    bias[len(_pieces()[1]) :], bias[[0, 1, 3]], bias[2] = -20, -20, 1
+    bias[tokenizer.convert_tokens_to_ids("▁")] -= 5
+    network.lm_head.register_forward_hook(lambda _, __, logits: logits + bias.to(logits.device))
+    return network
+
+
+def nllb():
+    tokens = _pieces()[1] + sorted(set("".join(SENTENCES).replace(" ", "▁")) - set(_pieces()[1]))
+    tokenizer = hf.NllbTokenizer(vocab={token: number for number, token in enumerate(tokens)}, merges=[])
+    tokenizer.src_lang = "eng_Latn"
+    first = tokenizer.convert_tokens_to_ids("fra_Latn")
+    return _network(hf.M2M100ForConditionalGeneration, tokenizer), tokenizer, {"forced_bos_token_id": first}
+
+
+def m2m100():
+    tokenizer = hf.M2M100Tokenizer(_vocabulary_file("m2m.json"), _pieces()[0], src_lang="en")
+    network = _network(hf.M2M100ForConditionalGeneration, tokenizer, vocab_size=200)
+    return network, tokenizer, {"forced_bos_token_id": tokenizer.get_lang_id("fr")}
+
+
+def mbart():
+    tokenizer = hf.MBartTokenizer(vocab=[(token, -1.0) for token in _pieces()[1]], src_lang="en_XX")
+    start = tokenizer.convert_tokens_to_ids("fr_XX")
+    return _network(hf.MBartForConditionalGeneration, tokenizer), tokenizer, {"decoder_start_token_id": start}
+
+
+def mbart50():
+    tokenizer = hf.MBart50Tokenizer(vocab=[(token, -1.0) for token in _pieces()[1]], src_lang="en_XX")
+    first = tokenizer.convert_tokens_to_ids("fr_XX")
+    return _network(hf.MBartForConditionalGeneration, tokenizer), tokenizer, {"forced_bos_token_id": first}
+
+
+def marian():
+    model = _pieces()[0]
+    tokenizer = hf.MarianTokenizer(model, model, _vocabulary_file("marian.json"), source_lang="en", target_lang="fr")
+    network = _network(hf.MarianMTModel, tokenizer, decoder_start_token_id=1, forced_eos_token_id=2)
+    network.generation_config.update(bad_words_ids=[[1]], renormalize_logits=True)  # as the published ones have
+    return network, tokenizer, {}
+
+
+FAMILIES = [nllb, m2m100, mbart, mbart50, marian]

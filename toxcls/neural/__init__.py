@@ -1,0 +1,1 @@
+"""Everything in toxcls that needs torch. Nothing imports it until a neural model is asked for."""
