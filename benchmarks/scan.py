@@ -13,7 +13,7 @@ import ahocorasick_rs
 import hyperscan
 import numpy as np
 import regex
-from common import LISTS, entries, news, print_table, processor, race
+from common import LISTS, entries, news, print_table, processor, race, seconds
 from icu4py.breakers import WordBreaker
 
 import toxcls
@@ -119,14 +119,16 @@ def measure(code):
         "hyperscan, tuned": lambda: tuned(lines),
         "hyperscan, raw": lambda: raw.scan(cleaned, lambda *_: None),
         "toxcls": lambda: one.score(lines),
-        "toxcls, 2 threads": lambda: two.score(lines),
     }
     speeds |= {name: size * COPIES / time for name, time in race(bulk, rounds=11, least_seconds=0.1).items()}
+    many = "\n".join(lines * 5).split("\n")
     ratios = {
         "÷ fastest by line": speeds["toxcls"] / max(speeds[name] for name in by_line),
         "÷ tuned hyperscan": speeds["toxcls"] / speeds["hyperscan, tuned"],
         "÷ raw hyperscan": speeds["toxcls"] / speeds["hyperscan, raw"],
-        "2 threads ÷ 1": speeds["toxcls, 2 threads"] / speeds["toxcls"],
+        "2 threads ÷ 1": np.median(
+            [seconds(lambda: one.score(many)) / seconds(lambda: two.score(many)) for _ in range(21)]
+        ),
     }
     return speeds, ratios
 
@@ -137,7 +139,7 @@ def draw(results, path):
     plt.rcParams["svg.fonttype"] = "none"
     figure, axes = plt.subplots(1, len(results), figsize=(11, 2.6), sharex=True, sharey=True, layout="constrained")
     for axis, (language, (speeds, _)) in zip(axes, results.items(), strict=True):
-        names = [name for name in speeds if "raw" not in name and "threads" not in name]
+        names = [name for name in speeds if "raw" not in name]
         colours = ["#c8402d" if name == "toxcls" else "#9aa5b1" for name in names]
         axis.bar_label(axis.barh(names, [speeds[name] for name in names], color=colours), fmt="%.0f", padding=2)
         axis.set(title=language, xlabel="MB/s on one core")

@@ -3,6 +3,8 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
+#include <atomic>
+#include <chrono>
 #include <optional>
 
 #include "bans.h"
@@ -19,7 +21,7 @@ namespace {
 template <class T>
 using Array = py::array_t<T, py::array::c_style>;
 
-Text view_of(PyObject* object) {
+inline Text view_of(PyObject* object) {
   if (!PyUnicode_Check(object)) {
     throw py::type_error(std::string("every text must be a str, not ") + Py_TYPE(object)->tp_name);
   }
@@ -42,20 +44,45 @@ class Block {
  public:
   Block(const py::list& list, size_t begin, size_t end) {
     if (end > list.size()) throw py::value_error("the list of texts changed size while it was being scored");
+    const size_t expected = std::min<size_t>(end - begin, 4096);
+    texts.reserve(expected);
+    owners_.reserve(expected);
     PyObject** items = PySequence_Fast_ITEMS(list.ptr());
     for (size_t at = begin, characters = 0; at < end && characters < kCharacters; ++at) {
       if (at + kAhead < end) prefetch(items[at + kAhead], 128);
-      texts.push_back(view_of(items[at]));
+      const Text text = view_of(items[at]);
+      Text& added = texts.emplace_back();  // field by field: a copy of the whole would stall on the stores just made
+      added.data = text.data, added.size = text.size, added.width = text.width;
       owners_.push_back(py::reinterpret_borrow<py::object>(items[at]));
-      characters += std::min(texts.back().size, kCharacters / 64) + 16;  // long texts must fill the lanes too
+      characters += std::min(text.size, kCharacters / 16) + 16;  // long texts must fill the lanes too
     }
   }
 
   std::vector<Text> texts;
 
  private:
-  static constexpr size_t kCharacters = 1 << 20, kAhead = 16;
+  static constexpr size_t kCharacters = 1 << 18, kAhead = 16;
   std::vector<py::object> owners_;
+};
+
+// Scanning threads each need the GIL for a moment between blocks. Sleeping for it and waking takes longer
+// than that moment, so they first wait their turn awake. This is only a hint: the GIL is still the lock.
+class Turn {
+ public:
+  ~Turn() { give(); }
+
+  void take() {
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::microseconds(200);
+    while (!(mine_ = !taken_.load() && !taken_.exchange(true)) && std::chrono::steady_clock::now() < deadline) {
+    }
+  }
+  void give() {
+    if (std::exchange(mine_, false)) taken_ = false;
+  }
+
+ private:
+  static inline std::atomic<bool> taken_{false};
+  bool mine_ = false;
 };
 
 class Matcher {
@@ -97,12 +124,14 @@ class Matcher {
   template <class Report>
   void search(const py::list& texts, size_t begin, size_t end, bool locate, float* weights, Report report) {
     std::unique_ptr<Worker> worker = take_worker();
+    Turn turn;
     while (begin < end) {
       const Block block(texts, begin, end);
       std::vector<Occurrence> found;
       Doubts doubts;
       {
         py::gil_scoped_release unlocked;
+        turn.give();
         worker->scanner.scan(block.texts.data(), block.texts.size(), weights);
         for (size_t at = 0; at < block.texts.size(); ++at) {
           if (weights[at] == Scanner::kUnread || (locate && weights[at] > 0)) {
@@ -111,6 +140,7 @@ class Matcher {
           }
         }
         doubts = doubts_about(found, block.texts.data());
+        turn.take();
       }
       keep_matches(found, resolve(doubts).data());
       for (const Occurrence& match : found) report(begin + match.text, match);

@@ -24,12 +24,31 @@ std::pair<size_t, size_t> excerpt_around(const Occurrence& hit, const Text& text
 
 }  // namespace
 
+// A letter that begins no entry or allowed phrase.
+bool Finder::is_inert(char32_t code) {
+  if (code >= inert_.size()) return false;
+  if (inert_[code] < 0) {
+    const Folded folded(code);
+    const Glyph glyph = *folded.begin();
+    bool inert = folded.end() == folded.begin() + 1 && (glyph.kind == Kind::Letter || glyph.kind == Kind::Unspaced);
+    if (const std::u32string* labels = inert ? trie_.readings(glyph.code) : nullptr) {
+      for (Cursor root : {Trie::allowed_root(), Trie::listed_root()}) {
+        trie_.follow(root, glyph, *labels, [&](Cursor) { inert = false; });
+      }
+    }
+    inert_[code] = inert;
+  }
+  return inert_[code];
+}
+
 void Finder::collect(const Text& text, size_t index, std::vector<Occurrence>& found) {
   const size_t first = found.size();
   attempts_.clear();
   Kind before = Kind::Space;
   size_t end = 0;  // of the last character that belongs to a word or sign
   for (size_t at = 0; at <= text.size; ++at) {
+    // Of a run that can begin no entry, only the last character matters.
+    while (attempts_.empty() && at + 1 < text.size && is_inert(text[at]) && is_inert(text[at + 1])) ++at;
     for (const Glyph& glyph : Folded(at < text.size ? text[at] : kEndOfText)) {
       if (glyph.kind == Kind::Ornament && end == at) end = at + 1;
       if (is_skipped(before, glyph.kind)) continue;

@@ -31,7 +31,10 @@ class Finder {
     bool doubtful;
   };
 
+  bool is_inert(char32_t code);
+
   const Trie& trie_;
+  std::vector<int8_t> inert_ = std::vector<int8_t>(1 << 16, -1);  // by character; -1 until known
   CursorFilter filter_;
   std::vector<Attempt> attempts_, next_;
 };

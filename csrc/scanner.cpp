@@ -44,7 +44,7 @@ void Scanner::scan(const Text* texts, size_t count, float* weights) {
 // first-level cache, and lets one loop read strings of every width and length without a branch.
 size_t Scanner::fill(size_t index) {
   Lane& lane = lanes_[index];
-  lane.pieces.clear();
+  lane.piece_count = 0;
   size_t size = 0;
   while (size < kLaneSize) {
     if (!lane.busy) {
@@ -65,17 +65,15 @@ size_t Scanner::fill(size_t index) {
       units_[index][size++] = kEndOfText;
       lane.busy = false;
     }
-    lane.pieces.push_back({size, lane.text});
+    lane.pieces[lane.piece_count++] = {size, lane.text};
   }
   return size;
 }
 
-void Scanner::copy(size_t index, size_t from, size_t count, uint16_t* units) {
+inline void Scanner::copy(size_t index, size_t from, size_t count, uint16_t* units) {
   const Text& text = texts_[index];
-  if (text.width == 1) {
-    std::copy_n(static_cast<const uint8_t*>(text.data) + from, count, units);
-  } else if (text.width == 2) {
-    std::copy_n(static_cast<const uint16_t*>(text.data) + from, count, units);
+  if (text.width < 4) {
+    widen(static_cast<const char*>(text.data) + from * text.width, text.width, count, units);
   } else {
     for (size_t at = 0; at < count; ++at) {
       char32_t code = text[from + at];
@@ -100,7 +98,7 @@ size_t Scanner::sprint(size_t at, size_t end, States& states, States& failed) co
   for (; at < end; at += kBurst) {
     const uint16_t* burst = units_[0] + at;
     for (const uint16_t* unit = burst; unit != burst + kBurst; ++unit) {
-      for (size_t lane = 0; lane < kLanes; ++lane) now[lane] = table[column_of[unit[lane * kLaneSize]] + now[lane]];
+      for (size_t lane = 0; lane < kLanes; ++lane) now[lane] = table[column_of[unit[lane * kLaneStride]] + now[lane]];
     }
     uint32_t lowest = 1;
     for (uint32_t state : now) lowest = std::min(lowest, state);
@@ -122,8 +120,9 @@ uint32_t Scanner::walk(size_t lane, size_t at, uint32_t state) {
     Hits hits;
     state = table_->move(state, char_class, hits);
     if (hits.any > 0) {
-      const auto& pieces = lanes_[lane].pieces;
-      const auto piece = std::partition_point(pieces.begin(), pieces.end(), [&](Piece p) { return p.end <= at; });
+      const Piece* pieces = lanes_[lane].pieces.data();
+      const Piece* piece =
+          std::partition_point(pieces, pieces + lanes_[lane].piece_count, [&](Piece p) { return p.end <= at; });
       weights_[piece->text] = std::max(weights_[piece->text], hits.any);
     }
   }

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "automaton.h"
+#include "widen.h"
 
 namespace toxcls {
 
@@ -20,7 +21,7 @@ class Scanner {
  private:
   // Each table look-up waits for the one before it, so several texts are read side by side, in lanes.
   static constexpr size_t kLanes = 8;
-  static constexpr size_t kLaneSize = 544;
+  static constexpr size_t kLaneSize = 544, kLaneStride = kLaneSize + kWidenSlack;
   static constexpr size_t kBurst = 16;  // characters between tests for state 0
 
   using Table = Automaton<uint16_t>;
@@ -32,7 +33,8 @@ class Scanner {
   struct Lane {
     bool busy = false;
     size_t text = 0, copied = 0;
-    std::vector<Piece> pieces;  // which text each part of the lane's units came from
+    size_t piece_count = 0;
+    std::array<Piece, kLaneSize> pieces;  // which text each part of the lane's units came from
   };
 
   size_t fill(size_t lane);
@@ -47,7 +49,7 @@ class Scanner {
   size_t stride_ = 0;                // that column_of_ was computed with
 
   std::array<Lane, kLanes> lanes_;
-  uint16_t units_[kLanes][kLaneSize];
+  uint16_t units_[kLanes][kLaneStride];
   const Text* texts_ = nullptr;
   float* weights_ = nullptr;
   size_t count_ = 0, next_text_ = 0;

@@ -79,7 +79,7 @@ std::vector<std::u32string> spellings_of(const Unit& unit) {
   const char32_t base = unit.name[0];
   std::u32string marks = unit.name.substr(1);
   if (base == kJoiner) return {U" ", U"-"};
-  if (base == kTurkicI) return {U"i", {U'i', kDotAbove}, {U'I', kDotAbove}};
+  if (base == kTurkicI) return {U"i", {U'i', kDotAbove}, {U'I', kDotAbove}, {U'I', kDotAbove, kDotAbove}};
 
   std::vector<std::u32string> spellings;
   add_orders(base, marks, spellings);

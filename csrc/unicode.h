@@ -66,8 +66,10 @@ inline bool is_korean(Kind kind) { return kind == Kind::Hangul || kind == Kind::
 inline bool is_spaced(Kind kind) { return kind == Kind::Letter || kind == Kind::Digit; }
 inline bool is_word(Kind kind) { return kind >= Kind::Letter && kind <= Kind::HangulTail; }
 
-// Below, `before` is the kind of the last base character: a mark takes its base's kind.
-inline Kind kind_after(Kind before, Kind next) { return next == Kind::Mark ? before : next; }
+// Below, `before` is the kind of the last base character: a mark takes its base's kind, and makes a sign of a space.
+inline Kind kind_after(Kind before, Kind next) {
+  return next != Kind::Mark ? next : before == Kind::Space ? Kind::Symbol : before;
+}
 
 inline bool is_skipped(Kind before, Kind next) {
   return next >= Kind::Invisible || (before == Kind::Space && next == Kind::Space);

@@ -56,15 +56,14 @@ def _vocabulary_file(name, *extra):
     return str(file)
 
 
-def _network(model_class, tokenizer, **config):
-    torch.manual_seed(1)
+def _network(model_class, tokenizer, seed=1, **config):
+    torch.manual_seed(seed)
     ids = {"pad_token_id": 1, "eos_token_id": 2, "decoder_start_token_id": 2}
     size = max(tokenizer.get_vocab().values()) + 1
     network = model_class(model_class.config_class(**SIZES | ids | {"vocab_size": size} | config)).eval()
     # An untrained model would never stop, and would write little but language tags.
     bias = torch.zeros(network.config.vocab_size)
     bias[len(_pieces()[1]) :], bias[[0, 1, 3]], bias[2] = -20, -20, 1
-    bias[tokenizer.convert_tokens_to_ids("▁")] -= 5
     network.lm_head.register_forward_hook(lambda _, __, logits: logits + bias.to(logits.device))
     return network
 
@@ -74,7 +73,7 @@ def nllb():
     tokenizer = hf.NllbTokenizer(vocab={token: number for number, token in enumerate(tokens)}, merges=[])
     tokenizer.src_lang = "eng_Latn"
     first = tokenizer.convert_tokens_to_ids("fra_Latn")
-    return _network(hf.M2M100ForConditionalGeneration, tokenizer), tokenizer, {"forced_bos_token_id": first}
+    return _network(hf.M2M100ForConditionalGeneration, tokenizer, seed=2), tokenizer, {"forced_bos_token_id": first}
 
 
 def m2m100():

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 # Korean puts spaces between words, but writes the plural, particles and copula on to the noun.
+_HANGUL = re.compile("[\u1100-\u11ff\uac00-\ud7a3]")
 _PLURAL = "들"
 _PARTICLES = "이 가 을 를 의 에 에게 에서 한테 께 와 과 랑 이랑 하고 로 으로 보다 처럼 같이 같은 까지 부터 마저 조차"
 _ENDINGS = "은 는 도 만 아 야 이야 이다 다 이네 네 이냐 냐 이지 이고 이라고 라고 이란 란 입니다 이에요 예요 이었다 였다"
@@ -20,9 +21,9 @@ def are_boundaries(context: str, positions: NDArray[np.int64]) -> NDArray[np.boo
     boundary = np.zeros(len(context) + 1, np.bool_)
     boundary[[end for _, end in WordBreaker(context, "und").segments()]] = True
     answers: NDArray[np.bool_] = boundary[positions]
-    suffix = _korean_suffix()
-    for at in np.flatnonzero(~answers).tolist():
-        answers[at] = suffix.match(context, positions[at]) is not None
+    if _HANGUL.search(context):
+        for at in np.flatnonzero(~answers).tolist():
+            answers[at] = _korean_suffix().match(context, positions[at]) is not None
     return answers
 
 
