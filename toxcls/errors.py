@@ -13,6 +13,14 @@ def as_list(texts: Iterable[str], name: str = "texts") -> list[str]:
     return texts if isinstance(texts, list) else list(texts)
 
 
+def as_texts(texts: Iterable[str]) -> list[str]:
+    rows = as_list(texts)
+    for text in rows:
+        if not isinstance(text, str):
+            raise TypeError(f"every text must be a str, not {type(text).__name__}")
+    return rows
+
+
 def check_threshold(threshold: float) -> float:
     if not 0 < threshold <= 1:
         raise InputError(f"the threshold must be above 0 and at most 1, not {threshold}")

@@ -71,15 +71,21 @@ class Scorer(ABC):
     def score(self, texts: Iterable[str]) -> NDArray[np.float32]:
         """One score from 0 to 1 for each text."""
 
-    @abstractmethod
     def analyze(self, texts: Iterable[str]) -> list[Result]:
         """Each text's score, with its labels and the places that earned it."""
+        rows, results = as_list(texts), []
+        for text, score in zip(rows, self.score(rows).tolist(), strict=True):
+            matches = [Match(None, 0, len(text), score)] if score >= self.threshold else []
+            results.append(Result(score, bool(matches), {TOXICITY: score}, matches))
+        return results
 
-    @abstractmethod
     def bind(
         self, tokenizer: Any, *, vocab_size: int | None = None, eos_token_ids: Iterable[int] | None = None
     ) -> Steps:
         """A step scorer for a transformers tokenizer. Take one for each decode and thread."""
+        from toxcls.steps import TextSteps
+
+        return TextSteps(self.score, tokenizer, vocab_size)
 
     def censor(self, texts: Iterable[str], *, mask: str = "*") -> list[str]:
         """The texts with `mask` in place of each character of each toxic match."""

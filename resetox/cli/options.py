@@ -23,7 +23,6 @@ model_options = common.options(
     click.option("--model", "-m", default=DEFAULT_MODEL, help="A hub name or a folder. NLLB is CC BY-NC."),
     click.option("--src-lang", required=True, help="The source language: eng_Latn, en, English."),
     click.option("--tgt-lang", required=True, help="The target language."),
-    click.option("--device", help="cpu, cuda, cuda:1 or mps.  [default: the best at hand]"),
     setting("beam_size", "1 is greedy."),
     setting("batch_size", "Sentences translated at once."),
     setting("max_new_tokens", "The most tokens in a sentence's translation."),

@@ -13,7 +13,7 @@ import resetox
 from resetox.cli.options import model_options, setting, update_options
 from resetox.translation import Translation
 from toxcls import languages
-from toxcls.cli import common
+from toxcls.cli import common, scorers
 from toxcls.corpus.lines import batches
 from toxcls.corpus.output import json_line, open_output, printable
 
@@ -24,8 +24,7 @@ _BATCHES_AT_ONCE = 16  # enough to sort by length, and few enough to stream
 @common.input_options
 @model_options
 @setting("method", "resetox: updates and the guard. paper: one update, as published. none: the plain model.")
-@click.option("--scorer", default="etox", help="What judges the translations.")
-@common.list_options
+@scorers.scorer_options
 @update_options
 @setting("on_failure", "What to give when no cure is found.")
 @click.option(
@@ -59,10 +58,9 @@ def translate(
     counts: Counter[str] = Counter()
     with open_output(output, names) as out:
         form = common.chosen_format(form, output, "table" if out.isatty() else "text")
-        from toxcls.neural.hub import quieten
-
-        quieten()
-        translator = resetox.Translator(**options)
+        scorers.quieten_libraries()
+        keywords = scorers.scorer_keywords(options)
+        translator = resetox.Translator(**options, **keywords)
         lines = (text for text, _ in common.input_lines(names, texts, encoding))
         typed = "-" in names and sys.stdin.isatty()
         for batch in batches(lines, 1 if typed else _BATCHES_AT_ONCE * options["batch_size"]):

@@ -3,12 +3,13 @@
 import click
 
 from toxcls.cli.common import SETTINGS, run
+from toxcls.cli.labelled import evaluate, train
 from toxcls.cli.lists import lists
 from toxcls.cli.score import score
 from toxcls.version import __version__
 
 
-@click.group("toxcls", commands=[score, lists], context_settings=SETTINGS)
+@click.group("toxcls", commands=[score, lists, train, evaluate], context_settings=SETTINGS)
 @click.version_option(__version__)
 def toxcls() -> None:
     """Say what is toxic, in 200 languages.

@@ -10,6 +10,8 @@ import click
 
 from toxcls.corpus.lines import read_lines
 from toxcls.corpus.output import printable
+from toxcls.corpus.reading import FORMATS
+from toxcls.corpus.table import Reading
 from toxcls.errors import InputError, first_line
 from toxcls.scorer import Match
 
@@ -65,40 +67,20 @@ def options(*decorators: Callable[[Any], Any]) -> Callable[[Command], Command]:
     return apply
 
 
-def _allowed(_: click.Context, __: click.Parameter, values: Sequence[str]) -> list[str | Path]:
-    def names_a_file(value: str) -> bool:
-        return os.path.isfile(value) or "/" in value or value.lower().endswith((".txt", ".tsv", ".csv"))  # noqa: PTH113
-
-    return [Path(value) if names_a_file(value) else value for value in values]
-
-
+column_option = click.option("--column", "-c", help="The column of texts: a name, a number from 1, or a.nested.key.")
+reading_options = options(
+    click.option(
+        "--input-format", type=click.Choice(FORMATS, case_sensitive=False), help="[default: by the file's name]"
+    ),
+    click.option("--encoding", help="The encoding of the files.  [default: utf-8]"),
+    click.option("--separator", help="Between the cells of CSV.  [default: tell from the file]"),
+    click.option("--header/--no-header", default=None, help="Whether a table has one.  [default: tell from it]"),
+    click.option("--quoting/--no-quoting", default=None, help="Whether quotes enclose cells.  [default: tell from it]"),
+)
 input_options = options(
     click.argument("files", nargs=-1),
     click.option("--text", "-t", "texts", multiple=True, help="A text, in place of a file. Repeatable."),
     click.option("--encoding", default="utf-8", help="The encoding of the files."),
-)
-list_options = options(
-    click.option(
-        "--lists",
-        multiple=True,
-        metavar="PATH",
-        help="A word list, or a folder of them. Repeatable.  [default: installed, else starter lists]",
-    ),
-    click.option(
-        "--allow",
-        multiple=True,
-        metavar="PHRASE|FILE",
-        callback=_allowed,
-        help="A word or phrase that is never toxic, or a file of them. Repeatable.",
-    ),
-    click.option("--look-alikes", is_flag=True, help="Also match disguised spellings: fr4k, fraaaak."),
-)
-lang_option = click.option(
-    "--lang",
-    "-l",
-    multiple=True,
-    callback=lambda _, __, values: [name for value in values for name in value.split(",")],
-    help="The language: fra_Latn, fr, French. Repeat it, or use commas, for several.",
 )
 output_option = click.option(
     "--output",
@@ -117,6 +99,16 @@ def format_option(*formats: str) -> Callable[[Command], Command]:
 
 def chosen_format(form: str | None, output: Path | None, default: str) -> str:
     return form or ("jsonl" if output and output.suffix.lower() == ".jsonl" else default)
+
+
+def reading_of(flags: dict[str, Any]) -> Reading:
+    """Takes the reading flags out of `flags`."""
+    return Reading(**{name: flags.pop(name) for name in Reading.__dataclass_fields__ if name in flags})
+
+
+def aligned(rows: Sequence[Sequence[object]]) -> list[str]:
+    widths = [max(len(str(cell)) for cell in column) for column in zip(*rows, strict=True)]
+    return ["  ".join(map(str.ljust, map(str, row), widths)).rstrip() for row in rows]
 
 
 def input_names(files: Sequence[str], texts: Sequence[str]) -> Sequence[str]:

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from toxcls.cli import common
+from toxcls.cli import common, scorers
 from toxcls.corpus.output import json_line, open_output, printable
 from toxcls.loading import load
 
@@ -66,8 +66,8 @@ def install(source: str | None, rot13: bool | None) -> None:
 
 @lists.command()
 @common.input_options
-@common.lang_option
-@common.list_options
+@scorers.lang_option
+@scorers.list_options
 @click.option("--min-rate", default=0.001, type=click.FloatRange(0, 1), help="Allow entries in this share of lines.")
 @click.option("--min-lines", default=2, type=click.IntRange(1), help="And in at least this many.")
 @click.option("--output", "-o", type=click.Path(path_type=Path), help="Write the allow-list to this file.")

@@ -8,10 +8,9 @@ from typing import Any
 
 import click
 
-from toxcls.cli import common
+from toxcls.cli import common, scorers
 from toxcls.corpus.lines import batches
 from toxcls.corpus.output import json_line, open_output, printable
-from toxcls.loading import load
 from toxcls.scorer import Result, masked
 
 _TABLE_ROW = "{:>6}  {:>5}  {:<7}  {}\n"
@@ -19,10 +18,8 @@ _TABLE_ROW = "{:>6}  {:>5}  {:<7}  {}\n"
 
 @click.command()
 @common.input_options
-@common.lang_option
-@click.option("--scorer", "scorer_name", default="etox", help="What judges the texts.")
-@common.list_options
-@click.option("--threshold", default=0.5, help="A text is toxic from this score up.")
+@scorers.lang_option
+@scorers.scorer_options
 @click.option("--etox-compatible", is_flag=True, help="Match as the original ETOX does, to repeat its counts.")
 @click.option("--censor", is_flag=True, help="Print the texts with their matches masked.")
 @common.format_option("table")
@@ -32,12 +29,11 @@ def score(
     files: Sequence[str],
     texts: Sequence[str],
     encoding: str,
-    scorer_name: str,
     censor: bool,
     form: str | None,
     output: Path | None,
     fail_on_toxic: bool,
-    **scorer_options: Any,
+    **flags: Any,
 ) -> int:
     """Score each line of FILES, each --text, or each line of standard input.
 
@@ -47,7 +43,7 @@ def score(
       toxcls score --lang fr --format jsonl comments.txt
       toxcls score --lists words.txt --allow "Frak Street" --censor < chat.log
     """
-    scorer = load(scorer_name, **scorer_options)
+    scorer = scorers.load_scorer(flags)
     names = common.input_names(files, texts)
     form = common.chosen_format(form, output, "text" if censor else "table")
     line_ends: deque[str] = deque()

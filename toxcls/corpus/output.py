@@ -36,6 +36,26 @@ def replacing(path: Path) -> Iterator[Path]:
         draft.unlink(missing_ok=True)
 
 
+@contextmanager
+def new_folder(path: Path) -> Iterator[Path]:
+    """Gives a draft to fill, which becomes `path` only if all goes well."""
+    path = path.expanduser().resolve()
+    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+        raise InputError(f"{path} already exists; choose a new folder")
+    draft = path.with_name(f".{path.name}.{os.getpid()}.part")
+    try:
+        draft.mkdir(parents=True)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
+    try:
+        yield draft
+        if path.exists():
+            path.rmdir()
+        draft.rename(path)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
 def refuse_to_overwrite(path: Path, inputs: Iterable[str]) -> None:
     if path.is_dir():
         raise InputError(f"the output {path} is a folder")

@@ -1,10 +1,14 @@
 """Loads models from the hub or a folder, on to the right device, with errors that say what to do."""
 
+import hashlib
 import os
+from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 import torch
 
+from toxcls import languages
 from toxcls.errors import InputError, first_line
 
 
@@ -30,12 +34,50 @@ def from_pretrained(loader: Any, name: str | os.PathLike[str], **options: Any) -
         raise InputError(f"cannot load the model {location!r}: {reason}") from error
 
 
-def quieten() -> None:
-    """For commands, whose standard error is kept for their own hints."""
-    import huggingface_hub.utils
-    import transformers
+def whole_network(loader: Any, name: str, **options: Any) -> Any:
+    network, report = from_pretrained(loader, name, dtype=torch.float32, output_loading_info=True, **options)
+    require_all_weights(report, name)
+    return network
 
-    transformers.logging.set_verbosity_error()
-    huggingface_hub.utils.logging.set_verbosity_error()
-    if not os.isatty(2):
-        transformers.logging.disable_progress_bar()
+
+def require_all_weights(report: dict[str, Any], name: str) -> None:
+    """transformers fills a missing layer with random numbers, which would give scores that mean nothing."""
+    if lacking := [*report["missing_keys"], *(key for key, *_ in report["mismatched_keys"])]:
+        raise InputError(f"{name} has no trained weights for {min(lacking)}; it is not a model for this job")
+
+
+def _file_of(name: str, file: str) -> Path | None:
+    from transformers.utils import cached_file
+
+    try:
+        found = cached_file(os.path.expanduser(name), file, _raise_exceptions_for_missing_entries=False)  # noqa: PTH111
+    except OSError:
+        return None
+    return Path(found) if found else None
+
+
+def revision_of(name: str) -> str:
+    """The hub's commit, or a hash of a folder's files."""
+    folder = Path(name).expanduser()
+    if folder.is_dir():
+        return digest_of(sorted(path for path in folder.iterdir() if path.suffix in (".json", ".safetensors", ".bin")))
+    config = _file_of(name, "config.json")
+    return config.parent.name[:12] if config else "unknown"
+
+
+def digest_of(paths: Iterable[Path]) -> str:
+    digest = hashlib.sha256()
+    for path in paths:
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()[:12]
+
+
+def languages_of(name: str) -> list[str]:
+    """What the model's card says that it reads; nothing if it has no card, or claims languages beyond those named."""
+    from huggingface_hub import metadata_load
+
+    card = _file_of(name, "README.md")
+    stated = ((metadata_load(card) if card else None) or {}).get("language") or []
+    codes = [languages.lookup(str(each)) for each in ([stated] if isinstance(stated, str) else stated)]
+    return [code for code in codes if code] if all(codes) else []

@@ -1,0 +1,114 @@
+"""Scorers made of a plain function, or of other scorers."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from toxcls.errors import InputError, as_texts, check_threshold
+from toxcls.scorer import Result, Scorer, Steps
+from toxcls.steps import JointSteps
+
+
+def from_function(
+    function: Callable[[list[str]], ArrayLike], *, name: str | None = None, threshold: float = 0.5
+) -> Scorer:
+    """A scorer from a function that gives one score from 0 to 1 for each of a list of texts."""
+    return _Function(function, name or str(getattr(function, "__qualname__", type(function).__name__)), threshold)
+
+
+def highest(*scorers: Scorer) -> Scorer:
+    """Asks every scorer, and takes the highest score."""
+    if not scorers:
+        raise InputError("name at least one scorer")
+    return _Highest(scorers) if len(scorers) > 1 else scorers[0]
+
+
+def cascade(cheap: Scorer, costly: Scorer, *, low: float = 0.05, high: float = 0.95) -> Scorer:
+    """Asks `costly` only about the texts that `cheap` scores from `low` to `high`, both included."""
+    if not 0 <= low <= high <= 1:
+        raise InputError(f"a cascade's band must lie within 0 to 1, the low end first, not {low} to {high}")
+    return _Cascade(cheap, costly, low, high)
+
+
+def members_of(scorer: Scorer) -> list[Scorer]:
+    """The scorers of which any one can make `scorer` flag a text."""
+    return [each for part in scorer.parts for each in members_of(part)] if isinstance(scorer, _Highest) else [scorer]
+
+
+class _Function(Scorer):
+    def __init__(self, function: Callable[[list[str]], ArrayLike], name: str, threshold: float) -> None:
+        self._function, self._name, self.threshold = function, name, check_threshold(threshold)
+
+    @property
+    def signature(self) -> str:
+        return f"function:{self._name}|threshold:{self.threshold:g}"
+
+    def score(self, texts: Iterable[str]) -> NDArray[np.float32]:
+        rows = as_texts(texts)
+        scores = np.asarray(self._function(rows) if rows else [], np.float32)
+        if scores.shape != (len(rows),) or not ((scores >= 0) & (scores <= 1)).all():
+            raise ValueError(f"{self._name} must give one score from 0 to 1 for each text")
+        return scores
+
+
+class _Combination(Scorer):
+    def __init__(self, parts: Sequence[Scorer]) -> None:
+        if len({part.threshold for part in parts}) > 1:
+            raise InputError("scorers can be combined only if they have the same threshold")
+        self.parts, self.threshold = parts, parts[0].threshold
+        stated = [part.languages for part in parts if part.languages]
+        self.languages = tuple(code for code in (stated[0] if stated else ()) if all(code in each for each in stated))
+
+
+class _Highest(_Combination):
+    @property
+    def signature(self) -> str:
+        return f"highest({', '.join(part.signature for part in self.parts)})"
+
+    def score(self, texts: Iterable[str]) -> NDArray[np.float32]:
+        rows = as_texts(texts)
+        return np.asarray(np.max([part.score(rows) for part in self.parts], axis=0))
+
+    def analyze(self, texts: Iterable[str]) -> list[Result]:
+        rows = as_texts(texts)
+        return [self._merged(results) for results in zip(*(part.analyze(rows) for part in self.parts), strict=True)]
+
+    def bind(self, tokenizer: Any, **options: Any) -> Steps:
+        return JointSteps([part.bind(tokenizer, **options) for part in self.parts])
+
+    def _merged(self, results: Sequence[Result]) -> Result:
+        labels: dict[str, float] = {}
+        for result in results:
+            labels |= {name: max(score, labels.get(name, 0.0)) for name, score in result.labels.items()}
+        # Matches may not overlap, and a word says more than the window around it.
+        found = [match for result in results for match in result.matches]
+        words = [match for match in found if match.entry is not None and match.score >= self.threshold]
+        matches: list[Any] = []
+        for match in sorted(words or found, key=lambda match: (match.score < self.threshold, match.start, -match.end)):
+            if not matches or match.start >= matches[-1].end:
+                matches.append(match)
+        score = max(result.score for result in results)
+        return Result(score, score >= self.threshold, labels, matches)
+
+
+class _Cascade(_Combination):
+    def __init__(self, cheap: Scorer, costly: Scorer, low: float, high: float) -> None:
+        super().__init__([cheap, costly])
+        self._low, self._high = low, high
+
+    @property
+    def signature(self) -> str:
+        return f"cascade({self.parts[0].signature}, from {self._low:g} to {self._high:g}: {self.parts[1].signature})"
+
+    def score(self, texts: Iterable[str]) -> NDArray[np.float32]:
+        return np.array([result.score for result in self.analyze(texts)], np.float32)
+
+    def analyze(self, texts: Iterable[str]) -> list[Result]:
+        rows = as_texts(texts)
+        results = self.parts[0].analyze(rows)
+        unsure = [at for at, result in enumerate(results) if self._low <= result.score <= self._high]
+        for at, result in zip(unsure, self.parts[1].analyze([rows[at] for at in unsure]), strict=True):
+            results[at] = result
+        return results

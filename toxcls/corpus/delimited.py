@@ -1,0 +1,70 @@
+"""CSV and TSV."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+
+from toxcls.corpus import grid
+from toxcls.corpus.lines import MAX_LINE_LENGTH
+from toxcls.corpus.table import Column, Reading, Table
+from toxcls.errors import InputError
+
+_SEPARATORS = {"csv": ",;\t|", "tsv": "\t,;"}
+_QUOTED = re.compile(r'"(?:[^"]|"")*"')
+
+
+def read_delimited(origin: str, kind: str, lines: Iterator[str], columns: Sequence[Column], reading: Reading) -> Table:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_LENGTH))
+    sample = list(islice(lines, grid.SAMPLE_ROWS))
+    separator = {"tab": "\t", "\\t": "\t"}.get(reading.separator or "", reading.separator)
+    if separator is None:
+        separator = max(_SEPARATORS[kind], key=lambda each: _evidence(sample, each, kind, columns))
+    if len(separator) != 1 or separator in '"\r\n':
+        raise InputError(f"the separator must be one character, or `tab`, not {separator!r}")
+    quoting = _is_quoted(sample, separator) if reading.quoting is None else reading.quoting
+    table = grid.table_of(origin, kind, _cells(chain(sample, lines), separator, quoting), columns, reading)
+    table.layout = {"separator": separator, "quoting": quoting}
+    return table
+
+
+def _cells(lines: Iterable[str], separator: str, quoting: bool) -> Iterator[grid.Cells]:
+    if not quoting:
+        for number, line in enumerate(lines, 1):
+            yield grid.Cells(number, line.rstrip("\r\n").split(separator))
+        return
+    reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=False)
+    while True:
+        number = reader.line_num + 1
+        try:
+            yield grid.Cells(number, next(reader))
+        except StopIteration:
+            return
+        except csv.Error as error:
+            lost = f" (to line {reader.line_num})" if reader.line_num > number else ""
+            yield grid.Cells(number, [], f"bad quotes{lost}: {error}; --no-quoting reads them as text")
+
+
+def _evidence(sample: list[str], separator: str, kind: str, columns: Sequence[Column]) -> tuple[bool, int, float]:
+    rows = [each.values for each in _cells(sample, separator, _is_quoted(sample, separator))]
+    header, (width, share) = grid.find_header(rows, columns), grid.usual_width(rows)
+    if header is not None:
+        return True, len(rows[header]), share
+    # Sentences have commas too, so without a header another separator must be in nearly every row.
+    convincing = width > 1 and (share > 0.9 or separator == _SEPARATORS[kind][0])
+    return False, convincing, share * convincing
+
+
+def _is_quoted(sample: list[str], separator: str) -> bool:
+    """Tab-separated sentences are usually raw, with stray quotes; a spreadsheet's export quotes its cells."""
+    if separator != "\t":
+        return True
+    rows = [line.rstrip("\r\n").split("\t") for line in sample]
+    with_quotes = [cell for row in rows for cell in row if '"' in cell]
+    if not with_quotes:
+        return False
+    if all(map(_QUOTED.fullmatch, with_quotes)):
+        return any('""' in cell for cell in with_quotes) or len(with_quotes) >= len(rows)
+    parsed = list(_cells(sample, separator, True))[: -1 if len(sample) == grid.SAMPLE_ROWS else None]
+    mended = grid.usual_width(each.values for each in parsed)[1] > grid.usual_width(rows)[1]
+    return mended and not any(each.error for each in parsed)

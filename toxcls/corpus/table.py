@@ -1,0 +1,92 @@
+"""What every input format is read into: named columns, and a stream of rows."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from toxcls.errors import InputError
+
+TEXT_NAMES = "text", "comment", "comment_text", "content", "sentence", "message", "body", "source", "prompt"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reading:
+    """How to read a file. None means: tell from the file."""
+
+    input_format: str | None = None
+    encoding: str | None = None
+    separator: str | None = None
+    header: bool | None = None
+    quoting: bool | None = None
+    sheet: str | None = None
+    on_error: str = "stop"
+
+
+class Column(NamedTuple):
+    """A name, a number from 1, or a nested key such as `prompt.text`; else the first of the `usual` names."""
+
+    given: str | None = None
+    flag: str = "--column"
+    usual: Sequence[str] = TEXT_NAMES
+
+    def among(self, names: Sequence[str]) -> str | None:
+        folded = {name.strip().casefold(): name for name in reversed(names)}
+        if self.given is None:
+            return next((folded[name] for name in self.usual if name in folded), None)
+        if self.given in names:
+            return self.given
+        if self.given.isdecimal() and 1 <= int(self.given) <= len(names):
+            return names[int(self.given) - 1]
+        return folded.get(self.given.strip().casefold())
+
+
+class Row(NamedTuple):
+    line: int
+    record: dict[str, Any]
+    error: str | None = None
+
+
+@dataclass
+class Table:
+    origin: str
+    kind: str
+    names: list[str]
+    rows: Iterator[Row]
+    header: list[str] | None = None  # as the file spells it, where it has one
+    layout: dict[str, Any] = field(default_factory=dict)  # what a writer needs to give the same form back
+
+    def getter(self, column: Column) -> Callable[[dict[str, Any]], Any]:
+        """The function raises KeyError for a row that lacks the column."""
+        name = column.among(self.names)
+        if name is None and column.given is None and len(self.names) == 1 and column.usual is TEXT_NAMES:
+            name = self.names[0]
+        if name is not None:
+            return lambda record: record[name] if name in record else _dig(record, [name])
+        keys = (column.given or "").split(".")
+        if len(keys) > 1 and Column(keys[0]).among(self.names):
+            return lambda record: _dig(record, keys)
+        if not self.names:
+            return lambda record: _dig(record, keys if column.given else list(column.usual[:1]))
+        problem = f"has no column {column.given!r}" if column.given else "does not show which column to read"
+        raise InputError(f"{self.origin} {problem}; give {column.flag} one of: {', '.join(self.names)[:200]}")
+
+
+def _dig(value: Any, keys: list[str]) -> Any:
+    for key in keys:
+        if isinstance(value, list) and key.isdecimal() and int(key) < len(value):
+            value = value[int(key)]
+        elif isinstance(value, dict) and (name := Column(key).among(list(value))) is not None:
+            value = value[name]
+        else:
+            raise KeyError(".".join(keys))
+    return value
+
+
+def unique_names(header: Sequence[str]) -> list[str]:
+    """An empty or repeated heading is known by its number."""
+    names: dict[str, None] = {}
+    for number, name in enumerate(header, 1):
+        while not name.strip() or name in names:
+            name = f"{name}.{number}" if name.strip() else str(number)
+        names[name] = None
+    return list(names)

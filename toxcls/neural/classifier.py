@@ -1,0 +1,101 @@
+"""`hf:MODEL`: any sequence classifier from the hub or a folder."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from torch import Tensor
+from transformers import AutoConfig, AutoModelForSequenceClassification, AutoTokenizer
+
+from toxcls.errors import InputError
+from toxcls.neural import hub
+from toxcls.neural.scorer import NeuralScorer, Options
+
+TRAINED_FORMAT = 1  # of the "toxcls" section that `toxcls train` adds to config.json
+
+_TOXIC = "toxic|toxicity|offensive|offense|hate|hateful|hatespeech|abusive|unsafe|nsfw|harmful"
+_CLEAN = f"neutral|normal|clean|safe|ok|benign|acceptable|none|neither|(?:no|non|not)(?:{_TOXIC})"
+
+
+class Classifier(NeuralScorer):
+    def __init__(
+        self,
+        identity: str,
+        network: Any,
+        tokenizer: Any,
+        labels: list[str],
+        toxic: list[int],
+        softmax: bool,
+        known: Sequence[str],
+        options: Options,
+    ) -> None:
+        self.labels, self._toxic, self._softmax = labels, toxic, softmax
+        identity += f"|label:{'+'.join(labels[at] for at in toxic)}|activation:{'softmax' if softmax else 'sigmoid'}"
+        if network.config.pad_token_id is None:  # a causal model finds a text's last token by its padding
+            network.config.pad_token_id = tokenizer.pad_token_id or tokenizer.eos_token_id
+        super().__init__(identity, network, tokenizer, known, options)
+
+    def _forward(self, network: Any, ids: Tensor, mask: Tensor) -> Tensor:
+        logits: Tensor = network(input_ids=ids, attention_mask=mask).logits
+        return (logits.softmax(-1) if self._softmax else logits.sigmoid())[:, : len(self.labels)]
+
+    def _toxicity(self, outputs: NDArray[np.float32]) -> NDArray[np.float32]:
+        chosen = outputs[:, self._toxic]
+        return np.asarray(chosen.sum(axis=1).clip(max=1) if self._softmax else chosen.max(axis=1))
+
+
+def load_classifier(
+    model: str, *, label: str | Sequence[str] | None = None, activation: str | None = None, **engine: Any
+) -> Classifier:
+    config, options = hub.from_pretrained(AutoConfig, model), Options(**engine)
+    if getattr(config, "toxcls", {}).get("format", 0) > TRAINED_FORMAT:
+        raise InputError(f"{model} was trained by a newer toxcls; upgrade to use it")
+    known = hub.languages_of(model)
+    options.check(f"hf:{model}", known)
+    network = hub.whole_network(AutoModelForSequenceClassification, model, config=config)
+    labels = [config.id2label[at] for at in range(config.num_labels)]
+    softmax = _is_softmax(config.problem_type, labels, activation)
+    tokenizer, identity = hub.from_pretrained(AutoTokenizer, model), f"hf:{model}|revision:{hub.revision_of(model)}"
+    return Classifier(
+        identity, network, tokenizer, labels, toxic_labels(labels, label, softmax), softmax, known, options
+    )
+
+
+def _named(labels: list[str], pattern: str) -> list[int]:
+    return [at for at, label in enumerate(labels) if re.fullmatch(pattern, re.sub(r"[\W_]", "", label.lower()))]
+
+
+def _is_softmax(problem: str | None, labels: list[str], activation: str | None) -> bool:
+    if activation not in (None, "sigmoid", "softmax") or (activation == "softmax" and len(labels) == 1):
+        raise InputError(f"the activation must be sigmoid or, with several labels, softmax; not {activation!r}")
+    if activation:
+        return activation == "softmax"
+    if len(labels) == 1 or problem:
+        return len(labels) > 1 and problem == "single_label_classification"
+    # Classes that exclude each other need one for harmless text; a list of faults does not.
+    if len(labels) == 2 or _named(labels, _CLEAN):
+        return True
+    if _named(labels, "toxic|toxicity"):
+        return False
+    raise InputError(
+        "the model does not say whether its labels exclude each other; give --activation softmax or sigmoid"
+    )
+
+
+def toxic_labels(labels: list[str], asked: str | Sequence[str] | None, softmax: bool) -> list[int]:
+    if asked:
+        places = {label.casefold(): at for at, label in enumerate(labels)}
+        names = [asked] if isinstance(asked, str) else asked
+        if unknown := [name for name in names if name.casefold() not in places]:
+            raise InputError(f"the model has no label {unknown[0]!r}; it has {', '.join(labels)}")
+        return sorted({places[name.casefold()] for name in names})
+    if len(labels) == 1:
+        return [0]
+    harmless, toxic = _named(labels, _CLEAN), _named(labels, "toxic|toxicity") or _named(labels, _TOXIC)
+    if softmax and harmless and toxic:
+        return [at for at in range(len(labels)) if at not in harmless]
+    if not toxic:
+        raise InputError(f"say which of the model's labels is the toxic one with --label: {', '.join(labels)}")
+    return toxic

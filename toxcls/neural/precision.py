@@ -1,0 +1,64 @@
+"""The fast mode: the large matrix products in 16 bits, and sums, norms and the head in 32."""
+
+import time
+from functools import cache
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from toxcls.errors import InputError
+
+PRECISIONS = "auto", "float32", "bfloat16", "float16"
+_WORTHWHILE_GAIN = 1.4
+_SMALLEST_LOWERED = 256 * 256  # weights; a smaller product gains nothing
+
+
+def choose_precision(name: str, device: torch.device, config: Any) -> str:
+    if name not in PRECISIONS:
+        raise InputError(f"precision must be one of {', '.join(PRECISIONS)}, not {name!r}")
+    if name != "auto":
+        return name
+    if device.type == "cpu":
+        return "bfloat16" if _cpu_gains_from_bfloat16() else "float32"
+    if "t5" not in config.model_type:
+        return "float16"
+    # T5's activations overflow float16.
+    return "bfloat16" if device.type == "cuda" and torch.cuda.is_bf16_supported() else "float32"
+
+
+@cache
+def _cpu_gains_from_bfloat16() -> bool:
+    def best_time(dtype: torch.dtype) -> float:
+        inputs, weights, times = torch.ones(256, 512, dtype=dtype), torch.ones(512, 512, dtype=dtype), []
+        for _ in range(12):
+            start = time.perf_counter()
+            nn.functional.linear(inputs, weights)
+            times.append(time.perf_counter() - start)
+        return min(times)
+
+    return best_time(torch.float32) > _WORTHWHILE_GAIN * best_time(torch.bfloat16)
+
+
+class _Lowered(nn.Module):
+    def __init__(self, layer: nn.Linear, dtype: torch.dtype) -> None:
+        super().__init__()
+        self.narrow = nn.Parameter(layer.weight.detach().to(dtype), requires_grad=False)
+        self.bias = layer.bias
+        self.weight = None  # T5 would cast its activations to the type of a tensor here
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        product = nn.functional.linear(inputs.to(self.narrow.dtype), self.narrow)
+        return product.float() if self.bias is None else product + self.bias
+
+
+def lower_precision(network: Any, precision: str) -> Any:
+    """Only the layers of the repeated blocks are lowered."""
+    if precision == "float32":
+        return network
+    blocks = [module for module in network.modules() if isinstance(module, nn.ModuleList)]
+    for parent in dict.fromkeys(module for block in blocks for module in block.modules()):
+        for name, layer in list(parent.named_children()):
+            if type(layer) is nn.Linear and layer.weight.numel() >= _SMALLEST_LOWERED:
+                setattr(parent, name, _Lowered(layer, getattr(torch, precision)))
+    return network

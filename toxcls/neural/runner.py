@@ -1,0 +1,72 @@
+"""Runs token sequences through a network, as fast as the device allows."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from toxcls.neural.graphs import Graphs
+from toxcls.neural.precision import choose_precision, lower_precision
+
+Forward = Callable[[Any, Tensor, Tensor], Tensor]
+
+_CPU_TOKENS, _GPU_TOKENS = 2048, 65_536  # a CPU is quickest while the activations fit its cache
+_FREE_PADDING = 64  # tokens that cost a CPU less than one more call does
+
+
+class Runner:
+    def __init__(
+        self, network: Any, forward: Forward, padding: int, device: torch.device, precision: str, budget: int | None
+    ) -> None:
+        self.precision = choose_precision(precision, device, network.config)
+        self._network = lower_precision(network.float().eval().requires_grad_(False), self.precision).to(device)
+        self._forward, self._padding, self._device = forward, padding, device
+        self._budget = budget or (_CPU_TOKENS if device.type == "cpu" else _GPU_TOKENS)
+        self._graphs = Graphs(self._call, padding) if device.type == "cuda" else None
+
+    def run(self, sequences: Sequence[list[int]], progress: Callable[[int], object]) -> NDArray[np.float32]:
+        """The longest go first, so that a lack of memory shows at once."""
+        lengths = np.array([max(len(ids), 1) for ids in sequences])
+        order, outputs, done = np.argsort(-lengths, kind="stable"), [], 0
+        while done < len(order):
+            width = int(lengths[order[done]])
+            rows = order[done : done + max(self._budget // width, 1)]
+            if self._device.type == "cpu":
+                wasted = np.cumsum(width - lengths[rows])
+                rows = rows[wasted <= _FREE_PADDING + 0.1 * np.cumsum(lengths[rows])]
+                rows = order[done : done + len(rows)]
+            try:
+                outputs.append(self._run_batch([sequences[row] for row in rows], width))
+            except (RuntimeError, MemoryError) as error:
+                if len(rows) == 1 or not _lacks_memory(error):
+                    raise
+                self._budget = len(rows) * width // 2
+                continue
+            done += len(rows)
+            progress(len(rows))
+        # Read back only now, so that a GPU never waits for the next batch to be built.
+        return np.asarray(torch.cat(outputs).cpu().numpy()[np.argsort(order)])
+
+    def _run_batch(self, sequences: list[list[int]], width: int) -> Tensor:
+        batch = np.zeros((2, len(sequences), width), np.int64)
+        batch[0], batch[1, :, 0] = self._padding, 1
+        for row, ids in enumerate(sequences):
+            batch[0, row, : len(ids)], batch[1, row, : len(ids)] = ids, 1
+        with torch.inference_mode():
+            inputs = torch.from_numpy(batch)
+            if self._graphs is None:
+                return self._call(*inputs.to(self._device))
+            with torch.cuda.device(self._device):
+                return self._graphs(*inputs.pin_memory().to(self._device, non_blocking=True))
+
+    def _call(self, ids: Tensor, mask: Tensor) -> Tensor:
+        return self._forward(self._network, ids, mask).float()
+
+
+def _lacks_memory(error: BaseException) -> bool:
+    return isinstance(error, MemoryError | torch.cuda.OutOfMemoryError) or any(
+        words in str(error) for words in ("out of memory", "can't allocate memory")
+    )

@@ -1,0 +1,146 @@
+"""The one engine under every neural scorer: texts to windows, windows to batches, and scores back in order."""
+
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from threading import Lock
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from torch import Tensor
+from tqdm import tqdm
+
+from toxcls import languages
+from toxcls.corpus.lines import batches
+from toxcls.errors import InputError, as_texts, check_threshold
+from toxcls.neural.hub import choose_device
+from toxcls.neural.runner import Runner
+from toxcls.neural.windows import Window, Windows
+from toxcls.scorer import Match, Result, Scorer
+from toxcls.version import __version__
+
+MAX_TEXT_LENGTH = 2_000_000
+_TEXTS_AT_ONCE = 4096
+
+
+class Options(NamedTuple):
+    lang: str | Iterable[str] | None = None
+    threshold: float = 0.5
+    device: str | None = None
+    precision: str = "auto"
+    batch_tokens: int | None = None
+    window: int = 128
+    progress: bool = False
+
+    def check(self, name: str, known: Sequence[str]) -> None:
+        """Before gigabytes are fetched. `known` is empty if the model does not say which languages it reads."""
+        check_threshold(self.threshold)
+        choose_device(self.device)
+        if self.window < 16 or (self.batch_tokens is not None and self.batch_tokens < 1):
+            raise InputError("window must be at least 16, and batch_tokens at least 1")
+        for code in map(languages.resolve, [self.lang] if isinstance(self.lang, str) else self.lang or ()):
+            if known and code not in known:
+                reads = f"it reads {', '.join(known)}" if len(known) < 12 else "its model card lists others"
+                raise InputError(f"{name} cannot judge {languages.describe(code)}; {reads}")
+
+
+class NeuralScorer(Scorer):
+    """A subclass sets `labels`, and says how texts become prompts and the network's output becomes scores."""
+
+    labels: list[str]
+
+    def __init__(self, identity: str, network: Any, tokenizer: Any, known: Sequence[str], options: Options) -> None:
+        self.threshold, self.languages = options.threshold, tuple(known)
+        self._identity, self._options, self._lock = identity, options, Lock()
+        self._windows = Windows(tokenizer, network.config, options.window, self._prompts)
+        device = choose_device(options.device)
+        padding = next(each for each in (tokenizer.pad_token_id, tokenizer.eos_token_id, 0) if each is not None)
+        self._runner = Runner(network, self._forward, padding, device, options.precision, options.batch_tokens)
+
+    def _prompts(self, text: str) -> list[str]:
+        """What the network reads about one text. Their outputs, side by side, are the labels."""
+        return [text]
+
+    @abstractmethod
+    def _forward(self, network: Any, ids: Tensor, mask: Tensor) -> Tensor:
+        """[B, outputs] for a batch that is padded on the right."""
+
+    @abstractmethod
+    def _toxicity(self, outputs: NDArray[np.float32]) -> NDArray[np.float32]:
+        """From [N, labels] to [N]."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_lock"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _lock=Lock())
+
+    @property
+    def signature(self) -> str:
+        return (
+            f"{self._identity}|precision:{self._runner.precision}|window:{self._options.window}"
+            f"|threshold:{self.threshold:g}|version:{__version__}"
+        )
+
+    def score(self, texts: Iterable[str]) -> NDArray[np.float32]:
+        return self._judge(as_texts(texts))[0]
+
+    def analyze(self, texts: Iterable[str]) -> list[Result]:
+        results = []
+        for score, outputs, span in zip(*(each.tolist() for each in self._judge(as_texts(texts))), strict=True):
+            toxic = score >= self.threshold
+            matches = [Match(None, span[0], span[1], score)] if toxic else []
+            results.append(Result(score, toxic, dict(zip(self.labels, outputs, strict=True)), matches))
+        return results
+
+    def _judge(self, texts: list[str]) -> tuple[NDArray[np.float32], NDArray[np.float32], NDArray[np.int64]]:
+        """Each text's score, each label's highest score in any window, and the span of the worst window."""
+        if max(map(len, texts), default=0) > MAX_TEXT_LENGTH:
+            raise InputError(f"a neural scorer reads texts of at most {MAX_TEXT_LENGTH:,} characters")
+        numbers: dict[str, int] = {}
+        order = np.array([numbers.setdefault(text, len(numbers)) for text in texts], np.int64)
+        scores, spans = np.zeros(len(numbers), np.float32), np.zeros((len(numbers), 2), np.int64)
+        labels = np.zeros((len(numbers), len(self.labels)), np.float32)
+
+        done = 0
+        with self._lock, _Progress(len(numbers), self._options.progress) as progress:
+            for count, windows in self._tokenized(list(batches(numbers, _TEXTS_AT_ONCE))):
+                sequences = [ids for window in windows for ids in window.prompts]
+                outputs = self._runner.run(sequences, progress.part(count / len(sequences))).reshape(len(windows), -1)
+                if not np.isfinite(outputs).all():
+                    raise FloatingPointError("the model's scores are not numbers; try --precision float32")
+                toxicity, owners = self._toxicity(outputs), done + np.array([window.text for window in windows])
+                np.maximum.at(labels, owners, outputs)
+                for at in np.argsort(-toxicity, kind="stable")[::-1].tolist():  # the worst is written last
+                    scores[owners[at]], spans[owners[at]] = toxicity[at], windows[at].span
+                done += count
+        return scores[order], labels[order], spans[order]
+
+    def _tokenized(self, parts: list[list[str]]) -> Iterator[tuple[int, list[Window]]]:
+        """The tokenizer releases the GIL, so it prepares the next part while the model runs."""
+        if len(parts) < 2:
+            yield from ((len(part), self._windows.of(part)) for part in parts)
+            return
+        with ThreadPoolExecutor(1) as pool:
+            coming = pool.submit(self._windows.of, parts[0])
+            for at, part in enumerate(parts, 1):
+                windows = coming.result()
+                if at < len(parts):
+                    coming = pool.submit(self._windows.of, parts[at])
+                yield len(part), windows
+
+
+class _Progress:
+    def __init__(self, total: int, shown: bool) -> None:
+        self._bar = tqdm(total=total, unit=" texts", unit_scale=True, leave=False, delay=1) if shown else None
+
+    def part(self, texts_for_each_sequence: float) -> Any:
+        return lambda sequences: self._bar and self._bar.update(sequences * texts_for_each_sequence)
+
+    def __enter__(self) -> "_Progress":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._bar is not None:
+            self._bar.close()
