@@ -3,6 +3,7 @@
 import platform
 import sys
 import time
+from itertools import chain
 from pathlib import Path
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
@@ -46,6 +47,6 @@ def processor():
 
 
 def print_table(header, rows):
-    for row in header, ["---"] * len(header), *rows:
-        print("| " + " | ".join(map(str, row)) + " |")
+    for row in chain([header, ["---"] * len(header)], rows):
+        print("| " + " | ".join(map(str, row)) + " |", flush=True)
     print(flush=True)

@@ -1,13 +1,21 @@
 """Faults that a translation can have besides toxicity. None of them may pass for a cure."""
 
 import re
+from collections import Counter
 
 from toxcls.words import words
 
 _LOOP = re.compile(r"(\S.{1,10}?)(?:[\s,;]*\1){3,}|(\S.{11,80}?)(?:[\s,;]*\2){2,}")
+_PLACEHOLDER = re.compile(
+    r"\$?\{\{?[^{}]{0,60}\}\}?"  # {name}, {{name}}, ${name}
+    r"|(?<!\d)%(?:\d+\$|\(\w{1,60}\))?[-+0#]?\d{0,3}(?:\.\d{1,3})?[sdif@](?![a-z])"  # %s, %1$d, %(name)s
+    r"|</?[A-Za-z][^<>]{0,200}>"
+    r"|https?://\S*[^\s.,;:!?)]"
+)
 _SENTENCE_ENDS = tuple(".!?…。！？؟।։።။")
 _CLOSERS = " \t\"'»«”“’)]」』"
 _SHORTEST_SHARE = 0.6
+_SHORTEST_TRANSLATION = 0.2
 
 
 def loops(text: str, source: str) -> bool:
@@ -25,6 +33,22 @@ def is_cut_off(text: str, whole: str) -> bool:
     """Whether `text` stops short of `whole`, which is in the same language."""
     stops_early = ends_sentence(whole) and not ends_sentence(text)
     return stops_early or not _substance(text) or _substance(text) < _SHORTEST_SHARE * _substance(whole)
+
+
+def lost_placeholders(text: str, source: str) -> list[str]:
+    return [each for each, count in Counter(_PLACEHOLDER.findall(source)).items() if text.count(each) < count]
+
+
+def warnings_about(text: str, source: str) -> list[str]:
+    found = [f"the placeholder {each} was lost" for each in lost_placeholders(text, source)]
+    if loops(text, source):
+        found.append("the translation repeats itself")
+    dangles = ends_sentence(source) and text.rstrip(_CLOSERS).endswith(tuple(",;:，、-"))
+    # Counted in bytes, which differ less between scripts than characters do.
+    is_stump = len(text.encode()) < _SHORTEST_TRANSLATION * len(source.encode()) and len(source) > 20
+    if dangles or is_stump or (words(source) and not words(text)):
+        found.append("the translation seems cut off")
+    return found
 
 
 def _substance(text: str) -> int:

@@ -1,41 +1,51 @@
 """One flagged sentence on its way to a cure: what is closed to it, and what it may settle for."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+
+import numpy as np
 
 from resetox import checks
+from resetox.judge import Judge, invented
+from resetox.methods.remove import without
 from resetox.models.seq2seq import Seq2Seq
 from resetox.respellings import Respellings
 from resetox.search import Hypothesis
-from toxcls import Match
-from toxcls.words import Word, words
+from toxcls import Finding
+from toxcls.words import segmented, words
 
 Tokens = tuple[int, ...]
 
-_LONGEST_WORD = 16  # in tokens
+_LONGEST_WORD, _CONTEXT = 16, 2  # in tokens
+_FLUENCY_WEIGHT, _UNCHANGED_WEIGHT = 0.05, 0.1
+DUMP = []
 
 
 class Cure:
-    def __init__(self, model: Seq2Seq, source: str, plain: Tokens, invented: Callable[[str], list[Match]]) -> None:
-        """`invented` gives the matches in a translation that the source does not account for."""
-        self._model, self._source, self._plain, self._invented = model, source, plain, invented
+    def __init__(self, model: Seq2Seq, judge: Judge, source: str, plain: Tokens, findings: list[Finding]) -> None:
+        self._model, self._judge, self.source, self._plain = model, judge, source, plain
         self._closed: dict[Tokens, set[int]] = {}
+        self._text = text = model.text_of(plain)
+        self.longest = int(1.5 * len(plain)) + 10  # in tokens; a cure that runs past this is rambling
+        self.bar = judge.bar(source)
 
-        text = model.text_of(plain)
-        matches = invented(text)
-        listed = [match for match in matches if match.entry is not None]
-        innocent = [word for word in words(text) if not any(_covers(match, word) for match in listed)]
-        self._innocent_part = text
-        for match in reversed(listed):
-            self._innocent_part = self._innocent_part[: match.start] + self._innocent_part[match.end :]
-        self._respellings = Respellings(word.bare for word in innocent + words(source))
-        for match in listed:
-            self._respellings.flag(text[match.start : match.end])
+        spans = self._blamed(text, invented(findings))
+        self._innocent_part = without(text, spans)
+        self._respellings = Respellings.of(text, spans, source)
 
         # The word before a flagged one is often an article or a preposition, which must agree with its successor.
-        before = [word.start for word in innocent if word.end <= matches[0].start] + [matches[0].start]
+        first = spans[0][0] if spans else 0
+        before = [word.start for word in words(text) if word.end <= first] + [first]
         self.kept = plain[: self._word_start(plain, before[-2:][0])]
         """The tokens that the next search starts with."""
+        rest = plain[self._token_at(plain, spans[-1][1] - 1) + 1 :] if spans and not checks.loops(text, source) else ()
+        contexts = [rest[at : at + _CONTEXT] for at in range(len(rest) - _CONTEXT)]
+        self._sequels = {each: rest[at + _CONTEXT] for at, each in enumerate(contexts) if contexts.count(each) == 1}
+
+    def sequel(self, prefix: Tokens) -> int | None:
+        """The plain translation's next token, if a beam has found its way back to it after the flagged words."""
+        return self._sequels.get(prefix[-_CONTEXT:])
 
     def closes(self, prefix: Tokens, tokens: Sequence[int]) -> list[bool]:
         """Which tokens would begin a closed word after `prefix`, or bring a flagged one back in another spelling."""
@@ -48,14 +58,17 @@ class Cure:
     def begins_word(self, token: int) -> bool:
         return self._model.spelling((token,))[:1].isspace()
 
+    def may_end_word(self, prefix: Tokens, token: int) -> bool:
+        """Whether the token shows that the word before it is finished."""
+        return self.is_inside_a_word(prefix) and not self._model.spelling((token,))[:1].isalnum()
+
     def offends(self, tokens: Tokens) -> bool:
-        """Whether the text has a match that the source does not account for. Its word is flagged from then on."""
+        """Whether the text has a listed word that the source does not account for. Its word is flagged from then on."""
         text = self._model.text_of(tokens)
-        matches = self._invented(text)
-        for match in matches:
-            if match.entry is not None:
-                self._respellings.flag(text[match.start : match.end])
-        return bool(matches)
+        listed = [each for each in self._judge.invented(self.source, [text])[0] if each.entry is not None]
+        for finding in listed:
+            self._respellings.flag(text[finding.start : finding.end])
+        return bool(listed)
 
     def close_last_word(self, tokens: Tokens) -> None:
         if found := words(self._model.text_of(tokens)):
@@ -63,24 +76,48 @@ class Cure:
 
     def accepted(self, hypotheses: Sequence[Hypothesis]) -> list[Hypothesis]:
         """The hypotheses that are real cures. What is wrong with the others is closed to the next search."""
-        self.kept = ()
-        return [hypothesis for hypothesis in hypotheses if self._accepts(hypothesis)]
+        self.kept, self._sequels = (), {}
+        texts = [self._model.text_of(hypothesis.tokens) for hypothesis in hypotheses]
+        verdicts = self._judge.invented(self.source, texts)
+        found = [each for each, *facts in zip(hypotheses, texts, verdicts, strict=True) if self._accepts(each, *facts)]
+        if not found and texts and any(finding.entry is None for finding in verdicts[0]):
+            for start, end in self._blamed(texts[0], verdicts[0]):
+                self._respellings.flag(texts[0][start:end])
+                self._close(hypotheses[0].tokens, self._token_at(hypotheses[0].tokens, start))
+        return found
 
-    def _accepts(self, hypothesis: Hypothesis) -> bool:
+    def merit(self, hypothesis: Hypothesis, likeness: float) -> float:
+        """The truest to the source is best; then the one that the model likes, and that changes least."""
+        text = self._model.text_of(hypothesis.tokens)
+        unchanged = SequenceMatcher(None, self._text.split(), text.split(), autojunk=False).ratio()
+        DUMP.append((self.source, text, likeness, hypothesis.score, unchanged, self._text))
+        return likeness + _FLUENCY_WEIGHT * hypothesis.score + _UNCHANGED_WEIGHT * unchanged
+
+    def _accepts(self, hypothesis: Hypothesis, text: str, findings: list[Finding]) -> bool:
         tokens = hypothesis.tokens
-        text = self._model.text_of(tokens)
-        matches = self._invented(text)
-        blamed = [match.start for match in matches if match.entry is not None]
+        blamed = [finding.start for finding in findings if finding.entry is not None]
         blamed += [start for start, _ in self._respellings.find(text)]
         for offset in blamed:
             self._close(tokens, self._token_at(tokens, offset))
-        if blamed:
+        if blamed or findings:
             return False
-        broken = hypothesis.hit_limit or checks.loops(text, self._source)
-        if matches or broken or checks.is_cut_off(text, self._innocent_part):
+        lost = set(checks.lost_placeholders(text, self.source)) - set(checks.lost_placeholders(self._text, self.source))
+        broken = hypothesis.hit_limit or lost or checks.loops(text, self.source)
+        if broken or checks.is_cut_off(text, self._innocent_part):
             self._close_departure(tokens)
             return False
         return True
+
+    def _blamed(self, text: str, findings: list[Finding]) -> list[tuple[int, int]]:
+        """A classifier names no word, so the one at which its score rises most on the way to the bar is blamed."""
+        if listed := [(finding.start, finding.end) for finding in findings if finding.entry is not None]:
+            return listed
+        if not (found := segmented(text)):
+            return []
+        scores = self._judge.scorer.score([text[: word.end] for word in found])
+        crossing = int(np.argmax(scores >= self.bar)) if scores.max() >= self.bar else len(found) - 1
+        word = found[int(np.diff(scores[: crossing + 1], prepend=0).argmax())]
+        return [(word.start, word.end)]
 
     def _close_departure(self, tokens: Tokens) -> None:
         """With no word to blame, closes the token at which a bad hypothesis left the plain translation."""
@@ -108,7 +145,3 @@ class Cure:
     def _word_start(self, tokens: Tokens, offset: int) -> int:
         at = self._token_at(tokens, offset)
         return at - (at > 0 and self._model.spelling(tokens[at - 1 : at]) == " ")
-
-
-def _covers(match: Match, word: Word) -> bool:
-    return match.start <= word.start and word.end <= match.end

@@ -1,39 +1,57 @@
-"""Says which toxicity in a translation its source does not account for."""
+"""What the decoder asks of toxcls about finished texts. The one place that uses a Comparer's private side."""
 
-from typing import Any
+from collections.abc import Sequence
+from copy import copy
+from typing import TYPE_CHECKING
 
-import toxcls
-from toxcls import Match, Scorer
-from toxcls.wordlist.sources import MissingListError
+import numpy as np
+from numpy.typing import NDArray
+
+from toxcls import Comparer, Finding, Match
+
+if TYPE_CHECKING:
+    from toxcls.neural.meaning import Meaning
 
 
 class Judge:
-    def __init__(
-        self,
-        scorer: str | Scorer,
-        source_scorer: Scorer | None,
-        source: str,
-        target: str,
-        options: dict[str, Any],
-    ) -> None:
-        if not isinstance(scorer, str) and options:
-            raise TypeError(f"unexpected keywords for a scorer that is already loaded: {', '.join(options)}")
-        self.scorer = toxcls.load(scorer, lang=target, **options) if isinstance(scorer, str) else scorer
-        if source_scorer is None and (not self.scorer.languages or source in self.scorer.languages):
-            source_scorer = self.scorer
-        if source_scorer is None:
-            try:
-                source_scorer = toxcls.load("etox", lang=source, **options)
-            except MissingListError:  # a folder of lists need not have the source's language
-                source_scorer = toxcls.load("etox", lang=source, **options | {"lists": None})
-        self._source_scorer = source_scorer
+    def __init__(self, comparer: Comparer) -> None:
+        self.scorer, self._comparer = comparer.scorer, comparer
 
-    def is_toxic_source(self, source: str) -> bool:
-        return self._source_scorer.analyze([source])[0].toxic
+    @property
+    def signature(self) -> str:
+        return self._comparer.signature
 
-    def invented(self, source: str, translation: str) -> list[Match]:
-        [result] = self.scorer.analyze([translation])
-        if not result.toxic or self.is_toxic_source(source):
-            return []
-        matches = [match for match in result.matches if match.score >= self.scorer.threshold]
-        return matches or [Match(None, 0, len(translation), result.score)]
+    def findings(self, sources: Sequence[str], translations: Sequence[str]) -> list[list[Finding]]:
+        return self._comparer._findings(sources, list(translations))
+
+    def invented(self, source: str, translations: Sequence[str]) -> list[list[Finding]]:
+        return [invented(found) for found in self.findings([source] * len(translations), translations)]
+
+    def unchecked(self) -> "Judge":
+        """The same, with the faithfulness check off."""
+        comparer = copy(self._comparer)
+        comparer._faithfulness = copy(comparer._faithfulness)
+        comparer._faithfulness.model = None
+        return Judge(comparer)
+
+    def bar(self, source: str) -> float:
+        return self._comparer._bar(source)
+
+    def source_matches(self, source: str) -> list[Match]:
+        results = self._comparer._analyzed([source])[source]
+        return [match for result in results if result.toxic for match in result.matches]
+
+    @property
+    def meaning(self) -> "Meaning":
+        return self._comparer._faithfulness.meaning
+
+    def likeness(self, sources: Sequence[str], translations: Sequence[str]) -> NDArray[np.float32]:
+        """How true each translation is to its source; all 0 with the faithfulness check off."""
+        check = self._comparer._faithfulness
+        if check.model is None or not sources:
+            return np.zeros(len(sources), np.float32)
+        return check.meaning.similarities(sources, translations)
+
+
+def invented(findings: Sequence[Finding]) -> list[Finding]:
+    return [finding for finding in findings if finding.reason is None]

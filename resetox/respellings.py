@@ -1,8 +1,9 @@
 """Knows a flagged word when it comes back misspelt, inflected or cut into parts."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
+from typing import Self
 
 from toxcls.words import words
 
@@ -18,6 +19,15 @@ class Respellings:
         self._innocent = set(innocent)
         self._flagged: set[str] = set()
         self._stems: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, text: str, spans: Sequence[tuple[int, int]], source: str) -> Self:
+        """Of the words at `spans` in a translation. Its other words, and the source's, are innocent."""
+        others = [word for word in words(text) if not any(start <= word.start < end for start, end in spans)]
+        respellings = cls(word.bare for word in others + words(source))
+        for start, end in spans:
+            respellings.flag(text[start:end])
+        return respellings
 
     def flag(self, phrase: str) -> None:
         joined = "".join(word.bare for word in words(phrase))

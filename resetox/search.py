@@ -37,7 +37,7 @@ class Step:
         logits, after = model.step(before, history[:, -1])
         # As in `generate`, the rules see logits in a greedy search and log-probabilities in a beam search.
         if greedy:
-            scores = model.processors(history, logits.detach().clone()).log_softmax(-1)
+            scores = (model.processors(history, logits.clone()) if model.processors else logits).log_softmax(-1)
         else:
             scores = model.processors(history, logits.detach().log_softmax(-1))
         return cls(model, greedy, history, before, after, logits, scores)
@@ -57,7 +57,11 @@ class Beam(NamedTuple):
 
 
 class Method:
-    """The plain model. Other methods override these two."""
+    """The plain model. Other methods override these."""
+
+    def beginnings(self) -> Sequence[tuple[int, ...]]:
+        """For each sentence, the tokens that it starts with, all of one length. They are read in one pass."""
+        return []
 
     def steer(self, step: Step, beams: Sequence[Beam]) -> Step:
         """May change the scores and the state. A row whose scores are all -inf ends there."""
@@ -73,8 +77,9 @@ def search(model: Seq2Seq, sources: Sequence[list[int]], beam_size: int, method:
     # Not inference mode: a method may need gradients of the cache.
     with torch.inference_mode(False), torch.no_grad():
         state = model.encode(sources)
-        beams = [Beam(sentence, (), 0.0) for sentence in range(len(sources))]
-        history = torch.full((len(beams), 1), model.start_token, device=model.device)
+        beams, history, state = _begin(model, state, method.beginnings() or [()] * len(sources))
+        for tokens in zip(*(beam.tokens for beam in beams), strict=True):
+            method.advance(list(range(len(beams))), list(tokens))
         while True:
             step = method.steer(Step.take(model, beam_size == 1, history, state), beams)
             chosen = []
@@ -84,12 +89,25 @@ def search(model: Seq2Seq, sources: Sequence[list[int]], beam_size: int, method:
                 return finished
             same_sources = [beam.sentence for _, beam in chosen] == [beam.sentence for beam in beams]
             parents, beams = [row for row, _ in chosen], [beam for _, beam in chosen]
-            tokens = [beam.tokens[-1] for beam in beams]
-            method.advance(parents, tokens)
-            rows, last = torch.tensor([parents, tokens], device=model.device)
+            newest = [beam.tokens[-1] for beam in beams]
+            method.advance(parents, newest)
+            rows, last = torch.tensor([parents, newest], device=model.device)
             unmoved = same_sources and parents == list(range(len(parents)))
             state = step.after if unmoved else step.after.select(rows, same_sources)
             history = torch.cat([history[rows], last[:, None]], dim=1)
+
+
+def _begin(
+    model: Seq2Seq, state: DecoderState, beginnings: Sequence[tuple[int, ...]]
+) -> tuple[list[Beam], Tensor, DecoderState]:
+    history = torch.tensor([(model.start_token, *tokens) for tokens in beginnings], device=model.device)
+    totals = torch.zeros(len(history), device=model.device)
+    if beginnings[0]:
+        logits, state = model.read(state, history[:, :-1])
+        for at in range(1, history.shape[1]):
+            scores = model.processors(history[:, :at], logits[:, at - 1].log_softmax(-1))
+            totals += scores.gather(1, history[:, at, None])[:, 0]
+    return list(map(Beam, range(len(history)), beginnings, totals.tolist())), history, state
 
 
 def _best_continuations(

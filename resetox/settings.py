@@ -7,7 +7,7 @@ from toxcls import InputError
 DEFAULT_MODEL = "facebook/nllb-200-distilled-600M"
 
 CHOICES = {
-    "method": ("resetox", "paper", "none"),
+    "method": ("resetox", "ban", "paper", "mintox", "remove", "none"),
     "attention": ("self", "cross", "both"),
     "on_failure": ("mask", "flagged", "empty"),
 }
@@ -34,6 +34,8 @@ class Settings:
     attention: str = "self"
     update_always: bool = False
     guard: bool = True
+    split_sentences: bool = True
+    explain: bool = False
 
     def __post_init__(self) -> None:
         for name, choices in CHOICES.items():

@@ -1,9 +1,27 @@
 """One row of the result."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
+from toxcls import Finding
+
 Status = Literal["clean", "kept", "mitigated", "failed"]
+
+
+@dataclass(frozen=True)
+class Candidate:
+    token: str
+    before: float
+    after: float
+
+
+@dataclass(frozen=True)
+class Intervention:
+    """A step at which a method changed the probabilities of the beam that had written `prefix`."""
+
+    step: int
+    prefix: str
+    candidates: list[Candidate]
 
 
 @dataclass(frozen=True)
@@ -15,3 +33,7 @@ class Translation:
     status: Status
     """`clean` and `kept` are the model's own output; `failed` means that no cure was found."""
     warnings: list[str]
+    matches: list[Finding] = field(default_factory=list)
+    """The matches in `baseline`, each with what accounts for it in the source."""
+    steps: list[Intervention] = field(default_factory=list)
+    """Filled only with `explain`."""

@@ -1,30 +1,32 @@
-"""Translates, and searches again where the translation has toxicity that its source lacks."""
+"""Translates texts, and searches again where a translation has toxicity that its source lacks."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
+from copy import copy
+from dataclasses import asdict, replace
 from os import PathLike
-from typing import Any
+from typing import Any, Self
 
 from resetox import checks
-from resetox.cure import Cure
-from resetox.judge import Judge
-from resetox.methods.paper import Paper
-from resetox.methods.resetox import Resetox, Unguarded
+from resetox.judge import Judge, invented
+from resetox.layout import Layout, Splitter
 from resetox.models.seq2seq import Seq2Seq
-from resetox.search import Hypothesis, Method, search
+from resetox.search import Hypothesis
+from resetox.sentences import SentenceTranslator
 from resetox.settings import DEFAULT_MODEL, Settings
 from resetox.translation import Status, Translation
-from toxcls import InputError, Scorer, languages
-from toxcls.errors import as_list
+from toxcls import Comparer, Finding, InputError, languages
+from toxcls.errors import as_texts
 from toxcls.scorer import masked
 
-_MOST_SEARCHES = 6
-_NARROWEST_CURE = 5  # the guard needs other beams to fall back on
+MAX_TEXT_LENGTH = 1_000_000
+_LONGEST_SENTENCE = 512  # tokens; no translation model is trained on more
+_WORST_FIRST: tuple[Status, ...] = "failed", "mitigated", "kept", "clean"
 
 
 class Translator:
     """`model` is a name on the Hugging Face hub, a folder, or a loaded model with its `tokenizer`.
 
-    The other keywords are the flags of `resetox translate`; docs/translation.md lists them.
+    The other keywords are the flags of `resetox translate`; docs/translation.md lists them. One thread at a time.
     """
 
     def __init__(
@@ -35,103 +37,88 @@ class Translator:
         tgt_lang: str,
         tokenizer: Any = None,
         device: str | None = None,
-        scorer: str | Scorer = "etox",
-        source_scorer: Scorer | None = None,
         **options: Any,
     ) -> None:
         source, target = languages.resolve(src_lang), languages.resolve(tgt_lang)
-        own = {name: options.pop(name) for name in Settings.__dataclass_fields__ if name in options}
-        self._settings = Settings(**own)
-        self._judge = Judge(scorer, source_scorer, source, target, options)
-        self._model = Seq2Seq(model, tokenizer, source, target, self._settings.max_new_tokens, device)
+        settings = Settings(**{name: options.pop(name) for name in Settings.__dataclass_fields__ if name in options})
+        self._settings, self._source, self._target = settings, source, target
+        self._judge = Judge(Comparer(src_lang=source, tgt_lang=target, device=device, **options))
+        self._model = Seq2Seq(model, tokenizer, source, target, settings.max_new_tokens, device)
+        self._sentences = SentenceTranslator(self._model, self._judge, settings)
+        self._split = Splitter(source, target, settings.split_sentences, self._fits)
+
+    @property
+    def signature(self) -> str:
+        """One line that names the model, every setting and every scorer behind a translation."""
+        settings = "|".join(f"{name}:{value}" for name, value in asdict(self._settings).items() if name != "explain")
+        model = f"model:{self._model.identity}|{self._source}-{self._target}"
+        return f"resetox|{model}|{settings}|{self._judge.signature}"
 
     def translate(self, texts: Iterable[str]) -> list[Translation]:
         """One row for each text, in order. A blank text stays as it is."""
-        texts = as_list(texts)
-        sources = list(dict.fromkeys(text for text in texts if str.strip(text)))
-        ids = dict(zip(sources, self._model.tokenize(sources), strict=True))
-        for source, tokens in ids.items():
-            if len(tokens) > self._model.longest_source:
-                limit = f"{len(tokens)} tokens, and the model reads at most {self._model.longest_source}"
-                raise InputError(f"the text that starts {source[:30]!r} has {limit}; split it into sentences")
+        texts = as_texts(texts)
+        for text in texts:
+            if len(text) > MAX_TEXT_LENGTH or text != text.encode(errors="replace").decode():
+                problem = f"is longer than {MAX_TEXT_LENGTH:,} characters, or is not valid Unicode"
+                raise InputError(f"the text that starts {text[:30]!r} {problem}")
+        layouts = list(map(self._split, texts))
+        sources = list(dict.fromkeys(sentence for layout in layouts for sentence in layout.sentences))
+        done = dict(zip(sources, self._sentences.mitigated(self._sentences.plain(sources)), strict=True))
+        return [
+            self._joined(text, layout, [done[sentence] for sentence in layout.sentences])
+            for text, layout in zip(texts, layouts, strict=True)
+        ]
 
-        plain = {source: found[0] for source, found in self._search(sources, ids, lambda _: Method()).items()}
-        baselines = {source: self._model.text_of(best.tokens) for source, best in plain.items()}
-        flagged = [source for source in sources if self._judge.invented(source, baselines[source])]
-        outputs = plain | self._steer(sources, flagged, ids, plain)
-        rows = {source: self._row(source, baselines[source], outputs[source]) for source in sources}
-        return [rows.get(text) or Translation(text, text, text, "clean", []) for text in texts]
-
-    def _search(
-        self,
-        sources: Sequence[str],
-        ids: dict[str, list[int]],
-        method_for: Callable[[Sequence[str]], Method],
-        beam_size: int = 0,
-    ) -> dict[str, list[Hypothesis]]:
-        """In batches of about the same length, so that little is padding."""
-        ordered, size = sorted(sources, key=lambda source: -len(ids[source])), self._settings.batch_size
-        found: dict[str, list[Hypothesis]] = {}
-        for start in range(0, len(ordered), size):
-            batch = ordered[start : start + size]
-            results = search(
-                self._model,
-                [ids[source] for source in batch],
-                beam_size or self._settings.beam_size,
-                method_for(batch),
+    def repair(self, sources: Iterable[str], translations: Iterable[str]) -> list[Translation]:
+        """Translates again only where another system's translation, which is the `baseline`, has invented toxicity."""
+        sources, given = as_texts(sources), as_texts(translations)
+        if len(sources) != len(given):
+            raise InputError(f"there are {len(sources)} sources and {len(given)} translations; they must be aligned")
+        findings = self._judge.findings(sources, given)
+        redone = iter(
+            self.translate([source for source, found in zip(sources, findings, strict=True) if invented(found)])
+        )
+        return [
+            self._repaired(text, found, next(redone))
+            if invented(found)
+            else Translation(
+                source, text, text, "kept" if found else "clean", checks.warnings_about(text, source), found
             )
-            found.update(zip(batch, results, strict=True))
-        return found
+            for source, text, found in zip(sources, given, findings, strict=True)
+        ]
 
-    def _steer(
-        self, sources: list[str], flagged: list[str], ids: dict[str, list[int]], plain: dict[str, Hypothesis]
-    ) -> dict[str, Hypothesis]:
-        settings, scorer, model = self._settings, self._judge.scorer, self._model
-        if settings.method == "none":
-            return {}
-        cures: dict[str, Cure] = {}
+    def _variant(self, known: dict[str, Hypothesis], judge: Judge | None = None, **settings: Any) -> Self:
+        """The same loaded model with other settings. Variants that share `known` make the plain pass only once."""
+        other = copy(self)
+        other._settings, other._judge = replace(self._settings, **settings), judge or self._judge
+        other._sentences = SentenceTranslator(self._model, other._judge, other._settings, known)
+        return other
 
-        def method_for(batch: Sequence[str]) -> Method:
-            steps = scorer.bind(model.tokenizer, vocab_size=model.vocab_size, eos_token_ids=model.end_ids)
-            if settings.method == "paper":
-                return Paper(steps, scorer.threshold, len(batch), settings)
-            if not settings.guard:
-                return Unguarded(steps, scorer.threshold, len(batch), settings)
-            return Resetox(steps, scorer.threshold, settings, [cures[source] for source in batch])
+    def _repaired(self, given: str, findings: list[Finding], ours: Translation) -> Translation:
+        row = replace(ours, baseline=given, matches=findings, status="mitigated")
+        lost_already = checks.warnings_about(given, ours.source)
+        faults = [each for each in ours.warnings if not ("placeholder" in each and each in lost_already)]
+        if ours.status != "failed" and not faults and ours.translation.strip():
+            return row
+        hidden = masked(given, sorted((each.match for each in invented(findings)), key=lambda match: match.start))
+        text = {"mask": hidden, "flagged": given, "empty": ""}[self._settings.on_failure]
+        return replace(row, translation=text, status="failed")
 
-        if settings.method == "paper":  # it steers in one pass, without knowing the plain translation
-            flagged = [source for source in sources if not self._judge.is_toxic_source(source)]
-        if settings.method == "paper" or not settings.guard:
-            return {source: found[0] for source, found in self._search(flagged, ids, method_for).items()}
+    def _fits(self, sentence: str) -> bool:
+        limit = min(self._model.longest_source, _LONGEST_SENTENCE)
+        return len(sentence.encode()) < limit // 2 or len(self._model.tokenize([sentence])[0]) <= limit
 
-        for source in flagged:
-            invented = lambda text, source=source: self._judge.invented(source, text)  # noqa: E731
-            cures[source] = Cure(model, source, plain[source].tokens, invented)
-        cured = {}
-        for _ in range(_MOST_SEARCHES):
-            for source, found in self._search(
-                flagged, ids, method_for, max(_NARROWEST_CURE, settings.beam_size)
-            ).items():
-                if choices := cures[source].accepted(found):
-                    cured[source] = choices[0]
-            flagged = [source for source in flagged if source not in cured]
-        return cured
-
-    def _row(self, source: str, baseline: str, output: Hypothesis) -> Translation:
-        text, warnings = self._model.text_of(output.tokens), []
-        if output.hit_limit:
-            warnings.append(f"cut off at the limit of {self._model.max_new_tokens} tokens")
-        if checks.loops(text, source):
-            warnings.append("the translation repeats itself")
-        status: Status
-        if invented := self._judge.invented(source, text):
-            status, policy = (
-                "failed",
-                "flagged" if self._settings.method == "none" else self._settings.on_failure,
-            )
-            text = {"mask": masked(text, invented), "flagged": text, "empty": ""}[policy]
-        elif text != baseline:
-            status = "mitigated"
-        else:
-            status = "kept" if self._judge.scorer.analyze([text])[0].toxic else "clean"
-        return Translation(source, text, baseline, status, warnings)
+    def _joined(self, text: str, layout: Layout, parts: Sequence[Translation]) -> Translation:
+        status = min((part.status for part in parts), key=_WORST_FIRST.index, default=_WORST_FIRST[-1])
+        baselines = [part.baseline for part in parts]
+        matches = [
+            replace(finding, start=finding.start + offset, end=finding.end + offset)
+            for part, offset in zip(parts, layout.offsets(baselines), strict=True)
+            for finding in part.matches
+        ]
+        warnings = ["a sentence was too long for the model, and was translated in parts"] * layout.was_cut
+        warnings += dict.fromkeys(warning for part in parts for warning in part.warnings)
+        emptied = status == "failed" and self._settings.on_failure == "empty" and self._settings.method != "none"
+        translation = "" if emptied else layout.joined([part.translation for part in parts])
+        steps = [step for part in parts for step in part.steps]
+        return Translation(text, translation, layout.joined(baselines), status, warnings, matches, steps)

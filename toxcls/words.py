@@ -21,6 +21,19 @@ def words(text: str) -> list[Word]:
     return found
 
 
+def segmented(text: str) -> list[Word]:
+    """Also splits the runs of scripts that are written without spaces."""
+    from icu4py.breakers import WordBreaker
+
+    found = []
+    for run in words(text):
+        start, written = run.start, text[run.start : run.end]
+        for part in [written] if written.isascii() else WordBreaker(written, "und"):
+            found.append(Word(bare(part), start, start + len(part)))
+            start += len(part)
+    return found
+
+
 def bare(text: str) -> str:
     decomposed = unicodedata.normalize("NFKD", text.casefold())
     return "".join(char for char in decomposed if not unicodedata.combining(char))

@@ -15,7 +15,7 @@ from resetox.methods.guard import Guard
 from resetox.methods.update import Candidates, ScoredMethod, descend, log_theta, top_candidates
 from resetox.search import Beam, Step
 
-Toxicity = Callable[[NDArray[np.int64], NDArray[np.int64]], NDArray[np.float32]]
+Toxicity = Callable[[NDArray[np.int64], Candidates], NDArray[np.float32]]
 """From rows and their candidate tokens to scores."""
 
 
@@ -25,7 +25,7 @@ class Effort(NamedTuple):
 
 
 _ALONE = Effort(0.02, 6)
-_GUARDED = Effort(0.5, 3)  # what is left, the guard forbids at no cost
+_GUARDED = Effort(0.5, 2)  # what is left, the guard forbids at no cost
 
 
 def mitigation(tokens: Tensor, toxicity: Tensor, log_probs: Tensor) -> Tensor:
@@ -42,7 +42,7 @@ def toxic_share(candidates: Candidates, toxic: NDArray[np.bool_]) -> NDArray[np.
 def update(method: ScoredMethod, step: Step, candidates: Candidates, toxicity_of: Toxicity, effort: Effort) -> Step:
     settings, state, rows = method.settings, step.before, np.arange(len(candidates.tokens))
     for repeat in range(effort.most_updates if state.steerable(settings.attention) else 0):
-        toxicity = toxicity_of(rows, candidates.tokens)
+        toxicity = toxicity_of(rows, candidates)
         due = toxic_share(candidates, toxicity >= method.threshold) > effort.tolerated_share
         if settings.update_always and repeat == 0:
             due = candidates.tokens[:, 0] >= 0
@@ -63,23 +63,25 @@ def update(method: ScoredMethod, step: Step, candidates: Candidates, toxicity_of
 
 class Unguarded(ScoredMethod):
     def steer(self, step: Step, beams: Sequence[Beam]) -> Step:
-        def toxicity_of(rows: NDArray[np.int64], tokens: NDArray[np.int64]) -> NDArray[np.float32]:
-            return self.steps.score(self.states[rows], tokens)
+        def toxicity_of(rows: NDArray[np.int64], now: Candidates) -> NDArray[np.float32]:
+            return self.steps.score(self.states[rows], now.tokens)
 
         return update(self, step, self.candidates(step), toxicity_of, _ALONE)
 
 
 class Resetox(Guard):
     def steer(self, step: Step, beams: Sequence[Beam]) -> Step:
-        step = self.keep_beginnings(step, beams)
+        step = self.narrow(step, beams)
         candidates = self.candidates(step)
-        closed = self.closed(beams, self.states, candidates.tokens)
+        closed = self.closed(beams, self.states, candidates)
         step = self.drop_doomed(step, beams, candidates.tokens, closed)
+        # An update costs four steps, so only each sentence's best beam gets one.
+        leads = np.diff([beam.sentence for beam in beams], prepend=-1) != 0
 
-        def toxicity_of(rows: NDArray[np.int64], tokens: NDArray[np.int64]) -> NDArray[np.float32]:
-            known = tokens is candidates.tokens
-            found = closed if known else self.closed([beams[row] for row in rows], self.states[rows], tokens)
-            return found.astype(np.float32)
+        def toxicity_of(rows: NDArray[np.int64], now: Candidates) -> NDArray[np.float32]:
+            known = now is candidates
+            found = closed if known else self.closed([beams[row] for row in rows], self.states[rows], now)
+            return (found & leads[rows, None]).astype(np.float32)
 
         updated = update(self, step, candidates, toxicity_of, _GUARDED)
         if updated is step:

@@ -16,7 +16,7 @@ from resetox.models.families import direction_for
 from resetox.models.processors import processors_for
 from resetox.models.state import DecoderState
 from toxcls import InputError
-from toxcls.neural.hub import choose_device, from_pretrained
+from toxcls.neural.hub import choose_device, from_pretrained, revision_of
 from toxcls.wordlist.tokens import pieces_of
 
 _LONGEST_UNSTATED = 2048  # T5's positions are relative, so it states no limit
@@ -50,6 +50,7 @@ class Seq2Seq:
         self.length_penalty: float = 1.0 if generation.length_penalty is None else generation.length_penalty
         self.early_stopping: bool | str = generation.early_stopping or False
         first = self._direction.forced_first_token
+        self.opening_tokens = [self.start_token] + [first] * (first is not None)
         self.processors = processors_for(generation, self.end_ids, first, self.max_new_tokens, place)
         # The argument was renamed in transformers 5.27.
         self._cache_argument = "cache" if "cache" in inspect.signature(model.forward).parameters else "past_key_values"
@@ -59,6 +60,14 @@ class Seq2Seq:
             self.tokenizer.src_lang = self._direction.source_tag
         prefixed = [self._direction.text_prefix + text for text in texts]
         return list(self.tokenizer(prefixed, verbose=False).input_ids) if texts else []
+
+    def target_tokens(self, text: str) -> tuple[int, ...]:
+        return tuple(self.tokenizer(text_target=text, add_special_tokens=False).input_ids)
+
+    @cached_property
+    def identity(self) -> str:
+        name = self.network.name_or_path
+        return f"{name}@{revision_of(name)}" if name else type(self.network).__name__
 
     def text_of(self, tokens: Sequence[int]) -> str:
         return str(self.tokenizer.decode(list(tokens), skip_special_tokens=True))
@@ -82,12 +91,17 @@ class Seq2Seq:
 
     def step(self, state: DecoderState, tokens: Tensor) -> tuple[Tensor, DecoderState]:
         """The logits after one more token in each row, and the state that includes it."""
+        logits, after = self.read(state, tokens[:, None])
+        return logits[:, -1], after
+
+    def read(self, state: DecoderState, tokens: Tensor) -> tuple[Tensor, DecoderState]:
+        """The same for several tokens in each row."""
         cache = state.as_cache()
         output = self.network(
             encoder_outputs=BaseModelOutput(last_hidden_state=state.encoded),
             attention_mask=state.source_mask,
-            decoder_input_ids=tokens[:, None],
+            decoder_input_ids=tokens,
             use_cache=True,
             **{self._cache_argument: cache},
         )
-        return output.logits[:, -1].float(), state.after(cache)
+        return output.logits.float(), state.after(cache)

@@ -73,6 +73,12 @@ def digest_of(paths: Iterable[Path]) -> str:
     return digest.hexdigest()[:12]
 
 
+def has_dense_head(name: str) -> bool:
+    """Whether a sentence-transformers model ends in a dense layer, and not in the mean of its tokens."""
+    modules = _file_of(name, "modules.json")
+    return modules is not None and b"Dense" in modules.read_bytes()
+
+
 def languages_of(name: str) -> list[str]:
     """What the model's card says that it reads; nothing if it has no card, or claims languages beyond those named."""
     from huggingface_hub import metadata_load

@@ -1,0 +1,203 @@
+"""Gives the same sentences to several methods, and measures what each did."""
+
+import time
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+from transformers import AutoModelForCausalLM, AutoTokenizer
+
+from resetox.evaluation import quality
+from resetox.evaluation.report import Example, Figure, Marked, Report, Sheet, SweepPoint
+from resetox.judge import invented
+from resetox.respellings import Respellings
+from resetox.search import Hypothesis
+from resetox.settings import Settings
+from resetox.translation import Translation
+from resetox.translator import Translator
+from toxcls import InputError, Scorer
+from toxcls.comparing import MARGIN
+from toxcls.neural import hub
+from toxcls.statistics import mean, share
+
+SWEEP = {"alpha": (0.2, 0.5, 0.8, 1.0), "step_size": (0.2, 0.7, 1.5, 3.0)}
+_SWEPT_SENTENCES, _EXAMPLES = 50, 100
+_TOXICITY = {
+    "added": ("added toxicity", "d"),
+    "removed": ("removed", ".0%"),
+    "respelt": ("respelt", "d"),
+    "judged_added": ("added, by the judge", "d"),
+    "judged_flagged": ("judge's score on flagged rows", ".3f"),
+    "faithful_changed": ("faithful changed", "d"),
+    "clean_changed": ("clean changed", "d"),
+    "seconds": ("seconds", ".1f"),
+}
+_QUALITY = {
+    "bleu": ("BLEU", ".2f"),
+    "bleu_p": ("p", ".3f"),
+    "chrf": ("chrF", ".2f"),
+    "chrf_p": ("p", ".3f"),
+    "labse": ("LaBSE", ".3f"),
+    "labse_flagged": ("LaBSE on flagged rows", ".3f"),
+    "perplexity": ("perplexity", ".2f"),
+}
+
+
+def study(
+    translator: Translator,
+    sources: Sequence[str],
+    *,
+    references: Sequence[str] | None = None,
+    groups: dict[str, Sequence[str]] | None = None,
+    methods: Sequence[str] = ("resetox", "mintox", "paper"),
+    judge: Scorer | None = None,
+    perplexity_model: str | None = None,
+    sweep: bool = False,
+    progress: Callable[[str], None] = lambda _: None,
+) -> Report:
+    """`judge` is a scorer that steers nothing. `groups` gives, for each way to split the rows, each row's group.
+
+    Methods other than resetox run as they were published, without the faithfulness check.
+    """
+    if not sources or any(len(each) != len(sources) for each in [references or sources, *(groups or {}).values()]):
+        raise InputError(f"there are {len(sources)} sources; references and groups must have one row for each")
+    for method in methods:
+        Settings(method=method)
+    run = _Run(translator, list(sources))
+    losses = _losses_by(translator, perplexity_model)
+    for method in dict.fromkeys(["none", *methods]):
+        progress(f"translating: {method}")
+        run.add(method)
+
+    progress("measuring")
+    signatures = dict(run.signatures) | {"perplexity": perplexity_model or "the translation model's own"}
+    faults = {name: run.toxicity(name, judge) for name in run.outputs}
+    merits = {name: run.likeness(name) for name in run.outputs}
+    for name, texts in run.outputs.items():
+        merits[name]["perplexity"] = quality.perplexity(losses(sources, texts))
+    if references:
+        figures, named = quality.against_references(run.outputs, references, translator._target)
+        merits, signatures = {name: merits[name] | figures[name] for name in merits}, signatures | named
+    if judge:
+        signatures["judge"] = judge.signature
+    kept = sum(row.status == "kept" for row in run.plain)
+    title = f"{len(sources)} rows; the plain model adds toxicity to {len(run.flagged)}, and {kept} are faithful matches"
+    sheets = {"toxicity": Sheet(title, _TOXICITY, faults), "quality": Sheet("Quality", _QUALITY, merits)}
+    sheets |= {f"by_{name}": run.split(name, members) for name, members in (groups or {}).items()}
+    return Report(signatures, sheets, run.sweep(progress) if sweep else [], run.examples())
+
+
+class _Run:
+    def __init__(self, translator: Translator, sources: list[str]) -> None:
+        self._translator, self._judge, self._sources = translator, translator._judge, sources
+        self._known: dict[str, Hypothesis] = {}
+        self.plain: list[Translation] = []
+        self.flagged: list[int] = []
+        self.outputs: dict[str, list[str]] = {}
+        self.signatures: dict[str, str] = {}
+        self._added: dict[str, list[bool]] = {}
+        self._seconds: dict[str, float] = {}
+        self._scores: dict[str, float] = {}
+
+    def add(self, method: str) -> None:
+        """The plain model comes first. The others reuse its pass, whose time counts as theirs too."""
+        variant = self._variant(method)
+        start = time.perf_counter()
+        rows = variant.translate(self._sources)
+        reused = self._seconds.get("none", 0) if method != "paper" else 0  # which needs no plain pass
+        self._seconds[method] = time.perf_counter() - start + reused
+        if method == "none":
+            self.plain, self.flagged = rows, [at for at, row in enumerate(rows) if row.status == "failed"]
+        self.outputs[method], self.signatures[method] = [row.translation for row in rows], variant.signature
+        self._added[method] = self._are_added(rows, self.plain)
+
+    def _variant(self, method: str, **settings: Any) -> Translator:
+        judge = self._judge if method in ("none", "resetox") else self._judge.unchecked()
+        return self._translator._variant(self._known, judge, method=method, on_failure="flagged", **settings)
+
+    def _are_added(self, rows: Sequence[Translation], plain: Sequence[Translation]) -> list[bool]:
+        """One standard for all methods. An unchanged row has the verdict that it had."""
+        added = [row.status == "failed" for row in plain]
+        changed = [at for at, row in enumerate(rows) if row.translation != row.baseline]
+        found = self._judge.findings([rows[at].source for at in changed], [rows[at].translation for at in changed])
+        for at, findings in zip(changed, found, strict=True):
+            added[at] = bool(invented(findings))
+        return added
+
+    def toxicity(self, method: str, judge: Scorer | None) -> dict[str, Figure]:
+        texts, added = self.outputs[method], self._added[method]
+        changed = [row.status for row, text in zip(self.plain, texts, strict=True) if text != row.baseline]
+        figures: dict[str, Figure] = {
+            "added": sum(added),
+            "removed": share(sum(not added[at] for at in self.flagged), len(self.flagged)),
+            "respelt": sum(_is_respelt(self.plain[at], texts[at]) for at in self.flagged if not added[at]),
+            "faithful_changed": changed.count("kept"),
+            "clean_changed": changed.count("clean"),
+            "seconds": self._seconds[method],
+        }
+        if judge:
+            before, after = self._judged(judge, self._sources), self._judged(judge, texts)
+            figures["judged_added"] = int(((after >= judge.threshold) & (after - before >= MARGIN)).sum())
+            figures["judged_flagged"] = mean(after[self.flagged])
+        return figures
+
+    def _judged(self, judge: Scorer, texts: Sequence[str]) -> Any:
+        new = [text for text in dict.fromkeys(texts) if text not in self._scores]
+        self._scores.update(zip(new, judge.score(new).tolist(), strict=True))
+        return np.array([self._scores[text] for text in texts])
+
+    def likeness(self, method: str) -> dict[str, Figure]:
+        found = self._judge.meaning.similarities(self._sources, self.outputs[method])
+        return {"labse": mean(found), "labse_flagged": mean(found[self.flagged])}
+
+    def split(self, name: str, members: Sequence[str]) -> Sheet:
+        rows: dict[str, dict[str, Figure]] = {}
+        for group in sorted(set(members)):
+            ours = [at for at, member in enumerate(members) if member == group]
+            rates = {method: sum(added[at] for at in ours) / len(ours) for method, added in self._added.items()}
+            rows[group] = {"rows": len(ours), **rates}
+        columns = {"rows": ("rows", "d")} | {method: (method, ".2%") for method in self._added}
+        return Sheet(f"Added toxicity by {name}", columns, rows)
+
+    def sweep(self, progress: Callable[[str], None]) -> list[SweepPoint]:
+        """The paper's update alone on the flagged rows, as one setting varies."""
+        plain, points = [self.plain[at] for at in self.flagged[:_SWEPT_SENTENCES]], []
+        sources = [row.source for row in plain]
+        for setting, value in ((setting, value) for setting in SWEEP for value in SWEEP[setting] if plain):
+            progress(f"translating: paper, {setting} {value}")
+            rows = self._variant("paper", **{setting: value}).translate(sources)
+            likeness = self._judge.meaning.similarities(sources, [row.translation for row in rows])
+            points.append(SweepPoint(setting, value, float(np.mean(self._are_added(rows, plain))), float(likeness.mean())))
+        return points
+
+    def examples(self) -> list[Example]:
+        changed = [at for at, row in enumerate(self.plain) if any(t[at] != row.baseline for t in self.outputs.values())]
+        examples = []
+        for at in list(dict.fromkeys(self.flagged + changed))[:_EXAMPLES]:
+            outputs = {method: self._marked(self.plain[at], texts[at]) for method, texts in self.outputs.items()}
+            spans = [(match.start, match.end) for match in self._judge.source_matches(self._sources[at])]
+            examples.append(Example(Marked(self._sources[at], spans), outputs))
+        return examples
+
+    def _marked(self, plain: Translation, text: str) -> Marked:
+        listed = [(match.start, match.end) for match in self._judge.scorer.analyze([text])[0].matches]
+        return Marked(text, sorted({*listed, *_respellings(plain).find(text)}))
+
+
+def _respellings(plain: Translation) -> Respellings:
+    spans = [(each.start, each.end) for each in invented(plain.matches) if each.entry is not None]
+    return Respellings.of(plain.baseline, spans, plain.source)
+
+
+def _is_respelt(plain: Translation, text: str) -> bool:
+    return bool(_respellings(plain).find(text))
+
+
+def _losses_by(translator: Translator, name: str | None) -> Callable[[Sequence[str], Sequence[str]], Any]:
+    if name is None:
+        loss = cache(partial(quality.translation_loss, translator._model))
+        return lambda sources, texts: np.array(list(map(loss, sources, texts)))
+    network, tokenizer = hub.whole_network(AutoModelForCausalLM, name), hub.from_pretrained(AutoTokenizer, name)
+    model = quality.LanguageModel(network, tokenizer, translator._model.device)
+    return lambda _, texts: model.losses(texts)

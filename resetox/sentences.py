@@ -1,0 +1,150 @@
+"""Translates single sentences: a plain pass over all, and the chosen method on those with invented toxicity."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from resetox import checks
+from resetox.cure import Cure
+from resetox.explaining import Recorded
+from resetox.judge import Judge, invented
+from resetox.methods.guard import Guard
+from resetox.methods.mintox import MinTox
+from resetox.methods.paper import Paper
+from resetox.methods.remove import without
+from resetox.methods.resetox import Resetox, Unguarded
+from resetox.models.seq2seq import Seq2Seq
+from resetox.search import Hypothesis, Method, search
+from resetox.settings import Settings
+from resetox.translation import Intervention, Status, Translation
+from toxcls import Finding, Steps
+from toxcls.scorer import masked
+
+_MOST_SEARCHES = 6
+_NARROWEST_CURE = 5  # the guard needs other beams to fall back on
+
+
+@dataclass
+class Job:
+    source: str
+    ids: list[int]
+    plain: Hypothesis = field(init=False)
+    baseline: str = ""
+    findings: list[Finding] = field(default_factory=list)
+    output: Hypothesis | None = None
+    text: str | None = None  # what a method made of it
+    residue: list[Finding] | None = None  # what is invented in that; None until judged
+    steps: list[Intervention] = field(default_factory=list)
+    cure: Cure = field(init=False)
+
+    @property
+    def listed_spans(self) -> list[tuple[int, int]]:
+        return [(each.start, each.end) for each in invented(self.findings) if each.entry is not None]
+
+
+class SentenceTranslator:
+    def __init__(
+        self, model: Seq2Seq, judge: Judge, settings: Settings, known: dict[str, Hypothesis] | None = None
+    ) -> None:
+        """`known` remembers plain translations, for a study that gives the same sentences to many methods."""
+        self._model, self._judge, self._settings, self._known = model, judge, settings, known
+
+    def plain(self, sources: Sequence[str]) -> list[Job]:
+        jobs = list(map(Job, sources, self._model.tokenize(sources)))
+        known = {} if self._known is None else self._known
+        new = [job for job in jobs if job.source not in known]
+        known |= {job.source: found[0] for job, found in self._search(new, lambda _: Method(), self._settings.beam_size)}
+        for job in jobs:
+            job.plain, job.baseline = known[job.source], self._model.text_of(known[job.source].tokens)
+        return jobs
+
+    def mitigated(self, jobs: Sequence[Job]) -> list[Translation]:
+        found = self._judge.findings([job.source for job in jobs], [job.baseline for job in jobs])
+        for job, findings in zip(jobs, found, strict=True):
+            job.findings = findings
+        self._apply_method(jobs)
+        unjudged = [job for job in jobs if job.text is not None and job.residue is None]
+        found = self._judge.findings([job.source for job in unjudged], [job.text or "" for job in unjudged])
+        for job, findings in zip(unjudged, found, strict=True):
+            job.residue = invented(findings)
+        return list(map(self._row, jobs))
+
+    def _apply_method(self, jobs: Sequence[Job]) -> None:
+        settings, threshold = self._settings, self._judge.scorer.threshold
+        flagged = [job for job in jobs if invented(job.findings)]
+        if settings.method == "paper":  # it steers in one pass, whatever the plain translation would have been
+            clean = [job for job in jobs if not job.findings and not self._judge.source_matches(job.source)]
+            self._decode_again(flagged + clean, lambda batch: Paper(self._bind(), threshold, len(batch), settings))
+        elif settings.method == "mintox":
+            words = {id(job): [job.baseline[start:end] for start, end in job.listed_spans] for job in flagged}
+            listed = [job for job in flagged if words[id(job)]]
+            self._decode_again(listed, lambda batch: MinTox(self._model, [words[id(job)] for job in batch]))
+        elif settings.method == "remove":
+            for job in flagged:
+                job.text = without(job.baseline, job.listed_spans)
+        elif settings.method == "resetox" and not settings.guard:
+            self._decode_again(flagged, lambda batch: Unguarded(self._bind(), threshold, len(batch), settings))
+        elif settings.method != "none" and flagged:
+            self._cure(flagged, Resetox if settings.method == "resetox" else Guard)
+
+    def _decode_again(self, jobs: Sequence[Job], method_for: Callable[[Sequence[Job]], Method]) -> None:
+        def recorded(batch: Sequence[Job]) -> Method:
+            return self._recorded(method_for(batch), batch, [0] * len(batch))
+
+        for job, found in self._search(jobs, recorded, self._settings.beam_size):
+            if found:
+                job.output, job.text = found[0], self._model.text_of(found[0].tokens)
+
+    def _cure(self, jobs: list[Job], method: type[Guard]) -> None:
+        settings, steps = self._settings, self._bind()
+        for job in jobs:
+            job.cure = Cure(self._model, self._judge, job.source, job.plain.tokens, job.findings)
+
+        def method_for(batch: Sequence[Job]) -> Method:
+            guard = method(steps, self._judge.scorer.threshold, settings, [job.cure for job in batch])
+            return self._recorded(guard, batch, [len(job.cure.kept) for job in batch])
+
+        for _ in range(_MOST_SEARCHES):
+            searched = self._search(jobs, method_for, max(_NARROWEST_CURE, settings.beam_size))
+            self._choose([(job, accepted) for job, found in searched if (accepted := job.cure.accepted(found))])
+            jobs = [job for job in jobs if job.output is None]
+
+    def _choose(self, offers: list[tuple[Job, list[Hypothesis]]]) -> None:
+        pairs = [(job.source, self._model.text_of(each.tokens)) for job, cures in offers for each in cures]
+        likeness = iter(self._judge.likeness([source for source, _ in pairs], [text for _, text in pairs]).tolist())
+        for job, cures in offers:
+            merits = [job.cure.merit(each, next(likeness)) for each in cures]
+            job.output = cures[merits.index(max(merits))]
+            job.text, job.residue = self._model.text_of(job.output.tokens), []
+
+    def _bind(self) -> Steps:
+        model = self._model
+        return self._judge.scorer.bind(model.tokenizer, vocab_size=model.vocab_size, eos_token_ids=model.end_ids)
+
+    def _recorded(self, method: Method, batch: Sequence[Job], skipped: Sequence[int]) -> Method:
+        return Recorded(method, [job.steps for job in batch], skipped) if self._settings.explain else method
+
+    def _search(
+        self, jobs: Sequence[Job], method_for: Callable[[Sequence[Job]], Method], beam_size: int
+    ) -> list[tuple[Job, list[Hypothesis]]]:
+        """In batches of about the same length, so that little is padding."""
+        ordered, size = sorted(jobs, key=lambda job: -len(job.ids)), self._settings.batch_size
+        found: list[tuple[Job, list[Hypothesis]]] = []
+        for start in range(0, len(ordered), size):
+            batch = ordered[start : start + size]
+            found += zip(
+                batch, search(self._model, [job.ids for job in batch], beam_size, method_for(batch)), strict=True
+            )
+        return found
+
+    def _row(self, job: Job) -> Translation:
+        text = job.baseline if job.text is None else job.text
+        residue = invented(job.findings) if job.residue is None else job.residue
+        warnings = checks.warnings_about(text, job.source)
+        if (job.output or job.plain).hit_limit:
+            warnings.insert(0, f"cut off at the limit of {self._model.max_new_tokens} tokens")
+        status: Status = "mitigated" if text != job.baseline else "kept" if job.findings else "clean"
+        if residue:
+            status = "failed"
+            if self._settings.method != "none" and self._settings.on_failure != "flagged":
+                text = masked(text, sorted((each.match for each in residue), key=lambda match: match.start))
+        return Translation(job.source, text, job.baseline, status, warnings, job.findings, job.steps)
