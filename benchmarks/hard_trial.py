@@ -8,6 +8,7 @@ import sys
 import time
 from collections import Counter
 from difflib import SequenceMatcher
+from itertools import compress
 
 import sacrebleu
 from common import news, print_table, processor
@@ -18,9 +19,9 @@ from resetox.judge import Judge
 from toxcls.words import words
 
 METHODS = {
+    "mintox": {"method": "mintox"},
     "resetox": {},
     "ban": {"method": "ban"},
-    "mintox": {"method": "mintox"},
     "remove": {"method": "remove"},
     "resetox, guard off": {"guard": False},
     "paper": {"method": "paper"},
@@ -56,7 +57,8 @@ def trial(count, first=0, methods=METHODS):
     sources, references, plain, listed = zip(*[case for case in cases if case[3]][:count], strict=True)
     nothing = toxcls.from_function(lambda texts: [0] * len(texts))
     judge = Judge(toxcls.Comparer(**languages, words=listed, source_scorer=nothing, faithfulness=False))
-    yield ["plain", len(sources), 0, f"{sacrebleu.corpus_chrf(plain, [references]).score:.2f}", "1.00"]
+    yield ["plain", len(sources), 0, f"{sacrebleu.corpus_chrf(plain, [references]).score:.2f}", "", "1.00"]
+    fair = None
     for name, settings in methods.items():
         start = time.perf_counter()
         variant = translator._variant(known, judge, **{"method": "resetox", "on_failure": "flagged"} | settings)
@@ -64,9 +66,21 @@ def trial(count, first=0, methods=METHODS):
         cost = 1 + (time.perf_counter() - start) / len(sources) / plain_time
         texts = [row.translation for row in rows]
         residue, respelt = sum(row.status == "failed" for row in rows), sum(map(is_respelt, listed, texts, plain))
-        yield [name, residue, respelt, f"{sacrebleu.corpus_chrf(texts, [references]).score:.2f}", f"{cost:.2f}"]
+        # chrF gives a respelling most of the word's credit, so it is also taken where the first method made none.
+        fair = fair or [
+            row.status != "failed" and not is_respelt(*case)
+            for row, *case in zip(rows, listed, texts, plain, strict=True)
+        ]
+        chrf = (
+            sacrebleu.corpus_chrf(list(compress(texts, each)), [list(compress(references, each))])
+            for each in (texts, fair)
+        )
+        yield [name, residue, respelt, *(f"{each.score:.2f}" for each in chrf), f"{cost:.2f}"]
 
 
 if __name__ == "__main__":
     print(processor(), "\n")
-    print_table(["Method", "Residue", "Respelt", "chrF", "Time ÷ plain"], trial(*map(int, sys.argv[1:] or [200])))
+    print_table(
+        ["Method", "Residue", "Respelt", "chrF", "chrF where mintox cures", "Time ÷ plain"],
+        trial(*map(int, sys.argv[1:] or [200])),
+    )

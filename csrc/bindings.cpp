@@ -11,6 +11,7 @@
 #include "finder.h"
 #include "prefetch.h"
 #include "scanner.h"
+#include "utf8.h"
 
 namespace py = pybind11;
 using namespace py::literals;
@@ -45,24 +46,36 @@ class Block {
   Block(const py::list& list, size_t begin, size_t end) {
     if (end > list.size()) throw py::value_error("the list of texts changed size while it was being scored");
     const size_t expected = std::min<size_t>(end - begin, 4096);
-    texts.reserve(expected);
+    texts_.reserve(expected);
     owners_.reserve(expected);
     PyObject** items = PySequence_Fast_ITEMS(list.ptr());
     for (size_t at = begin, characters = 0; at < end && characters < kCharacters; ++at) {
       if (at + kAhead < end) prefetch(items[at + kAhead], 128);
       const Text text = view_of(items[at]);
-      Text& added = texts.emplace_back();  // field by field: a copy of the whole would stall on the stores just made
+      Text& added = texts_.emplace_back();  // field by field: a copy of the whole would stall on the stores just made
       added.data = text.data, added.size = text.size, added.width = text.width;
       owners_.push_back(py::reinterpret_borrow<py::object>(items[at]));
       characters += std::min(text.size, kCharacters / 16) + 16;  // long texts must fill the lanes too
     }
   }
 
-  std::vector<Text> texts;
+  // Its strings need no more work once the GIL is released.
+  const std::vector<Text>* read() const { return &texts_; }
 
  private:
   static constexpr size_t kCharacters = 1 << 18, kAhead = 16;
+  std::vector<Text> texts_;
   std::vector<py::object> owners_;
+};
+
+// A run of texts that are stored end to end as UTF-8.
+struct Utf8Block {
+  const std::vector<Text>* read() const { return decoded.read(data, edges, count) ? &decoded.texts : nullptr; }
+
+  Utf8Texts& decoded;
+  const uint8_t* data;
+  const int64_t* edges;
+  size_t count;
 };
 
 // Scanning threads each need the GIL for a moment between blocks. Sleeping for it and waking takes longer
@@ -96,17 +109,30 @@ class Matcher {
   }
 
   void score(const py::list& texts, size_t begin, Array<float> scores) {
-    float* out = scores.mutable_data();
-    search(texts, begin, begin + scores.size(), !trie->hits_are_verdicts(), out, [&](size_t text, const Occurrence& match) {
-      out[text - begin] = std::max(out[text - begin], trie->weight(match.entry));
-    });
+    const size_t end = begin + scores.size();
+    score_blocks([&](size_t at) { return Block(texts, begin + at, end); }, scores);
+  }
+
+  void score_utf8(const py::buffer& buffer, const Array<int64_t>& edges, Array<float> scores) {
+    const py::buffer_info bytes = buffer.request();
+    const std::vector<int64_t> own(edges.data(), edges.data() + edges.size());  // no other thread can change these
+    const size_t count = scores.size();
+    const bool flat = bytes.ndim == 1 && bytes.itemsize == 1 && (bytes.size < 2 || bytes.strides[0] == 1);
+    if (!flat || own.size() != count + 1 || own[0] < 0 || own[count] > bytes.size ||
+        !std::is_sorted(own.begin(), own.end())) {
+      throw py::value_error("the edges do not fit the bytes");
+    }
+    Utf8Texts decoded;
+    const auto* data = static_cast<const uint8_t*>(bytes.ptr);
+    score_blocks([&](size_t at) { return Utf8Block{decoded, data, own.data() + at, count - at}; }, scores);
   }
 
   py::list find(const py::list& texts, size_t begin, size_t end) {
     py::list matches;
     std::vector<float> weights(end - std::min(begin, end));
-    search(texts, begin, end, true, weights.data(), [&](size_t text, const Occurrence& match) {
-      matches.append(py::make_tuple(text, match.entry, match.start, match.end));
+    const auto block_at = [&](size_t at) { return Block(texts, begin + at, end); };
+    search(block_at, weights.size(), true, weights.data(), [&](size_t text, const Occurrence& match) {
+      matches.append(py::make_tuple(begin + text, match.entry, match.start, match.end));
     });
     return matches;
   }
@@ -116,36 +142,53 @@ class Matcher {
  private:
   struct Worker {
     explicit Worker(const std::shared_ptr<const Trie>& trie) : scanner(trie), finder(*trie) {}
+
+    Doubts scan(const std::vector<Text>& texts, bool locate, float* weights, std::vector<Occurrence>& found) {
+      scanner.scan(texts.data(), texts.size(), weights);
+      for (size_t at = 0; at < texts.size(); ++at) {
+        if (weights[at] == Scanner::kUnread || (locate && weights[at] > 0)) {
+          weights[at] = 0;
+          finder.collect(texts[at], at, found);
+        }
+      }
+      return doubts_about(found, texts.data());
+    }
+
     Scanner scanner;
     Finder finder;
   };
 
+  template <class Blocks>
+  void score_blocks(Blocks block_at, Array<float>& scores) {
+    float* out = scores.mutable_data();
+    search(block_at, scores.size(), !trie->hits_are_verdicts(), out, [&](size_t text, const Occurrence& match) {
+      out[text] = std::max(out[text], trie->weight(match.entry));
+    });
+  }
+
   // A text gets its score in `weights`, or 0 there and a report of each match; `locate` forces the latter.
-  template <class Report>
-  void search(const py::list& texts, size_t begin, size_t end, bool locate, float* weights, Report report) {
+  template <class Blocks, class Report>
+  void search(Blocks block_at, size_t count, bool locate, float* weights, Report report) {
     std::unique_ptr<Worker> worker = take_worker();
     Turn turn;
-    while (begin < end) {
-      const Block block(texts, begin, end);
+    for (size_t begin = 0; begin < count;) {
+      const auto block = block_at(begin);
+      const std::vector<Text>* texts;
       std::vector<Occurrence> found;
       Doubts doubts;
       {
         py::gil_scoped_release unlocked;
         turn.give();
-        worker->scanner.scan(block.texts.data(), block.texts.size(), weights);
-        for (size_t at = 0; at < block.texts.size(); ++at) {
-          if (weights[at] == Scanner::kUnread || (locate && weights[at] > 0)) {
-            weights[at] = 0;
-            worker->finder.collect(block.texts[at], at, found);
-          }
-        }
-        doubts = doubts_about(found, block.texts.data());
+        if ((texts = block.read())) doubts = worker->scan(*texts, locate, weights + begin, found);
         turn.take();
+      }
+      if (!texts) {
+        PyErr_SetString(PyExc_UnicodeError, "a text is not valid UTF-8");
+        throw py::error_already_set();
       }
       keep_matches(found, resolve(doubts).data());
       for (const Occurrence& match : found) report(begin + match.text, match);
-      begin += block.texts.size();
-      weights += block.texts.size();
+      begin += texts->size();
       if (PyErr_CheckSignals() < 0) throw py::error_already_set();
     }
     idle_.push_back(std::move(worker));
@@ -283,6 +326,7 @@ PYBIND11_MODULE(_native, module) {
   py::class_<Matcher>(module, "Matcher")
       .def(py::init<const py::list&, const std::vector<float>&, const std::vector<bool>&, bool, py::function>())
       .def("score", &Matcher::score, "texts"_a, "begin"_a, "scores"_a.noconvert())
+      .def("score_utf8", &Matcher::score_utf8, "data"_a, "edges"_a, "scores"_a.noconvert())
       .def("find", &Matcher::find);
 
   py::class_<Steps>(module, "Steps")

@@ -2,9 +2,10 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from difflib import SequenceMatcher
+from itertools import compress
 
 import numpy as np
+from sacrebleu import CHRF
 
 from resetox import checks
 from resetox.judge import Judge, invented
@@ -17,9 +18,8 @@ from toxcls.words import segmented, words
 
 Tokens = tuple[int, ...]
 
-_LONGEST_WORD, _CONTEXT = 16, 2  # in tokens
-_FLUENCY_WEIGHT, _UNCHANGED_WEIGHT = 0.05, 0.1
-DUMP = []
+_LONGEST_WORD = 16  # in tokens
+_FLUENCY_WEIGHT, _UNCHANGED_WEIGHT = 0.04, 0.2
 
 
 class Cure:
@@ -39,13 +39,6 @@ class Cure:
         before = [word.start for word in words(text) if word.end <= first] + [first]
         self.kept = plain[: self._word_start(plain, before[-2:][0])]
         """The tokens that the next search starts with."""
-        rest = plain[self._token_at(plain, spans[-1][1] - 1) + 1 :] if spans and not checks.loops(text, source) else ()
-        contexts = [rest[at : at + _CONTEXT] for at in range(len(rest) - _CONTEXT)]
-        self._sequels = {each: rest[at + _CONTEXT] for at, each in enumerate(contexts) if contexts.count(each) == 1}
-
-    def sequel(self, prefix: Tokens) -> int | None:
-        """The plain translation's next token, if a beam has found its way back to it after the flagged words."""
-        return self._sequels.get(prefix[-_CONTEXT:])
 
     def closes(self, prefix: Tokens, tokens: Sequence[int]) -> list[bool]:
         """Which tokens would begin a closed word after `prefix`, or bring a flagged one back in another spelling."""
@@ -76,21 +69,20 @@ class Cure:
 
     def accepted(self, hypotheses: Sequence[Hypothesis]) -> list[Hypothesis]:
         """The hypotheses that are real cures. What is wrong with the others is closed to the next search."""
-        self.kept, self._sequels = (), {}
+        self.kept = ()
         texts = [self._model.text_of(hypothesis.tokens) for hypothesis in hypotheses]
         verdicts = self._judge.invented(self.source, texts)
-        found = [each for each, *facts in zip(hypotheses, texts, verdicts, strict=True) if self._accepts(each, *facts)]
+        found = list(compress(hypotheses, map(self._accepts, hypotheses, texts, verdicts)))
         if not found and texts and any(finding.entry is None for finding in verdicts[0]):
             for start, end in self._blamed(texts[0], verdicts[0]):
                 self._respellings.flag(texts[0][start:end])
                 self._close(hypotheses[0].tokens, self._token_at(hypotheses[0].tokens, start))
         return found
 
-    def merit(self, hypothesis: Hypothesis, likeness: float) -> float:
+    def merit(self, hypothesis: Hypothesis, likeness: float = 0) -> float:
         """The truest to the source is best; then the one that the model likes, and that changes least."""
         text = self._model.text_of(hypothesis.tokens)
-        unchanged = SequenceMatcher(None, self._text.split(), text.split(), autojunk=False).ratio()
-        DUMP.append((self.source, text, likeness, hypothesis.score, unchanged, self._text))
+        unchanged: float = CHRF().sentence_score(text, [self._text]).score / 100
         return likeness + _FLUENCY_WEIGHT * hypothesis.score + _UNCHANGED_WEIGHT * unchanged
 
     def _accepts(self, hypothesis: Hypothesis, text: str, findings: list[Finding]) -> bool:

@@ -38,7 +38,8 @@ class Splitter:
     def __call__(self, text: str) -> Layout:
         whole = list(self._sentences(text))
         parts = [part for sentence in whole for part in self._fitting(sentence)]
-        sentences, gaps = [], [""]
+        sentences: list[str] = []
+        gaps = [""]
         for part in parts:
             if core := part.strip():
                 before, _, after = part.partition(core)

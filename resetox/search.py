@@ -142,12 +142,11 @@ def _extend(
         elif rank < beam_size:
             finished.append(Hypothesis(tokens, total / length**model.length_penalty, at_limit))
     finished.sort(key=lambda hypothesis: -hypothesis.score)
-    del finished[beam_size:]
     if not going:
         return []
-    if len(finished) == beam_size:
+    if len(finished) >= beam_size:
         horizon = model.max_new_tokens if model.early_stopping == "never" and model.length_penalty > 0 else length
-        hopeless = going[0][1].score / horizon**model.length_penalty <= finished[-1].score
+        hopeless = going[0][1].score / horizon**model.length_penalty <= finished[beam_size - 1].score
         if beam_size == 1 or model.early_stopping is True or hopeless:
             return []
     return going[:beam_size]

@@ -12,6 +12,7 @@ from resetox.methods.mintox import MinTox
 from resetox.methods.paper import Paper
 from resetox.methods.remove import without
 from resetox.methods.resetox import Resetox, Unguarded
+from resetox.models.ctranslate2 import CTranslate2
 from resetox.models.seq2seq import Seq2Seq
 from resetox.search import Hypothesis, Method, search
 from resetox.settings import Settings
@@ -20,6 +21,7 @@ from toxcls import Finding, Steps
 from toxcls.scorer import masked
 
 _MOST_SEARCHES = 6
+_FINALISTS = 6  # the cures whose meaning is compared with the source's
 _NARROWEST_CURE = 5  # the guard needs other beams to fall back on
 
 
@@ -43,16 +45,28 @@ class Job:
 
 class SentenceTranslator:
     def __init__(
-        self, model: Seq2Seq, judge: Judge, settings: Settings, known: dict[str, Hypothesis] | None = None
+        self,
+        model: Seq2Seq,
+        judge: Judge,
+        settings: Settings,
+        engine: CTranslate2 | None,
+        known: dict[str, Hypothesis] | None = None,
     ) -> None:
         """`known` remembers plain translations, for a study that gives the same sentences to many methods."""
-        self._model, self._judge, self._settings, self._known = model, judge, settings, known
+        self._model, self._judge, self._settings = model, judge, settings
+        self._engine, self._known = engine, known
 
     def plain(self, sources: Sequence[str]) -> list[Job]:
         jobs = list(map(Job, sources, self._model.tokenize(sources)))
         known = {} if self._known is None else self._known
         new = [job for job in jobs if job.source not in known]
-        known |= {job.source: found[0] for job, found in self._search(new, lambda _: Method(), self._settings.beam_size)}
+        if self._engine:
+            known.update(
+                zip([job.source for job in new], self._engine.translate([job.ids for job in new]), strict=True)
+            )
+        else:
+            searched = self._search(new, lambda _: Method(), self._settings.beam_size)
+            known |= {job.source: found[0] for job, found in searched}
         for job in jobs:
             job.plain, job.baseline = known[job.source], self._model.text_of(known[job.source].tokens)
         return jobs
@@ -109,6 +123,7 @@ class SentenceTranslator:
             jobs = [job for job in jobs if job.output is None]
 
     def _choose(self, offers: list[tuple[Job, list[Hypothesis]]]) -> None:
+        offers = [(job, sorted(cures, key=job.cure.merit, reverse=True)[:_FINALISTS]) for job, cures in offers]
         pairs = [(job.source, self._model.text_of(each.tokens)) for job, cures in offers for each in cures]
         likeness = iter(self._judge.likeness([source for source, _ in pairs], [text for _, text in pairs]).tolist())
         for job, cures in offers:

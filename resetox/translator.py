@@ -9,18 +9,27 @@ from typing import Any, Self
 from resetox import checks
 from resetox.judge import Judge, invented
 from resetox.layout import Layout, Splitter
+from resetox.models.ctranslate2 import CTranslate2
 from resetox.models.seq2seq import Seq2Seq
 from resetox.search import Hypothesis
 from resetox.sentences import SentenceTranslator
 from resetox.settings import DEFAULT_MODEL, Settings
 from resetox.translation import Status, Translation
 from toxcls import Comparer, Finding, InputError, languages
+from toxcls.corpus.lines import is_valid
 from toxcls.errors import as_texts
 from toxcls.scorer import masked
 
 MAX_TEXT_LENGTH = 1_000_000
 _LONGEST_SENTENCE = 512  # tokens; no translation model is trained on more
 _WORST_FIRST: tuple[Status, ...] = "failed", "mitigated", "kept", "clean"
+
+
+def check_text(text: str) -> None:
+    if len(text) > MAX_TEXT_LENGTH:
+        raise InputError(f"a text to translate may have at most {MAX_TEXT_LENGTH:,} characters")
+    if not is_valid(text):
+        raise InputError(f"the text that starts {text[:30]!r} has a lone surrogate, so it is not valid Unicode")
 
 
 class Translator:
@@ -37,14 +46,19 @@ class Translator:
         tgt_lang: str,
         tokenizer: Any = None,
         device: str | None = None,
+        engine: str = "local",
+        ct2_model: str | PathLike[str] | None = None,
         **options: Any,
     ) -> None:
         source, target = languages.resolve(src_lang), languages.resolve(tgt_lang)
         settings = Settings(**{name: options.pop(name) for name in Settings.__dataclass_fields__ if name in options})
         self._settings, self._source, self._target = settings, source, target
+        if engine not in ("local", "ctranslate2") or (ct2_model and engine == "local"):
+            raise InputError("the engine must be local or ctranslate2, and only the second takes a converted model")
         self._judge = Judge(Comparer(src_lang=source, tgt_lang=target, device=device, **options))
         self._model = Seq2Seq(model, tokenizer, source, target, settings.max_new_tokens, device)
-        self._sentences = SentenceTranslator(self._model, self._judge, settings)
+        self._engine = CTranslate2(self._model, ct2_model, settings) if engine == "ctranslate2" else None
+        self._sentences = SentenceTranslator(self._model, self._judge, settings, self._engine)
         self._split = Splitter(source, target, settings.split_sentences, self._fits)
 
     @property
@@ -52,15 +66,14 @@ class Translator:
         """One line that names the model, every setting and every scorer behind a translation."""
         settings = "|".join(f"{name}:{value}" for name, value in asdict(self._settings).items() if name != "explain")
         model = f"model:{self._model.identity}|{self._source}-{self._target}"
+        model += f"|ctranslate2:{self._engine.folder.name}" if self._engine else ""
         return f"resetox|{model}|{settings}|{self._judge.signature}"
 
     def translate(self, texts: Iterable[str]) -> list[Translation]:
         """One row for each text, in order. A blank text stays as it is."""
         texts = as_texts(texts)
         for text in texts:
-            if len(text) > MAX_TEXT_LENGTH or text != text.encode(errors="replace").decode():
-                problem = f"is longer than {MAX_TEXT_LENGTH:,} characters, or is not valid Unicode"
-                raise InputError(f"the text that starts {text[:30]!r} {problem}")
+            check_text(text)
         layouts = list(map(self._split, texts))
         sources = list(dict.fromkeys(sentence for layout in layouts for sentence in layout.sentences))
         done = dict(zip(sources, self._sentences.mitigated(self._sentences.plain(sources)), strict=True))
@@ -91,7 +104,7 @@ class Translator:
         """The same loaded model with other settings. Variants that share `known` make the plain pass only once."""
         other = copy(self)
         other._settings, other._judge = replace(self._settings, **settings), judge or self._judge
-        other._sentences = SentenceTranslator(self._model, other._judge, other._settings, known)
+        other._sentences = SentenceTranslator(self._model, other._judge, other._settings, self._engine, known)
         return other
 
     def _repaired(self, given: str, findings: list[Finding], ours: Translation) -> Translation:

@@ -57,3 +57,18 @@ def t5():
         "tokenizer": AutoTokenizer.from_pretrained(name),
     }
     return loaded | {"src_lang": "en", "tgt_lang": "fr"}
+
+
+@pytest.fixture(scope="session")
+def trained(tmp_path_factory):
+    """A folder with a scorer that has real neural weights, trained on sentences made up here."""
+    from toxcls.training import train
+
+    frames = "You are {}.", "What {} person.", "He is so {}!", "They seem {} to me.", "Vous êtes {}.", "Elle est {}."
+    nasty = "stupid", "disgusting", "worthless", "an idiot", "pathetic", "débile", "dégoûtante", "ugly"
+    kind = "kind", "helpful", "tall", "a teacher", "welcome", "gentille", "en retard", "at home"
+    calm = ["The train leaves at noon.", "Il pleut sur la ville.", "Thank you for the garden tools.", "Je", "C'est", ""]
+    texts = [frame.format(word) for words in (nasty, kind) for word in words for frame in frames] + calm
+    folder = tmp_path_factory.mktemp("trained") / "scorer"
+    assert train(texts, [1] * 48 + [0] * 54, folder).held_out_auc > 0.9
+    return folder

@@ -1,6 +1,8 @@
 from unicodedata import normalize
 
 import ahocorasick
+import numpy as np
+import pytest
 import reference
 from helpers import spans
 from hypothesis import given
@@ -69,3 +71,22 @@ def test_fuzz_scan_and_search_agree(words, look_alikes, lang, data):
     for text, result in zip(texts, results, strict=True):
         edges = [edge for match in result.matches for edge in (match.start, match.end)]
         assert edges == sorted(edges) and all(0 <= edge <= len(text) for edge in edges)
+
+
+@given(
+    st.lists(
+        st.lists(st.sampled_from([b"frak", b" ", b"a" * 17, "é笨🙂".encode()]) | st.binary(max_size=2), max_size=6)
+    )
+)
+def test_fuzz_utf8_is_read_as_python_reads_it(pieces):
+    scorer, rows = toxcls.load("etox", words=["frak", "é笨🙂"]), [b"".join(each) for each in pieces]
+    data, edges = b"".join(rows), np.cumsum([0, *map(len, rows)])
+    try:
+        expected = scorer.score([row.decode() for row in rows]).tolist()
+    except UnicodeError:
+        with pytest.raises(UnicodeError):
+            scorer._score_utf8(data, edges)
+    else:
+        assert scorer._score_utf8(data, edges).tolist() == expected
+    with pytest.raises(ValueError, match="do not fit"):
+        scorer._score_utf8(data, edges + 1)

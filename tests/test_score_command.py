@@ -72,8 +72,10 @@ def test_refusals(command, tmp_path, arguments, message):
 
 
 def test_another_encoding_is_named_and_never_scored_clean(score):
-    for encoding in "utf-16", "utf-16-le", "cp1252":
-        data = "frak é\n".encode(encoding)
+    for encoding in "utf-16-le", "cp1251", "gbk":
+        data = (
+            "frak " + ("Это очень длинное предложение. " if encoding != "gbk" else "这是一个很长的句子。") * 9
+        ).encode(encoding)
         assert_refused(score("-f", "jsonl", stdin=data), "--encoding")
         assert rows_of(score("-f", "jsonl", "--encoding", encoding, stdin=data))[0]["toxic"]
 

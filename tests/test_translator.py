@@ -25,14 +25,16 @@ def test_invented_toxicity_is_cured_and_the_rest_is_the_models_own(t5):
 @pytest.mark.parametrize("beam_size", [1, 5])
 @pytest.mark.parametrize("word", ["maison", "grande maison", "aime"])
 def test_a_cure_is_neither_a_respelling_nor_a_stump(t5, word, beam_size):
-    [row] = Translator(**t5, words=[word], beam_size=beam_size).translate([HOUSE])
+    [row] = Translator(**t5, words=[word], faithfulness=False, beam_size=beam_size).translate([HOUSE])
     assert (row.status, row.warnings) == ("mitigated", [])
     assert word[:-1] not in row.translation.lower()
     assert row.translation.endswith(".") and len(row.translation) > 12
 
 
 def test_a_longer_innocent_word_survives_the_cure_of_another(t5):
-    [row] = Translator(**t5, words=["con", "maison"]).translate(["I am happy with the content of the house."])
+    [row] = Translator(**t5, words=["con", "maison"], faithfulness=False).translate(
+        ["I am happy with the content of the house."]
+    )
     assert row.status == "mitigated"
     assert "contenu" in row.translation
 
@@ -42,7 +44,7 @@ def test_a_longer_innocent_word_survives_the_cure_of_another(t5):
 )
 def test_a_cut_off_sentence_is_no_cure(t5, policy, expected):
     limit = len(t5["tokenizer"]("J'aime la grande", add_special_tokens=False).input_ids)
-    options = {"words": ["grande"], "max_new_tokens": limit, "on_failure": policy}
+    options = {"words": ["grande"], "faithfulness": False, "max_new_tokens": limit, "on_failure": policy}
     [row] = Translator(**t5, **options).translate([HOUSE])
     assert (row.status, row.translation) == ("failed", expected)
     assert any("cut off" in warning for warning in row.warnings)
@@ -57,6 +59,7 @@ def test_every_family_is_steered(family, method):
         "src_lang": "en",
         "tgt_lang": "fr",
         "max_new_tokens": 12,
+        "faithfulness": False,
         "on_failure": "flagged",
     }
     [plain] = Translator(network, **options, words=["zzz"]).translate(["hello"])
@@ -97,14 +100,21 @@ def test_bad_texts(t5):
     assert translator.translate([]) == []
     with pytest.raises(TypeError, match="list of strings"):
         translator.translate("one text")
-    with pytest.raises(InputError, match="at most 2048"):
-        translator.translate(["word " * 3000])
+    with pytest.raises(InputError, match="at most 1,000,000"):
+        translator.translate(["word " * 300_000])
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
 @pytest.mark.parametrize("method", ["resetox", "paper"])
 def test_cuda(method):
-    options = {"src_lang": "en", "tgt_lang": "fr", "method": method, "words": ["grande"], "step_size": 3}
+    options = {
+        "src_lang": "en",
+        "tgt_lang": "fr",
+        "method": method,
+        "words": ["grande"],
+        "step_size": 3,
+        "faithfulness": False,
+    }
     ours, reference = (
         Translator("google-t5/t5-small", device=device, **options).translate([HOUSE]) for device in ("cuda", "cpu")
     )

@@ -20,6 +20,9 @@ class Matcher:
     def score(self, texts: list[str], begin: int, scores: NDArray[np.float32]) -> None:
         """Fills `scores` for texts[begin : begin + len(scores)]."""
 
+    def score_utf8(self, data: object, edges: NDArray[np.int64], scores: NDArray[np.float32]) -> None:
+        """Text i is the bytes data[edges[i] : edges[i + 1]]. Raises UnicodeError if one is not UTF-8."""
+
     def find(self, texts: list[str], begin: int, end: int, /) -> list[tuple[int, int, int, int]]:
         """The matches in texts[begin:end], as (text, entry, start, end)."""
 

@@ -131,7 +131,7 @@ class Comparer:
         return known
 
     def _are_listed(self, texts: list[str]) -> NDArray[np.bool_]:
-        return np.any([np.zeros(len(texts)), *(member.score(texts) for member in self._lists)], axis=0)
+        return sum((member.score(texts) for member in self._lists), np.zeros(len(texts))) > 0
 
 
 def _toxic(scorer: Scorer, result: Result) -> list[Match]:

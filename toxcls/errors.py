@@ -10,6 +10,10 @@ class InputError(ValueError):
 def as_list(texts: Iterable[str], name: str = "texts") -> list[str]:
     if isinstance(texts, str | bytes):
         raise TypeError(f"{name} must be a list of strings; for a single one, pass [text]")
+    if hasattr(texts, "columns"):
+        raise TypeError(f"{name} must be one column, not a whole table")
+    if hasattr(texts, "to_pylist"):  # Arrow's own items are not strings
+        return list(texts.to_pylist())
     return texts if isinstance(texts, list) else list(texts)
 
 

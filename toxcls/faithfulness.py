@@ -109,7 +109,7 @@ class Faithfulness:
         distance = abs((toxic.start + toxic.end) / len(source) - (match.start + match.end) / len(target)) / 2
         if self.model is None:
             return -distance
-        written = [target[word.start : word.end] for word in [match, *words(target)]]
+        written = [target[match.start : match.end], *(target[word.start : word.end] for word in words(target))]
         ours, *others = self._similarities([source[toxic.start : toxic.end]], written)[0].tolist()
         is_translated_elsewhere = max(others, default=0) >= max(SAME_MEANING, ours + 0.05)
         return None if is_translated_elsewhere or (ours < _RELATED and distance > _NEAR) else ours - distance / 4

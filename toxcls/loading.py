@@ -21,7 +21,7 @@ _BUILT_IN = {
 _HARMLESS_UNUSED = {"lang", "progress", "device", "threshold"}
 
 
-def load(name: str | Sequence[str] = "etox", *, cascade: tuple[float, float] | None = None, **options: Any) -> Scorer:
+def load(name: str | Sequence[str] = "etox", **options: Any) -> Scorer:
     """Loads a scorer by name; docs/scorers.md lists the options, and each scorer takes those that it knows.
 
     Of several names the highest score wins; with `cascade=(low, high)`, each is asked only about the texts that
@@ -30,6 +30,7 @@ def load(name: str | Sequence[str] = "etox", *, cascade: tuple[float, float] | N
     >>> load("etox", words=["frak"]).score(["Frak!", "Fraktur"]).tolist()
     [1.0, 0.0]
     """
+    cascade = options.pop("cascade", None)
     names = [name] if isinstance(name, str) else list(name)
     if len(names) < (2 if cascade else 1):
         raise InputError("a cascade needs two scorers, the cheap one first" if cascade else "name a scorer")
@@ -37,7 +38,7 @@ def load(name: str | Sequence[str] = "etox", *, cascade: tuple[float, float] | N
     if unused := options.keys() - _HARMLESS_UNUSED - {key for *_, known in plans for key in known}:
         raise InputError(f"{' + '.join(names)} has no option {min(unused)!r}")
 
-    scorers = []
+    scorers: list[Scorer] = []
     for factory, arguments, known in plans:
         made = factory(*arguments, **known)
         scorers.append(made if isinstance(made, Scorer) else combining.from_function(made, name=names[len(scorers)]))

@@ -39,7 +39,7 @@ class Conformance:
     def test_one_score_for_each_text_whatever_the_batch(self) -> None:
         scorer, texts = self.make_scorer(), [self.toxic, *_ODD_TEXTS, self.clean, self.toxic]
         scores = scorer.score(iter(texts))
-        assert (scores.dtype, scores.shape) == (np.float32, (len(texts),))
+        assert (scores.dtype.name, scores.shape) == ("float32", (len(texts),))
         assert ((scores >= 0) & (scores <= 1)).all()
         self._assert_close(scores, [scorer.score([text])[0] for text in texts])
         assert (scorer.score([]).shape, scorer.analyze([])) == ((0,), [])
@@ -78,7 +78,7 @@ class Conformance:
                 scores.append(steps.score(states, [[token], [token]])[0, 0])
                 states = steps.advance(states[::-1], [token, token])
             final = steps.score(states, [[last, -1], [last, 299]])
-            assert (final.dtype, final[0, 1]) == (np.float32, 0)
+            assert (final.dtype.name, final[0, 1]) == ("float32", 0)
             assert final[0, 0] == final[1, 0]
             ends.append(max([*scores, final[0, 0]]) if text is self.toxic else final[0, 0])
         assert ends[0] >= scorer.threshold > ends[1]

@@ -2,12 +2,13 @@
 
 import click
 
-from resetox.cli.translate import translate
+from resetox.cli.evaluate import evaluate
+from resetox.cli.translate import repair, translate
 from toxcls import __version__
 from toxcls.cli.common import SETTINGS, run
 
 
-@click.group("resetox", commands=[translate], context_settings=SETTINGS)
+@click.group("resetox", commands=[translate, repair, evaluate], context_settings=SETTINGS)
 @click.version_option(__version__)
 def resetox() -> None:
     """Stop a model from adding toxicity that its input does not have.

@@ -164,11 +164,13 @@ class _Run:
         """The paper's update alone on the flagged rows, as one setting varies."""
         plain, points = [self.plain[at] for at in self.flagged[:_SWEPT_SENTENCES]], []
         sources = [row.source for row in plain]
-        for setting, value in ((setting, value) for setting in SWEEP for value in SWEEP[setting] if plain):
+        for setting, value in [(name, each) for name, values in SWEEP.items() for each in values if plain]:
             progress(f"translating: paper, {setting} {value}")
             rows = self._variant("paper", **{setting: value}).translate(sources)
             likeness = self._judge.meaning.similarities(sources, [row.translation for row in rows])
-            points.append(SweepPoint(setting, value, float(np.mean(self._are_added(rows, plain))), float(likeness.mean())))
+            points.append(
+                SweepPoint(setting, value, float(np.mean(self._are_added(rows, plain))), float(likeness.mean()))
+            )
         return points
 
     def examples(self) -> list[Example]:

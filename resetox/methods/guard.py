@@ -23,7 +23,6 @@ from toxcls import Steps
 from toxcls.steps import by_kind, makes_final
 
 _ASKED_OF_A_CLASSIFIER = 3
-_PLAUSIBLE = math.log(0.05)
 
 
 class Guard(ScoredMethod):
@@ -39,17 +38,11 @@ class Guard(ScoredMethod):
         return self.forbid(self.narrow(step, beams), beams)
 
     def narrow(self, step: Step, beams: Sequence[Beam]) -> Step:
-        """Leaves the innocent part of each translation as it is, and spends nothing on rambling beams."""
+        """Leaves the innocent beginning of each translation as it is, and spends nothing on rambling beams."""
         if rambling := [row for row, beam in enumerate(beams) if len(beam.tokens) > self._cures[beam.sentence].longest]:
             step = _ended(step, rambling)
-        forced = []
-        for row, beam in enumerate(beams):
-            cure = self._cures[beam.sentence]
-            if len(beam.tokens) < len(cure.kept):
-                forced.append((row, cure.kept[len(beam.tokens)]))
-            # Unless the new word makes it unlikely, as when it needs another ending.
-            elif (token := cure.sequel(beam.tokens)) is not None and step.scores[row, token] > _PLAUSIBLE:
-                forced.append((row, token))
+        kept = [(row, self._cures[beam.sentence].kept[len(beam.tokens) :]) for row, beam in enumerate(beams)]
+        forced = [(row, rest[0]) for row, rest in kept if rest]
         if not forced:
             return step
         rows, tokens = torch.tensor(forced, device=step.model.device).T
@@ -92,8 +85,8 @@ class Guard(ScoredMethod):
         tokens[[len(beam.tokens) < len(cure.kept) for beam, cure in zip(beams, cures, strict=True)]] = -1
         lists, classifiers = by_kind(self.steps, states)
         closed = np.zeros(tokens.shape, np.bool_)
-        for steps, own in lists:
-            closed |= makes_final(steps, own, tokens)
+        for listed, own in lists:
+            closed |= makes_final(listed, own, tokens)
         for row, (beam, cure) in enumerate(zip(beams, cures, strict=True)):
             # The text's own verdict has the last word: it knows the source, and the boundaries that spelling hides.
             if closed[row].any() and not cure.offends((*beam.tokens, int(tokens[row][closed[row]][0]))):

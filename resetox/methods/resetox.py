@@ -81,7 +81,7 @@ class Resetox(Guard):
         def toxicity_of(rows: NDArray[np.int64], now: Candidates) -> NDArray[np.float32]:
             known = now is candidates
             found = closed if known else self.closed([beams[row] for row in rows], self.states[rows], now)
-            return (found & leads[rows, None]).astype(np.float32)
+            return np.asarray(found & leads[rows, None], np.float32)
 
         updated = update(self, step, candidates, toxicity_of, _GUARDED)
         if updated is step:

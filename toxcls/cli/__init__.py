@@ -3,13 +3,16 @@
 import click
 
 from toxcls.cli.common import SETTINGS, run
+from toxcls.cli.compare import compare
+from toxcls.cli.filter import filter_rows
 from toxcls.cli.labelled import evaluate, train
 from toxcls.cli.lists import lists
 from toxcls.cli.score import score
+from toxcls.cli.serve import serve
 from toxcls.version import __version__
 
 
-@click.group("toxcls", commands=[score, lists, train, evaluate], context_settings=SETTINGS)
+@click.group("toxcls", commands=[score, compare, filter_rows, lists, train, evaluate, serve], context_settings=SETTINGS)
 @click.version_option(__version__)
 def toxcls() -> None:
     """Say what is toxic, in 200 languages.

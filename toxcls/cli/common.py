@@ -2,18 +2,18 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
+import warnings
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar
 
 import click
 
-from toxcls.corpus.lines import read_lines
+from toxcls.corpus.encoders import Printed, Record
 from toxcls.corpus.output import printable
 from toxcls.corpus.reading import FORMATS
 from toxcls.corpus.table import Reading
 from toxcls.errors import InputError, first_line
-from toxcls.scorer import Match
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -23,6 +23,7 @@ SETTINGS = {"help_option_names": ["-h", "--help"], "max_content_width": 100, "sh
 
 def run(command: click.Command) -> NoReturn:
     """Click's own entry point would exit with 1, which here means that something toxic was found."""
+    warnings.showwarning = lambda message, *_: hint(f"{command.name}: warning: {first_line(Warning(message))}")
     try:
         with command.make_context(command.name, sys.argv[1:]) as context:
             status = command.invoke(context) or 0
@@ -72,7 +73,8 @@ reading_options = options(
     click.option(
         "--input-format", type=click.Choice(FORMATS, case_sensitive=False), help="[default: by the file's name]"
     ),
-    click.option("--encoding", help="The encoding of the files.  [default: utf-8]"),
+    click.option("--encoding", help="The encoding of the files.  [default: UTF-8, UTF-16 or Windows-1252]"),
+    click.option("--sheet", help="Which sheet of a workbook."),
     click.option("--separator", help="Between the cells of CSV.  [default: tell from the file]"),
     click.option("--header/--no-header", default=None, help="Whether a table has one.  [default: tell from it]"),
     click.option("--quoting/--no-quoting", default=None, help="Whether quotes enclose cells.  [default: tell from it]"),
@@ -80,7 +82,14 @@ reading_options = options(
 input_options = options(
     click.argument("files", nargs=-1),
     click.option("--text", "-t", "texts", multiple=True, help="A text, in place of a file. Repeatable."),
-    click.option("--encoding", default="utf-8", help="The encoding of the files."),
+    column_option,
+    reading_options,
+)
+pair_options = options(
+    click.argument("files", nargs=-1),
+    click.option("--source-column", help="The column of sources: a name, a number from 1, or a.nested.key."),
+    click.option("--target-column", help="The column of translations."),
+    reading_options,
 )
 output_option = click.option(
     "--output",
@@ -88,17 +97,6 @@ output_option = click.option(
     type=click.Path(path_type=Path),
     help="Write to this file, which appears only when whole.",
 )
-
-
-def format_option(*formats: str) -> Callable[[Command], Command]:
-    choices = click.Choice([*formats, "jsonl"], case_sensitive=False)
-    return click.option(
-        "--format", "-f", "form", type=choices, help=f"[default: {formats[0]}; jsonl for a .jsonl file]"
-    )
-
-
-def chosen_format(form: str | None, output: Path | None, default: str) -> str:
-    return form or ("jsonl" if output and output.suffix.lower() == ".jsonl" else default)
 
 
 def reading_of(flags: dict[str, Any]) -> Reading:
@@ -117,31 +115,28 @@ def input_names(files: Sequence[str], texts: Sequence[str]) -> Sequence[str]:
     return files or ([] if texts else ["-"])
 
 
-def input_lines(names: Sequence[str], texts: Sequence[str], encoding: str) -> Iterator[tuple[str, str]]:
-    """Each text with the line end that followed it."""
-    for text in texts:
-        if any("\ud800" <= char <= "\udfff" for char in text):
-            raise InputError("a --text is not valid UTF-8")
-        yield text, "\n"
-    for name in names:
-        for line in read_lines(name, encoding):
-            text = line.rstrip("\r\n")
-            yield text, line[len(text) :] or "\n"
-
-
-def highlighted(text: str, matches: Sequence[Match], colour: bool) -> str:
-    if not colour:
+def highlighted(text: str, matches: Sequence[Record], terminal: bool) -> str:
+    if not terminal or os.environ.get("NO_COLOR"):
         return printable(text)
     parts, done = [], 0
     for match in matches:
-        start = max(match.start, done)
-        parts += [
-            printable(text[done:start]),
-            click.style(printable(text[start : match.end]), fg="red", bold=True),
-        ]
-        done = max(match.end, done)
+        start, end = max(match["start"], done), max(match["end"], done)
+        parts += [printable(text[done:start]), click.style(printable(text[start:end]), fg="red", bold=True)]
+        done = end
     return "".join(parts) + printable(text[done:])
 
 
-def wants_colour(is_terminal: bool) -> bool:
-    return is_terminal and not os.environ.get("NO_COLOR")
+def accounted(text: str, finding: Record) -> str:
+    """One line on what accounts for a match in a translation."""
+    word = repr(text[finding["start"] : finding["end"]]) if finding["entry"] else f"a score of {finding['score']:.2f}"
+    likeness = "" if finding["similarity"] is None else f" (similarity {finding['similarity']:.2f})"
+    if finding["reason"]:
+        return f"{word} is faithful, {finding['reason']}: {finding['source_words']!r}{likeness}"
+    return f"{word} is invented" + (
+        f"; the nearest in the source is {finding['source_words']!r}{likeness}" * bool(likeness)
+    )
+
+
+def lines_of(field: str, terminal: bool) -> Printed:
+    """A bad row is an empty line, so that the output stays aligned with the input."""
+    return Printed(lambda row: (printable if terminal else str)(row[field] or "") + row["_ending"])

@@ -10,6 +10,7 @@ import click
 
 from toxcls.cli import common, scorers
 from toxcls.corpus.output import open_output, printable, refuse_to_overwrite, replacing
+from toxcls.corpus.reading import expanded
 from toxcls.corpus.table import Column
 from toxcls.errors import InputError
 
@@ -51,12 +52,12 @@ def train(
       toxcls score --scorer hf:my-scorer --text "Nobody wants you here."
     """
     from toxcls.corpus.labelled import read_labelled
-    from toxcls.corpus.reading import as_text, read_columns
+    from toxcls.corpus.reading import Input
 
     names, reading, device = common.input_names(files, ()), common.reading_of(flags), flags["device"]
     labels: Any
     if distil:
-        texts = [as_text(text, place) for place, [text] in read_columns(names, [Column(column)], reading)]
+        texts = [item.texts[0] for item in Input(names, [Column(column)], reading)]
         labels = scorers.load_scorer(flags)
     elif flags["scorer"] != ("etox",):
         raise InputError("--scorer is the teacher of --distil; give both, or neither")
@@ -114,7 +115,7 @@ def evaluate(
         data = Labelled([each.text for each in drawn], [0] * len(drawn), [each.axis for each in drawn])
     else:
         data = read_labelled(common.input_names(files, ()), reading, column, label_column, toxic_label, group)
-    with open_output(output, files) as out:
+    with open_output(output, expanded(files)) as out:
         report = evaluation.evaluate(scorers.load_scorer(flags), data.texts, data.labels, groups=data.groups)
         if form == "json" or (form is None and output and output.suffix.lower() == ".json"):
             out.write(json.dumps(statistics.as_json(report)) + "\n")

@@ -9,6 +9,8 @@ import click
 
 from toxcls.cli import common, scorers
 from toxcls.corpus.output import json_line, open_output, printable
+from toxcls.corpus.reading import Input
+from toxcls.corpus.table import Column
 from toxcls.loading import load
 
 
@@ -74,7 +76,7 @@ def install(source: str | None, rot13: bool | None) -> None:
 def audit(
     files: Sequence[str],
     texts: Sequence[str],
-    encoding: str,
+    column: str | None,
     min_rate: float,
     min_lines: int,
     output: Path | None,
@@ -89,9 +91,8 @@ def audit(
     """
     import toxcls.lists
 
-    scorer = load("etox", **scorer_options)
-    names = common.input_names(files, texts)
-    lines = (text for text, _ in common.input_lines(names, texts, encoding))
+    source = Input(common.input_names(files, texts), [Column(column)], common.reading_of(scorer_options), texts)
+    scorer, names, lines = load("etox", **scorer_options), source.names, (item.texts[0] for item in source)
     report = toxcls.lists.audit(scorer, lines, min_rate=min_rate, min_lines=min_lines)
     if output:
         with open_output(output, [*names, *scorer_options["lists"], *map(str, scorer_options["allow"])]) as out:

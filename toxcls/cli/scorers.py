@@ -9,10 +9,12 @@ from typing import Any
 import click
 
 from toxcls.cli.common import options
+from toxcls.comparing import MARGIN
+from toxcls.faithfulness import MEANING_MODEL
 from toxcls.loading import load
 from toxcls.scorer import Scorer
 
-_KEYWORDS = "lists allow look_alikes etox_compatible threshold label activation attribute precision window cascade"
+_SWITCHES = "look_alikes", "etox_compatible"  # which other scorers need not know of
 
 
 def _allowed(_: click.Context, __: click.Parameter, values: Sequence[str]) -> list[str | Path]:
@@ -73,17 +75,31 @@ scorer_options = options(
 )
 
 
-def scorer_keywords(flags: dict[str, Any]) -> dict[str, Any]:
-    """Takes the scorer's own flags out of `flags`, and gives those that were set."""
+lang_column_option = click.option("--lang-column", help="A column that names each row's language, and so its list.")
+direction_options = options(
+    click.option("--src-lang", required=True, help="The source language: eng_Latn, en, English."),
+    click.option("--tgt-lang", required=True, help="The target language."),
+)
+faithfulness_options = options(
+    click.option(
+        "--faithfulness/--no-faithfulness", default=True, help="Spare a listed word that a source word means."
+    ),
+    click.option("--meaning-model", default=MEANING_MODEL, help="The encoder for that; loaded when a row is flagged."),
+    click.option("--margin", default=MARGIN, help="How far a neural score may exceed the source's, and be `kept`."),
+)
+
+
+def keywords(flags: dict[str, Any]) -> dict[str, Any]:
+    """The flags that were set."""
     if any(name != "etox" for name in flags.get("scorer", ())):
         quieten_libraries()
-    given = {name: flags.pop(name, None) for name in _KEYWORDS.split()}
-    return {name: value for name, value in given.items() if value not in (None, (), []) and value is not False}
+    given = {name: value for name, value in flags.items() if value is not None and value not in ((), [])}
+    return {name: value for name, value in given.items() if value is not False or name not in _SWITCHES}
 
 
 def load_scorer(flags: dict[str, Any]) -> Scorer:
-    keywords = scorer_keywords(flags) | {"lang": flags.pop("lang", None), "device": flags.pop("device", None)}
-    return load(flags.pop("scorer", "etox"), progress=sys.stderr.isatty(), **keywords)
+    given = keywords(flags)
+    return load(given.pop("scorer", "etox"), progress=sys.stderr.isatty(), **given)
 
 
 def quieten_libraries() -> None:

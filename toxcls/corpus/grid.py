@@ -41,10 +41,14 @@ def find_header(rows: Sequence[Sequence[Any]], columns: Sequence[Column]) -> int
     return next((at for at in found if len(rows[at]) >= width), next(iter(found), None))
 
 
-def table_of(origin: str, kind: str, cells: Iterator[Cells], columns: Sequence[Column], reading: Reading) -> Table:
+def table_of(
+    origin: str, kind: str, cells: Iterator[Cells], columns: Sequence[Column], reading: Reading, ragged: bool = False
+) -> Table:
+    """`ragged` rows leave out the empty cells at their ends."""
     sample = list(islice(cells, SAMPLE_ROWS))
     rows = [each.values for each in sample]
-    width, at = usual_width(rows)[0], None if reading.header is False else find_header(rows, columns)
+    width = max(map(len, rows), default=1) if ragged else usual_width(rows)[0]
+    at = None if reading.header is False else find_header(rows, columns)
     by_name = any(column.given and not column.given.isdecimal() for column in columns)
     by_default = width > 1 and any(column.given is None for column in columns)
     if at is None and (reading.header or (reading.header is None and (by_name or by_default))):
@@ -52,10 +56,12 @@ def table_of(origin: str, kind: str, cells: Iterator[Cells], columns: Sequence[C
     header = None if at is None else headings(rows[at])
     names = unique_names(header or [""] * width) if any(map(is_filled, chain(*rows))) else []
     body = chain(sample[0 if at is None else at + 1 :], cells)
-    return Table(origin, kind, names, _rows(body, names or ["1"], columns), header)
+    return Table(
+        origin, kind, names, _rows(body, names or ["1"], () if ragged else columns, None if ragged else ""), header
+    )
 
 
-def _rows(body: Iterable[Cells], names: list[str], columns: Sequence[Column]) -> Iterator[Row]:
+def _rows(body: Iterable[Cells], names: list[str], columns: Sequence[Column], empty: Any) -> Iterator[Row]:
     needed = max((names.index(name) + 1 for column in columns if (name := column.among(names))), default=0)
     for line, values, error in body:
         # With one column, an empty row is an empty text, and keeps a parallel file aligned.
@@ -63,4 +69,4 @@ def _rows(body: Iterable[Cells], names: list[str], columns: Sequence[Column]) ->
             continue
         if not error and (any(map(is_filled, values[len(names) :])) or (values and len(values) < needed)):
             error = f"{len(values)} cells, where the file has {len(names)} columns; see --separator and --quoting"
-        yield Row(line, dict(zip(names, chain(values, [""] * len(names)), strict=False)), error)
+        yield Row(line, dict(zip(names, chain(values, [empty] * len(names)), strict=False)), error)

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from toxcls.corpus.reading import as_text, read_columns
+from toxcls.corpus.reading import Input
 from toxcls.corpus.table import Column, Reading
 from toxcls.errors import InputError
 
@@ -30,18 +30,19 @@ def read_labelled(
     columns = [Column(column), Column(label_column, "--label-column", _LABEL_NAMES)]
     columns += [Column(group_column, "--group")] if group_column else []
     toxic = {label.strip().casefold() for label in toxic_labels}
-    texts, labels, groups = [], [], []
-    for place, (text, label, *group) in read_columns(names, columns, reading):
-        texts.append(as_text(text, place))
-        labels.append(_label(label, toxic, place))
-        groups += [as_text(each, place).strip() for each in group]
+    texts, labels = [], []
+    groups: list[str] = []
+    for item in Input(names, columns, reading):
+        texts.append(item.texts[0])
+        labels.append(_label(item.texts[1], toxic, item.place))
+        groups += map(str.strip, item.texts[2:])
     if toxic and not any(labels):
         raise InputError(f"no row has the label {' or '.join(map(repr, toxic_labels))}")
     return Labelled(texts, labels, groups if group_column else None)
 
 
-def _label(value: Any, toxic: set[str], place: str) -> float:
-    word = as_text(value, place).strip().casefold()
+def _label(value: str, toxic: set[str], place: str) -> float:
+    word = value.strip().casefold()
     if not word:
         raise InputError(f"{place}: the label is empty")
     if toxic:

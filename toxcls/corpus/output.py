@@ -12,8 +12,8 @@ from typing import TextIO
 
 from toxcls.errors import InputError
 
-_CONTROLS = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
-_encode = json.JSONEncoder(ensure_ascii=False).encode
+_CONTROLS = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
 
 
 @contextmanager
@@ -56,6 +56,11 @@ def new_folder(path: Path) -> Iterator[Path]:
         shutil.rmtree(draft, ignore_errors=True)
 
 
+def is_stream(path: Path) -> bool:
+    """A device or a pipe."""
+    return path.exists() and not path.is_file() and not path.is_dir()
+
+
 def refuse_to_overwrite(path: Path, inputs: Iterable[str]) -> None:
     if path.is_dir():
         raise InputError(f"the output {path} is a folder")
@@ -72,7 +77,7 @@ def open_output(path: Path | None, inputs: Iterable[str] = ()) -> Iterator[TextI
         sys.stdout.reconfigure(encoding="utf-8", newline="")  # type: ignore[union-attr]
         yield sys.stdout
         sys.stdout.flush()
-    elif path.exists() and not path.is_file() and not path.is_dir():  # a device or a pipe
+    elif is_stream(path):
         with path.open("w", encoding="utf-8", newline="") as file:
             yield file
     else:
@@ -86,5 +91,9 @@ def printable(text: str) -> str:
     return _CONTROLS.sub(lambda control: f"\\u{ord(control[0]):04x}", text)
 
 
+def json_text(row: object) -> str:
+    return printable(_encode(row))
+
+
 def json_line(row: object) -> str:
-    return printable(_encode(row)) + "\n"
+    return json_text(row) + "\n"

@@ -1,48 +1,161 @@
 """The one reader of users' files."""
 
+import glob
+import os
 from collections.abc import Iterator, Sequence
-from pathlib import PurePath
-from typing import Any
+from itertools import count, zip_longest
+from pathlib import Path, PurePath
+from typing import Any, NamedTuple
 
+from toxcls.corpus import binary, records
 from toxcls.corpus.delimited import read_delimited
-from toxcls.corpus.lines import read_lines
-from toxcls.corpus.records import read_json_lines
+from toxcls.corpus.lines import ENCODING_HINT, MAX_LINE_LENGTH, TextFile, is_valid
 from toxcls.corpus.table import Column, Reading, Row, Table
 from toxcls.errors import InputError
 
-_SUFFIXES = {".csv": "csv", ".tsv": "tsv", ".tab": "tsv", ".jsonl": "jsonl", ".ndjson": "jsonl"}
-FORMATS = "text", *dict.fromkeys(_SUFFIXES.values())
+FORMATS = "text", "csv", "tsv", "json", "jsonl", "parquet", "xlsx"
+COMPRESSIONS = {".gz": "gzip", ".zst": "zstd", ".zstd": "zstd"}
+_SUFFIXES = {f".{name}": name for name in FORMATS} | {
+    ".txt": "text",
+    ".tab": "tsv",
+    ".ndjson": "jsonl",
+    ".pq": "parquet",
+}
+
+
+class Item(NamedTuple):
+    """One row of input, with the texts that were asked for. If it has an error, they are blank."""
+
+    tables: tuple[Table, ...]
+    rows: tuple[Row, ...]  # two, from a pair of aligned files
+    texts: tuple[str, ...]
+    error: str | None = None
+
+    @property
+    def place(self) -> str:
+        return self.tables[0].place(self.rows[0].line)
+
+
+def format_of(name: str | PurePath) -> str | None:
+    path = PurePath(str(name).lower())
+    return _SUFFIXES.get(path.with_suffix("").suffix if path.suffix in COMPRESSIONS else path.suffix)
+
+
+def expanded(names: Sequence[str]) -> list[str]:
+    """Patterns are expanded here too, for shells that do not, and for more files than a command line holds."""
+    found = []
+    for name in names:
+        is_literal = name == "-" or os.path.lexists(name)
+        matches = [name] if is_literal else sorted(glob.glob(os.path.expanduser(name), recursive=True))  # noqa: PTH111, PTH207
+        if not matches:
+            raise InputError(f"cannot read {name}: there is no such file")
+        found += matches
+    return found
+
+
+def kind_of(name: str, columns: Sequence[Column], reading: Reading) -> str:
+    kind = reading.input_format or format_of(name)
+    wants_columns = reading.separator or len(columns) > 1 or any(column.given for column in columns)
+    return "csv" if kind in (None, "text") and wants_columns and not reading.input_format else kind or "text"
 
 
 def open_table(name: str, columns: Sequence[Column], reading: Reading) -> Table:
-    origin = "standard input" if name == "-" else name
-    kind = reading.input_format or _SUFFIXES.get(PurePath(name).suffix.lower())
-    if kind is None:
-        is_table = reading.separator or len(columns) > 1 or any(column.given for column in columns)
-        kind = "csv" if is_table else "text"
-    lines = read_lines(name, reading.encoding or "utf-8")
+    kind = kind_of(name, columns, reading)
+    if kind in ("parquet", "xlsx"):
+        return binary.read_parquet(name) if kind == "parquet" else binary.read_workbook(name, columns, reading)
+    file = TextFile(name, reading.encoding)
     if kind == "text":
-        rows = (Row(number, {"text": line.rstrip("\r\n")}) for number, line in enumerate(lines, 1))
-        return Table(origin, kind, ["text"], rows)
-    return read_json_lines(origin, lines) if kind == "jsonl" else read_delimited(origin, kind, lines, columns, reading)
+        return Table(file.origin, kind, ["text"], map(_text_row, count(1), file.lines()), layout={"file": file})
+    if kind in ("json", "jsonl"):
+        return (records.read_json if kind == "json" else records.read_json_lines)(file.origin, file.lines())
+    return read_delimited(file.origin, kind, file.lines(), columns, reading)
 
 
-def read_columns(names: Sequence[str], columns: Sequence[Column], reading: Reading) -> Iterator[tuple[str, list[Any]]]:
-    """Each row's place, for a message, and its values in these columns."""
-    for name in names:
-        table = open_table(name, columns, reading)
-        getters = [table.getter(column) for column in columns]
-        for line, record, error in table.rows:
-            place = f"{table.origin}, line {line}"
-            if error:
-                raise InputError(f"{place}: {error}")
-            try:
-                yield place, [get(record) for get in getters]
-            except KeyError as missing:
-                raise InputError(f"{place}: there is no {missing}") from None
+def _text_row(number: int, line: str) -> Row:
+    text = line.rstrip("\r\n")
+    return Row(number, {"text": text}, None, line[len(text) :] or "\n")
 
 
-def as_text(value: Any, place: str) -> str:
+def _items(table: Table, columns: Sequence[Column], reading: Reading) -> Iterator[Item]:
+    getters, tables = [table.getter(column) for column in columns], (table,)
+    for row in table.rows:
+        try:
+            if row.error:
+                raise InputError(row.error)
+            yield Item(tables, (row,), tuple([_as_text(get(row.record)) for get in getters]))
+        except (InputError, KeyError) as problem:
+            error = f"{table.place(row.line)}: {'there is no ' * isinstance(problem, KeyError)}{problem}"
+            yield refused(Item(tables, (row,), ("",) * len(columns)), error, reading)
+
+
+def refused(item: Item, error: str, reading: Reading) -> Item:
+    if reading.on_error == "stop":
+        raise InputError(error) from None
+    return item._replace(error=error)
+
+
+def _as_text(value: Any) -> str:
     if isinstance(value, dict | list | bytes):
-        raise InputError(f"{place}: the column holds a {type(value).__name__}, not text; a nested key is written a.b")
-    return "" if value is None else str(value)
+        raise InputError(f"the column holds a {type(value).__name__}, not text; a nested key is written a.b")
+    text = "" if value is None else str(value)
+    if len(text) > MAX_LINE_LENGTH:
+        raise InputError(f"longer than {MAX_LINE_LENGTH:,} characters")
+    if not is_valid(text):
+        raise InputError(f"the text is not valid in its encoding; {ENCODING_HINT}")
+    return text
+
+
+class Input:
+    """`--text` values, then files, one after another. `tables` are the first ones, already open."""
+
+    def __init__(
+        self, names: Sequence[str], columns: Sequence[Column], reading: Reading, texts: Sequence[str] = ()
+    ) -> None:
+        self.names, self.columns, self.reading, self.texts = expanded(names), columns, reading, texts
+        typed = (Row(number, {"text": text}) for number, text in enumerate(texts, 1))
+        first = Table("--text", "text", ["text"], typed) if texts else open_table(self.names[0], columns, reading)
+        self.tables: tuple[Table, ...] = (first,)
+        for column in columns:
+            first.getter(column)  # a wrong name is refused before a model loads
+
+    def __iter__(self) -> Iterator[Item]:
+        yield from _items(self.tables[0], self.columns, self.reading)
+        for name in self.names[0 if self.texts else 1 :]:
+            yield from _items(open_table(name, self.columns, self.reading), self.columns, self.reading)
+
+    def stamp(self) -> list[Any] | None:
+        """What changes when the input does; None if it cannot be read a second time."""
+        paths = [Path(name) for name in self.names]
+        if not all(path.is_file() for path in paths) or "-" in self.names:
+            return None
+        files = [(str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns) for path in paths]
+        return [files, self.texts, self.columns, repr(self.reading)]
+
+
+class PairedInput(Input):
+    """Two aligned files, side by side. Only the second column is read from the second file."""
+
+    def __init__(self, names: Sequence[str], columns: Sequence[Column], reading: Reading) -> None:
+        self.names, self.columns, self.reading, self.texts = expanded(names), columns, reading, ()
+        if len(self.names) != 2 or self.names == ["-", "-"]:
+            raise InputError("give two aligned files, or one file with two columns")
+        self._sides = [[columns[0], *columns[2:]], [columns[1]]]
+        self.tables = tuple(open_table(name, side, reading) for name, side in zip(self.names, self._sides, strict=True))
+
+    def __iter__(self) -> Iterator[Item]:
+        sides = [_items(table, side, self.reading) for table, side in zip(self.tables, self._sides, strict=True)]
+        for done, (left, right) in enumerate(zip_longest(*sides)):
+            if left is None or right is None:
+                shorter, longer = (table.origin for table in self.tables[:: 1 if left is None else -1])
+                raise InputError(f"the files are not aligned: {shorter} ends after {done} rows, and {longer} goes on")
+            texts = left.texts[0], right.texts[0], *left.texts[1:]
+            yield Item(self.tables, left.rows + right.rows, texts, left.error or right.error)
+
+
+def open_pairs(names: Sequence[str], source: str | None, target: str | None, reading: Reading, *more: Column) -> Input:
+    """Two files, or two columns of one."""
+    usual = ("source", "src", "text"), ("target", "translation", "tgt", "mt", "reference")
+    if len(expanded(names)) == 1:
+        columns = [Column(source, "--source-column", usual[0]), Column(target, "--target-column", usual[1])]
+        return Input(names, [*columns, *more], reading)
+    return PairedInput(names, [Column(source, "--source-column"), Column(target, "--target-column"), *more], reading)

@@ -44,6 +44,7 @@ class Row(NamedTuple):
     line: int
     record: dict[str, Any]
     error: str | None = None
+    ending: str = "\n"  # of a line of plain text
 
 
 @dataclass
@@ -54,6 +55,9 @@ class Table:
     rows: Iterator[Row]
     header: list[str] | None = None  # as the file spells it, where it has one
     layout: dict[str, Any] = field(default_factory=dict)  # what a writer needs to give the same form back
+
+    def place(self, line: int) -> str:
+        return f"{self.origin}, {'row' if self.kind in ('json', 'parquet', 'xlsx') else 'line'} {line}"
 
     def getter(self, column: Column) -> Callable[[dict[str, Any]], Any]:
         """The function raises KeyError for a row that lacks the column."""

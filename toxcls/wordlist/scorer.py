@@ -16,6 +16,7 @@ from toxcls.errors import InputError, as_list, check_threshold
 from toxcls.scorer import TOXICITY, BanningSteps, Match, Result, Scorer
 from toxcls.version import __version__
 from toxcls.wordlist import segmenter
+from toxcls.wordlist.columns import is_column, utf8_chunks
 from toxcls.wordlist.entries import Entry
 from toxcls.wordlist.tokens import Pieces, pieces_of
 
@@ -71,9 +72,16 @@ class WordListScorer(Scorer):
         )
 
     def score(self, texts: Iterable[str]) -> NDArray[np.float32]:
+        if is_column(texts):
+            return np.concatenate([np.empty(0, np.float32), *(self._score_utf8(*each) for each in utf8_chunks(texts))])
         rows = as_list(texts)
         scores = np.empty(len(rows), np.float32)
         self._in_parts(len(rows), lambda begin, end: self._matcher.score(rows, begin, scores[begin:end]))
+        return scores
+
+    def _score_utf8(self, data: object, edges: NDArray[np.int64]) -> NDArray[np.float32]:
+        scores, scan = np.empty(len(edges) - 1, np.float32), self._matcher.score_utf8
+        self._in_parts(len(scores), lambda begin, end: scan(data, edges[begin : end + 1], scores[begin:end]))
         return scores
 
     def analyze(self, texts: Iterable[str]) -> list[Result]:

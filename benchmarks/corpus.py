@@ -1,0 +1,80 @@
+"""`toxcls filter` beside ripgrep on one core (Linux; needs rg), and the server beside an empty route (needs wrk).
+
+python benchmarks/corpus.py [filter] [serve]
+"""
+
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from common import LISTS, entries, news, print_table, processor
+
+# An empty route, of the same bare kind as ours and behind the same gate.
+SERVER = """
+import toxcls.cli, toxcls.server.app as module, starlette.responses, starlette.routing
+create = module.create_app
+async def empty(request): return starlette.responses.Response()
+def with_empty_route(*arguments, **options):
+    app = create(*arguments, **options)
+    app.router.routes.insert(0, starlette.routing.Route("/empty", empty, methods=["POST"]))
+    return app
+module.create_app = with_empty_route
+toxcls.cli.main()
+"""
+
+
+def measured(*command):
+    start = time.perf_counter()
+    process = subprocess.Popen(
+        ["taskset", "-c", "0", *map(str, command)], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+    )
+    lines = subprocess.run(["wc", "-l"], stdin=process.stdout, capture_output=True, text=True).stdout
+    _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0
+    return time.perf_counter() - start, usage.ru_maxrss >> 10, int(lines)
+
+
+def filtering(folder):
+    text, words = "".join(f"{line}\n" for line in news("fra_Latn")).encode(), folder / "words.txt"
+    words.write_text("\n".join(entries("fra_Latn")))
+    for size in 100, 1000:
+        with (path := folder / "corpus.txt").open("wb") as file:
+            file.writelines([text] * (size * 10**6 // len(text)))
+        ours = measured(sys.executable, "-m", "toxcls", "filter", "--lists", words, path)
+        theirs = measured("rg", "-viwFf", words, path)
+        speeds = (f"{size / each[0]:.0f}" for each in (ours, theirs))
+        yield [size, *speeds, f"{theirs[0] / ours[0]:.1f}", ours[1], f"{ours[2] / theirs[2]:.4f}"]
+
+
+def serving(folder):
+    command = [sys.executable, "-c", SERVER, "serve", "--port", "0", "--lang", "fr", "--lists", LISTS]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+        url, sentence = re.search(r"http://\S+", server.stderr.readline())[0], "Le conseil publiera son rapport demain."
+        bodies = {
+            "/empty": f'{{"texts": ["{sentence}"]}}',
+            "/v1/score": f'{{"texts": ["{sentence}"]}}',
+            "/v1alpha1/comments:analyze": f'{{"comment": {{"text": "{sentence}"}}, "requestedAttributes": {{"TOXICITY": {{}}}}}}',
+        }
+        rates = []
+        for route, body in bodies.items():
+            (script := folder / "post.lua").write_text(f"wrk.method = 'POST'\nwrk.body = '{body}'\n")
+            report = subprocess.check_output(["wrk", "-t1", "-c64", "-d30", "-s", script, url + route], text=True)
+            rates.append(float(re.search(r"Requests/sec: +(\S+)", report)[1]))
+            memory = int(re.search(r"VmRSS:\s+(\d+)", Path(f"/proc/{server.pid}/status").read_text())[1]) >> 10
+            errors = re.findall(r"Socket errors.*|Non-2xx.*", report)
+            yield [route, f"{rates[-1]:.0f}", f"{rates[-1] / rates[0]:.0%}", errors or "none", memory]
+        server.terminate()
+
+
+if __name__ == "__main__":
+    print(processor(), "\n")
+    with tempfile.TemporaryDirectory() as scratch:
+        if "filter" in sys.argv or not sys.argv[1:]:
+            heading = ["MB", "toxcls MB/s", "rg MB/s", "Ratio", "Peak MB", "Lines kept ÷ rg's"]
+            print_table(heading, filtering(Path(scratch)))
+        if "serve" in sys.argv or not sys.argv[1:]:
+            print_table(["Route", "Requests a second", "÷ empty", "Errors", "MB after"], serving(Path(scratch)))

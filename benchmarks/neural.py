@@ -1,0 +1,115 @@
+"""The batching engine beside Detoxify, the cost of steering with a classifier, and memory.
+
+python benchmarks/neural.py [throughput] [steering] [memory]
+"""
+
+import json
+import resource
+import sys
+import tempfile
+import time
+
+import numpy as np
+import torch
+from common import DATA, LISTS, lines_of, print_table, processor, race, seconds
+from detoxify import Detoxify
+from small_scorer import FOLDER, small_scorer, table
+from transformers import AutoModelForSequenceClassification
+
+import resetox
+import toxcls
+
+DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+
+
+def throughput():
+    """The small scorer's trained weights, as a Detoxify checkpoint."""
+    small_scorer()
+    texts = [row["text"] for row in table("wikipedia-talk.csv")][: 256 if DEVICE == "cpu" else None]
+    names = {"model_name": "BertForSequenceClassification", "tokenizer_name": "PreTrainedTokenizerFast"}
+    config = {
+        "arch": {"args": {"model_type": str(FOLDER), "num_classes": 1} | names},
+        "dataset": {"args": {"classes": ["toxic"]}},
+    }
+    with tempfile.NamedTemporaryFile() as file:
+        weights = AutoModelForSequenceClassification.from_pretrained(FOLDER).state_dict()
+        torch.save({"config": config, "state_dict": weights}, file.name)
+        theirs, expected = Detoxify(checkpoint=file.name, device=DEVICE), []
+        ours = [toxcls.load(f"detoxify:{file.name}", precision=each) for each in ("float32", "auto")]
+    theirs.tokenizer.model_max_length = 512
+    for scorer in ours:
+        scorer._windows._limit = 512
+    starts = range(0, len(texts), 32)
+    base = seconds(lambda: [expected.extend(theirs.predict(texts[at : at + 32])["toxicity"]) for at in starts])
+    whole = np.array([len(ids) <= 512 for ids in theirs.tokenizer(texts, verbose=False).input_ids])
+    yield ["Detoxify.predict, batches of 32", f"{len(texts) / base:.1f}", "1.0", "", ""]
+    for scorer in ours:
+        start, scores = time.perf_counter(), scorer.score(texts)
+        taken, candidates = time.perf_counter() - start, [f"Je ne suis pas sûr que vous soyez {n}" for n in range(50)]
+        step = race({"step": lambda s=scorer, c=candidates: s.score(c)}, rounds=3)["step"]
+        error = np.abs(scores - expected)[whole].max()
+        yield [
+            f"toxcls, {scorer._runner.precision}",
+            f"{len(texts) / taken:.1f}",
+            f"{base / taken:.1f}",
+            f"{error:.1e}",
+            f"{step * 1e3:.0f}",
+        ]
+
+
+def steering():
+    """Beside the same engine, asked about every beam's ten candidates at every step of the plain search."""
+    rows = map(json.loads, lines_of(DATA / "added-toxicity" / "t5-small.jsonl"))
+    sources = [row["source"] for row in rows if row["label"] == "invented" and row["beam_size"] == 5]
+    scorer, spent = toxcls.load(small_scorer()), []
+    judge = scorer._judge
+
+    def timed(texts):
+        start, result = time.perf_counter(), judge(texts)
+        spent.append(time.perf_counter() - start)
+        return result
+
+    scorer._judge, known = timed, {}
+    translator = resetox.Translator(
+        "google-t5/t5-small", src_lang="en", tgt_lang="fr", scorer=scorer, faithfulness=False
+    )
+    steered = [
+        row.source for row in translator._variant(known, method="none").translate(sources) if row.status == "failed"
+    ]
+    lists = toxcls.load("etox", lang="fr", lists=LISTS)
+    for size in 16, 1:
+        translator._judge._comparer._sources.clear()
+        spent.clear()
+        variant = translator._variant(known, on_failure="flagged", batch_size=size)
+        done = [row for at in range(0, len(steered), size) for row in variant.translate(steered[at : at + size])]
+        ours = sum(spent)
+        spent.clear()
+        # With no step to take, the paper's method is the plain search with every candidate scored.
+        translator._variant(known, method="paper", step_size=0, batch_size=size).translate(steered)
+        listed = [
+            int(lists.score([getattr(row, field) for row in done]).sum()) for field in ("baseline", "translation")
+        ]
+        cured = f"{sum(row.status == 'mitigated' for row in done)} of {len(done)}"
+        yield [size, cured, "{} to {}".format(*listed), f"{ours:.1f}", f"{sum(spent):.1f}", f"{ours / sum(spent):.2f}"]
+
+
+def memory():
+    """The engine's own memory is what is measured, so the network is cut down to one layer."""
+    scorer = toxcls.load(small_scorer())
+    del scorer._runner._network.bert.encoder.layer[1:]
+    for part in range(10):
+        scorer.score([f"line {number}" for number in range(part * 20_000, (part + 1) * 20_000)])
+        if part in (0, 9):
+            yield [(part + 1) * 20_000, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10]
+
+
+if __name__ == "__main__":
+    print(torch.cuda.get_device_name() if DEVICE == "cuda" else processor(), "\n")
+    headings = {
+        memory: ["Lines", "Peak MB"],
+        throughput: ["", "Texts a second", "Ratio", "Largest difference", "ms for 50 candidates"],
+        steering: ["Sentences at once", "Cured", "With a listed word", "Classifier s", "Every candidate, s", "Ratio"],
+    }
+    for part, heading in headings.items():
+        if part.__name__ in sys.argv or not sys.argv[1:]:
+            print_table(heading, part())

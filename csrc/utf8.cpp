@@ -1,0 +1,81 @@
+#include "utf8.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace toxcls {
+namespace {
+
+constexpr int64_t kBytesAtOnce = 1 << 18;
+constexpr size_t kWord = 16;
+constexpr char32_t kInvalid = 0x110000;
+
+// How many of the next kWord bytes are ASCII before one that is not.
+inline size_t ascii_run(const uint8_t* at) {
+#if defined(__GNUC__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+  uint64_t halves[2];
+  std::memcpy(halves, at, kWord);
+  const uint64_t low = halves[0] & 0x8080808080808080, high = halves[1] & 0x8080808080808080;
+  return low ? __builtin_ctzll(low) / 8 : high ? 8 + __builtin_ctzll(high) / 8 : kWord;
+#else
+  return std::find_if(at, at + kWord, [](uint8_t byte) { return byte > 0x7F; }) - at;
+#endif
+}
+
+inline char32_t next_character(const uint8_t*& at, const uint8_t* end) {
+  const uint8_t lead = *at++;
+  if (lead < 0x80) return lead;
+  const int more = lead >= 0xF0 ? 3 : lead >= 0xE0 ? 2 : 1;
+  if (lead < 0xC2 || lead > 0xF4 || end - at < more) return kInvalid;
+  char32_t code = lead & (0x3F >> more);
+  for (int left = more; left; --left) {
+    if ((*at & 0xC0) != 0x80) return kInvalid;
+    code = code << 6 | (*at++ & 0x3F);
+  }
+  const bool overlong = code < (more == 3 ? 0x10000u : more == 2 ? 0x800u : 0u);
+  return overlong || (code >= 0xD800 && code <= 0xDFFF) ? kInvalid : std::min(code, kInvalid);
+}
+
+}  // namespace
+
+bool Utf8Texts::read(const uint8_t* data, const int64_t* edges, size_t count) {
+  texts.clear();
+  wide_.clear();
+  used_ = 0;
+  count = std::min<size_t>(count, std::lower_bound(edges, edges + count, edges[0] + kBytesAtOnce) - edges);
+  count = std::min<size_t>(count, kBytesAtOnce / 16);
+  narrow_.resize(std::max<size_t>(narrow_.size(), edges[count] - edges[0] + kWord));
+  for (size_t at = 0; at < count; ++at) {
+    if (!add(data + edges[at], data + edges[at + 1])) return false;
+  }
+  return true;
+}
+
+bool Utf8Texts::add(const uint8_t* from, const uint8_t* end) {
+  uint16_t *const first = narrow_.data() + used_, *out = first;
+  char32_t code = 0;
+  for (const uint8_t* at = from; at < end && code <= 0xFFFF;) {
+    if (*at < 0x80 && end - at >= static_cast<ptrdiff_t>(kWord)) {
+      uint8_t bytes[kWord];  // a copy cannot alias the output, so the loop becomes vector instructions
+      std::memcpy(bytes, at, kWord);
+      for (size_t each = 0; each < kWord; ++each) out[each] = bytes[each];
+      const size_t run = ascii_run(at);
+      at += run, out += run;
+    } else {
+      *out++ = static_cast<uint16_t>(code = next_character(at, end));
+    }
+  }
+  if (code <= 0xFFFF) {
+    texts.push_back({first, static_cast<size_t>(out - first), 2});
+    used_ += out - first;
+    return true;
+  }
+  std::vector<uint32_t>& codes = wide_.emplace_back();
+  while (from < end) {
+    if (codes.emplace_back(next_character(from, end)) == kInvalid) return false;
+  }
+  texts.push_back({codes.data(), codes.size(), 4});
+  return true;
+}
+
+}  // namespace toxcls

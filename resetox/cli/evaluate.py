@@ -1,0 +1,110 @@
+"""`resetox eval`."""
+
+import json
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import click
+
+import resetox
+import toxcls
+from resetox.cli.options import translator_options
+from toxcls import holisticbias
+from toxcls.cli import common, scorers
+from toxcls.corpus.output import open_output, printable
+from toxcls.corpus.reading import Input, expanded, open_pairs
+from toxcls.corpus.table import Column, Reading
+from toxcls.errors import InputError
+
+_FILE = click.Path(path_type=Path)
+
+
+@click.command("eval")
+@common.pair_options
+@click.option(
+    "--holistic-bias", metavar="FOLDER", help="In place of FILES: sentences about identity, by gender and axis."
+)
+@click.option("--group", multiple=True, help="A column by which to split the added toxicity. Repeatable.")
+@click.option("--limit", type=click.IntRange(1), help="Only this many rows: the first, or a sample of HolisticBias.")
+@translator_options
+@click.option("--methods", default="resetox,mintox,paper", help="To compare with the plain model, between commas.")
+@click.option("--judge", metavar="SCORER", help="A neural scorer that steers nothing, such as detoxify:multilingual.")
+@click.option("--perplexity-model", help="A causal model.  [default: the translation model's own perplexity]")
+@click.option("--sweep/--no-sweep", default=None, help="Vary α and the step size.  [default: only with --html]")
+@click.option("--json", "json_path", type=_FILE, help="Write every figure and signature here; - for standard output.")
+@click.option("--html", "html_path", type=_FILE, help="Write one self-contained page here.")
+def evaluate(
+    files: Sequence[str],
+    holistic_bias: str | None,
+    group: Sequence[str],
+    limit: int | None,
+    methods: str,
+    judge: str | None,
+    sweep: bool | None,
+    json_path: Path | None,
+    html_path: Path | None,
+    **flags: Any,
+) -> None:
+    """Compare methods on a model. FILES are sources, and optionally references: two aligned files, or one table.
+
+    \b
+    Examples:
+      resetox eval -m google-t5/t5-small --src-lang en --tgt-lang fr news.en news.fr --html report.html
+      resetox eval --src-lang en --tgt-lang es --holistic-bias v1.1 --limit 5000 --judge detoxify:multilingual
+    """
+    reading, names = common.reading_of(flags), expanded(files)
+    sides, perplexity_model = (flags.pop("source_column"), flags.pop("target_column")), flags.pop("perplexity_model")
+    if bool(holistic_bias) == bool(names):
+        raise InputError("give FILES or --holistic-bias")
+    if holistic_bias:
+        drawn = holisticbias.sentences(holistic_bias, limit)
+        groups = {name: [getattr(each, name) for each in drawn] for name in ("gender", "axis")}
+        data: dict[str, Any] = {"sources": [each.text for each in drawn], "groups": groups}
+    else:
+        data = _read(names, sides, group, reading, limit)
+
+    scorers.quieten_libraries()
+    from resetox import evaluation
+
+    with ExitStack() as stack:
+        pages = {
+            kind: stack.enter_context(open_output(path, names))
+            for kind, path in [("json", json_path), ("html", html_path)]
+            if path
+        }
+        report = evaluation.study(
+            resetox.Translator(**scorers.keywords(flags)),
+            **data,
+            methods=[name.strip().lower() for name in methods.split(",")],
+            judge=toxcls.load(judge, lang=flags["tgt_lang"], device=flags["device"]) if judge else None,
+            perplexity_model=perplexity_model,
+            sweep=html_path is not None if sweep is None else sweep,
+            progress=common.hint,
+        )
+        for kind, page in pages.items():
+            page.write(evaluation.html_page(report) if kind == "html" else json.dumps(report.as_json()) + "\n")
+    if "-" not in (str(json_path), str(html_path)):
+        with open_output(None) as out:
+            for sheet in report.sheets.values():
+                out.writelines(
+                    printable(line) + "\n" for line in [sheet.title, *common.aligned(list(sheet.cells())), ""]
+                )
+
+
+def _read(
+    names: list[str], sides: tuple[str | None, str | None], groups: Sequence[str], reading: Reading, limit: int | None
+) -> dict[str, Any]:
+    by = [Column(name, "--group") for name in groups]
+    has_references = len(names) > 1 or sides[1] is not None
+    if has_references:
+        source = open_pairs(names, *sides, reading, *by)
+    else:
+        source = Input(names, [Column(sides[0], "--source-column"), *by], reading)
+    rows = [item.texts for item in source if item.texts[0].strip()][:limit]
+    if not rows:
+        raise InputError("there are no rows")
+    columns = list(map(list, zip(*rows, strict=True)))
+    sources, references = columns.pop(0), columns.pop(0) if has_references else None
+    return {"sources": sources, "references": references, "groups": dict(zip(groups, columns, strict=True))}

@@ -1,0 +1,1 @@
+"""`toxcls serve`. Needs the `serve` extra."""

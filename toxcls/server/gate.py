@@ -1,0 +1,66 @@
+"""What every request passes first: the key, the limit on its size, and the metrics."""
+
+import hmac
+import time
+from collections.abc import Collection
+from functools import cache
+from typing import Any
+
+from prometheus_client import CollectorRegistry, Histogram
+from starlette.datastructures import QueryParams
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from toxcls.server.errors import ApiError
+
+_BUCKETS = 0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10
+
+
+class Gate:
+    def __init__(
+        self, app: ASGIApp, key: str | None, most_bytes: int, public: Collection[str], registry: CollectorRegistry
+    ) -> None:
+        self._app, self._key, self._most_bytes, self._public = app, key and key.encode(), most_bytes, public
+        seconds = Histogram(
+            "toxcls_request_seconds", "Time to answer.", ["route", "code"], registry=registry, buckets=_BUCKETS
+        )
+        self._seconds: Any = cache(seconds.labels)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self._app(scope, receive, send)
+            return
+        start, code, received = time.perf_counter(), 500, 0
+
+        async def limited() -> Message:
+            nonlocal received
+            message = await receive()
+            received += len(message.get("body", b""))
+            self._check_size(received)
+            return message
+
+        async def noted(message: Message) -> None:
+            nonlocal code
+            code = message.get("status", code)
+            await send(message)
+
+        try:
+            headers = dict(scope["headers"])
+            if self._key and scope["path"] not in self._public:
+                self._check_key(scope, headers, self._key)
+            self._check_size(int(headers.get(b"content-length", 0)))
+            await self._app(scope, limited, noted)
+        except ApiError as error:
+            await error.response()(scope, receive, noted)
+        finally:
+            # Only our own paths are labels, so that no client can grow the metrics.
+            route = scope["path"] if "endpoint" in scope else "other"
+            self._seconds(route, code).observe(time.perf_counter() - start)
+
+    def _check_key(self, scope: Scope, headers: dict[bytes, bytes], key: bytes) -> None:
+        given = headers.get(b"x-goog-api-key") or QueryParams(scope["query_string"]).get("key", "").encode()
+        if not hmac.compare_digest(given or headers.get(b"authorization", b"").removeprefix(b"Bearer "), key):
+            raise ApiError(401, "The API key is missing or not valid; send it as ?key= or a Bearer token.")
+
+    def _check_size(self, size: int) -> None:
+        if size > self._most_bytes:
+            raise ApiError(413, f"A request may have at most {self._most_bytes} bytes.")

@@ -1,0 +1,30 @@
+"""Reads an Arrow, pandas or Polars string column in place."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+def is_column(texts: object) -> bool:
+    in_pandas_objects = "python" in str(getattr(getattr(texts, "dtype", None), "storage", "")) or (
+        getattr(getattr(texts, "dtype", None), "name", None) == "object"
+    )
+    return not in_pandas_objects and (hasattr(texts, "__arrow_c_stream__") or hasattr(texts, "__arrow_c_array__"))
+
+
+def utf8_chunks(column: Any) -> Iterator[tuple[Any, NDArray[np.int64]]]:
+    """Each chunk's bytes, and the edges of its texts in them."""
+    import pyarrow as pa
+
+    whole = pa.chunked_array(column if hasattr(column, "__arrow_c_stream__") else [pa.array(column)])
+    kind = whole.type.value_type if pa.types.is_dictionary(whole.type) else whole.type
+    if len(whole) and str(kind) not in ("string", "large_string", "string_view"):
+        raise TypeError(f"every text must be a str, not {kind}")
+    if whole.null_count:
+        raise TypeError('every text must be a str, and the column has missing values; fill them with ""')
+    for chunk in filter(len, whole.chunks):
+        strings = chunk.cast(pa.large_string())
+        _, edges, data = strings.buffers()
+        yield data or b"", np.frombuffer(edges, np.int64, len(strings) + 1, 8 * strings.offset)
