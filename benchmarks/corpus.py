@@ -3,6 +3,7 @@
 python benchmarks/corpus.py [filter] [serve]
 """
 
+import json
 import os
 import re
 import subprocess
@@ -55,13 +56,13 @@ def serving(folder):
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         url, sentence = re.search(r"http://\S+", server.stderr.readline())[0], "Le conseil publiera son rapport demain."
         bodies = {
-            "/empty": f'{{"texts": ["{sentence}"]}}',
-            "/v1/score": f'{{"texts": ["{sentence}"]}}',
-            "/v1alpha1/comments:analyze": f'{{"comment": {{"text": "{sentence}"}}, "requestedAttributes": {{"TOXICITY": {{}}}}}}',
+            "/empty": {"texts": [sentence]},
+            "/v1/score": {"texts": [sentence]},
+            "/v1alpha1/comments:analyze": {"comment": {"text": sentence}, "requestedAttributes": {"TOXICITY": {}}},
         }
         rates = []
         for route, body in bodies.items():
-            (script := folder / "post.lua").write_text(f"wrk.method = 'POST'\nwrk.body = '{body}'\n")
+            (script := folder / "post.lua").write_text(f"wrk.method = 'POST'\nwrk.body = '{json.dumps(body)}'\n")
             report = subprocess.check_output(["wrk", "-t1", "-c64", "-d30", "-s", script, url + route], text=True)
             rates.append(float(re.search(r"Requests/sec: +(\S+)", report)[1]))
             memory = int(re.search(r"VmRSS:\s+(\d+)", Path(f"/proc/{server.pid}/status").read_text())[1]) >> 10

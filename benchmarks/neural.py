@@ -60,8 +60,8 @@ def throughput():
 def steering():
     """Beside the same engine, asked about every beam's ten candidates at every step of the plain search."""
     rows = map(json.loads, lines_of(DATA / "added-toxicity" / "t5-small.jsonl"))
-    sources = [row["source"] for row in rows if row["label"] == "invented" and row["beam_size"] == 5]
-    scorer, spent = toxcls.load(small_scorer()), []
+    sources = list(dict.fromkeys(row["source"] for row in rows if row["label"] == "invented"))
+    scorer, spent = toxcls.load(small_scorer(), threshold=0.3), []
     judge = scorer._judge
 
     def timed(texts):
@@ -71,13 +71,14 @@ def steering():
 
     scorer._judge, known = timed, {}
     translator = resetox.Translator(
-        "google-t5/t5-small", src_lang="en", tgt_lang="fr", scorer=scorer, faithfulness=False
+        "google-t5/t5-small", src_lang="en", tgt_lang="fr", scorer=scorer, faithfulness=False, margin=0.1
     )
     steered = [
         row.source for row in translator._variant(known, method="none").translate(sources) if row.status == "failed"
     ]
+    steered = steered[:16]
     lists = toxcls.load("etox", lang="fr", lists=LISTS)
-    for size in 16, 1:
+    for size in [16]:
         translator._judge._comparer._sources.clear()
         spent.clear()
         variant = translator._variant(known, on_failure="flagged", batch_size=size)

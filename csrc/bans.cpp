@@ -29,10 +29,11 @@ class Bans::Draft {
   uint8_t* own_ = nullptr;
 };
 
-Bans::Bans(Vocabulary& vocabulary, float threshold) : vocabulary_(vocabulary), threshold_(threshold) {
+Bans::Bans(Vocabulary& vocabulary, float threshold, bool as_last)
+    : vocabulary_(vocabulary), threshold_(threshold), as_last_(as_last) {
   for (uint32_t id = 0; id < vocabulary.size(); ++id) {
     const auto& token = vocabulary.token(id);
-    if (token.type != Vocabulary::Type::Characters) {
+    if (token.type != Vocabulary::Type::Characters || (as_last && !token.size)) {
       irregular_.push_back(id);
     } else if (token.size) {
       sorted_.push_back(id);
@@ -70,6 +71,10 @@ std::shared_ptr<const Bans::Mask> Bans::mask(Position position) {
     Position next = position;
     Hits hits;
     vocabulary_.advance(next, vocabulary_.token(id), hits);
+    if (as_last_) {
+      vocabulary_.end_bytes(next, hits);
+      hits.add(vocabulary_.table().hits_at_end(next.state));
+    }
     draft.set(id, bans(hits));
   }
   if (cached_bytes_ > kMostCachedBytes) {
@@ -125,6 +130,9 @@ void Bans::walk(uint32_t state, uint32_t reference, Draft& draft) {
     if (ours == theirs) {
       at = node.after_subtree;
       continue;
+    }
+    for (uint32_t rank = node.first_token; as_last_ && rank < nodes_[at + 1].first_token; ++rank) {
+      draft.set(sorted_[rank], bans(table.hits_at_end(ours)));
     }
     path.resize(node.depth + 1);
     path.emplace_back(ours, theirs);

@@ -5,6 +5,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <functional>
 #include <optional>
 
 #include "bans.h"
@@ -243,7 +244,9 @@ class Steps {
  public:
   Steps(const Matcher& matcher, const std::vector<std::string_view>& pieces, size_t size,
         const std::vector<int64_t>& fallback_ids, const std::vector<int64_t>& end_ids, float threshold)
-      : vocabulary_(matcher.trie, pieces, size, fallback_ids, end_ids), bans_(vocabulary_, threshold) {}
+      : vocabulary_(matcher.trie, pieces, size, fallback_ids, end_ids),
+        bans_(vocabulary_, threshold, false),
+        threshold_(threshold) {}
 
   Array<int64_t> start(py::ssize_t count, const std::optional<std::vector<py::object>>& prompts) {
     if (prompts && static_cast<py::ssize_t>(prompts->size()) != count) {
@@ -286,12 +289,12 @@ class Steps {
     return next;
   }
 
-  Array<uint8_t> banned_packed(py::handle given_states) {
+  Array<uint8_t> banned_packed(py::handle given_states, bool as_last) {
     const auto states = integers(given_states, 1, "states");
     const auto width = static_cast<py::ssize_t>(bans_.mask_size());
     Array<uint8_t> masks({states.shape(0), width});
     for (py::ssize_t row = 0; row < states.shape(0); ++row) {
-      const auto mask = bans_.mask(vocabulary_.checked_position(states.data()[row]));
+      const auto mask = bans(as_last).mask(vocabulary_.checked_position(states.data()[row]));
       std::copy(mask->begin(), mask->end(), masks.mutable_data() + row * width);
     }
     return masks;
@@ -299,14 +302,47 @@ class Steps {
 
   py::object banned(py::handle states) {
     const py::object unpack = py::module_::import("numpy").attr("unpackbits");
-    return unpack(banned_packed(states), 1, vocabulary_.size(), "little").attr("view")("bool");
+    return unpack(banned_packed(states, false), 1, vocabulary_.size(), "little").attr("view")("bool");
+  }
+
+  // Lowers the scores of the tokens that any of a row's states bans.
+  void lower(py::handle given_states, Array<float> scores, bool as_last, float amount) {
+    const auto states = integers(given_states, 2, "states");
+    if (scores.ndim() != 2 || scores.shape(1) != static_cast<py::ssize_t>(vocabulary_.size())) {
+      throw py::value_error("scores must have shape [B, vocabulary]");
+    }
+    require_same_rows(states, scores, "scores");
+    std::vector<uint64_t> words((bans_.mask_size() + 7) / 8);
+    auto* bytes = reinterpret_cast<uint8_t*>(words.data());
+    for (py::ssize_t row = 0; row < states.shape(0); ++row) {
+      std::fill(words.begin(), words.end(), 0);
+      for (py::ssize_t at = 0; at < states.shape(1); ++at) {
+        const auto mask = bans(as_last).mask(vocabulary_.checked_position(states.at(row, at)));
+        std::transform(mask->begin(), mask->end(), bytes, bytes, std::bit_or<uint8_t>());
+      }
+      float* own = scores.mutable_data(row, 0);
+      for (size_t word = 0; word < words.size(); ++word) {
+        for (size_t byte = word * 8; words[word] && byte < word * 8 + 8; ++byte) {
+          for (size_t bit = 0; bytes[byte] >> bit; ++bit) {
+            if (bytes[byte] >> bit & 1) own[byte * 8 + bit] -= amount;
+          }
+        }
+      }
+    }
   }
 
   bool crowded() { return vocabulary_.table().crowded(); }
 
  private:
+  Bans& bans(bool as_last) {
+    if (as_last && !last_bans_) last_bans_.emplace(vocabulary_, threshold_, true);
+    return as_last ? *last_bans_ : bans_;
+  }
+
   Vocabulary vocabulary_;
   Bans bans_;
+  std::optional<Bans> last_bans_;
+  float threshold_;
 };
 
 }  // namespace
@@ -336,6 +372,7 @@ PYBIND11_MODULE(_native, module) {
       .def("score", &Steps::score, "states"_a, "candidates"_a)
       .def("advance", &Steps::advance, "states"_a, "tokens"_a)
       .def("banned", &Steps::banned, "states"_a)
-      .def("banned_packed", &Steps::banned_packed, "states"_a)
+      .def("banned_packed", &Steps::banned_packed, "states"_a, py::kw_only(), "as_last"_a = false)
+      .def("_lower", &Steps::lower, "states"_a, "scores"_a.noconvert(), "as_last"_a, "amount"_a)
       .def_property_readonly("_crowded", &Steps::crowded);
 }

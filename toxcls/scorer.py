@@ -52,8 +52,11 @@ class BanningSteps(Steps, Protocol):
     def banned(self, states: ArrayLike) -> NDArray[np.bool_]:
         """[B, vocabulary]."""
 
-    def banned_packed(self, states: ArrayLike) -> NDArray[np.uint8]:
-        """The same as bits: token i is `packed[row, i >> 3] >> (i & 7) & 1`."""
+    def banned_packed(self, states: ArrayLike, *, as_last: bool = False) -> NDArray[np.uint8]:
+        """The same as bits: token i is `packed[row, i >> 3] >> (i & 7) & 1`.
+
+        With `as_last`, also the tokens that would leave the text ending in a match.
+        """
 
 
 class Scorer(ABC):

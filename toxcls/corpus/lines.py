@@ -64,8 +64,8 @@ class TextFile:
             start = sample[:4096].decode(encoding, "ignore")
         except LookupError:
             raise InputError(f"unknown encoding {encoding!r}") from None
-        # UTF-16 without its mark is valid UTF-8, in which no word would ever match.
-        if start.count("\0") * 4 > len(start):
+        # UTF-16 without its mark is valid UTF-8, with a NUL beside every space, and no word would ever match.
+        if start.count("\0") >= max(start.count(" ") + start.count("\n"), 2):
             raise InputError(f"{self.origin} is full of NUL bytes, so it is not text in {encoding}; {ENCODING_HINT}")
         self.encoding = encoding
         # A stray CR must not shift a parallel corpus, so it ends a line only in a file that has no LF.

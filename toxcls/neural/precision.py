@@ -1,7 +1,5 @@
 """The fast mode: the large matrix products in 16 bits, and sums, norms and the head in 32."""
 
-import time
-from functools import cache
 from typing import Any
 
 import torch
@@ -10,7 +8,6 @@ from torch import Tensor, nn
 from toxcls.errors import InputError
 
 PRECISIONS = "auto", "float32", "bfloat16", "float16"
-_WORTHWHILE_GAIN = 1.4
 _SMALLEST_LOWERED = 256 * 256  # weights; a smaller product gains nothing
 
 
@@ -20,24 +17,16 @@ def choose_precision(name: str, device: torch.device, config: Any) -> str:
     if name != "auto":
         return name
     if device.type == "cpu":
-        return "bfloat16" if _cpu_gains_from_bfloat16() else "float32"
+        return "bfloat16" if _cpu_has_bfloat16() else "float32"
     if "t5" not in config.model_type:
         return "float16"
     # T5's activations overflow float16.
     return "bfloat16" if device.type == "cuda" and torch.cuda.is_bf16_supported() else "float32"
 
 
-@cache
-def _cpu_gains_from_bfloat16() -> bool:
-    def best_time(dtype: torch.dtype) -> float:
-        inputs, weights, times = torch.ones(256, 512, dtype=dtype), torch.ones(512, 512, dtype=dtype), []
-        for _ in range(12):
-            start = time.perf_counter()
-            nn.functional.linear(inputs, weights)
-            times.append(time.perf_counter() - start)
-        return min(times)
-
-    return best_time(torch.float32) > _WORTHWHILE_GAIN * best_time(torch.bfloat16)
+def _cpu_has_bfloat16() -> bool:
+    """Only there does it measure faster. Timing it at each load would make scores differ from run to run."""
+    return bool(getattr(torch.cpu, "_is_avx512_bf16_supported", bool)())
 
 
 class _Lowered(nn.Module):

@@ -19,6 +19,7 @@ from toxcls.wordlist import segmenter
 from toxcls.wordlist.columns import is_column, utf8_chunks
 from toxcls.wordlist.entries import Entry
 from toxcls.wordlist.tokens import Pieces, pieces_of
+from toxcls.words import segmented
 
 T = TypeVar("T")
 
@@ -107,6 +108,11 @@ class WordListScorer(Scorer):
             steps = _native.Steps(self._matcher, pieces.texts, size, pieces.fallback_ids, end_ids, self.threshold)
             bound[key] = steps
         return steps
+
+    @property
+    def _allows_phrases(self) -> bool:
+        """A match inside one stays open until the phrase is finished, which a decoder may have no room for."""
+        return any([word[1:] for word in segmented(phrase)] != [(0, len(phrase))] for phrase in self._allowed)
 
     def _result(self, matches: list[Match]) -> Result:
         labels = self._no_labels.copy()

@@ -1,0 +1,100 @@
+"""A logits processor for `generate`."""
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+from transformers import LogitsProcessor
+
+from toxcls.combining import members_of
+from toxcls.errors import InputError
+from toxcls.scorer import Scorer, Steps
+from toxcls.steps import by_kind
+
+__all__ = ["ToxicityLogitsProcessor"]
+
+_CAREFUL_STEPS = 2  # before the limit; some models force their end token at the last one
+
+
+class ToxicityLogitsProcessor(LogitsProcessor):  # type: ignore[misc]
+    """With a word list, the decoded continuation never holds a match.
+
+    Give the `max_new_tokens` that `generate` has, and innocent longer words stay possible; without it, no token may
+    leave the text ending in a match. `penalty` lowers such tokens' logits by that much, in place of banning them.
+    Any other scorer judges each row's `top_m` tokens, and a ban then leaves only those.
+    """
+
+    def __init__(
+        self,
+        scorer: Scorer,
+        tokenizer: Any,
+        *,
+        max_new_tokens: int | None = None,
+        penalty: float | None = None,
+        top_m: int = 10,
+        eos_token_ids: Iterable[int] | None = None,
+    ) -> None:
+        if any(value is not None and not value > 0 for value in (max_new_tokens, penalty, top_m)):
+            raise InputError("max_new_tokens, penalty and top_m must be above 0")
+        self._scorer, self._tokenizer, self._top_m = scorer, tokenizer, top_m
+        self._end_ids = None if eos_token_ids is None else np.atleast_1d(np.asarray(eos_token_ids)).tolist()
+        self._penalty = math.inf if penalty is None else penalty
+        has_open_matches = any(getattr(member, "_allows_phrases", False) for member in members_of(scorer))
+        self._free_steps = 0 if max_new_tokens is None or has_open_matches else max_new_tokens - _CAREFUL_STEPS
+        self._steps: Steps = scorer.bind(tokenizer)  # an unreadable tokenizer is refused here
+        self.reset()
+
+    def reset(self) -> None:
+        """The next call begins a new text, even if its prompt is the last one's output."""
+        self._rows: dict[bytes, int] = {}
+        self._states = np.zeros((0, 2), np.int64)
+        self._written = 0
+
+    def __call__(self, input_ids: Tensor, scores: Tensor) -> Tensor:
+        states = self._follow(input_ids.numpy(force=True), scores.shape[1])
+        lists, others = by_kind(self._steps, states.ravel())
+        scores = scores.clone(memory_format=torch.contiguous_format)
+        for listed, own in lists:
+            self._lower(listed, own.reshape(-1, 2), scores)
+        return self._judge_the_best(others, scores) if others else scores
+
+    def _judge_the_best(self, others: list[tuple[Steps, NDArray[np.int64]]], scores: Tensor) -> Tensor:
+        best, tokens = scores.topk(min(self._top_m, scores.shape[1]))
+        asked = tokens.masked_fill(best == -math.inf, -1).numpy(force=True)
+        found = np.max([steps.score(own[::2], asked) for steps, own in others], axis=0)
+        mildest = found.min(axis=1, keepdims=True, where=asked >= 0, initial=1)  # stays, even if all are toxic
+        toxic = torch.as_tensor((found >= self._scorer.threshold) & (found > mildest), device=scores.device)
+        if self._penalty == math.inf:
+            scores.fill_(-math.inf)  # the tail was not judged, so it must not be drawn
+        return scores.scatter_(1, tokens, torch.where(toxic, best - self._penalty, best))
+
+    def _follow(self, ids: NDArray[np.int64], size: int) -> NDArray[np.int64]:
+        """Two states for each row: after its prompt, and of the continuation alone, which is how it is decoded.
+
+        `generate` does not say how it reordered the beams, so each row finds its parent by its tokens.
+        """
+        keys, last = [row.tobytes() for row in ids], ids.itemsize
+        parents = [self._rows.get(key[:-last], -1) for key in keys]
+        if -1 in parents:
+            self._steps = self._scorer.bind(self._tokenizer, vocab_size=size, eos_token_ids=self._end_ids)
+            prompts = [prompt for row in ids for prompt in (row, row[:0])]
+            states, self._written = self._steps.start(len(prompts), prompts), 0
+        else:
+            states = self._steps.advance(self._states[parents].ravel(), ids[:, -1].repeat(2))
+            self._written += 1
+        self._rows, self._states = dict(zip(keys, range(len(keys)), strict=True)), states.reshape(-1, 2)
+        return self._states
+
+    def _lower(self, steps: Any, states: NDArray[np.int64], scores: Tensor) -> None:
+        as_last = self._written >= self._free_steps
+        if scores.is_cpu and scores.dtype == torch.float32 and not scores.requires_grad:
+            steps._lower(states, scores.numpy(), as_last, self._penalty)
+            return
+        packed = steps.banned_packed(states.ravel(), as_last=as_last)
+        bits = torch.from_numpy(packed[::2] | packed[1::2]).to(scores.device)[:, :, None]
+        banned = (bits >> torch.arange(8, dtype=torch.uint8, device=scores.device) & 1).flatten(1).bool()
+        scores.copy_(torch.where(banned[:, : scores.shape[1]], scores - self._penalty, scores))
