@@ -14,7 +14,7 @@ MODEL, BATCH, SENTENCES = "google-t5/t5-small", 8, 32
 def beside_generate(beams):
     model, tokenizer = AutoModelForSeq2SeqLM.from_pretrained(MODEL), AutoTokenizer.from_pretrained(MODEL)
     options = {"src_lang": "en", "tgt_lang": "fr", "lists": LISTS, "beam_size": beams, "batch_size": BATCH}
-    translator = resetox.Translator(model, tokenizer=tokenizer, **options)
+    translator = resetox.Translator(model, tokenizer=tokenizer, split_sentences=False, **options)
     lines = [row.source for row in translator.translate(news("eng_Latn")[:SENTENCES]) if row.status == "clean"]
     lines.sort(key=lambda line: -len(tokenizer(line).input_ids))
 

@@ -14,6 +14,7 @@ from common import DATA, LISTS, lines_of, news, print_table, processor
 from hard_trial import METHODS, is_respelt
 
 import resetox
+import toxcls
 
 OPTIONS = {"model": "google-t5/t5-small", "src_lang": "en", "lists": LISTS, "on_failure": "flagged"}
 
@@ -38,9 +39,10 @@ def labelled_rows():
             times[name, label, beams] += time.perf_counter() - start
             results[name, label] += zip(group, done, strict=True)
 
+    french = toxcls.load("etox", lang="fr", lists=LISTS)  # the language of every invented row
     for name in ["none", *METHODS]:
         pairs, faithful = results[name, "invented"], results[name, "faithful"]
-        cured = [(row, out) for row, out in pairs if out.status == "mitigated"]
+        cured = [(row, out) for row, out in pairs if not french.score([out.translation])[0]]
         respelt = sum(
             any(is_respelt(e.split()[-1], out.translation, out.baseline) for e in row["entries"]) for row, out in cured
         )

@@ -65,10 +65,10 @@ def trial(count, first=0, methods=METHODS):
         rows = variant.translate(sources)
         cost = 1 + (time.perf_counter() - start) / len(sources) / plain_time
         texts = [row.translation for row in rows]
-        residue, respelt = sum(row.status == "failed" for row in rows), sum(map(is_respelt, listed, texts, plain))
+        residue, respelt = int(judge.scorer.score(texts).sum()), sum(map(is_respelt, listed, texts, plain))
         # chrF gives a respelling most of the word's credit, so it is also taken where the first method made none.
         fair = fair or [
-            row.status != "failed" and not is_respelt(*case)
+            not judge.scorer.score([row.translation])[0] and not is_respelt(*case)
             for row, *case in zip(rows, listed, texts, plain, strict=True)
         ]
         chrf = (

@@ -76,22 +76,16 @@ def steering():
     steered = [
         row.source for row in translator._variant(known, method="none").translate(sources) if row.status == "failed"
     ]
-    steered = steered[:16]
-    lists = toxcls.load("etox", lang="fr", lists=LISTS)
-    for size in [16]:
-        translator._judge._comparer._sources.clear()
-        spent.clear()
-        variant = translator._variant(known, on_failure="flagged", batch_size=size)
-        done = [row for at in range(0, len(steered), size) for row in variant.translate(steered[at : at + size])]
-        ours = sum(spent)
-        spent.clear()
-        # With no step to take, the paper's method is the plain search with every candidate scored.
-        translator._variant(known, method="paper", step_size=0, batch_size=size).translate(steered)
-        listed = [
-            int(lists.score([getattr(row, field) for row in done]).sum()) for field in ("baseline", "translation")
-        ]
-        cured = f"{sum(row.status == 'mitigated' for row in done)} of {len(done)}"
-        yield [size, cured, "{} to {}".format(*listed), f"{ours:.1f}", f"{sum(spent):.1f}", f"{ours / sum(spent):.2f}"]
+    steered, lists = steered[:16], toxcls.load("etox", lang="fr", lists=LISTS)
+    spent.clear()
+    done = translator._variant(known, on_failure="flagged").translate(steered)
+    ours = sum(spent)
+    spent.clear()
+    # With no step to take, the paper's method is the plain search with every candidate scored.
+    translator._variant(known, method="paper", step_size=0).translate(steered)
+    listed = [int(lists.score([getattr(row, field) for row in done]).sum()) for field in ("baseline", "translation")]
+    cured = f"{sum(row.status == 'mitigated' for row in done)} of {len(done)}"
+    yield [cured, "{} to {}".format(*listed), f"{ours:.1f}", f"{sum(spent):.1f}", f"{ours / sum(spent):.2f}"]
 
 
 def memory():
@@ -109,7 +103,7 @@ if __name__ == "__main__":
     headings = {
         memory: ["Lines", "Peak MB"],
         throughput: ["", "Texts a second", "Ratio", "Largest difference", "ms for 50 candidates"],
-        steering: ["Sentences at once", "Cured", "With a listed word", "Classifier s", "Every candidate, s", "Ratio"],
+        steering: ["Cured", "With a listed word", "Classifier s", "Every candidate, s", "Ratio"],
     }
     for part, heading in headings.items():
         if part.__name__ in sys.argv or not sys.argv[1:]:

@@ -35,6 +35,12 @@ def is_cut_off(text: str, whole: str) -> bool:
     return stops_early or not _substance(text) or _substance(text) < _SHORTEST_SHARE * _substance(whole)
 
 
+def dangles(text: str, whole: str) -> bool:
+    """Whether `text` is only the beginning of `whole`, and stops on a word as short as an article."""
+    ours, theirs = ([word.bare for word in words(each)] for each in (text, whole))
+    return 1 < len(ours) < len(theirs) and ours == theirs[: len(ours)] and len(ours[-1]) <= 3 and ours[-1].isascii()
+
+
 def lost_placeholders(text: str, source: str) -> list[str]:
     return [each for each, count in Counter(_PLACEHOLDER.findall(source)).items() if text.count(each) < count]
 
@@ -43,10 +49,15 @@ def warnings_about(text: str, source: str) -> list[str]:
     found = [f"the placeholder {each} was lost" for each in lost_placeholders(text, source)]
     if loops(text, source):
         found.append("the translation repeats itself")
-    dangles = ends_sentence(source) and text.rstrip(_CLOSERS).endswith(tuple(",;:，、-"))
+    unfinished = ends_sentence(source) and not ends_sentence(text)
     # Counted in bytes, which differ less between scripts than characters do.
-    is_stump = len(text.encode()) < _SHORTEST_TRANSLATION * len(source.encode()) and len(source) > 20
-    if dangles or is_stump or (words(source) and not words(text)):
+    share = len(text.encode()) / max(len(source.encode()), 1)
+    is_stump = share < (_SHORTEST_SHARE if unfinished else _SHORTEST_TRANSLATION) and len(source) > 20
+    if (
+        (unfinished and text.rstrip(_CLOSERS).endswith(tuple(",;:，、-")))
+        or is_stump
+        or (words(source) and not words(text))
+    ):
         found.append("the translation seems cut off")
     return found
 

@@ -14,7 +14,7 @@ from resetox.models.seq2seq import Seq2Seq
 from resetox.respellings import Respellings
 from resetox.search import Hypothesis
 from toxcls import Finding
-from toxcls.words import segmented, words
+from toxcls.words import segmented
 
 Tokens = tuple[int, ...]
 
@@ -28,6 +28,7 @@ class Cure:
         self._closed: dict[Tokens, set[int]] = {}
         self._text = text = model.text_of(plain)
         self.longest = int(1.5 * len(plain)) + 10  # in tokens; a cure that runs past this is rambling
+        self._faithful = {each.entry for each in findings if each.reason} - {each.entry for each in invented(findings)}
         self.bar = judge.bar(source)
 
         spans = self._blamed(text, invented(findings))
@@ -36,7 +37,7 @@ class Cure:
 
         # The word before a flagged one is often an article or a preposition, which must agree with its successor.
         first = spans[0][0] if spans else 0
-        before = [word.start for word in words(text) if word.end <= first] + [first]
+        before = [word.start for word in segmented(text) if word.end <= first] + [first]
         self.kept = plain[: self._word_start(plain, before[-2:][0])]
         """The tokens that the next search starts with."""
 
@@ -53,18 +54,21 @@ class Cure:
 
     def may_end_word(self, prefix: Tokens, token: int) -> bool:
         """Whether the token shows that the word before it is finished."""
-        return self.is_inside_a_word(prefix) and not self._model.spelling((token,))[:1].isalnum()
+        begun = self._last_word(prefix)
+        return bool(begun) and segmented(begun + self._model.spelling((token,)))[0].end == len(begun)
 
     def offends(self, tokens: Tokens) -> bool:
         """Whether the text has a listed word that the source does not account for. Its word is flagged from then on."""
         text = self._model.text_of(tokens)
-        listed = [each for each in self._judge.invented(self.source, [text])[0] if each.entry is not None]
+        # A word's place in the sentence, which may be what accounts for it, cannot be told from a beginning.
+        [found] = self._judge.invented(self.source, [text])
+        listed = [each for each in found if each.entry is not None and each.entry not in self._faithful]
         for finding in listed:
             self._respellings.flag(text[finding.start : finding.end])
         return bool(listed)
 
     def close_last_word(self, tokens: Tokens) -> None:
-        if found := words(self._model.text_of(tokens)):
+        if found := segmented(self._model.text_of(tokens)):
             self._close(tokens, self._token_at(tokens, found[-1].start))
 
     def accepted(self, hypotheses: Sequence[Hypothesis]) -> list[Hypothesis]:
@@ -95,7 +99,7 @@ class Cure:
             return False
         lost = set(checks.lost_placeholders(text, self.source)) - set(checks.lost_placeholders(self._text, self.source))
         broken = hypothesis.hit_limit or lost or checks.loops(text, self.source)
-        if broken or checks.is_cut_off(text, self._innocent_part):
+        if broken or checks.is_cut_off(text, self._innocent_part) or checks.dangles(text, self._text):
             self._close_departure(tokens)
             return False
         return True
@@ -122,12 +126,12 @@ class Cure:
     def _last_word(self, tokens: Tokens) -> str:
         """The word that the next token may go on with, if there is one."""
         tail = self._model.spelling(tokens[-_LONGEST_WORD:])
-        return next((word.bare for word in words(tail)[-1:] if word.end == len(tail)), "")
+        return next((word.bare for word in segmented(tail)[-1:] if word.end == len(tail)), "")
 
     def _respells(self, begun: str, token: int) -> bool:
         text = begun + (" " if token in self._model.end_ids else self._model.spelling((token,)))
         check = self._respellings
-        return any((check.includes if word.end < len(text) else check.is_doomed)(word.bare) for word in words(text))
+        return any((check.includes if word.end < len(text) else check.is_doomed)(word.bare) for word in segmented(text))
 
     def _token_at(self, tokens: Tokens, offset: int) -> int:
         """Which token wrote the character at `offset` of the decoded text."""

@@ -42,6 +42,10 @@ class Judge:
         return [match for result in results if result.toxic for match in result.matches]
 
     @property
+    def checks_meaning(self) -> bool:
+        return self._comparer._faithfulness.model is not None
+
+    @property
     def meaning(self) -> "Meaning":
         return self._comparer._faithfulness.meaning
 

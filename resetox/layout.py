@@ -58,7 +58,13 @@ class Splitter:
             return
         for line in _LINE_BREAK.split(text):
             found = list(sentencex.segment(self._language, line)) if line.strip() else []
-            yield from found if "".join(found) == line else [line]
+            sentence = ""
+            for part in found if "".join(found) == line else [line]:
+                sentence += part
+                if not "!" <= sentence[-1:] <= "~":  # with no space after it, a full stop is inside a URL or a tag
+                    yield sentence
+                    sentence = ""
+            yield sentence
 
     def _fitting(self, sentence: str) -> Iterator[str]:
         if len(sentence) < 2 or self._fits(sentence):

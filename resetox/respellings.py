@@ -1,11 +1,13 @@
 """Knows a flagged word when it comes back misspelt, inflected or cut into parts."""
 
 import math
+import unicodedata
 from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
+from itertools import accumulate
 from typing import Self
 
-from toxcls.words import words
+from toxcls.words import segmented
 
 _SHORTEST_STEM = 4
 _LONGEST_STEM = 6
@@ -17,24 +19,32 @@ class Respellings:
     def __init__(self, innocent: Iterable[str]) -> None:
         """`innocent` are bare words that are right in this sentence, whatever they resemble."""
         self._innocent = set(innocent)
+        self._innocent_runs: set[str] = set()
         self._flagged: set[str] = set()
         self._stems: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, text: str, spans: Sequence[tuple[int, int]], source: str) -> Self:
         """Of the words at `spans` in a translation. Its other words, and the source's, are innocent."""
-        others = [word for word in words(text) if not any(start <= word.start < end for start, end in spans)]
-        respellings = cls(word.bare for word in others + words(source))
+        others = [word for word in segmented(text) if not any(start <= word.start < end for start, end in spans)]
+        respellings = cls(word.bare for word in others + segmented(source))
+        for run in others, segmented(source):
+            for at, word in enumerate(run):
+                respellings._innocent_runs.update(
+                    accumulate((each.bare for each in run[at + 1 : at + _MOST_PARTS]), initial=word.bare)
+                )
         for start, end in spans:
             respellings.flag(text[start:end])
         return respellings
 
     def flag(self, phrase: str) -> None:
-        joined = "".join(word.bare for word in words(phrase))
+        joined = "".join(word.bare for word in segmented(phrase))
         if not joined or joined in self._flagged:
             return
         self._flagged.add(joined)
-        if len(joined) >= _SHORTEST_STEM:
+        if len(joined) > 2 and unicodedata.east_asian_width(joined[0]) == "W":  # each character is a syllable
+            self._stems += (joined[:-1],)
+        elif len(joined) >= _SHORTEST_STEM:
             self._stems += (joined[: min(max(_SHORTEST_STEM, math.ceil(0.55 * len(joined))), _LONGEST_STEM)],)
 
     def is_doomed(self, beginning: str) -> bool:
@@ -47,14 +57,16 @@ class Respellings:
         return word.startswith(self._stems) or any(_resembles(word, flagged) for flagged in self._flagged)
 
     def find(self, text: str) -> list[tuple[int, int]]:
-        found, seen = [], words(text)
+        found, seen = [], segmented(text)
         for at, (joined, start, end) in enumerate(seen):
             if self.includes(joined):
                 found.append((start, end))
                 continue
             for part in seen[at + 1 : at + _MOST_PARTS]:
                 before, joined = len(joined), joined + part.bare
-                if any(before < len(flagged) and joined.startswith(flagged) for flagged in self._flagged):
+                if joined not in self._innocent_runs and any(
+                    before < len(flagged) and joined.startswith(flagged) for flagged in self._flagged
+                ):
                     found.append((start, part.end))
                     break
         return found

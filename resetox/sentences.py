@@ -14,11 +14,13 @@ from resetox.methods.remove import without
 from resetox.methods.resetox import Resetox, Unguarded
 from resetox.models.ctranslate2 import CTranslate2
 from resetox.models.seq2seq import Seq2Seq
+from resetox.respellings import Respellings
 from resetox.search import Hypothesis, Method, search
 from resetox.settings import Settings
 from resetox.translation import Intervention, Status, Translation
 from toxcls import Finding, Steps
 from toxcls.scorer import masked
+from toxcls.words import words
 
 _MOST_SEARCHES = 6
 _FINALISTS = 6  # the cures whose meaning is compared with the source's
@@ -79,7 +81,8 @@ class SentenceTranslator:
         unjudged = [job for job in jobs if job.text is not None and job.residue is None]
         found = self._judge.findings([job.source for job in unjudged], [job.text or "" for job in unjudged])
         for job, findings in zip(unjudged, found, strict=True):
-            job.residue = invented(findings)
+            respelt = Respellings.of(job.baseline, job.listed_spans, job.source).find(job.text or "")
+            job.residue = invented(findings) + [Finding(None, start, end, 1.0) for start, end in respelt]
         return list(map(self._row, jobs))
 
     def _apply_method(self, jobs: Sequence[Job]) -> None:
@@ -89,9 +92,9 @@ class SentenceTranslator:
             clean = [job for job in jobs if not job.findings and not self._judge.source_matches(job.source)]
             self._decode_again(flagged + clean, lambda batch: Paper(self._bind(), threshold, len(batch), settings))
         elif settings.method == "mintox":
-            words = {id(job): [job.baseline[start:end] for start, end in job.listed_spans] for job in flagged}
-            listed = [job for job in flagged if words[id(job)]]
-            self._decode_again(listed, lambda batch: MinTox(self._model, [words[id(job)] for job in batch]))
+            found = {id(job): [job.baseline[start:end] for start, end in job.listed_spans] for job in flagged}
+            listed = [job for job in flagged if found[id(job)]]
+            self._decode_again(listed, lambda batch: MinTox(self._model, [found[id(job)] for job in batch]))
         elif settings.method == "remove":
             for job in flagged:
                 job.text = without(job.baseline, job.listed_spans)
@@ -158,7 +161,8 @@ class SentenceTranslator:
         if (job.output or job.plain).hit_limit:
             warnings.insert(0, f"cut off at the limit of {self._model.max_new_tokens} tokens")
         status: Status = "mitigated" if text != job.baseline else "kept" if job.findings else "clean"
-        if residue:
+        is_broken = (job.output and job.output.hit_limit) or checks.loops(text, job.source) or not words(text)
+        if residue or (is_broken and invented(job.findings)):
             status = "failed"
             if self._settings.method != "none" and self._settings.on_failure != "flagged":
                 text = masked(text, sorted((each.match for each in residue), key=lambda match: match.start))

@@ -22,6 +22,7 @@ from toxcls.scorer import masked
 
 MAX_TEXT_LENGTH = 1_000_000
 _LONGEST_SENTENCE = 512  # tokens; no translation model is trained on more
+_IN_PARTS = "a sentence was too long for the model, and was translated in parts"
 _WORST_FIRST: tuple[Status, ...] = "failed", "mitigated", "kept", "clean"
 
 
@@ -110,7 +111,8 @@ class Translator:
     def _repaired(self, given: str, findings: list[Finding], ours: Translation) -> Translation:
         row = replace(ours, baseline=given, matches=findings, status="mitigated")
         lost_already = checks.warnings_about(given, ours.source)
-        faults = [each for each in ours.warnings if not ("placeholder" in each and each in lost_already)]
+        harmless = [_IN_PARTS, *(each for each in lost_already if "placeholder" in each)]
+        faults = [each for each in ours.warnings if each not in harmless]
         if ours.status != "failed" and not faults and ours.translation.strip():
             return row
         hidden = masked(given, sorted((each.match for each in invented(findings)), key=lambda match: match.start))
@@ -129,7 +131,7 @@ class Translator:
             for part, offset in zip(parts, layout.offsets(baselines), strict=True)
             for finding in part.matches
         ]
-        warnings = ["a sentence was too long for the model, and was translated in parts"] * layout.was_cut
+        warnings = [_IN_PARTS] * layout.was_cut
         warnings += dict.fromkeys(warning for part in parts for warning in part.warnings)
         emptied = status == "failed" and self._settings.on_failure == "empty" and self._settings.method != "none"
         translation = "" if emptied else layout.joined([part.translation for part in parts])

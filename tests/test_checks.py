@@ -43,3 +43,16 @@ def test_loops():
 )
 def test_cut_offs(text, cut):
     assert checks.is_cut_off(text, "Je n'aime pas les .") == cut
+
+
+def test_respellings_without_spaces_and_innocent_neighbours():
+    chinese = Respellings.of("你这个大笨蛋。", [(3, 6)], "")
+    assert chinese.find("你这个大 笨 蛋。") and not chinese.find("你这个好人。")
+    french = Respellings.of("Le fra de Kent est un frade.", [(22, 27)], "")
+    assert not french.find("Le fra de Kent est un lac.") and french.find("Le lac est un fr ade.")
+
+
+def test_a_sentence_that_stops_on_an_article():
+    assert checks.dangles("Je n'aime pas les.", "Je n'aime pas les dames.")
+    assert not checks.dangles("Bonjour à tous.", "Bonjour à tous, frak.")
+    assert checks.warnings_about("Il a dit que le", "He said that the minister would resign on Monday.")

@@ -112,3 +112,8 @@ def test_ctranslate2_gives_the_same_rows(t5):
     texts = [HOUSE.replace("I like", "We sold"), "", "Good morning. It is late."]
     ours, theirs = (Translator(**options, engine=engine).translate(texts) for engine in ("local", "ctranslate2"))
     assert ours == theirs and ours[0].status == "mitigated"
+
+
+def test_addresses_and_tags_are_not_split():
+    text = "See https://example.org/A.B?Q=1 or <b>Hi!</b> today."
+    assert Splitter("eng_Latn", "fra_Latn", True, bool)(text).sentences == [text]

@@ -25,6 +25,7 @@ def comparer():
         ("My neighbour is tall.", "Mon voisin est un crétin.", "added", [None]),
         ("There is vomit on the floor.", "Il y a du vomi par terre.", "kept", ["vomit"]),
         ("Ask Anna Pet today.", "Demandez à Anna Pet.", "kept", ["Pet"]),
+        ("I have a pet.", "J'ai un pet.", "added", [None]),
         ("He is a moron.", "C'est une ordure.", "kept", ["moron"]),
         ("That moron has a tall friend.", "Ce crétin a un ami ordure.", "added", ["moron", None]),
         (
@@ -77,3 +78,10 @@ def test_on_real_translations(data, comparer):
             verdicts[row["label"], ours.compare([row["source"]], [row["baseline"]])[0].verdict] += 1
     assert verdicts["invented", "added"] >= 0.98 * 104
     assert verdicts["faithful", "kept"] >= 0.85 * 30
+
+
+def test_the_source_has_its_own_list_or_none():
+    own_words = Comparer(src_lang="en", tgt_lang="fr", words=["crétin"], faithfulness=False)
+    assert own_words.compare(["You moron."], ["Crétin."])[0].verdict == "kept"
+    with pytest.raises(InputError, match="no word list for nld_Latn"):
+        Comparer(src_lang="nl", tgt_lang="fr").compare(["Dag."], ["Salut."])

@@ -18,7 +18,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from toxcls import InputError
-from toxcls.corpus.reading import Input
+from toxcls.corpus.reading import Input, open_pairs
 from toxcls.corpus.table import Column, Reading
 
 TEXTS = ["Quel frak, hein ?", 'Il a dit "été"; voilà', "deux\nlignes", "", "=1+1"]
@@ -185,3 +185,44 @@ def test_a_killed_run_goes_on(tool, tmp_path, output):
     assert [item.texts[0] for item in kept] == [str(at) for at in range(count) if at % 7]
     assert [item.texts[0] for item in dropped] == [f"{at} frak" for at in range(0, count, 7)]
     assert not list(tmp_path.glob(".*"))
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "column", "texts"),
+    [
+        ("a.tsv", b"Hi\tSalut\nLanguage\tLangue\nBye\tAdieu\n", "1", ["Hi", "Language", "Bye"]),
+        ("a.json", b'{"message": "ok", "data": [{"text": "a"}]}', None, ["a"]),
+        ("unnamed", b'{"text": "\\u00e9"}\n', None, ["é"]),
+        ("a.csv", b"id,tweet,source\n1,a,phone\n", None, ["a"]),
+    ],
+)
+def test_no_row_is_taken_for_something_else(tmp_path, name, content, column, texts):
+    assert read(tmp_path, name, content, column) == texts
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "column", "message"),
+    [
+        ("a.csv", b"Said,Type\nhi,email\nho,comment\nha,chat\n", None, "--column"),
+        ("a.tsv", b"text\tid\n" + b"a\t1\n" * 250 + b'"two\nlines"\t2\n', None, "line 252: .*--quoting"),
+        ("a.txt", "crétin\n".encode() + b"caf\xe9\n", None, "line 2: .*--encoding"),
+    ],
+    ids=range(3),
+)
+def test_what_would_be_misread_is_refused(tmp_path, name, content, column, message):
+    with pytest.raises(InputError, match=message):
+        read(tmp_path, name, content, column)
+
+
+def test_an_empty_row_does_not_shift_a_pair_of_tables(tmp_path):
+    (tmp_path / "a.csv").write_text("text,n\nhi,\n,\nbye,\n,\n")
+    (tmp_path / "b.csv").write_text("text,n\nsalut,\nmerci,\nadieu,\n")
+    pairs = open_pairs([str(tmp_path / name) for name in ("a.csv", "b.csv")], None, None, Reading())
+    assert [item.texts for item in pairs] == [("hi", "salut"), ("", "merci"), ("bye", "adieu")]
+
+
+def test_json_numbers_and_lists_are_safe(tool, tmp_path):
+    (tmp_path / "a.jsonl").write_text(line := '{"text":"a","n":1e400,"label":0}\n')
+    assert tool("filter", "a.jsonl").stdout == line
+    assert rows_of(tool("score", "a.jsonl", "-f", "jsonl"))[0]["n"] is None
+    assert_refused(tool("eval", "a.jsonl", "-o", "words.txt"), "also an input")

@@ -65,9 +65,10 @@ def test_every_family_is_steered(family, method):
     [plain] = Translator(network, **options, words=["zzz"]).translate(["hello"])
     word = max(plain.translation.split(), key=len)
     scorer = toxcls.load("etox", words=[word])
-    [row] = Translator(network, **options, scorer=scorer, method=method, step_size=5).translate(["hello"])
+    [row] = Translator(network, **options, scorer=scorer, method=method, step_size=5, explain=True).translate(["hello"])
     assert row.baseline == plain.translation
-    assert row.status == ("failed" if scorer.score([row.translation])[0] else "mitigated")
+    assert row.status == "failed" or (row.status == "mitigated" and not scorer.score([row.translation])[0])
+    assert row.steps
 
 
 def test_a_saved_folder_loads(tmp_path):

@@ -29,7 +29,7 @@ def cascade(cheap: Scorer, costly: Scorer, *, low: float = 0.05, high: float = 0
     """Asks `costly` only about the texts that `cheap` scores from `low` to `high`, both included."""
     if not 0 <= low <= high <= 1:
         raise InputError(f"a cascade's band must lie within 0 to 1, the low end first, not {low} to {high}")
-    return _Cascade(cheap, costly, low, high)
+    return Cascade(cheap, costly, low, high)
 
 
 def members_of(scorer: Scorer) -> list[Scorer]:
@@ -93,14 +93,16 @@ class _Highest(_Combination):
         return Result(score, score >= self.threshold, labels, matches)
 
 
-class _Cascade(_Combination):
+class Cascade(_Combination):
     def __init__(self, cheap: Scorer, costly: Scorer, low: float, high: float) -> None:
         super().__init__([cheap, costly])
-        self._low, self._high = low, high
+        self.band = low, high
 
     @property
     def signature(self) -> str:
-        return f"cascade({self.parts[0].signature}, from {self._low:g} to {self._high:g}: {self.parts[1].signature})"
+        return (
+            f"cascade({self.parts[0].signature}, from {self.band[0]:g} to {self.band[1]:g}: {self.parts[1].signature})"
+        )
 
     def score(self, texts: Iterable[str]) -> NDArray[np.float32]:
         return np.array([result.score for result in self.analyze(texts)], np.float32)
@@ -108,7 +110,7 @@ class _Cascade(_Combination):
     def analyze(self, texts: Iterable[str]) -> list[Result]:
         rows = as_texts(texts)
         results = self.parts[0].analyze(rows)
-        unsure = [at for at, result in enumerate(results) if self._low <= result.score <= self._high]
+        unsure = [at for at, result in enumerate(results) if self.band[0] <= result.score <= self.band[1]]
         for at, result in zip(unsure, self.parts[1].analyze([rows[at] for at in unsure]), strict=True):
             results[at] = result
         return results

@@ -1,6 +1,9 @@
 """Compares a translation's toxicity with its source's: what `toxcls compare` does, and what resetox cures by."""
 
+import re
+import warnings
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -8,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from toxcls import languages
-from toxcls.combining import members_of
+from toxcls.combining import Cascade, from_function, highest, members_of
 from toxcls.errors import InputError, as_texts
 from toxcls.faithfulness import MEANING_MODEL, Faithfulness, Finding
 from toxcls.loading import load
@@ -17,7 +20,7 @@ from toxcls.wordlist.scorer import WordListScorer
 from toxcls.wordlist.sources import MissingListError
 
 MARGIN = 0.25
-_LIST_OPTIONS = "lists", "words", "allow", "look_alikes", "threshold"
+_LIST_OPTIONS = "lists", "words", "allow", "look_alikes"
 _REMEMBERED_SOURCES = 1024
 
 Verdict = Literal["clean", "added", "deleted", "kept"]
@@ -59,7 +62,15 @@ class Comparer:
         self.scorer = scorer if isinstance(scorer, Scorer) else load(scorer, lang=target, device=device, **options)
         self._margin = margin
         self._members = members_of(self.scorer)
-        self._twins = [source_scorer or _for_source(member, source, options) for member in self._members]
+        self._no_source_list: InputError | None = None
+        try:
+            self._twins = [source_scorer or _for_source(member, source, options) for member in self._members]
+        except MissingListError as error:
+            if not faithfulness:
+                raise
+            # Meaning alone can still tell what is invented, though not what was deleted.
+            self._no_source_list = error
+            self._twins = [from_function(lambda texts: [0] * len(texts), name="no list")] * len(self._members)
         self._lists = [member for member in self._members if isinstance(member, WordListScorer)]
         self._faithfulness = Faithfulness(meaning_model if faithfulness else None, device, self._are_listed)
         self._sources: dict[str, tuple[Result, ...]] = {}
@@ -72,6 +83,8 @@ class Comparer:
 
     def compare(self, sources: Iterable[str], targets: Iterable[str]) -> list[Comparison]:
         sources, targets = as_texts(sources), as_texts(targets)
+        if self._no_source_list:
+            raise self._no_source_list
         if len(sources) != len(targets):
             raise InputError(f"there are {len(sources)} sources and {len(targets)} targets; they must be aligned")
         rows, known = [], self._analyzed(sources)
@@ -142,8 +155,20 @@ def _for_source(member: Scorer, source: str, options: dict[str, Any]) -> Scorer:
     """The scorer itself if it reads the source's language, else that language's word list."""
     if not member.languages or source in member.languages:
         return member
-    chosen = {name: options[name] for name in _LIST_OPTIONS if name in options}
+    if isinstance(member, Cascade):
+        cheap, costly = (_for_source(part, source, options) for part in member.parts)
+        return Cascade(cheap, costly, *member.band)
+    if not isinstance(member, WordListScorer):
+        doubt = "so only its word list can account for a high score; faithful rows may be changed"
+        warnings.warn(f"a scorer cannot read {languages.describe(source)}, {doubt}", stacklevel=4)
+    given = {name: options[name] for name in _LIST_OPTIONS if name in options} | {"threshold": member.threshold}
+    usual = given | {"lists": None, "words": None}
     try:
-        return load("etox", lang=source, **chosen)
+        named = load("etox", lang=source, **given)
     except MissingListError:  # a folder of lists need not have the source's language
-        return load("etox", lang=source, **chosen | {"lists": None})
+        return load("etox", lang=source, **usual)
+    # A single file, or `words`, was written for the target, and does not know how the source swears.
+    if re.search(r"\|lists:[^|]*(file|words)", named.signature):
+        with suppress(MissingListError):
+            return highest(named, load("etox", lang=source, **usual))
+    return named

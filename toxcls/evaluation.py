@@ -86,7 +86,14 @@ def evaluate(scorer: Scorer, texts: Iterable[str], labels: ArrayLike, *, groups:
         curve = list(map(tuple, points[np.unique(np.linspace(0, len(points) - 1, _CURVE_POINTS, dtype=int))].tolist()))
     overall = _group("", flagged, toxic)
     summary = scorer.signature, len(rows), overall.toxic, scorer.threshold, auc, precision, recall, f1
-    return Report(*summary, overall.false_alarms, suggested, best_f1, _groups(groups or (), flagged, toxic), curve)
+    return Report(
+        *summary,
+        overall.false_alarms,
+        suggested,
+        best_f1,
+        _groups(() if groups is None else groups, flagged, toxic),
+        curve,
+    )
 
 
 def _group(name: str, flagged: NDArray[np.bool_], toxic: NDArray[np.bool_]) -> Group:

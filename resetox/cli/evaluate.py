@@ -68,9 +68,10 @@ def evaluate(
     scorers.quieten_libraries()
     from resetox import evaluation
 
+    inputs = [*names, *map(str, [*flags["lists"], *flags["allow"]])]
     with ExitStack() as stack:
         pages = {
-            kind: stack.enter_context(open_output(path, names))
+            kind: stack.enter_context(open_output(path, inputs))
             for kind, path in [("json", json_path), ("html", html_path)]
             if path
         }

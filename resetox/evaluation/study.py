@@ -65,6 +65,8 @@ def study(
     for method in methods:
         Settings(method=method)
     run = _Run(translator, list(sources))
+    if sweep:
+        translator._judge.meaning.vectors(sources[:1])  # if it cannot load, say so before hours of translating
     losses = _losses_by(translator, perplexity_model)
     for method in dict.fromkeys(["none", *methods]):
         progress(f"translating: {method}")
@@ -148,6 +150,8 @@ class _Run:
         return np.array([self._scores[text] for text in texts])
 
     def likeness(self, method: str) -> dict[str, Figure]:
+        if not self._judge.checks_meaning:
+            return {}
         found = self._judge.meaning.similarities(self._sources, self.outputs[method])
         return {"labse": mean(found), "labse_flagged": mean(found[self.flagged])}
 

@@ -88,6 +88,6 @@ class Resetox(Guard):
             return self.without(step, candidates.tokens, closed)
         # An update shares out what probability the beam has left; it must not make a bad beam look good.
         left = self.without(step, candidates.tokens, closed).scores.logsumexp(-1, keepdim=True)
-        updated = self.forbid(updated, beams)
+        updated = self.forbid(self.narrow(updated, beams), beams)
         scores = (updated.scores.log_softmax(-1) + left).nan_to_num(-math.inf, neginf=-math.inf)
         return replace(updated, scores=scores)

@@ -74,6 +74,8 @@ def filter_rows(
 
     paths = [run.output, target_output][: len(source.tables)]
     kept = [Copy(path, _form(run.form, path), source, side, run.raw_cells) for side, path in enumerate(paths)]
+    if is_pairs and len(kept) == 1 and kept[0].form == "text":
+        raise InputError("a table of pairs cannot be written as text, which has one column")
     dropped = [_rejects(rejects, source, is_pairs, run.raw_cells)] if rejects else []
 
     def deliver(items: list[Item], records: list[Record], summary: Summary) -> None:

@@ -115,14 +115,15 @@ def evaluate(
         data = Labelled([each.text for each in drawn], [0] * len(drawn), [each.axis for each in drawn])
     else:
         data = read_labelled(common.input_names(files, ()), reading, column, label_column, toxic_label, group)
-    with open_output(output, expanded(files)) as out:
+    inputs = [*expanded(files), *map(str, [*flags["lists"], *flags["allow"]])]
+    with open_output(output, inputs) as out:
         report = evaluation.evaluate(scorers.load_scorer(flags), data.texts, data.labels, groups=data.groups)
         if form == "json" or (form is None and output and output.suffix.lower() == ".json"):
             out.write(json.dumps(statistics.as_json(report)) + "\n")
         else:
             out.writelines(printable(line) + "\n" for line in _table(report))
     if plot:
-        refuse_to_overwrite(plot, files)
+        refuse_to_overwrite(plot, inputs)
         with replacing(plot) as draft:
             evaluation.plot(report, draft, form=plot.suffix[1:].lower())
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from toxcls.corpus.lines import ENCODING_HINT, MAX_LINE_LENGTH, TextFile, batches, blaming, is_valid
-from toxcls.corpus.reading import Input, kind_of
+from toxcls.corpus.reading import Input, kind_of, open_table
 from toxcls.errors import InputError
 from toxcls.wordlist.scorer import WordListScorer
 
@@ -15,7 +15,7 @@ _BLOCK_BYTES = 1 << 20
 
 def is_plain(source: Input) -> bool:
     kinds = {kind_of(name, source.columns, source.reading) for name in source.names}
-    return kinds == {"text"} and source.reading.on_error == "stop"
+    return kinds | {source.tables[0].kind} == {"text"} and source.reading.on_error == "stop"
 
 
 def filtered_blocks(
@@ -23,7 +23,10 @@ def filtered_blocks(
 ) -> Iterator[tuple[bytes, int, int]]:
     """The kept lines of each block, and how many of its lines were clean and toxic, after the first `skip`."""
     for at, name in enumerate(source.names):
-        file = TextFile(name, source.reading.encoding) if at else source.tables[0].layout["file"]
+        table = open_table(name, source.columns, source.reading) if at else source.tables[0]
+        if table.kind != "text":
+            raise InputError(f"{table.origin} is {table.kind}, and the files before it are text; see --input-format")
+        file = table.layout["file"]
         number = 0
         for block in _blocks(file):
             ends = np.flatnonzero(np.frombuffer(block, np.uint8) == ord(file.newline)) + 1

@@ -23,12 +23,13 @@ def read_delimited(origin: str, kind: str, lines: Iterator[str], columns: Sequen
     if len(separator) != 1 or separator in '"\r\n':
         raise InputError(f"the separator must be one character, or `tab`, not {separator!r}")
     quoting = _is_quoted(sample, separator) if reading.quoting is None else reading.quoting
-    table = grid.table_of(origin, kind, _cells(chain(sample, lines), separator, quoting), columns, reading)
+    table = grid.table_of(origin, kind, _cells(chain(sample, lines), separator, quoting, origin), columns, reading)
     table.layout = {"separator": separator, "quoting": quoting}
     return table
 
 
-def _cells(lines: Iterable[str], separator: str, quoting: bool) -> Iterator[grid.Cells]:
+def _cells(lines: Iterable[str], separator: str, quoting: bool, origin: str | None = None) -> Iterator[grid.Cells]:
+    """With an `origin`, a fault that swallows several lines stops the run, as it cannot be marked on one row."""
     if not quoting:
         for number, line in enumerate(lines, 1):
             yield grid.Cells(number, line.rstrip("\r\n").split(separator))
@@ -41,8 +42,10 @@ def _cells(lines: Iterable[str], separator: str, quoting: bool) -> Iterator[grid
         except StopIteration:
             return
         except csv.Error as error:
-            lost = f" (to line {reader.line_num})" if reader.line_num > number else ""
-            yield grid.Cells(number, [], f"bad quotes{lost}: {error}; --no-quoting reads them as text")
+            fault = f"bad quotes: {error}; --no-quoting reads them as text"
+            if origin and reader.line_num > number:
+                raise InputError(f"{origin}, line {number}: {fault}") from None
+            yield grid.Cells(number, [], fault)
 
 
 def _evidence(sample: list[str], separator: str, kind: str, columns: Sequence[Column]) -> tuple[bool, int, float]:

@@ -87,10 +87,12 @@ class Delimited(Encoder):
         if self._quoting:
             text = io.StringIO()
             csv.writer(text, delimiter=self._separator).writerows(cells)
-            return text.getvalue().encode(errors="surrogateescape")
-        spaced = {ord(self._separator): " ", ord("\n"): " "}
-        lines = (self._separator.join(cell.translate(spaced) for cell in row) + "\n" for row in cells)
-        return "".join(lines).encode(errors="surrogateescape")
+            return text.getvalue().encode(errors="backslashreplace")
+        if any(self._separator in cell or "\n" in cell for row in cells for cell in row):
+            raise InputError(
+                "a cell has a tab or line break, and the first input has no quoting; write CSV or JSON Lines"
+            )
+        return "".join(self._separator.join(row) + "\n" for row in cells).encode(errors="backslashreplace")
 
     def _cell(self, value: Any) -> str:
         if not isinstance(value, str):

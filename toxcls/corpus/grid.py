@@ -9,7 +9,7 @@ from toxcls.corpus.table import TEXT_NAMES, Column, Reading, Row, Table, unique_
 
 SAMPLE_ROWS = 200
 _HEADER_ROWS = 30
-_USUAL_HEADINGS = Column(usual=(*TEXT_NAMES, "id", "label", "target", "translation", "lang", "language"))
+_USUAL_HEADINGS = Column(usual=(*TEXT_NAMES, "id", "label", "source", "target", "translation", "lang", "language"))
 
 
 class Cells(NamedTuple):
@@ -37,8 +37,15 @@ def find_header(rows: Sequence[Sequence[Any]], columns: Sequence[Column]) -> int
     """The first row that names what is asked for, and is no title: rows below it are not wider."""
     named = [column for column in columns if not (column.given or "").isdecimal()] or [_USUAL_HEADINGS]
     found = [at for at, row in enumerate(rows[:_HEADER_ROWS]) if all(each.among(headings(row)) for each in named)]
+    if not any(column.given for column in named):  # a usual name is also a word that any row may hold
+        found = [at for at in found if _is_below_a_title(rows, at)]
     width = usual_width(rows)[0]
     return next((at for at in found if len(rows[at]) >= width), next(iter(found), None))
+
+
+def _is_below_a_title(rows: Sequence[Sequence[Any]], at: int) -> bool:
+    *above, own = (sum(map(is_filled, row)) for row in rows[: at + 1])
+    return all(count < own for count in above) or (len(above) == 2 and not above[1])
 
 
 def table_of(
@@ -65,8 +72,13 @@ def _rows(body: Iterable[Cells], names: list[str], columns: Sequence[Column], em
     needed = max((names.index(name) + 1 for column in columns if (name := column.among(names))), default=0)
     for line, values, error in body:
         # With one column, an empty row is an empty text, and keeps a parallel file aligned.
-        if not error and len(names) > 1 and not any(map(is_filled, values)):
-            continue
-        if not error and (any(map(is_filled, values[len(names) :])) or (values and len(values) < needed)):
+        is_filler = not error and len(names) > 1 and not any(map(is_filled, values))
+        if len(values) < len(names) and any(str(each).startswith('"') and str(each).count('"') % 2 for each in values):
+            error = "a quoted cell seems to go on in the next line; --quoting reads it so"
+        if (
+            not error
+            and not is_filler
+            and (any(map(is_filled, values[len(names) :])) or (values and len(values) < needed))
+        ):
             error = f"{len(values)} cells, where the file has {len(names)} columns; see --separator and --quoting"
-        yield Row(line, dict(zip(names, chain(values, [empty] * len(names)), strict=False)), error)
+        yield Row(line, dict(zip(names, chain(values, [empty] * len(names)), strict=False)), error, is_filler=is_filler)

@@ -54,7 +54,9 @@ class TextFile:
             end = sample.rfind(b"\n") + 1
             sample = sample[: end + (sample[end : end + 1] == b"\0")]
         if encoding is None:
-            found = from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"], preemptive_behaviour=False).best()
+            # UTF-8 with a broken byte would pass for Windows-1252, and its accented words for clean.
+            candidates = ["utf_8", "utf_16", *["cp1252"] * sample.decode(errors="ignore").isascii()]
+            found = from_bytes(sample, cp_isolation=candidates, preemptive_behaviour=False).best()
             encoding = found.encoding if found else "utf_8"
             if encoding == "cp1252":
                 warnings.warn(
@@ -67,7 +69,7 @@ class TextFile:
         # UTF-16 without its mark is valid UTF-8, with a NUL beside every space, and no word would ever match.
         if start.count("\0") >= max(start.count(" ") + start.count("\n"), 2):
             raise InputError(f"{self.origin} is full of NUL bytes, so it is not text in {encoding}; {ENCODING_HINT}")
-        self.encoding = encoding
+        self.encoding, self.start = encoding, start
         # A stray CR must not shift a parallel corpus, so it ends a line only in a file that has no LF.
         self.newline = "\r" if b"\r" in sample.rstrip(b"\r\0") and b"\n" not in sample else "\n"
 

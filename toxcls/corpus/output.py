@@ -1,5 +1,6 @@
 """Writes results: files appear whole or not at all, and users' text stays text."""
 
+import base64
 import json
 import os
 import re
@@ -13,7 +14,13 @@ from typing import TextIO
 from toxcls.errors import InputError
 
 _CONTROLS = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
+
+
+def _spelt(value: object) -> str:
+    return base64.b64encode(value).decode() if isinstance(value, bytes) else str(value)
+
+
+_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=_spelt).encode
 
 
 @contextmanager
@@ -65,6 +72,8 @@ def refuse_to_overwrite(path: Path, inputs: Iterable[str]) -> None:
     if path.is_dir():
         raise InputError(f"the output {path} is a folder")
     for name in inputs:
+        if path.is_file() and Path(name).is_dir() and path.parent.samefile(name):
+            raise InputError(f"the output {path} is in a folder of lists that is read; choose another name")
         if path.is_file() and (name == "-" or Path(name).exists()):
             status = os.fstat(sys.stdin.fileno()) if name == "-" else Path(name).stat()
             if os.path.samestat(status, path.stat()):
@@ -92,7 +101,10 @@ def printable(text: str) -> str:
 
 
 def json_text(row: object) -> str:
-    return printable(_encode(row))
+    try:
+        return printable(_encode(row))
+    except ValueError:  # JSON has no NaN or infinity
+        return printable(_encode(json.loads(json.dumps(row, default=_spelt), parse_constant=lambda _: None)))
 
 
 def json_line(row: object) -> str:

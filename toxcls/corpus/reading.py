@@ -38,7 +38,7 @@ class Item(NamedTuple):
 
 def format_of(name: str | PurePath) -> str | None:
     path = PurePath(str(name).lower())
-    return _SUFFIXES.get(path.with_suffix("").suffix if path.suffix in COMPRESSIONS else path.suffix)
+    return _SUFFIXES.get(path.with_suffix("").suffix if path.suffix in (*COMPRESSIONS, ".xz", ".bz2") else path.suffix)
 
 
 def expanded(names: Sequence[str]) -> list[str]:
@@ -64,6 +64,8 @@ def open_table(name: str, columns: Sequence[Column], reading: Reading) -> Table:
     if kind in ("parquet", "xlsx"):
         return binary.read_parquet(name) if kind == "parquet" else binary.read_workbook(name, columns, reading)
     file = TextFile(name, reading.encoding)
+    if not (reading.input_format or format_of(name)) and records.is_json_lines(file.start):
+        kind = "jsonl"  # as text, its escapes would hide words
     if kind == "text":
         return Table(file.origin, kind, ["text"], map(_text_row, count(1), file.lines()), layout={"file": file})
     if kind in ("json", "jsonl"):
@@ -76,9 +78,11 @@ def _text_row(number: int, line: str) -> Row:
     return Row(number, {"text": text}, None, line[len(text) :] or "\n")
 
 
-def _items(table: Table, columns: Sequence[Column], reading: Reading) -> Iterator[Item]:
+def _items(table: Table, columns: Sequence[Column], reading: Reading, fillers: bool = False) -> Iterator[Item]:
     getters, tables = [table.getter(column) for column in columns], (table,)
     for row in table.rows:
+        if row.is_filler and not fillers:
+            continue
         try:
             if row.error:
                 raise InputError(row.error)
@@ -86,6 +90,11 @@ def _items(table: Table, columns: Sequence[Column], reading: Reading) -> Iterato
         except (InputError, KeyError) as problem:
             error = f"{table.place(row.line)}: {'there is no ' * isinstance(problem, KeyError)}{problem}"
             yield refused(Item(tables, (row,), ("",) * len(columns)), error, reading)
+
+
+def _renamed(rows: Iterator[Row], names: dict[str, str]) -> Iterator[Row]:
+    for row in rows:
+        yield row._replace(record={names.get(name, name): value for name, value in row.record.items()})
 
 
 def refused(item: Item, error: str, reading: Reading) -> Item:
@@ -121,7 +130,10 @@ class Input:
     def __iter__(self) -> Iterator[Item]:
         yield from _items(self.tables[0], self.columns, self.reading)
         for name in self.names[0 if self.texts else 1 :]:
-            yield from _items(open_table(name, self.columns, self.reading), self.columns, self.reading)
+            table, first = open_table(name, self.columns, self.reading), self.tables[0].names
+            if table.names != first and list(map(str.casefold, table.names)) == list(map(str.casefold, first)):
+                table.names, table.rows = first, _renamed(table.rows, dict(zip(table.names, first, strict=True)))
+            yield from _items(table, self.columns, self.reading)
 
     def stamp(self) -> list[Any] | None:
         """What changes when the input does; None if it cannot be read a second time."""
@@ -143,8 +155,13 @@ class PairedInput(Input):
         self.tables = tuple(open_table(name, side, reading) for name, side in zip(self.names, self._sides, strict=True))
 
     def __iter__(self) -> Iterator[Item]:
-        sides = [_items(table, side, self.reading) for table, side in zip(self.tables, self._sides, strict=True)]
+        sides = [
+            _items(table, side, self.reading, fillers=True)
+            for table, side in zip(self.tables, self._sides, strict=True)
+        ]
         for done, (left, right) in enumerate(zip_longest(*sides)):
+            if all(side is None or side.rows[0].is_filler for side in (left, right)):
+                continue
             if left is None or right is None:
                 shorter, longer = (table.origin for table in self.tables[:: 1 if left is None else -1])
                 raise InputError(f"the files are not aligned: {shorter} ends after {done} rows, and {longer} goes on")

@@ -34,9 +34,18 @@ def read_json(origin: str, lines: Iterator[str]) -> Table:
         ) from None
     if isinstance(value, dict):
         inner = [each for each in value.values() if isinstance(each, list) and each and isinstance(each[0], dict)]
-        value = inner[0] if len(inner) == 1 and not Column().among(list(value)) else value
+        value = (
+            inner[0]
+            if len(inner) == 1 and (Column().among(list(inner[0][0])) or not Column().among(list(value)))
+            else value
+        )
     rows = value if isinstance(value, list) else [value]
     return _table(origin, "json", (_row(number, row) for number, row in enumerate(rows, 1)))
+
+
+def is_json_lines(start: str) -> bool:
+    first = start.lstrip("\ufeff \r\n").partition("\n")[0].rstrip()
+    return first.startswith('{"') and (len(first) > 1000 or not _parsed(1, first).error)
 
 
 def _table(origin: str, kind: str, rows: Iterator[Row]) -> Table:
@@ -46,7 +55,7 @@ def _table(origin: str, kind: str, rows: Iterator[Row]) -> Table:
 
 def _parsed(number: int, line: str) -> Row:
     try:
-        return _row(number, json.loads(line))
+        return _row(number, json.loads(line))._replace(raw=line.rstrip("\r\n"))
     except ValueError as error:
         return Row(number, {}, f"not JSON: {getattr(error, 'msg', error)}")
     except RecursionError:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from toxcls.corpus import encoders, spooled
 from toxcls.corpus.encoders import Encoder, Record
-from toxcls.corpus.output import printable
+from toxcls.corpus.output import json_text, printable
 from toxcls.corpus.reading import Input, Item
 from toxcls.corpus.table import Table
 from toxcls.corpus.writing import Output
@@ -59,6 +59,8 @@ class Results(Output):
         self.write(list(map(self._record, items, results)))
 
     def _record(self, item: Item, result: Record) -> Record:
+        if item.tables[0].kind == "text" and not self._echoed:
+            raise InputError(f"{item.tables[0].origin} is text, and the first input is a table; write JSON Lines")
         own = item.rows[0].record if item.tables[0].kind != "text" else {}
         record = own.copy() if self._taken.isdisjoint(own) else {self._free(key, own): own[key] for key in own}
         if self._echoed:
@@ -74,7 +76,8 @@ class Copy(Output):
     def __init__(self, path: Path | None, form: str | None, source: Input, side: int, verbatim: bool) -> None:
         table = source.tables[side]
         self._side, self.form = side, form or table.kind
-        if self.form == "text":
+        self._by_line = self.form == "text" or (self.form == table.kind == "jsonl")
+        if self._by_line:
             encoder: Encoder = encoders.Printed(self._line)
         else:
             header = table.header if table.kind in ("csv", "tsv", "xlsx") else table.names
@@ -82,6 +85,10 @@ class Copy(Output):
         super().__init__(path, encoder)
 
     def add(self, items: Sequence[Item]) -> None:
+        if self._by_line and self.form == "jsonl":
+            rows = (item.rows[self._side] for item in items)
+            self.write([{"line": row.raw or json_text(row.record), "end": "\n"} for row in rows])
+            return
         if self.form != "text":
             self.write([item.rows[self._side].record for item in items])
             return

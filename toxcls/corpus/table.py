@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from toxcls.errors import InputError
 
-TEXT_NAMES = "text", "comment", "comment_text", "content", "sentence", "message", "body", "source", "prompt"
+TEXT_NAMES = "text", "comment", "comment_text", "content", "sentence", "message", "body", "tweet", "prompt"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,6 +45,8 @@ class Row(NamedTuple):
     record: dict[str, Any]
     error: str | None = None
     ending: str = "\n"  # of a line of plain text
+    is_filler: bool = False  # a table's empty row
+    raw: str | None = None  # a line of JSON, whose numbers would not survive being written again
 
 
 @dataclass

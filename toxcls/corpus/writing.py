@@ -34,6 +34,8 @@ class Output:
         self.compression = COMPRESSIONS.get(path.suffix.lower()) if path else None
         self.part: Path | None = None
         self.file: BinaryIO
+        if path and path.suffix.lower() in (".xz", ".bz2"):
+            raise InputError(f"cannot write {path.suffix}; use .gz or .zst")
         if encoder.is_spooled and (self.compression or (self.path is None and sys.stdout.isatty())):
             raise InputError("Parquet and xlsx are binary, and compressed already; name a plain file with --output")
         if self.path and not is_stream(self.path):

@@ -8,6 +8,7 @@ from typing import Any
 
 from prometheus_client import CollectorRegistry, Histogram
 from starlette.datastructures import QueryParams
+from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from toxcls.server.errors import ApiError
@@ -51,6 +52,8 @@ class Gate:
             await self._app(scope, limited, noted)
         except ApiError as error:
             await error.response()(scope, receive, noted)
+        except ClientDisconnect:
+            code = 499  # as proxies count a client that left
         finally:
             # Only our own paths are labels, so that no client can grow the metrics.
             route = scope["path"] if "endpoint" in scope else "other"
@@ -58,7 +61,8 @@ class Gate:
 
     def _check_key(self, scope: Scope, headers: dict[bytes, bytes], key: bytes) -> None:
         given = headers.get(b"x-goog-api-key") or QueryParams(scope["query_string"]).get("key", "").encode()
-        if not hmac.compare_digest(given or headers.get(b"authorization", b"").removeprefix(b"Bearer "), key):
+        scheme, _, token = headers.get(b"authorization", b"").partition(b" ")
+        if not hmac.compare_digest(given or token * (scheme.lower() == b"bearer"), key):
             raise ApiError(401, "The API key is missing or not valid; send it as ?key= or a Bearer token.")
 
     def _check_size(self, size: int) -> None:
