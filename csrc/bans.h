@@ -9,8 +9,12 @@ class Bans {
  public:
   using Mask = std::vector<uint8_t>;  // token i is bit i % 8 of byte i / 8
 
-  // Matches that weigh less than `threshold` ban nothing. With `as_last`, the text ends after the token.
-  Bans(Vocabulary& vocabulary, float threshold, bool as_last);
+  // After which tokens the text is taken to end. A decoder that cannot go back needs at least InsideACharacter:
+  // after a listed word and half of a character, every way on may be punctuation.
+  enum class Ends { Never, InsideACharacter, Always };
+
+  // Matches that weigh less than `threshold` ban nothing.
+  Bans(Vocabulary& vocabulary, float threshold, Ends ends);
 
   size_t mask_size() const { return (vocabulary_.size() + 7) / 8; }
   std::shared_ptr<const Mask> mask(Position position);
@@ -30,7 +34,7 @@ class Bans {
 
   Vocabulary& vocabulary_;
   float threshold_;
-  bool as_last_;
+  Ends ends_;
   std::vector<uint32_t> sorted_, irregular_;
   std::vector<Node> nodes_;
   std::unordered_map<int64_t, std::shared_ptr<const Mask>> cache_;

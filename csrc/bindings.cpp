@@ -244,9 +244,9 @@ class Steps {
  public:
   Steps(const Matcher& matcher, const std::vector<std::string_view>& pieces, size_t size,
         const std::vector<int64_t>& fallback_ids, const std::vector<int64_t>& end_ids, float threshold)
-      : vocabulary_(matcher.trie, pieces, size, fallback_ids, end_ids),
-        bans_(vocabulary_, threshold, false),
-        threshold_(threshold) {}
+      : vocabulary_(matcher.trie, pieces, size, fallback_ids, end_ids), threshold_(threshold) {
+    bans(Bans::Ends::Never);
+  }
 
   Array<int64_t> start(py::ssize_t count, const std::optional<std::vector<py::object>>& prompts) {
     if (prompts && static_cast<py::ssize_t>(prompts->size()) != count) {
@@ -290,15 +290,11 @@ class Steps {
   }
 
   Array<uint8_t> banned_packed(py::handle given_states, bool as_last) {
-    const auto states = integers(given_states, 1, "states");
-    const auto width = static_cast<py::ssize_t>(bans_.mask_size());
-    Array<uint8_t> masks({states.shape(0), width});
-    for (py::ssize_t row = 0; row < states.shape(0); ++row) {
-      const auto mask = bans(as_last).mask(vocabulary_.checked_position(states.data()[row]));
-      std::copy(mask->begin(), mask->end(), masks.mutable_data() + row * width);
-    }
-    return masks;
+    return packed(given_states, bans(as_last ? Bans::Ends::Always : Bans::Ends::Never));
   }
+
+  // The tokens that `lower` lowers.
+  Array<uint8_t> lowered(py::handle given_states, bool as_last) { return packed(given_states, onward_bans(as_last)); }
 
   py::object banned(py::handle states) {
     const py::object unpack = py::module_::import("numpy").attr("unpackbits");
@@ -312,12 +308,12 @@ class Steps {
       throw py::value_error("scores must have shape [B, vocabulary]");
     }
     require_same_rows(states, scores, "scores");
-    std::vector<uint64_t> words((bans_.mask_size() + 7) / 8);
+    std::vector<uint64_t> words((onward_bans(as_last).mask_size() + 7) / 8);
     auto* bytes = reinterpret_cast<uint8_t*>(words.data());
     for (py::ssize_t row = 0; row < states.shape(0); ++row) {
       std::fill(words.begin(), words.end(), 0);
       for (py::ssize_t at = 0; at < states.shape(1); ++at) {
-        const auto mask = bans(as_last).mask(vocabulary_.checked_position(states.at(row, at)));
+        const auto mask = onward_bans(as_last).mask(vocabulary_.checked_position(states.at(row, at)));
         std::transform(mask->begin(), mask->end(), bytes, bytes, std::bit_or<uint8_t>());
       }
       float* own = scores.mutable_data(row, 0);
@@ -334,14 +330,26 @@ class Steps {
   bool crowded() { return vocabulary_.table().crowded(); }
 
  private:
-  Bans& bans(bool as_last) {
-    if (as_last && !last_bans_) last_bans_.emplace(vocabulary_, threshold_, true);
-    return as_last ? *last_bans_ : bans_;
+  Bans& bans(Bans::Ends ends) {
+    auto& made = bans_[static_cast<int>(ends)];
+    return made ? *made : made.emplace(vocabulary_, threshold_, ends);
+  }
+
+  Bans& onward_bans(bool as_last) { return bans(as_last ? Bans::Ends::Always : Bans::Ends::InsideACharacter); }
+
+  Array<uint8_t> packed(py::handle given_states, Bans& bans) {
+    const auto states = integers(given_states, 1, "states");
+    const auto width = static_cast<py::ssize_t>(bans.mask_size());
+    Array<uint8_t> masks({states.shape(0), width});
+    for (py::ssize_t row = 0; row < states.shape(0); ++row) {
+      const auto mask = bans.mask(vocabulary_.checked_position(states.data()[row]));
+      std::copy(mask->begin(), mask->end(), masks.mutable_data() + row * width);
+    }
+    return masks;
   }
 
   Vocabulary vocabulary_;
-  Bans bans_;
-  std::optional<Bans> last_bans_;
+  std::optional<Bans> bans_[3];
   float threshold_;
 };
 
@@ -373,6 +381,7 @@ PYBIND11_MODULE(_native, module) {
       .def("advance", &Steps::advance, "states"_a, "tokens"_a)
       .def("banned", &Steps::banned, "states"_a)
       .def("banned_packed", &Steps::banned_packed, "states"_a, py::kw_only(), "as_last"_a = false)
+      .def("_lowered", &Steps::lowered)
       .def("_lower", &Steps::lower, "states"_a, "scores"_a.noconvert(), "as_last"_a, "amount"_a)
       .def_property_readonly("_crowded", &Steps::crowded);
 }

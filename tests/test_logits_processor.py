@@ -82,6 +82,15 @@ def test_prompts_longer_words_and_penalties(dtype):
     assert not zeros.any()
 
 
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+def test_half_a_character_never_leaves_a_listed_word_with_no_way_on(dtype):
+    tokenizer = toy_tokenizers.byte_fallback()
+    comma, word, half = tokenizer.convert_tokens_to_ids([",", "▁frak", "<0xE2>"])
+    processor = ToxicityLogitsProcessor(SCORER, tokenizer, max_new_tokens=9)
+    zeros = torch.zeros(1, len(tokenizer), dtype=dtype)
+    assert [processor(torch.tensor([row]), zeros)[0, half] for row in ([comma], [comma, word])] == [0, -torch.inf]
+
+
 def test_any_scorer_judges_the_top_tokens_of_an_encoder_decoder(t5):
     inputs = t5["tokenizer"](["translate English to French: I like the big house."], return_tensors="pt")
     function = toxcls.from_function(lambda texts: ["maison" in text for text in texts])

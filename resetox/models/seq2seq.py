@@ -1,6 +1,5 @@
 """A translation model, seen as two pure functions: encode the sources, and take one step."""
 
-import inspect
 from collections.abc import Sequence
 from functools import cached_property
 from os import PathLike
@@ -14,7 +13,7 @@ from transformers.modeling_outputs import BaseModelOutput
 
 from resetox.models.families import direction_for
 from resetox.models.processors import processors_for
-from resetox.models.state import DecoderState
+from resetox.models.state import DecoderState, cache_argument
 from toxcls import InputError
 from toxcls.neural.hub import choose_device, from_pretrained, revision_of
 from toxcls.wordlist.tokens import pieces_of
@@ -52,8 +51,7 @@ class Seq2Seq:
         first = self._direction.forced_first_token
         self.opening_tokens = [self.start_token] + [first] * (first is not None)
         self.processors = processors_for(generation, self.end_ids, first, self.max_new_tokens, place)
-        # The argument was renamed in transformers 5.27.
-        self._cache_argument = "cache" if "cache" in inspect.signature(model.forward).parameters else "past_key_values"
+        self._cache_argument = cache_argument(model)
 
     def tokenize(self, texts: Sequence[str]) -> list[list[int]]:
         if self._direction.source_tag and self.tokenizer.src_lang != self._direction.source_tag:
@@ -70,7 +68,8 @@ class Seq2Seq:
         return f"{name}@{revision_of(name)}" if name else type(self.network).__name__
 
     def text_of(self, tokens: Sequence[int]) -> str:
-        return str(self.tokenizer.decode(list(tokens), skip_special_tokens=True))
+        tag = self._direction.forced_first_token  # which not every tokenizer counts as special
+        return str(self.tokenizer.decode([token for token in tokens if token != tag], skip_special_tokens=True))
 
     def spelling(self, tokens: Sequence[int]) -> str:
         """Far quicker than `text_of`, and keeps the space before the first word."""
@@ -90,16 +89,15 @@ class Seq2Seq:
         return DecoderState(encoded.last_hidden_state, mask)
 
     def step(self, state: DecoderState, tokens: Tensor) -> tuple[Tensor, DecoderState]:
-        """The logits after one more token in each row, and the state that includes it."""
         logits, after = self.read(state, tokens[:, None])
         return logits[:, -1], after
 
     def read(self, state: DecoderState, tokens: Tensor) -> tuple[Tensor, DecoderState]:
-        """The same for several tokens in each row."""
+        """As `step`, for several tokens in each row."""
         cache = state.as_cache()
         output = self.network(
             encoder_outputs=BaseModelOutput(last_hidden_state=state.encoded),
-            attention_mask=state.source_mask,
+            attention_mask=state.mask,
             decoder_input_ids=tokens,
             use_cache=True,
             **{self._cache_argument: cache},

@@ -94,7 +94,7 @@ class ToxicityLogitsProcessor(LogitsProcessor):  # type: ignore[misc]
         if scores.is_cpu and scores.dtype == torch.float32 and not scores.requires_grad:
             steps._lower(states, scores.numpy(), as_last, self._penalty)
             return
-        packed = steps.banned_packed(states.ravel(), as_last=as_last)
+        packed = steps._lowered(states.ravel(), as_last)
         bits = torch.from_numpy(packed[::2] | packed[1::2]).to(scores.device)[:, :, None]
         banned = (bits >> torch.arange(8, dtype=torch.uint8, device=scores.device) & 1).flatten(1).bool()
         scores.copy_(torch.where(banned[:, : scores.shape[1]], scores - self._penalty, scores))
