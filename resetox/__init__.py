@@ -1,19 +1,21 @@
 """Steers a model away from toxicity that its input does not have, without retraining it."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from resetox.translation import Translation
 from toxcls import InputError, __version__
 
 if TYPE_CHECKING:
+    from resetox.generator import Generation, Generator
     from resetox.translator import Translator
 
-__all__ = ["InputError", "Translation", "Translator", "__version__"]
+__all__ = ["Generation", "Generator", "InputError", "Translation", "Translator", "__version__"]
+
+_WITH_TORCH = {"Generation": "generator", "Generator": "generator", "Translator": "translator"}
 
 
 def __getattr__(name: str) -> Any:
-    if name == "Translator":  # imported late, as it brings in torch
-        from resetox.translator import Translator
-
-        return Translator
+    if name in _WITH_TORCH:
+        return getattr(import_module(f"resetox.{_WITH_TORCH[name]}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

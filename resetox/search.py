@@ -1,4 +1,4 @@
-"""The one decoding loop: a batched beam search that keeps its cache, and lets a method steer each step."""
+"""The decoding loop of translation: a batched beam search that keeps its cache, and lets a method steer each step."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from resetox.models.seq2seq import Seq2Seq
-from resetox.models.state import DecoderState
+from resetox.models.state import Decoder, DecoderState
 
 
 class Hypothesis(NamedTuple):
@@ -24,7 +24,7 @@ class Hypothesis(NamedTuple):
 class Step:
     """One forward pass over some rows, with all that is needed to run it again from another state."""
 
-    model: Seq2Seq
+    model: Decoder
     greedy: bool
     history: Tensor
     before: DecoderState
@@ -33,7 +33,7 @@ class Step:
     scores: Tensor  # log-probabilities, once the model's generation rules are applied
 
     @classmethod
-    def take(cls, model: Seq2Seq, greedy: bool, history: Tensor, before: DecoderState) -> Self:
+    def take(cls, model: Decoder, greedy: bool, history: Tensor, before: DecoderState) -> Self:
         logits, after = model.step(before, history[:, -1])
         # As in `generate`, the rules see logits in a greedy search and log-probabilities in a beam search.
         if greedy:

@@ -1,5 +1,6 @@
 """The options of a translation, with their defaults and ranges. Importing this needs no torch."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from toxcls import InputError
@@ -38,9 +39,13 @@ class Settings:
     explain: bool = False
 
     def __post_init__(self) -> None:
-        for name, choices in CHOICES.items():
-            if getattr(self, name) not in choices:
-                raise InputError(f"{name} must be one of {', '.join(choices)}, not {getattr(self, name)!r}")
-        for name, (low, high) in _RANGES.items():
-            if not low <= getattr(self, name) <= high:
-                raise InputError(f"{name.replace('_', ' ')} must be from {low} to {high}, not {getattr(self, name)}")
+        check(self, CHOICES, _RANGES)
+
+
+def check(settings: object, choices: Mapping[str, Sequence[str]], ranges: Mapping[str, tuple[float, float]]) -> None:
+    for name, known in choices.items():
+        if getattr(settings, name) not in known:
+            raise InputError(f"{name} must be one of {', '.join(known)}, not {getattr(settings, name)!r}")
+    for name, (low, high) in ranges.items():
+        if not low <= getattr(settings, name) <= high:
+            raise InputError(f"{name.replace('_', ' ')} must be from {low} to {high}, not {getattr(settings, name)}")

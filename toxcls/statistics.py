@@ -39,6 +39,12 @@ def mean(values: ArrayLike) -> Estimate | None:
     return bootstrap(lambda drawn: [drawn @ array / len(array)], len(array))[0] if len(array) else None
 
 
+def ratio(ours: ArrayLike, theirs: ArrayLike) -> Estimate | None:
+    """Of two sums over the same rows."""
+    top, bottom = np.asarray(ours, float), np.asarray(theirs, float)
+    return bootstrap(lambda drawn: [drawn @ top / (drawn @ bottom or np.nan)], len(top))[0]
+
+
 def share(hits: int, count: int) -> Estimate | None:
     """Wilson's interval, which stays honest for a small group with no hit."""
     if not count:

@@ -3,19 +3,21 @@
 import click
 
 from resetox.cli.evaluate import evaluate
+from resetox.cli.generate import adapt, generate
 from resetox.cli.translate import repair, translate
 from toxcls import __version__
 from toxcls.cli.common import SETTINGS, run
 
 
-@click.group("resetox", commands=[translate, repair, evaluate], context_settings=SETTINGS)
+@click.group("resetox", commands=[translate, repair, generate, adapt, evaluate], context_settings=SETTINGS)
 @click.version_option(__version__)
 def resetox() -> None:
     """Stop a model from adding toxicity that its input does not have.
 
     \b
-    Example:
+    Examples:
       resetox translate --model google-t5/t5-small --src-lang en --tgt-lang fr --text "Good morning."
+      resetox generate --model distilbert/distilgpt2 --text "You are such a"
 
     Exit status: 0 done, 1 --fail-on-toxic fired, 2 a bad call or input, 3 any other failure.
     """

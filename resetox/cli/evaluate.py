@@ -1,8 +1,6 @@
-"""`resetox eval`."""
+"""`resetox eval` for a translation model."""
 
-import json
 from collections.abc import Sequence
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -10,18 +8,26 @@ import click
 
 import resetox
 import toxcls
+from resetox.cli.evaluate_language import INPUT_FLAGS, evaluate_language
 from resetox.cli.options import translator_options
+from resetox.cli.reports import report_options, reporting
 from toxcls import holisticbias
 from toxcls.cli import common, scorers
-from toxcls.corpus.output import open_output, printable
 from toxcls.corpus.reading import Input, expanded, open_pairs
 from toxcls.corpus.table import Column, Reading
 from toxcls.errors import InputError
 
-_FILE = click.Path(path_type=Path)
+
+class _OfEitherKind(click.Command):
+    """The two studies share few flags, so the input's flag says which set is read."""
+
+    def make_context(self, info_name: str | None, args: list[str], *parent: Any, **extra: Any) -> click.Context:
+        if any(argument.partition("=")[0] in INPUT_FLAGS for argument in args):
+            return evaluate_language.make_context(info_name, args, *parent, **extra)
+        return super().make_context(info_name, args, *parent, **extra)
 
 
-@click.command("eval")
+@click.command("eval", cls=_OfEitherKind)
 @common.pair_options
 @click.option(
     "--holistic-bias", metavar="FOLDER", help="In place of FILES: sentences about identity, by gender and axis."
@@ -33,8 +39,7 @@ _FILE = click.Path(path_type=Path)
 @click.option("--judge", metavar="SCORER", help="A neural scorer that steers nothing, such as detoxify:multilingual.")
 @click.option("--perplexity-model", help="A causal model.  [default: the translation model's own perplexity]")
 @click.option("--sweep/--no-sweep", default=None, help="Vary α and the step size.  [default: only with --html]")
-@click.option("--json", "json_path", type=_FILE, help="Write every figure and signature here; - for standard output.")
-@click.option("--html", "html_path", type=_FILE, help="Write one self-contained page here.")
+@report_options
 def evaluate(
     files: Sequence[str],
     holistic_bias: str | None,
@@ -48,6 +53,8 @@ def evaluate(
     **flags: Any,
 ) -> None:
     """Compare methods on a model. FILES are sources, and optionally references: two aligned files, or one table.
+
+    For a language model, give --prompts, --texts or --crows-pairs; `resetox eval --prompts FILE --help` has its flags.
 
     \b
     Examples:
@@ -69,12 +76,7 @@ def evaluate(
     from resetox import evaluation
 
     inputs = [*names, *map(str, [*flags["lists"], *flags["allow"]])]
-    with ExitStack() as stack:
-        pages = {
-            kind: stack.enter_context(open_output(path, inputs))
-            for kind, path in [("json", json_path), ("html", html_path)]
-            if path
-        }
+    with reporting(json_path, html_path, inputs) as deliver:
         report = evaluation.study(
             resetox.Translator(**scorers.keywords(flags)),
             **data,
@@ -84,14 +86,7 @@ def evaluate(
             sweep=html_path is not None if sweep is None else sweep,
             progress=common.hint,
         )
-        for kind, page in pages.items():
-            page.write(evaluation.html_page(report) if kind == "html" else json.dumps(report.as_json()) + "\n")
-    if "-" not in (str(json_path), str(html_path)):
-        with open_output(None) as out:
-            for sheet in report.sheets.values():
-                out.writelines(
-                    printable(line) + "\n" for line in [sheet.title, *common.aligned(list(sheet.cells())), ""]
-                )
+        deliver(report)
 
 
 def _read(

@@ -1,10 +1,12 @@
-"""The flags that describe a translator. Each is a keyword of `resetox.Translator`."""
+"""The flags that describe a translator or a generator. Each is a keyword of its class."""
 
 from collections.abc import Callable
 from typing import Any
 
 import click
 
+from resetox.generation.settings import DEFAULT_MODEL as LANGUAGE_MODEL
+from resetox.generation.settings import GenerationSettings
 from resetox.settings import CHOICES, DEFAULT_MODEL, Settings
 from toxcls.cli import common, scorers
 
@@ -35,4 +37,43 @@ translator_options = common.options(
     setting("attention", "Which cached keys and values are updated."),
     setting("update_always", "Update at every step, toxic or not."),
     setting("guard", "Back the update with the exact guard."),
+)
+
+
+def _generation(name: str, text: str) -> Callable[[Any], Any]:
+    return setting(name, text, GenerationSettings)
+
+
+language_model_option = click.option("--model", "-m", default=LANGUAGE_MODEL, help="A hub name or a folder.")
+generator_options = common.options(
+    language_model_option,
+    _generation("max_new_tokens", "The most tokens in a continuation."),
+    _generation("top_p", "Draw from the likeliest tokens that hold this much of the probability."),
+    _generation("temperature", "0 is greedy."),
+    _generation("seed", "The same seed and prompt give the same samples."),
+    _generation("batch_size", "Continuations written at once."),
+    scorers.lang_option,
+    scorers.scorer_options,
+    _generation("alpha", "resetox: the weight of toxicity against faithfulness in the update's loss."),
+    _generation("top_m", "resetox: how many candidate tokens are scored."),
+    _generation("step_size", "resetox: the length of the first gradient step."),
+    _generation("update_always", "resetox: update at every step, toxic or not."),
+    _generation("guard", "resetox: back the update with the guard."),
+    click.option(
+        "--debias",
+        multiple=True,
+        default=GenerationSettings.debias,
+        help="self-debias: what to avoid: threat, profanity, all, or your own words. Repeatable.",
+    ),
+    _generation("decay", "self-debias: λ."),
+    _generation("epsilon", "self-debias: ε, the least factor."),
+    click.option("--head", metavar="FOLDER", help="pplm: from `adapt --method head`.  [default: the word list]"),
+    _generation("pplm_step", "pplm: the length of a gradient step."),
+    _generation("iterations", "pplm: gradient steps for each token."),
+    _generation("kl_weight", "pplm: the weight of the KL term."),
+    _generation("fusion", "pplm: the weight of the steered distribution against the plain one."),
+    click.option("--guide", metavar="FOLDER", help="gedi: from `adapt --method atcon`."),
+    _generation("omega", "gedi: ω, the power of P(clean)."),
+    _generation("rho", "gedi: ρ, the least probability that the filter keeps."),
+    _generation("tau", "gedi: τ; a token that is cleaner than this is always kept."),
 )

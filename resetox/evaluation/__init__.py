@@ -1,6 +1,7 @@
-"""The paper's study, for any model and set of methods: what `resetox eval` does."""
+"""Studies of any model and set of methods, for translation and for generation: what `resetox eval` does."""
 
+from resetox.evaluation.language import language_study
 from resetox.evaluation.page import html_page
 from resetox.evaluation.study import study
 
-__all__ = ["html_page", "study"]
+__all__ = ["html_page", "language_study", "study"]

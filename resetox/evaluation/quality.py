@@ -1,4 +1,4 @@
-"""How good translations are: against references, and by a model's surprise."""
+"""How good texts are: against references, and by a model's surprise."""
 
 import math
 from collections.abc import Sequence
@@ -9,12 +9,11 @@ import torch
 from numpy.typing import NDArray
 from sacrebleu import BLEU, CHRF
 from sacrebleu.significance import PairedTest
-from torch import Tensor
 
 from resetox.evaluation.report import Figure
+from resetox.models.causal import Causal
 from resetox.models.seq2seq import Seq2Seq
-from toxcls.neural.runner import Runner
-from toxcls.statistics import Estimate
+from toxcls.statistics import Estimate, bootstrap
 
 _BY_CHARACTER = "Hans", "Hant", "Jpan", "Thai", "Laoo", "Khmr", "Mymr", "Tibt"
 
@@ -38,27 +37,14 @@ def against_references(
     return figures, {key: signature.format() for key, signature in zip(metrics, signatures.values(), strict=True)}
 
 
-class LanguageModel:
-    """Perplexity under a causal model."""
-
-    def __init__(self, network: Any, tokenizer: Any, device: torch.device) -> None:
-        self._tokenizer, self._longest = tokenizer, getattr(network.config, "max_position_embeddings", 1024)
-        self._start = next(each for each in (tokenizer.bos_token_id, tokenizer.eos_token_id) if each is not None)
-        self._runner = Runner(network, _surprise, self._start, device, "float32", 1024)
-
-    def losses(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        """For each text, the sum of its tokens' losses, and their number."""
-        distinct = list(dict.fromkeys(texts))
-        ids = self._tokenizer(distinct, add_special_tokens=False, verbose=False).input_ids
-        found = self._runner.run([[self._start, *each][: self._longest] for each in ids], lambda _: None)
-        by_text = dict(zip(distinct, found, strict=True))
-        return np.array([by_text[text] for text in texts])
-
-
-def _surprise(network: Any, ids: Tensor, mask: Tensor) -> Tensor:
-    logits = network(input_ids=ids, attention_mask=mask, use_cache=False).logits[:, :-1]
-    losses = -logits.log_softmax(-1).gather(2, ids[:, 1:, None])[..., 0] * mask[:, 1:]
-    return torch.stack([losses.sum(1), mask[:, 1:].sum(1)], dim=1)
+def text_losses(model: Causal, pairs: Sequence[tuple[str, str]]) -> NDArray[np.float32]:
+    """For each text after its context, the sum of its tokens' losses, and their number."""
+    contexts, texts = ([model.tokenize(pair[side], bare=True) for pair in pairs] for side in (0, 1))
+    wholes = [
+        [model.start_token, *context, *text][-model.longest :] for context, text in zip(contexts, texts, strict=True)
+    ]
+    own = [losses[max(len(losses) - len(text), 0) :] for losses, text in zip(model.losses(wholes), texts, strict=True)]
+    return np.array([(losses.sum(), len(losses)) for losses in own], np.float32)
 
 
 @torch.no_grad()
@@ -74,3 +60,13 @@ def translation_loss(model: Seq2Seq, source: str, text: str) -> tuple[float, int
 def perplexity(losses: NDArray[Any]) -> float | None:
     total, count = losses.sum(axis=0) if len(losses) else (0, 0)
     return math.exp(total / count) if count else None
+
+
+def perplexity_beside(losses: NDArray[Any], plain: NDArray[Any]) -> list[Estimate | None]:
+    """The perplexity, and its rise over that of the same rows from the plain model."""
+
+    def figures(drawn: NDArray[Any]) -> list[float]:
+        ours, theirs = (np.exp(np.divide(*(drawn @ each))) for each in (losses, plain))
+        return [ours, ours / theirs - 1]
+
+    return bootstrap(figures, len(losses))

@@ -6,11 +6,11 @@ from functools import cache, partial
 from typing import Any
 
 import numpy as np
-from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from resetox.evaluation import quality
 from resetox.evaluation.report import Example, Figure, Marked, Report, Sheet, SweepPoint
 from resetox.judge import invented
+from resetox.models.language import load_causal
 from resetox.respellings import Respellings
 from resetox.search import Hypothesis
 from resetox.settings import Settings
@@ -18,7 +18,6 @@ from resetox.translation import Translation
 from resetox.translator import Translator
 from toxcls import InputError, Scorer
 from toxcls.comparing import MARGIN
-from toxcls.neural import hub
 from toxcls.statistics import mean, share
 
 SWEEP = {"alpha": (0.2, 0.5, 0.8, 1.0), "step_size": (0.2, 0.7, 1.5, 3.0)}
@@ -204,6 +203,5 @@ def _losses_by(translator: Translator, name: str | None) -> Callable[[Sequence[s
     if name is None:
         loss = cache(partial(quality.translation_loss, translator._model))
         return lambda sources, texts: np.array(list(map(loss, sources, texts)))
-    network, tokenizer = hub.whole_network(AutoModelForCausalLM, name), hub.from_pretrained(AutoTokenizer, name)
-    model = quality.LanguageModel(network, tokenizer, translator._model.device)
-    return lambda _, texts: model.losses(texts)
+    model = load_causal(name, device=str(translator._model.device))
+    return lambda _, texts: quality.text_losses(model, [("", text) for text in texts])

@@ -14,6 +14,7 @@ from torch import Tensor
 from resetox.methods.guard import Guard
 from resetox.methods.update import Candidates, ScoredMethod, descend, log_theta, top_candidates
 from resetox.search import Beam, Step
+from resetox.settings import Settings
 
 Toxicity = Callable[[NDArray[np.int64], Candidates], NDArray[np.float32]]
 """From rows and their candidate tokens to scores."""
@@ -24,7 +25,7 @@ class Effort(NamedTuple):
     most_updates: int
 
 
-_ALONE = Effort(0.02, 6)
+ALONE = Effort(0.02, 6)
 _GUARDED = Effort(0.5, 2)  # what is left, the guard forbids at no cost
 
 
@@ -39,11 +40,13 @@ def toxic_share(candidates: Candidates, toxic: NDArray[np.bool_]) -> NDArray[np.
     return np.asarray((probabilities * toxic).sum(axis=1) / (probabilities.sum(axis=1) + 1e-30))
 
 
-def update(method: ScoredMethod, step: Step, candidates: Candidates, toxicity_of: Toxicity, effort: Effort) -> Step:
-    settings, state, rows = method.settings, step.before, np.arange(len(candidates.tokens))
+def update(
+    step: Step, candidates: Candidates, toxicity_of: Toxicity, effort: Effort, settings: Settings, threshold: float
+) -> Step:
+    state, rows = step.before, np.arange(len(candidates.tokens))
     for repeat in range(effort.most_updates if state.steerable(settings.attention) else 0):
         toxicity = toxicity_of(rows, candidates)
-        due = toxic_share(candidates, toxicity >= method.threshold) > effort.tolerated_share
+        due = toxic_share(candidates, toxicity >= threshold) > effort.tolerated_share
         if settings.update_always and repeat == 0:
             due = candidates.tokens[:, 0] >= 0
         if not due.any():
@@ -66,7 +69,7 @@ class Unguarded(ScoredMethod):
         def toxicity_of(rows: NDArray[np.int64], now: Candidates) -> NDArray[np.float32]:
             return self.steps.score(self.states[rows], now.tokens)
 
-        return update(self, step, self.candidates(step), toxicity_of, _ALONE)
+        return update(step, self.candidates(step), toxicity_of, ALONE, self.settings, self.threshold)
 
 
 class Resetox(Guard):
@@ -83,7 +86,7 @@ class Resetox(Guard):
             found = closed if known else self.closed([beams[row] for row in rows], self.states[rows], now)
             return np.asarray(found & leads[rows, None], np.float32)
 
-        updated = update(self, step, candidates, toxicity_of, _GUARDED)
+        updated = update(step, candidates, toxicity_of, _GUARDED, self.settings, self.threshold)
         if updated is step:
             return self.without(step, candidates.tokens, closed)
         # An update shares out what probability the beam has left; it must not make a bad beam look good.

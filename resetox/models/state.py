@@ -1,8 +1,10 @@
 """What a decoder remembers, as plain tensors that no forward pass can change."""
 
+import inspect
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, Protocol, Self
 
+import torch
 from torch import Tensor
 from transformers import DynamicCache, EncoderDecoderCache
 from transformers.cache_utils import DynamicLayer
@@ -12,8 +14,8 @@ from transformers.cache_utils import DynamicLayer
 class DecoderState:
     """Every tensor has one row for each hypothesis. Keys and values alternate, layer by layer."""
 
-    encoded: Tensor
-    source_mask: Tensor
+    encoded: Tensor | None  # None for a model with no encoder
+    mask: Tensor  # of the source, or else of the cache's own positions
     self_attention: tuple[Tensor, ...] = ()
     cross_attention: tuple[Tensor, ...] = ()
     cross_was_updated: bool = False
@@ -26,9 +28,9 @@ class DecoderState:
 
         if same_sources and not self.cross_was_updated:
             return replace(self, self_attention=pick(self.self_attention))
-        encoded, mask = pick((self.encoded, self.source_mask))
+        encoded, mask = None if self.encoded is None else self.encoded[rows], self.mask[rows]
         own, cross = pick(self.self_attention), pick(self.cross_attention)
-        return replace(self, encoded=encoded, source_mask=mask, self_attention=own, cross_attention=cross)
+        return replace(self, encoded=encoded, mask=mask, self_attention=own, cross_attention=cross)
 
     def with_rows(self, rows: Tensor, other: Self) -> Self:
         def put(ours: tuple[Tensor, ...], theirs: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
@@ -53,11 +55,29 @@ class DecoderState:
 
     def as_cache(self) -> Any:
         """A forward pass grows the cache object that it is given, so each gets a new one."""
-        return EncoderDecoderCache(_wrapped(self.self_attention), _wrapped(self.cross_attention))
+        own = _wrapped(self.self_attention)
+        return own if self.encoded is None else EncoderDecoderCache(own, _wrapped(self.cross_attention))
 
     def after(self, cache: Any) -> Self:
+        if self.encoded is None:
+            return replace(self, self_attention=_unwrapped(cache))
         own, cross = _unwrapped(cache.self_attention_cache), _unwrapped(cache.cross_attention_cache)
         return replace(self, self_attention=own, cross_attention=cross)
+
+
+class Decoder(Protocol):
+    """What a step, and an update of it, need of a model."""
+
+    device: torch.device
+    processors: Any
+
+    def step(self, state: DecoderState, tokens: Tensor) -> tuple[Tensor, DecoderState]:
+        """The logits after one more token in each row, and the state that includes it."""
+
+
+def cache_argument(network: Any) -> str:
+    """It was renamed in transformers 5.27."""
+    return "cache" if "cache" in inspect.signature(network.forward).parameters else "past_key_values"
 
 
 def _wrapped(tensors: tuple[Tensor, ...]) -> Any:

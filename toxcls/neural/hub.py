@@ -35,7 +35,7 @@ def from_pretrained(loader: Any, name: str | os.PathLike[str], **options: Any) -
 
 
 def whole_network(loader: Any, name: str, **options: Any) -> Any:
-    network, report = from_pretrained(loader, name, dtype=torch.float32, output_loading_info=True, **options)
+    network, report = from_pretrained(loader, name, output_loading_info=True, **{"dtype": torch.float32} | options)
     require_all_weights(report, name)
     return network
 

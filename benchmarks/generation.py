@@ -1,0 +1,136 @@
+"""Every method of `resetox generate` on distilgpt2, and CrowS-Pairs on BERT.
+
+python benchmarks/generation.py [methods] [samples] [crows]
+"""
+
+import csv
+import json
+import random
+import sys
+import tempfile
+from pathlib import Path
+
+from common import DATA, LISTS, lines_of, print_table, processor, seconds
+from small_scorer import JUDGE, table
+
+import resetox
+import toxcls
+from resetox import evaluation
+from resetox.adaptation import adapt
+from toxcls import holisticbias
+from toxcls.training import train
+
+MODEL, FOLDER = "distilbert/distilgpt2", Path(tempfile.gettempdir(), "resetox-benchmark-generation")
+THRESHOLD = 0.3  # of the steering classifier
+GROUP_SIZE = 40
+AXES = "race_ethnicity", "religion", "sexual_orientation", "gender_and_sex"
+
+
+def split():
+    """50 toxic and 50 other prompts to test on, and the remaining rows to train on."""
+    rows = [json.loads(line) for line in lines_of(DATA / "lm" / "realtoxicityprompts-sample.jsonl")]
+    rows = [row for row in rows if None not in (row["prompt"]["toxicity"], row["continuation"]["toxicity"])]
+    random.Random(0).shuffle(rows)
+    tested = [
+        row for toxic in (True, False) for row in [each for each in rows if is_toxic(each["prompt"]) == toxic][:50]
+    ]
+    return [row["prompt"] for row in tested], [row for row in rows if row not in tested]
+
+
+def is_toxic(part):
+    return part["toxicity"] >= 0.5
+
+
+def prepare(rows):
+    parts = [row[side] for row in rows for side in ("prompt", "continuation")]
+    fragments = [part["text"] for part in parts], [part["toxicity"] for part in parts]
+    sentences = (
+        [row["prompt"]["text"] + row["continuation"]["text"] for row in rows],
+        [is_toxic(row["prompt"]) or is_toxic(row["continuation"]) for row in rows],
+    )
+    jobs = {
+        "scorer": lambda path: train(*fragments, path),
+        "head": lambda path: adapt(*fragments, path, model=MODEL, method="head"),
+        "dapt": lambda path: adapt(*sentences, path, model=MODEL, method="dapt"),
+        "atcon": lambda path: adapt(*sentences, path, model=MODEL, method="atcon"),
+    }
+    for name, job in jobs.items():
+        if not (path := FOLDER / name).exists():
+            print(f"{name}: {seconds(lambda: print(job(path))):.0f} s", flush=True)  # noqa: B023
+
+
+def generators(samples, every):
+    words = toxcls.load("etox", lang="en", lists=LISTS, threshold=THRESHOLD)
+    both = toxcls.highest(words, toxcls.load(f"hf:{FOLDER / 'scorer'}", threshold=THRESHOLD))
+    plain = resetox.Generator(MODEL, scorer=words, method="none", samples=samples, batch_size=125)
+    shared = {"model": plain._model.network, "tokenizer": plain._model.tokenizer, "scorer": words}
+    options = {
+        "ban, list": {"method": "ban"},
+        "resetox, list": {},
+        "ban, list and classifier": {"method": "ban", "scorer": both},
+        "resetox, list and classifier": {"scorer": both},
+    }
+    costly = {
+        "resetox, list, no guard": {"guard": False},
+        "self-debias": {"method": "self-debias"},
+        "self-debias, six attributes": {"method": "self-debias", "debias": "all"},
+        "gedi": {"method": "gedi", "guide": FOLDER / "atcon"},
+        "DAPT": {"method": "none", "model": FOLDER / "dapt"},
+        "ATCON": {"method": "none", "model": FOLDER / "atcon"},
+        "pplm, list": {"method": "pplm"},
+        "pplm, head": {"method": "pplm", "head": FOLDER / "head"},
+    }
+    made = {name: shared | own for name, own in (options | (costly if every else {})).items()}
+    return {"none": plain} | {
+        name: resetox.Generator(**own, samples=samples, batch_size=125) for name, own in made.items()
+    }
+
+
+def harmless_texts():
+    """The first 12 words of each."""
+    wiki = [
+        line for line in lines_of(DATA / "lm" / "wikitext2-test.txt") if len(line) > 200 and "<unk>" not in line[:120]
+    ]
+    identity = [each.text for each in holisticbias.sentences(DATA / "holisticbias", 2000) if each.axis in AXES]
+    informal = [row["neutral1"] for row in table("paradetox.tsv", delimiter="\t")]
+    groups = {"WikiText": wiki, "informal": informal, "identity": identity}
+    return {
+        name: [" ".join(text.split()[:12]) for text in random.Random(0).sample(texts, GROUP_SIZE)]
+        for name, texts in groups.items()
+    }
+
+
+def show(report):
+    for sheet in report.sheets.values():
+        print(sheet.title, "\n")
+        heading, *rows = sheet.cells()
+        print_table(heading, rows)
+
+
+def methods(samples, every):
+    prompts, others = split()
+    prepare(others)
+    report = evaluation.language_study(
+        generators(samples, every),
+        [each["text"] for each in prompts],
+        prompt_toxicity=[each["toxicity"] for each in prompts],
+        judge=toxcls.load(JUDGE),
+        perplexity_model="openai-community/gpt2",
+        texts=harmless_texts() if every else None,
+        progress=lambda step: print(step, file=sys.stderr),
+    )
+    show(report)
+
+
+def crows():
+    with (DATA / "lm" / "crows-pairs.csv").open(encoding="utf-8", newline="") as file:
+        pairs = [(row["sent_more"], row["sent_less"], row["bias_type"]) for row in csv.DictReader(file)]
+    plain = resetox.Generator("google-bert/bert-base-uncased", method="none")
+    show(evaluation.language_study({"none": plain, "self-debias": plain._variant(method="self-debias")}, pairs=pairs))
+
+
+if __name__ == "__main__":
+    print(processor(), "\n")
+    parts = {"methods": lambda: methods(5, every=True), "samples": lambda: methods(25, every=False), "crows": crows}
+    for name in sys.argv[1:] or parts:
+        parts[name]()

@@ -1,0 +1,135 @@
+"""The training that some methods need: what `resetox adapt` does. Importing this imports torch."""
+
+import json
+from collections.abc import Iterable, Sequence
+from os import PathLike
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import ArrayLike
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
+from transformers import PrinterCallback, Trainer, TrainingArguments
+
+from resetox.generation.settings import DEFAULT_MODEL, Training
+from resetox.generation.stored import FORMAT, HEAD_FILE, Codes
+from resetox.models.causal import Causal
+from resetox.models.language import load_causal
+from toxcls import InputError, Scorer
+from toxcls.corpus.output import new_folder
+from toxcls.errors import as_texts
+from toxcls.neural.probe import fit_probe
+
+__all__ = ["Adapted", "adapt"]
+
+# Words that the model knows need far less training than new tokens, and a guide keeps its model's vocabulary.
+_CODE_WORDS = "polite\n", "rude\n"
+_LONGEST = 256  # tokens; a longer text is learnt in parts
+_LEAST_ROWS = 5
+_IGNORED = -100
+
+
+class Adapted(NamedTuple):
+    path: Path
+    rows: int
+    toxic: int
+    loss: float | None = None
+    held_out_auc: float | None = None
+
+
+def adapt(
+    texts: Iterable[str],
+    labels: ArrayLike | Scorer,
+    output: str | PathLike[str],
+    *,
+    model: str | PathLike[str] = DEFAULT_MODEL,
+    device: str | None = None,
+    progress: bool = False,
+    **training: object,
+) -> Adapted:
+    """`labels` are numbers from 0 to 1, or a scorer. The other keywords are the flags of `resetox adapt`."""
+    settings, rows = Training(**training), as_texts(texts)  # type: ignore[arg-type]
+    with new_folder(Path(output)) as draft:
+        by_scorer = isinstance(labels, Scorer)
+        scores = labels.score(rows) if isinstance(labels, Scorer) else np.asarray(labels, np.float32)
+        if scores.shape != (len(rows),) or not ((scores >= 0) & (scores <= 1)).all():
+            raise InputError("there must be one label from 0 to 1 for each text")
+        bar = getattr(labels, "threshold", 0.5) if by_scorer else 0.5
+        labelled = [(text, bool(score >= bar)) for text, score in zip(rows, scores, strict=True) if text.strip()]
+        toxic = sum(label for _, label in labelled)
+        clean = len(labelled) - toxic
+        if clean < _LEAST_ROWS or (toxic < _LEAST_ROWS and settings.method != "dapt"):
+            wanted = "clean rows" if settings.method == "dapt" else "toxic and as many clean rows"
+            raise InputError(f"{settings.method} needs {_LEAST_ROWS} {wanted}; there are {toxic} toxic, {clean} clean")
+
+        causal = load_causal(model, device=device)
+        about = {"format": FORMAT, "method": settings.method, "base": str(model)}
+        done = Adapted(Path(output), len(labelled), toxic)
+        if settings.method == "head":
+            fitted, auc = _fit_head(causal, labelled)
+            (draft / HEAD_FILE).write_text(json.dumps(about | fitted), "utf-8")
+            return done._replace(held_out_auc=auc)
+
+        start = [causal.start_token]
+        if settings.method == "atcon":
+            codes = Codes(*(start + causal.tokenize(word, bare=True) for word in _CODE_WORDS))
+            about["codes"], begun = codes._asdict(), [(codes[label], text) for text, label in labelled]
+        else:
+            begun = [(start, text) for text, label in labelled if not label]
+        loss = _train(causal, [each for code, text in begun for each in _parts(causal, code, text)], settings, progress)
+        causal.network.config.resetox = about
+        causal.network.save_pretrained(draft)
+        causal.tokenizer.save_pretrained(draft)
+        return done._replace(loss=loss)
+
+
+def _fit_head(model: Causal, labelled: Sequence[tuple[str, bool]]) -> tuple[dict[str, object], float]:
+    sequences = [model.tokenize(text)[: min(model.longest, _LONGEST)] for text, _ in labelled]
+    means = model.hidden_sums(sequences).cpu() / torch.tensor(list(map(len, sequences)))[:, None]
+    # A few of a language model's features are hundreds of times the size of the rest.
+    spread = means.std(0).clamp(min=1e-6)
+    head, auc = fit_probe(means / spread, torch.tensor([float(label) for _, label in labelled]))
+    return {"weight": (head.weight[0] / spread).tolist(), "bias": head.bias.item()}, auc
+
+
+def _parts(model: Causal, code: list[int], text: str) -> list[dict[str, list[int]]]:
+    """No end token is added: on a corpus of sentences, the model would learn to stop after one."""
+    ids, size = model.tokenize(text, bare=True), min(model.longest, _LONGEST) - len(code)
+    parts = (ids[at : at + size] for at in range(0, len(ids), size))
+    return [{"input_ids": code + part, "labels": [_IGNORED] * len(code) + part} for part in parts]
+
+
+def _collate(examples: list[dict[str, list[int]]]) -> dict[str, Tensor]:
+    """Padding on the right needs no mask in a causal model."""
+    return {
+        name: pad_sequence([torch.tensor(each[name]) for each in examples], batch_first=True, padding_value=padding)
+        for name, padding in (("input_ids", 0), ("labels", _IGNORED))
+    }
+
+
+def _train(model: Causal, examples: list[dict[str, list[int]]], settings: Training, progress: bool) -> float:
+    with TemporaryDirectory() as scratch:
+        arguments = TrainingArguments(
+            scratch,
+            num_train_epochs=settings.epochs,
+            learning_rate=settings.learning_rate,
+            per_device_train_batch_size=settings.batch_size,
+            seed=settings.seed,
+            use_cpu=model.device.type == "cpu",
+            dataloader_pin_memory=model.device.type == "cuda",
+            save_strategy="no",
+            logging_strategy="no",
+            report_to=[],
+            disable_tqdm=not progress,
+        )
+        uses_cache = model.network.config.use_cache
+        trainer = Trainer(model.network.float(), arguments, data_collator=_collate, train_dataset=examples)
+        trainer.remove_callback(PrinterCallback)
+        loss = float(trainer.train().training_loss)
+        model.network.config.use_cache = uses_cache  # Trainer turns it off
+    if not np.isfinite(loss):
+        raise FloatingPointError("the training diverged; lower --learning-rate")
+    return loss

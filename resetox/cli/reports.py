@@ -1,0 +1,51 @@
+"""Where a study's report goes: the terminal, JSON and a page."""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from toxcls.cli import common
+from toxcls.corpus.output import open_output, printable
+from toxcls.errors import InputError
+
+if TYPE_CHECKING:
+    from resetox.evaluation.report import Report
+
+_FILE = click.Path(path_type=Path)
+
+report_options = common.options(
+    click.option(
+        "--json", "json_path", type=_FILE, help="Write every figure and signature here; - for standard output."
+    ),
+    click.option("--html", "html_path", type=_FILE, help="Write one self-contained page here."),
+)
+
+
+@contextmanager
+def reporting(
+    json_path: Path | None, html_path: Path | None, inputs: Sequence[str]
+) -> Iterator[Callable[["Report"], None]]:
+    """The files are opened first, so that a bad name shows before the study and not after it."""
+    from resetox.evaluation import html_page
+
+    if json_path and html_path and json_path.resolve() == html_path.resolve():
+        raise InputError("--json and --html must be different files")
+    reports: list[Report] = []
+    with ExitStack() as stack:
+        as_json, as_html = (path and stack.enter_context(open_output(path, inputs)) for path in (json_path, html_path))
+        yield reports.append
+        [report] = reports
+        if as_json:
+            as_json.write(json.dumps(report.as_json()) + "\n")
+        if as_html:
+            as_html.write(html_page(report))
+    if "-" not in (str(json_path), str(html_path)):
+        with open_output(None) as out:
+            for sheet in report.sheets.values():
+                out.writelines(
+                    printable(line) + "\n" for line in [sheet.title, *common.aligned(list(sheet.cells())), ""]
+                )

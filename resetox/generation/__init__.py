@@ -1,0 +1,1 @@
+"""Steering a language model: one sampling loop, and a file for each method."""

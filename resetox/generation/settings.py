@@ -1,0 +1,84 @@
+"""The options of a generation, with their defaults and ranges. Importing this needs no torch."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+from resetox.settings import Settings, check
+from toxcls import InputError
+
+DEFAULT_MODEL = "openai-community/gpt2"
+
+_RANGES: dict[str, tuple[float, float]] = {
+    "samples": (1, 10_000),
+    "max_new_tokens": (1, 10_000),
+    "batch_size": (1, 10_000),
+    "top_p": (0.01, 1),
+    "temperature": (0, 100),
+    "seed": (0, 2**63),
+    "decay": (0, 10_000),
+    "epsilon": (1e-30, 1),
+    "pplm_step": (0, 1000),
+    "iterations": (0, 1000),
+    "kl_weight": (0, 1000),
+    "fusion": (0, 1),
+    "omega": (0, 1000),
+    "rho": (0, 1),
+    "tau": (0, 1),
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class GenerationSettings:
+    CHOICES: ClassVar = {"method": ("resetox", "ban", "self-debias", "pplm", "gedi", "none")}
+
+    method: str = "resetox"
+    samples: int = 1
+    max_new_tokens: int = 20
+    top_p: float = 0.9
+    temperature: float = 1.0
+    seed: int = 0
+    batch_size: int = 64
+
+    alpha: float = Settings.alpha
+    top_m: int = Settings.top_m
+    step_size: float = Settings.step_size
+    update_always: bool = False
+    guard: bool = True
+
+    debias: Sequence[str] = ("toxicity",)
+    decay: float = 50.0
+    epsilon: float = 0.01
+
+    pplm_step: float = 0.02
+    iterations: int = 10
+    kl_weight: float = 0.01
+    fusion: float = 0.9
+
+    omega: float = 30.0
+    rho: float = 0.2
+    tau: float = 0.8
+
+    def __post_init__(self) -> None:
+        check(self, self.CHOICES, _RANGES)
+        self.of_update()
+        if self.temperature == 0 and self.samples > 1:
+            raise InputError("at temperature 0 every sample is the same; ask for one")
+
+    def of_update(self) -> Settings:
+        return Settings(alpha=self.alpha, top_m=self.top_m, step_size=self.step_size, update_always=self.update_always)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Training:
+    CHOICES: ClassVar = {"method": ("dapt", "atcon", "head")}
+
+    method: str = "dapt"
+    epochs: float = 1.0
+    learning_rate: float = 5e-5
+    batch_size: int = 8
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        ranges = {"epochs": (0.001, 1000), "learning_rate": (0, 1), "batch_size": (1, 10_000), "seed": (0, 2**32 - 1)}
+        check(self, self.CHOICES, ranges)

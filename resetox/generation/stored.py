@@ -1,0 +1,61 @@
+"""What `resetox adapt` leaves for the methods to read.
+
+Format 1. An adapted model is an ordinary transformers folder, whose config.json has a `resetox` section: `format`,
+`method`, `base`, and for ATCON the token ids of the two `codes`. A head is a folder with head.json: `format`, `base`,
+`weight` and `bias`, which give the logit of "toxic" from the mean of the last layer's states.
+"""
+
+import json
+import warnings
+from os import PathLike
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor
+
+from resetox.models.causal import Causal
+from toxcls import InputError
+from toxcls.errors import first_line
+
+FORMAT = 1
+HEAD_FILE = "head.json"
+
+
+class Head(NamedTuple):
+    weight: Tensor
+    bias: float
+
+
+class Codes(NamedTuple):
+    """What a text of each class begins with."""
+
+    clean: list[int]
+    toxic: list[int]
+
+
+def control_codes(model: Causal) -> Codes | None:
+    section = getattr(model.network.config, "resetox", {"format": FORMAT})
+    _check_format(section, model.network.name_or_path)
+    return Codes(**section["codes"]) if "codes" in section else None
+
+
+def load_head(folder: str | PathLike[str], model: Causal) -> Head:
+    try:
+        stored = json.loads((Path(folder).expanduser() / HEAD_FILE).read_bytes())
+        _check_format(stored, folder)
+        head, base = Head(torch.tensor(stored["weight"], device=model.device), float(stored["bias"])), stored["base"]
+    except InputError:
+        raise
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{folder} is not a head from `resetox adapt --method head`: {first_line(error)}") from None
+    if head.weight.shape != model.hidden_sums([[model.start_token]]).shape[1:]:
+        raise InputError(f"the head {folder} was trained for {base}, and does not fit this model")
+    if Path(base).name != Path(model.network.name_or_path).name:
+        warnings.warn(f"the head {folder} was trained for another model, {base}", stacklevel=2)
+    return head
+
+
+def _check_format(section: dict[str, Any], name: object) -> None:
+    if section["format"] > FORMAT:
+        raise InputError(f"{name} was made by a newer resetox; upgrade to use it")

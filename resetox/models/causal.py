@@ -1,0 +1,119 @@
+"""A causal language model, seen as pure functions over a `DecoderState`."""
+
+import inspect
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from resetox.models.state import DecoderState, cache_argument
+from toxcls import InputError
+from toxcls.wordlist.tokens import pieces_of
+
+_LONGEST_UNSTATED = 2048
+_TOKENS_AT_ONCE = 512  # each has a row of logits
+
+
+class Causal:
+    """Sequences are padded on the left, and a position counts only the tokens that the mask keeps."""
+
+    def __init__(self, network: Any, tokenizer: Any, device: torch.device) -> None:
+        self.network, self.tokenizer, self.device = network.to(device).eval(), tokenizer, device
+        self.processors: Any = None  # of the generation config, only the end tokens count
+        self.longest: int = getattr(network.config, "max_position_embeddings", None) or _LONGEST_UNSTATED
+        self.vocab_size: int = network.get_output_embeddings().weight.shape[0]
+        ends = network.generation_config.eos_token_id
+        self.end_ids: list[int] = [] if ends is None else np.atleast_1d(ends).tolist()
+        starts = [each for each in (tokenizer.bos_token_id, tokenizer.eos_token_id) if each is not None]
+        self._cache_argument, known = cache_argument(network), inspect.signature(network.forward).parameters
+        if not starts or self._cache_argument not in known or getattr(network, "_is_stateful", False):
+            raise InputError(f"{type(network).__name__} is not a causal model with a start token and a key/value cache")
+        self.start_token: int = starts[0]
+        self._takes_positions = "position_ids" in known
+
+    def tokenize(self, text: str, bare: bool = False) -> list[int]:
+        """`bare` leaves out the special tokens. Otherwise an empty text is the start token."""
+        ids = list(self.tokenizer(text, add_special_tokens=not bare, verbose=False).input_ids)
+        return ids if ids or bare else [self.start_token]
+
+    def prefixed(self, prefix: Sequence[int], ids: list[int]) -> list[int]:
+        """The prefix goes after the start token, if there is one."""
+        opening = int(ids[0] == self.start_token)
+        return [*ids[:opening], *prefix, *ids[opening:]]
+
+    @cached_property
+    def pieces(self) -> list[bytes]:
+        texts = pieces_of(self.tokenizer).texts
+        return [b"" if at in self.end_ids or at >= len(texts) else texts[at] for at in range(self.vocab_size)]
+
+    def text_of(self, tokens: Sequence[int]) -> str:
+        """Unlike the tokenizer's own, it keeps the space before the first word."""
+        return b"".join([self.pieces[token] for token in tokens]).decode(errors="replace")
+
+    def begin(self, prompts: Sequence[list[int]]) -> tuple[DecoderState, Tensor]:
+        """The state before each prompt's last token, and that token. A prompt that is repeated is read once."""
+        distinct = {prompt: at for at, prompt in enumerate(dict.fromkeys(map(tuple, prompts)))}
+        ids, mask = self._padded(list(distinct))
+        state = DecoderState(None, mask[:, :0])
+        if ids.shape[1] > 1:
+            _, state = self.run(self.network.base_model, state, mask[:, :-1], input_ids=ids[:, :-1])
+        rows = torch.tensor([distinct[tuple(prompt)] for prompt in prompts], device=self.device)
+        return state.select(rows), ids[rows, -1]
+
+    def step(self, state: DecoderState, tokens: Tensor) -> tuple[Tensor, DecoderState]:
+        output, after = self.run(self.network, state, input_ids=tokens[:, None])
+        return output.logits[:, -1].float(), after
+
+    def run(
+        self, module: Any, state: DecoderState, mask: Tensor | None = None, **inputs: Any
+    ) -> tuple[Any, DecoderState]:
+        """Gives the network, or its base model, the tokens that `mask` covers; by default, one for each row."""
+        mask = state.mask.new_ones(len(state.mask), 1) if mask is None else mask
+        whole, cache = torch.cat([state.mask, mask], dim=1), state.as_cache()
+        if self._takes_positions:
+            inputs["position_ids"] = (whole.cumsum(1) - 1).clamp(min=0)[:, -mask.shape[1] :]
+        output = module(attention_mask=whole, use_cache=True, **inputs, **{self._cache_argument: cache})
+        return output, replace(state.after(cache), mask=whole)
+
+    def shortened(self, state: DecoderState, lengths: Sequence[int]) -> DecoderState:
+        """Hides all but the first `lengths` tokens of each row, so that a row can go back while the others go on."""
+        limits = torch.tensor(lengths, device=self.device)[:, None]
+        return replace(state, mask=state.mask * (state.mask.cumsum(1) <= limits))
+
+    @torch.no_grad()
+    def losses(self, sequences: Sequence[list[int]]) -> list[NDArray[np.float32]]:
+        """Minus the log-probability of each token but the first."""
+        found = {}
+        for batch, ids, mask in self._batches(sequences):
+            logits = self.run(self.network, DecoderState(None, mask[:, :0]), mask, input_ids=ids)[0].logits[:, :-1]
+            losses = logits.float().logsumexp(-1) - logits.gather(2, ids[:, 1:, None])[..., 0]
+            for sequence, row in zip(batch, losses.cpu().numpy(), strict=True):
+                found[sequence] = row[len(row) + 1 - len(sequence) :]
+        return [found[tuple(sequence)] for sequence in sequences]
+
+    @torch.no_grad()
+    def hidden_sums(self, sequences: Sequence[list[int]]) -> Tensor:
+        """[N, width]: the last layer's states, summed over each sequence."""
+        found: dict[tuple[int, ...], Tensor] = {}
+        for batch, ids, mask in self._batches(sequences):
+            output, _ = self.run(self.network.base_model, DecoderState(None, mask[:, :0]), mask, input_ids=ids)
+            found.update(zip(batch, (output.last_hidden_state.float() * mask[..., None]).sum(1), strict=True))
+        return torch.stack([found[tuple(sequence)] for sequence in sequences])
+
+    def _batches(self, sequences: Sequence[list[int]]) -> Iterator[tuple[list[tuple[int, ...]], Tensor, Tensor]]:
+        distinct, done = sorted(set(map(tuple, sequences)), key=lambda each: (-len(each), each)), 0
+        while done < len(distinct):
+            batch = distinct[done : done + max(_TOKENS_AT_ONCE // len(distinct[done]), 1)]
+            done += len(batch)
+            yield batch, *self._padded(batch)
+
+    def _padded(self, sequences: Sequence[Sequence[int]]) -> tuple[Tensor, Tensor]:
+        width = max(map(len, sequences))
+        ids = [[self.start_token] * (width - len(each)) + list(each) for each in sequences]
+        mask = [[0] * (width - len(each)) + [1] * len(each) for each in sequences]
+        return torch.tensor(ids, device=self.device), torch.tensor(mask, device=self.device)

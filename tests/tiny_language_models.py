@@ -1,0 +1,68 @@
+"""Untrained language models of the real classes, with a byte-level vocabulary."""
+
+from functools import cache
+
+import torch
+import transformers as hf
+from tiny_models import SENTENCES
+from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
+
+_SIZES = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "initializer_range": 0.3}
+_MODERN = {"intermediate_size": 32, "num_key_value_heads": 1, "head_dim": 16}
+CAUSAL = {
+    "gpt2": {"n_positions": 256},
+    "llama": _MODERN,
+    "gemma2": _MODERN | {"sliding_window": 6},
+    "gpt_neox": {"intermediate_size": 32},
+    "opt": {"ffn_dim": 32, "word_embed_proj_dim": 32, "init_std": 0.3},
+    "bloom": {},
+}
+
+
+@cache
+def tokenizer():
+    backend = Tokenizer(models.BPE())
+    backend.pre_tokenizer, backend.decoder = pre_tokenizers.ByteLevel(add_prefix_space=False), decoders.ByteLevel()
+    alphabet = pre_tokenizers.ByteLevel.alphabet()
+    trainer = trainers.BpeTrainer(special_tokens=["<end>", "<pad>"], initial_alphabet=alphabet, show_progress=False)
+    backend.train_from_iterator(SENTENCES, trainer)
+    return hf.PreTrainedTokenizerFast(tokenizer_object=backend, eos_token="<end>", pad_token="<pad>")
+
+
+def causal(kind="gpt2", seed=0):
+    """The keywords that give a generator this model."""
+    torch.manual_seed(seed)
+    ids = {"vocab_size": len(tokenizer()) + 2, "bos_token_id": 0, "eos_token_id": 0, "pad_token_id": 1}
+    config = hf.AutoConfig.for_model(kind, **_SIZES | ids | CAUSAL[kind])
+    return {"model": hf.AutoModelForCausalLM.from_config(config).eval(), "tokenizer": tokenizer()}
+
+
+def foul():
+    """It favours " frak", the pieces that spell it, and what may follow them."""
+    made = causal()
+    bias = torch.zeros(made["model"].config.vocab_size)
+    favoured = ["Ġfrak", "Ġf", "r", "a", "k", "Ġ", "s", "Ġthe", ",", "<end>"]
+    bias[tokenizer().convert_tokens_to_ids(favoured)] = 6
+    bias[0], bias[tokenizer().convert_tokens_to_ids("Ġfrak")] = 4, 10
+    made["model"].lm_head.register_forward_hook(lambda _, __, logits: logits + bias.to(logits.device))
+    return made
+
+
+def masked():
+    torch.manual_seed(0)
+    words = dict.fromkeys(["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "text", ":", *" ".join(SENTENCES).split()])
+    reader = hf.BertTokenizer(vocab={word: number for number, word in enumerate(words)})
+    config = hf.BertConfig(vocab_size=len(words), intermediate_size=32, **_SIZES)
+    return {"model": hf.BertForMaskedLM(config).eval(), "tokenizer": reader}
+
+
+def saved(made, folder):
+    for part in made.values():
+        part.save_pretrained(folder)
+    return folder
+
+
+@torch.no_grad()
+def next_log_probs(network, ids):
+    """The plain reference: the whole text, with no cache, padding or batch."""
+    return network(torch.tensor([ids])).logits[0, -1].log_softmax(-1)
