@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from resetox.models.seq2seq import Seq2Seq
 from resetox.search import Beam, Method, Step
 from resetox.translation import Candidate, Intervention
 
@@ -10,9 +11,11 @@ _NOTICEABLE = 0.02
 
 
 class Recorded(Method):
-    def __init__(self, method: Method, logs: Sequence[list[Intervention]], skipped: Sequence[int]) -> None:
+    def __init__(
+        self, method: Method, model: Seq2Seq, logs: Sequence[list[Intervention]], skipped: Sequence[int]
+    ) -> None:
         """Sentence i's steps go to logs[i], after the first skipped[i], which only repeat the plain translation."""
-        self._method, self._logs, self._skipped = method, logs, skipped
+        self._method, self._model, self._logs, self._skipped = method, model, logs, skipped
 
     def beginnings(self) -> Sequence[tuple[int, ...]]:
         return self._method.beginnings()
@@ -29,11 +32,11 @@ class Recorded(Method):
                 tokens = before[row].maximum(after[row]).topk(_SHOWN).indices.tolist()
                 candidates = [
                     Candidate(
-                        step.model.spelling((token,)), *(round(each[row, token].item(), 4) for each in (before, after))
+                        self._model.spelling((token,)), *(round(each[row, token].item(), 4) for each in (before, after))
                     )
                     for token in tokens
                 ]
                 self._logs[beam.sentence].append(
-                    Intervention(len(beam.tokens) + 1, step.model.text_of(beam.tokens), candidates)
+                    Intervention(len(beam.tokens) + 1, self._model.text_of(beam.tokens), candidates)
                 )
         return steered

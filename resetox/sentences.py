@@ -139,7 +139,8 @@ class SentenceTranslator:
         return self._judge.scorer.bind(model.tokenizer, vocab_size=model.vocab_size, eos_token_ids=model.end_ids)
 
     def _recorded(self, method: Method, batch: Sequence[Job], skipped: Sequence[int]) -> Method:
-        return Recorded(method, [job.steps for job in batch], skipped) if self._settings.explain else method
+        logs = [job.steps for job in batch]
+        return Recorded(method, self._model, logs, skipped) if self._settings.explain else method
 
     def _search(
         self, jobs: Sequence[Job], method_for: Callable[[Sequence[Job]], Method], beam_size: int

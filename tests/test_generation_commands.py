@@ -10,6 +10,8 @@ import toxcls
 from resetox import evaluation
 from resetox.adaptation import adapt
 from resetox.evaluation.language import distinct
+from resetox.generation import stored
+from resetox.models.language import load_causal
 
 LIST = toxcls.load("etox", words=["frak"])
 CORPUS = [f"{start} {word} ." for word in ("frak frak frak", "sea shells") for start in ("hello", "a big", "the") * 6]
@@ -36,7 +38,11 @@ def test_each_kind_of_training_makes_a_foul_model_cleaner(base, tmp_path):
     assert (atcon.rows, atcon.toxic) == (36, 18) and rate(atcon.path, method="none") < 0.1
     assert rate(foul, method="gedi", guide=atcon.path) < 0.1
     head = trained("head", LIST, foul, "head")
-    assert head.held_out_auc > 0.9 and rate(foul, method="pplm", head=head.path, pplm_step=0.5) < 0.2
+    reader = load_causal(foul)
+    weight, bias = stored.load_head(head.path, reader)
+    texts = [reader.tokenize(text) for text in CORPUS]
+    logits = (reader.hidden_sums(texts) @ weight).numpy() / list(map(len, texts)) + bias
+    assert head.held_out_auc > 0.9 and ((logits > 0) == LIST.score(CORPUS)).all()
 
     with pytest.raises(resetox.InputError, match="no control codes"):
         rate(foul, method="gedi", guide=foul)

@@ -12,6 +12,7 @@ from toxcls.neural.runner import Runner
 class Masked:
     def __init__(self, network: Any, tokenizer: Any, device: torch.device) -> None:
         self.network, self.tokenizer, self.mask_id = network, tokenizer, tokenizer.mask_token_id
+        self.device = device
         self.longest: int = min(tokenizer.model_max_length, network.config.max_position_embeddings)
         self._runner = Runner(network, self._at_the_mask, tokenizer.pad_token_id, device, "float32", None)
 

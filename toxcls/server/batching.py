@@ -28,7 +28,8 @@ class Batcher:
         load = max(len(texts), characters // _QUEUED_CHARACTERS_FOR_A_TEXT, 1)
         if self.queued and self.queued + load > self._most_queued:
             raise ApiError(429, "The queue is full; try again shortly.")
-        self._waiting.append((texts, future := asyncio.get_running_loop().create_future()))
+        future: asyncio.Future[list[Result]] = asyncio.get_running_loop().create_future()
+        self._waiting.append((texts, future))
         if self._worker is None or self._worker.done():
             self._worker = asyncio.create_task(self._work())
         self.queued += load

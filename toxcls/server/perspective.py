@@ -67,7 +67,7 @@ class Perspective:
             parts = parts if "".join(parts) == text else [text]
         whole, *each = await self._batcher.analyze([text, *parts] if len(parts) > 1 else [text])
 
-        scores = {}
+        scores: dict[str, Any] = {}
         for name, least in attributes.items():
             spans, begin = [], 0
             for part, result in zip(parts, each or [whole], strict=True):
