@@ -29,11 +29,10 @@ toxcls.cli.main()
 
 
 def measured(*command):
-    start = time.perf_counter()
-    process = subprocess.Popen(
-        ["taskset", "-c", "0", *map(str, command)], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
-    )
-    lines = subprocess.run(["wc", "-l"], stdin=process.stdout, capture_output=True, text=True).stdout
+    """Seconds, peak MB and lines written. The reader has the other core, and a pipe that holds a whole write."""
+    start, pipes = time.perf_counter(), {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "pipesize": 1 << 20}
+    process = subprocess.Popen(["taskset", "-c", "0", *map(str, command)], **pipes)
+    lines = subprocess.check_output(["taskset", "-c", "1", "wc", "-l"], stdin=process.stdout)
     _, status, usage = os.wait4(process.pid, 0)
     assert status == 0
     return time.perf_counter() - start, usage.ru_maxrss >> 10, int(lines)
@@ -45,8 +44,9 @@ def filtering(folder):
     for size in 100, 1000:
         with (path := folder / "corpus.txt").open("wb") as file:
             file.writelines([text] * (size * 10**6 // len(text)))
-        ours = measured(sys.executable, "-m", "toxcls", "filter", "--lists", words, path)
-        theirs = measured("rg", "-viwFf", words, path)
+        commands = [sys.executable, "-m", "toxcls", "filter", "--lists"], ["rg", "-viwFf"]
+        rounds = [[measured(*command, words, path) for command in commands] for _ in range(3)]
+        ours, theirs = map(min, zip(*rounds, strict=True))
         speeds = (f"{size / each[0]:.0f}" for each in (ours, theirs))
         yield [size, *speeds, f"{theirs[0] / ours[0]:.1f}", ours[1], f"{ours[2] / theirs[2]:.4f}"]
 

@@ -366,6 +366,10 @@ PYBIND11_MODULE(_native, module) {
       return std::all_of(folded.begin(), folded.end(), [](Glyph glyph) { return is_skipped(Kind::Space, glyph.kind); });
     });
   });
+  module.def("line_edges", [](const py::bytes& data, char newline) {
+    const std::vector<int64_t> edges = line_edges(data, newline);
+    return Array<int64_t>(edges.size(), edges.data());
+  });
 
   py::class_<Matcher>(module, "Matcher")
       .def(py::init<const py::list&, const std::vector<float>&, const std::vector<bool>&, bool, py::function>())

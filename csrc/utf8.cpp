@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <cstring>
 
+#include "utf8_vector.h"
+
 namespace toxcls {
 namespace {
 
-constexpr int64_t kBytesAtOnce = 1 << 18;
+constexpr int64_t kBytesAtOnce = 1 << 16;
 constexpr size_t kWord = 16;
 constexpr char32_t kInvalid = 0x110000;
 
@@ -44,11 +46,23 @@ bool Utf8Texts::read(const uint8_t* data, const int64_t* edges, size_t count) {
   used_ = 0;
   count = std::min<size_t>(count, std::lower_bound(edges, edges + count, edges[0] + kBytesAtOnce) - edges);
   count = std::min<size_t>(count, kBytesAtOnce / 16);
-  narrow_.resize(std::max<size_t>(narrow_.size(), edges[count] - edges[0] + kWord));
+  narrow_.resize(std::max<size_t>(narrow_.size(), edges[count] - edges[0] + std::max(kWord, kVectorSlack)));
   for (size_t at = 0; at < count; ++at) {
-    if (!add(data + edges[at], data + edges[at + 1])) return false;
+    const bool has_slack = edges[count] - edges[at + 1] >= static_cast<int64_t>(kVectorSlack);
+    uint16_t* const first = narrow_.data() + used_;
+    if (uint16_t* end = has_slack ? decode_in_vectors(data + edges[at], edges[at + 1] - edges[at], first) : nullptr) {
+      add_narrow(end - first);
+    } else if (!add(data + edges[at], data + edges[at + 1])) {
+      return false;
+    }
   }
   return true;
+}
+
+void Utf8Texts::add_narrow(size_t size) {
+  Text& text = texts.emplace_back();  // filled in place: a copy would wait for its own stores
+  text.data = narrow_.data() + used_, text.size = size, text.width = 2;
+  used_ += size;
 }
 
 bool Utf8Texts::add(const uint8_t* from, const uint8_t* end) {
@@ -66,8 +80,7 @@ bool Utf8Texts::add(const uint8_t* from, const uint8_t* end) {
     }
   }
   if (code <= 0xFFFF) {
-    texts.push_back({first, static_cast<size_t>(out - first), 2});
-    used_ += out - first;
+    add_narrow(out - first);
     return true;
   }
   std::vector<uint32_t>& codes = wide_.emplace_back();
@@ -76,6 +89,12 @@ bool Utf8Texts::add(const uint8_t* from, const uint8_t* end) {
   }
   texts.push_back({codes.data(), codes.size(), 4});
   return true;
+}
+
+std::vector<int64_t> line_edges(std::string_view bytes, char newline) {
+  std::vector<int64_t> edges{0};
+  for (size_t at = 0; (at = bytes.find(newline, at)) != bytes.npos;) edges.push_back(++at);
+  return edges;
 }
 
 }  // namespace toxcls

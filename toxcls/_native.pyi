@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike, NDArray
 UNICODE_VERSION: str
 
 def is_blank(text: str, /) -> bool: ...
+def line_edges(data: bytes, newline: str, /) -> NDArray[np.int64]: ...
 
 class Matcher:
     def __init__(

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from toxcls._native import line_edges
 from toxcls.corpus.lines import ENCODING_HINT, MAX_LINE_LENGTH, TextFile, batches, blaming, is_valid
 from toxcls.corpus.reading import Input, kind_of, open_table
 from toxcls.errors import InputError
@@ -29,8 +30,9 @@ def filtered_blocks(
         file = table.layout["file"]
         number = 0
         for block in _blocks(file):
-            ends = np.flatnonzero(np.frombuffer(block, np.uint8) == ord(file.newline)) + 1
-            edges = np.concatenate([[0], ends])[min(skip, len(ends)) :]
+            edges = line_edges(block, file.newline)
+            count = len(edges) - 1
+            edges = edges[min(skip, count) :]
             try:
                 toxic = scorer._score_utf8(block, edges) >= scorer.threshold
             except UnicodeError:
@@ -41,7 +43,7 @@ def filtered_blocks(
             view = memoryview(block)
             kept = b"".join([view[start:end] for start, end in zip(turns[::2], turns[1::2], strict=True)])
             yield kept, len(toxic) - int(toxic.sum()), int(toxic.sum())
-            number, skip = number + len(ends), max(skip - len(ends), 0)
+            number, skip = number + count, max(skip - count, 0)
 
 
 def _blocks(file: TextFile) -> Iterator[bytes]:
