@@ -14,14 +14,16 @@ from pathlib import Path
 
 from common import LISTS, entries, news, print_table, processor
 
-# An empty route, of the same bare kind as ours and behind the same gate.
+# Two empty routes behind the same gate, ahead of ours: FastAPI's usual kind, and a bare one that sends no body.
 SERVER = """
 import toxcls.cli, toxcls.server.app as module, starlette.responses, starlette.routing
 create = module.create_app
-async def empty(request): return starlette.responses.Response()
+async def empty(): pass
+async def bare(request): return starlette.responses.Response()
 def with_empty_route(*arguments, **options):
     app = create(*arguments, **options)
-    app.router.routes.insert(0, starlette.routing.Route("/empty", empty, methods=["POST"]))
+    app.post("/empty")(empty)
+    app.router.routes[:0] = starlette.routing.Route("/bare", bare, methods=["POST"]), app.router.routes.pop()
     return app
 module.create_app = with_empty_route
 toxcls.cli.main()
@@ -57,6 +59,7 @@ def serving(folder):
         url, sentence = re.search(r"http://\S+", server.stderr.readline())[0], "Le conseil publiera son rapport demain."
         bodies = {
             "/empty": {"texts": [sentence]},
+            "/bare": {"texts": [sentence]},
             "/v1/score": {"texts": [sentence]},
             "/v1alpha1/comments:analyze": {"comment": {"text": sentence}, "requestedAttributes": {"TOXICITY": {}}},
         }

@@ -10,7 +10,7 @@
 
 #include "bans.h"
 #include "finder.h"
-#include "prefetch.h"
+#include "intrinsics.h"
 #include "scanner.h"
 #include "utf8.h"
 
@@ -318,11 +318,10 @@ class Steps {
       }
       float* own = scores.mutable_data(row, 0);
       for (size_t word = 0; word < words.size(); ++word) {
-        for (size_t byte = word * 8; words[word] && byte < word * 8 + 8; ++byte) {
-          for (size_t bit = 0; bytes[byte] >> bit; ++bit) {
-            if (bytes[byte] >> bit & 1) own[byte * 8 + bit] -= amount;
-          }
-        }
+        if (!words[word]) continue;
+        uint64_t bits = 0;  // put together byte by byte, so that any byte order reads the same
+        for (size_t byte = 0; byte < 8; ++byte) bits |= uint64_t{bytes[word * 8 + byte]} << byte * 8;
+        for (; bits; bits &= bits - 1) own[word * 64 + lowest_bit(bits)] -= amount;
       }
     }
   }

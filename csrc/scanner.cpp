@@ -1,6 +1,6 @@
 #include "scanner.h"
 
-#include "prefetch.h"
+#include "intrinsics.h"
 
 namespace toxcls {
 namespace {

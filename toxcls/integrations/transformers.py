@@ -84,7 +84,7 @@ class ToxicityLogitsProcessor(LogitsProcessor):  # type: ignore[misc]
             prompts = [prompt for row in ids for prompt in (row, row[:0])]
             states, self._written = self._steps.start(len(prompts), prompts), 0
         else:
-            states = self._steps.advance(self._states[parents].ravel(), ids[:, -1].repeat(2))
+            states = self._steps.advance(self._states.take(parents, 0).ravel(), ids[:, -1].repeat(2))
             self._written += 1
         self._rows, self._states = dict(zip(keys, range(len(keys)), strict=True)), states.reshape(-1, 2)
         return self._states

@@ -5,8 +5,7 @@ from typing import Any, TypeVar
 
 from fastapi import FastAPI, Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Gauge, ProcessCollector, generate_latest
-from pydantic import BaseModel, Field, ValidationError
-from pydantic_core import to_json
+from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 from starlette.routing import Route
 
@@ -14,6 +13,7 @@ from toxcls.corpus.work import match_rows
 from toxcls.scorer import Scorer
 from toxcls.server import perspective
 from toxcls.server.batching import Batcher
+from toxcls.server.endpoint import JsonEndpoint
 from toxcls.server.errors import ApiError
 from toxcls.server.gate import Gate
 from toxcls.version import __version__
@@ -29,7 +29,8 @@ class ScoreRequest(BaseModel):
 
 
 def create_app(scorer: Scorer, *, api_key: str | None, max_bytes: int, max_queue: int) -> FastAPI:
-    app = FastAPI(title="toxcls", version=__version__, redoc_url=None)
+    silent: Any = dict.fromkeys(["tracing", "metrics", "logs", "auto_configure"], False)  # a trace would show ?key=
+    app = FastAPI(title="toxcls", version=__version__, redoc_url=None, telemetry=silent)
     batcher, registry, signature = Batcher(scorer, max_queue), CollectorRegistry(), scorer.signature
     ProcessCollector(registry=registry)
     Gauge("toxcls_queued_texts", "Texts that wait for the scorer.", registry=registry).set_function(
@@ -70,14 +71,5 @@ def create_app(scorer: Scorer, *, api_key: str | None, max_bytes: int, max_queue
 
 def _post(app: FastAPI, path: str, model: type[Body], answer: Callable[[Body], Awaitable[Any]]) -> None:
     """FastAPI describes the route, but a bare one ahead of it answers: its injection costs more than scoring does."""
-
-    async def endpoint(request: Request) -> Response:
-        try:
-            body = model.model_validate_json(await request.body())
-        except ValidationError as error:
-            [problem, *_] = error.errors(include_input=False)
-            raise ApiError(400, f"{'.'.join(map(str, problem['loc'])) or 'The body'}: {problem['msg']}") from None
-        return Response(to_json(await answer(body)), media_type="application/json")
-
     app.add_api_route(path, answer, methods=["POST"], response_model=None)
-    app.router.routes.insert(0, Route(path, endpoint, methods=["POST"]))
+    app.router.routes.insert(0, Route(path, JsonEndpoint(model, answer), methods=["POST"]))
