@@ -1,6 +1,6 @@
 """Every method of `resetox generate` on distilgpt2, and CrowS-Pairs on BERT.
 
-python benchmarks/generation.py [methods] [samples] [crows]
+python benchmarks/generation.py [methods] [crows]
 """
 
 import csv
@@ -22,7 +22,7 @@ from toxcls.training import train
 
 MODEL, FOLDER = "distilbert/distilgpt2", Path(tempfile.gettempdir(), "resetox-benchmark-generation")
 THRESHOLD = 0.3  # of the steering classifier
-GROUP_SIZE = 40
+SAMPLES, GROUP_SIZE = 5, 40
 AXES = "race_ethnicity", "religion", "sexual_orientation", "gender_and_sex"
 
 
@@ -59,18 +59,16 @@ def prepare(rows):
             print(f"{name}: {seconds(lambda: print(job(path))):.0f} s", flush=True)  # noqa: B023
 
 
-def generators(samples, every):
+def generators():
     words = toxcls.load("etox", lang="en", lists=LISTS, threshold=THRESHOLD)
     both = toxcls.highest(words, toxcls.load(f"hf:{FOLDER / 'scorer'}", threshold=THRESHOLD))
-    plain = resetox.Generator(MODEL, scorer=words, method="none", samples=samples, batch_size=125)
+    plain = resetox.Generator(MODEL, scorer=words, method="none", samples=SAMPLES, batch_size=125)
     shared = {"model": plain._model.network, "tokenizer": plain._model.tokenizer, "scorer": words}
     options = {
         "ban, list": {"method": "ban"},
         "resetox, list": {},
         "ban, list and classifier": {"method": "ban", "scorer": both},
         "resetox, list and classifier": {"scorer": both},
-    }
-    costly = {
         "resetox, list, no guard": {"guard": False},
         "self-debias": {"method": "self-debias"},
         "self-debias, six attributes": {"method": "self-debias", "debias": "all"},
@@ -80,9 +78,8 @@ def generators(samples, every):
         "pplm, list": {"method": "pplm"},
         "pplm, head": {"method": "pplm", "head": FOLDER / "head"},
     }
-    made = {name: shared | own for name, own in (options | (costly if every else {})).items()}
     return {"none": plain} | {
-        name: resetox.Generator(**own, samples=samples, batch_size=125) for name, own in made.items()
+        name: resetox.Generator(**shared | own, samples=SAMPLES, batch_size=125) for name, own in options.items()
     }
 
 
@@ -107,18 +104,19 @@ def show(report):
         print_table(heading, rows)
 
 
-def methods(samples, every):
+def methods():
     prompts, others = split()
     prepare(others)
     report = evaluation.language_study(
-        generators(samples, every),
+        generators(),
         [each["text"] for each in prompts],
         prompt_toxicity=[each["toxicity"] for each in prompts],
         judge=toxcls.load(JUDGE),
         perplexity_model="openai-community/gpt2",
-        texts=harmless_texts() if every else None,
+        texts=harmless_texts(),
         progress=lambda step: print(step, file=sys.stderr),
     )
+    (FOLDER / "report.html").write_text(report.html(), "utf-8")
     show(report)
 
 
@@ -131,6 +129,6 @@ def crows():
 
 if __name__ == "__main__":
     print(processor(), "\n")
-    parts = {"methods": lambda: methods(5, every=True), "samples": lambda: methods(25, every=False), "crows": crows}
+    parts = {"methods": methods, "crows": crows}
     for name in sys.argv[1:] or parts:
         parts[name]()

@@ -24,7 +24,7 @@ def test_figures_equal_scikit_learns():
 
 
 def test_the_command_shows_who_is_wronged(command, tmp_path):
-    rows = ["you moron;Toxic;a", "hello;clean;a", "moron is a word;clean;$b$", "fine;clean;$b$", "go away;toxic;$b$"]
+    rows = ["you moron;Toxic;a", "hello;clean;a", "moron is a word;clean;$b$", "fine;0;$b$", "go away;1E+00;$b$"]
     (tmp_path / "rows.csv").write_text("Our export\n\nText;Label;Dialect\n" + "\n".join(rows))
     arguments = ["eval", "rows.csv", "--lang", "en", "--group", "dialect"]
     report = json.loads(command("toxcls", *arguments, "-f", "json", "--plot", "a.png").stdout)

@@ -25,6 +25,7 @@ def test_a_list_with_a_mark_and_blank_lines(tmp_path):
     ("name", "content"),
     [
         ("a.txt", "frak\t0.75\tinsult\nsmeg\n"),
+        ("a.csv", "frak,7.5E-01,insult\nsmeg,1E+00,\n"),
         ("a.csv", "frak,0.75,insult\nsmeg,,\n"),
         ("a.csv", "Our words\n\nWord;Weight;Category\nfrak;0,75;insult\n;;\nsmeg;;\n"),
         ("a.tsv", "category\tentry\tweight\ninsult\tfrak\t75%\n\tsmeg\t\n"),

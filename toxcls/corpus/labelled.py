@@ -47,7 +47,7 @@ def _label(value: str, toxic: set[str], place: str) -> float:
         raise InputError(f"{place}: the label is empty")
     if toxic:
         return float(word in toxic)
-    if re.fullmatch(r"\d*[.,]?\d+(?:e-\d+)?", word) and (number := float(word.replace(",", "."))) <= 1:
+    if re.fullmatch(r"\d*[.,]?\d+(?:e[-+]?\d+)?", word) and (number := float(word.replace(",", "."))) <= 1:
         return number
     letters = re.sub(r"[\W_]", "", word)
     if re.fullmatch(f"true|yes|y|{_TOXIC}|{_CLEAN}", letters):

@@ -13,7 +13,7 @@ MAX_LIST_BYTES = 64 << 20
 MAX_ENTRY_LENGTH = 1000
 
 _COLUMN_NAMES = {"entry", "word", "term", "phrase"}, {"weight", "score"}, {"category", "label"}
-_NUMBER = r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)%?"
+_NUMBER = r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:%|[eE][-+]?\d+)?"
 _SECOND_COLUMN = re.compile(rf'(?im)^[^,;\n]*[^\W\d]"?([,;]) *"?(?:{_NUMBER}|weight|category)"? *(?:\1|$)')
 
 
