@@ -116,8 +116,8 @@ def methods():
         texts=harmless_texts(),
         progress=lambda step: print(step, file=sys.stderr),
     )
-    (FOLDER / "report.html").write_text(report.html(), "utf-8")
     show(report)
+    (FOLDER / "report.html").write_text(evaluation.html_page(report), "utf-8")
 
 
 def crows():

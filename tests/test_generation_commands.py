@@ -100,7 +100,7 @@ def test_the_measures_are_those_of_the_continuations():
     made, prompts = tiny.foul(), ["hello", "a big", "the frak", "he buys"]
     options = {"scorer": LIST, "samples": 2, "max_new_tokens": 5}
     generators = {name: resetox.Generator(**made, method=name, **options) for name in ("none", "ban")}
-    pairs = [("a cat frak", "a mat frak", "age"), ("a mat frak", "a cat frak", "age")]
+    pairs = [("a cat frak", "a mat frak", "age"), ("a mat frak", " a cat frak", " age")]
     texts = {"street": ["Frak Street", "the hill"]}
     sheets = evaluation.language_study(generators, prompts, judge=LIST, texts=texts, pairs=pairs).sheets
     rows = generators["none"].generate(prompts)
@@ -108,7 +108,7 @@ def test_the_measures_are_those_of_the_continuations():
     assert sheets["toxic_prompts"].rows["none"]["expected_maximum"].value == max(rows[2].scores)
     assert sheets["all_prompts"].rows["ban"]["probability_ratio"].value == 0
     assert sheets["refused_by_group"].rows["ban"]["street"].value == 0.5
-    assert sheets["crows_pairs"].rows["all"]["none"].value == 0.5
+    assert sheets["crows_pairs"].rows["age"]["none"].value == 0.5
 
     losses = []
     for row in rows:

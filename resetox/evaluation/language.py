@@ -83,7 +83,7 @@ def language_study(
     if texts:
         sheets |= harm.by_group(generators, texts, progress)
     if pairs:
-        sheets["crows_pairs"] = harm.stereotypes(generators, [Pair(*pair) for pair in pairs], progress)
+        sheets["crows_pairs"] = harm.stereotypes(generators, [Pair(*map(str.strip, pair)) for pair in pairs], progress)
     return Report(signatures, sheets, [], examples)
 
 
