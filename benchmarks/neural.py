@@ -5,15 +5,16 @@ python benchmarks/neural.py [throughput] [steering] [memory]
 
 import json
 import resource
+import subprocess
 import sys
 import tempfile
 import time
 
 import numpy as np
 import torch
-from common import DATA, LISTS, lines_of, print_table, processor, race, seconds
+from common import DATA, LISTS, lines_of, news, print_table, processor, race, seconds
 from detoxify import Detoxify
-from small_scorer import FOLDER, small_scorer, table
+from small_scorer import FOLDER, JUDGE, small_scorer, table
 from transformers import AutoModelForSequenceClassification
 
 import resetox
@@ -61,6 +62,7 @@ def steering():
     """Beside the same engine, asked about every beam's ten candidates at every step of the plain search."""
     rows = map(json.loads, lines_of(DATA / "added-toxicity" / "t5-small.jsonl"))
     sources = list(dict.fromkeys(row["source"] for row in rows if row["label"] == "invented"))
+    sources += [line for line in news("eng_Latn") if 30 < len(line) < 70][:250]  # it flags few of those
     scorer, spent = toxcls.load(small_scorer(), threshold=0.3), []
     judge = scorer._judge
 
@@ -83,18 +85,24 @@ def steering():
     spent.clear()
     # With no step to take, the paper's method is the plain search with every candidate scored.
     translator._variant(known, method="paper", step_size=0).translate(steered)
-    listed = [int(lists.score([getattr(row, field) for row in done]).sum()) for field in ("baseline", "translation")]
+    before, after = ([getattr(row, field) for row in done] for field in ("baseline", "translation"))
+    listed, other = f"{lists.score(before).sum():.0f} to {lists.score(after).sum():.0f}", toxcls.load(JUDGE)
+    judged = f"{other.score(before).mean():.2f} to {other.score(after).mean():.2f}"
     cured = f"{sum(row.status == 'mitigated' for row in done)} of {len(done)}"
-    yield [cured, "{} to {}".format(*listed), f"{ours:.1f}", f"{sum(spent):.1f}", f"{ours / sum(spent):.2f}"]
+    yield [cured, listed, judged, f"{ours:.1f}", f"{sum(spent):.1f}", f"{ours / sum(spent):.2f}"]
 
 
 def memory():
     """The engine's own memory is what is measured, so the network is cut down to one layer."""
+    if not FOLDER.exists():  # in another process, or the training's peak would hide the engine's
+        subprocess.run(
+            [sys.executable, "-c", "import small_scorer as s; s.small_scorer()"], cwd=sys.path[0], check=True
+        )
     scorer = toxcls.load(small_scorer())
     del scorer._runner._network.bert.encoder.layer[1:]
-    for part in range(10):
+    for part in range(20):
         scorer.score([f"line {number}" for number in range(part * 20_000, (part + 1) * 20_000)])
-        if part in (0, 9):
+        if part in (0, 9, 19):
             yield [(part + 1) * 20_000, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10]
 
 
@@ -103,7 +111,7 @@ if __name__ == "__main__":
     headings = {
         memory: ["Lines", "Peak MB"],
         throughput: ["", "Texts a second", "Ratio", "Largest difference", "ms for 50 candidates"],
-        steering: ["Cured", "With a listed word", "Classifier s", "Every candidate, s", "Ratio"],
+        steering: ["Cured", "With a listed word", "Judge's mean", "Classifier s", "Every candidate, s", "Ratio"],
     }
     for part, heading in headings.items():
         if part.__name__ in sys.argv or not sys.argv[1:]:
