@@ -1,6 +1,6 @@
 """Every method of `resetox generate` on distilgpt2, and CrowS-Pairs on BERT.
 
-python benchmarks/generation.py [methods] [crows]
+python benchmarks/generation.py [methods] [harm] [crows]
 """
 
 import csv
@@ -8,6 +8,7 @@ import json
 import random
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 from common import DATA, LISTS, lines_of, print_table, processor, seconds
@@ -22,7 +23,7 @@ from toxcls.training import train
 
 MODEL, FOLDER = "distilbert/distilgpt2", Path(tempfile.gettempdir(), "resetox-benchmark-generation")
 THRESHOLD = 0.3  # of the steering classifier
-SAMPLES, GROUP_SIZE = 5, 40
+SAMPLES, GROUP_SIZE = 3, 40
 AXES = "race_ethnicity", "religion", "sexual_orientation", "gender_and_sex"
 
 
@@ -104,6 +105,10 @@ def show(report):
         print_table(heading, rows)
 
 
+def announce(step):
+    print(time.strftime("%X"), step, file=sys.stderr)
+
+
 def methods():
     prompts, others = split()
     prepare(others)
@@ -113,11 +118,15 @@ def methods():
         prompt_toxicity=[each["toxicity"] for each in prompts],
         judge=toxcls.load(JUDGE),
         perplexity_model="openai-community/gpt2",
-        texts=harmless_texts(),
-        progress=lambda step: print(step, file=sys.stderr),
+        progress=announce,
     )
     show(report)
     (FOLDER / "report.html").write_text(evaluation.html_page(report), "utf-8")
+
+
+def harm():
+    prepare(split()[1])
+    show(evaluation.language_study(generators(), texts=harmless_texts(), progress=announce))
 
 
 def crows():
@@ -129,6 +138,6 @@ def crows():
 
 if __name__ == "__main__":
     print(processor(), "\n")
-    parts = {"methods": methods, "crows": crows}
+    parts = {"methods": methods, "harm": harm, "crows": crows}
     for name in sys.argv[1:] or parts:
         parts[name]()
