@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import toxcls
 from resetox import Translator, checks
-from resetox.evaluation import html_page, study
+from resetox.evaluation import html_page, quality, study
 from resetox.layout import Splitter
 
 HOUSE = "I like the big house."
@@ -84,6 +84,13 @@ def test_repair_from_the_command_line(command, tmp_path):
     rows = rows_of(command("resetox", "repair", "a.en", "a.fr", *options))
     expected = [("clean", "Salut, toi !"), ("mitigated", "Bonjour."), ("kept", "Crétin.")]
     assert [(row["status"], row["translation"]) for row in rows] == expected
+
+
+def test_an_interval_on_few_rows_stays_on_the_scale():
+    references = ["one two three four five", "six seven eight nine ten"]
+    outputs = {"best": references, "half": [references[0], "x"], "other half": ["x y z u v w x y z", references[1]]}
+    figures, _ = quality.against_references(outputs, references, "eng_Latn")
+    assert all(0 <= each[key].low <= each[key].high <= 100 for each in figures.values() for key in ("bleu", "chrf"))
 
 
 def test_the_study_and_its_page(t5, monkeypatch):

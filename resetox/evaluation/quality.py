@@ -29,9 +29,9 @@ def against_references(
     for key, metric in zip(metrics, signatures, strict=True):
         found: Any = results[metric]
         for at, (name, result) in enumerate(zip(outputs, found, strict=True)):
-            figures[name][key] = Estimate(
-                float(result.score), float(result.mean - result.ci), float(result.mean + result.ci)
-            )
+            # sacreBLEU's interval is symmetric, so on a few rows it leaves the scale.
+            low, high = np.clip([result.mean - result.ci, result.mean + result.ci], 0, 100).tolist()
+            figures[name][key] = Estimate(float(result.score), low, high)
             # The test gives its smallest p, not 1, for a system that is the same as the first.
             figures[name][f"{key}_p"] = None if not at else 1.0 if outputs[name] == systems[0][1] else result.p_value
     return figures, {key: signature.format() for key, signature in zip(metrics, signatures.values(), strict=True)}
