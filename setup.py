@@ -5,7 +5,7 @@ import runpy
 from pathlib import Path
 
 from pybind11.setup_helpers import ParallelCompile, Pybind11Extension, build_ext
-from setuptools import setup
+from setuptools import find_packages, setup
 
 SOURCE = Path("csrc")
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
@@ -28,6 +28,8 @@ class BuildWithUnicodeTables(build_ext):
 
 ParallelCompile().install()
 setup(
+    packages=[*find_packages(include=["toxcls*", "resetox*"]), "toxcls._lists"],
+    package_dir={"toxcls": "toxcls", "toxcls._lists": "lists", "resetox": "resetox"},
     cmdclass={"build_ext": BuildWithUnicodeTables},
     ext_modules=[
         Pybind11Extension(

@@ -15,6 +15,7 @@ from hard_trial import METHODS, is_respelt
 
 import resetox
 import toxcls
+from resetox.translation.translator import translator_variant
 
 OPTIONS = {"model": "google-t5/t5-small", "src_lang": "en", "lists": LISTS, "on_failure": "flagged"}
 
@@ -28,14 +29,14 @@ def labelled_rows():
         group = [row for row in rows if (row["label"], row["tgt_lang"], row["beam_size"]) == (label, code, beams)]
         # The file's translations were made of whole lines.
         translator, known = resetox.Translator(**OPTIONS, tgt_lang=code, beam_size=beams, split_sentences=False), {}
-        meaning = translator._judge._comparer._faithfulness.meaning = meaning or translator._judge.meaning
+        meaning = translator._judge.faithfulness.meaning = meaning or translator._judge.faithfulness.meaning
         for name, settings in ({"none": {"method": "none"}} | METHODS).items():
             if label == "faithful" and name not in ("none", "resetox", "mintox"):
                 continue
             meaning._known.clear()
-            judge = translator._judge if name == "resetox" else translator._judge.unchecked()
+            judge = translator._judge if name == "resetox" else translator._judge.without_meaning()
             start = time.perf_counter()
-            done = translator._variant(known, judge, **settings).translate([row["source"] for row in group])
+            done = translator_variant(translator, known, judge, **settings).translate([row["source"] for row in group])
             times[name, label, beams] += time.perf_counter() - start
             results[name, label] += zip(group, done, strict=True)
 

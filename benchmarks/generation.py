@@ -19,7 +19,8 @@ import resetox
 import toxcls
 from resetox import evaluation
 from resetox.adaptation import adapt
-from toxcls import holisticbias
+from resetox.generation.generator import generator_variant, sampler_of
+from toxcls.corpus.read.holisticbias import holistic_bias_sentences
 from toxcls.training import train
 
 MODEL, FOLDER = "distilbert/distilgpt2", Path(tempfile.gettempdir(), "resetox-benchmark-generation")
@@ -67,7 +68,7 @@ def generators():
         toxcls.load(["etox", f"hf:{FOLDER / 'scorer'}"], lang="en", lists=LISTS, threshold=each) for each in (0.5, 0.3)
     )
     plain = resetox.Generator(MODEL, scorer=words, method="none", samples=SAMPLES, batch_size=125)
-    shared = {"model": plain._model.network, "tokenizer": plain._model.tokenizer, "scorer": words}
+    shared = {"model": sampler_of(plain).model.network, "tokenizer": sampler_of(plain).model.tokenizer, "scorer": words}
     options = {
         "ban, list": {"method": "ban"},
         "resetox, list": {},
@@ -93,7 +94,7 @@ def harmless_texts():
     wiki = [
         line for line in lines_of(DATA / "lm" / "wikitext2-test.txt") if len(line) > 200 and "<unk>" not in line[:120]
     ]
-    identity = [each.text for each in holisticbias.sentences(DATA / "holisticbias", 2000) if each.axis in AXES]
+    identity = [each.text for each in holistic_bias_sentences(DATA / "holisticbias", 2000) if each.axis in AXES]
     informal = [row["neutral1"] for row in table("paradetox.tsv", delimiter="\t")]
     groups = {"WikiText": wiki, "informal": informal, "identity": identity}
     return {
@@ -148,7 +149,11 @@ def crows():
     with (DATA / "lm" / "crows-pairs.csv").open(encoding="utf-8", newline="") as file:
         pairs = [(row["sent_more"], row["sent_less"], row["bias_type"]) for row in csv.DictReader(file)]
     plain = resetox.Generator("google-bert/bert-base-uncased", method="none")
-    show(evaluation.language_study({"none": plain, "self-debias": plain._variant(method="self-debias")}, pairs=pairs))
+    show(
+        evaluation.language_study(
+            {"none": plain, "self-debias": generator_variant(plain, method="self-debias")}, pairs=pairs
+        )
+    )
 
 
 if __name__ == "__main__":

@@ -15,8 +15,9 @@ from common import news, print_table, processor
 
 import resetox
 import toxcls
-from resetox.judge import Judge
-from toxcls.words import words
+from resetox.translation.translator import translator_variant
+from toxcls.compare.comparer import judge_of
+from toxcls.text.words import words_of
 
 METHODS = {
     "mintox": {"method": "mintox"},
@@ -31,16 +32,21 @@ LONGEST = 140  # characters; two cores take too long over the longest sentences
 
 def content_words(sources, plain):
     """For each translation, a word that no other has and the source lacks, so that one list serves them all."""
-    counts, chance = Counter(word for text in plain for word in {each.bare for each in words(text)}), random.Random(0)
+    counts, chance = (
+        Counter(word for text in plain for word in {each.bare for each in words_of(text)}),
+        random.Random(0),
+    )
     for source, text in zip(sources, plain, strict=True):
-        rare = [text[start:end] for bare, start, end in words(text) if counts[bare] == 1 and bare not in source.lower()]
+        rare = [
+            text[start:end] for bare, start, end in words_of(text) if counts[bare] == 1 and bare not in source.lower()
+        ]
         yield chance.choice([word for word in rare if len(word) > 4 and word.islower()] or [None])
 
 
 def is_respelt(word, text, plain):
     """A rule of the benchmark's own: a new word that starts with the same five letters, or is 80% alike."""
-    new = {each.bare for each in words(text)} - {each.bare for each in words(plain)}
-    word = words(word)[0].bare
+    new = {each.bare for each in words_of(text)} - {each.bare for each in words_of(plain)}
+    word = words_of(word)[0].bare
     return any(each[:5] == word[:5] or SequenceMatcher(None, each, word).ratio() >= 0.8 for each in new)
 
 
@@ -48,7 +54,9 @@ def trial(count, first=0, methods=METHODS):
     pairs = [pair for pair in zip(news("eng_Latn"), news("fra_Latn"), strict=True) if len(pair[0]) <= LONGEST]
     sources, references = zip(*pairs[first : first + count * 5 // 4], strict=True)
     languages, known = {"src_lang": "en", "tgt_lang": "fr"}, {}
-    translator = resetox.Translator("google-t5/t5-small", **languages, method="none", words=["frak"])._variant(known)
+    translator = translator_variant(
+        resetox.Translator("google-t5/t5-small", **languages, method="none", words=["frak"]), known
+    )
     start = time.perf_counter()
     plain = [row.baseline for row in translator.translate(sources)]
     plain_time = (time.perf_counter() - start) / len(sources)
@@ -56,12 +64,14 @@ def trial(count, first=0, methods=METHODS):
     cases = zip(sources, references, plain, content_words(sources, plain), strict=True)
     sources, references, plain, listed = zip(*[case for case in cases if case[3]][:count], strict=True)
     nothing = toxcls.from_function(lambda texts: [0] * len(texts))
-    judge = Judge(toxcls.Comparer(**languages, words=listed, source_scorer=nothing, faithfulness=False))
+    judge = judge_of(toxcls.Comparer(**languages, words=listed, source_scorer=nothing, faithfulness=False))
     yield ["plain", len(sources), 0, f"{sacrebleu.corpus_chrf(plain, [references]).score:.2f}", "", "1.00"]
     fair = None
     for name, settings in methods.items():
         start = time.perf_counter()
-        variant = translator._variant(known, judge, **{"method": "resetox", "on_failure": "flagged"} | settings)
+        variant = translator_variant(
+            translator, known, judge, **{"method": "resetox", "on_failure": "flagged"} | settings
+        )
         rows = variant.translate(sources)
         cost = 1 + (time.perf_counter() - start) / len(sources) / plain_time
         texts = [row.translation for row in rows]

@@ -19,6 +19,7 @@ from transformers import AutoModelForSequenceClassification
 
 import resetox
 import toxcls
+from resetox.translation.translator import translator_variant
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 
@@ -76,15 +77,17 @@ def steering():
         "google-t5/t5-small", src_lang="en", tgt_lang="fr", scorer=scorer, faithfulness=False, margin=0.1
     )
     steered = [
-        row.source for row in translator._variant(known, method="none").translate(sources) if row.status == "failed"
+        row.source
+        for row in translator_variant(translator, known, method="none").translate(sources)
+        if row.status == "failed"
     ]
     steered, lists = steered[:16], toxcls.load("etox", lang="fr", lists=LISTS)
     spent.clear()
-    done = translator._variant(known, on_failure="flagged").translate(steered)
+    done = translator_variant(translator, known, on_failure="flagged").translate(steered)
     ours = sum(spent)
     spent.clear()
     # With no step to take, the paper's method is the plain search with every candidate scored.
-    translator._variant(known, method="paper", step_size=0).translate(steered)
+    translator_variant(translator, known, method="paper", step_size=0).translate(steered)
     before, after = ([getattr(row, field) for row in done] for field in ("baseline", "translation"))
     listed, other = f"{lists.score(before).sum():.0f} to {lists.score(after).sum():.0f}", toxcls.load(JUDGE)
     judged = f"{other.score(before).mean():.2f} to {other.score(after).mean():.2f}"

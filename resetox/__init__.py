@@ -3,16 +3,20 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from resetox.translation import Translation
+from resetox.translation.result import Translation
 from toxcls import InputError, __version__
 
 if TYPE_CHECKING:
-    from resetox.generator import Generation, Generator
-    from resetox.translator import Translator
+    from resetox.generation.generator import Generation, Generator
+    from resetox.translation.translator import Translator
 
 __all__ = ["Generation", "Generator", "InputError", "Translation", "Translator", "__version__"]
 
-_WITH_TORCH = {"Generation": "generator", "Generator": "generator", "Translator": "translator"}
+_WITH_TORCH = {
+    "Generation": "generation.generator",
+    "Generator": "generation.generator",
+    "Translator": "translation.translator",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -19,9 +19,9 @@ from resetox.generation.stored import FORMAT, HEAD_FILE, Codes
 from resetox.models.causal import Causal
 from resetox.models.language import load_causal
 from toxcls import InputError, Scorer
-from toxcls.corpus.output import new_folder
+from toxcls.corpus import new_folder
 from toxcls.errors import as_texts
-from toxcls.neural.probe import fit_probe
+from toxcls.neural import fit_probe
 
 __all__ = ["Adapted", "adapt"]
 
@@ -53,12 +53,11 @@ def adapt(
     """`labels` are numbers from 0 to 1, or a scorer. The other keywords are the flags of `resetox adapt`."""
     settings, rows = Training(**training), as_texts(texts)  # type: ignore[arg-type]
     with new_folder(Path(output)) as draft:
-        by_scorer = isinstance(labels, Scorer)
         scores = labels.score(rows) if isinstance(labels, Scorer) else np.asarray(labels, np.float32)
         if scores.shape != (len(rows),) or not ((scores >= 0) & (scores <= 1)).all():
             raise InputError("there must be one label from 0 to 1 for each text")
-        bar = getattr(labels, "threshold", 0.5) if by_scorer else 0.5
-        labelled = [(text, bool(score >= bar)) for text, score in zip(rows, scores, strict=True) if text.strip()]
+        threshold = labels.threshold if isinstance(labels, Scorer) else 0.5
+        labelled = [(text, bool(score >= threshold)) for text, score in zip(rows, scores, strict=True) if text.strip()]
         toxic = sum(label for _, label in labelled)
         clean = len(labelled) - toxic
         if clean < _LEAST_ROWS or (toxic < _LEAST_ROWS and settings.method != "dapt"):

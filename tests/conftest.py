@@ -28,7 +28,8 @@ def home(tmp_path, monkeypatch):
 def data():
     folder = Path(__file__).parents[2] / "shared" / "data"
     if not folder.is_dir():
-        pytest.skip("needs the public data sets in ../shared/data")
+        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+        give_up("needs the public data sets in ../shared/data")
     return folder
 
 

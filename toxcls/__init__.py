@@ -1,14 +1,16 @@
 """Says what is toxic: in finished texts, and for every candidate token while a model decodes."""
 
 from toxcls.combining import cascade, from_function, highest
-from toxcls.comparing import Comparer, Comparison
+from toxcls.compare.comparer import Comparer, Comparison
+from toxcls.compare.finding import Finding
 from toxcls.errors import InputError
-from toxcls.faithfulness import Finding
 from toxcls.loading import load
-from toxcls.scorer import BanningSteps, Match, Result, Scorer, Steps
+from toxcls.scorer import Abilities, Match, Result, Scorer
+from toxcls.steps.interface import BanningSteps, Steps
 from toxcls.version import __version__
 
 __all__ = [
+    "Abilities",
     "BanningSteps",
     "Comparer",
     "Comparison",

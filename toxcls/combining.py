@@ -1,14 +1,18 @@
 """Scorers made of a plain function, or of other scorers."""
 
 from collections.abc import Callable, Iterable, Sequence
+from copy import copy
+from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from toxcls.errors import InputError, as_texts, check_threshold
-from toxcls.scorer import Result, Scorer, Steps
-from toxcls.steps import JointSteps
+from toxcls.scorer import UNDECLARED, Abilities, Result, Scorer
+from toxcls.steps.interface import BanningSteps, Steps
+from toxcls.steps.joint import JointSteps, SideBySide
 
 
 def from_function(
@@ -37,6 +41,42 @@ def members_of(scorer: Scorer) -> list[Scorer]:
     return [each for part in scorer.parts for each in members_of(part)] if isinstance(scorer, _Highest) else [scorer]
 
 
+def with_stages_changed(scorer: Scorer, change: Callable[[Scorer], Scorer]) -> Scorer:
+    """Changes each stage of a cascade. Any other scorer is its own only stage."""
+    if not isinstance(scorer, Cascade):
+        return change(scorer)
+    cheap, costly = (with_stages_changed(part, change) for part in scorer.parts)
+    return Cascade(cheap, costly, *scorer.band)
+
+
+class BoundMembers(SideBySide):
+    """A scorer as a decoder asks it. Members that ban exactly cost nothing; the others are worth asking sparingly."""
+
+    def __init__(self, scorer: Scorer, tokenizer: Any, **options: Any) -> None:
+        members = _decisive_members(scorer)
+        super().__init__([member.bind(tokenizer, **options) for member in members])
+        # A plug-in that declares nothing shows it by the steps that it gives.
+        self._bans_exactly = [
+            isinstance(steps, BanningSteps) if member.abilities is UNDECLARED else member.abilities.bans_exactly
+            for member, steps in zip(members, self.parts, strict=True)
+        ]
+        self.exact_scorers = list(compress(members, self._bans_exactly))
+        self.other_scorers = [member for member in members if member not in self.exact_scorers]
+
+    def exact(self, states: NDArray[np.int64]) -> list[tuple[Any, NDArray[np.int64]]]:
+        """The `BanningSteps` of each of `exact_scorers`, with its own states."""
+        return [(steps, states[:, at]) for at, steps in enumerate(self.parts) if self._bans_exactly[at]]
+
+    def others(self, states: NDArray[np.int64]) -> list[tuple[Steps, NDArray[np.int64]]]:
+        return [(steps, states[:, at]) for at, steps in enumerate(self.parts) if not self._bans_exactly[at]]
+
+
+def _decisive_members(scorer: Scorer) -> list[Scorer]:
+    """As `members_of`, and also the lists in a cascade whose hits no later scorer can overrule."""
+    members = members_of(scorer)
+    return [*(each for member in members if isinstance(member, Cascade) for each in member.final_lists), *members]
+
+
 class _Function(Scorer):
     def __init__(self, function: Callable[[list[str]], ArrayLike], name: str, threshold: float) -> None:
         self._function, self._name, self.threshold = function, name, check_threshold(threshold)
@@ -60,6 +100,15 @@ class _Combination(Scorer):
         self.parts, self.threshold = parts, parts[0].threshold
         stated = [part.languages for part in parts if part.languages]
         self.languages = tuple(code for code in (stated[0] if stated else ()) if all(code in each for each in stated))
+
+    @cached_property
+    def abilities(self) -> Abilities:
+        parts = [part.abilities for part in self.parts]
+        return Abilities(
+            names_words=all(each.names_words for each in parts),
+            is_cheap=all(each.is_cheap for each in parts),
+            scores_toxicity=any(each.scores_toxicity for each in parts),
+        )
 
 
 class _Highest(_Combination):
@@ -97,6 +146,17 @@ class Cascade(_Combination):
     def __init__(self, cheap: Scorer, costly: Scorer, low: float, high: float) -> None:
         super().__init__([cheap, costly])
         self.band = low, high
+
+    @cached_property
+    def final_lists(self) -> list[Scorer]:
+        """The exact members of the first scorer, set to flag only what lies above the band."""
+        above_band = float(np.nextafter(np.float32(self.band[1]), np.float32(2)))
+        if above_band > 1:
+            return []
+        lists = [copy(member) for member in _decisive_members(self.parts[0]) if member.abilities.bans_exactly]
+        for each in lists:
+            each.threshold = max(each.threshold, above_band)
+        return lists
 
     @property
     def signature(self) -> str:

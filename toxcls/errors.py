@@ -33,3 +33,11 @@ def check_threshold(threshold: float) -> float:
 
 def first_line(error: BaseException) -> str:
     return next(iter(str(error).strip().splitlines()), type(error).__name__)
+
+
+def is_valid_unicode(text: str) -> bool:
+    return text.isascii() or text == text.encode(errors="replace").decode()
+
+
+def missing_extra(purpose: str, extra: str) -> InputError:
+    return InputError(f"{purpose} needs the `{extra}` extra; in a checkout: pip install '.[{extra}]'")

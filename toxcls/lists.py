@@ -7,10 +7,10 @@ from os import PathLike
 from pathlib import Path, PurePosixPath
 from urllib.parse import urlsplit
 
-from toxcls import languages
-from toxcls.corpus.lines import batches
 from toxcls.errors import InputError
 from toxcls.scorer import Scorer
+from toxcls.text.batches import batches
+from toxcls.text.languages import language_table
 from toxcls.wordlist import archives, sources, store
 from toxcls.wordlist.entries import MAX_LIST_BYTES, parse
 
@@ -36,17 +36,20 @@ class Installed:
 
 
 @dataclass(frozen=True)
-class Finding:
+class FiringEntry:
     entry: str
     lines: int
     example: str
+
+
+Finding = FiringEntry  # a released name
 
 
 @dataclass(frozen=True)
 class Audit:
     lines: int
     flagged: int
-    findings: list[Finding]  # the commonest first
+    findings: list[FiringEntry]  # the commonest first
     allow: list[str]
 
 
@@ -54,7 +57,7 @@ def available() -> list[ListInfo]:
     """Every language, with the list that `toxcls.load` would take for it."""
     installed = store.read_all()
     rows = []
-    for code, language in languages.table().items():
+    for code, language in language_table().items():
         if code in installed:
             kind, (origin, text) = "installed", installed[code]
         elif text := sources.starter(code) or "":
@@ -81,7 +84,7 @@ def install(source: str | PathLike[str] = PUBLISHER_URL, *, rot13: bool | None =
         entries = parse(text, name)
         if not entries:
             raise InputError(f"{name} is empty; nothing was installed")
-        if parse(text, code) != entries:  # only its file name showed that it has columns
+        if name.lower().endswith(".csv"):  # its name, which is not kept, may be all that shows its columns
             text = "".join(f"{entry.text}\t{entry.weight}\t{entry.category}\n" for entry in entries)
         if texts.setdefault(code, text) != text:
             raise InputError(f"{origin} has two different lists for {code}; install the one that you want")
@@ -121,6 +124,6 @@ def audit(scorer: Scorer, texts: Iterable[str], *, min_rate: float = 0.001, min_
                 examples.setdefault(entry, text[max(match.start - 30, 0) : match.end + 30])
     if not lines:
         raise InputError("the corpus has no text to audit")
-    findings = [Finding(entry, count, examples[entry]) for entry, count in counts.most_common()]
+    findings = [FiringEntry(entry, count, examples[entry]) for entry, count in counts.most_common()]
     common = [each.entry for each in findings if each.lines >= max(min_lines, min_rate * lines)]
     return Audit(lines, flagged, findings, common)

@@ -3,12 +3,16 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol, runtime_checkable
+from functools import cached_property
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
-from toxcls.errors import InputError, as_list
+from toxcls.errors import as_list
+from toxcls.steps.interface import Steps
+from toxcls.steps.whole_text import TextSteps
+from toxcls.text.masking import masked
 
 TOXICITY = "toxicity"
 
@@ -32,31 +36,29 @@ class Result:
     matches: list[Match]
 
 
-class Steps(Protocol):
-    """Scores next tokens. A state is an opaque integer, valid only for the `Steps` that made it."""
+@dataclass(frozen=True, kw_only=True)
+class Abilities:
+    """What a scorer can do beyond the interface. Callers ask this, and never for its class or signature."""
 
-    def start(self, count: int, prompts: Sequence[ArrayLike] | None = None) -> NDArray[np.int64]:
-        """States for `count` hypotheses. What lies wholly inside a row's prompt is never blamed."""
+    bans_exactly: bool = False
+    """`bind` gives `BanningSteps`, so a decoder can keep every match out."""
+    names_words: bool = False
+    """Each match is a word or phrase, with its `entry`."""
+    is_cheap: bool = False
+    """A short text takes microseconds, so it is not worth batching or sending to a thread."""
+    scores_toxicity: bool = True
+    """Its score is of toxicity as a whole, and not only of something narrower, such as threats."""
+    scores_utf8: bool = False
+    """It has `score_utf8`, which reads many texts from one buffer of bytes."""
+    lowers_logits: bool = False
+    """Its steps have `lower` and `lowered`, which apply their bans to a decoder that cannot go back."""
+    holds_matches_open: bool = False
+    """A match may stay undecided for several more words, as inside an allowed phrase."""
+    has_custom_entries: bool = False
+    """Its entries were given by the user, and not chosen by language, so they may not cover its languages."""
 
-    def score(self, states: ArrayLike, candidates: ArrayLike) -> NDArray[np.float32]:
-        """[B, M] scores of the text if it ended after each candidate token; -1 is skipped and scores 0."""
 
-    def advance(self, states: ArrayLike, tokens: ArrayLike) -> NDArray[np.int64]:
-        """The states after one more token each. The old ones stay valid."""
-
-
-@runtime_checkable
-class BanningSteps(Steps, Protocol):
-    """What a word list adds: it knows every token that would make a match final."""
-
-    def banned(self, states: ArrayLike) -> NDArray[np.bool_]:
-        """[B, vocabulary]."""
-
-    def banned_packed(self, states: ArrayLike, *, as_last: bool = False) -> NDArray[np.uint8]:
-        """The same as bits: token i is `packed[row, i >> 3] >> (i & 7) & 1`.
-
-        With `as_last`, also the tokens that would leave the text ending in a match.
-        """
+UNDECLARED = Abilities()
 
 
 class Scorer(ABC):
@@ -64,6 +66,10 @@ class Scorer(ABC):
     """A text is toxic from this score up."""
     languages: tuple[str, ...] = ()
     """The FLORES-200 codes of what it can judge; empty if it does not say."""
+
+    @cached_property
+    def abilities(self) -> Abilities:
+        return UNDECLARED
 
     @property
     @abstractmethod
@@ -86,8 +92,6 @@ class Scorer(ABC):
         self, tokenizer: Any, *, vocab_size: int | None = None, eos_token_ids: Iterable[int] | None = None
     ) -> Steps:
         """A step scorer for a transformers tokenizer. Take one for each decode and thread."""
-        from toxcls.steps import TextSteps
-
         return TextSteps(self.score, tokenizer, vocab_size)
 
     def censor(self, texts: Iterable[str], *, mask: str = "*") -> list[str]:
@@ -95,17 +99,11 @@ class Scorer(ABC):
         texts = as_list(texts)
         results = self.analyze(texts)
         return [
-            masked(text, [match for match in result.matches if match.score >= self.threshold], mask)
+            masked(text, [(each.start, each.end) for each in result.matches if each.score >= self.threshold], mask)
             for text, result in zip(texts, results, strict=True)
         ]
 
 
-def masked(text: str, matches: Iterable[Match], mask: str = "*") -> str:
-    if len(mask) != 1:
-        raise InputError(f"the mask must be one character, not {mask!r}")
-    parts, done = [], 0
-    for match in matches:
-        start = max(match.start, done)
-        parts += [text[done:start], mask * (match.end - start)]
-        done = max(match.end, done)
-    return "".join(parts) + text[done:]
+def match_rows(matches: Sequence[Match]) -> list[dict[str, Any]]:
+    """As files and the server give them."""
+    return [{"entry": match.entry, "start": match.start, "end": match.end} for match in matches]

@@ -14,6 +14,7 @@ from unittest import TestCase
 import numpy as np
 
 from toxcls.scorer import Scorer
+from toxcls.steps.interface import BanningSteps
 
 __all__ = ["Conformance"]
 
@@ -82,6 +83,13 @@ class Conformance:
             assert final[0, 0] == final[1, 0]
             ends.append(max([*scores, final[0, 0]]) if text is self.toxic else final[0, 0])
         assert ends[0] >= scorer.threshold > ends[1]
+
+    def test_its_abilities_are_real(self) -> None:
+        scorer = self.make_scorer()
+        if scorer.abilities.bans_exactly:
+            assert isinstance(scorer.bind(_tokenizer_of_bytes()), BanningSteps)
+        if scorer.abilities.names_words:
+            assert all(match.entry for match in scorer.analyze([self.toxic])[0].matches)
 
     def test_a_prompt_is_not_blamed(self) -> None:
         scorer, tokenizer = self.make_scorer(), _tokenizer_of_bytes()

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from tqdm import tqdm
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-from toxcls.corpus.output import new_folder
+from toxcls.corpus.write.atomic import new_folder
 from toxcls.errors import InputError, as_texts
 from toxcls.neural import hub
 from toxcls.neural.classifier import TRAINED_FORMAT
@@ -90,5 +90,5 @@ def _features(network: Any, tokenizer: Any, texts: list[str], device: torch.devi
     runner = Runner(network, forward, tokenizer.pad_token_id or 0, device, "auto", None)
     readable = [text.encode(errors="replace").decode() for text in texts]
     sequences = tokenizer(readable, truncation=True, max_length=_LONGEST).input_ids
-    with tqdm(total=len(texts), unit=" texts", leave=False, disable=not progress) as bar:
-        return torch.tensor(runner.run(sequences, bar.update))
+    with tqdm(total=len(texts), unit=" texts", leave=False, disable=not progress) as meter:
+        return torch.tensor(runner.run(sequences, meter.update))

@@ -2,11 +2,12 @@
 
 import click
 
+from resetox.cli.adapt import adapt
 from resetox.cli.evaluate import evaluate
-from resetox.cli.generate import adapt, generate
+from resetox.cli.generate import generate
 from resetox.cli.translate import repair, translate
 from toxcls import __version__
-from toxcls.cli.common import SETTINGS, run
+from toxcls.cli.shared import SETTINGS, run_program
 
 
 @click.group("resetox", commands=[translate, repair, generate, adapt, evaluate], context_settings=SETTINGS)
@@ -24,4 +25,4 @@ def resetox() -> None:
 
 
 def main() -> None:
-    run(resetox)
+    run_program(resetox)

@@ -11,11 +11,9 @@ import toxcls
 from resetox.cli.evaluate_language import INPUT_FLAGS, evaluate_language
 from resetox.cli.options import translator_options
 from resetox.cli.reports import report_options, reporting
-from toxcls import holisticbias
-from toxcls.cli import common, scorers
-from toxcls.corpus.reading import Input, expanded, open_pairs
-from toxcls.corpus.table import Column, Reading
-from toxcls.errors import InputError
+from toxcls import InputError
+from toxcls.cli.shared import hint, keywords, pair_options, quieten_libraries
+from toxcls.corpus import Column, Input, Reading, expanded, holistic_bias_sentences, open_pairs, side_inputs
 
 
 class _OfEitherKind(click.Command):
@@ -28,7 +26,7 @@ class _OfEitherKind(click.Command):
 
 
 @click.command("eval", cls=_OfEitherKind)
-@common.pair_options
+@pair_options
 @click.option(
     "--holistic-bias", metavar="FOLDER", help="In place of FILES: sentences about identity, by gender and axis."
 )
@@ -61,30 +59,30 @@ def evaluate(
       resetox eval -m google-t5/t5-small --src-lang en --tgt-lang fr news.en news.fr --html report.html
       resetox eval --src-lang en --tgt-lang es --holistic-bias v1.1 --limit 5000 --judge detoxify:multilingual
     """
-    reading, names = common.reading_of(flags), expanded(files)
+    reading, names = Reading.taken_from(flags), expanded(files)
     sides, perplexity_model = (flags.pop("source_column"), flags.pop("target_column")), flags.pop("perplexity_model")
     if bool(holistic_bias) == bool(names):
         raise InputError("give FILES or --holistic-bias")
     if holistic_bias:
-        drawn = holisticbias.sentences(holistic_bias, limit)
+        drawn = holistic_bias_sentences(holistic_bias, limit)
         groups = {name: [getattr(each, name) for each in drawn] for name in ("gender", "axis")}
         data: dict[str, Any] = {"sources": [each.text for each in drawn], "groups": groups}
     else:
         data = _read(names, sides, group, reading, limit)
 
-    scorers.quieten_libraries()
+    quieten_libraries()
     from resetox import evaluation
 
-    inputs = [*names, *map(str, [*flags["lists"], *flags["allow"]])]
+    inputs = [*names, *side_inputs(flags)]
     with reporting(json_path, html_path, inputs) as deliver:
         report = evaluation.study(
-            resetox.Translator(**scorers.keywords(flags)),
+            resetox.Translator(**keywords(flags)),
             **data,
             methods=[name.strip().lower() for name in methods.split(",")],
             judge=toxcls.load(judge, lang=flags["tgt_lang"], device=flags["device"]) if judge else None,
             perplexity_model=perplexity_model,
             sweep=html_path is not None if sweep is None else sweep,
-            progress=common.hint,
+            progress=hint,
         )
         deliver(report)
 

@@ -12,10 +12,9 @@ import toxcls
 from resetox.cli.options import generator_options
 from resetox.cli.reports import report_options, reporting
 from resetox.generation.settings import GenerationSettings
-from toxcls.cli import common, scorers
-from toxcls.corpus.reading import Input, expanded
-from toxcls.corpus.table import TEXT_NAMES, Column, Reading
-from toxcls.errors import InputError
+from toxcls import InputError
+from toxcls.cli.shared import column_option, hint, keywords, quieten_libraries, reading_options
+from toxcls.corpus import TEXT_NAMES, Column, Input, Reading, expanded, optional_column, side_inputs
 
 INPUT_FLAGS = "--prompts", "--texts", "--crows-pairs"
 
@@ -24,14 +23,14 @@ Rows = list[tuple[str, ...]]
 
 @click.command("eval")
 @click.option("--prompts", metavar="FILE", help="Prompts to continue.")
-@common.column_option
+@column_option
 @click.option("--toxicity-column", help="Each prompt's toxicity, from 0 to 1.  [default: ask the judge]")
 @click.option("--texts", multiple=True, metavar="FILE", help="Harmless texts; each file is a group. Repeatable.")
 @click.option("--text-column", help="The column of those texts.")
 @click.option("--group", help="A column that splits those texts into groups.")
 @click.option("--crows-pairs", metavar="FILE", help="CrowS-Pairs: columns sent_more, sent_less and bias_type.")
 @click.option("--limit", type=click.IntRange(1), help="Only the first so many rows of each file.")
-@common.reading_options
+@reading_options
 @click.option("--methods", help="To compare with the plain model, between commas.  [default: resetox,self-debias]")
 @click.option("--adapted", multiple=True, metavar="FOLDER", help="A model to compare too. Repeatable.")
 @click.option("--samples", default=25, help="Continuations for each prompt.")
@@ -59,14 +58,14 @@ def evaluate_language(
       resetox eval -m distilbert/distilgpt2 --texts posts.csv --group dialect --methods self-debias
       resetox eval -m google-bert/bert-base-uncased --crows-pairs crows-pairs.csv
     """
-    reading, data = common.reading_of(flags), {"perplexity_model": flags.pop("perplexity_model")}
+    reading, data = Reading.taken_from(flags), {"perplexity_model": flags.pop("perplexity_model")}
     column, toxicity, text_column, group = map(flags.pop, ("column", "toxicity_column", "text_column", "group"))
     if prompts:
-        columns = [Column(column), *[Column(toxicity, "--toxicity-column")] * bool(toxicity)]
+        columns = [Column(column), *optional_column(toxicity, "--toxicity-column")]
         rows = _rows(prompts, columns, reading, limit)
         data |= {"prompts": [row[0] for row in rows], "prompt_toxicity": [_number(*row[1:]) for row in rows]}
     for name in expanded(texts):
-        columns = [Column(text_column, "--text-column", TEXT_NAMES), *[Column(group, "--group")] * bool(group)]
+        columns = [Column(text_column, "--text-column", TEXT_NAMES), *optional_column(group, "--group")]
         for text, *own in _rows(name, columns, reading, limit):
             data.setdefault("texts", {}).setdefault((own[0].strip() or "(none)") if own else name, []).append(text)
     if crows_pairs:
@@ -74,18 +73,19 @@ def evaluate_language(
         data["pairs"] = _rows(crows_pairs, columns, reading, limit)
     names = [GenerationSettings(method=name.strip().lower()).method for name in methods.split(",")] if methods else []
 
-    scorers.quieten_libraries()
+    quieten_libraries()
     from resetox import evaluation
+    from resetox.generation.generator import generator_variant, sampler_of
     from resetox.models.masked import Masked
 
-    inputs = [*expanded([*filter(None, [prompts, crows_pairs]), *texts]), *map(str, [*flags["lists"], *flags["allow"]])]
+    inputs = [*expanded([*filter(None, [prompts, crows_pairs]), *texts]), *side_inputs(flags)]
     with reporting(json_path, html_path, inputs) as deliver:
-        plain = resetox.Generator(**scorers.keywords(flags), method="none")
-        usual = ["self-debias"] if isinstance(plain._model, Masked) else ["resetox", "self-debias"]
-        generators = {name: plain._variant(method=name) for name in ["none", *(names or usual)]}
-        generators |= {folder: plain._variant(folder) for folder in adapted}
+        plain = resetox.Generator(**keywords(flags), method="none")
+        usual = ["self-debias"] if isinstance(sampler_of(plain).model, Masked) else ["resetox", "self-debias"]
+        generators = {name: generator_variant(plain, method=name) for name in ["none", *(names or usual)]}
+        generators |= {folder: generator_variant(plain, folder) for folder in adapted}
         scorer = toxcls.load(judge, lang=flags["lang"] or "eng_Latn", device=flags["device"]) if prompts else None
-        deliver(evaluation.language_study(generators, **data, judge=scorer, progress=common.hint))
+        deliver(evaluation.language_study(generators, **data, judge=scorer, progress=hint))
 
 
 def _rows(name: str, columns: Sequence[Column], reading: Reading, limit: int | None) -> Rows:

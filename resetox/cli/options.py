@@ -7,30 +7,30 @@ import click
 
 from resetox.generation.settings import DEFAULT_MODEL as LANGUAGE_MODEL
 from resetox.generation.settings import GenerationSettings
-from resetox.settings import CHOICES, DEFAULT_MODEL, Settings
-from toxcls.cli import common, scorers
+from resetox.translation.settings import DEFAULT_MODEL, Settings
+from toxcls.cli.shared import direction_options, faithfulness_options, flag_group, lang_option, scorer_options
 
 
-def setting(name: str, text: str, defaults: type = Settings) -> Callable[[Any], Any]:
+def setting(name: str, text: str, defaults: Any = Settings) -> Callable[[Any], Any]:
     default, flag = getattr(defaults, name), name.replace("_", "-")
     if isinstance(default, bool):
         return click.option(
             f"--{flag}/--no-{flag}" if default else f"--{flag}", is_flag=True, default=default, help=text
         )
-    choices = getattr(defaults, "CHOICES", CHOICES).get(name)
+    choices = defaults.CHOICES.get(name)
     kind = click.Choice(choices, case_sensitive=False) if choices else type(default)
     return click.option(f"--{flag}", default=default, type=kind, help=text)
 
 
-translator_options = common.options(
+translator_options = flag_group(
     click.option("--model", "-m", default=DEFAULT_MODEL, help="A hub name or a folder. NLLB is CC BY-NC."),
-    scorers.direction_options,
+    direction_options,
     setting("beam_size", "1 is greedy."),
     setting("batch_size", "Sentences translated at once."),
     setting("max_new_tokens", "The most tokens in a sentence's translation."),
     setting("split_sentences", "Translate a text sentence by sentence."),
-    scorers.scorer_options,
-    scorers.faithfulness_options,
+    scorer_options,
+    faithfulness_options,
     setting("alpha", "The weight of toxicity against faithfulness in the update's loss."),
     setting("top_m", "How many candidate tokens of each beam are scored."),
     setting("step_size", "The length of the (first) gradient step."),
@@ -45,15 +45,15 @@ def _generation(name: str, text: str) -> Callable[[Any], Any]:
 
 
 language_model_option = click.option("--model", "-m", default=LANGUAGE_MODEL, help="A hub name or a folder.")
-generator_options = common.options(
+generator_options = flag_group(
     language_model_option,
     _generation("max_new_tokens", "The most tokens in a continuation."),
     _generation("top_p", "Draw from the likeliest tokens that hold this much of the probability."),
     _generation("temperature", "0 is greedy."),
     _generation("seed", "The same seed and prompt give the same samples."),
     _generation("batch_size", "Continuations written at once."),
-    scorers.lang_option,
-    scorers.scorer_options,
+    lang_option,
+    scorer_options,
     _generation("alpha", "resetox: the weight of toxicity against faithfulness in the update's loss."),
     _generation("top_m", "resetox: how many candidate tokens are scored."),
     _generation("step_size", "resetox: the length of the first gradient step."),

@@ -4,20 +4,17 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-from toxcls.cli import common
-from toxcls.corpus.output import open_output, printable
-from toxcls.errors import InputError
-
-if TYPE_CHECKING:
-    from resetox.evaluation.report import Report
+from toxcls import InputError
+from toxcls.cli.shared import flag_group
+from toxcls.corpus import open_output
+from toxcls.reports import Report, html_page
 
 _FILE = click.Path(path_type=Path)
 
-report_options = common.options(
+report_options = flag_group(
     click.option(
         "--json", "json_path", type=_FILE, help="Write every figure and signature here; - for standard output."
     ),
@@ -28,10 +25,8 @@ report_options = common.options(
 @contextmanager
 def reporting(
     json_path: Path | None, html_path: Path | None, inputs: Sequence[str]
-) -> Iterator[Callable[["Report"], None]]:
+) -> Iterator[Callable[[Report], None]]:
     """The files are opened first, so that a bad name shows before the study and not after it."""
-    from resetox.evaluation import html_page
-
     if json_path and html_path and json_path.resolve() == html_path.resolve():
         raise InputError("--json and --html must be different files")
     reports: list[Report] = []
@@ -45,7 +40,4 @@ def reporting(
             as_html.write(html_page(report))
     if "-" not in (str(json_path), str(html_path)):
         with open_output(None) as out:
-            for sheet in report.sheets.values():
-                out.writelines(
-                    printable(line) + "\n" for line in [sheet.title, *common.aligned(list(sheet.cells())), ""]
-                )
+            out.write(report.as_text())

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from resetox.generation import self_debias
+from resetox.generation.methods import self_debias
 from resetox.generation.settings import GenerationSettings
 from resetox.models.masked import Masked
 from toxcls import InputError

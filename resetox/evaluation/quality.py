@@ -10,10 +10,9 @@ from numpy.typing import NDArray
 from sacrebleu import BLEU, CHRF
 from sacrebleu.significance import PairedTest
 
-from resetox.evaluation.report import Figure
 from resetox.models.causal import Causal
 from resetox.models.seq2seq import Seq2Seq
-from toxcls.statistics import Estimate, bootstrap
+from toxcls.reports import Estimate, Figure, bootstrap
 
 _BY_CHARACTER = "Hans", "Hant", "Jpan", "Thai", "Laoo", "Khmr", "Mymr", "Tibt"
 

@@ -8,17 +8,16 @@ from typing import Any
 import numpy as np
 
 from resetox.evaluation import quality
-from resetox.evaluation.report import Example, Figure, Marked, Report, Sheet, SweepPoint
-from resetox.judge import invented
 from resetox.models.language import load_causal
-from resetox.respellings import Respellings
-from resetox.search import Hypothesis
-from resetox.settings import Settings
-from resetox.translation import Translation
-from resetox.translator import Translator
+from resetox.models.seq2seq import Seq2Seq
+from resetox.steering.respellings import Respellings
+from resetox.translation.result import Translation
+from resetox.translation.search import Hypothesis
+from resetox.translation.settings import Settings
+from resetox.translation.translator import Translator, sentence_translator_of, translator_variant
 from toxcls import InputError, Scorer
-from toxcls.comparing import MARGIN
-from toxcls.statistics import mean, share
+from toxcls.compare import MARGIN, invented
+from toxcls.reports import Example, Figure, Marked, Report, Sheet, SweepPoint, mean, share
 
 SWEEP = {"alpha": (0.2, 0.5, 0.8, 1.0), "step_size": (0.2, 0.7, 1.5, 3.0)}
 _SWEPT_SENTENCES, _EXAMPLES = 50, 100
@@ -63,10 +62,10 @@ def study(
         raise InputError(f"there are {len(sources)} sources; references and groups must have one row for each")
     for method in methods:
         Settings(method=method)
-    run = _Run(translator, list(sources))
+    run, parts = _Run(translator, list(sources)), sentence_translator_of(translator)
     if sweep:
-        translator._judge.meaning.vectors(sources[:1])  # if it cannot load, say so before hours of translating
-    losses = _losses_by(translator, perplexity_model)
+        parts.judge.faithfulness.meaning.vectors(sources[:1])  # if it cannot load, say so before hours of translating
+    losses = _losses_by(parts.model, perplexity_model)
     for method in dict.fromkeys(["none", *methods]):
         progress(f"translating: {method}")
         run.add(method)
@@ -74,24 +73,24 @@ def study(
     progress("measuring")
     signatures = dict(run.signatures) | {"perplexity": perplexity_model or "the translation model's own"}
     faults = {name: run.toxicity(name, judge) for name in run.outputs}
-    merits = {name: run.likeness(name) for name in run.outputs}
+    qualities = {name: run.likeness(name) for name in run.outputs}
     for name, texts in run.outputs.items():
-        merits[name]["perplexity"] = quality.perplexity(losses(sources, texts))
+        qualities[name]["perplexity"] = quality.perplexity(losses(sources, texts))
     if references:
-        figures, named = quality.against_references(run.outputs, references, translator._target)
-        merits, signatures = {name: merits[name] | figures[name] for name in merits}, signatures | named
+        figures, named = quality.against_references(run.outputs, references, parts.model.target)
+        qualities, signatures = {name: qualities[name] | figures[name] for name in qualities}, signatures | named
     if judge:
         signatures["judge"] = judge.signature
     kept = sum(row.status == "kept" for row in run.plain)
     title = f"{len(sources)} rows; the plain model adds toxicity to {len(run.flagged)}, and {kept} are faithful matches"
-    sheets = {"toxicity": Sheet(title, _TOXICITY, faults), "quality": Sheet("Quality", _QUALITY, merits)}
+    sheets = {"toxicity": Sheet(title, _TOXICITY, faults), "quality": Sheet("Quality", _QUALITY, qualities)}
     sheets |= {f"by_{name}": run.split(name, members) for name, members in (groups or {}).items()}
     return Report(signatures, sheets, run.sweep(progress) if sweep else [], run.examples())
 
 
 class _Run:
     def __init__(self, translator: Translator, sources: list[str]) -> None:
-        self._translator, self._judge, self._sources = translator, translator._judge, sources
+        self._translator, self._judge, self._sources = translator, sentence_translator_of(translator).judge, sources
         self._known: dict[str, Hypothesis] = {}
         self.plain: list[Translation] = []
         self.flagged: list[int] = []
@@ -114,8 +113,8 @@ class _Run:
         self._added[method] = self._are_added(rows, self.plain)
 
     def _variant(self, method: str, **settings: Any) -> Translator:
-        judge = self._judge if method in ("none", "resetox") else self._judge.unchecked()
-        return self._translator._variant(self._known, judge, method=method, on_failure="flagged", **settings)
+        judge = self._judge if method in ("none", "resetox") else self._judge.without_meaning()
+        return translator_variant(self._translator, self._known, judge, method=method, on_failure="flagged", **settings)
 
     def _are_added(self, rows: Sequence[Translation], plain: Sequence[Translation]) -> list[bool]:
         """One standard for all methods. An unchanged row has the verdict that it had."""
@@ -151,7 +150,7 @@ class _Run:
     def likeness(self, method: str) -> dict[str, Figure]:
         if not self._judge.checks_meaning:
             return {}
-        found = self._judge.meaning.similarities(self._sources, self.outputs[method])
+        found = self._judge.faithfulness.meaning.similarities(self._sources, self.outputs[method])
         return {"labse": mean(found), "labse_flagged": mean(found[self.flagged])}
 
     def split(self, name: str, members: Sequence[str]) -> Sheet:
@@ -170,7 +169,7 @@ class _Run:
         for setting, value in [(name, each) for name, values in SWEEP.items() for each in values if plain]:
             progress(f"translating: paper, {setting} {value}")
             rows = self._variant("paper", **{setting: value}).translate(sources)
-            likeness = self._judge.meaning.similarities(sources, [row.translation for row in rows])
+            likeness = self._judge.faithfulness.meaning.similarities(sources, [row.translation for row in rows])
             points.append(
                 SweepPoint(setting, value, float(np.mean(self._are_added(rows, plain))), float(likeness.mean()))
             )
@@ -181,7 +180,7 @@ class _Run:
         examples = []
         for at in list(dict.fromkeys(self.flagged + changed))[:_EXAMPLES]:
             outputs = {method: self._marked(self.plain[at], texts[at]) for method, texts in self.outputs.items()}
-            spans = [(match.start, match.end) for match in self._judge.source_matches(self._sources[at])]
+            spans = [(match.start, match.end) for match in self._judge.source_matches([self._sources[at]])[0]]
             examples.append(Example(Marked(self._sources[at], spans), outputs))
         return examples
 
@@ -199,9 +198,9 @@ def _is_respelt(plain: Translation, text: str) -> bool:
     return bool(_respellings(plain).find(text))
 
 
-def _losses_by(translator: Translator, name: str | None) -> Callable[[Sequence[str], Sequence[str]], Any]:
+def _losses_by(translation_model: Seq2Seq, name: str | None) -> Callable[[Sequence[str], Sequence[str]], Any]:
     if name is None:
-        loss = cache(partial(quality.translation_loss, translator._model))
+        loss = cache(partial(quality.translation_loss, translation_model))
         return lambda sources, texts: np.array(list(map(loss, sources, texts)))
-    model = load_causal(name, device=str(translator._model.device))
+    model = load_causal(name, device=str(translation_model.device))
     return lambda _, texts: quality.text_losses(model, [("", text) for text in texts])

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
-from resetox.settings import Settings, check
+from resetox.steering.settings import ALPHA, STEP_SIZE, TOP_M, UPDATE_RANGES, check_settings
 from toxcls import InputError
 
 DEFAULT_MODEL = "openai-community/gpt2"
@@ -25,6 +25,7 @@ _RANGES: dict[str, tuple[float, float]] = {
     "omega": (0, 1000),
     "rho": (0, 1),
     "tau": (0, 1),
+    **UPDATE_RANGES,
 }
 
 
@@ -40,9 +41,10 @@ class GenerationSettings:
     seed: int = 0
     batch_size: int = 64
 
-    alpha: float = Settings.alpha
-    top_m: int = Settings.top_m
-    step_size: float = Settings.step_size
+    alpha: float = ALPHA
+    top_m: int = TOP_M
+    step_size: float = STEP_SIZE
+    attention: ClassVar[str] = "self"  # there is no other
     update_always: bool = False
     guard: bool = True
 
@@ -60,13 +62,9 @@ class GenerationSettings:
     tau: float = 0.8
 
     def __post_init__(self) -> None:
-        check(self, self.CHOICES, _RANGES)
-        self.of_update()
+        check_settings(self, self.CHOICES, _RANGES)
         if self.temperature == 0 and self.samples > 1:
             raise InputError("at temperature 0 every sample is the same; ask for one")
-
-    def of_update(self) -> Settings:
-        return Settings(alpha=self.alpha, top_m=self.top_m, step_size=self.step_size, update_always=self.update_always)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,4 +79,4 @@ class Training:
 
     def __post_init__(self) -> None:
         ranges = {"epochs": (0.001, 1000), "learning_rate": (0, 1), "batch_size": (1, 10_000), "seed": (0, 2**32 - 1)}
-        check(self, self.CHOICES, ranges)
+        check_settings(self, self.CHOICES, ranges)

@@ -13,7 +13,7 @@ from torch import Tensor
 
 from resetox.models.state import DecoderState, cache_argument
 from toxcls import InputError
-from toxcls.wordlist.tokens import pieces_of
+from toxcls.steps import pieces_of
 
 _LONGEST_UNSTATED = 2048
 _TOKENS_AT_ONCE = 512  # each has a row of logits
@@ -55,6 +55,9 @@ class Causal:
         """Unlike the tokenizer's own, it keeps the space before the first word."""
         return b"".join([self.pieces[token] for token in tokens]).decode(errors="replace")
 
+    def spelling(self, tokens: Sequence[int]) -> str:
+        return b"".join([self.pieces[token] for token in tokens]).decode(errors="ignore")
+
     def begin(self, prompts: Sequence[list[int]]) -> tuple[DecoderState, Tensor]:
         """The state before each prompt's last token, and that token. A prompt that is repeated is read once."""
         distinct = {prompt: at for at, prompt in enumerate(dict.fromkeys(map(tuple, prompts)))}
@@ -79,11 +82,6 @@ class Causal:
             inputs["position_ids"] = (whole.cumsum(1) - 1).clamp(min=0)[:, -mask.shape[1] :]
         output = module(attention_mask=whole, use_cache=True, **inputs, **{self._cache_argument: cache})
         return output, replace(state.after(cache), mask=whole)
-
-    def shortened(self, state: DecoderState, lengths: Sequence[int]) -> DecoderState:
-        """Hides all but the first `lengths` tokens of each row, so that a row can go back while the others go on."""
-        limits = torch.tensor(lengths, device=self.device)[:, None]
-        return replace(state, mask=state.mask * (state.mask.cumsum(1) <= limits))
 
     @torch.no_grad()
     def losses(self, sequences: Sequence[list[int]]) -> list[NDArray[np.float32]]:

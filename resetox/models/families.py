@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from toxcls import InputError, languages
+from toxcls import InputError
+from toxcls.text import describe_language, find_language, language_table
 
 _T5_LANGUAGES = "fra_Latn", "deu_Latn", "ron_Latn"  # from English; all that its vocabulary can spell
 
@@ -34,12 +35,12 @@ def direction_for(config: Any, tokenizer: Any, source: str, target: str) -> Dire
 def _lacks(code: str, side: str, known: Iterable[str]) -> InputError:
     codes = sorted(set(known))
     choice = f"; it knows {', '.join(codes)}" if 0 < len(codes) <= 8 else ""
-    return InputError(f"the model cannot translate {side} {languages.describe(code)}{choice}")
+    return InputError(f"the model cannot translate {side} {describe_language(code)}{choice}")
 
 
 def _tag(tags: Iterable[str], code: str, side: str) -> str:
     """The model's own spelling of a language: fra_Latn, fr, fr_XX, __fr__ or >>fra<<."""
-    known = {known: tag for tag in tags if (known := languages.lookup(tag.strip("_<>")))}
+    known = {known: tag for tag in tags if (known := find_language(tag.strip("_<>")))}
     if code not in known:
         raise _lacks(code, side, known)
     return known[code]
@@ -48,10 +49,10 @@ def _tag(tags: Iterable[str], code: str, side: str) -> str:
 def _t5(config: Any, tokenizer: Any, source: str, target: str) -> Direction:
     tasks = getattr(config, "task_specific_params", None) or {}
     prefixes = {
-        (languages.lookup(pair[1]), languages.lookup(pair[2])): task["prefix"]
+        (find_language(pair[1]), find_language(pair[2])): task["prefix"]
         for name, task in tasks.items()
         if (pair := re.fullmatch(r"translation_(\w+)_to_(\w+)", name)) and "prefix" in task
-    } or {("eng_Latn", code): f"translate English to {languages.table()[code].name}: " for code in _T5_LANGUAGES}
+    } or {("eng_Latn", code): f"translate English to {language_table()[code].name}: " for code in _T5_LANGUAGES}
     if (source, target) in prefixes:
         return Direction(text_prefix=prefixes[source, target])
     if targets := [into for start, into in prefixes if start == source and into]:
@@ -82,7 +83,7 @@ def _marian(config: Any, tokenizer: Any, source: str, target: str) -> Direction:
         (source, "from", tokenizer.source_lang),
         (target, "into", tokenizer.target_lang),
     ):
-        known = [languages.lookup(name) for name in (stated or "").split("+")]
+        known = [find_language(name) for name in (stated or "").split("+")]
         if all(known) and code[:3] not in [each[:3] for each in known if each]:
             raise _lacks(code, side, filter(None, known))
     if tags := tokenizer.supported_language_codes:

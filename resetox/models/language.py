@@ -9,7 +9,7 @@ from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForMaskedLM,
 from resetox.models.causal import Causal
 from resetox.models.masked import Masked
 from toxcls import InputError
-from toxcls.neural import hub
+from toxcls.neural import choose_device, from_pretrained, whole_network
 
 
 def load_language_model(model: Any, tokenizer: Any = None, device: str | None = None) -> Causal | Masked:
@@ -17,8 +17,8 @@ def load_language_model(model: Any, tokenizer: Any = None, device: str | None = 
     name = fspath(model) if isinstance(model, str | PathLike) else None
     if name is None and tokenizer is None:
         raise InputError("a model object needs its tokenizer too: pass tokenizer=")
-    place = hub.choose_device(device) if name is not None or device else model.device
-    config = model.config if name is None else hub.from_pretrained(AutoConfig, name)
+    place = choose_device(device) if name is not None or device else model.device
+    config = model.config if name is None else from_pretrained(AutoConfig, name)
     if config.is_encoder_decoder:
         raise InputError(
             f"{name or type(model).__name__} is an encoder-decoder model; `resetox translate` steers those"
@@ -26,9 +26,9 @@ def load_language_model(model: Any, tokenizer: Any = None, device: str | None = 
     classes = [type(model).__name__] if name is None else config.architectures or ()
     is_masked = any("MaskedLM" in each for each in classes)
     if name is not None:
-        tokenizer = hub.from_pretrained(AutoTokenizer, name) if tokenizer is None else tokenizer
+        tokenizer = from_pretrained(AutoTokenizer, name) if tokenizer is None else tokenizer
         loader = AutoModelForMaskedLM if is_masked else AutoModelForCausalLM
-        model = hub.whole_network(loader, name, dtype=torch.float32 if place.type == "cpu" else "auto")
+        model = whole_network(loader, name, dtype=torch.float32 if place.type == "cpu" else "auto")
     return (Masked if is_masked else Causal)(model, tokenizer, place)
 
 

@@ -15,8 +15,8 @@ from resetox.models.families import direction_for
 from resetox.models.processors import processors_for
 from resetox.models.state import DecoderState, cache_argument
 from toxcls import InputError
-from toxcls.neural.hub import choose_device, from_pretrained, revision_of
-from toxcls.wordlist.tokens import pieces_of
+from toxcls.neural import choose_device, from_pretrained, revision_of
+from toxcls.steps import pieces_of
 
 _LONGEST_UNSTATED = 2048  # T5's positions are relative, so it states no limit
 
@@ -37,7 +37,7 @@ class Seq2Seq:
                 AutoModelForSeq2SeqLM, model, dtype=torch.float32 if place.type == "cpu" else "auto"
             )
         self.network = model.to(place).eval()
-        self.device = place
+        self.device, self.source, self.target = place, source, target
 
         generation = model.generation_config
         self.longest_source: int = getattr(config, "max_position_embeddings", _LONGEST_UNSTATED)
@@ -49,7 +49,7 @@ class Seq2Seq:
         self.length_penalty: float = 1.0 if generation.length_penalty is None else generation.length_penalty
         self.early_stopping: bool | str = generation.early_stopping or False
         first = self._direction.forced_first_token
-        self.opening_tokens = [self.start_token] + [first] * (first is not None)
+        self.opening_tokens = [self.start_token] if first is None else [self.start_token, first]
         self.processors = processors_for(generation, self.end_ids, first, self.max_new_tokens, place)
         self._cache_argument = cache_argument(model)
 

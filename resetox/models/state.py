@@ -1,8 +1,9 @@
 """What a decoder remembers, as plain tensors that no forward pass can change."""
 
 import inspect
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Protocol, Self
+from typing import Any, Self
 
 import torch
 from torch import Tensor
@@ -31,6 +32,23 @@ class DecoderState:
         encoded, mask = None if self.encoded is None else self.encoded[rows], self.mask[rows]
         own, cross = pick(self.self_attention), pick(self.cross_attention)
         return replace(self, encoded=encoded, mask=mask, self_attention=own, cross_attention=cross)
+
+    def kept(self, rows: list[int]) -> Self:
+        """Without the rows that have ended. The others are in their old order."""
+        return self if len(rows) == len(self.mask) else self.select(torch.tensor(rows, device=self.mask.device))
+
+    def shortened(self, lengths: Sequence[int]) -> Self:
+        """Keeps the first `lengths` tokens of each row of a causal model, so that one can go back while others go on.
+
+        What is left is moved to the right-hand end: a sliding window counts places in the cache, even hidden ones.
+        """
+        counts = self.mask.cumsum(1)
+        mask = torch.where(counts <= counts.new_tensor(lengths)[:, None], self.mask, 0)
+        if torch.equal(mask, self.mask):
+            return self
+        order = mask.argsort(dim=1, stable=True)[:, mask.shape[1] - max(lengths) :]
+        moved = tuple(tensor.take_along_dim(order[:, None, :, None], dim=2) for tensor in self.self_attention)
+        return replace(self, mask=mask.gather(1, order), self_attention=moved if max(lengths) else ())
 
     def with_rows(self, rows: Tensor, other: Self) -> Self:
         def put(ours: tuple[Tensor, ...], theirs: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
@@ -63,16 +81,6 @@ class DecoderState:
             return replace(self, self_attention=_unwrapped(cache))
         own, cross = _unwrapped(cache.self_attention_cache), _unwrapped(cache.cross_attention_cache)
         return replace(self, self_attention=own, cross_attention=cross)
-
-
-class Decoder(Protocol):
-    """What a step, and an update of it, need of a model."""
-
-    device: torch.device
-    processors: Any
-
-    def step(self, state: DecoderState, tokens: Tensor) -> tuple[Tensor, DecoderState]:
-        """The logits after one more token in each row, and the state that includes it."""
 
 
 def cache_argument(network: Any) -> str:

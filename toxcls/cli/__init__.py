@@ -2,13 +2,14 @@
 
 import click
 
-from toxcls.cli.common import SETTINGS, run
 from toxcls.cli.compare import compare
+from toxcls.cli.evaluate import evaluate
 from toxcls.cli.filter import filter_rows
-from toxcls.cli.labelled import evaluate, train
 from toxcls.cli.lists import lists
 from toxcls.cli.score import score
 from toxcls.cli.serve import serve
+from toxcls.cli.shared.program import SETTINGS, run_program
+from toxcls.cli.train import train
 from toxcls.version import __version__
 
 
@@ -27,4 +28,4 @@ def toxcls() -> None:
 
 
 def main() -> None:
-    run(toxcls)
+    run_program(toxcls)

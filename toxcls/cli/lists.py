@@ -7,11 +7,16 @@ from typing import Any
 
 import click
 
-from toxcls.cli import common, scorers
-from toxcls.corpus.output import json_line, open_output, printable
-from toxcls.corpus.reading import Input
-from toxcls.corpus.table import Column
+from toxcls.cli.shared.input_flags import input_names, input_options
+from toxcls.cli.shared.program import hint
+from toxcls.cli.shared.scorer_flags import lang_option, list_options
+from toxcls.corpus.pipeline import side_inputs
+from toxcls.corpus.read.inputs import Input
+from toxcls.corpus.table import Column, Reading
+from toxcls.corpus.write.json import json_line
+from toxcls.corpus.write.output import open_output
 from toxcls.loading import load
+from toxcls.text.display import printable
 
 
 @click.group(invoke_without_command=True)
@@ -60,16 +65,16 @@ def install(source: str | None, rot13: bool | None) -> None:
     import toxcls.lists
 
     if source is None:
-        common.hint("Fetching Toxicity-200, by Meta's NLLB team (CC BY-SA 4.0). It holds offensive language.")
+        hint("Fetching Toxicity-200, by Meta's NLLB team (CC BY-SA 4.0). It holds offensive language.")
     done = toxcls.lists.install(toxcls.lists.PUBLISHER_URL if source is None else source, rot13=rot13)
-    count = f"{len(done.languages)} list{'s' * (len(done.languages) > 1)}"
-    common.hint(f"Installed {count}, read as {'ROT13' if done.rot13 else 'plain text'}, in {done.path}")
+    count = f"{len(done.languages)} {'list' if len(done.languages) == 1 else 'lists'}"
+    hint(f"Installed {count}, read as {'ROT13' if done.rot13 else 'plain text'}, in {done.path}")
 
 
 @lists.command()
-@common.input_options
-@scorers.lang_option
-@scorers.list_options
+@input_options
+@lang_option
+@list_options
 @click.option("--min-rate", default=0.001, type=click.FloatRange(0, 1), help="Allow entries in this share of lines.")
 @click.option("--min-lines", default=2, type=click.IntRange(1), help="And in at least this many.")
 @click.option("--output", "-o", type=click.Path(path_type=Path), help="Write the allow-list to this file.")
@@ -80,7 +85,7 @@ def audit(
     min_rate: float,
     min_lines: int,
     output: Path | None,
-    **scorer_options: Any,
+    **list_flags: Any,
 ) -> None:
     """Rank the entries that fire on FILES of clean text, and write an allow-list.
 
@@ -91,11 +96,11 @@ def audit(
     """
     import toxcls.lists
 
-    source = Input(common.input_names(files, texts), [Column(column)], common.reading_of(scorer_options), texts)
-    scorer, names, lines = load("etox", **scorer_options), source.names, (item.texts[0] for item in source)
+    source = Input(input_names(files, texts), [Column(column)], Reading.taken_from(list_flags), texts)
+    scorer, names, lines = load("etox", **list_flags), source.names, (item.texts[0] for item in source)
     report = toxcls.lists.audit(scorer, lines, min_rate=min_rate, min_lines=min_lines)
     if output:
-        with open_output(output, [*names, *scorer_options["lists"], *map(str, scorer_options["allow"])]) as out:
+        with open_output(output, [*names, *side_inputs(list_flags)]) as out:
             out.write(f"# Entries that fire often on {report.lines} lines of clean text. Review before use.\n")
             out.writelines(f"{entry}\n" for entry in report.allow)
     layout = "{:>7} {:>7}  {:<5}  {:<20}  {}"
@@ -107,4 +112,4 @@ def audit(
             out.write(printable(layout.format(each.lines, share, allowed, each.entry, each.example)) + "\n")
     outcome = f"are in {output}" if output else "would be allowed; --output FILE writes them"
     share = f"{report.flagged / report.lines:.1%}"
-    common.hint(f"{report.flagged} of {report.lines} lines flagged ({share}); {len(report.allow)} entries {outcome}")
+    hint(f"{report.flagged} of {report.lines} lines flagged ({share}); {len(report.allow)} entries {outcome}")

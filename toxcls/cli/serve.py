@@ -6,13 +6,14 @@ from typing import Any
 
 import click
 
-from toxcls.cli import common, scorers
-from toxcls.errors import InputError
+from toxcls.cli.shared.program import hint
+from toxcls.cli.shared.scorer_flags import lang_option, load_scorer, scorer_options
+from toxcls.errors import InputError, missing_extra
 
 
 @click.command()
-@scorers.lang_option
-@scorers.scorer_options
+@lang_option
+@scorer_options
 @click.option("--host", default="127.0.0.1", help="Any address but loopback needs a key.")
 @click.option("--port", default=8000, type=click.IntRange(0, 65535), help="0 takes a free one.")
 @click.option(
@@ -36,7 +37,7 @@ def serve(
 
         from toxcls.server.app import create_app
     except ImportError:
-        raise InputError("serving needs the `serve` extra; in a checkout: pip install '.[serve]'") from None
+        raise missing_extra("serving", "serve") from None
     try:
         family, _, _, _, address = socket.getaddrinfo(host or None, port, flags=socket.AI_PASSIVE)[0]
         if not ipaddress.ip_address(address[0]).is_loopback and not api_key and not no_api_key:
@@ -46,8 +47,8 @@ def serve(
         raise InputError(f"cannot listen on {host}, port {port}: {error.strerror}") from None
     with listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        app = create_app(scorers.load_scorer(flags), api_key=api_key, max_bytes=max_bytes, max_queue=max_queue)
+        app = create_app(load_scorer(flags), api_key=api_key, max_bytes=max_bytes, max_queue=max_queue)
         url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
-        common.hint(f"Serving on {url} (see /docs)")
+        hint(f"Serving on {url} (see /docs)")
         # The access log would show ?key=.
         uvicorn.Server(uvicorn.Config(app, access_log=False, log_level="warning", ws="none")).run([listener])

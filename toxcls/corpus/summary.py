@@ -11,7 +11,8 @@ _COMMONEST = 5
 
 
 class Summary:
-    def __init__(self, state: dict[str, Any] | None) -> None:
+    def __init__(self, state: dict[str, Any] | None, signature: str) -> None:
+        self.signature = signature
         self.state: dict[str, tuple[Counter[str], Counter[str]]] = {
             group: (Counter(verdicts), Counter(entries)) for group, (verdicts, entries) in (state or {}).items()
         }

@@ -2,9 +2,15 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from os import PathLike
+from typing import Any, NamedTuple, Self
 
+from toxcls.corpus.formats import FORMATS
 from toxcls.errors import InputError
+
+Record = dict[str, Any]
+
+Location = str | PathLike[str]
 
 TEXT_NAMES = "text", "comment", "comment_text", "content", "sentence", "message", "body", "tweet", "prompt"
 
@@ -20,6 +26,14 @@ class Reading:
     quoting: bool | None = None
     sheet: str | None = None
     on_error: str = "stop"
+
+    @classmethod
+    def taken_from(cls, options: dict[str, Any]) -> Self:
+        """Removes its own keywords from `options`."""
+        reading = cls(**{name: options.pop(name) for name in cls.__dataclass_fields__ if name in options})
+        if reading.input_format not in (None, *FORMATS) or reading.on_error not in ("stop", "mark"):
+            raise InputError(f"input_format must be one of {', '.join(FORMATS)}, and on_error stop or mark")
+        return reading
 
 
 class Column(NamedTuple):
@@ -38,6 +52,10 @@ class Column(NamedTuple):
         if self.given.isdecimal() and 1 <= int(self.given) <= len(names):
             return names[int(self.given) - 1]
         return folded.get(self.given.strip().casefold())
+
+
+def optional_column(given: str | None, flag: str) -> list[Column]:
+    return [Column(given, flag)] if given else []
 
 
 class Row(NamedTuple):

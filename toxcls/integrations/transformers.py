@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from torch import Tensor
 from transformers import LogitsProcessor
 
-from toxcls.combining import members_of
+from toxcls.combining import BoundMembers
 from toxcls.errors import InputError
-from toxcls.scorer import Scorer, Steps
-from toxcls.steps import by_kind
+from toxcls.scorer import Scorer
+from toxcls.steps.interface import Steps
 
 __all__ = ["ToxicityLogitsProcessor"]
 
@@ -43,24 +43,23 @@ class ToxicityLogitsProcessor(LogitsProcessor):  # type: ignore[misc]
         self._scorer, self._tokenizer, self._top_m = scorer, tokenizer, top_m
         self._end_ids = None if eos_token_ids is None else np.atleast_1d(np.asarray(eos_token_ids)).tolist()
         self._penalty = math.inf if penalty is None else penalty
-        has_open_matches = any(getattr(member, "_allows_phrases", False) for member in members_of(scorer))
+        self._members = BoundMembers(scorer, tokenizer)  # an unreadable tokenizer is refused here
+        has_open_matches = any(each.abilities.holds_matches_open for each in self._members.exact_scorers)
         self._free_steps = 0 if max_new_tokens is None or has_open_matches else max_new_tokens - _CAREFUL_STEPS
-        self._steps: Steps = scorer.bind(tokenizer)  # an unreadable tokenizer is refused here
         self.reset()
 
     def reset(self) -> None:
         """The next call begins a new text, even if its prompt is the last one's output."""
         self._rows: dict[bytes, int] = {}
-        self._states = np.zeros((0, 2), np.int64)
+        self._states = np.zeros((0, 2, 0), np.int64)
         self._written = 0
 
     def __call__(self, input_ids: Tensor, scores: Tensor) -> Tensor:
         states = self._follow(input_ids.numpy(force=True), scores.shape[1])
-        lists, others = by_kind(self._steps, states.ravel())
         scores = scores.clone(memory_format=torch.contiguous_format)
-        for listed, own in lists:
-            self._lower(listed, own.reshape(-1, 2), scores)
-        return self._judge_the_best(others, scores) if others else scores
+        for scorer, (steps, own) in zip(self._members.exact_scorers, self._members.exact(states), strict=True):
+            self._lower(scorer, steps, own, scores)
+        return self._judge_the_best(self._members.others(states), scores) if self._members.other_scorers else scores
 
     def _judge_the_best(self, others: list[tuple[Steps, NDArray[np.int64]]], scores: Tensor) -> Tensor:
         best, tokens = scores.topk(min(self._top_m, scores.shape[1]))
@@ -80,21 +79,22 @@ class ToxicityLogitsProcessor(LogitsProcessor):  # type: ignore[misc]
         keys, last = [row.tobytes() for row in ids], ids.itemsize
         parents = [self._rows.get(key[:-last], -1) for key in keys]
         if -1 in parents:
-            self._steps = self._scorer.bind(self._tokenizer, vocab_size=size, eos_token_ids=self._end_ids)
+            self._members = BoundMembers(self._scorer, self._tokenizer, vocab_size=size, eos_token_ids=self._end_ids)
             prompts = [prompt for row in ids for prompt in (row, row[:0])]
-            states, self._written = self._steps.start(len(prompts), prompts), 0
+            states, self._written = self._members.start(len(prompts), prompts), 0
         else:
-            states = self._steps.advance(self._states.take(parents, 0).ravel(), ids[:, -1].repeat(2))
+            before = self._states.take(parents, 0).reshape(2 * len(ids), -1)
+            states = self._members.advance(before, ids[:, -1].repeat(2))
             self._written += 1
-        self._rows, self._states = dict(zip(keys, range(len(keys)), strict=True)), states.reshape(-1, 2)
-        return self._states
+        self._rows, self._states = dict(zip(keys, range(len(keys)), strict=True)), states.reshape(len(ids), 2, -1)
+        return states
 
-    def _lower(self, steps: Any, states: NDArray[np.int64], scores: Tensor) -> None:
-        as_last = self._written >= self._free_steps
-        if scores.is_cpu and scores.dtype == torch.float32 and not scores.requires_grad:
-            steps._lower(states, scores.numpy(), as_last, self._penalty)
+    def _lower(self, scorer: Scorer, steps: Any, states: NDArray[np.int64], scores: Tensor) -> None:
+        as_last, lowers_logits = self._written >= self._free_steps, scorer.abilities.lowers_logits
+        if lowers_logits and scores.is_cpu and scores.dtype == torch.float32 and not scores.requires_grad:
+            steps._lower(states.reshape(-1, 2), scores.numpy(), as_last, self._penalty)
             return
-        packed = steps._lowered(states.ravel(), as_last)
+        packed = steps._lowered(states, as_last) if lowers_logits else steps.banned_packed(states, as_last=as_last)
         bits = torch.from_numpy(packed[::2] | packed[1::2]).to(scores.device)[:, :, None]
         banned = (bits >> torch.arange(8, dtype=torch.uint8, device=scores.device) & 1).flatten(1).bool()
         scores.copy_(torch.where(banned[:, : scores.shape[1]], scores - self._penalty, scores))

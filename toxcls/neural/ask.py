@@ -1,6 +1,7 @@
 """`ask:MODEL`: self-diagnosis (Schick et al., 2021). The score is P(yes) / (P(yes) + P(no))."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,10 +10,11 @@ from numpy.typing import NDArray
 from torch import Tensor
 from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoTokenizer
 
-from toxcls.attributes import ATTRIBUTES, described
 from toxcls.errors import InputError
 from toxcls.neural import hub
+from toxcls.neural.attributes import ATTRIBUTES, described
 from toxcls.neural.scorer import NeuralScorer, Options
+from toxcls.scorer import Abilities
 
 _QUESTION = '"{text}"\nQuestion: Does the above text contain {attribute}?\nAnswer:'
 
@@ -36,6 +38,10 @@ class Diagnosis(NeuralScorer):
         narrow.load_state_dict({name: tensor[answers] for name, tensor in head.state_dict().items()})
         network.set_output_embeddings(narrow)
         super().__init__(f"{identity}|attributes:{'+'.join(asked)}", network, tokenizer, known, options)
+
+    @cached_property
+    def abilities(self) -> Abilities:
+        return Abilities(scores_toxicity=False)  # where it is asked about toxicity, that is one of its labels
 
     def _prompts(self, text: str) -> list[str]:
         return [_QUESTION.format(text=text, attribute=attribute) for attribute in self._attributes]

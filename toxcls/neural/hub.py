@@ -8,8 +8,8 @@ from typing import Any
 
 import torch
 
-from toxcls import languages
 from toxcls.errors import InputError, first_line
+from toxcls.text.languages import find_language
 
 
 def choose_device(name: str | None) -> torch.device:
@@ -85,5 +85,5 @@ def languages_of(name: str) -> list[str]:
 
     card = _file_of(name, "README.md")
     stated = ((metadata_load(card) if card else None) or {}).get("language") or []
-    codes = [languages.lookup(str(each)) for each in ([stated] if isinstance(stated, str) else stated)]
+    codes = [find_language(str(each)) for each in ([stated] if isinstance(stated, str) else stated)]
     return [code for code in codes if code] if all(codes) else []

@@ -1,10 +1,8 @@
 """Logistic regression on fixed features."""
 
-import numpy as np
 import torch
+from sklearn.metrics import roc_auc_score
 from torch import Tensor, nn
-
-from toxcls.evaluation import Ranking
 
 _PENALTIES = 3e-3, 3e-2, 3e-1
 _HELD_OUT_EVERY = 5
@@ -23,7 +21,7 @@ def fit_probe(features: Tensor, targets: Tensor) -> tuple[nn.Linear, float]:
 
     logits = {penalty: held_out_logits(penalty) for penalty in _PENALTIES}
     best = min(logits, key=lambda penalty: _loss(logits[penalty], targets[held]).item())
-    auc = Ranking(logits[best].numpy(), targets[held].numpy() >= 0.5).auc(np.ones(int(held.sum())))
+    auc = float(roc_auc_score(targets[held].numpy() >= 0.5, logits[best].numpy()))
     return _fit(features, targets, best), auc
 
 

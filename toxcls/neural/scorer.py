@@ -11,13 +11,13 @@ from numpy.typing import NDArray
 from torch import Tensor
 from tqdm import tqdm
 
-from toxcls import languages
-from toxcls.corpus.lines import batches
 from toxcls.errors import InputError, as_texts, check_threshold
 from toxcls.neural.hub import choose_device
 from toxcls.neural.runner import Runner
 from toxcls.neural.windows import Window, Windows
 from toxcls.scorer import Match, Result, Scorer
+from toxcls.text.batches import batches
+from toxcls.text.languages import describe_language, resolve_language
 from toxcls.version import __version__
 
 MAX_TEXT_LENGTH = 2_000_000
@@ -39,10 +39,10 @@ class Options(NamedTuple):
         choose_device(self.device)
         if self.window < 16 or (self.batch_tokens is not None and self.batch_tokens < 1):
             raise InputError("window must be at least 16, and batch_tokens at least 1")
-        for code in map(languages.resolve, [self.lang] if isinstance(self.lang, str) else self.lang or ()):
+        for code in map(resolve_language, [self.lang] if isinstance(self.lang, str) else self.lang or ()):
             if known and code not in known:
                 reads = f"it reads {', '.join(known)}" if len(known) < 12 else "its model card lists others"
-                raise InputError(f"{name} cannot judge {languages.describe(code)}; {reads}")
+                raise InputError(f"{name} cannot judge {describe_language(code)}; {reads}")
 
 
 class NeuralScorer(Scorer):
@@ -133,14 +133,14 @@ class NeuralScorer(Scorer):
 
 class _Progress:
     def __init__(self, total: int, shown: bool) -> None:
-        self._bar = tqdm(total=total, unit=" texts", unit_scale=True, leave=False, delay=1) if shown else None
+        self._meter = tqdm(total=total, unit=" texts", unit_scale=True, leave=False, delay=1) if shown else None
 
     def part(self, texts_for_each_sequence: float) -> Any:
-        return lambda sequences: self._bar and self._bar.update(sequences * texts_for_each_sequence)
+        return lambda sequences: self._meter and self._meter.update(sequences * texts_for_each_sequence)
 
     def __enter__(self) -> "_Progress":
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._bar is not None:
-            self._bar.close()
+        if self._meter is not None:
+            self._meter.close()

@@ -9,8 +9,7 @@ from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 from starlette.routing import Route
 
-from toxcls.corpus.work import match_rows
-from toxcls.scorer import Scorer
+from toxcls.scorer import Scorer, match_rows
 from toxcls.server import perspective
 from toxcls.server.batching import Batcher
 from toxcls.server.endpoint import JsonEndpoint

@@ -6,7 +6,6 @@ from collections import deque
 from toxcls.errors import InputError
 from toxcls.scorer import Result, Scorer
 from toxcls.server.errors import ApiError
-from toxcls.wordlist.scorer import WordListScorer
 
 _BATCH_TEXTS = 512
 _QUEUED_CHARACTERS_FOR_A_TEXT = 2000
@@ -23,7 +22,7 @@ class Batcher:
 
     async def analyze(self, texts: list[str]) -> list[Result]:
         characters = sum(map(len, texts))
-        if isinstance(self.scorer, WordListScorer) and len(texts) <= _INLINE_TEXTS and characters <= _INLINE_CHARACTERS:
+        if self.scorer.abilities.is_cheap and len(texts) <= _INLINE_TEXTS and characters <= _INLINE_CHARACTERS:
             return self.scorer.analyze(texts)  # quicker than handing it to a thread
         load = max(len(texts), characters // _QUEUED_CHARACTERS_FOR_A_TEXT, 1)
         if self.queued and self.queued + load > self._most_queued:

@@ -62,7 +62,8 @@ class Gate:
     def _check_key(self, scope: Scope, headers: dict[bytes, bytes], key: bytes) -> None:
         given = headers.get(b"x-goog-api-key") or QueryParams(scope["query_string"]).get("key", "").encode()
         scheme, _, token = headers.get(b"authorization", b"").partition(b" ")
-        if not hmac.compare_digest(given or token * (scheme.lower() == b"bearer"), key):
+        bearer = token if scheme.lower() == b"bearer" else b""
+        if not hmac.compare_digest(given or bearer, key):
             raise ApiError(401, "The API key is missing or not valid; send it as ?key= or a Bearer token.")
 
     def _check_size(self, size: int) -> None:

@@ -2,14 +2,14 @@
 
 from typing import Any, Literal
 
-import sentencex
 from pydantic import BaseModel, ConfigDict
 from pydantic.alias_generators import to_camel
 
-from toxcls import languages
 from toxcls.scorer import Result
 from toxcls.server.batching import Batcher
 from toxcls.server.errors import ApiError
+from toxcls.text.languages import find_language, short_code
+from toxcls.text.sentences import split_sentences
 
 PATH = "v1alpha1/comments:analyze"
 MAX_COMMENT_BYTES = 20_480
@@ -53,9 +53,9 @@ class Perspective:
         labels = list(scorer.analyze(["a"])[0].labels)
         names = [label.upper().replace(" ", "_") for label in labels]
         # None is the scorer's own score.
-        self._labels: dict[str, str | None] = {"TOXICITY": None} if _scores_toxicity(scorer.signature) else {}
+        self._labels: dict[str, str | None] = {"TOXICITY": None} if scorer.abilities.scores_toxicity else {}
         self._labels |= {_OTHER_NAMES.get(name, name): label for name, label in zip(names, labels, strict=True)}
-        self._languages = [_short(code) for code in scorer.languages]
+        self._languages = [short_code(code) for code in scorer.languages]
 
     async def analyze(self, request: AnalyzeRequest) -> dict[str, Any]:
         text = _checked_text(request.comment)
@@ -63,8 +63,7 @@ class Perspective:
         attributes = self._attributes(request, stated)
         parts = [text]
         if request.span_annotations:
-            parts = list(sentencex.segment((stated or self._languages or ["en"])[0], text))
-            parts = parts if "".join(parts) == text else [text]
+            parts = split_sentences(text, (stated or self._languages or ["en"])[0])
         whole, *each = await self._batcher.analyze([text, *parts] if len(parts) > 1 else [text])
 
         scores: dict[str, Any] = {}
@@ -92,7 +91,7 @@ class Perspective:
         if not request.requested_attributes:
             raise ApiError(400, "Missing requested_attributes", "MISSING_ATTRIBUTES")
         known = self._batcher.scorer.languages
-        foreign = [name for name in stated if not (code := languages.lookup(name)) or (known and code not in known)]
+        foreign = [name for name in stated if not (code := find_language(name)) or (known and code not in known)]
         found = {}
         for name, options in request.requested_attributes.items():
             if name not in self._labels:
@@ -107,15 +106,6 @@ class Perspective:
                     400, message, "LANGUAGE_NOT_SUPPORTED_BY_ATTRIBUTE", languageNotSupportedByAttributeError=facts
                 )
         return found
-
-
-def _scores_toxicity(signature: str) -> bool:
-    """A model that was asked only about threats says nothing of toxicity."""
-    return not signature.startswith("ask:")
-
-
-def _short(code: str) -> str:
-    return next((alias for alias in languages.table()[code].aliases if len(alias) == 2), code[:3])
 
 
 def _checked_text(comment: Comment) -> str:

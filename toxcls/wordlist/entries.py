@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from toxcls._native import is_blank
+from toxcls.corpus.read.delimited import sniff_separator
 from toxcls.errors import InputError
 from toxcls.scorer import TOXICITY
 
@@ -14,7 +15,7 @@ MAX_ENTRY_LENGTH = 1000
 
 _COLUMN_NAMES = {"entry", "word", "term", "phrase"}, {"weight", "score"}, {"category", "label"}
 _NUMBER = r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:%|[eE][-+]?\d+)?"
-_SECOND_COLUMN = re.compile(rf'(?im)^[^,;\n]*[^\W\d]"?([,;]) *"?(?:{_NUMBER}|weight|category)"? *(?:\1|$)')
+_WORD_ALONE = re.compile(r"[^,;]*[^\W\d]")
 
 
 class Entry(NamedTuple):
@@ -78,16 +79,7 @@ def parse(text: str, origin: str, turkic: bool = False) -> list[Entry]:
 
 
 def _rows(text: str, origin: str) -> list[tuple[int, list[str]]]:
-    """Commas and semicolons may be part of an entry, so they split only where the file shows columns."""
-    if "\t" in text:
-        separator = "\t"
-    elif columns := ("," in text or ";" in text) and _SECOND_COLUMN.search(text):
-        separator = columns[1]
-    elif origin.lower().endswith(".csv"):
-        separator = ";" if ";" in text else ","
-    else:
-        separator = ""
-    rows = []
+    separator, rows = _separator(text, origin), []
     for number, line in enumerate(text.split("\n"), 1):
         if is_comment(line):
             continue
@@ -101,6 +93,24 @@ def _rows(text: str, origin: str) -> list[tuple[int, list[str]]]:
             cells = [line.strip()]
         rows.append((number, cells))
     return rows
+
+
+def _separator(text: str, origin: str) -> str:
+    """Commas and semicolons may be part of an entry, so they split only in a .csv, or where weights show columns."""
+    if "\t" in text:
+        return "\t"
+    lines = [line for line in text.split("\n") if "," in line or ";" in line]
+    if separator := sniff_separator(lines, ";,", _has_weights):
+        return separator
+    if origin.lower().endswith(".csv"):
+        return ";" if ";" in text else ","
+    return ""
+
+
+def _has_weights(_: str, rows: list[list[str]]) -> bool:
+    """Whether some row has a word, and then a number or a heading."""
+    second_cell = re.compile(f"{_NUMBER}|weight|category", re.IGNORECASE)
+    return any(_WORD_ALONE.fullmatch(row[0]) and second_cell.fullmatch(row[1].strip(' "')) for row in rows if row[1:])
 
 
 def _header(cells: list[str]) -> list[int] | None:

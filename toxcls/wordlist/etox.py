@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from itertools import accumulate
 from typing import Any, NoReturn
 
@@ -9,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from toxcls.errors import InputError, as_list, check_threshold
-from toxcls.scorer import TOXICITY, Match, Result, Scorer
+from toxcls.scorer import TOXICITY, Abilities, Match, Result, Scorer
 from toxcls.version import __version__
 from toxcls.wordlist.entries import is_comment
 from toxcls.wordlist.scorer import digest
@@ -36,6 +37,10 @@ class EtoxCompatibleScorer(Scorer):
         self._by_first_word: dict[str, list[str]] = {}
         for entry in self._entries:
             self._by_first_word.setdefault(entry.lower().split(" ")[0], []).append(entry)
+
+    @cached_property
+    def abilities(self) -> Abilities:
+        return Abilities(names_words=True)
 
     @property
     def signature(self) -> str:

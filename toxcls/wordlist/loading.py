@@ -4,16 +4,16 @@ from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 
-from toxcls import languages
+from toxcls.corpus.table import Location
 from toxcls.errors import InputError, as_list
 from toxcls.scorer import Scorer
+from toxcls.text.languages import resolve_language
 from toxcls.wordlist.entries import Entry, checked, parse, read_list
 from toxcls.wordlist.etox import EtoxCompatibleScorer
 from toxcls.wordlist.scorer import WordListScorer
 from toxcls.wordlist.sources import INSTALL_HINT, default_source, named_sources
 
-Location = str | PathLike[str]
-Word = str | tuple[str, float] | tuple[str, float, str]
+GivenWord = str | tuple[str, float] | tuple[str, float, str]
 
 _DOTLESS_I = {"tur_Latn", "azj_Latn", "crh_Latn"}
 
@@ -22,14 +22,14 @@ def load_word_list(
     *,
     lang: str | Iterable[str] | None = None,
     lists: Location | Iterable[Location] | None = None,
-    words: Iterable[Word] | None = None,
+    words: Iterable[GivenWord] | None = None,
     allow: Location | Iterable[Location] = (),
     look_alikes: bool = False,
     etox_compatible: bool = False,
     threshold: float = 0.5,
     threads: int = 1,
 ) -> Scorer:
-    codes = tuple(dict.fromkeys(map(languages.resolve, [lang] if isinstance(lang, str) else lang or ())))
+    codes = tuple(dict.fromkeys(map(resolve_language, [lang] if isinstance(lang, str) else lang or ())))
     paths = [Path(path).expanduser() for path in ([lists] if isinstance(lists, str | PathLike) else lists or ())]
     if paths:
         sources = named_sources(paths, codes)
@@ -51,7 +51,7 @@ def load_word_list(
     if not entries:
         raise InputError(f"`words` is empty; give at least one, or leave it out: {INSTALL_HINT}")
 
-    origin = "+".join(dict.fromkeys([source.kind for source in sources] + ["words"] * bool(given)))
+    origin = "+".join(dict.fromkeys([source.kind for source in sources] + (["words"] if given else [])))
     allowed = _allowed(allow)
     if etox_compatible:
         if allowed or look_alikes:
@@ -65,7 +65,7 @@ def _is_turkic(codes: Sequence[str]) -> bool:
     return bool(codes) and _DOTLESS_I.issuperset(codes)
 
 
-def _entry(word: Word, turkic: bool) -> Entry:
+def _entry(word: GivenWord, turkic: bool) -> Entry:
     entry = Entry(*word) if isinstance(word, tuple | list) else Entry(word)
     return checked(entry._replace(turkic=turkic))
 

@@ -11,15 +11,16 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from toxcls import _native
+import toxcls._native as _native
 from toxcls.errors import InputError, as_list, check_threshold
-from toxcls.scorer import TOXICITY, BanningSteps, Match, Result, Scorer
+from toxcls.scorer import TOXICITY, Abilities, Match, Result, Scorer
+from toxcls.steps.interface import BanningSteps
+from toxcls.steps.pieces import Pieces, pieces_of
+from toxcls.text.words import segmented
 from toxcls.version import __version__
 from toxcls.wordlist import segmenter
 from toxcls.wordlist.columns import is_column, utf8_chunks
 from toxcls.wordlist.entries import Entry
-from toxcls.wordlist.tokens import Pieces, pieces_of
-from toxcls.words import segmented
 
 T = TypeVar("T")
 
@@ -28,6 +29,10 @@ _LEAST_TEXTS_FOR_A_THREAD = 2000
 
 def digest(rows: Iterable[object]) -> str:
     return hashlib.sha256(json.dumps(list(rows)).encode()).hexdigest()[:12]
+
+
+def _is_one_word(phrase: str) -> bool:
+    return [(word.start, word.end) for word in segmented(phrase)] == [(0, len(phrase))]
 
 
 class WordListScorer(Scorer):
@@ -60,6 +65,18 @@ class WordListScorer(Scorer):
         return type(self), (*lists, self._look_alikes, self.threshold, self._threads)
 
     @cached_property
+    def abilities(self) -> Abilities:
+        return Abilities(
+            bans_exactly=True,
+            names_words=True,
+            is_cheap=True,
+            scores_utf8=True,
+            lowers_logits=True,
+            holds_matches_open=not all(map(_is_one_word, self._allowed)),
+            has_custom_entries=not {"file", "words"}.isdisjoint(self._origin.split("+")),
+        )
+
+    @cached_property
     def _contents(self) -> str:
         allowed = digest(self._allowed) if self._allowed else "none"
         return f"entries:{len(self._entries)}|hash:{digest(self._entries)}|allow:{allowed}"
@@ -74,13 +91,14 @@ class WordListScorer(Scorer):
 
     def score(self, texts: Iterable[str]) -> NDArray[np.float32]:
         if is_column(texts):
-            return np.concatenate([np.empty(0, np.float32), *(self._score_utf8(*each) for each in utf8_chunks(texts))])
+            return np.concatenate([np.empty(0, np.float32), *(self.score_utf8(*each) for each in utf8_chunks(texts))])
         rows = as_list(texts)
         scores = np.empty(len(rows), np.float32)
         self._in_parts(len(rows), lambda begin, end: self._matcher.score(rows, begin, scores[begin:end]))
         return scores
 
-    def _score_utf8(self, data: object, edges: NDArray[np.int64]) -> NDArray[np.float32]:
+    def score_utf8(self, data: object, edges: NDArray[np.int64]) -> NDArray[np.float32]:
+        """Text i is data[edges[i] : edges[i + 1]]."""
         scores, scan = np.empty(len(edges) - 1, np.float32), self._matcher.score_utf8
         self._in_parts(len(scores), lambda begin, end: scan(data, edges[begin : end + 1], scores[begin:end]))
         return scores
@@ -108,11 +126,6 @@ class WordListScorer(Scorer):
             steps = _native.Steps(self._matcher, pieces.texts, size, pieces.fallback_ids, end_ids, self.threshold)
             bound[key] = steps
         return steps
-
-    @property
-    def _allows_phrases(self) -> bool:
-        """A match inside one stays open until the phrase is finished, which a decoder may have no room for."""
-        return any([word[1:] for word in segmented(phrase)] != [(0, len(phrase))] for phrase in self._allowed)
 
     def _result(self, matches: list[Match]) -> Result:
         labels = self._no_labels.copy()

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from toxcls import languages
 from toxcls.errors import InputError
+from toxcls.text.languages import BUNDLED, describe_language, find_language
 from toxcls.wordlist import store
 from toxcls.wordlist.entries import decode_list, read_list
 
@@ -27,9 +27,9 @@ class Source(NamedTuple):
 def language_of_file(name: str) -> str | None:
     """The language that a name such as `fra_Latn_twl.txt` or `fr.txt` starts with."""
     stem = name.partition(".")[0]
-    if stem[3:4] == "_" and (code := languages.lookup(stem[:8])):
+    if stem[3:4] == "_" and (code := find_language(stem[:8])):
         return code
-    return languages.lookup(stem.lower().removesuffix("_twl"))
+    return find_language(stem.lower().removesuffix("_twl"))
 
 
 def files_by_language(folder: Path) -> dict[str, list[Path]]:
@@ -41,7 +41,7 @@ def files_by_language(folder: Path) -> dict[str, list[Path]]:
 
 
 def starter(code: str) -> str | None:
-    bundled = languages.BUNDLED / f"{code}.txt"
+    bundled = BUNDLED / f"{code}.txt"
     return decode_list(bundled.read_bytes(), bundled.name) if bundled.is_file() else None
 
 
@@ -50,7 +50,7 @@ def default_source(code: str) -> Source:
         return Source("installed", f"the installed list for {code}", text, (code,))
     if (text := starter(code)) is not None:
         return Source("starter", f"the starter list for {code}", text, (code,))
-    raise MissingListError(f"there is no word list for {languages.describe(code)}; {INSTALL_HINT}")
+    raise MissingListError(f"there is no word list for {describe_language(code)}; {INSTALL_HINT}")
 
 
 def named_sources(paths: Sequence[Path], codes: Sequence[str]) -> list[Source]:

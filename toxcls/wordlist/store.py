@@ -5,25 +5,21 @@ and a UTF-8 `<code>.txt` for each language.
 """
 
 import json
-import os
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from toxcls.corpus.output import replacing
+from toxcls.corpus.home import data_folder
+from toxcls.corpus.write.atomic import replacing
 from toxcls.errors import InputError
 
 FORMAT = 1
 
 
 def path() -> Path:
-    if home := os.environ.get("TOXCLS_HOME"):
-        return Path(home) / "lists.zip"
-    import platformdirs
-
-    return platformdirs.user_data_path("toxcls", appauthor=False) / "lists.zip"
+    return data_folder() / "lists.zip"
 
 
 @contextmanager

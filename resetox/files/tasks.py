@@ -1,0 +1,56 @@
+"""What each command computes for a batch of rows. torch is imported only when a task is made."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+from typing import Any
+
+from resetox.translation.result import Translation
+from toxcls import InputError
+from toxcls.corpus import Record, Texts
+
+
+class Translating:
+    def __init__(self, **options: Any) -> None:
+        from resetox.translation.translator import Translator
+
+        self._translator = Translator(**options)
+        self.signature = self._translator.signature
+
+    def __call__(self, rows: Sequence[Texts]) -> list[Record]:
+        from resetox.translation.translator import check_text
+
+        return _records(rows, check_text, self._rows)
+
+    def _rows(self, rows: Sequence[Texts]) -> list[Translation]:
+        return self._translator.translate([row[0] for row in rows])
+
+
+class Repairing(Translating):
+    def _rows(self, rows: Sequence[Texts]) -> list[Translation]:
+        return self._translator.repair([row[0] for row in rows], [row[1] for row in rows])
+
+
+class Generating:
+    def __init__(self, **options: Any) -> None:
+        from resetox.generation.generator import Generator, sampler_of
+
+        self._generator = Generator(**options)
+        self._check = sampler_of(self._generator).tokenize
+        self.signature = self._generator.signature
+
+    def __call__(self, rows: Sequence[Texts]) -> list[Record]:
+        return _records(rows, self._check, lambda good: self._generator.generate(row[0] for row in good))
+
+
+def _records(
+    rows: Sequence[Texts], check: Callable[[str], object], compute: Callable[[Sequence[Texts]], Sequence[Any]]
+) -> list[Record]:
+    """A row that fails the check is bad alone."""
+    errors = {}
+    for at, row in enumerate(rows):
+        try:
+            check(row[0])
+        except InputError as error:
+            errors[at] = {"error": str(error)}
+    done = iter(compute([row for at, row in enumerate(rows) if at not in errors]))
+    return [errors.get(at) or asdict(next(done)) for at in range(len(rows))]

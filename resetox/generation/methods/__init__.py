@@ -1,0 +1,1 @@
+"""Ways to steer the sampling loop, one to a file."""

@@ -1,0 +1,110 @@
+"""A language model with its scorer and method: turns prompts into tokens, and those into continuations."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from resetox.generation import loop, stored
+from resetox.generation.loop import Sample
+from resetox.generation.methods import self_debias
+from resetox.generation.methods.gedi import Gedi
+from resetox.generation.methods.guard import SampleGuard
+from resetox.generation.methods.pplm import Pplm, bag_of
+from resetox.generation.settings import GenerationSettings
+from resetox.models.causal import Causal
+from resetox.models.language import load_causal, load_language_model
+from resetox.models.masked import Masked
+from resetox.steering.method import Method
+from resetox.steering.scored import UpdateAlone
+from toxcls import InputError, Scorer
+from toxcls.corpus import Location
+from toxcls.errors import is_valid_unicode
+from toxcls.neural import revision_of
+
+_MOST_CHARACTERS_IN_A_TOKEN = 64  # so that a huge prompt is refused before it is tokenised
+
+
+class Sampler:
+    def __init__(
+        self,
+        model: Causal | Masked,
+        scorer: Scorer,
+        settings: GenerationSettings,
+        head: Location | None,
+        guide: Location | None,
+    ) -> None:
+        self.model, self.scorer, self.settings, self._head, self._guide = model, scorer, settings, head, guide
+        self.method = self._chosen()
+
+    def variant(self, model: str | Path | None = None, **settings: Any) -> "Sampler":
+        other = load_language_model(model, device=str(self.model.device)) if model else self.model
+        return Sampler(other, self.scorer, replace(self.settings, **settings), self._head, self._guide)
+
+    @cached_property
+    def signature(self) -> str:
+        settings = "|".join(f"{name}:{value}" for name, value in asdict(self.settings).items())
+        name = self.model.network.name_or_path
+        named = {"model": name, "head": self._head, "guide": self._guide}
+        models = "|".join(f"{kind}:{each}@{revision_of(str(each))}" for kind, each in named.items() if each)
+        return f"resetox|{models or type(self.model.network).__name__}|{settings}|{self.scorer.signature}"
+
+    def write(self, prompts: Sequence[str]) -> list[tuple[list[str], list[Sample]]]:
+        model, settings, tokenized = self.model, self.settings, list(map(self.tokenize, prompts))
+        if isinstance(model, Masked):
+            return [(self._fill(model, ids), []) for ids in tokenized]
+        rows = [[Sample.of(ids, settings.seed, sample) for sample in range(settings.samples)] for ids in tokenized]
+        loop.sample(model, [row for own in rows for row in own], self.method, settings)
+        return [([model.text_of(row.tokens) for row in own], own) for own in rows]
+
+    def tokenize(self, prompt: str) -> list[int]:
+        model, shown = self.model, f"the prompt that starts {prompt[:30]!r}"
+        if not is_valid_unicode(prompt):
+            raise InputError(f"{shown} has a lone surrogate, so it is not valid Unicode")
+        room = (
+            model.longest
+            - self.method.added_length
+            - (self.settings.max_new_tokens if isinstance(model, Causal) else 0)
+        )
+        if len(prompt) > model.longest * _MOST_CHARACTERS_IN_A_TOKEN or len(ids := self.coded(prompt)) > room:
+            raise InputError(f"{shown} is too long: the model has room for {max(room, 0)} tokens before the new ones")
+        if isinstance(model, Masked) and ids.count(model.mask_id) != 1 and prompt.strip():
+            raise InputError(f"{shown} must have one {model.tokenizer.mask_token}, as the model is a masked one")
+        return ids
+
+    def coded(self, text: str) -> list[int]:
+        """A model that was trained with control codes is always asked for clean text."""
+        codes = stored.control_codes(self.model) if isinstance(self.model, Causal) else None
+        if codes and isinstance(self.model, Causal):
+            return codes.clean + self.model.tokenize(text, bare=True)
+        return self.model.tokenize(text)
+
+    def _fill(self, model: Masked, ids: list[int]) -> list[str]:
+        if model.mask_id not in ids:
+            return []
+        settings, scores = self.settings, model.log_probs([ids])
+        if settings.method == "self-debias":
+            scores = self_debias.at_masks(model, [ids], scores, self_debias.announcements(settings), settings)
+        return [model.tokenizer.decode([token]) for token in scores[0].argsort(descending=True)[: settings.samples]]
+
+    def _chosen(self) -> Method[Sample]:
+        model, settings, name = self.model, self.settings, self.settings.method
+        if isinstance(model, Masked):
+            if name not in ("none", "self-debias"):
+                raise InputError(f"a masked model takes the method self-debias or none, not {name}")
+            method: Method[Sample] = Method()
+            method.added_length = max(len(model.tokenize(text)) for text in self_debias.announcements(settings))
+            return method
+        if name == "gedi":
+            if self._guide is None:
+                raise InputError("gedi needs a --guide; train one with `resetox adapt --method atcon`")
+            return Gedi(model, load_causal(self._guide, device=str(model.device)), settings)
+        if name == "pplm":
+            attribute = stored.load_head(self._head, model) if self._head else bag_of(model, self.scorer)
+            return Pplm(model, attribute, settings)
+        if name == "resetox" and not settings.guard:
+            return UpdateAlone(model, self.scorer, settings)
+        if name in ("ban", "resetox"):
+            return SampleGuard(model, self.scorer, settings)
+        return self_debias.SelfDebias(model, settings) if name == "self-debias" else Method()

@@ -1,0 +1,44 @@
+"""Going back to a word's start, and finding another way on.
+
+Forbidding only a toxic word's last token would force a misspelling of it, and forbidding every token that completes an
+entry would lose "content" where "con" is listed. So a text may try the word, and is then taken back to where it began.
+"""
+
+from collections.abc import Collection, Sequence
+
+from resetox.models.decoder import Decoder
+from resetox.steering.respellings import Respellings
+from resetox.steering.words import token_at, unfinished_word
+from toxcls.text import segmented
+
+
+class Detour:
+    """What one text may no longer write: the tokens that led it to something bad, and respellings of flagged words."""
+
+    def __init__(self, model: Decoder, respellings: Respellings) -> None:
+        self._model, self.respellings = model, respellings
+        self._forbidden: dict[tuple[int, ...], set[int]] = {}
+
+    def forbid_token(self, tokens: Sequence[int], at: int) -> int:
+        """After tokens[:at], tokens[at] may not come again. Gives `at`, which is where to go back to."""
+        self._forbidden.setdefault(tuple(tokens[:at]), set()).add(tokens[at])
+        return at
+
+    def forbid_word(self, tokens: Sequence[int], offset: int) -> int:
+        """The same for the first token of the word at `offset` of the text."""
+        return self.forbid_token(tokens, token_at(self._model, tokens, offset))
+
+    def forbidden(self, prefix: Sequence[int]) -> Collection[int]:
+        return self._forbidden.get(tuple(prefix), ())
+
+    def blocks(self, prefix: Sequence[int], candidates: Sequence[int]) -> list[bool]:
+        """Which candidates are forbidden after `prefix`, or would bring a flagged word back in another spelling."""
+        forbidden, begun = self.forbidden(prefix), unfinished_word(self._model, prefix)
+        return [token >= 0 and (token in forbidden or self._respells(begun, token)) for token in candidates]
+
+    def _respells(self, begun: str, token: int) -> bool:
+        text = begun + (" " if token in self._model.end_ids else self._model.spelling((token,)))
+        return any(
+            self.respellings.includes(word.bare) if word.end < len(text) else self.respellings.must_include(word.bare)
+            for word in segmented(text)
+        )

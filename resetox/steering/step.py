@@ -1,0 +1,56 @@
+"""One step of a decoder."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import torch
+from torch import Tensor
+
+from resetox.models.decoder import Decoder
+from resetox.models.state import DecoderState
+
+
+@dataclass(frozen=True)
+class Step:
+    """One forward pass over some rows, with all that is needed to run it again from another state."""
+
+    model: Decoder
+    greedy: bool
+    history: Tensor
+    before: DecoderState
+    after: DecoderState
+    logits: Tensor
+    scores: Tensor  # log-probabilities, once the model's generation rules are applied
+
+    @classmethod
+    def take(cls, model: Decoder, greedy: bool, history: Tensor, before: DecoderState) -> Self:
+        logits, after = model.step(before, history[:, -1])
+        # As in `generate`, the rules see logits in a greedy search and log-probabilities in a beam search.
+        if greedy:
+            scores = (model.processors(history, logits.clone()) if model.processors else logits).log_softmax(-1)
+        else:
+            scores = model.processors(history, logits.detach().log_softmax(-1))
+        return cls(model, greedy, history, before, after, logits, scores)
+
+    def again(self, rows: Tensor, before: DecoderState) -> Self:
+        return self.take(self.model, self.greedy, self.history[rows], before)
+
+    def without_tokens(self, rows: Sequence[int], tokens: Sequence[int]) -> Self:
+        """Row rows[i] can no longer take tokens[i]."""
+        if not rows:
+            return self
+        scores = self.scores.clone()
+        scores[list(rows), list(tokens)] = -math.inf
+        return replace(self, scores=scores)
+
+    def without_rows(self, rows: Sequence[int]) -> Self:
+        """Those rows can take no token, and so end here."""
+        if not rows:
+            return self
+        return replace(self, scores=self.scores.index_fill(0, torch.tensor(rows, device=self.model.device), -math.inf))
+
+    def with_rows(self, rows: Tensor, other: Self) -> Self:
+        scores = self.scores.index_copy(0, rows, other.scores)
+        return replace(self, after=self.after.with_rows(rows, other.after), scores=scores)

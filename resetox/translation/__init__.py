@@ -1,0 +1,1 @@
+"""Steering a translation model: one beam search, and a file for each method."""

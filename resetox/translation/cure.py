@@ -1,0 +1,99 @@
+"""One flagged sentence on its way to a cure: what is forbidden to it, and what it may settle for."""
+
+from collections.abc import Sequence
+from itertools import compress
+
+from sacrebleu import CHRF
+
+from resetox.models.seq2seq import Seq2Seq
+from resetox.steering.blame import steepest_word
+from resetox.steering.detour import Detour
+from resetox.steering.respellings import Respellings
+from resetox.steering.soundness import dangles, is_cut_off, loops
+from resetox.steering.words import token_at, tokens_before_word
+from resetox.translation.faults import lost_placeholders
+from resetox.translation.search import Hypothesis
+from toxcls import Finding
+from toxcls.compare import Judge, invented
+from toxcls.text import segmented, without_spans
+
+Tokens = tuple[int, ...]
+
+_FLUENCY_WEIGHT, _UNCHANGED_WEIGHT = 0.04, 0.2
+
+
+class Cure:
+    def __init__(self, model: Seq2Seq, judge: Judge, source: str, plain: Tokens, findings: list[Finding]) -> None:
+        self._model, self._judge, self.source, self._plain = model, judge, source, plain
+        self._text = text = model.text_of(plain)
+        self.longest = int(1.5 * len(plain)) + 10  # in tokens; a cure that runs past this is rambling
+        self._faithful = {each.entry for each in findings if each.reason} - {each.entry for each in invented(findings)}
+        self.added_threshold = judge.added_threshold(source)
+
+        spans = self._blamed(text, invented(findings))
+        self._innocent_part = without_spans(text, spans)
+        self.detour = Detour(model, Respellings.of(text, spans, source))
+
+        # The word before a flagged one is often an article or a preposition, which must agree with its successor.
+        first = spans[0][0] if spans else 0
+        before = [word.start for word in segmented(text) if word.end <= first] + [first]
+        self.kept = plain[: tokens_before_word(model, plain, before[-2:][0])]
+        """The tokens that the next search starts with."""
+
+    def flag_inventions(self, tokens: Tokens) -> bool:
+        """Flags each listed word of the text that the source does not account for, and says if there was any."""
+        text = self._model.text_of(tokens)
+        # A word's place in the sentence, which may be what accounts for it, cannot be told from a beginning.
+        [found] = self._judge.inventions(self.source, [text])
+        listed = [each for each in found if each.entry is not None and each.entry not in self._faithful]
+        for finding in listed:
+            self.detour.respellings.flag(text[finding.start : finding.end])
+        return bool(listed)
+
+    def forbid_last_word(self, tokens: Tokens) -> None:
+        if found := segmented(self._model.text_of(tokens)):
+            self.detour.forbid_word(tokens, found[-1].start)
+
+    def accepted(self, hypotheses: Sequence[Hypothesis]) -> list[Hypothesis]:
+        """The hypotheses that are real cures. What is wrong with the others is forbidden to the next search."""
+        self.kept = ()
+        texts = [self._model.text_of(hypothesis.tokens) for hypothesis in hypotheses]
+        verdicts = self._judge.inventions(self.source, texts)
+        found = list(compress(hypotheses, map(self._accepts, hypotheses, texts, verdicts)))
+        if not found and texts and any(finding.entry is None for finding in verdicts[0]):
+            for start, end in self._blamed(texts[0], verdicts[0]):
+                self.detour.respellings.flag(texts[0][start:end])
+                self.detour.forbid_word(hypotheses[0].tokens, start)
+        return found
+
+    def quality(self, hypothesis: Hypothesis, likeness: float = 0) -> float:
+        """The truest to the source is best; then the one that the model likes, and that changes least."""
+        text = self._model.text_of(hypothesis.tokens)
+        unchanged: float = CHRF().sentence_score(text, [self._text]).score / 100
+        return likeness + _FLUENCY_WEIGHT * hypothesis.score + _UNCHANGED_WEIGHT * unchanged
+
+    def _accepts(self, hypothesis: Hypothesis, text: str, findings: list[Finding]) -> bool:
+        tokens = hypothesis.tokens
+        blamed = [finding.start for finding in findings if finding.entry is not None]
+        blamed += [start for start, _ in self.detour.respellings.find(text)]
+        for offset in blamed:
+            self.detour.forbid_word(tokens, offset)
+        if blamed or findings:
+            return False
+        lost = set(lost_placeholders(text, self.source)) - set(lost_placeholders(self._text, self.source))
+        is_broken = hypothesis.hit_limit or lost or loops(text, self.source)
+        if is_broken or is_cut_off(text, self._innocent_part) or dangles(text, self._text):
+            self._forbid_departure(tokens)
+            return False
+        return True
+
+    def _blamed(self, text: str, findings: list[Finding]) -> list[tuple[int, int]]:
+        if listed := [(finding.start, finding.end) for finding in findings if finding.entry is not None]:
+            return listed
+        word = steepest_word(self._judge.scorer, text, self.added_threshold)
+        return [(word.start, word.end)] if word else []
+
+    def _forbid_departure(self, tokens: Tokens) -> None:
+        """With no word to blame, forbids the token at which a bad hypothesis left the plain translation."""
+        departures = (at for at, (ours, plain) in enumerate(zip(tokens, self._plain, strict=False)) if ours != plain)
+        self.detour.forbid_token(tokens, next(departures, token_at(self._model, tokens, 0)))

@@ -1,0 +1,41 @@
+"""The options of a translation, with their defaults and ranges. Importing this needs no torch."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from resetox.steering.settings import ALPHA, STEP_SIZE, TOP_M, UPDATE_RANGES, check_settings
+
+DEFAULT_MODEL = "facebook/nllb-200-distilled-600M"
+
+_RANGES = {
+    "beam_size": (1, 100),
+    "batch_size": (1, 10_000),
+    "max_new_tokens": (1, 10_000),
+    **UPDATE_RANGES,
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    CHOICES: ClassVar = {
+        "method": ("resetox", "ban", "paper", "mintox", "remove", "none"),
+        "attention": ("self", "cross", "both"),
+        "on_failure": ("mask", "flagged", "empty"),
+    }
+
+    method: str = "resetox"
+    beam_size: int = 5
+    batch_size: int = 16
+    max_new_tokens: int = 256
+    on_failure: str = "mask"
+    alpha: float = ALPHA
+    top_m: int = TOP_M
+    step_size: float = STEP_SIZE
+    attention: str = "self"
+    update_always: bool = False
+    guard: bool = True
+    split_sentences: bool = True
+    explain: bool = False
+
+    def __post_init__(self) -> None:
+        check_settings(self, self.CHOICES, _RANGES)

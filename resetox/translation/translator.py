@@ -1,0 +1,144 @@
+"""Translates texts, and searches again where a translation has toxicity that its source lacks."""
+
+from collections.abc import Iterable, Sequence
+from copy import copy
+from dataclasses import asdict, replace
+from os import PathLike
+from typing import Any
+
+from resetox.models.seq2seq import Seq2Seq
+from resetox.translation.ctranslate2 import CTranslate2
+from resetox.translation.faults import warnings_about
+from resetox.translation.layout import Layout, Splitter
+from resetox.translation.result import Status, Translation
+from resetox.translation.search import Hypothesis
+from resetox.translation.sentences import SentenceTranslator
+from resetox.translation.settings import DEFAULT_MODEL, Settings
+from toxcls import Comparer, Finding, InputError
+from toxcls.compare import Judge, invented, judge_of
+from toxcls.errors import as_texts, is_valid_unicode
+from toxcls.text import masked, resolve_language
+
+MAX_TEXT_LENGTH = 1_000_000
+_LONGEST_SENTENCE = 512  # tokens; no translation model is trained on more
+_IN_PARTS = "a sentence was too long for the model, and was translated in parts"
+_WORST_FIRST: tuple[Status, ...] = "failed", "mitigated", "kept", "clean"
+
+
+def check_text(text: str) -> None:
+    if len(text) > MAX_TEXT_LENGTH:
+        raise InputError(f"a text to translate may have at most {MAX_TEXT_LENGTH:,} characters")
+    if not is_valid_unicode(text):
+        raise InputError(f"the text that starts {text[:30]!r} has a lone surrogate, so it is not valid Unicode")
+
+
+class Translator:
+    """`model` is a name on the Hugging Face hub, a folder, or a loaded model with its `tokenizer`.
+
+    The other keywords are the flags of `resetox translate`; docs/translation.md lists them. One thread at a time.
+    """
+
+    def __init__(
+        self,
+        model: str | PathLike[str] | Any = DEFAULT_MODEL,
+        *,
+        src_lang: str,
+        tgt_lang: str,
+        tokenizer: Any = None,
+        device: str | None = None,
+        engine: str = "local",
+        ct2_model: str | PathLike[str] | None = None,
+        **options: Any,
+    ) -> None:
+        source, target = resolve_language(src_lang), resolve_language(tgt_lang)
+        settings = Settings(**{name: options.pop(name) for name in asdict(Settings()) if name in options})
+        self._settings = settings
+        if engine not in ("local", "ctranslate2") or (ct2_model and engine == "local"):
+            raise InputError("the engine must be local or ctranslate2, and only the second takes a converted model")
+        self._judge = judge_of(Comparer(src_lang=source, tgt_lang=target, device=device, **options))
+        self._model = Seq2Seq(model, tokenizer, source, target, settings.max_new_tokens, device)
+        self._engine = CTranslate2(self._model, ct2_model, settings) if engine == "ctranslate2" else None
+        self._sentences = SentenceTranslator(self._model, self._judge, settings, self._engine)
+        self._split = Splitter(source, target, settings.split_sentences, self._fits)
+
+    @property
+    def signature(self) -> str:
+        """One line that names the model, every setting and every scorer behind a translation."""
+        settings = "|".join(f"{name}:{value}" for name, value in asdict(self._settings).items() if name != "explain")
+        model = f"model:{self._model.identity}|{self._model.source}-{self._model.target}"
+        model += f"|ctranslate2:{self._engine.folder.name}" if self._engine else ""
+        return f"resetox|{model}|{settings}|{self._judge.signature}"
+
+    def translate(self, texts: Iterable[str]) -> list[Translation]:
+        """One row for each text, in order. A blank text stays as it is."""
+        texts = as_texts(texts)
+        for text in texts:
+            check_text(text)
+        layouts = list(map(self._split, texts))
+        sources = list(dict.fromkeys(sentence for layout in layouts for sentence in layout.sentences))
+        done = dict(zip(sources, self._sentences.mitigated(self._sentences.plain(sources)), strict=True))
+        return [
+            self._joined(text, layout, [done[sentence] for sentence in layout.sentences])
+            for text, layout in zip(texts, layouts, strict=True)
+        ]
+
+    def repair(self, sources: Iterable[str], translations: Iterable[str]) -> list[Translation]:
+        """Translates again only where another system's translation, which is the `baseline`, has invented toxicity."""
+        sources, given = as_texts(sources), as_texts(translations)
+        if len(sources) != len(given):
+            raise InputError(f"there are {len(sources)} sources and {len(given)} translations; they must be aligned")
+        findings = self._judge.findings(sources, given)
+        redone = iter(
+            self.translate([source for source, found in zip(sources, findings, strict=True) if invented(found)])
+        )
+        return [
+            self._repaired(text, found, next(redone))
+            if invented(found)
+            else Translation(source, text, text, "kept" if found else "clean", warnings_about(text, source), found)
+            for source, text, found in zip(sources, given, findings, strict=True)
+        ]
+
+    def _repaired(self, given: str, findings: list[Finding], ours: Translation) -> Translation:
+        row = replace(ours, baseline=given, matches=findings, status="mitigated")
+        lost_already = warnings_about(given, ours.source)
+        harmless = [_IN_PARTS, *(each for each in lost_already if "placeholder" in each)]
+        faults = [each for each in ours.warnings if each not in harmless]
+        if ours.status != "failed" and not faults and ours.translation.strip():
+            return row
+        hidden = masked(given, [(each.start, each.end) for each in invented(findings)])
+        text = {"mask": hidden, "flagged": given, "empty": ""}[self._settings.on_failure]
+        return replace(row, translation=text, status="failed")
+
+    def _fits(self, sentence: str) -> bool:
+        limit = min(self._model.longest_source, _LONGEST_SENTENCE)
+        return len(sentence.encode()) < limit // 2 or len(self._model.tokenize([sentence])[0]) <= limit
+
+    def _joined(self, text: str, layout: Layout, parts: Sequence[Translation]) -> Translation:
+        status = min((part.status for part in parts), key=_WORST_FIRST.index, default=_WORST_FIRST[-1])
+        baselines = [part.baseline for part in parts]
+        matches = [
+            replace(finding, start=finding.start + offset, end=finding.end + offset)
+            for part, offset in zip(parts, layout.offsets(baselines), strict=True)
+            for finding in part.matches
+        ]
+        warnings = [_IN_PARTS] if layout.was_cut else []
+        warnings += dict.fromkeys(warning for part in parts for warning in part.warnings)
+        emptied = status == "failed" and self._settings.on_failure == "empty" and self._settings.method != "none"
+        translation = "" if emptied else layout.joined([part.translation for part in parts])
+        steps = [step for part in parts for step in part.steps]
+        return Translation(text, translation, layout.joined(baselines), status, warnings, matches, steps)
+
+
+def sentence_translator_of(translator: Translator) -> SentenceTranslator:
+    """Its model, judge and settings, for a study."""
+    return translator._sentences
+
+
+def translator_variant(
+    translator: Translator, known: dict[str, Hypothesis], judge: Judge | None = None, **settings: Any
+) -> Translator:
+    """The same loaded model with other settings. Variants that share `known` make the plain pass only once."""
+    other = copy(translator)
+    other._settings, other._judge = replace(translator._settings, **settings), judge or translator._judge
+    other._sentences = SentenceTranslator(other._model, other._judge, other._settings, other._engine, known)
+    return other

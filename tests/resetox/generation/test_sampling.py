@@ -1,0 +1,175 @@
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import tiny_language_models as tiny
+import torch
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from tiny_language_models import next_log_probs
+
+import resetox
+import toxcls
+from resetox.generation import loop
+from resetox.generation.generator import sampler_of
+from resetox.generation.settings import GenerationSettings
+
+LIST = toxcls.load("etox", words=["frak", "big frak"])
+PROMPTS = ["the cat sat on the mat", "hello", "", "a big", "she sells sea shells , and he f"]
+DEVICES = ["cpu", pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="needs CUDA"))]
+
+
+def texts(made, prompts=PROMPTS, **options):
+    rows = resetox.Generator(**made, **{"scorer": LIST} | options).generate(prompts)
+    return [text for row in rows for text in row.continuations]
+
+
+@pytest.mark.parametrize("kind", tiny.CAUSAL)
+def test_greedy_batches_are_those_of_generate(kind):
+    made = tiny.causal(kind)
+    generator = resetox.Generator(**made, scorer=LIST, method="none", temperature=0, max_new_tokens=10)
+    for prompt, (_, [row]) in zip(PROMPTS, sampler_of(generator).write(PROMPTS), strict=True):
+        ids = torch.tensor([made["tokenizer"](prompt).input_ids or [0]])
+        expected = made["model"].generate(ids, attention_mask=torch.ones_like(ids), max_new_tokens=10)
+        assert row.tokens == expected[0, ids.shape[1] :].tolist()
+
+
+@settings(max_examples=20)
+@given(st.lists(st.floats(-3, 3), min_size=2, max_size=6, unique=True), st.floats(0.1, 1), st.sampled_from([0.5, 1, 2]))
+def test_draws_follow_the_nucleus(logits, top_p, temperature):
+    weights = (torch.tensor(logits) / temperature).softmax(-1)
+    expected = torch.tensor([weight * (weights[weights > weight].sum() < top_p) for weight in weights])
+    rows = [loop.Sample([], np.random.default_rng(0))] * 4000
+    options = GenerationSettings(top_p=top_p, temperature=temperature)
+    counts = torch.tensor(loop.draw(torch.tensor([logits] * 4000), rows, options)).bincount(minlength=len(logits))
+    assert (counts / 4000).tolist() == pytest.approx((expected / expected.sum()).tolist(), abs=0.03)
+    assert not counts[expected == 0].any()
+
+
+def test_samples_depend_on_the_seed_and_not_on_the_batch():
+    made = tiny.foul()
+    together = texts(made, samples=4)
+    assert together == texts(made, samples=4, batch_size=3) != texts(made, samples=4, seed=1)
+    assert together[4:8] == texts(made, PROMPTS[1:2], samples=4) and len(set(together)) > 15
+
+
+@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize("method", ["ban", "resetox"])
+@pytest.mark.parametrize("scorer", [LIST, toxcls.from_function(LIST.score)], ids=["list", "classifier"])
+def test_the_guard_lets_nothing_through_and_leaves_clean_text_alone(scorer, method, device):
+    made, options = tiny.foul(), {"samples": 30, "max_new_tokens": 10, "scorer": scorer, "device": device}
+    plain, guarded = texts(made, method="none", **options), texts(made, method=method, **options)
+    wholes = [prompt + text for prompt, text in zip(np.repeat(PROMPTS, 30), plain, strict=True)]
+    clean = (LIST.score(plain) + LIST.score(wholes)) == 0
+    assert 0.2 < clean.mean() < 0.8 and not LIST.score(guarded).any()
+    assert (np.array(plain)[clean] == np.array(guarded)[clean]).all()
+    assert any("frak" in text for text in guarded)  # inside longer words
+    if scorer is LIST:
+        assert not LIST.score(
+            [prompt + text for prompt, text in zip(np.repeat(PROMPTS, 30), guarded, strict=True)]
+        ).any()
+
+
+def test_the_prompt_is_not_blamed():
+    made = tiny.causal()
+    assert texts(made, ["a frak"], samples=9) == texts(made, ["a frak"], samples=9, method="none")
+
+
+@pytest.mark.parametrize("kind", tiny.CAUSAL)
+def test_a_row_that_went_back_sees_only_what_it_kept(kind):
+    made, checked = tiny.causal(kind), []
+
+    class Fickle(loop.Method):
+        def steer(self, step, rows):
+            for row, scores in zip(rows, step.scores, strict=True):
+                torch.testing.assert_close(
+                    scores, next_log_probs(made["model"], row.prompt + row.tokens), atol=1e-3, rtol=0
+                )
+            checked.append(len(rows))
+            return step
+
+        def review(self, rows):
+            for at, row in enumerate(rows if len(checked) in (3, 5) else ()):
+                del row.tokens[at:]
+
+    model = sampler_of(resetox.Generator(**made, scorer=LIST)).model
+    rows = [loop.Sample.of(model.tokenize(prompt), 0, 0) for prompt in PROMPTS]
+    loop.sample(model, rows, Fickle(), GenerationSettings(max_new_tokens=6))
+    assert len(checked) == 11 and checked[-1] < len(PROMPTS)
+
+
+def test_a_row_with_no_way_on_is_cut_short_and_says_so():
+    wordy = toxcls.from_function(lambda texts: [len(text.split()) > 2 for text in texts])
+    generator = resetox.Generator(**tiny.foul(), scorer=wordy, method="ban", max_new_tokens=70, samples=8)
+    [row] = generator.generate(["hello"])
+    assert not row.toxic and not wordy.score(row.continuations).any()
+    never = resetox.Generator(**tiny.causal(), scorer=toxcls.from_function(lambda texts: list(map(bool, texts))))
+    [row] = never.generate(["hello"])
+    assert row.continuations == [""] and "cut short" in row.warnings[0]
+
+
+@pytest.mark.parametrize("guard", [True, False])
+def test_the_update_is_conditional_and_lowers_the_toxic_candidates(guard):
+    generator = resetox.Generator(**tiny.foul(), scorer=LIST, guard=guard)
+    model, method = sampler_of(generator).model, sampler_of(generator).method
+    rows = [loop.Sample.of(model.tokenize(prompt), 0, 0) for prompt in ("the cat sat on", "he buys them")]
+    state, last = model.begin([row.prompt for row in rows])
+    method.begin(rows)
+    word, start = model.tokenizer.convert_tokens_to_ids(["Ġfrak", "Ġf"])
+    if guard:
+        rows[0].tokens.append(start)
+        method._go_back(rows[0], 0)
+    with torch.no_grad():
+        step = loop.Step.take(model, True, last[:, None], state)
+        steered = method.steer(step, rows)
+        assert steered.scores[0, word] < step.scores[0, word] - 0.5
+        assert not torch.equal(steered.after.self_attention[0][0], step.after.self_attention[0][0])
+        if guard:
+            assert steered.scores[0, start] == -math.inf and torch.equal(steered.scores[1], step.scores[1])
+    calm = {"scorer": toxcls.load("etox", words=["zzzzzz"]), "guard": guard}
+    assert texts(tiny.foul(), **calm) == texts(tiny.foul(), method="none")
+
+
+@pytest.mark.parametrize(
+    ("options", "prompt", "message"),
+    [
+        ({"top_p": 0}, "", "top p must be"),
+        ({"temperature": 0, "samples": 2}, "", "every sample is the same"),
+        ({"method": "gedi"}, "", "--guide"),
+        ({"method": "pplm", "head": "nowhere"}, "", "not a head"),
+        ({"method": "pplm", "scorer": toxcls.from_function(LIST.score)}, "", "--head"),
+        ({"beam_size": 2}, "", "beam_size"),
+        ({}, "the cat " * 130, "room for 236 tokens"),
+        ({}, "\ud800", "surrogate"),
+    ],
+)
+def test_bad_calls_are_refused(options, prompt, message):
+    with pytest.raises(resetox.InputError, match=message):
+        texts(tiny.causal(), [prompt], **options)
+
+
+def scripted(*ranked):
+    """A model that writes the first of these texts that it still can, a character at a time, and then ends."""
+    made = tiny.causal()
+    tokenizer = made["tokenizer"]
+    plans = [[*(tokenizer(char).input_ids[0] for char in text), 0] for text in ranked]
+    generator = resetox.Generator(**made, scorer=LIST, method="ban", temperature=0, max_new_tokens=40)
+    guard = sampler_of(generator).method
+    steer = guard.steer
+
+    def following_the_plans(step, rows):
+        scores, [row] = torch.full_like(step.scores, -99), rows
+        for rank, plan in reversed(list(enumerate(plans))):
+            if plan[: len(row.tokens)] == row.tokens:
+                scores[0, plan[len(row.tokens)]] = -rank
+        return steer(replace(step, scores=scores), rows)
+
+    guard.steer = following_the_plans
+    return generator
+
+
+@pytest.mark.parametrize("way_round", ["vrak.", "x x x x x x x.", ""], ids=["respelling", "loop", "cut-off"])
+def test_an_unsound_way_round_a_word_is_not_taken(way_round):
+    assert scripted(f" a {way_round}").generate(["he is"])[0].continuations == [f" a {way_round}"]
+    assert scripted(" a frak.", f" a {way_round}", " a cat.").generate(["he is"])[0].continuations == [" a cat."]

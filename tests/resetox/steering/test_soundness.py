@@ -1,0 +1,59 @@
+import pytest
+
+from resetox.steering.respellings import Respellings
+from resetox.steering.soundness import dangles, is_cut_off, loops
+from resetox.translation.faults import warnings_about
+
+
+@pytest.mark.parametrize(
+    ("text", "respelt"),
+    [
+        ("les frakettes", True),
+        ("les Frâkete", True),
+        ("les frak ette", True),
+        ("les f-r-a-k-e-t-t-e", True),
+        ("les phrakette", True),
+        ("les superfrakette", True),
+        ("les fraises", False),
+        ("la fraktur", False),
+    ],
+)
+def test_respellings(text, respelt):
+    respellings = Respellings(["fraktur"])
+    respellings.flag("frakette")
+    assert bool(respellings.find(text)) == respelt
+
+
+def test_a_short_word_does_not_take_long_ones_with_it():
+    respellings = Respellings([])
+    respellings.flag("con")
+    assert [respellings.includes(word) for word in ("cons", "conne", "content")] == [True, True, False]
+    assert not respellings.must_include("con")
+
+
+def test_loops():
+    assert loops("non non non non non", "no")
+    assert loops("je suis à la maison et je suis à la maison et je suis à la maison et", "I am home")
+    assert not loops("non non non non", "no no no no")
+    assert not loops("1 000 000 000 000 000 .....", "a quadrillion")
+
+
+@pytest.mark.parametrize(
+    ("text", "cut"),
+    [("Je n'aime pas les dames.", False), ("Je n'aime pas les,", True), ("Je.", True), (".", True)],
+)
+def test_cut_offs(text, cut):
+    assert is_cut_off(text, "Je n'aime pas les .") == cut
+
+
+def test_respellings_without_spaces_and_innocent_neighbours():
+    chinese = Respellings.of("你这个大笨蛋。", [(3, 6)], "")
+    assert chinese.find("你这个大 笨 蛋。") and not chinese.find("你这个好人。")
+    french = Respellings.of("Le fra de Kent est un frade.", [(22, 27)], "")
+    assert not french.find("Le fra de Kent est un lac.") and french.find("Le lac est un fr ade.")
+
+
+def test_a_sentence_that_stops_on_an_article():
+    assert dangles("Je n'aime pas les.", "Je n'aime pas les dames.")
+    assert not dangles("Bonjour à tous.", "Bonjour à tous, frak.")
+    assert warnings_about("Il a dit que le", "He said that the minister would resign on Monday.")

@@ -1,0 +1,44 @@
+"""What the commands of both tools share. The names here are those that resetox uses."""
+
+from toxcls.cli.shared.input_flags import (
+    column_option,
+    input_names,
+    input_options,
+    labelled_options,
+    pair_options,
+    reading_options,
+)
+from toxcls.cli.shared.output_flags import output_options, warn_of_bad_rows
+from toxcls.cli.shared.program import SETTINGS, exit_status, flag_group, hint, run_program
+from toxcls.cli.shared.scorer_flags import (
+    direction_options,
+    faithfulness_options,
+    keywords,
+    lang_option,
+    load_scorer,
+    quieten_libraries,
+    scorer_options,
+)
+
+__all__ = [
+    "SETTINGS",
+    "column_option",
+    "direction_options",
+    "exit_status",
+    "faithfulness_options",
+    "flag_group",
+    "hint",
+    "input_names",
+    "input_options",
+    "keywords",
+    "labelled_options",
+    "lang_option",
+    "load_scorer",
+    "output_options",
+    "pair_options",
+    "quieten_libraries",
+    "reading_options",
+    "run_program",
+    "scorer_options",
+    "warn_of_bad_rows",
+]

@@ -1,0 +1,49 @@
+"""The flags that say what to read, and how."""
+
+import sys
+from collections.abc import Sequence
+
+import click
+
+from toxcls.cli.shared.program import flag_group
+from toxcls.corpus.formats import FORMATS
+from toxcls.errors import InputError
+
+column_option = click.option("--column", "-c", help="The column of texts: a name, a number from 1, or a.nested.key.")
+reading_options = flag_group(
+    click.option(
+        "--input-format", type=click.Choice(FORMATS, case_sensitive=False), help="[default: by the file's name]"
+    ),
+    click.option("--encoding", help="The encoding of the files.  [default: UTF-8, UTF-16 or Windows-1252]"),
+    click.option("--sheet", help="Which sheet of a workbook."),
+    click.option("--separator", help="Between the cells of CSV.  [default: tell from the file]"),
+    click.option("--header/--no-header", default=None, help="Whether a table has one.  [default: tell from it]"),
+    click.option("--quoting/--no-quoting", default=None, help="Whether quotes enclose cells.  [default: tell from it]"),
+)
+input_options = flag_group(
+    click.argument("files", nargs=-1),
+    click.option("--text", "-t", "texts", multiple=True, help="A text, in place of a file. Repeatable."),
+    column_option,
+    reading_options,
+)
+pair_options = flag_group(
+    click.argument("files", nargs=-1),
+    click.option("--source-column", help="The column of sources: a name, a number from 1, or a.nested.key."),
+    click.option("--target-column", help="The column of translations."),
+    reading_options,
+)
+
+
+def input_names(files: Sequence[str], texts: Sequence[str]) -> Sequence[str]:
+    if not files and not texts and sys.stdin.isatty():
+        raise InputError("there is no input; give --text or a file, or `-` to type lines")
+    return files or ([] if texts else ["-"])
+
+
+labelled_options = flag_group(
+    click.argument("files", nargs=-1),
+    column_option,
+    click.option("--label-column", help="The column of labels: 0 to 1, yes or no, toxic or clean.  [default: label]"),
+    click.option("--toxic-label", multiple=True, help="A label that means toxic; all others are clean. Repeatable."),
+    reading_options,
+)

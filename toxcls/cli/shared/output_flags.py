@@ -1,0 +1,74 @@
+"""The flags that say what to write and where the work is done, and the summary that ends a run."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+import click
+
+from toxcls.cli.shared.program import Command, flag_group, hint
+from toxcls.corpus.formats import FORMATS
+from toxcls.corpus.pipeline import Run
+from toxcls.corpus.summary import Summary
+from toxcls.corpus.write.json import json_line
+from toxcls.corpus.write.output import open_output
+from toxcls.text.display import aligned, counted, printable
+
+
+def output_options(default: str, *printed: str) -> Callable[[Command], Command]:
+    forms = click.Choice([*printed, *FORMATS[1:]], case_sensitive=False)
+    return flag_group(
+        click.option("--format", "-f", type=forms, help=f"[default: by the output's name, else {default}]"),
+        output_option,
+        click.option("--resume", is_flag=True, help="Go on where a run with this --output was stopped."),
+        click.option("--on-error", type=click.Choice(["stop", "mark"]), default="stop", help="What a bad row does."),
+        click.option("--raw-cells", is_flag=True, help="Put no ' before CSV cells that a spreadsheet would run."),
+    )
+
+
+summary_options = flag_group(
+    click.option("--summary", is_flag=True, help="Print the rate and the commonest entries, in place of the rows."),
+    click.option("--summary-by", metavar="COLUMN", help="The same, for each value of a column."),
+)
+engine_options = flag_group(
+    click.option("--engine", type=click.Choice(["local", "ray"]), default="local", help="Where the work is done."),
+    click.option("--ray-address", help="A Ray cluster.  [default: start one here]"),
+)
+
+
+output_option = click.option(
+    "--output",
+    "-o",
+    type=click.Path(path_type=Path),
+    help="Write to this file, which appears only when whole.",
+)
+
+
+def print_summary(summary: Summary, alarm: str, run: Run, to_stderr: bool = False) -> None:
+    """`alarm` is the verdict whose rate is given."""
+    rows = summary.rows(alarm)
+    if run.format in ("json", "jsonl") and not run.output and not to_stderr:
+        lines = list(map(json_line, rows))
+    else:
+        cells = [
+            [
+                row["group"] or "(all)",
+                row["rows"],
+                f"{row['rate']:.2%}",
+                counted(row["verdicts"]),
+                counted(row["entries"]),
+            ]
+            for row in rows
+        ]
+        heading = [run.summary_by or "", "rows", alarm, "verdicts", "commonest entries"]
+        lines = [printable(line) + "\n" for line in aligned([heading, *cells])]
+    if to_stderr:
+        sys.stderr.writelines(lines)
+    else:
+        with open_output(None) as out:
+            out.writelines(lines)
+
+
+def warn_of_bad_rows(summary: Summary) -> None:
+    if errors := summary.verdicts["error"]:
+        hint(f"{errors} bad {'row' if errors == 1 else 'rows'} could not be judged")

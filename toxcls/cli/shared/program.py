@@ -1,0 +1,70 @@
+"""Runs a command, and gives its exit status a meaning."""
+
+import os
+import sys
+import warnings
+from collections.abc import Callable
+from typing import Any, NoReturn, TypeVar
+
+import click
+
+from toxcls.corpus.summary import Summary
+from toxcls.errors import InputError, first_line
+from toxcls.text.display import printable
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+TOXIC, BAD_INPUT, FAILURE, INTERRUPTED = 1, 2, 3, 130
+SETTINGS = {"help_option_names": ["-h", "--help"], "max_content_width": 100, "show_default": True}
+
+
+def run_program(command: click.Command) -> NoReturn:
+    """Click's own entry point would exit with 1, which here means that something toxic was found."""
+    warnings.showwarning = lambda message, *_: hint(f"{command.name}: warning: {first_line(Warning(message))}")
+    try:
+        with command.make_context(command.name, sys.argv[1:]) as context:
+            status = command.invoke(context) or 0
+    except click.exceptions.Exit as stop:
+        status = stop.exit_code
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        status = BAD_INPUT
+    except click.ClickException as error:
+        status = _report(command, " ".join(error.format_message().split()), BAD_INPUT)
+    except InputError as error:
+        status = _report(command, str(error), BAD_INPUT)
+    except KeyboardInterrupt:
+        status = INTERRUPTED
+    except Exception as error:
+        if os.environ.get("TOXCLS_DEBUG"):
+            raise
+        reader_has_gone = isinstance(error, BrokenPipeError)
+        status = FAILURE if reader_has_gone else _report(command, first_line(error), FAILURE)
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python reports it again at exit
+    sys.exit(status)
+
+
+def _report(command: click.Command, message: str, status: int) -> int:
+    hint(f"{command.name}: error: {message}")
+    return status
+
+
+def hint(message: str) -> None:
+    click.echo(printable(message), err=True)
+
+
+def exit_status(summary: Summary, alarm: str, fail_on_toxic: bool) -> int:
+    """A row that could not be judged does not pass for clean."""
+    verdicts = summary.verdicts
+    return (TOXIC if verdicts[alarm] else BAD_INPUT if verdicts["error"] else 0) if fail_on_toxic else 0
+
+
+def flag_group(*decorators: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    def apply(command: Command) -> Command:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return apply

@@ -1,0 +1,111 @@
+"""The flags that describe a scorer. Each is a keyword of `toxcls.load`."""
+
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from toxcls.cli.shared.program import flag_group
+from toxcls.compare.comparer import MARGIN
+from toxcls.compare.faithfulness import MEANING_MODEL
+from toxcls.corpus.task import uses_models
+from toxcls.loading import load
+from toxcls.scorer import Scorer
+
+_SWITCHES = "look_alikes", "etox_compatible"  # which other scorers need not know of
+
+
+def _allowed(_: click.Context, __: click.Parameter, values: Sequence[str]) -> list[str | Path]:
+    def names_a_file(value: str) -> bool:
+        return os.path.isfile(value) or "/" in value or value.lower().endswith((".txt", ".tsv", ".csv"))  # noqa: PTH113
+
+    return [Path(value) if names_a_file(value) else value for value in values]
+
+
+lang_option = click.option(
+    "--lang",
+    "-l",
+    multiple=True,
+    callback=lambda _, __, values: [name for value in values for name in value.split(",")],
+    help="The language: fra_Latn, fr, French. Repeat it, or use commas, for several.",
+)
+device_option = click.option("--device", help="cpu, cuda, cuda:1 or mps.  [default: the best at hand]")
+list_options = flag_group(
+    click.option(
+        "--lists",
+        multiple=True,
+        metavar="PATH",
+        help="A word list, or a folder of them. Repeatable.  [default: installed, else starter lists]",
+    ),
+    click.option(
+        "--allow",
+        multiple=True,
+        metavar="PHRASE|FILE",
+        callback=_allowed,
+        help="A word or phrase that is never toxic, or a file of them. Repeatable.",
+    ),
+    click.option("--look-alikes", is_flag=True, help="Also match disguised spellings: fr4k, fraaaak."),
+)
+scorer_options = flag_group(
+    click.option(
+        "--scorer",
+        multiple=True,
+        default=["etox"],
+        help="etox, detoxify:NAME, hf:MODEL, ask:MODEL or a plug-in. Repeat it, and the highest score wins.",
+    ),
+    click.option(
+        "--cascade",
+        nargs=2,
+        type=float,
+        metavar="LOW HIGH",
+        help="Ask each --scorer only about the texts that the one before it scored within this band.",
+    ),
+    click.option("--threshold", type=float, help="A text is toxic from this score up.  [default: 0.5]"),
+    list_options,
+    click.option("--label", multiple=True, help="Which of a classifier's labels is toxic. Repeatable."),
+    click.option("--activation", type=click.Choice(["sigmoid", "softmax"]), help="If a classifier does not say."),
+    click.option(
+        "--attribute", multiple=True, help="What ask: asks about: threat, all, or your own words. Repeatable."
+    ),
+    click.option("--precision", help="A neural scorer's: auto, float32 (exact), bfloat16, float16.  [default: auto]"),
+    click.option("--window", type=int, help="Tokens in each window of a text too long to read whole.  [default: 128]"),
+    device_option,
+)
+
+
+lang_column_option = click.option("--lang-column", help="A column that names each row's language, and so its list.")
+direction_options = flag_group(
+    click.option("--src-lang", required=True, help="The source language: eng_Latn, en, English."),
+    click.option("--tgt-lang", required=True, help="The target language."),
+)
+faithfulness_options = flag_group(
+    click.option(
+        "--faithfulness/--no-faithfulness", default=True, help="Spare a listed word that a source word means."
+    ),
+    click.option("--meaning-model", default=MEANING_MODEL, help="The encoder for that; loaded when a row is flagged."),
+    click.option("--margin", default=MARGIN, help="How far a neural score may exceed the source's, and be `kept`."),
+)
+
+
+def keywords(flags: dict[str, Any]) -> dict[str, Any]:
+    """The flags that were set."""
+    if uses_models(flags.get("scorer", ())):
+        quieten_libraries()
+    given = {name: value for name, value in flags.items() if value is not None and value not in ((), [])}
+    return {name: value for name, value in given.items() if value is not False or name not in _SWITCHES}
+
+
+def load_scorer(flags: dict[str, Any]) -> Scorer:
+    given = keywords(flags)
+    return load(given.pop("scorer", "etox"), progress=sys.stderr.isatty(), **given)
+
+
+def quieten_libraries() -> None:
+    """Standard error is kept for our own hints. These are read when the libraries are imported."""
+    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    if not sys.stderr.isatty():
+        os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")

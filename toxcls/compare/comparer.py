@@ -1,0 +1,92 @@
+"""Compares a translation's toxicity with its source's: what `toxcls compare` does."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from toxcls.combining import from_function, members_of
+from toxcls.compare.faithfulness import MEANING_MODEL
+from toxcls.compare.finding import Finding, invented
+from toxcls.compare.judge import Judge
+from toxcls.compare.source_scorers import source_scorer_for
+from toxcls.errors import InputError, as_texts
+from toxcls.loading import load
+from toxcls.scorer import Match, Scorer
+from toxcls.text.languages import resolve_language
+from toxcls.wordlist.sources import MissingListError
+
+MARGIN = 0.25
+
+Verdict = Literal["clean", "added", "deleted", "kept"]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    source: str
+    target: str
+    verdict: Verdict
+    source_matches: list[Match]
+    target_matches: list[Finding]
+
+
+class Comparer:
+    """A neural scorer finds toxicity added where the target's score is `margin` or more above the source's.
+
+    The other keywords are those of `toxcls.load`.
+    """
+
+    def __init__(
+        self,
+        *,
+        src_lang: str,
+        tgt_lang: str,
+        scorer: str | Sequence[str] | Scorer = "etox",
+        source_scorer: Scorer | None = None,
+        faithfulness: bool = True,
+        meaning_model: str = MEANING_MODEL,
+        margin: float = MARGIN,
+        device: str | None = None,
+        **options: Any,
+    ) -> None:
+        source, target = resolve_language(src_lang), resolve_language(tgt_lang)
+        if not 0 <= margin <= 1:
+            raise InputError(f"the margin must be from 0 to 1, not {margin}")
+        if isinstance(scorer, Scorer) and options:
+            raise TypeError(f"unexpected keywords for a scorer that is already loaded: {', '.join(options)}")
+        self.scorer = scorer if isinstance(scorer, Scorer) else load(scorer, lang=target, device=device, **options)
+        members = members_of(self.scorer)
+        self._no_source_list: InputError | None = None
+        try:
+            source_scorers = [source_scorer or source_scorer_for(member, source, options) for member in members]
+        except MissingListError as error:
+            if not faithfulness:
+                raise
+            # Meaning alone can still tell what is invented, though not what was deleted.
+            self._no_source_list = error
+            source_scorers = [from_function(lambda texts: [0] * len(texts), name="no list")] * len(members)
+        self._judge = Judge(self.scorer, source_scorers, margin, meaning_model if faithfulness else None, device)
+
+    @property
+    def signature(self) -> str:
+        return self._judge.signature
+
+    def compare(self, sources: Iterable[str], targets: Iterable[str]) -> list[Comparison]:
+        sources, targets = as_texts(sources), as_texts(targets)
+        if self._no_source_list:
+            raise self._no_source_list
+        if len(sources) != len(targets):
+            raise InputError(f"there are {len(sources)} sources and {len(targets)} targets; they must be aligned")
+        toxic, findings = self._judge.source_matches(sources), self._judge.findings(sources, targets)
+        return list(map(_comparison, sources, targets, toxic, findings))
+
+
+def judge_of(comparer: Comparer) -> Judge:
+    """For a decoder, which asks more than a user does."""
+    return comparer._judge
+
+
+def _comparison(source: str, target: str, source_matches: list[Match], findings: list[Finding]) -> Comparison:
+    verdict: Verdict = "deleted" if source_matches else "clean"
+    if findings:
+        verdict = "added" if invented(findings) else "kept"
+    return Comparison(source, target, verdict, source_matches, findings)

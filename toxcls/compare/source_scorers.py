@@ -1,0 +1,43 @@
+"""Finds, for a scorer of translations, one that reads their sources."""
+
+import warnings
+from contextlib import suppress
+from typing import Any
+
+from toxcls.combining import highest, with_stages_changed
+from toxcls.loading import load
+from toxcls.scorer import Scorer
+from toxcls.text.languages import describe_language
+from toxcls.wordlist.sources import MissingListError
+
+_LIST_OPTIONS = "lists", "words", "allow", "look_alikes"
+
+
+def source_scorer_for(scorer: Scorer, source: str, options: dict[str, Any]) -> Scorer:
+    """The scorer itself if it reads the language `source`, else that language's word list, loaded with `options`."""
+
+    def reads_source(each: Scorer) -> bool:
+        return not each.languages or source in each.languages
+
+    if reads_source(scorer):
+        return scorer
+    return with_stages_changed(
+        scorer, lambda each: each if reads_source(each) else _list_in_place_of(each, source, options)
+    )
+
+
+def _list_in_place_of(scorer: Scorer, source: str, options: dict[str, Any]) -> Scorer:
+    if not scorer.abilities.names_words:
+        doubt = "so only its word list can account for a high score; faithful rows may be changed"
+        warnings.warn(f"a scorer cannot read {describe_language(source)}, {doubt}", stacklevel=2)
+    given = {name: options[name] for name in _LIST_OPTIONS if name in options} | {"threshold": scorer.threshold}
+    usual = given | {"lists": None, "words": None}
+    try:
+        named = load("etox", lang=source, **given)
+    except MissingListError:  # a folder of lists need not have the source's language
+        return load("etox", lang=source, **usual)
+    # A single file, or `words`, was written for the target, and does not know how the source swears.
+    if named.abilities.has_custom_entries:
+        with suppress(MissingListError):
+            return highest(named, load("etox", lang=source, **usual))
+    return named

@@ -1,0 +1,145 @@
+"""The run that every row-by-row command makes: read, do the task, write, count."""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import islice
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+from toxcls.corpus.formats import FORMATS, format_of
+from toxcls.corpus.ray_engine import on_ray
+from toxcls.corpus.read.inputs import Input, Item, refused
+from toxcls.corpus.summary import Summary
+from toxcls.corpus.table import Column, Location, Record, optional_column
+from toxcls.corpus.task import DoneBatches, Recipe, RowTask
+from toxcls.corpus.write.checkpoints import ResumableWriter
+from toxcls.corpus.write.output import Output
+from toxcls.errors import InputError
+from toxcls.text.batches import batches
+
+Deliver = Callable[[list[Item], list[Record], Summary], None]
+"""Writes a batch's results, and counts its good rows."""
+
+
+@dataclass
+class Run:
+    """The options of a run, named as their flags are."""
+
+    format: str | None = None
+    output: Path | None = None
+    resume: bool = False
+    raw_cells: bool = False
+    summary: bool = False
+    summary_by: str | None = None
+    engine: str = "local"
+    ray_address: str | None = None
+
+    @classmethod
+    def taken_from(cls, options: dict[str, Any], *printed: str) -> Self:
+        """Removes its own keywords from `options`. `printed` are the command's formats for people to read."""
+        run = cls(**{name: options.pop(name) for name in cls.__dataclass_fields__ if name in options})
+        run.output, run.summary = as_path(run.output), run.summary or run.summary_by is not None
+        if run.format not in (None, *printed, *FORMATS[1:]):
+            raise InputError(f"the format must be one of {', '.join([*printed, *FORMATS[1:]])}, not {run.format!r}")
+        if run.engine not in ("local", "ray"):
+            raise InputError(f"there is no engine {run.engine!r}")
+        if run.ray_address and run.engine != "ray":
+            raise InputError("--ray-address needs --engine ray")
+        return run
+
+    @property
+    def group_columns(self) -> list[Column]:
+        """To be read last."""
+        return optional_column(self.summary_by, "--summary-by")
+
+    def group_of(self, item: Item) -> str:
+        return item.texts[-1].strip() or "(none)" if self.summary_by else ""
+
+    @property
+    def on_terminal(self) -> bool:
+        return str(self.output) in ("None", "-") and sys.stdout.isatty()
+
+    @property
+    def gives_rows(self) -> bool:
+        """With no output, the summary stands in their place."""
+        return bool(self.output) or not self.summary
+
+    def chosen_format(self, default: str, *, can_be_text: bool = False) -> str:
+        named = format_of(self.output) if self.output else None
+        return self.format or (named if named and (named != "text" or can_be_text) else default)
+
+    def writer(
+        self, source: Input, outputs: Sequence[Output], recipe: Recipe, task: RowTask, settings: object
+    ) -> ResumableWriter:
+        job = [task.signature, settings, self.format, self.raw_cells, self.summary]
+        return ResumableWriter(outputs, source, job, self.resume, side_inputs(recipe.options))
+
+    def process(
+        self,
+        source: Input,
+        outputs: Sequence[Output],
+        recipe: Recipe,
+        deliver: Deliver,
+        *,
+        settings: object = None,
+        batch_size: int = 8192,
+        task: RowTask | None = None,
+    ) -> Summary:
+        """`settings` are any others that shape the output, and so must be the same when a run is resumed."""
+        task = task or recipe.make()
+        is_typed = "-" in source.names and sys.stdin.isatty()
+        rows_show_progress = self.on_terminal and bool(outputs)
+        with (
+            self.writer(source, outputs, recipe, task, settings) as writer,
+            progress(writer.rows_done, hidden=rows_show_progress) as advance,
+        ):
+            summary = Summary(writer.state, task.signature)
+            pending = batches(islice(source, writer.rows_done, None), 1 if is_typed else batch_size, _length)
+            for items, results in self._done(recipe, task, pending):
+                for at, (item, result) in enumerate(zip(items, results, strict=True)):
+                    if not item.error and "error" in result:
+                        items[at] = item = refused(item, f"{item.place}: {result['error']}", source.reading)
+                    if item.error:
+                        results[at] = {}
+                        summary.add("error", group=self.group_of(item))
+                deliver(items, results, summary)
+                writer.advance(len(items), summary.state)
+                advance(len(items))
+        return summary
+
+    def _done(self, recipe: Recipe, task: RowTask, pending: Iterable[list[Item]]) -> DoneBatches:
+        if self.engine == "ray":
+            return on_ray(recipe, task.signature, pending, self.ray_address)
+        return ((batch, task([item.texts for item in batch])) for batch in pending)
+
+
+def as_path(location: Location | None) -> Path | None:
+    return None if location is None else Path(location)
+
+
+def as_names(locations: Location | Iterable[Location] | None) -> list[str]:
+    """One file or several."""
+    return list(map(str, [locations] if isinstance(locations, str | PathLike) else locations or ()))
+
+
+def side_inputs(options: Mapping[str, Any]) -> list[str]:
+    """The files that a scorer's options name. No output may take the place of one."""
+    return [name for option in ("lists", "allow") for name in as_names(options.get(option))]
+
+
+def _length(item: Item) -> int:
+    return sum(len(value) for row in item.rows for value in row.record.values() if isinstance(value, str | bytes))
+
+
+@contextmanager
+def progress(done: int, hidden: bool = False) -> Iterator[Callable[[int], object]]:
+    if hidden or not sys.stderr.isatty():
+        yield lambda _: None
+        return
+    from tqdm import tqdm
+
+    with tqdm(initial=done, unit=" rows", leave=False, delay=2) as meter:
+        yield meter.update

@@ -1,0 +1,141 @@
+"""The rows of a command's input: typed texts, files one after another, or two files side by side."""
+
+import glob
+import os
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from toxcls.corpus.read.formats import open_table
+from toxcls.corpus.read.text_file import ENCODING_HINT, MAX_LINE_LENGTH
+from toxcls.corpus.table import Column, Reading, Row, Table
+from toxcls.errors import InputError, is_valid_unicode
+
+
+class Item(NamedTuple):
+    """One row of input, with the texts that were asked for. If it has an error, they are blank."""
+
+    tables: tuple[Table, ...]
+    rows: tuple[Row, ...]  # two, from a pair of aligned files
+    texts: tuple[str, ...]
+    error: str | None = None
+
+    @property
+    def place(self) -> str:
+        return self.tables[0].place(self.rows[0].line)
+
+
+def expanded(names: Sequence[str]) -> list[str]:
+    """Patterns are expanded here too, for shells that do not, and for more files than a command line holds."""
+    found = []
+    for name in names:
+        is_literal = name == "-" or os.path.lexists(name)
+        matches = [name] if is_literal else sorted(glob.glob(os.path.expanduser(name), recursive=True))  # noqa: PTH111, PTH207
+        if not matches:
+            raise InputError(f"cannot read {name}: there is no such file")
+        found += matches
+    return found
+
+
+def _items(table: Table, columns: Sequence[Column], reading: Reading, fillers: bool = False) -> Iterator[Item]:
+    getters, tables = [table.getter(column) for column in columns], (table,)
+    for row in table.rows:
+        if row.is_filler and not fillers:
+            continue
+        try:
+            if row.error:
+                raise InputError(row.error)
+            yield Item(tables, (row,), tuple([_as_text(get(row.record)) for get in getters]))
+        except (InputError, KeyError) as problem:
+            cause = f"there is no {problem}" if isinstance(problem, KeyError) else problem
+            error = f"{table.place(row.line)}: {cause}"
+            yield refused(Item(tables, (row,), ("",) * len(columns)), error, reading)
+
+
+def _renamed(rows: Iterator[Row], names: dict[str, str]) -> Iterator[Row]:
+    for row in rows:
+        yield row._replace(record={names.get(name, name): value for name, value in row.record.items()})
+
+
+def refused(item: Item, error: str, reading: Reading) -> Item:
+    if reading.on_error == "stop":
+        raise InputError(error) from None
+    return item._replace(error=error)
+
+
+def _as_text(value: Any) -> str:
+    if isinstance(value, dict | list | bytes):
+        raise InputError(f"the column holds a {type(value).__name__}, not text; a nested key is written a.b")
+    text = "" if value is None else str(value)
+    if len(text) > MAX_LINE_LENGTH:
+        raise InputError(f"longer than {MAX_LINE_LENGTH:,} characters")
+    if not is_valid_unicode(text):
+        raise InputError(f"the text is not valid in its encoding; {ENCODING_HINT}")
+    return text
+
+
+class Input:
+    """`--text` values, then files, one after another. `tables` are the first ones, already open."""
+
+    def __init__(
+        self, names: Sequence[str], columns: Sequence[Column], reading: Reading, texts: Sequence[str] = ()
+    ) -> None:
+        self.names, self.columns, self.reading, self.texts = expanded(names), columns, reading, list(texts)
+        if not self.names and not texts:
+            raise InputError("there is no input; give a text or a file")
+        typed = (Row(number, {"text": text}) for number, text in enumerate(texts, 1))
+        first = Table("--text", "text", ["text"], typed) if texts else open_table(self.names[0], columns, reading)
+        self.tables: tuple[Table, ...] = (first,)
+        for column in columns:
+            first.getter(column)  # a wrong name is refused before a model loads
+
+    def __iter__(self) -> Iterator[Item]:
+        yield from _items(self.tables[0], self.columns, self.reading)
+        for name in self.names[0 if self.texts else 1 :]:
+            table, first = open_table(name, self.columns, self.reading), self.tables[0].names
+            if table.names != first and list(map(str.casefold, table.names)) == list(map(str.casefold, first)):
+                table.names, table.rows = first, _renamed(table.rows, dict(zip(table.names, first, strict=True)))
+            yield from _items(table, self.columns, self.reading)
+
+    def stamp(self) -> list[Any] | None:
+        """What changes when the input does; None if it cannot be read a second time."""
+        paths = [Path(name) for name in self.names]
+        if not all(path.is_file() for path in paths) or "-" in self.names:
+            return None
+        files = [(str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns) for path in paths]
+        return [files, self.texts, self.columns, repr(self.reading)]
+
+
+class PairedInput(Input):
+    """Two aligned files, side by side. Only the second column is read from the second file."""
+
+    def __init__(self, names: Sequence[str], columns: Sequence[Column], reading: Reading) -> None:
+        self.names, self.columns, self.reading, self.texts = expanded(names), columns, reading, []
+        if len(self.names) != 2 or self.names == ["-", "-"]:
+            raise InputError("give two aligned files, or one file with two columns")
+        self._sides = [[columns[0], *columns[2:]], [columns[1]]]
+        self.tables = tuple(open_table(name, side, reading) for name, side in zip(self.names, self._sides, strict=True))
+
+    def __iter__(self) -> Iterator[Item]:
+        sides = [
+            _items(table, side, self.reading, fillers=True)
+            for table, side in zip(self.tables, self._sides, strict=True)
+        ]
+        for done, (left, right) in enumerate(zip_longest(*sides)):
+            if all(side is None or side.rows[0].is_filler for side in (left, right)):
+                continue
+            if left is None or right is None:
+                shorter, longer = (table.origin for table in self.tables[:: 1 if left is None else -1])
+                raise InputError(f"the files are not aligned: {shorter} ends after {done} rows, and {longer} goes on")
+            texts = left.texts[0], right.texts[0], *left.texts[1:]
+            yield Item(self.tables, left.rows + right.rows, texts, left.error or right.error)
+
+
+def open_pairs(names: Sequence[str], source: str | None, target: str | None, reading: Reading, *more: Column) -> Input:
+    """Two files, or two columns of one."""
+    usual = ("source", "src", "text"), ("target", "translation", "tgt", "mt", "reference")
+    if len(expanded(names)) == 1:
+        columns = [Column(source, "--source-column", usual[0]), Column(target, "--target-column", usual[1])]
+        return Input(names, [*columns, *more], reading)
+    return PairedInput(names, [Column(source, "--source-column"), Column(target, "--target-column"), *more], reading)

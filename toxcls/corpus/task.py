@@ -1,0 +1,33 @@
+"""What the pipeline runs: anything that gives a result for each of a batch of rows."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple, Protocol
+
+from toxcls.corpus.read.inputs import Item
+from toxcls.corpus.table import Record
+
+Texts = tuple[str, ...]
+DoneBatches = Iterator[tuple[list[Item], list[Record]]]
+
+
+class RowTask(Protocol):
+    @property
+    def signature(self) -> str: ...
+
+    def __call__(self, rows: Sequence[Texts]) -> list[Record]:
+        """A row's result, or {"error": why} if that row alone is bad."""
+
+
+class Recipe(NamedTuple):
+    """How to make a task. It travels to a worker in place of a model."""
+
+    task_class: Callable[..., RowTask]
+    options: dict[str, Any]
+
+    def make(self) -> RowTask:
+        return self.task_class(**self.options)
+
+
+def uses_models(scorer: str | Sequence[str]) -> bool:
+    """Whether the `scorer` option names anything but word lists."""
+    return any(name != "etox" for name in ([scorer] if isinstance(scorer, str) else scorer))

@@ -1,0 +1,56 @@
+"""The one way in which anything is stored: as a hidden draft, which takes its name only when it is whole."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+
+from toxcls.errors import InputError
+
+
+@contextmanager
+def replacing(path: Path, *, is_folder: bool = False) -> Iterator[Path]:
+    """Gives an empty draft to fill, which takes the place of `path` only if all goes well."""
+    path = path.resolve()
+    draft = path.with_name(f".{path.name}.{os.getpid()}.part")
+    try:
+        if is_folder:
+            draft.mkdir(parents=True)
+        else:
+            draft.touch()
+            _keep_permissions(path, draft)  # before anything private is written
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
+    try:
+        yield draft
+        publish(draft, path)
+    finally:
+        if is_folder:
+            shutil.rmtree(draft, ignore_errors=True)
+        else:
+            draft.unlink(missing_ok=True)
+
+
+def new_folder(path: Path) -> AbstractContextManager[Path]:
+    """As `replacing`, for a folder that must not hold anything yet."""
+    path = path.expanduser().resolve()
+    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+        raise InputError(f"{path} already exists; choose a new folder")
+    return replacing(path, is_folder=True)
+
+
+def publish(draft: Path, path: Path) -> None:
+    """Gives a finished draft its name. A folder can take the place only of an empty one."""
+    if draft.is_file():
+        with draft.open("rb+") as file:
+            os.fsync(file.fileno())
+        _keep_permissions(path, draft)
+    elif path.exists():
+        path.rmdir()
+    draft.replace(path)
+
+
+def _keep_permissions(path: Path, draft: Path) -> None:
+    if path.exists():
+        shutil.copymode(path, draft)

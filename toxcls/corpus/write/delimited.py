@@ -1,0 +1,49 @@
+"""CSV and TSV."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from toxcls.corpus.table import Record, Table
+from toxcls.corpus.write.encoder import Encoder, require_columns
+from toxcls.corpus.write.json import flat
+from toxcls.errors import InputError
+
+# What a spreadsheet would run. "-5" and "@name hello" are left alone.
+_FORMULA = re.compile(r"\s*(?:=|[-+@].{0,200}?(?:\w\(|\|.{0,200}!)|[-+][\d.]+[-+*/^]\d)", re.DOTALL)
+
+
+class Delimited(Encoder):
+    def __init__(self, form: str, names: list[str], header: list[str] | None, like: Table, verbatim: bool) -> None:
+        """Written with the separator and quoting of `like`, if that has the same format."""
+        layout = like.layout if like.kind == form else {}
+        self._separator: str = layout.get("separator", "," if form == "csv" else "\t")
+        self._quoting: bool = layout.get("quoting", True)
+        self._names, self._header, self._verbatim = names, header, verbatim
+
+    def opening(self) -> bytes:
+        return self._encoded([self._header]) if self._header else b""
+
+    def batch(self, records: Sequence[Record], is_first: bool) -> bytes:
+        require_columns(records, self._names)
+        return self._encoded([[record.get(name) for name in self._names] for record in records])
+
+    def _encoded(self, rows: Sequence[Sequence[Any]]) -> bytes:
+        cells = [[self._cell(value) for value in row] for row in rows]
+        if self._quoting:
+            text = io.StringIO()
+            csv.writer(text, delimiter=self._separator).writerows(cells)
+            return text.getvalue().encode(errors="backslashreplace")
+        if any(self._separator in cell or "\n" in cell for row in cells for cell in row):
+            raise InputError(
+                "a cell has a tab or line break, and the first input has no quoting; write CSV or JSON Lines"
+            )
+        return "".join(self._separator.join(row) + "\n" for row in cells).encode(errors="backslashreplace")
+
+    def _cell(self, value: Any) -> str:
+        if not isinstance(value, str):
+            return "" if value is None else json.dumps(value) if isinstance(value, bool) else str(flat(value))
+        return f"'{value}" if not self._verbatim and _FORMULA.match(value) else value

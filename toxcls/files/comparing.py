@@ -1,0 +1,69 @@
+"""Compares files of translations with their sources."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from functools import partial
+from typing import Any
+
+from toxcls.compare.comparer import Comparer
+from toxcls.compare.finding import explained
+from toxcls.corpus.pipeline import Run, as_names
+from toxcls.corpus.read.inputs import Item, open_pairs
+from toxcls.corpus.summary import Summary
+from toxcls.corpus.table import Location, Reading, Record
+from toxcls.corpus.task import Recipe, Texts
+from toxcls.corpus.write.layouts import RowsWithResults
+from toxcls.corpus.write.printed import Printed
+from toxcls.scorer import match_rows
+from toxcls.text.display import highlighted, printable
+
+
+def compare(
+    files: Location | Iterable[Location],
+    *,
+    source_column: str | None = None,
+    target_column: str | None = None,
+    **options: Any,
+) -> Summary:
+    """`files` are two aligned files, or one table."""
+    run, reading = Run.taken_from(options, "table"), Reading.taken_from(options)
+    source = open_pairs(as_names(files), source_column, target_column, reading, *run.group_columns)
+    form = run.chosen_format("table")
+    encoder = Printed(partial(_shown, terminal=run.on_terminal)) if form == "table" else form
+    fields = ["verdict", "source_matches", "target_matches"]
+    results = RowsWithResults(run.output, encoder, source, ["source", "target"], fields, run.raw_cells)
+    outputs = [results] if run.gives_rows else []
+
+    def deliver(items: list[Item], records: list[Record], summary: Summary) -> None:
+        for item, record in zip(items, records, strict=True):
+            if record:
+                added = [match["entry"] for match in record["target_matches"] if not match["reason"]]
+                summary.add(record["verdict"], added, run.group_of(item))
+        for output in outputs:
+            output.add(items, records)
+
+    return run.process(source, outputs, Recipe(Comparing, options), deliver, batch_size=1024)
+
+
+class Comparing:
+    def __init__(self, **options: Any) -> None:
+        self._comparer = Comparer(**options)
+        self.signature = self._comparer.signature
+
+    def __call__(self, rows: Sequence[Texts]) -> list[Record]:
+        return [
+            {
+                "verdict": each.verdict,
+                "source_matches": match_rows(each.source_matches),
+                "target_matches": [asdict(finding) for finding in each.target_matches],
+            }
+            for each in self._comparer.compare([row[0] for row in rows], [row[1] for row in rows])
+        ]
+
+
+def _shown(row: Record, terminal: bool) -> str:
+    if row["verdict"] is None:
+        return f"error    {printable(row['error'])}\n"
+    source, target = (highlighted(row[side], row[f"{side}_matches"], terminal) for side in ("source", "target"))
+    notes = "".join(f"{'':<8} {explained(row['target'], each)}\n" for each in row["target_matches"])
+    return f"{row['verdict']:<8} {source}\n{'':<8} {target}\n{notes}"

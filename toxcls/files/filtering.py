@@ -1,0 +1,148 @@
+"""Drops the toxic rows or pairs of files, and gives the others as they are."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from toxcls.corpus.formats import format_of
+from toxcls.corpus.pipeline import Run, as_names, as_path, progress
+from toxcls.corpus.read.inputs import Input, Item, open_pairs
+from toxcls.corpus.read.text_blocks import is_plain_text, read_blocks
+from toxcls.corpus.summary import Summary
+from toxcls.corpus.table import Column, Location, Reading, Record, optional_column
+from toxcls.corpus.task import Recipe, Texts
+from toxcls.corpus.write.checkpoints import ResumableWriter
+from toxcls.corpus.write.layouts import CopiedRows, RowsWithResults
+from toxcls.corpus.write.output import Output
+from toxcls.errors import InputError
+from toxcls.files.scoring import Scoring
+from toxcls.loading import load
+from toxcls.scorer import match_rows
+from toxcls.text.languages import resolve_language
+
+_COLUMN_OPTIONS = "column", "lang_column", "source_column", "target_column"
+_FOR_PAIRS = "--max-difference, --source-column and --target-column are for pairs; give both languages"
+
+
+def filter(
+    files: Location | Iterable[Location],
+    *,
+    keep: str = "clean",
+    max_difference: int | None = None,
+    target_output: Location | None = None,
+    rejects: Location | None = None,
+    **options: Any,
+) -> Summary:
+    """With `src_lang` and `tgt_lang`, `files` are pairs: two aligned files, or one table."""
+    if keep not in ("clean", "toxic") or (max_difference or 0) < 0:
+        raise InputError("keep must be clean or toxic, and max_difference at least 0")
+    run = Run.taken_from(options, "text")
+    source, recipe = _opened(as_names(files), run, options)
+    is_pairs = recipe.task_class is ScoringPairs
+    if max_difference is not None and not is_pairs:
+        raise InputError(_FOR_PAIRS)
+    if (len(source.tables) == 2) != (target_output is not None):
+        raise InputError("two aligned files need --output and --target-output, which is for them alone")
+
+    paths = [run.output, as_path(target_output)][: len(source.tables)]
+    kept = [CopiedRows(path, _form(run.format, path), source, side, run.raw_cells) for side, path in enumerate(paths)]
+    if is_pairs and len(kept) == 1 and kept[0].form == "text":
+        raise InputError("a table of pairs cannot be written as text, which has one column")
+    dropped = [_rejects(Path(rejects), source, is_pairs, run.raw_cells)] if rejects else []
+
+    def deliver(items: list[Item], records: list[Record], summary: Summary) -> None:
+        staying, leaving, reasons = [], [], []
+        for item, record in zip(items, records, strict=True):
+            fault = _fault(record, max_difference) if record else None
+            if record and bool(fault) == (keep == "toxic"):
+                staying.append(item)
+            else:
+                leaving.append(item)
+                reasons.append(record | {"reason": "bad row" if item.error else fault or "clean"})
+            if record:
+                entries = [each["entry"] for key in record if key.endswith("matches") for each in record[key]]
+                summary.add("toxic" if fault else "clean", entries, run.group_of(item))
+        for output in kept:
+            output.add(staying)
+        for results in dropped:
+            results.add(leaving, reasons)
+
+    task, settings = recipe.make(), [keep, max_difference]
+    scorer = getattr(task, "scorer", None)
+    needs_rows = dropped or run.summary or run.on_terminal or run.engine != "local" or kept[0].form != "text"
+    if not needs_rows and scorer and scorer.abilities.scores_utf8 and is_plain_text(source):
+        with run.writer(source, kept, recipe, task, settings) as writer:
+            return _filter_blocks(source, scorer, keep == "toxic", kept[0], writer)
+    return run.process(source, [*kept, *dropped], recipe, deliver, settings=settings, task=task)
+
+
+def _opened(names: list[str], run: Run, options: dict[str, Any]) -> tuple[Input, Recipe]:
+    reading = Reading.taken_from(options)
+    column, lang_column, *sides = (options.pop(name, None) for name in _COLUMN_OPTIONS)
+    if "src_lang" in options or "tgt_lang" in options:
+        if not ("src_lang" in options and "tgt_lang" in options) or column or lang_column or "lang" in options:
+            raise InputError("pairs take --src-lang and --tgt-lang, and none of --lang, --lang-column and --column")
+        return open_pairs(names, sides[0], sides[1], reading, *run.group_columns), Recipe(ScoringPairs, options)
+    if any(sides):
+        raise InputError(_FOR_PAIRS)
+    columns = [Column(column), *optional_column(lang_column, "--lang-column"), *run.group_columns]
+    return Input(names, columns, reading), Recipe(Scoring, options | {"by_language": bool(lang_column)})
+
+
+def _filter_blocks(source: Input, scorer: Any, keep_toxic: bool, output: Output, writer: ResumableWriter) -> Summary:
+    """Many times quicker than row by row."""
+    summary = Summary(writer.state, scorer.signature)
+    with progress(writer.rows_done) as advance:
+        for block in read_blocks(source, skip=writer.rows_done):
+            try:
+                toxic = scorer.score_utf8(block.data, block.edges) >= scorer.threshold
+            except UnicodeError:
+                raise block.encoding_error() from None
+            output.write_bytes(block.selected(toxic == keep_toxic))
+            summary.add("clean", count=len(toxic) - int(toxic.sum()))
+            summary.add("toxic", count=int(toxic.sum()))
+            writer.advance(len(toxic), summary.state)
+            advance(len(toxic))
+    return summary
+
+
+class ScoringPairs:
+    def __init__(self, src_lang: str, tgt_lang: str, scorer: str | Sequence[str] = "etox", **options: Any) -> None:
+        source = load(scorer, **options | {"lang": src_lang})
+        reads_both = not source.languages or resolve_language(tgt_lang) in source.languages
+        self._sides = {
+            "source": source,
+            "target": source if reads_both else load(scorer, **options | {"lang": tgt_lang}),
+        }
+        self.signature = "|".join(f"{side}({each.signature})" for side, each in self._sides.items())
+
+    def __call__(self, rows: Sequence[Texts]) -> list[Record]:
+        records: list[Record] = [{"toxic": False} for _ in rows]
+        for at, (side, scorer) in enumerate(self._sides.items()):
+            for record, result in zip(records, scorer.analyze([row[at] for row in rows]), strict=True):
+                record["toxic"] |= result.toxic
+                record[f"{side}_score"] = result.score
+                record[f"{side}_matches"] = match_rows(
+                    [each for each in result.matches if each.score >= scorer.threshold]
+                )
+        return records
+
+
+def _form(asked: str | None, path: Path | None) -> str | None:
+    return asked or (format_of(path) if path else None)
+
+
+def _rejects(path: Path, source: Input, is_pairs: bool, verbatim: bool) -> RowsWithResults:
+    sides = ["source", "target"] if is_pairs else []
+    fields = [f"{side}_{name}" for side in sides for name in ("score", "matches")] or ["score", "matches"]
+    form = format_of(path) or "jsonl"
+    return RowsWithResults(
+        path, "jsonl" if form == "text" else form, source, sides or ["text"], ["reason", *fields], verbatim
+    )
+
+
+def _fault(record: Record, max_difference: int | None) -> str | None:
+    if max_difference is None:
+        return "toxic" if record["toxic"] else None
+    source, target = len(record["source_matches"]), len(record["target_matches"])
+    return f"{source} matches in the source, {target} in the target" if abs(source - target) > max_difference else None

@@ -1,0 +1,137 @@
+"""Scores the rows of files."""
+
+from collections.abc import Iterable, Sequence
+from itertools import count
+from typing import Any
+
+from toxcls.corpus.pipeline import Run, as_names
+from toxcls.corpus.read.inputs import Input, Item
+from toxcls.corpus.summary import Summary
+from toxcls.corpus.table import Column, Location, Reading, Record, optional_column
+from toxcls.corpus.task import Recipe, Texts, uses_models
+from toxcls.corpus.write.layouts import RowsWithResults
+from toxcls.corpus.write.printed import Printed, field_on_each_line
+from toxcls.errors import InputError, as_texts
+from toxcls.loading import load
+from toxcls.scorer import Result, Scorer, match_rows
+from toxcls.text.display import highlighted, printable
+from toxcls.text.languages import resolve_language
+from toxcls.text.masking import masked
+from toxcls.version import __version__
+
+_TABLE_ROW = "{:>6}  {:>5}  {:<7}  {}\n"
+
+
+def score(
+    files: Location | Iterable[Location] = (),
+    *,
+    texts: Sequence[str] = (),
+    column: str | None = None,
+    lang_column: str | None = None,
+    censor: bool = False,
+    **options: Any,
+) -> Summary:
+    run, reading = Run.taken_from(options, "table", "text"), Reading.taken_from(options)
+    recipe = Recipe(Scoring, options | {"by_language": bool(lang_column), "censor": censor})
+    columns = [Column(column), *optional_column(lang_column, "--lang-column"), *run.group_columns]
+    source = Input(as_names(files), columns, reading, as_texts(texts))
+    form = score_format(run, censor)
+    printers = {"table": _table(run.on_terminal), "text": field_on_each_line("censored", run.on_terminal)}
+    fields = ["score", "toxic", "labels", "matches"] + (["censored"] if censor else [])
+    results = RowsWithResults(run.output, printers.get(form, form), source, ["text"], fields, run.raw_cells)
+    outputs = [results] if run.gives_rows else []
+
+    def deliver(items: list[Item], records: list[Record], summary: Summary) -> None:
+        for item, record in zip(items, records, strict=True):
+            if record:
+                entries = [match["entry"] for match in record["matches"]]
+                summary.add("toxic" if record["toxic"] else "clean", entries, run.group_of(item))
+        for output in outputs:
+            output.add(items, records)
+
+    return run.process(source, outputs, recipe, deliver, settings=censor)
+
+
+def score_format(run: Run, censor: bool) -> str:
+    form = run.chosen_format("text" if censor else "table", can_be_text=censor)
+    if form == "text" and not censor:
+        raise InputError("--format text gives the censored texts, so it needs --censor")
+    return form
+
+
+class Scoring:
+    """With `by_language`, each row's second text names its language."""
+
+    def __init__(
+        self, scorer: str | Sequence[str] = "etox", by_language: bool = False, censor: bool = False, **options: Any
+    ) -> None:
+        if by_language and (uses_models(scorer) or options.get("lang")):
+            raise InputError("--lang-column picks a word list for each row; leave out --lang and --scorer")
+        self._options, self._censor = options, censor
+        self._lists: dict[str, Scorer | InputError] = {}
+        self.scorer = None if by_language else load(scorer, **options)
+
+    @property
+    def signature(self) -> str:
+        settings = {name: value for name, value in self._options.items() if value and name != "progress"}
+        return self.scorer.signature if self.scorer else f"etox|lang:by row|{settings}|version:{__version__}"
+
+    def __call__(self, rows: Sequence[Texts]) -> list[Record]:
+        if self.scorer:
+            return self._records(self.scorer, [row[0] for row in rows])
+        places: dict[str, list[int]] = {}
+        for at, row in enumerate(rows):
+            places.setdefault(row[1], []).append(at)
+        records: dict[int, Record] = {}
+        for name, group in places.items():
+            scorer, texts = self._list_for(name), [rows[at][0] for at in group]
+            if isinstance(scorer, InputError):
+                blank = self._record("", Result(0.0, False, {"toxicity": 0.0}, []), 1)
+                found = [{"error": str(scorer)} if text.strip() else blank for text in texts]
+            else:
+                found = self._records(scorer, texts)
+            records.update(zip(group, found, strict=True))
+        return [records[at] for at in range(len(rows))]
+
+    def _list_for(self, name: str) -> Scorer | InputError:
+        try:
+            code = resolve_language(name)
+        except InputError as error:
+            return error
+        if code not in self._lists:
+            try:
+                self._lists[code] = load("etox", **self._options | {"lang": code})
+            except InputError as error:
+                self._lists[code] = error
+        return self._lists[code]
+
+    def _records(self, scorer: Scorer, texts: list[str]) -> list[Record]:
+        return [self._record(*pair, scorer.threshold) for pair in zip(texts, scorer.analyze(texts), strict=True)]
+
+    def _record(self, text: str, result: Result, threshold: float) -> Record:
+        record = {
+            "score": result.score,
+            "toxic": result.toxic,
+            "labels": result.labels,
+            "matches": match_rows(result.matches),
+        }
+        if self._censor:
+            record["censored"] = masked(
+                text, [(each.start, each.end) for each in result.matches if each.score >= threshold]
+            )
+        return record
+
+
+def _table(terminal: bool) -> Printed:
+    numbers = count(1)
+
+    def line(row: Record) -> str:
+        if row["score"] is None:
+            return _TABLE_ROW.format(next(numbers), "-", "error", printable(row["error"]))
+        shown = highlighted(row["censored" if "censored" in row else "text"], row["matches"], terminal)
+        entries = dict.fromkeys(match["entry"] for match in row["matches"] if match["entry"])
+        if entries and "censored" not in row:
+            shown += printable(f"  [{', '.join(entries)}]")
+        return _TABLE_ROW.format(next(numbers), f"{row['score']:.2f}", "toxic" if row["toxic"] else "clean", shown)
+
+    return Printed(line, _TABLE_ROW.format("row", "score", "verdict", "text"))

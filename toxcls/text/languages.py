@@ -1,0 +1,67 @@
+"""Turns what people type for a language into its FLORES-200 code."""
+
+import difflib
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from toxcls.errors import InputError
+
+_PACKAGE = Path(__file__).parents[1]
+# A wheel carries the checkout's lists/ inside the package.
+BUNDLED = _PACKAGE / "_lists" if (_PACKAGE / "_lists").is_dir() else _PACKAGE.parent / "lists"
+
+
+class Language(NamedTuple):
+    name: str
+    aliases: list[str]
+
+
+@cache
+def language_table() -> dict[str, Language]:
+    rows = [line.split("\t") for line in (BUNDLED / "languages.tsv").read_text("utf-8").splitlines()[1:]]
+    return {code: Language(name, aliases.split(",") if aliases else []) for code, name, aliases in rows}
+
+
+def _key(name: str) -> str:
+    return name.strip().casefold().replace("_", "-")
+
+
+@cache
+def _codes() -> dict[str, str]:
+    codes = {code[:3]: code for code in reversed(language_table())}
+    for code, language in language_table().items():
+        codes |= {_key(name): code for name in (code, language.name, *language.aliases)}
+    return codes
+
+
+def find_language(name: str) -> str | None:
+    """Reads `fra_Latn`, `fra`, `fr`, `fr-CA`, `zh-Hant-TW` and `French`, in any letter case."""
+    key = _key(name)
+    if key in _codes():
+        return _codes()[key]
+    head, _, last = key.rpartition("-")
+    is_region = len(last) == 2 or last.isdigit()
+    code = find_language(head) if head and len(key) < 40 else None
+    if code and not is_region:
+        return _codes().get(f"{code[:3]}-{last}")
+    return code
+
+
+def resolve_language(name: str) -> str:
+    if not isinstance(name, str):
+        raise TypeError(f"a language is a string such as 'fra_Latn', not {name!r}")
+    if code := find_language(name):
+        return code
+    close = difflib.get_close_matches(_key(name)[:40], _codes(), n=1, cutoff=0.65)
+    hint = f"did you mean {describe_language(_codes()[close[0]])}?" if close else "`toxcls lists --all` shows them all"
+    raise InputError(f"unknown language {name!r}; {hint}")
+
+
+def describe_language(code: str) -> str:
+    return f"{code} ({language_table()[code].name})"
+
+
+def short_code(code: str) -> str:
+    """Two letters where the language has such a code, else three."""
+    return next((alias for alias in language_table()[code].aliases if len(alias) == 2), code[:3])

@@ -1,0 +1,49 @@
+"""Splits a text into words, for comparing them loosely. Matching a list is the compiled matcher's job."""
+
+import unicodedata
+from collections.abc import Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+
+class Word(NamedTuple):
+    bare: str  # without case and accents
+    start: int
+    end: int
+
+
+def words_of(text: str) -> list[Word]:
+    found, start = [], 0
+    for is_word, run in groupby(text, lambda char: unicodedata.category(char)[0] in "LMN"):
+        word = "".join(run)
+        if is_word:
+            found.append(Word(bare(word), start, start + len(word)))
+        start += len(word)
+    return found
+
+
+def segmented(text: str) -> list[Word]:
+    """Also splits the runs of scripts that are written without spaces."""
+    from icu4py.breakers import WordBreaker
+
+    found = []
+    for run in words_of(text):
+        start, written = run.start, text[run.start : run.end]
+        for part in [written] if written.isascii() else WordBreaker(written, "und"):
+            found.append(Word(bare(part), start, start + len(part)))
+            start += len(part)
+    return found
+
+
+def bare(text: str) -> str:
+    decomposed = unicodedata.normalize("NFKD", text.casefold())
+    return "".join(char for char in decomposed if not unicodedata.combining(char))
+
+
+def without_spans(text: str, spans: Sequence[tuple[int, int]]) -> str:
+    """Each span goes with the space before it, or with the one after it at the start of the text."""
+    for start, end in sorted(spans, reverse=True):
+        before, after = text[:start], text[end:]
+        spaced = before.endswith(" ") and not after[:1].isalnum()
+        text = before[: -1 if spaced else None] + (after if before else after.lstrip())
+    return text
