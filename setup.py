@@ -15,7 +15,7 @@ class BuildWithUnicodeTables(build_ext):
     def build_extension(self, extension):
         generated = Path(self.build_temp)
         generated.mkdir(parents=True, exist_ok=True)
-        generator = runpy.run_path(str(SOURCE / "generate_unicode.py"))
+        generator = runpy.run_path(str(SOURCE / "text" / "generate_unicode.py"))
         (generated / "unicode_tables.inc").write_text(generator["tables"](), encoding="ascii")
         extension.include_dirs.append(str(generated))
         if os.environ.get("TOXCLS_SANITIZE"):
@@ -34,8 +34,9 @@ setup(
     ext_modules=[
         Pybind11Extension(
             "toxcls._native",
-            sorted(str(path) for path in SOURCE.glob("*.cpp")),
-            depends=sorted(str(path) for path in SOURCE.iterdir() if path.is_file()),
+            sorted(str(path) for path in SOURCE.rglob("*.cpp")),
+            depends=sorted(str(path) for path in SOURCE.rglob("*") if path.is_file()),
+            include_dirs=[str(SOURCE)],
             cxx_std=17,
         )
     ],

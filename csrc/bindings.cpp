@@ -8,11 +8,11 @@
 #include <functional>
 #include <optional>
 
-#include "bans.h"
-#include "finder.h"
 #include "intrinsics.h"
-#include "scanner.h"
-#include "utf8.h"
+#include "matcher/bans.h"
+#include "matcher/finder.h"
+#include "matcher/scanner.h"
+#include "text/utf8.h"
 
 namespace py = pybind11;
 using namespace py::literals;

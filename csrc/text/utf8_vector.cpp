@@ -1,4 +1,4 @@
-#include "utf8_vector.h"
+#include "text/utf8_vector.h"
 
 #include <algorithm>
 #include <array>

@@ -1,9 +1,9 @@
-#include "trie.h"
+#include "matcher/trie.h"
 
 #include <stdexcept>
 #include <tuple>
 
-#include "spelling.h"
+#include "matcher/spelling.h"
 
 namespace toxcls {
 

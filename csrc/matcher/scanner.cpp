@@ -1,4 +1,4 @@
-#include "scanner.h"
+#include "matcher/scanner.h"
 
 #include "intrinsics.h"
 

@@ -1,4 +1,4 @@
-#include "finder.h"
+#include "matcher/finder.h"
 
 #include <tuple>
 

@@ -1,4 +1,4 @@
-#include "vocabulary.h"
+#include "matcher/vocabulary.h"
 
 namespace toxcls {
 namespace {

@@ -1,7 +1,7 @@
 // The exact search, for the few texts with a hit: which entries, at which offsets.
 #pragma once
 
-#include "trie.h"
+#include "matcher/trie.h"
 
 namespace toxcls {
 

@@ -3,8 +3,8 @@
 
 #include <array>
 
-#include "automaton.h"
-#include "widen.h"
+#include "matcher/automaton.h"
+#include "text/widen.h"
 
 namespace toxcls {
 

@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "automaton.h"
+#include "matcher/automaton.h"
 
 namespace toxcls {
 

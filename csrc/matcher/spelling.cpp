@@ -1,4 +1,4 @@
-#include "spelling.h"
+#include "matcher/spelling.h"
 
 #include <algorithm>
 

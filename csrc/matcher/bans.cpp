@@ -1,4 +1,4 @@
-#include "bans.h"
+#include "matcher/bans.h"
 
 namespace toxcls {
 namespace {

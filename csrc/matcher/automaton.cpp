@@ -1,4 +1,4 @@
-#include "automaton.h"
+#include "matcher/automaton.h"
 
 namespace toxcls {
 namespace {

@@ -7,7 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "unicode.h"
+#include "text/unicode.h"
 
 namespace toxcls {
 

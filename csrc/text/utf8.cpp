@@ -1,9 +1,9 @@
-#include "utf8.h"
+#include "text/utf8.h"
 
 #include <algorithm>
 #include <cstring>
 
-#include "utf8_vector.h"
+#include "text/utf8_vector.h"
 
 namespace toxcls {
 namespace {

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "unicode.h"
+#include "text/unicode.h"
 
 namespace toxcls {
 

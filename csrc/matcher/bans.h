@@ -1,7 +1,7 @@
 // For each state, the tokens that would make a match final, as one bit each.
 #pragma once
 
-#include "vocabulary.h"
+#include "matcher/vocabulary.h"
 
 namespace toxcls {
 

@@ -9,7 +9,7 @@
 #include <memory>
 #include <stdexcept>
 
-#include "trie.h"
+#include "matcher/trie.h"
 
 namespace toxcls {
 

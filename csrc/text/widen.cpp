@@ -1,4 +1,4 @@
-#include "widen.h"
+#include "text/widen.h"
 
 #include <algorithm>
 
