@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "text/utf8_scalar.h"
 #include "text/utf8_vector.h"
 
 namespace toxcls {
@@ -10,7 +11,6 @@ namespace {
 
 constexpr int64_t kBytesAtOnce = 1 << 16;
 constexpr size_t kWord = 16;
-constexpr char32_t kInvalid = 0x110000;
 
 // How many of the next kWord bytes are ASCII before one that is not.
 inline size_t ascii_run(const uint8_t* at) {
@@ -22,20 +22,6 @@ inline size_t ascii_run(const uint8_t* at) {
 #else
   return std::find_if(at, at + kWord, [](uint8_t byte) { return byte > 0x7F; }) - at;
 #endif
-}
-
-inline char32_t next_character(const uint8_t*& at, const uint8_t* end) {
-  const uint8_t lead = *at++;
-  if (lead < 0x80) return lead;
-  const int more = lead >= 0xF0 ? 3 : lead >= 0xE0 ? 2 : 1;
-  if (lead < 0xC2 || lead > 0xF4 || end - at < more) return kInvalid;
-  char32_t code = lead & (0x3F >> more);
-  for (int left = more; left; --left) {
-    if ((*at & 0xC0) != 0x80) return kInvalid;
-    code = code << 6 | (*at++ & 0x3F);
-  }
-  const bool overlong = code < (more == 3 ? 0x10000u : more == 2 ? 0x800u : 0u);
-  return overlong || (code >= 0xD800 && code <= 0xDFFF) ? kInvalid : std::min(code, kInvalid);
 }
 
 }  // namespace

@@ -1,0 +1,55 @@
+// What counts as UTF-8, a character at a time. The vector decoder leaves to this whatever it does not accept.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+namespace toxcls {
+
+constexpr char32_t kInvalid = 0x110000, kUnfinished = 0x110001;
+
+inline bool is_continuation(uint8_t byte) { return (byte & 0xC0) == 0x80; }
+inline bool is_lead(uint8_t byte) { return byte >= 0xC2 && byte <= 0xF4; }
+inline int continuations_after(uint8_t lead) { return lead >= 0xF0 ? 3 : lead >= 0xE0 ? 2 : 1; }
+
+// Moves `at` past one character, or gives kInvalid.
+inline char32_t next_character(const uint8_t*& at, const uint8_t* end) {
+  const uint8_t lead = *at++;
+  if (lead < 0x80) return lead;
+  const int more = continuations_after(lead);
+  if (!is_lead(lead) || end - at < more) return kInvalid;
+  char32_t code = lead & (0x3F >> more);
+  for (int left = more; left; --left) {
+    if (!is_continuation(*at)) return kInvalid;
+    code = code << 6 | (*at++ & 0x3F);
+  }
+  const bool overlong = code < (more == 3 ? 0x10000u : more == 2 ? 0x800u : 0u);
+  return overlong || (code >= 0xD800 && code <= 0xDFFF) ? kInvalid : std::min(code, kInvalid);
+}
+
+// Collects a character whose bytes arrive one by one.
+class PartialCharacter {
+ public:
+  bool begun() const { return size_; }
+  // Differs for different bytes.
+  uint32_t key() const { return uint32_t{bytes_[0]} << 16 | bytes_[1] << 8 | bytes_[2]; }
+
+  // Gives kUnfinished, or else what `next_character` gives, and is then empty again.
+  char32_t add(uint8_t byte) {
+    if (size_ ? size_ < continuations_after(bytes_[0]) : is_lead(byte)) {
+      bytes_[size_++] = byte;
+      return kUnfinished;
+    }
+    uint8_t whole[] = {bytes_[0], bytes_[1], bytes_[2], 0};
+    whole[size_] = byte;
+    const uint8_t *at = whole, *end = whole + size_ + 1;
+    *this = {};
+    return next_character(at, end);
+  }
+
+ private:
+  uint8_t bytes_[3] = {};
+  uint8_t size_ = 0;
+};
+
+}  // namespace toxcls
