@@ -5,13 +5,11 @@
 
 #include <atomic>
 #include <chrono>
-#include <functional>
 #include <optional>
 
 #include "intrinsics.h"
-#include "matcher/bans.h"
-#include "matcher/finder.h"
-#include "matcher/scanner.h"
+#include "matcher/searcher.h"
+#include "matcher/step_scorer.h"
 #include "text/utf8.h"
 
 namespace py = pybind11;
@@ -102,8 +100,8 @@ class Turn {
 class Matcher {
  public:
   Matcher(const py::list& texts, const std::vector<float>& weights, const std::vector<bool>& turkic, bool look_alikes,
-          py::function segmenter)
-      : segmenter_(std::move(segmenter)) {
+          py::function segmenter, size_t most_table_bytes)
+      : segmenter_(std::move(segmenter)), most_table_bytes_(most_table_bytes) {
     std::vector<Entry> entries;
     for (size_t at = 0; at < texts.size(); ++at) entries.push_back({codes_of(texts[at]), weights.at(at), turkic.at(at)});
     trie = std::make_shared<const Trie>(entries, look_alikes);
@@ -138,27 +136,11 @@ class Matcher {
     return matches;
   }
 
+  size_t restarts() const { return restarts_; }
+
   std::shared_ptr<const Trie> trie;
 
  private:
-  struct Worker {
-    explicit Worker(const std::shared_ptr<const Trie>& trie) : scanner(trie), finder(*trie) {}
-
-    Doubts scan(const std::vector<Text>& texts, bool locate, float* weights, std::vector<Occurrence>& found) {
-      scanner.scan(texts.data(), texts.size(), weights);
-      for (size_t at = 0; at < texts.size(); ++at) {
-        if (weights[at] == Scanner::kUnread || (locate && weights[at] > 0)) {
-          weights[at] = 0;
-          finder.collect(texts[at], at, found);
-        }
-      }
-      return doubts_about(found, texts.data());
-    }
-
-    Scanner scanner;
-    Finder finder;
-  };
-
   template <class Blocks>
   void score_blocks(Blocks block_at, Array<float>& scores) {
     float* out = scores.mutable_data();
@@ -170,19 +152,21 @@ class Matcher {
   // A text gets its score in `weights`, or 0 there and a report of each match; `locate` forces the latter.
   template <class Blocks, class Report>
   void search(Blocks block_at, size_t count, bool locate, float* weights, Report report) {
-    std::unique_ptr<Worker> worker = take_worker();
+    std::unique_ptr<Searcher> searcher = take_searcher();
     Turn turn;
     for (size_t begin = 0; begin < count;) {
       const auto block = block_at(begin);
       const std::vector<Text>* texts;
       std::vector<Occurrence> found;
       Doubts doubts;
+      const size_t earlier_restarts = searcher->restarts();
       {
         py::gil_scoped_release unlocked;
         turn.give();
-        if ((texts = block.read())) doubts = worker->scan(*texts, locate, weights + begin, found);
+        if ((texts = block.read())) doubts = searcher->search(*texts, locate, weights + begin, found);
         turn.take();
       }
+      restarts_ += searcher->restarts() - earlier_restarts;
       if (!texts) {
         PyErr_SetString(PyExc_UnicodeError, "a text is not valid UTF-8");
         throw py::error_already_set();
@@ -192,7 +176,7 @@ class Matcher {
       begin += texts->size();
       if (PyErr_CheckSignals() < 0) throw py::error_already_set();
     }
-    idle_.push_back(std::move(worker));
+    idle_.push_back(std::move(searcher));
   }
 
   Array<bool> resolve(const Doubts& doubts) const {
@@ -206,15 +190,16 @@ class Matcher {
   }
 
   // Each thread scans with a table of its own. The GIL guards the pool.
-  std::unique_ptr<Worker> take_worker() {
-    if (idle_.empty()) return std::make_unique<Worker>(trie);
-    std::unique_ptr<Worker> worker = std::move(idle_.back());
+  std::unique_ptr<Searcher> take_searcher() {
+    if (idle_.empty()) return std::make_unique<Searcher>(trie, most_table_bytes_);
+    std::unique_ptr<Searcher> searcher = std::move(idle_.back());
     idle_.pop_back();
-    return worker;
+    return searcher;
   }
 
   py::function segmenter_;
-  std::vector<std::unique_ptr<Worker>> idle_;
+  size_t most_table_bytes_, restarts_ = 0;
+  std::vector<std::unique_ptr<Searcher>> idle_;
 };
 
 // Takes a contiguous int64 array as it is, and converts any other sequence of integers.
@@ -243,10 +228,9 @@ void require_same_rows(const py::array& states, const py::array& other, const ch
 class Steps {
  public:
   Steps(const Matcher& matcher, const std::vector<std::string_view>& pieces, size_t size,
-        const std::vector<int64_t>& fallback_ids, const std::vector<int64_t>& end_ids, float threshold)
-      : vocabulary_(matcher.trie, pieces, size, fallback_ids, end_ids), threshold_(threshold) {
-    bans(Bans::Ends::Never);
-  }
+        const std::vector<int64_t>& fallback_ids, const std::vector<int64_t>& end_ids, float threshold,
+        size_t most_table_bytes)
+      : scorer_(Vocabulary(matcher.trie, pieces, size, fallback_ids, end_ids, most_table_bytes), threshold) {}
 
   Array<int64_t> start(py::ssize_t count, const std::optional<std::vector<py::object>>& prompts) {
     if (prompts && static_cast<py::ssize_t>(prompts->size()) != count) {
@@ -259,7 +243,7 @@ class Steps {
         const auto ids = integers((*prompts)[row], 1, "a prompt");
         prompt.assign(ids.data(), ids.data() + ids.size());
       }
-      states.mutable_at(row) = vocabulary_.start(prompt).pack();
+      states.mutable_at(row) = scorer_.start(prompt);
     }
     return states;
   }
@@ -270,8 +254,7 @@ class Steps {
     const py::ssize_t rows = candidates.shape(0), width = candidates.shape(1);
     Array<float> scores({rows, width});
     for (py::ssize_t row = 0; row < rows; ++row) {
-      vocabulary_.score(vocabulary_.checked_position(states.data()[row]), candidates.data() + row * width, width,
-                        scores.mutable_data() + row * width);
+      scorer_.score(states.data()[row], candidates.data() + row * width, width, scores.mutable_data() + row * width);
     }
     return scores;
   }
@@ -281,75 +264,53 @@ class Steps {
     require_same_rows(states, tokens, "tokens");
     Array<int64_t> next(states.shape(0));
     for (py::ssize_t row = 0; row < states.shape(0); ++row) {
-      Position position = vocabulary_.checked_position(states.data()[row]);
-      Hits ignored;
-      vocabulary_.advance(position, vocabulary_.checked_token(tokens.data()[row]), ignored);
-      next.mutable_data()[row] = position.pack();
+      next.mutable_data()[row] = scorer_.advance(states.data()[row], tokens.data()[row]);
     }
     return next;
   }
 
   Array<uint8_t> banned_packed(py::handle given_states, bool as_last) {
-    return packed(given_states, bans(as_last ? Bans::Ends::Always : Bans::Ends::Never));
+    return packed(given_states, as_last ? Bans::Ends::Always : Bans::Ends::Never);
   }
 
   // The tokens that `lower` lowers.
-  Array<uint8_t> lowered(py::handle given_states, bool as_last) { return packed(given_states, onward_bans(as_last)); }
+  Array<uint8_t> lowered(py::handle given_states, bool as_last) { return packed(given_states, onward_ends(as_last)); }
 
   py::object banned(py::handle states) {
     const py::object unpack = py::module_::import("numpy").attr("unpackbits");
-    return unpack(banned_packed(states, false), 1, vocabulary_.size(), "little").attr("view")("bool");
+    return unpack(banned_packed(states, false), 1, scorer_.vocabulary_size(), "little").attr("view")("bool");
   }
 
   // Lowers the scores of the tokens that any of a row's states bans.
   void lower(py::handle given_states, Array<float> scores, bool as_last, float amount) {
     const auto states = integers(given_states, 2, "states");
-    if (scores.ndim() != 2 || scores.shape(1) != static_cast<py::ssize_t>(vocabulary_.size())) {
+    if (scores.ndim() != 2 || scores.shape(1) != static_cast<py::ssize_t>(scorer_.vocabulary_size())) {
       throw py::value_error("scores must have shape [B, vocabulary]");
     }
     require_same_rows(states, scores, "scores");
-    std::vector<uint64_t> words((onward_bans(as_last).mask_size() + 7) / 8);
-    auto* bytes = reinterpret_cast<uint8_t*>(words.data());
+    const py::ssize_t width = states.shape(1);
     for (py::ssize_t row = 0; row < states.shape(0); ++row) {
-      std::fill(words.begin(), words.end(), 0);
-      for (py::ssize_t at = 0; at < states.shape(1); ++at) {
-        const auto mask = onward_bans(as_last).mask(vocabulary_.checked_position(states.at(row, at)));
-        std::transform(mask->begin(), mask->end(), bytes, bytes, std::bit_or<uint8_t>());
-      }
-      float* own = scores.mutable_data(row, 0);
-      for (size_t word = 0; word < words.size(); ++word) {
-        if (!words[word]) continue;
-        uint64_t bits = 0;  // put together byte by byte, so that any byte order reads the same
-        for (size_t byte = 0; byte < 8; ++byte) bits |= uint64_t{bytes[word * 8 + byte]} << byte * 8;
-        for (; bits; bits &= bits - 1) own[word * 64 + lowest_bit(bits)] -= amount;
-      }
+      scorer_.lower(states.data() + row * width, width, onward_ends(as_last), amount, scores.mutable_data(row, 0));
     }
   }
 
-  bool crowded() { return vocabulary_.table().crowded(); }
+  size_t restarts() const { return scorer_.restarts(); }
 
  private:
-  Bans& bans(Bans::Ends ends) {
-    auto& made = bans_[static_cast<int>(ends)];
-    return made ? *made : made.emplace(vocabulary_, threshold_, ends);
-  }
+  static Bans::Ends onward_ends(bool as_last) { return as_last ? Bans::Ends::Always : Bans::Ends::InsideACharacter; }
 
-  Bans& onward_bans(bool as_last) { return bans(as_last ? Bans::Ends::Always : Bans::Ends::InsideACharacter); }
-
-  Array<uint8_t> packed(py::handle given_states, Bans& bans) {
+  Array<uint8_t> packed(py::handle given_states, Bans::Ends ends) {
     const auto states = integers(given_states, 1, "states");
-    const auto width = static_cast<py::ssize_t>(bans.mask_size());
+    const auto width = static_cast<py::ssize_t>(scorer_.mask_size());
     Array<uint8_t> masks({states.shape(0), width});
     for (py::ssize_t row = 0; row < states.shape(0); ++row) {
-      const auto mask = bans.mask(vocabulary_.checked_position(states.data()[row]));
+      const auto mask = scorer_.banned(states.data()[row], ends);
       std::copy(mask->begin(), mask->end(), masks.mutable_data() + row * width);
     }
     return masks;
   }
 
-  Vocabulary vocabulary_;
-  std::optional<Bans> bans_[3];
-  float threshold_;
+  StepScorer scorer_;
 };
 
 }  // namespace
@@ -371,20 +332,25 @@ PYBIND11_MODULE(_native, module) {
   });
 
   py::class_<Matcher>(module, "Matcher")
-      .def(py::init<const py::list&, const std::vector<float>&, const std::vector<bool>&, bool, py::function>())
+      .def(py::init<const py::list&, const std::vector<float>&, const std::vector<bool>&, bool, py::function, size_t>(),
+           "entries"_a, "weights"_a, "turkic"_a, "look_alikes"_a, "segmenter"_a, py::pos_only(), py::kw_only(),
+           "most_table_bytes"_a = Scanner::kMostTableBytes)
       .def("score", &Matcher::score, "texts"_a, "begin"_a, "scores"_a.noconvert())
       .def("score_utf8", &Matcher::score_utf8, "data"_a, "edges"_a, "scores"_a.noconvert())
-      .def("find", &Matcher::find);
+      .def("find", &Matcher::find)
+      .def_property_readonly("restarts", &Matcher::restarts);
 
   py::class_<Steps>(module, "Steps")
       .def(py::init<const Matcher&, const std::vector<std::string_view>&, size_t, const std::vector<int64_t>&,
-                    const std::vector<int64_t>&, float>())
+                    const std::vector<int64_t>&, float, size_t>(),
+           "matcher"_a, "pieces"_a, "size"_a, "fallback_ids"_a, "end_ids"_a, "threshold"_a, py::pos_only(),
+           py::kw_only(), "most_table_bytes"_a = StepScorer::kMostTableBytes)
       .def("start", &Steps::start, "count"_a, "prompts"_a = py::none())
       .def("score", &Steps::score, "states"_a, "candidates"_a)
       .def("advance", &Steps::advance, "states"_a, "tokens"_a)
       .def("banned", &Steps::banned, "states"_a)
       .def("banned_packed", &Steps::banned_packed, "states"_a, py::kw_only(), "as_last"_a = false)
-      .def("_lowered", &Steps::lowered)
-      .def("_lower", &Steps::lower, "states"_a, "scores"_a.noconvert(), "as_last"_a, "amount"_a)
-      .def_property_readonly("_crowded", &Steps::crowded);
+      .def("lowered", &Steps::lowered)
+      .def("lower", &Steps::lower, "states"_a, "scores"_a.noconvert(), "as_last"_a, "amount"_a)
+      .def_property_readonly("restarts", &Steps::restarts);
 }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <cstring>
+#include <limits>
 #include <memory>
 #include <stdexcept>
 
@@ -53,12 +54,10 @@ class Automaton {
  public:
   static constexpr uint32_t kStart = 1;
 
-  Automaton(std::shared_ptr<const Trie> trie, size_t most_states, size_t most_bytes)
-      : trie_(std::move(trie)), filter_(*trie_), most_states_(most_states), most_bytes_(most_bytes) {
-    states_.emplace_back();
+  Automaton(std::shared_ptr<const Trie> trie, size_t most_bytes)
+      : trie_(std::move(trie)), filter_(*trie_), most_bytes_(most_bytes) {
     classes_.emplace_back();
-    table_.resize(stride_);
-    state_for({});
+    clear();
   }
 
   // Characters that the list cannot tell apart share a class, which is a column of the table.
@@ -82,7 +81,7 @@ class Automaton {
     const Configuration older = configuration.aged();
     const uint32_t older_id = older == configuration ? 0 : state_for(older);
     const uint32_t id = static_cast<uint32_t>(states_.size());
-    if (id == most_states_) throw std::length_error("the matcher has run out of states");
+    if (id == kMostStates) throw std::length_error("the matcher has run out of states");
     if (id == stride_) widen();
     const Hits at_end = Configuration(configuration).read({kEndOfText, Kind::Symbol}, *trie_, filter_);
     states_.push_back({&ids_.emplace(configuration, id).first->first, at_end, older_id ? older_id : id});
@@ -90,13 +89,21 @@ class Automaton {
     return id;
   }
 
-  // True well before a limit is reached; the owner should then go on with a new automaton.
+  // Growth never stops for this: the owner asks where it is safe to restart.
+  // The first rows of the table are not counted, because a restart cannot free them.
   bool crowded() const {
-    const size_t bytes = table_.size() * sizeof(Id) + item_count_ * sizeof(char32_t) + hit_moves_.size() * 64;
-    return states_.size() > most_states_ / 8 * 7 || bytes > most_bytes_;
+    const size_t bytes = (stride_ - kFirstStride) * classes_.size() * sizeof(Id) + states_.size() * kBytesPerState +
+                         item_count_ * sizeof(char32_t) + hit_moves_.size() * kBytesPerHitMove;
+    return bytes > most_bytes_ || states_.size() > kMostStates / 8 * 7;
   }
 
-  size_t size() const { return states_.size(); }
+  // Drops every move, and every state but kStart. Character classes stay as they are.
+  void restart() {
+    clear();
+    ++restarts_;
+  }
+
+  size_t restarts() const { return restarts_; }
   size_t stride() const { return stride_; }
   const Id* table() const { return table_.data(); }
 
@@ -106,6 +113,16 @@ class Automaton {
     Hits at_end;
     uint32_t aged = 0;
   };
+
+  void clear() {
+    table_ = std::vector<Id>(classes_.size() * kFirstStride);
+    stride_ = kFirstStride;
+    states_.assign(1, {});
+    ids_.clear();
+    hit_moves_.clear();
+    item_count_ = 0;
+    state_for({});
+  }
 
   uint16_t classify(char32_t code) {
     std::vector<Glyph> glyphs;
@@ -154,12 +171,14 @@ class Automaton {
 
   // Keeps the tops of the columns, where the busiest states are, in different cache sets.
   static constexpr size_t kSkew = 3 * 64 / sizeof(Id);
+  static constexpr size_t kFirstStride = 256 + kSkew;
+  static constexpr size_t kMostStates = std::numeric_limits<Id>::max();
+  static constexpr size_t kBytesPerState = 128, kBytesPerHitMove = 64;  // with their share of a hash map
 
   std::shared_ptr<const Trie> trie_;
   CursorFilter filter_;
-  size_t most_states_, most_bytes_;
-  size_t stride_ = 256 + kSkew;
-  size_t item_count_ = 0;
+  size_t most_bytes_;
+  size_t stride_ = 0, item_count_ = 0, restarts_ = 0;
   std::vector<Id> table_;  // column by column
   std::vector<State> states_;
   std::unordered_map<Configuration, uint32_t, Configuration::Hash> ids_;

@@ -65,28 +65,30 @@ Bans::Bans(Vocabulary& vocabulary, float threshold, Ends ends)
 }
 
 std::shared_ptr<const Bans::Mask> Bans::mask(Position position) {
-  if (const auto known = cache_.find(position.pack()); known != cache_.end()) return known->second;
+  if (const auto known = cache_.find(position); known != cache_.end()) return known->second;
   Draft draft = whole_token_bans(position);
   for (uint32_t id : irregular_) {
     Position next = position;
     Hits hits;
     vocabulary_.advance(next, vocabulary_.token(id), hits);
-    if (ends_ == Ends::Always || (ends_ == Ends::InsideACharacter && next.missing)) {
+    if (ends_ == Ends::Always || (ends_ == Ends::InsideACharacter && next.partial.begun())) {
       vocabulary_.end_bytes(next, hits);
       hits.add(vocabulary_.table().hits_at_end(next.state));
     }
     draft.set(id, bans(hits));
   }
-  if (cached_bytes_ > kMostCachedBytes) {
-    cache_.clear();
-    cached_bytes_ = 0;
-  }
-  cached_bytes_ += kBytesPerCacheEntry + (draft.mask().use_count() == 1 ? mask_size() : 0);
-  return cache_[position.pack()] = draft.mask();
+  if (cached_bytes_ > kMostCachedBytes) forget_positions();
+  cached_bytes_ += kBytesPerCacheEntry + (draft.mask().use_count() == 1 ? vocabulary_.mask_size() : 0);
+  return cache_[position] = draft.mask();
+}
+
+void Bans::forget_positions() {
+  cache_.clear();
+  cached_bytes_ = 0;
 }
 
 Bans::Draft Bans::whole_token_bans(Position position) {
-  const auto nothing = [&] { return Draft(std::make_shared<const Mask>(mask_size())); };
+  const auto nothing = [&] { return Draft(std::make_shared<const Mask>(vocabulary_.mask_size())); };
   if (!position.between_characters()) {
     Hits hits;
     vocabulary_.end_bytes(position, hits);
@@ -97,11 +99,20 @@ Bans::Draft Bans::whole_token_bans(Position position) {
   }
   // Only the few states with no word begun need the whole vocabulary read.
   auto& table = vocabulary_.table();
-  const uint32_t idle = table.state_for({{}, table.configuration(position.state).before, false});
-  const bool is_idle = idle == position.state;
-  Draft draft = is_idle ? nothing() : Draft(mask({idle}));
-  walk(position.state, is_idle ? 0 : idle, draft);
-  return draft;
+  const Kind before = table.configuration(position.state).before;
+  const uint32_t idle = table.state_for({{}, before, false});
+  if (position.state != idle) {
+    Draft draft(mask({idle}));
+    walk(position.state, idle, draft);
+    return draft;
+  }
+  auto& idle_mask = idle_masks_[before];
+  if (!idle_mask) {
+    Draft draft = nothing();
+    walk(idle, 0, draft);
+    idle_mask = draft.mask();
+  }
+  return Draft(idle_mask);
 }
 
 // `draft` holds the bans of `reference` (0: none). Where the two states meet, a subtree is skipped.

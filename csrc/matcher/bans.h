@@ -16,8 +16,9 @@ class Bans {
   // Matches that weigh less than `threshold` ban nothing.
   Bans(Vocabulary& vocabulary, float threshold, Ends ends);
 
-  size_t mask_size() const { return (vocabulary_.size() + 7) / 8; }
   std::shared_ptr<const Mask> mask(Position position);
+  // Must follow a restart of the table.
+  void forget_positions();
 
  private:
   // The tokens of whole characters, as a trie of their classes in depth-first order.
@@ -37,8 +38,11 @@ class Bans {
   Ends ends_;
   std::vector<uint32_t> sorted_, irregular_;
   std::vector<Node> nodes_;
-  std::unordered_map<int64_t, std::shared_ptr<const Mask>> cache_;
+  std::unordered_map<Position, std::shared_ptr<const Mask>, Position::Hash> cache_;
   size_t cached_bytes_ = 0;
+  // By the kind of the last character. These outlive a restart: reading the whole vocabulary again
+  // could crowd the new table at once.
+  std::unordered_map<Kind, std::shared_ptr<const Mask>> idle_masks_;
 };
 
 }  // namespace toxcls

@@ -3,13 +3,11 @@
 #include "intrinsics.h"
 
 namespace toxcls {
-namespace {
 
-constexpr size_t kMostStates = 1 << 16, kMostBytes = 64 << 20;
-
-}  // namespace
-
-Scanner::Scanner(std::shared_ptr<const Trie> trie) : trie_(std::move(trie)) { renew_table(nullptr); }
+Scanner::Scanner(std::shared_ptr<const Trie> trie, size_t most_table_bytes)
+    : trie_(std::move(trie)), table_(trie_, most_table_bytes) {
+  forget_columns();
+}
 
 void Scanner::scan(const Text* texts, size_t count, float* weights) {
   texts_ = texts;
@@ -31,11 +29,8 @@ void Scanner::scan(const Text* texts, size_t count, float* weights) {
       for (size_t lane = 0; lane < kLanes; ++lane) {
         states[lane] = after[lane] ? after[lane] : walk(lane, at, states[lane]);
       }
-      if (table_->crowded()) renew_table(&states);
-      if (stride_ != table_->stride()) {
-        stride_ = table_->stride();
-        column_of_.assign(1 << 16, 0);
-      }
+      if (table_.crowded()) restart(states);
+      if (stride_ != table_.stride()) forget_columns();
     }
   }
 }
@@ -92,7 +87,7 @@ inline void Scanner::copy(size_t index, size_t from, size_t count, uint16_t* uni
 // Runs whole bursts until some lane falls into state 0, and returns where that burst starts.
 // `states` is left as it was before the burst, and `failed` as it was after it.
 size_t Scanner::sprint(size_t at, size_t end, States& states, States& failed) const {
-  const uint16_t* table = table_->table();
+  const uint16_t* table = table_.table();
   const uint32_t* column_of = column_of_.data();
   States now = states;
   for (; at < end; at += kBurst) {
@@ -115,10 +110,10 @@ size_t Scanner::sprint(size_t at, size_t end, States& states, States& failed) co
 uint32_t Scanner::walk(size_t lane, size_t at, uint32_t state) {
   for (const size_t end = at + kBurst; at < end; ++at) {
     const uint16_t unit = units_[lane][at];
-    const uint16_t char_class = table_->class_of(unit);
+    const uint16_t char_class = table_.class_of(unit);
     column_of_[unit] = static_cast<uint32_t>(char_class * stride_);
     Hits hits;
-    state = table_->move(state, char_class, hits);
+    state = table_.move(state, char_class, hits);
     if (hits.any > 0) {
       const Piece* pieces = lanes_[lane].pieces.data();
       const Piece* piece =
@@ -129,13 +124,15 @@ uint32_t Scanner::walk(size_t lane, size_t at, uint32_t state) {
   return state;
 }
 
-void Scanner::renew_table(States* states) {
-  auto fresh = std::make_unique<Table>(trie_, kMostStates, kMostBytes);
-  if (states) {
-    for (uint32_t& state : *states) state = fresh->state_for(table_->configuration(state));
-  }
-  table_ = std::move(fresh);
-  stride_ = table_->stride();
+void Scanner::restart(States& states) {
+  std::array<Configuration, kLanes> kept;
+  for (size_t lane = 0; lane < kLanes; ++lane) kept[lane] = table_.configuration(states[lane]);
+  table_.restart();
+  for (size_t lane = 0; lane < kLanes; ++lane) states[lane] = table_.state_for(kept[lane]);
+}
+
+void Scanner::forget_columns() {
+  stride_ = table_.stride();
   column_of_.assign(1 << 16, 0);
 }
 

@@ -12,11 +12,14 @@ class Scanner {
  public:
   // In place of a weight: the text has a character that only the Finder can read.
   static constexpr float kUnread = 2;
+  static constexpr size_t kMostTableBytes = 64 << 20;
 
-  explicit Scanner(std::shared_ptr<const Trie> trie);
+  Scanner(std::shared_ptr<const Trie> trie, size_t most_table_bytes);
 
   // Sets weights[i] to the weight of the heaviest hit in texts[i], or 0.
   void scan(const Text* texts, size_t count, float* weights);
+
+  size_t restarts() const { return table_.restarts(); }
 
  private:
   // Each table look-up waits for the one before it, so several texts are read side by side, in lanes.
@@ -41,10 +44,11 @@ class Scanner {
   void copy(size_t text, size_t from, size_t count, uint16_t* units);
   size_t sprint(size_t at, size_t end, States& states, States& failed) const;
   uint32_t walk(size_t lane, size_t at, uint32_t state);
-  void renew_table(States* states);
+  void restart(States& states);
+  void forget_columns();
 
   std::shared_ptr<const Trie> trie_;
-  std::unique_ptr<Table> table_;
+  Table table_;
   std::vector<uint32_t> column_of_;  // by UTF-16 unit; 0 where it is not known yet
   size_t stride_ = 0;                // that column_of_ was computed with
 

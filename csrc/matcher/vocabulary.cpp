@@ -3,50 +3,24 @@
 namespace toxcls {
 namespace {
 
-constexpr size_t kMostTokens = 1 << 24, kMostBytes = 256 << 20;
-
-enum class Utf8 { Incomplete, Complete, Invalid };
-
-bool is_continuation(uint8_t byte) { return (byte & 0xC0) == 0x80; }
-
-// Takes one byte of UTF-8. Unless the character is incomplete, the position is left with none begun.
-Utf8 decode(Position& at, uint8_t byte, char32_t& code) {
-  if (!at.missing) {
-    code = byte;
-    if (byte < 0x80) return Utf8::Complete;
-    if (byte < 0xC2 || byte > 0xF4) return Utf8::Invalid;
-    at.length = at.missing = byte < 0xE0 ? 1 : byte < 0xF0 ? 2 : 3;
-    at.partial = byte & (0x3F >> at.length);
-    return Utf8::Incomplete;
-  }
-  code = at.partial << 6 | (byte & 0x3F);
-  if (is_continuation(byte) && --at.missing) {
-    at.partial = code & 0x7FFF;
-    return Utf8::Incomplete;
-  }
-  constexpr char32_t kLeast[] = {0, 0x80, 0x800, 0x10000};
-  const bool valid = is_continuation(byte) && code >= kLeast[at.length] && code <= 0x10FFFF && code >> 11 != 0x1B;
-  at.partial = at.length = at.missing = 0;
-  return valid ? Utf8::Complete : Utf8::Invalid;
-}
+constexpr size_t kMostTokens = 1 << 24;
 
 bool decode_whole(std::string_view bytes, std::u32string& codes) {
   codes.clear();
-  Position at;
-  for (char byte : bytes) {
-    char32_t code;
-    const Utf8 result = decode(at, static_cast<uint8_t>(byte), code);
-    if (result == Utf8::Invalid) return false;
-    if (result == Utf8::Complete) codes += code;
+  const auto* at = reinterpret_cast<const uint8_t*>(bytes.data());
+  for (const uint8_t* end = at + bytes.size(); at != end;) {
+    codes += next_character(at, end);
+    if (codes.back() == kInvalid) return false;
   }
-  return !at.missing;
+  return true;
 }
 
 }  // namespace
 
 Vocabulary::Vocabulary(std::shared_ptr<const Trie> trie, const std::vector<std::string_view>& pieces, size_t size,
-                       const std::vector<int64_t>& fallback_ids, const std::vector<int64_t>& end_ids)
-    : table_(std::move(trie), size_t{1} << Position::kStateBits, kMostBytes) {
+                       const std::vector<int64_t>& fallback_ids, const std::vector<int64_t>& end_ids,
+                       size_t most_table_bytes)
+    : table_(std::move(trie), most_table_bytes) {
   if (size > kMostTokens) throw std::invalid_argument("a vocabulary may have at most 16,777,216 tokens");
   tokens_.assign(size, {0, 0, Type::Characters});
   for (int64_t id : fallback_ids) {
@@ -69,14 +43,6 @@ Vocabulary::Vocabulary(std::shared_ptr<const Trie> trie, const std::vector<std::
     checked_token(id);
     tokens_[id] = {0, 0, Type::End};
   }
-}
-
-Position Vocabulary::checked_position(int64_t packed) const {
-  const Position position = Position::unpack(packed);
-  if (position.pack() != packed || !position.state || std::max(position.state, position.before_run) >= table_.size()) {
-    throw std::out_of_range("state " + std::to_string(packed) + " was not made by this step scorer");
-  }
-  return position;
 }
 
 const Vocabulary::Token& Vocabulary::checked_token(int64_t id) const {
@@ -111,7 +77,7 @@ void Vocabulary::score(Position position, const int64_t* candidates, size_t coun
 }
 
 void Vocabulary::end_bytes(Position& position, Hits& hits) {
-  if (position.missing) read_bad_bytes(position, hits);
+  if (position.partial.begun()) read_bad_bytes(position, hits);
   position = {position.state};
 }
 
@@ -127,12 +93,11 @@ void Vocabulary::advance_by_bytes(Position& position, const Token& token, Hits& 
 }
 
 void Vocabulary::read_byte(Position& position, uint8_t byte, Hits& hits) {
-  if (position.missing && !is_continuation(byte)) read_bad_bytes(position, hits);
+  if (position.partial.begun() && !is_continuation(byte)) read_bad_bytes(position, hits);
   if (position.spoilt_run) return;
-  char32_t code;
-  const Utf8 result = decode(position, byte, code);
-  if (result == Utf8::Complete) position.state = table_.move(position.state, table_.class_of(code), hits);
-  if (result == Utf8::Invalid) read_bad_bytes(position, hits);
+  const char32_t code = position.partial.add(byte);
+  if (code == kInvalid) return read_bad_bytes(position, hits);
+  if (code != kUnfinished) position.state = table_.move(position.state, table_.class_of(code), hits);
 }
 
 void Vocabulary::read_bad_bytes(Position& position, Hits& hits) {

@@ -4,32 +4,30 @@
 #include <string_view>
 
 #include "matcher/automaton.h"
+#include "text/utf8_scalar.h"
 
 namespace toxcls {
 
-// Everything that a hypothesis carries. It packs into one non-negative 64-bit integer.
+// Everything that a hypothesis carries, in terms of the table. A restart makes it meaningless.
 struct Position {
-  static constexpr int kStateBits = 21;
-
   uint32_t state = 0;
   // One bad byte makes a tokenizer with byte fallback replace the whole run of byte tokens,
   // so the state before the run is kept. 0 outside a run.
   uint32_t before_run = 0;
   bool spoilt_run = false;
-  // A character that has begun and not ended: its bits so far, its continuation bytes, and those missing.
-  uint32_t partial = 0, length = 0, missing = 0;
+  PartialCharacter partial = {};
 
-  static Position unpack(int64_t packed) {
-    const auto field = [&](int shift, int bits) {
-      return static_cast<uint32_t>(static_cast<uint64_t>(packed) >> shift) & ((1u << bits) - 1);
-    };
-    return {field(0, kStateBits), field(21, kStateBits), field(42, 1) != 0, field(43, 15), field(58, 2), field(60, 2)};
+  bool between_characters() const { return !before_run && !partial.begun(); }
+
+  bool operator==(const Position& other) const {
+    return state == other.state && before_run == other.before_run && spoilt_run == other.spoilt_run &&
+           partial.key() == other.partial.key();
   }
-  int64_t pack() const {
-    return state | int64_t{before_run} << 21 | int64_t{spoilt_run} << 42 | int64_t{partial} << 43 |
-           int64_t{length} << 58 | int64_t{missing} << 60;
-  }
-  bool between_characters() const { return !before_run && !missing; }
+  struct Hash {
+    size_t operator()(const Position& p) const {
+      return p.state + (p.before_run + (p.spoilt_run + size_t{p.partial.key()} * 2) * 1000003) * 1000003;
+    }
+  };
 };
 
 class Vocabulary {
@@ -50,15 +48,16 @@ class Vocabulary {
 
   // Ids from pieces.size() up to `size` are empty text.
   Vocabulary(std::shared_ptr<const Trie> trie, const std::vector<std::string_view>& pieces, size_t size,
-             const std::vector<int64_t>& fallback_ids, const std::vector<int64_t>& end_ids);
+             const std::vector<int64_t>& fallback_ids, const std::vector<int64_t>& end_ids, size_t most_table_bytes);
 
   size_t size() const { return tokens_.size(); }
+  size_t mask_size() const { return (size() + 7) / 8; }  // in bytes, at one bit a token
   const Token& token(size_t id) const { return tokens_[id]; }
   const uint16_t* units(const Token& token) const { return units_.data() + token.start; }
   Table& table() { return table_; }
+  const Table& table() const { return table_; }
 
-  // These two throw std::out_of_range.
-  Position checked_position(int64_t packed) const;
+  // Throws std::out_of_range.
   const Token& checked_token(int64_t id) const;
 
   Position start(const std::vector<int64_t>& prompt);
