@@ -8,7 +8,6 @@ from pybind11.setup_helpers import ParallelCompile, Pybind11Extension, build_ext
 from setuptools import find_packages, setup
 
 SOURCE = Path("csrc")
-SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 
 
 class BuildWithUnicodeTables(build_ext):
@@ -18,9 +17,10 @@ class BuildWithUnicodeTables(build_ext):
         generator = runpy.run_path(str(SOURCE / "text" / "generate_unicode.py"))
         (generated / "unicode_tables.inc").write_text(generator["tables"](), encoding="ascii")
         extension.include_dirs.append(str(generated))
-        if os.environ.get("TOXCLS_SANITIZE"):
-            extension.extra_compile_args += [*SANITIZERS, "-O1", "-g1", "-D_GLIBCXX_ASSERTIONS"]
-            extension.extra_link_args += SANITIZERS
+        if sanitizers := os.environ.get("TOXCLS_SANITIZE"):  # as -fsanitize takes them
+            flags = [f"-fsanitize={sanitizers}", "-fno-sanitize-recover=all"]
+            extension.extra_compile_args += [*flags, "-O1", "-g1", "-D_GLIBCXX_ASSERTIONS"]
+            extension.extra_link_args += flags
         elif self.compiler.compiler_type != "msvc":
             extension.extra_compile_args.append("-O3")
         super().build_extension(extension)
