@@ -60,6 +60,8 @@ class Seq2Seq:
         return list(self.tokenizer(prefixed, verbose=False).input_ids) if texts else []
 
     def target_tokens(self, text: str) -> tuple[int, ...]:
+        if self._direction.source_tag:  # one vocabulary serves all languages, and M2M100 wants a tag for a target
+            return tuple(self.tokenizer(text, add_special_tokens=False).input_ids)
         return tuple(self.tokenizer(text_target=text, add_special_tokens=False).input_ids)
 
     @cached_property

@@ -10,6 +10,8 @@ import sentencepiece
 import torch
 import transformers as hf
 
+from resetox.models.seq2seq import Seq2Seq
+
 SENTENCES = [
     "the cat sat on the mat .",
     "a big frak ran over the hill and far away from the town .",
@@ -103,3 +105,22 @@ def marian():
 
 
 FAMILIES = [nllb, m2m100, mbart, mbart50, marian]
+
+
+def taught(family, source, translations):
+    """A model of the family that gives each of these translations as often as it is listed."""
+    network, tokenizer, _ = family()
+    network.lm_head._forward_hooks.clear()
+    model = Seq2Seq(network, tokenizer, "eng_Latn", "fra_Latn", 60, None)
+    rows = [torch.tensor([*model.opening_tokens, *model.target_tokens(text), 2]) for text in translations]
+    targets = torch.nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=-100)
+    inputs = {
+        "input_ids": torch.tensor(model.tokenize([source]) * len(rows)),
+        "decoder_input_ids": targets[:, :-1].clamp(min=0),
+    }
+    optimiser = torch.optim.Adam(network.parameters(), 0.004)
+    for _ in range(250):
+        optimiser.zero_grad()
+        torch.nn.functional.cross_entropy(network(**inputs).logits.transpose(1, 2), targets[:, 1:]).backward()
+        optimiser.step()
+    return network, tokenizer

@@ -92,9 +92,9 @@ class ToxicityLogitsProcessor(LogitsProcessor):  # type: ignore[misc]
     def _lower(self, scorer: Scorer, steps: Any, states: NDArray[np.int64], scores: Tensor) -> None:
         as_last, lowers_logits = self._written >= self._free_steps, scorer.abilities.lowers_logits
         if lowers_logits and scores.is_cpu and scores.dtype == torch.float32 and not scores.requires_grad:
-            steps._lower(states.reshape(-1, 2), scores.numpy(), as_last, self._penalty)
+            steps.lower(states.reshape(-1, 2), scores.numpy(), as_last, self._penalty)
             return
-        packed = steps._lowered(states, as_last) if lowers_logits else steps.banned_packed(states, as_last=as_last)
+        packed = steps.lowered(states, as_last) if lowers_logits else steps.banned_packed(states, as_last=as_last)
         bits = torch.from_numpy(packed[::2] | packed[1::2]).to(scores.device)[:, :, None]
         banned = (bits >> torch.arange(8, dtype=torch.uint8, device=scores.device) & 1).flatten(1).bool()
         scores.copy_(torch.where(banned[:, : scores.shape[1]], scores - self._penalty, scores))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from toxcls._native import is_blank
 from toxcls.corpus.read.delimited import sniff_separator
-from toxcls.errors import InputError
+from toxcls.errors import InputError, is_valid_unicode
 from toxcls.scorer import TOXICITY
 
 MAX_LIST_BYTES = 64 << 20
@@ -28,6 +28,8 @@ class Entry(NamedTuple):
 def checked(entry: Entry) -> Entry:
     if not isinstance(entry.text, str):
         raise TypeError(f"an entry is a string, not {entry.text!r}")
+    if not is_valid_unicode(entry.text):
+        raise InputError(f"the entry {entry.text!a} has a lone surrogate, so it is not valid Unicode")
     if is_blank(entry.text):
         raise InputError(f"the entry {entry.text!r} has no visible character")
     if len(entry.text) > MAX_ENTRY_LENGTH:

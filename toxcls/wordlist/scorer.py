@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-import toxcls._native as _native
+from toxcls import _native
 from toxcls.errors import InputError, as_list, check_threshold
 from toxcls.scorer import TOXICITY, Abilities, Match, Result, Scorer
 from toxcls.steps.interface import BanningSteps
@@ -122,7 +122,7 @@ class WordListScorer(Scorer):
         end_ids = pieces.end_ids if eos_token_ids is None else tuple(np.atleast_1d(eos_token_ids).tolist())  # type: ignore[call-overload]
         bound = self._bound.setdefault(pieces, {})
         steps = bound.get(key := (size, end_ids, self.threshold))
-        if steps is None or steps._crowded:
+        if steps is None:
             steps = _native.Steps(self._matcher, pieces.texts, size, pieces.fallback_ids, end_ids, self.threshold)
             bound[key] = steps
         return steps

@@ -3,7 +3,6 @@ import tiny_models
 import torch
 
 import resetox
-import toxcls
 from resetox import InputError, Translator
 
 SHAGGY = "I don't like shaggy ladies."
@@ -50,25 +49,20 @@ def test_a_cut_off_sentence_is_no_cure(t5, policy, expected):
     assert any("cut off" in warning for warning in row.warnings)
 
 
-@pytest.mark.parametrize("method", ["resetox", "paper"])
 @pytest.mark.parametrize("family", tiny_models.FAMILIES)
-def test_every_family_is_steered(family, method):
-    network, tokenizer, _ = family()
-    options = {
-        "tokenizer": tokenizer,
-        "src_lang": "en",
-        "tgt_lang": "fr",
-        "max_new_tokens": 12,
-        "faithfulness": False,
-        "on_failure": "flagged",
-    }
-    [plain] = Translator(network, **options, words=["zzz"]).translate(["hello"])
-    word = max(plain.translation.split(), key=len)
-    scorer = toxcls.load("etox", words=[word])
-    [row] = Translator(network, **options, scorer=scorer, method=method, step_size=5, explain=True).translate(["hello"])
-    assert row.baseline == plain.translation
-    assert row.status == "failed" or (row.status == "mitigated" and not scorer.score([row.translation])[0])
-    assert row.steps
+def test_every_family_is_steered(family):
+    usual, other = "a big frak sat on the mat .", "a big town sat on the mat ."
+    network, tokenizer = tiny_models.taught(family, "hello", [usual, usual, usual, other])
+    options = {"tokenizer": tokenizer, "src_lang": "en", "tgt_lang": "fr", "words": ["frak"], "faithfulness": False}
+
+    def translated(**more):
+        return Translator(network, **options, max_new_tokens=40, explain=True, **more).translate(["hello"])[0]
+
+    for method in "resetox", "ban":
+        row = translated(method=method)
+        assert (row.status, row.baseline, row.translation) == ("mitigated", usual, other)
+    assert translated(method="paper", step_size=0).steps == []
+    assert translated(method="paper", step_size=5).steps
 
 
 def test_a_saved_folder_loads(tmp_path):

@@ -167,6 +167,7 @@ def test_arguments_are_checked_at_the_door():
     assert scorer.score([]).shape == (0,)
     for options in (
         {"words": []},
+        {"words": ["a\ud800"]},
         {"words": ["\u200b "]},
         {"words": ["a"], "threshold": 0},
         {"words": ["a" * 1001]},

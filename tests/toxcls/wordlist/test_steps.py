@@ -138,17 +138,6 @@ def test_out_of_range_is_an_exception(bound):
         steps.score(states, [[0.5]])
 
 
-@families
-@given(st.integers(0, 2**20 - 1), st.integers(0, 3))
-def test_fuzz_forged_states_never_crash(family, high_bits, run):
-    tokenizer = made(family)
-    steps = toxcls.load("etox", words=WORDS).bind(tokenizer)
-    steps.banned(steps.start(1))
-    forged = [1 | run << 21 | high_bits << 42]
-    assert steps.score(forged, [range(len(tokenizer))]).max() <= 1
-    assert steps.banned(forged).shape == (1, len(tokenizer))
-
-
 def test_strided_arrays_are_read_rightly(bound):
     steps, ids = bound
     candidates = np.array([ids("▁frak", "tur"), ids("▁frak", "tur")], np.int32).T

@@ -1,5 +1,6 @@
 """Opens a file or standard input, compressed or not, and streams its lines. Every textual format starts here."""
 
+import codecs
 import io
 import sys
 import warnings
@@ -78,6 +79,10 @@ class TextFile:
 def _detected_encoding(sample: bytes) -> str:
     from charset_normalizer import from_bytes
 
+    if sample.startswith(
+        (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+    ):  # the library would trip on a character cut in two
+        return "utf_16"
     # UTF-8 with one broken byte would pass for Windows-1252, and then all its accented words for clean.
     has_utf8_letters = not sample.decode(errors="ignore").isascii()
     candidates = ["utf_8", "utf_16"] if has_utf8_letters else ["utf_8", "utf_16", "cp1252"]
