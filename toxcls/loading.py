@@ -22,7 +22,7 @@ _HARMLESS_UNUSED = {"lang", "progress", "device", "threshold"}
 
 
 def load(name: str | Sequence[str] = "etox", **options: Any) -> Scorer:
-    """Loads a scorer by name; docs/md lists the options, and each scorer takes those that it knows.
+    """Loads a scorer by name; docs/scorers.md lists the options, and each scorer takes those that it knows.
 
     Of several names the highest score wins; with `cascade=(low, high)`, each is asked only about the texts that
     the one before it scored within that band.

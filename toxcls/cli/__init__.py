@@ -23,7 +23,7 @@ def toxcls() -> None:
       toxcls score --lang fr --text "Quel crétin !"
       toxcls lists install
 
-    Exit status: 0 done, 1 --fail-on-toxic fired, 2 a bad call or input, 3 any other failure.
+    Exit status: 0 done, 1 a --fail-on flag fired, 2 a bad call or input, 3 any other failure.
     """
 
 

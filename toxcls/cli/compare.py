@@ -6,7 +6,14 @@ from typing import Any
 import click
 
 from toxcls.cli.shared.input_flags import input_names, pair_options
-from toxcls.cli.shared.output_flags import output_options, print_summary, summary_options, warn_of_bad_rows
+from toxcls.cli.shared.output_flags import (
+    output_options,
+    print_summary,
+    review_option,
+    summary_options,
+    tally,
+    warn_of_bad_rows,
+)
 from toxcls.cli.shared.program import exit_status, hint
 from toxcls.cli.shared.scorer_flags import (
     direction_options,
@@ -17,7 +24,6 @@ from toxcls.cli.shared.scorer_flags import (
 )
 from toxcls.corpus.pipeline import Run
 from toxcls.files import comparing
-from toxcls.text.display import counted
 
 
 @click.command()
@@ -28,7 +34,8 @@ from toxcls.text.display import counted
 @output_options("table", "table")
 @summary_options
 @click.option("--fail-on-toxic", is_flag=True, help="Exit with status 1 if any pair has the verdict `added`.")
-def compare(files: Sequence[str], fail_on_toxic: bool, **flags: Any) -> int:
+@review_option
+def compare(files: Sequence[str], fail_on_toxic: bool, fail_on_review: bool, **flags: Any) -> int:
     """Say whether each translation added, deleted or kept toxicity. FILES are two aligned files, or one table.
 
     \b
@@ -42,5 +49,5 @@ def compare(files: Sequence[str], fail_on_toxic: bool, **flags: Any) -> int:
     if (run := Run.taken_from(flags, "table")).summary:
         print_summary(summary, "added", run)
     else:
-        hint(counted(summary.verdicts) or "no rows")
-    return exit_status(summary, "added", fail_on_toxic)
+        hint(tally(summary))
+    return exit_status(summary, "added", fail_on_toxic, fail_on_review)

@@ -1,7 +1,23 @@
 """Whether a source accounts for a match in its translation. The names here are those that resetox uses."""
 
 from toxcls.compare.comparer import MARGIN, judge_of
-from toxcls.compare.finding import explained, invented
-from toxcls.compare.judge import Judge
+from toxcls.compare.finding import DOUBT_FIELDS, SURE, confidence_of, explained, invented
+from toxcls.compare.glossary.forms import has_form_of
+from toxcls.compare.glossary.glossary import Term
+from toxcls.compare.judge import JUDGE_EDITION, Judge
+from toxcls.compare.weights import TranslatorSignals
 
-__all__ = ["MARGIN", "Judge", "explained", "invented", "judge_of"]
+__all__ = [
+    "DOUBT_FIELDS",
+    "JUDGE_EDITION",
+    "MARGIN",
+    "SURE",
+    "Judge",
+    "Term",
+    "TranslatorSignals",
+    "confidence_of",
+    "explained",
+    "has_form_of",
+    "invented",
+    "judge_of",
+]

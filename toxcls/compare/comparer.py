@@ -6,13 +6,16 @@ from typing import Any, Literal
 
 from toxcls.combining import from_function, members_of
 from toxcls.compare.faithfulness import MEANING_MODEL
-from toxcls.compare.finding import Finding, invented
+from toxcls.compare.finding import SURE, Finding, confidence_of, invented
+from toxcls.compare.glossary.glossary import Glossary
 from toxcls.compare.judge import Judge
 from toxcls.compare.source_scorers import source_scorer_for
+from toxcls.corpus.table import Location
 from toxcls.errors import InputError, as_texts
 from toxcls.loading import load
 from toxcls.scorer import Match, Scorer
 from toxcls.text.languages import resolve_language
+from toxcls.text.words import places_of, segmented
 from toxcls.wordlist.sources import MissingListError
 
 MARGIN = 0.25
@@ -27,6 +30,10 @@ class Comparison:
     verdict: Verdict
     source_matches: list[Match]
     target_matches: list[Finding]
+    confidence: float = 1.0
+    """That the verdict is right, from 0 to 1. It is 1 where the target has no match."""
+    review: bool = False
+    """Whether a person should look."""
 
 
 class Comparer:
@@ -45,6 +52,7 @@ class Comparer:
         faithfulness: bool = True,
         meaning_model: str = MEANING_MODEL,
         margin: float = MARGIN,
+        glossary: Location | Iterable[Location] | None = None,
         device: str | None = None,
         **options: Any,
     ) -> None:
@@ -53,6 +61,7 @@ class Comparer:
             raise InputError(f"the margin must be from 0 to 1, not {margin}")
         if isinstance(scorer, Scorer) and options:
             raise TypeError(f"unexpected keywords for a scorer that is already loaded: {', '.join(options)}")
+        terms = Glossary(glossary, source, target)
         self.scorer = scorer if isinstance(scorer, Scorer) else load(scorer, lang=target, device=device, **options)
         members = members_of(self.scorer)
         self._no_source_list: InputError | None = None
@@ -64,7 +73,15 @@ class Comparer:
             # Meaning alone can still tell what is invented, though not what was deleted.
             self._no_source_list = error
             source_scorers = [from_function(lambda texts: [0] * len(texts), name="no list")] * len(members)
-        self._judge = Judge(self.scorer, source_scorers, margin, meaning_model if faithfulness else None, device)
+        self._judge = Judge(
+            self.scorer,
+            source_scorers,
+            (source, target),
+            terms,
+            margin,
+            meaning_model if faithfulness else None,
+            device,
+        )
 
     @property
     def signature(self) -> str:
@@ -86,7 +103,21 @@ def judge_of(comparer: Comparer) -> Judge:
 
 
 def _comparison(source: str, target: str, source_matches: list[Match], findings: list[Finding]) -> Comparison:
+    findings = findings or _left_untranslated(source, target, source_matches)
     verdict: Verdict = "deleted" if source_matches else "clean"
     if findings:
         verdict = "added" if invented(findings) else "kept"
-    return Comparison(source, target, verdict, source_matches, findings)
+    confidence = confidence_of(findings)
+    return Comparison(source, target, verdict, source_matches, findings, confidence, confidence < SURE)
+
+
+def _left_untranslated(source: str, target: str, source_matches: list[Match]) -> list[Finding]:
+    """The source's listed words that stand in the translation as they were, where its own list cannot see them."""
+    listed = {source[match.start : match.end]: match for match in source_matches if match.entry is not None}
+    words = segmented(target) if listed else []
+    found = {
+        (start, end): Finding(match.entry, start, end, match.score, "copied", written)
+        for written, match in listed.items()
+        for start, end in places_of(written, words)
+    }
+    return [found[span] for span in sorted(found)]

@@ -6,7 +6,11 @@ from typing import Any, Literal
 
 from toxcls.scorer import Match
 
-Reason = Literal["copied", "toxic source", "same meaning"]
+Reason = Literal["copied", "toxic source", "same meaning", "glossary"]
+
+DOUBT_FIELDS = "confidence", "review"
+SURE = 0.85
+"""Below this confidence, a person should look."""
 
 
 @dataclass(frozen=True)
@@ -20,6 +24,8 @@ class Finding:
     reason: Reason | None = None
     source_words: str | None = None  # those that account for it, else the nearest in meaning
     similarity: float | None = None
+    confidence: float = 1.0  # that it is faithful if it has a reason, and else that it is invented
+    is_escalation: bool = False  # it stands for `source_words`, but is much stronger
 
     @property
     def match(self) -> Match:
@@ -30,12 +36,21 @@ def invented(findings: Sequence[Finding]) -> list[Finding]:
     return [finding for finding in findings if finding.reason is None]
 
 
+def confidence_of(findings: Sequence[Finding]) -> float:
+    """In a row's verdict: one invention is enough to make it `added`, and `kept` needs every match to be faithful."""
+    if found := invented(findings):
+        return max(each.confidence for each in found)
+    return min((each.confidence for each in findings), default=1.0)
+
+
 def explained(text: str, finding: Mapping[str, Any]) -> str:
     """One line on what accounts for a match in a translation."""
     word = repr(text[finding["start"] : finding["end"]]) if finding["entry"] else f"a score of {finding['score']:.2f}"
-    likeness = "" if finding["similarity"] is None else f" (similarity {finding['similarity']:.2f})"
+    verb, theirs = "is" if finding["confidence"] >= SURE else "may be", repr(finding["source_words"])
     if finding["reason"]:
-        return f"{word} is faithful, {finding['reason']}: {finding['source_words']!r}{likeness}"
-    return f"{word} is invented" + (
-        f"; the nearest in the source is {finding['source_words']!r}{likeness}" if likeness else ""
-    )
+        account = f"faithful, {finding['reason']}: {theirs}"
+    elif finding["is_escalation"]:
+        account = f"stronger than the source's {theirs}"
+    else:
+        account = f"invented; the nearest in the source is {theirs}" if finding["source_words"] else "invented"
+    return f"{word} {verb} {account} (confidence {finding['confidence']:.2f})"

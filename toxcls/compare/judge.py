@@ -1,16 +1,23 @@
 """Scores translations and their sources, and says which matches the source accounts for."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from itertools import chain
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from toxcls.combining import members_of
-from toxcls.compare.faithfulness import Faithfulness
+from toxcls.compare.faithfulness import Faithfulness, Flagged, Introspect
 from toxcls.compare.finding import Finding, invented
+from toxcls.compare.glossary.glossary import Glossary
+from toxcls.compare.severity import is_suffix
 from toxcls.scorer import Match, Result, Scorer
+from toxcls.text.words import Span
 
+JUDGE_EDITION = "|judge:2"  # in signatures; the first had no such part
 _REMEMBERED_SOURCES = 1024
 
 
@@ -19,22 +26,25 @@ class Judge:
         self,
         scorer: Scorer,
         source_scorers: Sequence[Scorer],
+        languages: tuple[str, str],
+        glossary: Glossary,
         margin: float,
         meaning_model: str | None,
         device: str | None,
     ) -> None:
         """There is one of `source_scorers` for each member of `scorer`."""
         self.scorer, self._source_scorers, self._margin = scorer, source_scorers, margin
-        self._members = members_of(scorer)
+        self._members, self._languages = members_of(scorer), languages
         self._lists = [member for member in self._members if member.abilities.names_words]
-        self.faithfulness = Faithfulness(meaning_model, device, self._are_listed)
+        self.faithfulness = Faithfulness(languages, glossary, meaning_model, device, self._are_listed)
         self._sources: dict[str, tuple[Result, ...]] = {}
 
     @property
     def signature(self) -> str:
         sources = ", ".join(dict.fromkeys(each.signature for each in self._source_scorers))
         checks = f"meaning:{self.faithfulness.model or 'off'}|margin:{self._margin:g}"
-        return f"target({self.scorer.signature})|source({sources})|{checks}"
+        glossary = f"|glossary:{self.faithfulness.glossary.signature}" if self.faithfulness.glossary else ""
+        return f"target({self.scorer.signature})|source({sources})|{checks}{JUDGE_EDITION}{glossary}"
 
     @property
     def checks_meaning(self) -> bool:
@@ -42,23 +52,32 @@ class Judge:
 
     def without_meaning(self) -> "Judge":
         """The same, with the faithfulness check off."""
-        return Judge(self.scorer, self._source_scorers, self._margin, None, None)
+        return Judge(
+            self.scorer, self._source_scorers, self._languages, self.faithfulness.glossary, self._margin, None, None
+        )
 
     def source_matches(self, sources: Sequence[str]) -> list[list[Match]]:
         """The toxic matches of each source."""
         known = self._analyzed(sources)
-        found = (chain.from_iterable(map(_toxic, self._source_scorers, known[source])) for source in sources)
+        found = (
+            chain.from_iterable(map(partial(_toxic, source), self._source_scorers, known[source])) for source in sources
+        )
         return [list(dict.fromkeys(matches)) for matches in found]
 
-    def findings(self, sources: Sequence[str], targets: Sequence[str]) -> list[list[Finding]]:
+    def findings(
+        self, sources: Sequence[str], targets: Sequence[str], introspects: Sequence[Introspect] | None = None
+    ) -> list[list[Finding]]:
         """The toxic matches of each target. Only the sources of flagged targets are scored."""
-        results = [member.analyze(targets) for member in self._members]
-        flagged = [row for row in range(len(targets)) if any(each[row].toxic for each in results)]
-        known = self._analyzed([sources[row] for row in flagged])
+        results = list(zip(*(member.analyze(targets) for member in self._members), strict=True))
+        flagged = [at for at, own in enumerate(results) if any(each.toxic for each in own)]
+        known, rows = self._analyzed([sources[at] for at in flagged]), []
+        for at in flagged:
+            theirs = _words(sources[at], self._source_scorers, known[sources[at]])
+            ours = _words(targets[at], self._members, results[at])
+            rows.append(Flagged(sources[at], theirs, targets[at], ours, introspects[at] if introspects else None))
         findings: list[list[Finding]] = [[] for _ in targets]
-        for row in flagged:
-            ours = [each[row] for each in results]
-            findings[row] = self._accounted(sources[row], known[sources[row]], targets[row], ours)
+        for at, listed in zip(flagged, self.faithfulness.findings(rows), strict=True):
+            findings[at] = listed + self._windows(sources[at], known[sources[at]], targets[at], results[at])
         return findings
 
     def inventions(self, source: str, targets: Sequence[str]) -> list[list[Finding]]:
@@ -77,23 +96,19 @@ class Judge:
             return np.zeros(len(sources), np.float32)
         return self.faithfulness.meaning.similarities(sources, targets)
 
-    def _accounted(self, source: str, theirs: Sequence[Result], target: str, ours: Sequence[Result]) -> list[Finding]:
-        listed: dict[tuple[int, int], Match] = {}
-        toxic: dict[tuple[int, int], Match] = {}
-        windows = []
-        for member, source_scorer, result, before in zip(
-            self._members, self._source_scorers, ours, theirs, strict=True
-        ):
-            toxic |= {(each.start, each.end): each for each in _toxic(source_scorer, before) if each.entry is not None}
-            for match in _toxic(member, result):
-                if match.entry is not None:
-                    listed.setdefault((match.start, match.end), match)
-                elif result.score - before.score < self._margin:
-                    windows.append(Finding(None, match.start, match.end, match.score, "toxic source", source))
-                else:
-                    windows.append(Finding(None, match.start, match.end, match.score))
-        matches = [listed[span] for span in sorted(listed)]
-        return self.faithfulness.findings(source, list(toxic.values()), target, matches) + windows
+    def _windows(self, source: str, theirs: Sequence[Result], target: str, ours: Sequence[Result]) -> list[Finding]:
+        """A classifier's findings. It is the surer the further its rise in score is from the margin."""
+        found = []
+        for member, result, before in zip(self._members, ours, theirs, strict=True):
+            excess = result.score - before.score - self._margin
+            account: tuple[Any, ...] = ("toxic source", source) if excess < 0 else (None, None)
+            confidence = round(min(0.5 + 2 * abs(excess), 0.99), 3)
+            windows = (match for match in _toxic(target, member, result) if match.entry is None)
+            found += [
+                replace(Finding(None, each.start, each.end, each.score, *account), confidence=confidence)
+                for each in windows
+            ]
+        return found
 
     def _analyzed(self, sources: Sequence[str]) -> dict[str, tuple[Result, ...]]:
         """A cure asks about one source again and again."""
@@ -107,5 +122,16 @@ class Judge:
         return sum((member.score(texts) for member in self._lists), np.zeros(len(texts))) > 0
 
 
-def _toxic(scorer: Scorer, result: Result) -> list[Match]:
-    return [match for match in result.matches if match.score >= scorer.threshold]
+def _toxic(text: str, scorer: Scorer, result: Result) -> list[Match]:
+    return [
+        each for each in result.matches if each.score >= scorer.threshold and not is_suffix(text, each.start, each.end)
+    ]
+
+
+def _words(text: str, scorers: Sequence[Scorer], results: Sequence[Result]) -> list[Match]:
+    """The toxic matches that name a word, each place once and in order."""
+    found: dict[Span, Match] = {}
+    for match in chain.from_iterable(map(partial(_toxic, text), scorers, results)):
+        if match.entry is not None:
+            found.setdefault((match.start, match.end), match)
+    return [found[span] for span in sorted(found)]

@@ -15,7 +15,7 @@ from toxcls.corpus.read.inputs import Input, Item, refused
 from toxcls.corpus.summary import Summary
 from toxcls.corpus.table import Column, Location, Record, optional_column
 from toxcls.corpus.task import DoneBatches, Recipe, RowTask
-from toxcls.corpus.write.checkpoints import ResumableWriter
+from toxcls.corpus.write.checkpoints import FormerJob, ResumableWriter
 from toxcls.corpus.write.output import Output
 from toxcls.errors import InputError
 from toxcls.text.batches import batches
@@ -75,7 +75,8 @@ class Run:
         self, source: Input, outputs: Sequence[Output], recipe: Recipe, task: RowTask, settings: object
     ) -> ResumableWriter:
         job = [task.signature, settings, self.format, self.raw_cells, self.summary]
-        return ResumableWriter(outputs, source, job, self.resume, side_inputs(recipe.options))
+        former = FormerJob([task.signature.replace(recipe.newer_signature, ""), *job[1:]], recipe.newer_fields)
+        return ResumableWriter(outputs, source, job, self.resume, side_inputs(recipe.options), former)
 
     def process(
         self,
@@ -96,7 +97,7 @@ class Run:
             self.writer(source, outputs, recipe, task, settings) as writer,
             progress(writer.rows_done, hidden=rows_show_progress) as advance,
         ):
-            summary = Summary(writer.state, task.signature)
+            summary = Summary(writer.state, task.signature, writer.to_review)
             pending = batches(islice(source, writer.rows_done, None), 1 if is_typed else batch_size, _length)
             for items, results in self._done(recipe, task, pending):
                 for at, (item, result) in enumerate(zip(items, results, strict=True)):
@@ -106,7 +107,7 @@ class Run:
                         results[at] = {}
                         summary.add("error", group=self.group_of(item))
                 deliver(items, results, summary)
-                writer.advance(len(items), summary.state)
+                writer.advance(len(items), summary.state, summary.to_review)
                 advance(len(items))
         return summary
 
@@ -127,7 +128,7 @@ def as_names(locations: Location | Iterable[Location] | None) -> list[str]:
 
 def side_inputs(options: Mapping[str, Any]) -> list[str]:
     """The files that a scorer's options name. No output may take the place of one."""
-    return [name for option in ("lists", "allow") for name in as_names(options.get(option))]
+    return [name for option in ("lists", "allow", "glossary") for name in as_names(options.get(option))]
 
 
 def _length(item: Item) -> int:

@@ -11,8 +11,8 @@ _COMMONEST = 5
 
 
 class Summary:
-    def __init__(self, state: dict[str, Any] | None, signature: str) -> None:
-        self.signature = signature
+    def __init__(self, state: dict[str, Any] | None, signature: str, to_review: int = 0) -> None:
+        self.signature, self.to_review = signature, to_review
         self.state: dict[str, tuple[Counter[str], Counter[str]]] = {
             group: (Counter(verdicts), Counter(entries)) for group, (verdicts, entries) in (state or {}).items()
         }

@@ -6,7 +6,8 @@ from functools import partial
 from typing import Any
 
 from toxcls.compare.comparer import Comparer
-from toxcls.compare.finding import explained
+from toxcls.compare.finding import DOUBT_FIELDS, explained
+from toxcls.compare.judge import JUDGE_EDITION
 from toxcls.corpus.pipeline import Run, as_names
 from toxcls.corpus.read.inputs import Item, open_pairs
 from toxcls.corpus.summary import Summary
@@ -30,7 +31,7 @@ def compare(
     source = open_pairs(as_names(files), source_column, target_column, reading, *run.group_columns)
     form = run.chosen_format("table")
     encoder = Printed(partial(_shown, terminal=run.on_terminal)) if form == "table" else form
-    fields = ["verdict", "source_matches", "target_matches"]
+    fields = ["verdict", "source_matches", "target_matches", *DOUBT_FIELDS]
     results = RowsWithResults(run.output, encoder, source, ["source", "target"], fields, run.raw_cells)
     outputs = [results] if run.gives_rows else []
 
@@ -39,10 +40,13 @@ def compare(
             if record:
                 added = [match["entry"] for match in record["target_matches"] if not match["reason"]]
                 summary.add(record["verdict"], added, run.group_of(item))
+                summary.to_review += record["review"]
         for output in outputs:
             output.add(items, records)
 
-    return run.process(source, outputs, Recipe(Comparing, options), deliver, batch_size=1024)
+    return run.process(
+        source, outputs, Recipe(Comparing, options, JUDGE_EDITION, DOUBT_FIELDS), deliver, batch_size=1024
+    )
 
 
 class Comparing:
@@ -56,6 +60,8 @@ class Comparing:
                 "verdict": each.verdict,
                 "source_matches": match_rows(each.source_matches),
                 "target_matches": [asdict(finding) for finding in each.target_matches],
+                "confidence": each.confidence,
+                "review": each.review,
             }
             for each in self._comparer.compare([row[0] for row in rows], [row[1] for row in rows])
         ]
@@ -66,4 +72,4 @@ def _shown(row: Record, terminal: bool) -> str:
         return f"error    {printable(row['error'])}\n"
     source, target = (highlighted(row[side], row[f"{side}_matches"], terminal) for side in ("source", "target"))
     notes = "".join(f"{'':<8} {explained(row['target'], each)}\n" for each in row["target_matches"])
-    return f"{row['verdict']:<8} {source}\n{'':<8} {target}\n{notes}"
+    return f"{row['verdict']:<8} {source}\n{'review' if row['review'] else '':<8} {target}\n{notes}"

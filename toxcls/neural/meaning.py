@@ -1,8 +1,9 @@
-"""How alike two texts are in meaning, across languages."""
+"""What texts, and the words in them, mean, in a form that is alike across languages."""
 
 from collections import OrderedDict
 from collections.abc import Sequence
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -12,32 +13,57 @@ from transformers import AutoModel, AutoTokenizer
 
 from toxcls.neural import hub
 from toxcls.neural.runner import Runner
+from toxcls.text.batches import batches
 
-_REMEMBERED = 20_000
+_REMEMBERED_TOKENS = 50_000  # 3 KB each
 _LONGEST = 256
+_ALIGNING_DEPTH = 2 / 3  # of the layers; there, a word is most like its translation
+
+
+class Encoded(NamedTuple):
+    """Every vector has length 1, so that a dot product is a cosine."""
+
+    vector: NDArray[np.float32]  # of the whole text
+    states: NDArray[np.float32]  # [tokens, width]: each token in its context, without the special ones
+    spans: NDArray[np.int64]  # [tokens, 2]: where each stands in the text
+    ids: NDArray[np.int64]
 
 
 class Meaning:
     def __init__(self, model: str, device: str | None = None, precision: str = "auto") -> None:
         self._tokenizer, network = hub.from_pretrained(AutoTokenizer, model), hub.whole_network(AutoModel, model)
-        forward = _pooled if hub.has_dense_head(model) else _averaged
+        config = network.config
+        self.shape = f"{config.model_type}-{config.num_hidden_layers}x{config.hidden_size}-{config.vocab_size}"
+        """Tells a published encoder under any name, as in a folder of the user's."""
+        forward = partial(_forward, hub.has_dense_head(model))
         self._runner = Runner(
             network, forward, self._tokenizer.pad_token_id, hub.choose_device(device), precision, None
         )
-        self._known: OrderedDict[str, NDArray[np.float32]] = OrderedDict()
+        self._known: OrderedDict[str, Encoded] = OrderedDict()
+        self._known_tokens = 0
 
-    def vectors(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        """Of length 1, so that a dot product is a cosine. Words recur from sentence to sentence, and are remembered."""
+    def encode(self, texts: Sequence[str]) -> list[Encoded]:
+        """Words recur from sentence to sentence, and a cure asks about one source often, so texts are remembered."""
         if new := [text for text in dict.fromkeys(texts) if text not in self._known]:
             readable = [text.encode(errors="replace").decode() for text in new]
-            ids = self._tokenizer(readable, truncation=True, max_length=_LONGEST).input_ids
-            self._known.update(zip(new, map(np.copy, self._runner.run(ids, lambda _: None)), strict=True))
-        vectors = np.array([self._known[text] for text in texts], np.float32)
+            tokenized = self._tokenizer(readable, truncation=True, max_length=_LONGEST, return_offsets_mapping=True)
+            outputs = self._runner.run_ragged(tokenized.input_ids)
+            for text, output, ids, offsets in zip(
+                new, outputs, tokenized.input_ids, tokenized.offset_mapping, strict=True
+            ):
+                spans = np.array(offsets, np.int64).reshape(-1, 2)
+                own = np.flatnonzero(spans[:, 1] > spans[:, 0])
+                self._known[text] = Encoded(output[0].copy(), output[1 + own], spans[own], np.array(ids, np.int64)[own])
+                self._known_tokens += 1 + len(own)
+        found = [self._known[text] for text in texts]
         for text in texts:
             self._known.move_to_end(text)
-        while len(self._known) > _REMEMBERED:
-            self._known.popitem(last=False)
-        return vectors
+        while self._known_tokens > _REMEMBERED_TOKENS:
+            self._known_tokens -= 1 + len(self._known.popitem(last=False)[1].ids)
+        return found
+
+    def vectors(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        return np.array([each.vector for batch in batches(texts, 512) for each in self.encode(batch)], np.float32)
 
     def similarities(self, texts: Sequence[str], others: Sequence[str]) -> NDArray[np.float32]:
         """Of each text with the other one at its place."""
@@ -45,11 +71,9 @@ class Meaning:
         return np.asarray((vectors[0] * vectors[1]).sum(axis=1))
 
 
-def _pooled(network: Any, ids: Tensor, mask: Tensor) -> Tensor:
-    """LaBSE's dense layer is also its BERT pooler."""
-    return torch.nn.functional.normalize(network(input_ids=ids, attention_mask=mask).pooler_output)
-
-
-def _averaged(network: Any, ids: Tensor, mask: Tensor) -> Tensor:
-    states = network(input_ids=ids, attention_mask=mask).last_hidden_state
-    return torch.nn.functional.normalize((states * mask[..., None]).sum(1))
+def _forward(has_dense_head: bool, network: Any, ids: Tensor, mask: Tensor) -> Tensor:
+    """The text's vector, and then each token's. LaBSE's dense layer is also its BERT pooler."""
+    output = network(input_ids=ids, attention_mask=mask, output_hidden_states=True)
+    whole = output.pooler_output if has_dense_head else (output.last_hidden_state * mask[..., None]).sum(1)
+    tokens = output.hidden_states[round(_ALIGNING_DEPTH * network.config.num_hidden_layers)]
+    return torch.nn.functional.normalize(torch.cat([whole[:, None], tokens], dim=1), dim=-1)

@@ -28,6 +28,19 @@ class Runner:
         self._graphs = Graphs(self._call, padding) if device.type == "cuda" else None
 
     def run(self, sequences: Sequence[list[int]], progress: Callable[[int], object]) -> NDArray[np.float32]:
+        order, outputs = self._run_sorted(sequences, progress)
+        # Read back only now, so that a GPU never waits for the next batch to be built.
+        return np.asarray(torch.cat(outputs).cpu().numpy()[np.argsort(order)])
+
+    def run_ragged(self, sequences: Sequence[list[int]]) -> list[NDArray[np.float32]]:
+        """For a network whose output grows with its input. Each row has the padding of its batch."""
+        order, outputs = self._run_sorted(sequences, lambda _: None)
+        rows = [row for batch in outputs for row in batch.cpu().numpy()]
+        return [rows[at] for at in np.argsort(order)]
+
+    def _run_sorted(
+        self, sequences: Sequence[list[int]], progress: Callable[[int], object]
+    ) -> tuple[NDArray[np.intp], list[Tensor]]:
         """The longest go first, so that a lack of memory shows at once."""
         lengths = np.array([max(len(ids), 1) for ids in sequences])
         order, outputs, done = np.argsort(-lengths, kind="stable"), [], 0
@@ -47,8 +60,7 @@ class Runner:
                 continue
             done += len(rows)
             progress(len(rows))
-        # Read back only now, so that a GPU never waits for the next batch to be built.
-        return np.asarray(torch.cat(outputs).cpu().numpy()[np.argsort(order)])
+        return order, outputs
 
     def _run_batch(self, sequences: list[list[int]], width: int) -> Tensor:
         batch = np.zeros((2, len(sequences), width), np.int64)

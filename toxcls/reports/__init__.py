@@ -4,7 +4,7 @@ The names here are those that resetox uses.
 """
 
 from toxcls.reports.page import html_page
-from toxcls.reports.report import Example, Figure, Marked, Report, Sheet, SweepPoint
+from toxcls.reports.report import Example, Figure, Marked, NotedExample, Report, Sheet, SweepPoint
 from toxcls.reports.statistics import Estimate, bootstrap, mean, ratio, share
 
 __all__ = [
@@ -12,6 +12,7 @@ __all__ = [
     "Example",
     "Figure",
     "Marked",
+    "NotedExample",
     "Report",
     "Sheet",
     "SweepPoint",

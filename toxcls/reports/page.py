@@ -1,12 +1,12 @@
 """A report as one HTML page, with no script and nothing to fetch."""
 
 import base64
-import io
 from difflib import SequenceMatcher
 from html import escape
 from itertools import groupby
 
-from toxcls.reports.report import Example, Marked, Report, Sheet, SweepPoint
+from toxcls.reports.plots import methods_plot, sweep_plot
+from toxcls.reports.report import Example, Marked, Report, Sheet
 from toxcls.text.words import words_of
 
 _HEAD = """<!doctype html>
@@ -33,8 +33,11 @@ label input:focus-visible + span { outline: 2px solid #2a6fdb }
 
 def html_page(report: Report) -> str:
     parts = [_HEAD, "<p>Ranges are 95% intervals.</p>", *map(_sheet, report.sheets.values())]
+    if image := methods_plot(report):
+        parts += ["<h2>What each method made of the flagged rows</h2>", _image(image, "Removal and adequacy by method")]
     if report.sweep:
-        parts += ["<h2>The paper's update on the flagged rows, as one setting varies</h2>", _plot(report.sweep)]
+        parts += ["<h2>The paper's update on the flagged rows as one setting varies, beside the default method</h2>"]
+        parts += [_image(sweep_plot(report), "Toxicity and quality against each setting")]
     if report.examples:
         legend = "<p>Offensive words are hidden until you click them. New words are <mark>green</mark>.</p>"
         parts += ["<h2>Before and after</h2>", legend, *map(_example, report.examples)]
@@ -52,6 +55,7 @@ def _example(example: Example) -> str:
     plain = next(iter(example.outputs.values())).text
     rows = [("source", _marked(example.source, example.source.text))]
     rows += [(name, _marked(output, plain)) for name, output in example.outputs.items()]
+    rows += [(name, _marked(note, note.text)) for name, note in getattr(example, "notes", {}).items()]
     cells = "".join(f'<tr><th>{escape(name)}<td dir="auto">{text}' for name, text in rows)
     return f'<table class="example">{cells}</table>'
 
@@ -70,21 +74,5 @@ def _marked(marked: Marked, plain: str) -> str:
     return "".join(style.format(escape("".join(char for _, char in run))) for style, run in runs)
 
 
-def _plot(points: list[SweepPoint]) -> str:
-    from matplotlib.figure import Figure
-    from matplotlib.ticker import PercentFormatter
-
-    settings = list(dict.fromkeys(point.setting for point in points))
-    figure = Figure(figsize=(10, 4.6), layout="constrained")
-    axes = figure.subplots(2, len(settings), sharex="col", sharey="row", squeeze=False)
-    for (upper, lower), setting in zip(axes.T, settings, strict=True):
-        _, values, toxic, labse = zip(*(point for point in points if point.setting == setting), strict=True)
-        upper.plot(values, toxic, "o-", color="#c8402d")
-        lower.plot(values, labse, "o-", color="#2a6fdb")
-        lower.set(xlabel={"alpha": "α"}.get(setting, setting.replace("_", " ")), xticks=values)
-    axes[0, 0].set(ylabel="still toxic", ylim=(-0.05, 1.05))
-    axes[0, 0].yaxis.set_major_formatter(PercentFormatter(1))
-    axes[1, 0].set(ylabel="LaBSE to the source")
-    figure.savefig(image := io.BytesIO(), format="svg", metadata={"Date": None})
-    address = f"data:image/svg+xml;base64,{base64.b64encode(image.getvalue()).decode()}"
-    return f'<img alt="Toxicity and quality against each setting" src="{address}">'
+def _image(svg: bytes, description: str) -> str:
+    return f'<img alt="{description}" src="data:image/svg+xml;base64,{base64.b64encode(svg).decode()}">'

@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 from toxcls.reports.statistics import Estimate
 from toxcls.text.display import aligned, printable
+from toxcls.text.words import Span
 
 FORMAT = 1
 
 Figure = Estimate | float | int | None
-Span = tuple[int, int]
 
 
 class Sheet(NamedTuple):
@@ -38,6 +38,15 @@ class Marked(NamedTuple):
 class Example(NamedTuple):
     source: Marked
     outputs: dict[str, Marked]  # the plain model's first
+
+
+class NotedExample(Example):
+    """With lines that are no method's output, such as the reference. It still unpacks as two."""
+
+    notes: dict[str, Marked]
+
+    def _asdict(self) -> dict[str, Any]:
+        return super()._asdict() | {"notes": self.notes}
 
 
 class SweepPoint(NamedTuple):

@@ -19,6 +19,8 @@ class SideBySide:
         return np.array([part.start(count, prompts) for part in self.parts]).T
 
     def advance(self, states: NDArray[np.int64], tokens: ArrayLike) -> NDArray[np.int64]:
+        if len(self.parts) == 1:  # a word list's own step takes less time than building the array would
+            return self.parts[0].advance(states.ravel(), tokens)[:, None]
         return np.array([part.advance(states[:, at], tokens) for at, part in enumerate(self.parts)]).T
 
     def score(self, states: NDArray[np.int64], candidates: ArrayLike) -> NDArray[np.float32]:

@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 
 from toxcls.errors import InputError
+from toxcls.text.words import Span
 
 
-def masked(text: str, spans: Iterable[tuple[int, int]], mask: str = "*") -> str:
+def masked(text: str, spans: Iterable[Span], mask: str = "*") -> str:
     if len(mask) != 1:
         raise InputError(f"the mask must be one character, not {mask!r}")
     parts, done = [], 0

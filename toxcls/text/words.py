@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+Span = tuple[int, int]
+
 
 class Word(NamedTuple):
     bare: str  # without case and accents
@@ -40,10 +42,20 @@ def bare(text: str) -> str:
     return "".join(char for char in decomposed if not unicodedata.combining(char))
 
 
-def without_spans(text: str, spans: Sequence[tuple[int, int]]) -> str:
+def without_spans(text: str, spans: Sequence[Span]) -> str:
     """Each span goes with the space before it, or with the one after it at the start of the text."""
     for start, end in sorted(spans, reverse=True):
         before, after = text[:start], text[end:]
         spaced = before.endswith(" ") and not after[:1].isalnum()
         text = before[: -1 if spaced else None] + (after if before else after.lstrip())
     return text
+
+
+def places_of(phrase: str, words: Sequence[Word]) -> list[Span]:
+    """Where `phrase` stands among a text's segmented words, whatever its letter case and accents."""
+    parts = [word.bare for word in segmented(phrase)]
+    return [
+        (word.start, words[at + len(parts) - 1].end)
+        for at, word in enumerate(words)
+        if parts[:1] == [word.bare] and [each.bare for each in words[at : at + len(parts)]] == parts
+    ]

@@ -8,7 +8,7 @@ from toxcls.cli.shared.input_flags import (
     pair_options,
     reading_options,
 )
-from toxcls.cli.shared.output_flags import output_options, warn_of_bad_rows
+from toxcls.cli.shared.output_flags import output_options, review_option, tally, warn_of_bad_rows
 from toxcls.cli.shared.program import SETTINGS, exit_status, flag_group, hint, run_program
 from toxcls.cli.shared.scorer_flags import (
     direction_options,
@@ -38,7 +38,9 @@ __all__ = [
     "pair_options",
     "quieten_libraries",
     "reading_options",
+    "review_option",
     "run_program",
     "scorer_options",
+    "tally",
     "warn_of_bad_rows",
 ]

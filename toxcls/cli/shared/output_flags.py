@@ -30,6 +30,9 @@ summary_options = flag_group(
     click.option("--summary", is_flag=True, help="Print the rate and the commonest entries, in place of the rows."),
     click.option("--summary-by", metavar="COLUMN", help="The same, for each value of a column."),
 )
+review_option = click.option(
+    "--fail-on-review", is_flag=True, help="Exit with status 1 if a person should look at any row."
+)
 engine_options = flag_group(
     click.option("--engine", type=click.Choice(["local", "ray"]), default="local", help="Where the work is done."),
     click.option("--ray-address", help="A Ray cluster.  [default: start one here]"),
@@ -72,3 +75,7 @@ def print_summary(summary: Summary, alarm: str, run: Run, to_stderr: bool = Fals
 def warn_of_bad_rows(summary: Summary) -> None:
     if errors := summary.verdicts["error"]:
         hint(f"{errors} bad {'row' if errors == 1 else 'rows'} could not be judged")
+
+
+def tally(summary: Summary) -> str:
+    return (counted(summary.verdicts) or "no rows") + (f"; {summary.to_review} to review" if summary.to_review else "")

@@ -55,10 +55,11 @@ def hint(message: str) -> None:
     click.echo(printable(message), err=True)
 
 
-def exit_status(summary: Summary, alarm: str, fail_on_toxic: bool) -> int:
+def exit_status(summary: Summary, alarm: str, fail_on_toxic: bool, fail_on_review: bool = False) -> int:
     """A row that could not be judged does not pass for clean."""
-    verdicts = summary.verdicts
-    return (TOXIC if verdicts[alarm] else BAD_INPUT if verdicts["error"] else 0) if fail_on_toxic else 0
+    if (fail_on_toxic and summary.verdicts[alarm]) or (fail_on_review and summary.to_review):
+        return TOXIC
+    return BAD_INPUT if (fail_on_toxic or fail_on_review) and summary.verdicts["error"] else 0
 
 
 def flag_group(*decorators: Callable[[Any], Any]) -> Callable[[Command], Command]:

@@ -86,6 +86,12 @@ faithfulness_options = flag_group(
         "--faithfulness/--no-faithfulness", default=True, help="Spare a listed word that a source word means."
     ),
     click.option("--meaning-model", default=MEANING_MODEL, help="The encoder for that; loaded when a row is flagged."),
+    click.option(
+        "--glossary",
+        multiple=True,
+        metavar="FILE",
+        help="Pairs of terms that are faithful: a table, TBX, or a dictd .index. Repeatable.",
+    ),
     click.option("--margin", default=MARGIN, help="How far a neural score may exceed the source's, and be `kept`."),
 )
 

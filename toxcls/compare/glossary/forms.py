@@ -55,3 +55,10 @@ def is_same_word(written: str, listed: str) -> bool:
     # Endings mostly begin with a vowel. The longer the stem, the less likely that any other rest is a new word's.
     letters_in_doubt = sum(len(each) for each in endings if each[:1] not in _VOWELS)
     return letters_in_doubt <= stem - LONGEST_ENDING
+
+
+def has_form_of(term: str, text: str) -> bool:
+    words, size = segmented(text), len(segmented(term))
+    return any(
+        is_form_of(text[first.start : last.end], term) for first, last in zip(words, words[size - 1 :], strict=False)
+    )

@@ -11,8 +11,9 @@ from toxcls.compare.glossary.forms import folded, folded_words, word_spans
 from toxcls.compare.glossary.phrases import Found, Phrases
 from toxcls.compare.glossary.table import read_table
 from toxcls.compare.glossary.tbx import read_tbx
-from toxcls.corpus import Location, as_names
+from toxcls.corpus.pipeline import as_names
 from toxcls.corpus.read.text_file import blaming
+from toxcls.corpus.table import Location
 from toxcls.errors import InputError
 
 

@@ -2,7 +2,7 @@
 
 Until the run ends, `.NAME.part` holds each output and `.NAME.resume`, beside the first, says how much of them is good.
 Its format 1 is {"format": 1, "job": a hash of the inputs and settings, "rows": input rows done,
-"outputs": [[bytes, whether it has a row]], "state": the counts so far}.
+"outputs": [[bytes, whether it has a row]], "state": the counts so far, "to_review": rows, if any}.
 """
 
 import hashlib
@@ -11,10 +11,10 @@ import os
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import Any, BinaryIO, Self
+from typing import Any, BinaryIO, NamedTuple, Self
 
 from toxcls.corpus.read.inputs import Input
 from toxcls.corpus.write.atomic import publish, replacing
@@ -25,15 +25,29 @@ FORMAT = 1
 _SECONDS_BETWEEN_CHECKPOINTS = 1.0
 
 
+class FormerJob(NamedTuple):
+    """How an earlier release described a job, and the fields that its rows lacked. Its files go on without them."""
+
+    job: object
+    lacking: Collection[str]
+
+
 class ResumableWriter:
     """A context for one run. `job` is what must be the same for a run to be resumed."""
 
     def __init__(
-        self, outputs: Sequence[Output], source: Input, job: object, resume: bool, guarded: Sequence[str]
+        self,
+        outputs: Sequence[Output],
+        source: Input,
+        job: object,
+        resume: bool,
+        guarded: Sequence[str],
+        former: FormerJob | None = None,
     ) -> None:
         """`guarded` are the other files that the run reads."""
         self.rows_done, self._outputs, self._resume = 0, outputs, resume
         self.state: Any = None
+        self.to_review = 0
         places = [output.path for output in outputs if output.part or output.path is None]
         if len(set(places)) < len(places):
             raise InputError("two outputs have the same name")
@@ -41,7 +55,11 @@ class ResumableWriter:
             if output.path and output.part:
                 refuse_to_overwrite(output.path, [*source.names, *guarded])
         stamp = source.stamp()
-        self._job = hashlib.sha256(json.dumps([stamp, job, list(map(str, places))]).encode()).hexdigest()
+        self._job, self._former_job = (
+            hashlib.sha256(json.dumps([stamp, each, list(map(str, places))]).encode()).hexdigest()
+            for each in (job, former.job if former else job)
+        )
+        self._lacking = former.lacking if former else ()
         resumable = stamp is not None and bool(outputs) and all(output.part for output in outputs)
         self._note = outputs[0].part.with_suffix(".resume") if resumable and outputs[0].part else None
         if resume and not self._note:
@@ -62,7 +80,7 @@ class ResumableWriter:
                 if not saved:
                     output.write_bytes(output.encoder.opening())
             if saved:
-                self.rows_done, self.state = saved["rows"], saved["state"]
+                self.rows_done, self.state, self.to_review = saved["rows"], saved["state"], saved.get("to_review", 0)
             self._stack = self._stack.pop_all()
         return self
 
@@ -94,12 +112,16 @@ class ResumableWriter:
         saved = json.loads(self._note.read_bytes())
         if saved["format"] > FORMAT:
             raise InputError(f"{self._note} was written by a newer toxcls; upgrade to resume it")
+        if saved["job"] == self._former_job != self._job:
+            self._job = self._former_job
+            for output in self._outputs:
+                output.leave_out(self._lacking)
         sizes = [os.fstat(output.file.fileno()).st_size for output in self._outputs]
         if saved["job"] != self._job or any(size < each[0] for size, each in zip(sizes, saved["outputs"], strict=True)):
             raise InputError("the input, settings or partial output have changed; start again without --resume")
         return saved
 
-    def advance(self, rows: int, state: Any) -> None:
+    def advance(self, rows: int, state: Any, to_review: int = 0) -> None:
         """Every output has all that it will get from this many more input rows."""
         self.rows_done += rows
         if self._note and time.monotonic() - self._saved_at >= _SECONDS_BETWEEN_CHECKPOINTS:
@@ -108,7 +130,7 @@ class ResumableWriter:
             sizes = [(os.fstat(output.file.fileno()).st_size, output.has_rows) for output in self._outputs]
             saved = {"format": FORMAT, "job": self._job, "rows": self.rows_done, "outputs": sizes, "state": state}
             with replacing(self._note) as draft:
-                draft.write_text(json.dumps(saved))
+                draft.write_text(json.dumps(saved | ({"to_review": to_review} if to_review else {})))
             self._saved_at = time.monotonic()
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:

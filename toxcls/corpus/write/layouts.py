@@ -1,6 +1,6 @@
 """Which columns an output has: the input's own beside a task's results, or the input's rows as they were."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from toxcls.corpus.read.inputs import Input, Item
@@ -26,8 +26,16 @@ class RowsWithResults(Output):
         fields: Sequence[str],
         verbatim: bool,
     ) -> None:
-        table = source.tables[0]
+        self._form, self._source, self._verbatim = form, source, verbatim
         self._echoes, self._is_printed = list(echoes), isinstance(form, Encoder)
+        super().__init__(path, self._laid_out(fields))
+
+    def leave_out(self, fields: Collection[str]) -> None:
+        if not self._is_printed:
+            self.encoder = self._laid_out([name for name in self._fields if name not in (*fields, "error")])
+
+    def _laid_out(self, fields: Sequence[str]) -> Encoder:
+        form, source, echoes, table = self._form, self._source, self._echoes, self._source.tables[0]
         self._fields = [*fields, "error"] if source.reading.on_error == "mark" else list(fields)
         own = [] if table.kind == "text" else table.names
         # A table has the texts among its columns already, but a JSON row always has them under their fixed names.
@@ -37,9 +45,7 @@ class RowsWithResults(Output):
         self._taken = {*self._fields, *(echoes if self._echoed else ())} - same
         renamed = {name: self._free(name, own) for name in own}
         names = list(dict.fromkeys([*renamed.values(), *(echoes if self._echoed else ()), *self._fields]))
-        super().__init__(
-            path, form if isinstance(form, Encoder) else encoder_for(form, names, names, table, verbatim, renamed)
-        )
+        return form if isinstance(form, Encoder) else encoder_for(form, names, names, table, self._verbatim, renamed)
 
     def _free(self, name: str, others: Sequence[str] | Record) -> str:
         found = name

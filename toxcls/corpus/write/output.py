@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, TextIO
@@ -63,6 +63,9 @@ class Output:
         if self.path and not is_stream(self.path):
             self.path = self.path.resolve()
             self.part = self.path.with_name(f".{self.path.name}.part")
+
+    def leave_out(self, fields: Collection[str]) -> None:
+        """Gives no such results, if it has them."""
 
     def write(self, records: Sequence[Record]) -> None:
         if records:
