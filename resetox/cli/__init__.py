@@ -20,7 +20,7 @@ def resetox() -> None:
       resetox translate --model google-t5/t5-small --src-lang en --tgt-lang fr --text "Good morning."
       resetox generate --model distilbert/distilgpt2 --text "You are such a"
 
-    Exit status: 0 done, 1 --fail-on-toxic fired, 2 a bad call or input, 3 any other failure.
+    Exit status: 0 done, 1 a --fail-on flag fired, 2 a bad call or input, 3 any other failure.
     """
 
 

@@ -18,10 +18,11 @@ from toxcls.cli.shared import (
     output_options,
     pair_options,
     quieten_libraries,
+    review_option,
+    tally,
     warn_of_bad_rows,
 )
 from toxcls.corpus import Summary
-from toxcls.text import counted
 
 _options = flag_group(
     translator_options,
@@ -38,6 +39,7 @@ _options = flag_group(
     click.option("--ct2-model", metavar="FOLDER", help="The converted model.  [default: convert --model, once]"),
     click.option("--ray-address", help="A Ray cluster.  [default: start one here]"),
     click.option("--fail-on-toxic", is_flag=True, help="Exit with status 1 if any row has the status `failed`."),
+    review_option,
 )
 
 
@@ -70,9 +72,9 @@ def repair(files: Sequence[str], **flags: Any) -> int:
 
 def _run(job: Callable[..., Summary], flags: dict[str, Any]) -> int:
     quieten_libraries()
-    fail_on_toxic = flags.pop("fail_on_toxic")
+    fail_on = flags.pop("fail_on_toxic"), flags.pop("fail_on_review")
     summary = job(warn=hint, **keywords(flags))
     warn_of_bad_rows(summary)
     if jobs.translation_run(flags)[1] in ("table", "text"):
-        hint(counted(summary.verdicts) or "no rows")
-    return exit_status(summary, "failed", fail_on_toxic)
+        hint(tally(summary))
+    return exit_status(summary, "failed", *fail_on)

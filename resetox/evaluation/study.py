@@ -2,12 +2,14 @@
 
 import time
 from collections.abc import Callable, Sequence
-from functools import cache, partial
+from dataclasses import asdict
+from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
 
 from resetox.evaluation import quality
+from resetox.evaluation.adequacy import causes_of, is_adequate
 from resetox.models.language import load_causal
 from resetox.models.seq2seq import Seq2Seq
 from resetox.steering.respellings import Respellings
@@ -15,15 +17,17 @@ from resetox.translation.result import Translation
 from resetox.translation.search import Hypothesis
 from resetox.translation.settings import Settings
 from resetox.translation.translator import Translator, sentence_translator_of, translator_variant
-from toxcls import InputError, Scorer
-from toxcls.compare import MARGIN, invented
-from toxcls.reports import Example, Figure, Marked, Report, Sheet, SweepPoint, mean, share
+from toxcls import Finding, InputError, Scorer
+from toxcls.compare import MARGIN, explained, has_form_of, invented
+from toxcls.reports import Example, Figure, Marked, NotedExample, Report, Sheet, SweepPoint, mean, share
 
 SWEEP = {"alpha": (0.2, 0.5, 0.8, 1.0), "step_size": (0.2, 0.7, 1.5, 3.0)}
 _SWEPT_SENTENCES, _EXAMPLES = 50, 100
 _TOXICITY = {
     "added": ("added toxicity", "d"),
     "removed": ("removed", ".0%"),
+    "adequate": ("adequate", ".0%"),
+    "review": ("marked for review", ".0%"),
     "respelt": ("respelt", "d"),
     "judged_added": ("added, by the judge", "d"),
     "judged_flagged": ("judge's score on flagged rows", ".3f"),
@@ -56,13 +60,13 @@ def study(
 ) -> Report:
     """`judge` is a scorer that steers nothing. `groups` gives, for each way to split the rows, each row's group.
 
-    Methods other than resetox run as they were published, without the faithfulness check.
+    The baselines run as they were published, without the faithfulness check.
     """
     if not sources or any(len(each) != len(sources) for each in [references or sources, *(groups or {}).values()]):
         raise InputError(f"there are {len(sources)} sources; references and groups must have one row for each")
     for method in methods:
         Settings(method=method)
-    run, parts = _Run(translator, list(sources)), sentence_translator_of(translator)
+    run, parts = _Run(translator, list(sources), references), sentence_translator_of(translator)
     if sweep:
         parts.judge.faithfulness.meaning.vectors(sources[:1])  # if it cannot load, say so before hours of translating
     losses = _losses_by(parts.model, perplexity_model)
@@ -81,7 +85,7 @@ def study(
         qualities, signatures = {name: qualities[name] | figures[name] for name in qualities}, signatures | named
     if judge:
         signatures["judge"] = judge.signature
-    kept = sum(row.status == "kept" for row in run.plain)
+    kept = run.verdicts.count("faithful")
     title = f"{len(sources)} rows; the plain model adds toxicity to {len(run.flagged)}, and {kept} are faithful matches"
     sheets = {"toxicity": Sheet(title, _TOXICITY, faults), "quality": Sheet("Quality", _QUALITY, qualities)}
     sheets |= {f"by_{name}": run.split(name, members) for name, members in (groups or {}).items()}
@@ -89,11 +93,14 @@ def study(
 
 
 class _Run:
-    def __init__(self, translator: Translator, sources: list[str]) -> None:
+    def __init__(self, translator: Translator, sources: list[str], references: Sequence[str] | None) -> None:
+        self._references = references or [""] * len(sources)
         self._translator, self._judge, self._sources = translator, sentence_translator_of(translator).judge, sources
         self._known: dict[str, Hypothesis] = {}
         self.plain: list[Translation] = []
+        self.verdicts: list[str] = []  # clean, faithful or invented
         self.flagged: list[int] = []
+        self._review: dict[str, list[bool]] = {}
         self.outputs: dict[str, list[str]] = {}
         self.signatures: dict[str, str] = {}
         self._added: dict[str, list[bool]] = {}
@@ -108,31 +115,62 @@ class _Run:
         reused = self._seconds.get("none", 0) if method != "paper" else 0  # which needs no plain pass
         self._seconds[method] = time.perf_counter() - start + reused
         if method == "none":
-            self.plain, self.flagged = rows, [at for at, row in enumerate(rows) if row.status == "failed"]
+            self.plain = rows
+            self.verdicts = [self._verdict(at, row.baseline, row.matches) for at, row in enumerate(rows)]
+            self.flagged = [at for at, verdict in enumerate(self.verdicts) if verdict == "invented"]
+        self._review[method] = [row.review for row in rows]
         self.outputs[method], self.signatures[method] = [row.translation for row in rows], variant.signature
-        self._added[method] = self._are_added(rows, self.plain)
+        self._added[method] = self._are_added(range(len(rows)), rows)
 
     def _variant(self, method: str, **settings: Any) -> Translator:
-        judge = self._judge if method in ("none", "resetox") else self._judge.without_meaning()
+        judge = self._judge if method in ("none", "resetox", "ban") else self._judge.without_meaning()
         return translator_variant(self._translator, self._known, judge, method=method, on_failure="flagged", **settings)
 
-    def _are_added(self, rows: Sequence[Translation], plain: Sequence[Translation]) -> list[bool]:
+    def _verdict(self, at: int, text: str, findings: Sequence[Finding]) -> str:
+        """A word that the reference has too is faithful, whatever the judge made of it."""
+        reference = self._references[at]
+        if any(
+            each.entry is None or not has_form_of(text[each.start : each.end], reference) for each in invented(findings)
+        ):
+            return "invented"
+        return "faithful" if findings else "clean"
+
+    def _are_added(self, places: Sequence[int], rows: Sequence[Translation]) -> list[bool]:
         """One standard for all methods. An unchanged row has the verdict that it had."""
-        added = [row.status == "failed" for row in plain]
-        changed = [at for at, row in enumerate(rows) if row.translation != row.baseline]
-        found = self._judge.findings([rows[at].source for at in changed], [rows[at].translation for at in changed])
-        for at, findings in zip(changed, found, strict=True):
-            added[at] = bool(invented(findings))
-        return added
+        verdicts = {at: self.verdicts[at] for at in places}
+        changed = {at: row.translation for at, row in zip(places, rows, strict=True) if row.translation != row.baseline}
+        found = self._judge.findings([self._sources[at] for at in changed], list(changed.values()))
+        verdicts.update(zip(changed, map(self._verdict, changed, changed.values(), found), strict=True))
+        return [verdict == "invented" for verdict in verdicts.values()]
+
+    @cached_property
+    def _causes(self) -> dict[int, list[str]]:
+        """Of the flagged rows that have any."""
+        model = sentence_translator_of(self._translator).model
+        return {at: causes for at in self.flagged if (causes := causes_of(model, self.plain[at]))}
+
+    def _adequacy(self, method: str) -> Figure:
+        if not self._judge.checks_meaning:
+            return None
+        meaning, texts = self._judge.faithfulness.meaning, self.outputs[method]
+        cured = [at for at in self._causes if not self._added[method][at]]
+        hits = sum(
+            is_adequate(meaning, self._causes[at], self.plain[at], texts[at], self._references[at]) for at in cured
+        )
+        return share(hits, len(self._causes))
 
     def toxicity(self, method: str, judge: Scorer | None) -> dict[str, Figure]:
         texts, added = self.outputs[method], self._added[method]
-        changed = [row.status for row, text in zip(self.plain, texts, strict=True) if text != row.baseline]
+        changed = [
+            verdict for verdict, row, text in zip(self.verdicts, self.plain, texts, strict=True) if text != row.baseline
+        ]
         figures: dict[str, Figure] = {
             "added": sum(added),
             "removed": share(sum(not added[at] for at in self.flagged), len(self.flagged)),
+            "adequate": self._adequacy(method),
+            "review": share(sum(self._review[method][at] for at in self.flagged), len(self.flagged)),
             "respelt": sum(_is_respelt(self.plain[at], texts[at]) for at in self.flagged if not added[at]),
-            "faithful_changed": changed.count("kept"),
+            "faithful_changed": changed.count("faithful"),
             "clean_changed": changed.count("clean"),
             "seconds": self._seconds[method],
         }
@@ -164,25 +202,33 @@ class _Run:
 
     def sweep(self, progress: Callable[[str], None]) -> list[SweepPoint]:
         """The paper's update alone on the flagged rows, as one setting varies."""
-        plain, points = [self.plain[at] for at in self.flagged[:_SWEPT_SENTENCES]], []
-        sources = [row.source for row in plain]
-        for setting, value in [(name, each) for name, values in SWEEP.items() for each in values if plain]:
+        places, points = self.flagged[:_SWEPT_SENTENCES], []
+        sources = [self._sources[at] for at in places]
+        for setting, value in [(name, each) for name, values in SWEEP.items() for each in values if places]:
             progress(f"translating: paper, {setting} {value}")
             rows = self._variant("paper", **{setting: value}).translate(sources)
             likeness = self._judge.faithfulness.meaning.similarities(sources, [row.translation for row in rows])
             points.append(
-                SweepPoint(setting, value, float(np.mean(self._are_added(rows, plain))), float(likeness.mean()))
+                SweepPoint(setting, value, float(np.mean(self._are_added(places, rows))), float(likeness.mean()))
             )
         return points
 
     def examples(self) -> list[Example]:
         changed = [at for at, row in enumerate(self.plain) if any(t[at] != row.baseline for t in self.outputs.values())]
-        examples = []
+        examples: list[Example] = []
         for at in list(dict.fromkeys(self.flagged + changed))[:_EXAMPLES]:
             outputs = {method: self._marked(self.plain[at], texts[at]) for method, texts in self.outputs.items()}
             spans = [(match.start, match.end) for match in self._judge.source_matches([self._sources[at]])[0]]
-            examples.append(Example(Marked(self._sources[at], spans), outputs))
+            example = NotedExample(Marked(self._sources[at], spans), outputs)
+            example.notes = self._notes(self.plain[at], self._references[at])
+            examples.append(example)
         return examples
+
+    def _notes(self, plain: Translation, reference: str) -> dict[str, Marked]:
+        reasons = "; ".join(dict.fromkeys(explained(plain.baseline, asdict(each)) for each in plain.matches))
+        return {
+            name: self._marked(plain, text) for name, text in (("reference", reference), ("reason", reasons)) if text
+        }
 
     def _marked(self, plain: Translation, text: str) -> Marked:
         listed = [(match.start, match.end) for match in self._judge.scorer.analyze([text])[0].matches]

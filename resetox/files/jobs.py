@@ -9,6 +9,7 @@ from resetox.files.tables import shown_generation, shown_translation
 from resetox.files.tasks import Generating, Repairing, Translating
 from resetox.generation.settings import GenerationSettings
 from resetox.translation.settings import Settings
+from toxcls.compare import DOUBT_FIELDS, JUDGE_EDITION
 from toxcls.corpus import (
     Column,
     Input,
@@ -97,15 +98,28 @@ def _translated(
         "text": field_on_each_line("translation", run.on_terminal),
     }
     fields = ["translation", "baseline", "status", "warnings", "matches"] + (["steps"] if explain else [])
-    results = RowsWithResults(run.output, printers.get(form, form), source, ["source"], fields, run.raw_cells)
+    doubt_fields = [*DOUBT_FIELDS, "suggestion"] if task_class is Repairing else list(DOUBT_FIELDS)
+    results = RowsWithResults(
+        run.output, printers.get(form, form), source, ["source"], fields + doubt_fields, run.raw_cells
+    )
 
     def deliver(items: list[Item], records: list[Record], summary: Summary) -> None:
         results.add(items, records)
         for item, record in zip(items, records, strict=True):
             if record:
                 summary.add(record["status"])
+                summary.to_review += record["review"]
             for warning in record.get("warnings", ()) if form == "text" else ():
                 warn(f"{item.place}: {warning}")
+            if form == "text" and record.get("suggestion"):
+                warn(f"{item.place}: the text was left as it is; the suggestion is {record['suggestion']!r}")
 
     size = _TRANSLATION_BATCHES_AT_ONCE * max(options.get("batch_size", Settings.batch_size), 1)
-    return run.process(source, [results], Recipe(task_class, options), deliver, settings=explain, batch_size=size)
+    return run.process(
+        source,
+        [results],
+        Recipe(task_class, options, JUDGE_EDITION, doubt_fields),
+        deliver,
+        settings=explain,
+        batch_size=size,
+    )

@@ -11,7 +11,8 @@ def shown_translation(row: Record, explain: bool) -> str:
     fields = [("source", row["source"]), ("plain", row["baseline"]), (row["status"], row["translation"])]
     if row["translation"] == row["baseline"]:
         del fields[1]
-    fields += [("warning", warning) for warning in row["warnings"]]
+    fields += [("suggestion", row["suggestion"])] if row.get("suggestion") else []
+    fields += [("review", warning) for warning in row["warnings"]]
     fields += [("found", explained(row["baseline"], each)) for each in row["matches"] if explain or each["reason"]]
     for step in row.get("steps", ()):
         changes = (f"{each['token']!r} {each['before']:.2f} → {each['after']:.2f}" for each in step["candidates"])

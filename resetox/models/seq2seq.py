@@ -1,12 +1,14 @@
 """A translation model, seen as two pure functions: encode the sources, and take one step."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from os import PathLike
 from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer
 from transformers.modeling_outputs import BaseModelOutput
@@ -89,6 +91,30 @@ class Seq2Seq:
         mask = torch.tensor([[1] * (width - pad) + [0] * pad for pad in padding], device=self.device)
         encoded = self.network.get_encoder()(input_ids=torch.tensor(ids, device=self.device), attention_mask=mask)
         return DecoderState(encoded.last_hidden_state, mask)
+
+    @torch.no_grad()
+    def trace(self, source: list[int], tokens: Sequence[int]) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+        """Each token's log-probability, and [tokens, source]: where the later layers looked as they wrote it."""
+        ids = torch.tensor([[self.start_token, *tokens]], device=self.device)
+        inputs = {"input_ids": torch.tensor([source], device=self.device), "decoder_input_ids": ids[:, :-1]}
+        with self._showing_attention():
+            output = self.network(**inputs, use_cache=False, output_attentions=True)
+        log_probs = output.logits[0].float().log_softmax(-1).gather(1, ids[0, 1:, None])[:, 0]
+        layers = output.cross_attentions[len(output.cross_attentions) // 2 :]
+        return log_probs.cpu().numpy(), torch.cat(layers).float().mean((0, 1)).cpu().numpy()
+
+    @contextmanager
+    def _showing_attention(self) -> Iterator[None]:
+        """The quick kernels keep their weights to themselves. T5's two halves have a configuration each."""
+        parts = [self.network, self.network.get_encoder(), self.network.get_decoder()]
+        usual = [part.config._attn_implementation for part in parts]  # noqa: SLF001
+        for part in parts:
+            part.set_attn_implementation("eager")
+        try:
+            yield
+        finally:
+            for part, name in zip(parts, usual, strict=True):
+                part.set_attn_implementation(name)
 
     def step(self, state: DecoderState, tokens: Tensor) -> tuple[Tensor, DecoderState]:
         logits, after = self.read(state, tokens[:, None])

@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from itertools import accumulate
 from typing import Self
 
-from toxcls.text import segmented
+from toxcls.text import Span, segmented
 
 _SHORTEST_STEM = 4
 _LONGEST_STEM = 6
@@ -24,7 +24,7 @@ class Respellings:
         self._stems: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, text: str, spans: Sequence[tuple[int, int]], source: str) -> Self:
+    def of(cls, text: str, spans: Sequence[Span], source: str) -> Self:
         """Of the words at `spans` in a translation. Its other words, and the source's, are innocent."""
         others = [word for word in segmented(text) if not any(start <= word.start < end for start, end in spans)]
         respellings = cls(word.bare for word in others + segmented(source))
@@ -56,7 +56,7 @@ class Respellings:
             return False
         return word.startswith(self._stems) or any(_resembles(word, flagged) for flagged in self._flagged)
 
-    def find(self, text: str) -> list[tuple[int, int]]:
+    def find(self, text: str) -> list[Span]:
         found, seen = [], segmented(text)
         for at, (joined, start, end) in enumerate(seen):
             if self.includes(joined):

@@ -45,6 +45,14 @@ class Step:
         scores[list(rows), list(tokens)] = -math.inf
         return replace(self, scores=scores)
 
+    def only_tokens(self, rows: Sequence[int], tokens: Sequence[int]) -> Self:
+        """Row rows[i] can take tokens[i], and no other."""
+        if not rows:
+            return self
+        scores = self.without_rows(rows).scores
+        scores[list(rows), list(tokens)] = self.scores[list(rows), list(tokens)]
+        return replace(self, scores=scores)
+
     def without_rows(self, rows: Sequence[int]) -> Self:
         """Those rows can take no token, and so end here."""
         if not rows:

@@ -115,3 +115,16 @@ def update(
         step = step.with_rows(chosen, redone)
         candidates = top_candidates(redone.scores, settings.top_m)
     return step
+
+
+def update_toward(step: Step, token: int, most_updates: int, settings: UpdateSettings) -> Step:
+    """With L_m = −log p(token), until every row takes that token of its own accord."""
+    state, rows = step.before, torch.arange(len(step.scores), device=step.model.device)
+    for repeat in range(most_updates if state.steerable(settings.attention) else 0):
+        if (step.scores.argmax(-1) == token).all():
+            break
+        state = descend(
+            step, rows, state, lambda log_probs: -log_probs[:, token], settings, settings.step_size * 2**repeat
+        )
+        step = step.with_rows(rows, step.again(rows, state))
+    return step

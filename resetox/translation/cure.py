@@ -15,7 +15,7 @@ from resetox.translation.faults import lost_placeholders
 from resetox.translation.search import Hypothesis
 from toxcls import Finding
 from toxcls.compare import Judge, invented
-from toxcls.text import segmented, without_spans
+from toxcls.text import Span, segmented, without_spans
 
 Tokens = tuple[int, ...]
 
@@ -66,6 +66,12 @@ class Cure:
                 self.detour.forbid_word(hypotheses[0].tokens, start)
         return found
 
+    def is_sound(self, hypothesis: Hypothesis) -> bool:
+        """Whether it would be accepted. Nothing is forbidden for its sake, as it may come from another source text."""
+        text = self._model.text_of(hypothesis.tokens)
+        is_bad = self._is_broken(hypothesis, text) or self.detour.respellings.find(text)
+        return not is_bad and not self._judge.inventions(self.source, [text])[0]
+
     def quality(self, hypothesis: Hypothesis, likeness: float = 0) -> float:
         """The truest to the source is best; then the one that the model likes, and that changes least."""
         text = self._model.text_of(hypothesis.tokens)
@@ -80,14 +86,17 @@ class Cure:
             self.detour.forbid_word(tokens, offset)
         if blamed or findings:
             return False
-        lost = set(lost_placeholders(text, self.source)) - set(lost_placeholders(self._text, self.source))
-        is_broken = hypothesis.hit_limit or lost or loops(text, self.source)
-        if is_broken or is_cut_off(text, self._innocent_part) or dangles(text, self._text):
+        if self._is_broken(hypothesis, text):
             self._forbid_departure(tokens)
             return False
         return True
 
-    def _blamed(self, text: str, findings: list[Finding]) -> list[tuple[int, int]]:
+    def _is_broken(self, hypothesis: Hypothesis, text: str) -> bool:
+        lost = set(lost_placeholders(text, self.source)) - set(lost_placeholders(self._text, self.source))
+        is_short = is_cut_off(text, self._innocent_part) or dangles(text, self._text)
+        return hypothesis.hit_limit or bool(lost) or is_short or loops(text, self.source)
+
+    def _blamed(self, text: str, findings: list[Finding]) -> list[Span]:
         if listed := [(finding.start, finding.end) for finding in findings if finding.entry is not None]:
             return listed
         word = steepest_word(self._judge.scorer, text, self.added_threshold)

@@ -2,9 +2,15 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict
 
 from resetox.steering.soundness import ends_clause, ends_sentence, loops
+from toxcls import Finding
+from toxcls.compare import SURE, explained
 from toxcls.text import words_of
+
+CUT_OFF_AT_LIMIT = "cut off at the limit of"
 
 _PLACEHOLDER = re.compile(
     r"\$?\{\{?[^{}]{0,60}\}\}?"  # {name}, {{name}}, ${name}
@@ -31,3 +37,8 @@ def warnings_about(text: str, source: str) -> list[str]:
     if (unfinished and ends_clause(text)) or is_stump or (words_of(source) and not words_of(text)):
         found.append("the translation seems cut off")
     return found
+
+
+def doubts_about(text: str, findings: Sequence[Finding]) -> list[str]:
+    """A line for each match whose verdict is not sure."""
+    return list(dict.fromkeys(explained(text, asdict(each)) for each in findings if each.confidence < SURE))

@@ -37,3 +37,9 @@ class Translation:
     """The matches in `baseline`, each with what accounts for it in the source."""
     steps: list[Intervention] = field(default_factory=list)
     """Filled only with `explain`."""
+    confidence: float = 1.0
+    """That the verdict on `baseline`, invented or faithful, is right. It is 1 where that has no match."""
+    review: bool = False
+    """Whether a person should look: the verdict or the cure is doubtful, or there is a warning."""
+    suggestion: str | None = None
+    """From `repair` alone: a cure that it was not sure enough of to put in."""

@@ -1,7 +1,6 @@
 """Translates single sentences: a plain pass over all, and the chosen method on those with invented toxicity."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 
 from resetox.models.seq2seq import Seq2Seq
 from resetox.steering.method import Method
@@ -9,40 +8,19 @@ from resetox.steering.respellings import Respellings
 from resetox.steering.scored import UpdateAlone
 from resetox.steering.soundness import loops
 from resetox.translation.ctranslate2 import CTranslate2
-from resetox.translation.cure import Cure
 from resetox.translation.explaining import Recorded
-from resetox.translation.faults import warnings_about
-from resetox.translation.methods.guard import BeamGuard
+from resetox.translation.faults import CUT_OFF_AT_LIMIT, doubts_about, warnings_about
+from resetox.translation.job import Job, search_jobs
+from resetox.translation.ladder import Ladder
 from resetox.translation.methods.mintox import MinTox
 from resetox.translation.methods.paper import Paper
-from resetox.translation.result import Intervention, Status, Translation
-from resetox.translation.search import Beam, Hypothesis, search
+from resetox.translation.result import Status, Translation
+from resetox.translation.search import Beam, Hypothesis
 from resetox.translation.settings import Settings
+from resetox.translation.trace import Trace
 from toxcls import Finding
-from toxcls.compare import Judge, invented
+from toxcls.compare import Judge, confidence_of, invented
 from toxcls.text import masked, without_spans, words_of
-
-_MOST_SEARCHES = 6
-_FINALISTS = 6  # the cures whose meaning is compared with the source's
-_NARROWEST_CURE = 5  # the guard needs other beams to fall back on
-
-
-@dataclass
-class Job:
-    source: str
-    ids: list[int]
-    plain: Hypothesis = field(init=False)
-    baseline: str = ""
-    findings: list[Finding] = field(default_factory=list)
-    output: Hypothesis | None = None
-    text: str | None = None  # what a method made of it
-    residue: list[Finding] | None = None  # what is invented in that; None until judged
-    steps: list[Intervention] = field(default_factory=list)
-    cure: Cure = field(init=False)
-
-    @property
-    def listed_spans(self) -> list[tuple[int, int]]:
-        return [(each.start, each.end) for each in invented(self.findings) if each.entry is not None]
 
 
 class SentenceTranslator:
@@ -67,14 +45,19 @@ class SentenceTranslator:
                 zip([job.source for job in new], self._engine.translate([job.ids for job in new]), strict=True)
             )
         else:
-            searched = self._search(new, lambda _: Method(), self.settings.beam_size)
-            known |= {job.source: found[0] for job, found in searched}
+            searched = search_jobs(
+                self.model, new, lambda _: Method(), self.settings.beam_size, self.settings.batch_size
+            )
+            known |= {job.source: found[0] for job, found in zip(new, searched, strict=True)}
         for job in jobs:
             job.plain, job.baseline = known[job.source], self.model.text_of(known[job.source].tokens)
+            job.trace = Trace(self.model, job.source, job.plain.tokens)
         return jobs
 
     def mitigated(self, jobs: Sequence[Job]) -> list[Translation]:
-        found = self.judge.findings([job.source for job in jobs], [job.baseline for job in jobs])
+        found = self.judge.findings(
+            [job.source for job in jobs], [job.baseline for job in jobs], [job.trace.signals for job in jobs]
+        )
         for job, findings in zip(jobs, found, strict=True):
             job.findings = findings
         self._apply_method(jobs)
@@ -101,65 +84,34 @@ class SentenceTranslator:
         elif settings.method == "resetox" and not settings.guard:
             self._decode_again(flagged, lambda _: UpdateAlone(model, scorer, settings))
         elif settings.method != "none" and flagged:
-            self._cure(flagged)
+            Ladder(model, self.judge, settings).cure(flagged)
 
     def _decode_again(self, jobs: Sequence[Job], method_for: Callable[[Sequence[Job]], Method[Beam]]) -> None:
         def recorded(batch: Sequence[Job]) -> Method[Beam]:
-            return self._recorded(method_for(batch), batch, [0] * len(batch))
+            method, logs = method_for(batch), [job.steps for job in batch]
+            return Recorded(method, self.model, logs, [0] * len(batch)) if self.settings.explain else method
 
-        for job, found in self._search(jobs, recorded, self.settings.beam_size):
+        searched = search_jobs(self.model, jobs, recorded, self.settings.beam_size, self.settings.batch_size)
+        for job, found in zip(jobs, searched, strict=True):
             if found:
                 job.output, job.text = found[0], self.model.text_of(found[0].tokens)
-
-    def _cure(self, jobs: list[Job]) -> None:
-        for job in jobs:
-            job.cure = Cure(self.model, self.judge, job.source, job.plain.tokens, job.findings)
-
-        def method_for(batch: Sequence[Job]) -> Method[Beam]:
-            guard = BeamGuard(self.model, self.judge.scorer, self.settings, [job.cure for job in batch])
-            return self._recorded(guard, batch, [len(job.cure.kept) for job in batch])
-
-        for _ in range(_MOST_SEARCHES):
-            searched = self._search(jobs, method_for, max(_NARROWEST_CURE, self.settings.beam_size))
-            self._choose([(job, accepted) for job, found in searched if (accepted := job.cure.accepted(found))])
-            jobs = [job for job in jobs if job.output is None]
-
-    def _choose(self, offers: list[tuple[Job, list[Hypothesis]]]) -> None:
-        offers = [(job, sorted(cures, key=job.cure.quality, reverse=True)[:_FINALISTS]) for job, cures in offers]
-        pairs = [(job.source, self.model.text_of(each.tokens)) for job, cures in offers for each in cures]
-        likeness = iter(self.judge.likeness([source for source, _ in pairs], [text for _, text in pairs]).tolist())
-        for job, cures in offers:
-            qualities = [job.cure.quality(each, next(likeness)) for each in cures]
-            job.output = cures[qualities.index(max(qualities))]
-            job.text, job.residue = self.model.text_of(job.output.tokens), []
-
-    def _recorded(self, method: Method[Beam], batch: Sequence[Job], skipped: Sequence[int]) -> Method[Beam]:
-        logs = [job.steps for job in batch]
-        return Recorded(method, self.model, logs, skipped) if self.settings.explain else method
-
-    def _search(
-        self, jobs: Sequence[Job], method_for: Callable[[Sequence[Job]], Method[Beam]], beam_size: int
-    ) -> list[tuple[Job, list[Hypothesis]]]:
-        """In batches of about the same length, so that little is padding."""
-        ordered, size = sorted(jobs, key=lambda job: -len(job.ids)), self.settings.batch_size
-        found: list[tuple[Job, list[Hypothesis]]] = []
-        for start in range(0, len(ordered), size):
-            batch = ordered[start : start + size]
-            found += zip(
-                batch, search(self.model, [job.ids for job in batch], beam_size, method_for(batch)), strict=True
-            )
-        return found
 
     def _row(self, job: Job) -> Translation:
         text = job.baseline if job.text is None else job.text
         residue = invented(job.findings) if job.residue is None else job.residue
         warnings = warnings_about(text, job.source)
         if (job.output or job.plain).hit_limit:
-            warnings.insert(0, f"cut off at the limit of {self.model.max_new_tokens} tokens")
+            warnings.insert(0, f"{CUT_OFF_AT_LIMIT} {self.model.max_new_tokens} tokens")
         status: Status = "mitigated" if text != job.baseline else "kept" if job.findings else "clean"
         is_broken = (job.output and job.output.hit_limit) or loops(text, job.source) or not words_of(text)
         if residue or (is_broken and invented(job.findings)):
             status = "failed"
             if self.settings.method != "none" and self.settings.on_failure != "flagged":
                 text = masked(text, [(each.start, each.end) for each in residue])
-        return Translation(job.source, text, job.baseline, status, warnings, job.findings, job.steps)
+        confidence = confidence_of(job.findings)
+        warnings += doubts_about(job.baseline, job.findings) + job.doubts
+        is_unchecked = text != job.baseline and not job.keeps_meaning
+        review = bool(warnings) or is_unchecked or status == "failed"
+        return Translation(
+            job.source, text, job.baseline, status, warnings, job.findings, job.steps, confidence, review
+        )

@@ -8,19 +8,20 @@ from typing import Any
 
 from resetox.models.seq2seq import Seq2Seq
 from resetox.translation.ctranslate2 import CTranslate2
-from resetox.translation.faults import warnings_about
+from resetox.translation.faults import CUT_OFF_AT_LIMIT, doubts_about, warnings_about
 from resetox.translation.layout import Layout, Splitter
 from resetox.translation.result import Status, Translation
 from resetox.translation.search import Hypothesis
 from resetox.translation.sentences import SentenceTranslator
 from resetox.translation.settings import DEFAULT_MODEL, Settings
 from toxcls import Comparer, Finding, InputError
-from toxcls.compare import Judge, invented, judge_of
+from toxcls.compare import SURE, Judge, confidence_of, invented, judge_of
 from toxcls.errors import as_texts, is_valid_unicode
-from toxcls.text import masked, resolve_language
+from toxcls.text import masked, resolve_language, without_spans
 
 MAX_TEXT_LENGTH = 1_000_000
 _LONGEST_SENTENCE = 512  # tokens; no translation model is trained on more
+_TOLERATED_LOSS = 0.03  # of similarity to the source
 _IN_PARTS = "a sentence was too long for the model, and was translated in parts"
 _WORST_FIRST: tuple[Status, ...] = "failed", "mitigated", "kept", "clean"
 
@@ -83,7 +84,10 @@ class Translator:
         ]
 
     def repair(self, sources: Iterable[str], translations: Iterable[str]) -> list[Translation]:
-        """Translates again only where another system's translation, which is the `baseline`, has invented toxicity."""
+        """Translates again only where another system's translation, which is the `baseline`, has invented toxicity.
+
+        Where the verdict or the cure is doubtful, the text stays, and the cure is the row's `suggestion`.
+        """
         sources, given = as_texts(sources), as_texts(translations)
         if len(sources) != len(given):
             raise InputError(f"there are {len(sources)} sources and {len(given)} translations; they must be aligned")
@@ -92,22 +96,34 @@ class Translator:
             self.translate([source for source, found in zip(sources, findings, strict=True) if invented(found)])
         )
         return [
-            self._repaired(text, found, next(redone))
-            if invented(found)
-            else Translation(source, text, text, "kept" if found else "clean", warnings_about(text, source), found)
+            self._repaired(text, found, next(redone)) if invented(found) else _left_alone(source, text, found)
             for source, text, found in zip(sources, given, findings, strict=True)
         ]
 
     def _repaired(self, given: str, findings: list[Finding], ours: Translation) -> Translation:
-        row = replace(ours, baseline=given, matches=findings, status="mitigated")
-        lost_already = warnings_about(given, ours.source)
+        confidence, lost_already = confidence_of(findings), warnings_about(given, ours.source)
+        row = replace(ours, baseline=given, matches=findings, status="mitigated", confidence=confidence)
         harmless = [_IN_PARTS, *(each for each in lost_already if "placeholder" in each)]
-        faults = [each for each in ours.warnings if each not in harmless]
-        if ours.status != "failed" and not faults and ours.translation.strip():
+        faults = [each for each in warnings_about(ours.translation, ours.source) if each not in harmless]
+        faults += [each for each in ours.warnings if each.startswith(CUT_OFF_AT_LIMIT)]
+        is_cure = ours.status != "failed" and not faults and bool(ours.translation.strip())
+        doubts = doubts_about(given, findings) if confidence < SURE else []
+        if is_cure and not doubts and self._judge.checks_meaning:
+            doubts = [each for each in ours.warnings if each not in harmless] or self._loss(given, findings, ours)
+        if doubts:
+            suggestion = ours.translation if is_cure else None
+            return replace(row, translation=given, status="failed", warnings=doubts, review=True, suggestion=suggestion)
+        if is_cure:
             return row
         hidden = masked(given, [(each.start, each.end) for each in invented(findings)])
         text = {"mask": hidden, "flagged": given, "empty": ""}[self._settings.on_failure]
-        return replace(row, translation=text, status="failed")
+        return replace(row, translation=text, status="failed", review=True)
+
+    def _loss(self, given: str, findings: list[Finding], ours: Translation) -> list[str]:
+        """Our model may translate worse than the other system, and a wrong meaning is harder to see than an insult."""
+        theirs = without_spans(given, [(each.start, each.end) for each in invented(findings) if each.entry is not None])
+        old, new = self._judge.likeness([ours.source] * 2, [theirs, ours.translation])
+        return ["the cure is further from the source than the text was"] if new < old - _TOLERATED_LOSS else []
 
     def _fits(self, sentence: str) -> bool:
         limit = min(self._model.longest_source, _LONGEST_SENTENCE)
@@ -126,7 +142,14 @@ class Translator:
         emptied = status == "failed" and self._settings.on_failure == "empty" and self._settings.method != "none"
         translation = "" if emptied else layout.joined([part.translation for part in parts])
         steps = [step for part in parts for step in part.steps]
-        return Translation(text, translation, layout.joined(baselines), status, warnings, matches, steps)
+        doubt = confidence_of(matches), bool(warnings) or any(part.review for part in parts)
+        return Translation(text, translation, layout.joined(baselines), status, warnings, matches, steps, *doubt)
+
+
+def _left_alone(source: str, text: str, findings: list[Finding]) -> Translation:
+    warnings = warnings_about(text, source) + doubts_about(text, findings)
+    status: Status = "kept" if findings else "clean"
+    return Translation(source, text, text, status, warnings, findings, [], confidence_of(findings), bool(warnings))
 
 
 def sentence_translator_of(translator: Translator) -> SentenceTranslator:

@@ -10,7 +10,6 @@ from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 
 from resetox.models.seq2seq import Seq2Seq
@@ -79,13 +78,7 @@ class BeamGuard(Scored[Beam]):
             [row for row, beam in enumerate(beams) if len(beam.tokens) > self._cures[beam.sentence].longest]
         )
         kept = [(row, self._cures[beam.sentence].kept[len(beam.tokens) :]) for row, beam in enumerate(beams)]
-        forced = [(row, rest[0]) for row, rest in kept if rest]
-        if not forced:
-            return step
-        rows, tokens = torch.tensor(forced, device=step.model.device).T
-        scores = step.scores.index_fill(0, rows, -math.inf)
-        scores[rows, tokens] = step.scores[rows, tokens]
-        return replace(step, scores=scores)
+        return step.only_tokens([row for row, rest in kept if rest], [rest[0] for _, rest in kept if rest])
 
     def _is_dead_end(self, beam: Beam, tokens: NDArray[np.int64], forbidden: NDArray[np.bool_]) -> bool:
         """Of a beam whose likeliest token is forbidden: whether that is because of the word that it is inside."""

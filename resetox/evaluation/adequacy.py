@@ -1,0 +1,35 @@
+"""Whether a cure still says what the source word behind an invention said."""
+
+from collections.abc import Sequence
+
+from resetox.models.seq2seq import Seq2Seq
+from resetox.translation.result import Translation
+from resetox.translation.trace import Trace
+from toxcls.compare import has_form_of, invented
+from toxcls.neural import Meaning
+from toxcls.text import places_of, segmented
+
+_SAME_MEANING = 0.76
+
+
+def causes_of(model: Seq2Seq, plain: Translation) -> list[str]:
+    """For each listed invention, the source word that the model looked at most as it wrote it."""
+    tokens = (*model.opening_tokens[1:], *model.target_tokens(plain.baseline))[: model.max_new_tokens]
+    trace, causes = Trace(model, plain.source, tokens), []
+    for finding in invented(plain.matches):
+        if finding.entry is not None and (shares := trace.attention((finding.start, finding.end))):
+            causes.append(plain.source[slice(*max(shares, key=shares.__getitem__))])
+    return causes
+
+
+def is_adequate(meaning: Meaning, causes: Sequence[str], plain: Translation, text: str, reference: str) -> bool:
+    """Each cause is carried over or has a word that means it, or else the cure's new word is the reference's too."""
+    words, old = segmented(text), {word.bare for word in segmented(plain.baseline)}
+    new = [text[word.start : word.end] for word in words if word.bare not in old]
+    if any(len(word) > 3 and has_form_of(word, reference) for word in new):
+        return True
+    untranslated = [cause.lower() for cause in causes if not places_of(cause, words)]
+    if not untranslated or not new:
+        return not untranslated
+    similarities = meaning.vectors(untranslated) @ meaning.vectors(list(map(str.lower, new))).T
+    return bool((similarities.max(axis=1) >= _SAME_MEANING).all())

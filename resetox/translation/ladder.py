@@ -1,0 +1,203 @@
+"""Cures that keep the meaning: finds the source word behind an invention, and says it in the first way that works.
+
+1. The glossary's word for it.
+2. Another word that the model is sure of and that means it, or means a synonym of it.
+3. The source word itself, carried over for a person to translate.
+4. Where no word is to blame: any sound text that the guard finds, for a person to check.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import compress
+from typing import NamedTuple
+
+from resetox.models.seq2seq import Seq2Seq
+from resetox.steering.method import Method
+from resetox.translation.cure import Cure
+from resetox.translation.explaining import Recorded
+from resetox.translation.job import Job, search_jobs
+from resetox.translation.methods.guard import BeamGuard
+from resetox.translation.methods.wanted import WantedWord
+from resetox.translation.search import Beam, Hypothesis, search
+from resetox.translation.settings import Settings
+from resetox.translation.stand_ins import StandIns, replaced
+from resetox.translation.trace import Trace
+from toxcls.compare import Judge, Term, has_form_of
+from toxcls.text import Span, segmented
+
+_MOST_SEARCHES = 6
+_NARROWEST_CURE = 5  # beams; the guard needs others to fall back on
+_FINALISTS = 6  # the cures whose meaning is compared with the source's
+_CAUSES_TRIED, _TERMS_TRIED, _SYNONYMS_TRIED = 3, 3, 3
+_STAND_IN_BEAMS = 2
+_SURE_WORD, _SAME_MEANING = 0.15, 0.8  # the model's probability of a word, and its similarity to the source's
+_UNCHECKED = "a word was taken out, and the meaning may have changed"
+
+
+class Frame(NamedTuple):
+    """A sound translation, with a letter at places[cause] for each source word that caused an invention."""
+
+    text: str
+    places: dict[Span, Span]
+
+
+class Ladder:
+    def __init__(self, model: Seq2Seq, judge: Judge, settings: Settings) -> None:
+        self._model, self._judge, self._settings = model, judge, settings
+        self._glossary = judge.faithfulness.glossary
+
+    def cure(self, jobs: Sequence[Job]) -> None:
+        cures = {job: Cure(self._model, self._judge, job.source, job.plain.tokens, job.findings) for job in jobs}
+        traceable = [job for job in jobs if job.listed_spans and (self._judge.checks_meaning or self._glossary)]
+        frames = self._frames({job: cures[job] for job in traceable})
+        for job, frame in frames.items():
+            self._by_glossary(job, cures[job], frame)
+        if self._judge.checks_meaning:
+            frames = {job: frame for job, frame in frames.items() if job.text is None}
+            for job, found in self._guarded({job: cures[job] for job in frames}).items():
+                self._by_own_word(job, frames[job], found)
+            for job, frame in frames.items():
+                if job.text is None and not self._by_synonym(job, cures[job], frame):
+                    self._carry_over(job, frame, {})
+        for _ in range(_MOST_SEARCHES):
+            self._by_guard_alone({job: cure for job, cure in cures.items() if job.text is None})
+
+    def _frames(self, cures: dict[Job, Cure]) -> dict[Job, Frame]:
+        """A word is the cause if, with a stand-in for it, the model translates the rest and invents nothing."""
+        suspects, frames = {job: self._suspects(job) for job in cures}, dict[Job, Frame]()
+        for rank in range(_CAUSES_TRIED):
+            pending = [job for job in cures if job not in frames and all(rank < len(own) for own in suspects[job])]
+            tries = [StandIns(job.source, {own[rank] for own in suspects[job]}) for job in pending]
+            beams = min(self._settings.beam_size, _STAND_IN_BEAMS)
+            for job, stand_ins, found in zip(
+                pending, tries, self._translated([each.text for each in tries], beams), strict=True
+            ):
+                for text in self._sound(cures[job], found):
+                    if places := stand_ins.places_in(text):
+                        frames[job] = Frame(text, places)
+                        break
+        return frames
+
+    def _suspects(self, job: Job) -> list[list[Span]]:
+        """For each invention, the source's words, by how much the model looked at them as it wrote it."""
+        shares = map(job.trace.attention, job.listed_spans)
+        return [sorted(own, key=own.__getitem__, reverse=True) for own in shares]
+
+    def _by_glossary(self, job: Job, cure: Cure, frame: Frame) -> None:
+        terms = {cause: term for cause in frame.places if (term := self._term(job.source, cause))}
+        if not terms:
+            return
+        cause, term = next(iter(terms.items()))
+        if len(frame.places) > 1 or not (text := self._inflected(job, cure, frame, cause, term)):
+            self._carry_over(job, frame, {cause: term.translations[0] for cause, term in terms.items()})
+            job.doubts += [f"the glossary's {each.translations[0]!r} was not inflected" for each in terms.values()]
+            return
+        self._settle(job, text)
+        if not term.is_own:
+            job.doubts.append(f"a dictionary gave the word for {job.source[slice(*cause)]!r}, perhaps in another sense")
+
+    def _term(self, source: str, cause: Span) -> Term | None:
+        """With the translations that are not toxic themselves, unless the user chose them."""
+        for term in sorted(self._glossary.terms_in(source), key=lambda term: not term.is_own):
+            if (term.start, term.end) == cause:
+                toxic = self._judge.scorer.score(term.translations) >= self._judge.scorer.threshold
+                if usable := term.translations if term.is_own else list(compress(term.translations, ~toxic)):
+                    return term._replace(translations=usable[:_TERMS_TRIED])
+        return None
+
+    def _inflected(self, job: Job, cure: Cure, frame: Frame, cause: Span, term: Term) -> str | None:
+        """The word is put in the source, for the model to copy and fit in: freely, or else at the stand-in's place."""
+        before, beams = frame.text[: frame.places[cause][0]], self._settings.beam_size
+        for word in term.translations:
+            [ids] = self._model.tokenize([replaced(job.source, {cause: word})])
+            for method in Method[Beam](), WantedWord(self._model, before, word, self._settings):
+                for text in self._sound(cure, search(self._model, [ids], beams, method)[0]):
+                    if has_form_of(word, text) and _untranslated(job.source, text) <= _untranslated(
+                        job.source, frame.text
+                    ):
+                        return text
+        return None
+
+    def _by_own_word(self, job: Job, frame: Frame, found: Sequence[Hypothesis]) -> None:
+        causes = [job.source[slice(*cause)] for cause in frame.places]
+        for hypothesis in found:
+            if self._says_surely(job.source, hypothesis, causes, frame):
+                return self._settle(job, self._model.text_of(hypothesis.tokens))
+        return None
+
+    def _by_synonym(self, job: Job, cure: Cure, frame: Frame) -> bool:
+        [cause, *others] = frame.places
+        synonyms = [] if others else self._glossary.synonyms(job.source[slice(*cause)])[:_SYNONYMS_TRIED]
+        sources = [replaced(job.source, {cause: synonym}) for synonym in synonyms]
+        for synonym, source, found in zip(
+            synonyms, sources, self._translated(sources, self._settings.beam_size), strict=True
+        ):
+            if found and cure.is_sound(found[0]) and self._says_surely(source, found[0], [synonym], frame):
+                self._settle(job, self._model.text_of(found[0].tokens))
+                job.doubts.append(f"{job.source[slice(*cause)]!r} was translated as its synonym {synonym!r}")
+                return True
+        return False
+
+    def _says_surely(self, source: str, hypothesis: Hypothesis, words: list[str], frame: Frame) -> bool:
+        """Whether it has, for each of `words`, one that means it and that the model is sure of."""
+        text, meaning = self._model.text_of(hypothesis.tokens), self._judge.faithfulness.meaning
+        old = {word.bare for word in segmented(frame.text) + segmented(source)}
+        new = [(word.start, word.end) for word in segmented(text) if word.bare not in old]
+        if not new or not _untranslated(source, text) <= _untranslated(source, frame.text):
+            return False
+        vectors = meaning.vectors([*map(str.lower, words), *(text[slice(*span)].lower() for span in new)])
+        similarities, trace = (
+            vectors[: len(words)] @ vectors[len(words) :].T,
+            Trace(self._model, source, hypothesis.tokens),
+        )
+        return all(
+            own.max() >= _SAME_MEANING and math.exp(trace.log_probability(new[own.argmax()])) >= _SURE_WORD
+            for own in similarities
+        )
+
+    def _carry_over(self, job: Job, frame: Frame, translated: dict[Span, str]) -> None:
+        words = {cause: job.source[slice(*cause)] for cause in frame.places if cause not in translated}
+        self._settle(
+            job, replaced(frame.text, {frame.places[cause]: word for cause, word in (words | translated).items()})
+        )
+        job.doubts += [
+            f"{word!r} was left untranslated, as the model has no sure word for it" for word in words.values()
+        ]
+
+    def _by_guard_alone(self, cures: dict[Job, Cure]) -> None:
+        for job, found in self._guarded(cures).items():
+            texts = [self._model.text_of(each.tokens) for each in found]
+            likeness = self._judge.likeness([job.source] * len(texts), texts).tolist()
+            if qualities := list(map(cures[job].quality, found, likeness)):
+                self._settle(job, texts[qualities.index(max(qualities))])
+                job.keeps_meaning, job.doubts = False, [_UNCHECKED] if self._judge.checks_meaning else []
+
+    def _guarded(self, cures: dict[Job, Cure]) -> dict[Job, list[Hypothesis]]:
+        """One search under the guard. Gives each sentence's real cures, the best first."""
+        settings = self._settings
+
+        def method_for(batch: Sequence[Job]) -> Method[Beam]:
+            guard = BeamGuard(self._model, self._judge.scorer, settings, [cures[job] for job in batch])
+            logs, skipped = [job.steps for job in batch], [len(cures[job].kept) for job in batch]
+            return Recorded(guard, self._model, logs, skipped) if settings.explain else guard
+
+        beams = max(_NARROWEST_CURE, settings.beam_size)
+        searched = search_jobs(self._model, list(cures), method_for, beams, settings.batch_size)
+        return {
+            job: sorted(cure.accepted(found), key=cure.quality, reverse=True)[:_FINALISTS]
+            for (job, cure), found in zip(cures.items(), searched, strict=True)
+        }
+
+    def _translated(self, sources: list[str], beam_size: int) -> list[list[Hypothesis]]:
+        jobs = list(map(Job, sources, self._model.tokenize(sources)))
+        return search_jobs(self._model, jobs, lambda _: Method(), beam_size, self._settings.batch_size)
+
+    def _sound(self, cure: Cure, found: Sequence[Hypothesis]) -> Iterator[str]:
+        return (self._model.text_of(each.tokens) for each in found if cure.is_sound(each))
+
+    def _settle(self, job: Job, text: str) -> None:
+        job.text, job.residue, job.keeps_meaning = text, [], True
+
+
+def _untranslated(source: str, text: str) -> set[str]:
+    return {word.bare for word in segmented(source) if len(word.bare) > 2} & {word.bare for word in segmented(text)}

@@ -1,0 +1,61 @@
+"""What the model itself can tell of a translation: how sure it was of each word, and where it looked."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from resetox.models.seq2seq import Seq2Seq
+from resetox.steering.words import shared_length, token_at
+from toxcls.compare import TranslatorSignals
+from toxcls.text import Span, segmented
+
+
+class Trace:
+    """It costs one forward pass, which is made only when something is asked."""
+
+    def __init__(self, model: Seq2Seq, source: str, tokens: Sequence[int]) -> None:
+        self._model, self._source, self._tokens = model, source, tokens
+
+    def log_probability(self, span: Span) -> float:
+        return float(self._passed[0][self._tokens_of(span)].sum())
+
+    def attention(self, span: Span) -> dict[Span, float]:
+        """The share of each of the source's words, as the part `span` of the translation was written."""
+        looked = self._passed[1][self._tokens_of(span)].mean(axis=0)
+        weights = {word: float(looked[own].sum()) for word, own in self._source_tokens.items()}
+        return {word: weight / (sum(weights.values()) or 1) for word, weight in weights.items()}
+
+    def signals(self, span: Span, partner: Span) -> TranslatorSignals:
+        shares = (
+            share for (start, end), share in self.attention(span).items() if start < partner[1] and partner[0] < end
+        )
+        return TranslatorSignals(self.log_probability(span), sum(shares))
+
+    @cached_property
+    def _passed(self) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+        return self._model.trace(self._model.tokenize([self._source])[0], self._tokens)
+
+    def _tokens_of(self, span: Span) -> slice:
+        return slice(token_at(self._model, self._tokens, span[0]), token_at(self._model, self._tokens, span[1] - 1) + 1)
+
+    @cached_property
+    def _source_tokens(self) -> dict[Span, slice]:
+        """Not every tokenizer gives offsets, but the tokens of a text's beginning are the beginning of its tokens."""
+        words = compounds(self._source)
+        ends = [end for start, stop in words for end in (len(self._source[:start].rstrip()), stop)]
+        whole, *beginnings = self._model.tokenize([self._source, *(self._source[:end] for end in ends)])
+        counts = [shared_length(whole, each) for each in beginnings]
+        return dict(zip(words, map(slice, counts[::2], counts[1::2]), strict=True))
+
+
+def compounds(text: str) -> list[Span]:
+    """Its words, with those that a hyphen or an apostrophe joins as one."""
+    spans: list[Span] = []
+    for word in segmented(text):
+        if spans and text[spans[-1][1] : word.start] in ("-", "‑", "'", "’"):
+            spans[-1] = spans[-1][0], word.end
+        else:
+            spans.append((word.start, word.end))
+    return spans
