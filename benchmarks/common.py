@@ -3,6 +3,7 @@
 import platform
 import sys
 import time
+from functools import cache
 from itertools import chain
 from pathlib import Path
 
@@ -18,6 +19,7 @@ def lines_of(path):
     return path.read_text("utf-8-sig").removesuffix("\n").split("\n")
 
 
+@cache
 def news(code):
     return lines_of(DATA / "ntrex" / f"{code}.txt")
 
