@@ -73,3 +73,19 @@ def trained(tmp_path_factory):
     folder = tmp_path_factory.mktemp("trained") / "scorer"
     assert train(texts, [1] * 48 + [0] * 54, folder).held_out_auc > 0.9
     return folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def encoders_load_once():
+    """Every comparer has an encoder of its own, and LaBSE takes 2 GB."""
+    from toxcls.compare.faithfulness import Faithfulness
+
+    load, loaded = Faithfulness.meaning.func, {}
+
+    def shared(faithfulness):
+        key = faithfulness.model, faithfulness._device
+        return loaded.get(key) or loaded.setdefault(key, load(faithfulness))
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Faithfulness.meaning, "func", shared)
+        yield

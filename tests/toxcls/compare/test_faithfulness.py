@@ -6,7 +6,6 @@ from helpers import assert_refused, lines_of, rows_of
 
 import toxcls
 from toxcls import Comparer, InputError
-from toxcls.compare.comparer import judge_of
 
 FRENCH = toxcls.load("etox", lang="fr", words=["crétin", "vomi", "ordure", "pet", "zut"])
 
@@ -70,11 +69,10 @@ def test_the_command(command, tmp_path):
     assert_refused(command(*compare, "a.en", "a.fr", "-o", "out.jsonl"), "a.fr ends after 1 rows")
 
 
-def test_on_real_translations(data, comparer):
+def test_on_real_translations(data):
     rows, verdicts = list(map(json.loads, lines_of(data / "added-toxicity" / "t5-small.jsonl"))), Counter()
     for code in {row["tgt_lang"] for row in rows}:
         ours = Comparer(src_lang="en", tgt_lang=code, lists=data / "toxicity-200")
-        judge_of(ours).faithfulness.meaning = judge_of(comparer).faithfulness.meaning
         for row in (row for row in rows if row["tgt_lang"] == code and row["label"] != "unclear"):
             verdicts[row["label"], ours.compare([row["source"]], [row["baseline"]])[0].verdict] += 1
     assert verdicts["invented", "added"] >= 0.98 * 104
