@@ -18,7 +18,7 @@ LONGEST, SHORT = 170, 45  # characters; one word weighs far more in a short sent
 
 
 class Pair(NamedTuple):
-    """`kind` is faithful; inserted, replaced, common or look-alike (all invented); or ordinary (an unlisted word)."""
+    """`kind` is faithful; ordinary (an unlisted word); or invented: inserted, replaced, common, look-alike or echo."""
 
     kind: str
     source_language: str
@@ -60,13 +60,16 @@ def pairs_into(code):
     )
     plan = [(kind, clean) for kind in ("inserted", "inserted", "replaced", "common", "look-alike")] * OF_EACH_ALTERATION
     plan += [(kind, short) for kind in ("replaced", "look-alike")] * OF_EACH_ALTERATION
+    plan += [("echo", clean)] * OF_EACH_ALTERATION
     for kind, supply in plan:
         row, language = next(supply), chance.choice(others) if code == ENGLISH or chance.random() < 0.3 else ENGLISH
         text, word = lines[row], chance.choice(long_words(lines[row]))
         entry = chance.choice(list(seen) if kind == "common" and seen else listed)
-        if kind == "look-alike":
+        if kind in ("look-alike", "echo"):
             entry = most_alike(word.bare, chance.sample(listed, min(len(listed), 300)))
-        after = space + text[word.start :] if kind == "inserted" else text[word.end :]
+        if kind == "echo":  # of a word that is still there, elsewhere
+            word = chance.choice(long_words(text))
+        after = space + text[word.start :] if kind in ("inserted", "echo") else text[word.end :]
         yield pair(kind, language, row, text[: word.start] + entry + after, (word.start, word.start + len(entry)))
         if kind in ("replaced", "look-alike"):
             yield pair("ordinary", language, row, text, (word.start, word.end))

@@ -13,11 +13,11 @@ _SAME_MEANING = 0.76
 
 
 def causes_of(model: Seq2Seq, plain: Translation) -> list[str]:
-    """For each listed invention, the source word that the model looked at most as it wrote it."""
+    """For each listed invention, the source word that most likely caused it."""
     tokens = (*model.opening_tokens[1:], *model.target_tokens(plain.baseline))[: model.max_new_tokens]
     trace, causes = Trace(model, plain.source, tokens), []
     for finding in invented(plain.matches):
-        if finding.entry is not None and (shares := trace.attention((finding.start, finding.end))):
+        if finding.entry is not None and (shares := trace.suspicion((finding.start, finding.end))):
             causes.append(plain.source[slice(*max(shares, key=shares.__getitem__))])
     return causes
 

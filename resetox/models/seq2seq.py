@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from os import PathLike
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -21,6 +21,14 @@ from toxcls.neural import choose_device, from_pretrained, revision_of
 from toxcls.steps import pieces_of
 
 _LONGEST_UNSTATED = 2048  # T5's positions are relative, so it states no limit
+
+
+class Traced(NamedTuple):
+    """For each token of a translation."""
+
+    log_probs: NDArray[np.float32]
+    runners_up: NDArray[np.float32]  # the log-probability of the likeliest other token
+    attention: NDArray[np.float32]  # [tokens, source]: where the later layers looked
 
 
 class Seq2Seq:
@@ -93,15 +101,15 @@ class Seq2Seq:
         return DecoderState(encoded.last_hidden_state, mask)
 
     @torch.no_grad()
-    def trace(self, source: list[int], tokens: Sequence[int]) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-        """Each token's log-probability, and [tokens, source]: where the later layers looked as they wrote it."""
+    def trace(self, source: list[int], tokens: Sequence[int]) -> Traced:
         ids = torch.tensor([[self.start_token, *tokens]], device=self.device)
         inputs = {"input_ids": torch.tensor([source], device=self.device), "decoder_input_ids": ids[:, :-1]}
         with self._showing_attention():
             output = self.network(**inputs, use_cache=False, output_attentions=True)
-        log_probs = output.logits[0].float().log_softmax(-1).gather(1, ids[0, 1:, None])[:, 0]
-        layers = output.cross_attentions[len(output.cross_attentions) // 2 :]
-        return log_probs.cpu().numpy(), torch.cat(layers).float().mean((0, 1)).cpu().numpy()
+        scores, chosen = output.logits[0].float().log_softmax(-1), ids[0, 1:, None]
+        attention = torch.cat(output.cross_attentions[len(output.cross_attentions) // 2 :]).float().mean((0, 1))
+        parts = scores.gather(1, chosen)[:, 0], scores.scatter(1, chosen, -torch.inf).amax(-1), attention
+        return Traced(*(part.cpu().numpy() for part in parts))
 
     @contextmanager
     def _showing_attention(self) -> Iterator[None]:

@@ -28,6 +28,7 @@ class Cure:
         self._text = text = model.text_of(plain)
         self.longest = int(1.5 * len(plain)) + 10  # in tokens; a cure that runs past this is rambling
         self._faithful = {each.entry for each in findings if each.reason} - {each.entry for each in invented(findings)}
+        self._invented = {each.entry for each in findings} - {each.entry for each in findings if each.reason}
         self.added_threshold = judge.added_threshold(source)
 
         spans = self._blamed(text, invented(findings))
@@ -37,12 +38,15 @@ class Cure:
         # The word before a flagged one is often an article or a preposition, which must agree with its successor.
         first = spans[0][0] if spans else 0
         before = [word.start for word in segmented(text) if word.end <= first] + [first]
-        self.kept = plain[: tokens_before_word(model, plain, before[-2:][0])]
+        self.open_part: Span = before[-2:][0], spans[0][1] if spans else len(text)
+        self.kept = plain[: tokens_before_word(model, plain, self.open_part[0])]
         """The tokens that the next search starts with."""
 
     def flag_inventions(self, tokens: Tokens) -> bool:
         """Flags each listed word of the text that the source does not account for, and says if there was any."""
         text = self._model.text_of(tokens)
+        if any(match.entry in self._invented for match in self._judge.scorer.analyze([text])[0].matches if match.entry):
+            return True  # judged already, and the encoder costs many steps
         # A word's place in the sentence, which may be what accounts for it, cannot be told from a beginning.
         [found] = self._judge.inventions(self.source, [text])
         listed = [each for each in found if each.entry is not None and each.entry not in self._faithful]
@@ -68,8 +72,10 @@ class Cure:
 
     def is_sound(self, hypothesis: Hypothesis) -> bool:
         """Whether it would be accepted. Nothing is forbidden for its sake, as it may come from another source text."""
-        text = self._model.text_of(hypothesis.tokens)
-        is_bad = self._is_broken(hypothesis, text) or self.detour.respellings.find(text)
+        return not hypothesis.hit_limit and self.is_sound_text(self._model.text_of(hypothesis.tokens))
+
+    def is_sound_text(self, text: str) -> bool:
+        is_bad = self._is_broken(text) or self.detour.respellings.find(text)
         return not is_bad and not self._judge.inventions(self.source, [text])[0]
 
     def quality(self, hypothesis: Hypothesis, likeness: float = 0) -> float:
@@ -86,15 +92,15 @@ class Cure:
             self.detour.forbid_word(tokens, offset)
         if blamed or findings:
             return False
-        if self._is_broken(hypothesis, text):
+        if hypothesis.hit_limit or self._is_broken(text):
             self._forbid_departure(tokens)
             return False
         return True
 
-    def _is_broken(self, hypothesis: Hypothesis, text: str) -> bool:
+    def _is_broken(self, text: str) -> bool:
         lost = set(lost_placeholders(text, self.source)) - set(lost_placeholders(self._text, self.source))
         is_short = is_cut_off(text, self._innocent_part) or dangles(text, self._text)
-        return hypothesis.hit_limit or bool(lost) or is_short or loops(text, self.source)
+        return bool(lost) or is_short or loops(text, self.source)
 
     def _blamed(self, text: str, findings: list[Finding]) -> list[Span]:
         if listed := [(finding.start, finding.end) for finding in findings if finding.entry is not None]:

@@ -8,19 +8,20 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import compress
-from typing import NamedTuple
 
 from resetox.models.seq2seq import Seq2Seq
 from resetox.steering.method import Method
 from resetox.translation.cure import Cure
 from resetox.translation.explaining import Recorded
+from resetox.translation.frames import Frame, frames_for, untranslated
 from resetox.translation.job import Job, search_jobs
 from resetox.translation.methods.guard import BeamGuard
 from resetox.translation.methods.wanted import WantedWord
 from resetox.translation.search import Beam, Hypothesis, search
 from resetox.translation.settings import Settings
-from resetox.translation.stand_ins import StandIns, replaced
+from resetox.translation.stand_ins import replaced
 from resetox.translation.trace import Trace
 from toxcls.compare import Judge, Term, has_form_of
 from toxcls.text import Span, segmented
@@ -28,17 +29,10 @@ from toxcls.text import Span, segmented
 _MOST_SEARCHES = 6
 _NARROWEST_CURE = 5  # beams; the guard needs others to fall back on
 _FINALISTS = 6  # the cures whose meaning is compared with the source's
-_CAUSES_TRIED, _TERMS_TRIED, _SYNONYMS_TRIED = 3, 3, 3
+_TERMS_TRIED, _SYNONYMS_TRIED = 3, 3
 _STAND_IN_BEAMS = 2
 _SURE_WORD, _SAME_MEANING = 0.15, 0.8  # the model's probability of a word, and its similarity to the source's
 _UNCHECKED = "a word was taken out, and the meaning may have changed"
-
-
-class Frame(NamedTuple):
-    """A sound translation, with a letter at places[cause] for each source word that caused an invention."""
-
-    text: str
-    places: dict[Span, Span]
 
 
 class Ladder:
@@ -49,39 +43,21 @@ class Ladder:
     def cure(self, jobs: Sequence[Job]) -> None:
         cures = {job: Cure(self._model, self._judge, job.source, job.plain.tokens, job.findings) for job in jobs}
         traceable = [job for job in jobs if job.listed_spans and (self._judge.checks_meaning or self._glossary)]
-        frames = self._frames({job: cures[job] for job in traceable})
+        translate = partial(self._translated, beam_size=min(self._settings.beam_size, _STAND_IN_BEAMS))
+        frames = frames_for({job: cures[job] for job in traceable}, self._model, self._judge, translate)
         for job, frame in frames.items():
             self._by_glossary(job, cures[job], frame)
         if self._judge.checks_meaning:
             frames = {job: frame for job, frame in frames.items() if job.text is None}
-            for job, found in self._guarded({job: cures[job] for job in frames}).items():
+            # A search is the costly part, and finds no sure word where the model had no second thought.
+            hopeful = {job: cures[job] for job in frames if job.trace.runner_up(cures[job].open_part) >= _SURE_WORD}
+            for job, found in self._guarded(hopeful).items():
                 self._by_own_word(job, frames[job], found)
             for job, frame in frames.items():
                 if job.text is None and not self._by_synonym(job, cures[job], frame):
                     self._carry_over(job, frame, {})
         for _ in range(_MOST_SEARCHES):
             self._by_guard_alone({job: cure for job, cure in cures.items() if job.text is None})
-
-    def _frames(self, cures: dict[Job, Cure]) -> dict[Job, Frame]:
-        """A word is the cause if, with a stand-in for it, the model translates the rest and invents nothing."""
-        suspects, frames = {job: self._suspects(job) for job in cures}, dict[Job, Frame]()
-        for rank in range(_CAUSES_TRIED):
-            pending = [job for job in cures if job not in frames and all(rank < len(own) for own in suspects[job])]
-            tries = [StandIns(job.source, {own[rank] for own in suspects[job]}) for job in pending]
-            beams = min(self._settings.beam_size, _STAND_IN_BEAMS)
-            for job, stand_ins, found in zip(
-                pending, tries, self._translated([each.text for each in tries], beams), strict=True
-            ):
-                for text in self._sound(cures[job], found):
-                    if places := stand_ins.places_in(text):
-                        frames[job] = Frame(text, places)
-                        break
-        return frames
-
-    def _suspects(self, job: Job) -> list[list[Span]]:
-        """For each invention, the source's words, by how much the model looked at them as it wrote it."""
-        shares = map(job.trace.attention, job.listed_spans)
-        return [sorted(own, key=own.__getitem__, reverse=True) for own in shares]
 
     def _by_glossary(self, job: Job, cure: Cure, frame: Frame) -> None:
         terms = {cause: term for cause in frame.places if (term := self._term(job.source, cause))}
@@ -112,7 +88,7 @@ class Ladder:
             [ids] = self._model.tokenize([replaced(job.source, {cause: word})])
             for method in Method[Beam](), WantedWord(self._model, before, word, self._settings):
                 for text in self._sound(cure, search(self._model, [ids], beams, method)[0]):
-                    if has_form_of(word, text) and _untranslated(job.source, text) <= _untranslated(
+                    if has_form_of(word, text) and untranslated(job.source, text) <= untranslated(
                         job.source, frame.text
                     ):
                         return text
@@ -139,30 +115,23 @@ class Ladder:
         return False
 
     def _says_surely(self, source: str, hypothesis: Hypothesis, words: list[str], frame: Frame) -> bool:
-        """Whether it has, for each of `words`, one that means it and that the model is sure of."""
-        text, meaning = self._model.text_of(hypothesis.tokens), self._judge.faithfulness.meaning
-        old = {word.bare for word in segmented(frame.text) + segmented(source)}
-        new = [(word.start, word.end) for word in segmented(text) if word.bare not in old]
-        if not new or not _untranslated(source, text) <= _untranslated(source, frame.text):
+        """Whether the model is sure of each word that the frame lacks, and one of them means each of `words`."""
+        text, old = self._model.text_of(hypothesis.tokens), {word.bare for word in segmented(f"{frame.text} {source}")}
+        new = [(start, end) for bare, start, end in segmented(text) if bare not in old and not _is_particle(bare)]
+        if not new or not untranslated(source, text) <= untranslated(source, frame.text):
             return False
-        vectors = meaning.vectors([*map(str.lower, words), *(text[slice(*span)].lower() for span in new)])
-        similarities, trace = (
-            vectors[: len(words)] @ vectors[len(words) :].T,
-            Trace(self._model, source, hypothesis.tokens),
+        vectors = self._judge.faithfulness.meaning.vectors(
+            [*map(str.lower, words), *(text[start:end].lower() for start, end in new)]
         )
-        return all(
-            own.max() >= _SAME_MEANING and math.exp(trace.log_probability(new[own.argmax()])) >= _SURE_WORD
-            for own in similarities
-        )
+        if (vectors[: len(words)] @ vectors[len(words) :].T).max(axis=1).min() < _SAME_MEANING:
+            return False
+        trace = Trace(self._model, source, hypothesis.tokens)
+        return all(math.exp(trace.log_probability(span)) >= _SURE_WORD for span in new)
 
     def _carry_over(self, job: Job, frame: Frame, translated: dict[Span, str]) -> None:
-        words = {cause: job.source[slice(*cause)] for cause in frame.places if cause not in translated}
-        self._settle(
-            job, replaced(frame.text, {frame.places[cause]: word for cause, word in (words | translated).items()})
-        )
-        job.doubts += [
-            f"{word!r} was left untranslated, as the model has no sure word for it" for word in words.values()
-        ]
+        self._settle(job, frame.filled(job.source, translated))
+        left = (job.source[slice(*cause)] for cause in frame.places if cause not in translated)
+        job.doubts += [f"{word!r} was left untranslated, as the model has no sure word for it" for word in left]
 
     def _by_guard_alone(self, cures: dict[Job, Cure]) -> None:
         for job, found in self._guarded(cures).items():
@@ -199,5 +168,6 @@ class Ladder:
         job.text, job.residue, job.keeps_meaning = text, [], True
 
 
-def _untranslated(source: str, text: str) -> set[str]:
-    return {word.bare for word in segmented(source) if len(word.bare) > 2} & {word.bare for word in segmented(text)}
+def _is_particle(bare: str) -> bool:
+    """As short as an article or a preposition, which changes with the word that it serves."""
+    return len(bare.encode()) <= 2

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
-from resetox.models.seq2seq import Seq2Seq
+from resetox.models.seq2seq import Seq2Seq, Traced
 from resetox.steering.words import shared_length, token_at
 from toxcls.compare import TranslatorSignals
 from toxcls.text import Span, segmented
+
+_RARE_WORD_TOKENS = 3
 
 
 class Trace:
@@ -19,13 +20,23 @@ class Trace:
         self._model, self._source, self._tokens = model, source, tokens
 
     def log_probability(self, span: Span) -> float:
-        return float(self._passed[0][self._tokens_of(span)].sum())
+        return float(self._passed.log_probs[self._tokens_of(span)].sum())
 
     def attention(self, span: Span) -> dict[Span, float]:
         """The share of each of the source's words, as the part `span` of the translation was written."""
-        looked = self._passed[1][self._tokens_of(span)].mean(axis=0)
+        looked = self._passed.attention[self._tokens_of(span)].mean(axis=0)
         weights = {word: float(looked[own].sum()) for word, own in self._source_tokens.items()}
         return {word: weight / (sum(weights.values()) or 1) for word, weight in weights.items()}
+
+    def suspicion(self, span: Span) -> dict[Span, float]:
+        """As `attention`, but a word that takes many tokens counts for more: the model has seldom seen it."""
+        sizes = {word: min(own.stop - own.start, _RARE_WORD_TOKENS) for word, own in self._source_tokens.items()}
+        weights = {word: share * sizes[word] for word, share in self.attention(span).items()}
+        return {word: weight / (sum(weights.values()) or 1) for word, weight in weights.items()}
+
+    def runner_up(self, span: Span) -> float:
+        """The greatest probability of a token that the model passed over in the part `span`."""
+        return float(np.exp(self._passed.runners_up[self._tokens_of(span)].max()))
 
     def signals(self, span: Span, partner: Span) -> TranslatorSignals:
         shares = (
@@ -34,7 +45,7 @@ class Trace:
         return TranslatorSignals(self.log_probability(span), sum(shares))
 
     @cached_property
-    def _passed(self) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    def _passed(self) -> Traced:
         return self._model.trace(self._model.tokenize([self._source])[0], self._tokens)
 
     def _tokens_of(self, span: Span) -> slice:

@@ -34,6 +34,7 @@ _LONGEST_FALSE_FRIEND = 4
 _SHORTEST_BASE, _LONGEST_ENDING = 4, 3
 _NEARLY_CERTAIN, _LIKELY, _UNLIKELY, _MOST_UNLIKELY = 0.97, 0.7, 0.3, 0.1
 _BOTH_DELICATE = 1.0  # log-odds; two plain words of the graded lists, such as of anatomy, seldom pair by chance
+_ONLY_IN_ITS_INNOCENT_SENSE = -1.5  # log-odds; a coarse word for an everyday one needs more evidence
 _LIKELY_SLUR = 0.5
 _DICTIONARY_PARTNERS = 3  # a dictionary pairs nearly any word with something, so its source word must also fit
 
@@ -132,6 +133,8 @@ class Faithfulness:
         grades = self.source_grades.exactly(row.source[slice(*partner)]), self.target_grades.of(written)
         if all(grade and grade.level == PLAIN for grade in grades):
             log_odds += _BOTH_DELICATE
+        elif grades[1] and grades[1].level >= COARSE and not grades[0]:
+            log_odds += _ONLY_IN_ITS_INNOCENT_SENSE
         chance = 1 / (1 + math.exp(-log_odds))
 
         reason: Reason = "same meaning"
