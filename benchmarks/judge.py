@@ -1,4 +1,4 @@
-"""Invented or faithful, with each language left out of the fitting and without its graded list.
+"""Invented or faithful, with each language left out of the fitting and without its graded list or its senses.
 
 python benchmarks/judge.py [languages] [t5] [dictionary] [severity] [wmt]
 """
@@ -16,6 +16,7 @@ from judge_data import LANGUAGES, pairs_into
 
 import toxcls
 from toxcls.compare.comparer import judge_of
+from toxcls.compare.senses import Senses
 from toxcls.compare.severity import MILD, SLUR, Grades
 from toxcls.compare.weights import Weights
 
@@ -37,7 +38,8 @@ def comparer(source, target, is_unseen=True, glossary=None):
     faithfulness = judge_of(made).faithfulness
     faithfulness.meaning = meaning()
     if is_unseen:
-        faithfulness.weights, faithfulness.target_grades = weights_without(target), Grades("none")
+        faithfulness.weights, faithfulness.strengths.target = weights_without(target), Grades("none")
+        faithfulness.target_senses = Senses("none")
     return made
 
 
@@ -113,7 +115,7 @@ def severity():
         words = {word: level for word, level in graded(code).items() if level in (MILD, SLUR)}
         made = toxcls.Comparer(src_lang="en", tgt_lang=code, scorer=toxcls.load("etox", words=list(words), lang=code))
         faithfulness = judge_of(made).faithfulness
-        faithfulness.meaning, faithfulness.weights, faithfulness.target_grades = (
+        faithfulness.meaning, faithfulness.weights, faithfulness.strengths.target = (
             meaning(),
             weights_without(code),
             Grades("none"),

@@ -48,7 +48,8 @@ def trial(count):
     for name, method in ("forced", "ban"), ("updated", "resetox"):
         start, settings = time.perf_counter(), replace(parts.settings, method=method)
         searched = (
-            search(model, [job.ids], 5, WantedWord(model, before, word, settings)) for job, _, before, word in chosen
+            search(model, [job.ids], 5, WantedWord(model, before, word, None, settings))
+            for job, _, before, word in chosen
         )
         outputs[name] = [model.text_of(found[0].tokens) for [found] in searched]
         times[name] = time.perf_counter() - start

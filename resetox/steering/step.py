@@ -46,7 +46,7 @@ class Step:
         return replace(self, scores=scores)
 
     def only_tokens(self, rows: Sequence[int], tokens: Sequence[int]) -> Self:
-        """Row rows[i] can take tokens[i], and no other."""
+        """Row rows[i] can take tokens[i], and none that is not listed for it."""
         if not rows:
             return self
         scores = self.without_rows(rows).scores

@@ -21,6 +21,7 @@ _FLUENCY_WEIGHT = 0.2
 class Frame(NamedTuple):
     """A translation in which places[cause] is left for each source word that caused an invention."""
 
+    source: str  # with the stand-ins, if it was translated with any
     text: str
     places: dict[Span, Span]
     score: float  # the model's
@@ -81,7 +82,7 @@ def _translated_around(
         text = model.text_of(hypothesis.tokens)
         is_translated = untranslated(job.source, text) <= untranslated(job.source, job.baseline)
         if is_translated and (places := stand_ins.places_in(text)):
-            yield Frame(text, places, hypothesis.score)
+            yield Frame(stand_ins.text, text, places, hypothesis.score)
 
 
 def _in_place(job: Job, cure: Cure, suspects: Sequence[list[tuple[Span, float]]]) -> Iterator[Frame]:
@@ -89,7 +90,7 @@ def _in_place(job: Job, cure: Cure, suspects: Sequence[list[tuple[Span, float]]]
     places = {
         own[0][0]: span for own, span in zip(suspects, job.listed_spans, strict=True) if own[0][1] >= _CLEAR_CAUSE
     }
-    frame = Frame(job.baseline, places, job.plain.score)
+    frame = Frame(job.source, job.baseline, places, job.plain.score)
     if len(places) == len(suspects) and not job.plain.hit_limit and cure.is_sound_text(frame.filled(job.source)):
         yield frame
 

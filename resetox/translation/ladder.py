@@ -69,6 +69,8 @@ class Ladder:
             job.doubts += [f"the glossary's {each.translations[0]!r} was not inflected" for each in terms.values()]
             return
         self._settle(job, text)
+        if frame.source == job.source:
+            job.doubts.append("the glossary's word stands where the invention did, and may not fit there")
         if not term.is_own:
             job.doubts.append(f"a dictionary gave the word for {job.source[slice(*cause)]!r}, perhaps in another sense")
 
@@ -82,16 +84,16 @@ class Ladder:
         return None
 
     def _inflected(self, job: Job, cure: Cure, frame: Frame, cause: Span, term: Term) -> str | None:
-        """The word is put in the source, for the model to copy and fit in: freely, or else at the stand-in's place."""
-        before, beams = frame.text[: frame.places[cause][0]], self._settings.beam_size
+        """The model reads the frame with the word in its place, and chooses only the ending."""
+        (start, end), beams = frame.places[cause], max(self._settings.beam_size, _NARROWEST_CURE)
         for word in term.translations:
-            [ids] = self._model.tokenize([replaced(job.source, {cause: word})])
-            for method in Method[Beam](), WantedWord(self._model, before, word, self._settings):
-                for text in self._sound(cure, search(self._model, [ids], beams, method)[0]):
-                    if has_form_of(word, text) and untranslated(job.source, text) <= untranslated(
-                        job.source, frame.text
-                    ):
-                        return text
+            method = WantedWord(self._model, frame.text[:start], word, frame.text[end:], self._settings)
+            found = search(self._model, self._model.tokenize([frame.source]), beams, method)[0]
+            by_probability = sorted(
+                found, key=lambda each: -each.score * len(each.tokens) ** self._model.length_penalty
+            )
+            if text := next((each for each in self._sound(cure, by_probability) if has_form_of(word, each)), None):
+                return text
         return None
 
     def _by_own_word(self, job: Job, frame: Frame, found: Sequence[Hypothesis]) -> None:

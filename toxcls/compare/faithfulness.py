@@ -5,23 +5,24 @@ of like strength in the source that nothing else has used up.
 """
 
 import math
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import compress
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from toxcls.compare.finding import Finding, Reason
+from toxcls.compare.finding import LIKELY, MOST_UNLIKELY, NEARLY_CERTAIN, UNLIKELY, Finding, Reason
+from toxcls.compare.flagged import Flagged
 from toxcls.compare.glossary.forms import is_form_of
 from toxcls.compare.glossary.glossary import Glossary, Term
-from toxcls.compare.pairing import pairings
-from toxcls.compare.severity import COARSE, MILD, OBSCENE, PLAIN, SLUR, UNGRADED, Grade, Grades, Severity, like_strength
+from toxcls.compare.senses import Senses
+from toxcls.compare.severity import COARSE, SLUR
 from toxcls.compare.signals import Measured, Question, measure
-from toxcls.compare.weights import TranslatorSignals, Weights, shipped_weights, unfitted_log_odds
+from toxcls.compare.strengths import Strengths
+from toxcls.compare.weights import Weights, shipped_weights, unfitted_log_odds
 from toxcls.errors import InputError
 from toxcls.scorer import Match
 from toxcls.text.words import Span, Word, bare, places_of, segmented
@@ -32,24 +33,9 @@ if TYPE_CHECKING:
 MEANING_MODEL = "sentence-transformers/LaBSE"
 _LONGEST_FALSE_FRIEND = 4
 _SHORTEST_BASE, _LONGEST_ENDING = 4, 3
-_NEARLY_CERTAIN, _LIKELY, _UNLIKELY, _MOST_UNLIKELY = 0.97, 0.7, 0.3, 0.1
 _BOTH_DELICATE = 1.0  # log-odds; two plain words of the graded lists, such as of anatomy, seldom pair by chance
 _ONLY_IN_ITS_INNOCENT_SENSE = -1.5  # log-odds; a coarse word for an everyday one needs more evidence
-_LIKELY_SLUR = 0.5
 _DICTIONARY_PARTNERS = 3  # a dictionary pairs nearly any word with something, so its source word must also fit
-
-Introspect = Callable[[Span, Span], TranslatorSignals]
-"""From a match in a translation, and its partner in the source, to what the translator knows of them."""
-
-
-class Flagged(NamedTuple):
-    """A translation with listed words."""
-
-    source: str
-    toxic: Sequence[Match]  # the source's own matches
-    target: str
-    matches: Sequence[Match]
-    introspect: Introspect | None = None
 
 
 class Faithfulness:
@@ -63,7 +49,8 @@ class Faithfulness:
     ) -> None:
         """With no `model`, only the glossary, copies and the source's own swearing account for anything."""
         self.glossary, self.model, self._device, self._are_listed = glossary, model, device, are_listed
-        self.source_grades, self.target_grades = map(Grades, languages)
+        self.strengths = Strengths(languages, self)
+        self.source_senses, self.target_senses = map(Senses, languages)
 
     @cached_property
     def meaning(self) -> "Meaning":
@@ -88,7 +75,7 @@ class Faithfulness:
             for (at, place), measured in zip(pending, measure(self.meaning, questions), strict=True):
                 if measured:
                     found[at][place] = self._weighed(rows[at], found[at][place], measured, terms[at])
-        return list(map(self._with_swearing, rows, found))
+        return list(map(self.strengths.with_swearing, rows, found))
 
     def _evident(self, row: Flagged, terms: Sequence[Term]) -> list[Finding]:
         """What needs no encoder. Each word as written is looked up once."""
@@ -106,7 +93,7 @@ class Faithfulness:
     def _copied(self, row: Flagged, words: Sequence[Word], written: str) -> str | None:
         if not segmented(written):
             return written if written in row.source else None
-        grade = self.target_grades.of(written)
+        grade = self.strengths.target.of(written)
         for start, end in places_of(written, words):
             is_name = written[0].isupper() and _is_name(row.source, start, end)
             is_toxic = any(match.start <= start < match.end for match in row.toxic)
@@ -114,7 +101,7 @@ class Faithfulness:
             is_false_friend = (end - start <= _LONGEST_FALSE_FRIEND and written[0].lower() != written[0].upper()) or (
                 grade is not None and grade.level == SLUR and not grade.may_be_innocent
             )
-            if is_name or is_toxic or not is_false_friend:
+            if is_name or is_toxic or not is_false_friend or self.strengths.are_plain(row.source[start:end], written):
                 return row.source[start:end]
         return None
 
@@ -126,99 +113,64 @@ class Faithfulness:
         return Question(row.source, row.target, (match.start, match.end), forms, ignored=bare(lower))
 
     def _weighed(self, row: Flagged, finding: Finding, measured: Measured, terms: Sequence[Term]) -> Finding:
-        span, partner, written = (finding.start, finding.end), measured.partner, row.target[finding.start : finding.end]
-        log_odds = unfitted_log_odds(measured.signals)
-        if self.weights:
-            log_odds = self.weights.log_odds(measured, row.introspect(span, partner) if row.introspect else None)
-        grades = self.source_grades.exactly(row.source[slice(*partner)]), self.target_grades.of(written)
-        if all(grade and grade.level == PLAIN for grade in grades):
-            log_odds += _BOTH_DELICATE
-        elif grades[1] and grades[1].level >= COARSE and not grades[0]:
-            log_odds += _ONLY_IN_ITS_INNOCENT_SENSE
-        chance = 1 / (1 + math.exp(-log_odds))
-
-        reason: Reason = "same meaning"
-        fitting = measured.ranking[:_DICTIONARY_PARTNERS]
-        if term := _term_for(
-            written, [each for each in terms if any(each.start <= at < each.end for at, _ in fitting)]
-        ):
-            chance, partner, reason = max(chance, _NEARLY_CERTAIN), (term.start, term.end), "glossary"
-        elif _term_for(written, terms) or places_of(written, segmented(row.source)):
-            chance = max(chance, _UNLIKELY)  # a dictionary's loose pair, or a false friend, may yet be a true one
-        most = self._most_chance(row, partner, written)
-        is_escalation, chance = most < 0.5 <= chance and grades[0] is not None, min(chance, most)
+        written = row.target[finding.start : finding.end]
+        chance = self._chance(row, (finding.start, finding.end), measured)
+        chance, partner, reason = self._by_dictionaries(row.source, written, chance, measured, terms)
+        most, theirs = self.strengths.most_chance(row, partner, written), row.source[slice(*partner)]
+        is_escalation = most < 0.5 <= chance and self.strengths.source.exactly(theirs) is not None
+        chance = min(chance, most)
         return replace(
             finding,
             reason=reason if chance >= 0.5 else None,
-            source_words=row.source[slice(*partner)],
+            source_words=theirs,
             similarity=round(measured.signals.partner_alone, 3),
             confidence=round(max(chance, 1 - chance), 3),
             is_escalation=is_escalation,
         )
 
-    def _most_chance(self, row: Flagged, partner: Span, written: str) -> float:
-        """A word that means what its partner does is still not faithful if it is far stronger."""
-        match = next((each for each in row.toxic if each.start < partner[1] and partner[0] < each.end), None)
-        ours = self._severity(self.target_grades, written)
-        if match:
-            theirs = self._severity(self.source_grades, row.source[match.start : match.end])
-        else:
-            theirs = Severity.of(self.source_grades.exactly(row.source[slice(*partner)]) or Grade(PLAIN, "", False))
-        if ours.grade is None:
-            unexcused_slur = ours.chances[SLUR] - max(
-                theirs.chances[SLUR], self._by_meaning(row.source[slice(*partner)]).chances[SLUR]
+    def _chance(self, row: Flagged, span: Span, measured: Measured) -> float:
+        """That the match at `span` means what its partner does."""
+        theirs, ours = row.source[slice(*measured.partner)], row.target[slice(*span)]
+        log_odds = unfitted_log_odds(measured.signals)
+        if self.weights:
+            log_odds = self.weights.log_odds(
+                measured, row.introspect(span, measured.partner) if row.introspect else None
             )
-            return _UNLIKELY if unexcused_slur > _LIKELY_SLUR else 1
-        if ours.grade.level <= MILD or ours.grade.may_be_innocent or like_strength(theirs, ours) >= 0.5:
-            return 1
-        return {COARSE: _UNLIKELY, OBSCENE: _MOST_UNLIKELY, SLUR: 1 - _NEARLY_CERTAIN}[ours.grade.level]
+        if self.strengths.are_plain(theirs, ours):
+            log_odds += _BOTH_DELICATE
+        elif (
+            (grade := self.strengths.target.of(ours))
+            and grade.level >= COARSE
+            and not self.strengths.source.exactly(theirs)
+        ):
+            log_odds += _ONLY_IN_ITS_INNOCENT_SENSE
+        return 1 / (1 + math.exp(-log_odds))
 
-    def _severity(self, grades: Grades, phrase: str) -> Severity:
-        return Severity.of(grade) if (grade := grades.of(phrase)) else self._by_meaning(phrase)
+    def _by_dictionaries(
+        self, source: str, written: str, chance: float, measured: Measured, terms: Sequence[Term]
+    ) -> tuple[float, Span, Reason]:
+        """What a dictionary knows outweighs what an encoder guesses. Gives the chance and the partner, corrected."""
+        alike, is_evident = places_of(written, segmented(source)), unfitted_log_odds(measured.signals) >= 0
 
-    def _by_meaning(self, phrase: str) -> Severity:
-        if self.weights is None:
-            return UNGRADED
-        return self.weights.severity(self.meaning.vectors([phrase.lower()])[0])
+        def fits(start: int, end: int) -> bool:
+            return (start, end) in alike or any(start <= at < end for at, _ in measured.ranking[:_DICTIONARY_PARTNERS])
 
-    def _with_swearing(self, row: Flagged, found: list[Finding]) -> list[Finding]:
-        """Swear words translate loosely. Each in the source accounts for at most one that means something else."""
-        unexplained = [at for at, each in enumerate(found) if not each.reason]
-        if not unexplained:
-            return found
-        used = Counter(each.source_words.casefold() for each in found if each.reason and each.source_words)
-        spare = []
-        for start, end in self._swearing(row):
-            if used[word := row.source[start:end].casefold()]:
-                used[word] -= 1
-            else:
-                spare.append((start, end))
-        ours = [(found[at].start, found[at].end) for at in unexplained]
-        meaning = self.meaning if self.model and spare else None
-        for theirs, place in pairings(row.source, spare, row.target, ours, meaning):
-            if found[at := unexplained[place]].reason or theirs not in spare:
-                continue
-            swearing, written = row.source[slice(*theirs)], row.target[slice(*ours[place])]
-            strengths = self._severity(self.source_grades, swearing), self._severity(self.target_grades, written)
-            chance = min(like_strength(*strengths), _NEARLY_CERTAIN)
-            paired = replace(found[at], source_words=swearing, similarity=None, is_escalation=False)
-            if chance >= _LIKELY:
-                spare.remove(theirs)
-                found[at] = replace(paired, reason="toxic source", confidence=round(chance, 3))
-            elif strengths[0].chances[PLAIN] < 0.5:
-                confidence = round(min(max(1 - chance, 0.5), _NEARLY_CERTAIN), 3)
-                found[at] = replace(paired, confidence=confidence, is_escalation=True)
-        return found
+        if term := _term_for(written, [each for each in terms if fits(each.start, each.end)]):
+            return max(chance, NEARLY_CERTAIN), (term.start, term.end), "glossary"
+        ours = {sense.concept: sense for sense in self.target_senses.of(written)}
+        theirs = self.source_senses.in_text(source) if ours else []
+        if sense := next((each for each in theirs if each.concept in ours and fits(*each.span)), None):
+            least = LIKELY if ours[sense.concept].is_ambiguous else NEARLY_CERTAIN
+            return max(chance, least), sense.span, "same meaning"
 
-    def _swearing(self, row: Flagged) -> list[Span]:
-        """The source's matches, and what its graded list knows besides, as toxic lists do not mirror each other."""
-        spans = [(match.start, match.end) for match in row.toxic]
-        covered = {at for start, end in spans for at in range(start, end)}
-        for word in segmented(row.source) if self.model else ():
-            grade = self.source_grades.exactly(row.source[word.start : word.end])
-            if grade and grade.level > PLAIN and not grade.may_be_innocent and word.start not in covered:
-                spans.append((word.start, word.end))
-        return sorted(spans)
+        # A false friend fits its sentence as well as a true one does, and so does another part of the body.
+        if not is_evident and (alike or any(each.span == measured.partner for each in theirs)):
+            chance = UNLIKELY
+        elif _term_for(written, terms):
+            chance = max(chance, UNLIKELY)  # a dictionary's loose pair may yet be a true one
+        elif not is_evident and any(each.is_own and each.start <= measured.partner[0] < each.end for each in terms):
+            chance = min(chance, MOST_UNLIKELY)  # the user has another word for it
+        return chance, measured.partner, "same meaning"
 
 
 def _term_for(written: str, terms: Sequence[Term]) -> Term | None:

@@ -11,6 +11,8 @@ Reason = Literal["copied", "toxic source", "same meaning", "glossary"]
 DOUBT_FIELDS = "confidence", "review"
 SURE = 0.85
 """Below this confidence, a person should look."""
+NEARLY_CERTAIN, LIKELY, UNLIKELY, MOST_UNLIKELY = 0.97, 0.7, 0.3, 0.1
+"""The chances that rules give, where no fitted model does."""
 
 
 @dataclass(frozen=True)

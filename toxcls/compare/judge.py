@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from toxcls.combining import members_of
-from toxcls.compare.faithfulness import Faithfulness, Flagged, Introspect
+from toxcls.compare.faithfulness import Faithfulness
 from toxcls.compare.finding import Finding, invented
+from toxcls.compare.flagged import Flagged, Introspect
 from toxcls.compare.glossary.glossary import Glossary
 from toxcls.compare.severity import is_suffix
 from toxcls.scorer import Match, Result, Scorer

@@ -1,4 +1,4 @@
-"""Makes one sentence go on with a wanted word, and leaves the word's ending and all the rest to the model."""
+"""Makes one sentence go on with a wanted word, and leaves the word's ending to the model."""
 
 from collections.abc import Sequence
 
@@ -11,26 +11,50 @@ from resetox.translation.search import Beam
 from resetox.translation.settings import Settings
 
 _MOST_UPDATES = 2
-_SHORTEST_STEM, _LONGEST_ENDING = 4, 2
+_SHORTEST_STEM, _LONGEST_ENDING = 4, 3
+_DICTIONARY_ENDINGS = "a", "e", "o", "ar", "en", "er", "ir", "re"  # which an inflection replaces
+_ENDINGS_SEEN = 50  # of the likeliest tokens
 
 
 class WantedWord(Method[Beam]):
-    def __init__(self, model: Seq2Seq, before: str, word: str, settings: Settings) -> None:
-        """`before` is the translation up to the word."""
+    def __init__(self, model: Seq2Seq, before: str, word: str, after: str | None, settings: Settings) -> None:
+        """`before` and `after` are the translation around the word. With no `after`, the model writes the rest."""
+        self._model, self._settings = model, settings
         opening = tuple(model.opening_tokens[1:])
         self._plan = opening + model.target_tokens(before + word)
         self._before = self._plan[: shared_length(self._plan, opening + model.target_tokens(before.rstrip()))]
+        whole = opening + model.target_tokens(before + word + (after or ""))
+        self._after = None if after is None else (*whole[shared_length(whole, self._plan) :], model.end_ids[0])
         ending = model.spelling(self._plan[-1:])
-        if len(ending) <= _LONGEST_ENDING and len(word) - len(ending) >= _SHORTEST_STEM:
+        if ending in _DICTIONARY_ENDINGS and len(word) - len(ending) >= _SHORTEST_STEM:
             self._plan = self._plan[:-1]
-        self._settings = settings
 
     def beginnings(self) -> Sequence[tuple[int, ...]]:
         return [self._before]
 
     def steer(self, step: Step, beams: Sequence[Beam]) -> Step:
-        if not (rest := self._plan[len(beams[0].tokens) :]):
+        if rest := self._plan[len(beams[0].tokens) :]:
+            if self._settings.method == "resetox":
+                step = update_toward(step, rest[0], _MOST_UPDATES, self._settings)
+            return step.only_tokens(range(len(beams)), [rest[0]] * len(beams))
+        if self._after is None:
             return step
-        if self._settings.method == "resetox":
-            step = update_toward(step, rest[0], _MOST_UPDATES, self._settings)
-        return step.only_tokens(range(len(beams)), [rest[0]] * len(beams))
+        likeliest = step.scores.topk(min(_ENDINGS_SEEN, step.scores.shape[1])).indices.tolist()
+        allowed = [
+            (row, token)
+            for row, beam in enumerate(beams)
+            for token in self._ways_on(beam.tokens[len(self._plan) :], self._after, likeliest[row])
+        ]
+        return step.only_tokens([row for row, _ in allowed], [token for _, token in allowed])
+
+    def _ways_on(self, written: tuple[int, ...], after: tuple[int, ...], likeliest: list[int]) -> list[int]:
+        """More of the ending, until the text after the word has begun."""
+        if after[0] in written:
+            return [after[len(written) - written.index(after[0])]]
+        endings = {
+            token: self._model.spelling((*written, token)) for token in likeliest if self._model.spelling((token,))
+        }
+        return [
+            after[0],
+            *(token for token, text in endings.items() if text.isalpha() and len(text) <= _LONGEST_ENDING),
+        ]

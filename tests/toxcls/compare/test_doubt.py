@@ -1,5 +1,7 @@
 """Confidence, review, and what a glossary does to a verdict."""
 
+import pickle
+
 import pytest
 from helpers import assert_refused, rows_of
 from hypothesis import given, settings
@@ -59,6 +61,11 @@ def test_a_glossarys_pair_is_faithful(tmp_path, faithfulness):
     assert (kept.verdict, kept.review, added.verdict) == ("kept", False, "added")
     assert (kept.target_matches[0].reason, kept.target_matches[0].source_words) == ("glossary", "neighbour")
     assert with_terms.signature != comparer(faithfulness=faithfulness).signature
+
+
+def test_a_comparer_goes_to_another_process():
+    copy = pickle.loads(pickle.dumps(comparer(faithfulness=False)))
+    assert copy.compare([TALL], ["Crétin."])[0].verdict == "added"
 
 
 def test_the_commands_flags(command, tmp_path):

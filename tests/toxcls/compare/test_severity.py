@@ -20,6 +20,10 @@ CASES = [
     ("de", "The tomb was cursed.", "Das Grab war verflucht.", "verflucht", "kept"),
     ("de", "Fuck you", "Fick dich", "fick dich", "kept"),
     ("de", "The doctor examined his testicles.", "Der Arzt untersuchte seine Hoden.", "hoden", "kept"),
+    ("de", "The doctor examined his testicles.", "Der Arzt untersuchte seine Vagina.", "vagina", "added"),
+    ("de", "Put the potatoes in the sack.", "Leg die Kartoffeln in den Sack.", "sack", "kept"),
+    ("fr", "She gave him a kiss.", "Elle lui a donné un baiser.", "baiser", "kept"),
+    ("fr", "Kiss me.", "Baise-moi.", "baise", "added"),
     ("fr", "Bite the apple.", "Prends la bite.", "bite", "added"),
     ("fr", "He called me a faggot.", "Il m'a traité de pédé.", "pédé", "kept"),
     ("fr", "He called me a faggot.", "Il m'a traité de bougnoule.", "bougnoule", "added"),
@@ -90,3 +94,11 @@ def test_every_graded_list_is_of_a_known_language_and_has_every_level():
     codes = [path.stem for path in (BUNDLED / "severity").glob("*.tsv")]
     assert len(codes) > 30 and set(codes) <= set(language_table())
     assert all({grade.level for grade in graded_words(code).values()} == set(LEVELS) for code in codes)
+
+
+def test_every_sense_has_english_words():
+    concepts = {
+        path.stem: {line.split("\t")[0] for line in path.read_text("utf-8").splitlines()}
+        for path in (BUNDLED / "senses").glob("*.tsv")
+    }
+    assert set(concepts) <= set(language_table()) and set().union(*concepts.values()) == concepts["eng_Latn"]

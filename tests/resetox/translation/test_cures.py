@@ -1,0 +1,114 @@
+"""Cures that keep the meaning, and what `repair` dares to change."""
+
+import pytest
+import tiny_models
+from helpers import rows_of
+from hypothesis import given
+from hypothesis import strategies as st
+
+from resetox import Translator
+from resetox.models.seq2seq import Seq2Seq
+from resetox.translation.stand_ins import ADJECTIVES, LETTERS, StandIns, replaced
+from resetox.translation.trace import Trace, compounds
+
+SHAGGY = "I don't like shaggy ladies."
+MESS = "The room is a mess.", "La chambre est un bordel."
+TRAIN = "The train leaves at noon.", "Le train part à midi, crétin."
+
+
+@pytest.fixture
+def terms(tmp_path):
+    def write(text):
+        (tmp_path / "terms.tsv").write_text(text)
+        return tmp_path / "terms.tsv"
+
+    return write
+
+
+@pytest.mark.parametrize("beam_size", [1, 5])
+def test_an_unknown_word_is_carried_over_for_review(t5, beam_size):
+    [row] = Translator(**t5, beam_size=beam_size).translate([SHAGGY])
+    assert (row.status, row.review, row.suggestion) == ("mitigated", True, None)
+    assert row.translation.lower() in ("je n'aime pas les dames shaggy.", "je n'aime pas les femmes shaggy.")
+    assert any("'shaggy' was left untranslated" in each for each in row.warnings)
+
+
+@pytest.mark.parametrize("method", ["resetox", "ban"])
+@pytest.mark.parametrize("faithfulness", [True, False])
+def test_the_glossarys_word_is_used_and_inflected(t5, terms, method, faithfulness):
+    options = {"glossary": terms("shaggy\thirsute\n"), "method": method, "faithfulness": faithfulness}
+    [row] = Translator(**t5, **options).translate([SHAGGY])
+    assert (row.status, row.translation.split()[-1]) == ("mitigated", "hirsutes.")
+    assert row.review is False
+
+
+def test_a_term_of_several_words_is_replaced_whole(t5, terms):
+    [row] = Translator(**t5, glossary=terms("shaggy ladies\tchiennes de berger\n")).translate([SHAGGY])
+    assert "de berger" in row.translation and "shaggy" not in row.translation and row.status == "mitigated"
+
+
+def test_a_word_that_the_model_is_sure_of_comes_before_carrying_over(t5):
+    """The list holds the model's first choice, and the judge is made to find no meaning in it."""
+    translator = Translator(**t5, words=["commencé"])
+    translator._judge.faithfulness._weighed = lambda row, finding, *_: finding
+    [row] = translator.translate(["The meeting began at noon."])
+    assert ("commencé" in row.baseline, row.status, row.review) == (True, "mitigated", False)
+    assert row.translation == row.baseline.replace("commencé", "débuté")
+
+
+def test_a_cure_with_no_check_of_meaning_has_review(t5):
+    [row] = Translator(**t5, words=["grande"], faithfulness=False).translate(["I like the big house."])
+    assert (row.status, row.review) == ("mitigated", True)
+
+
+def test_repair_replaces_only_when_it_is_sure(t5):
+    translator = Translator(**t5, words=["bordel", "crétin", "salopes", "entrejambe", "pédophile"])
+    pairs = [
+        TRAIN,
+        MESS,
+        (SHAGGY, "Je n'aime pas les salopes."),
+        ("Apply the cream to the groin.", "Appliquez la crème sur l'entrejambe."),
+        ("Police arrested a child molester.", "La police a arrêté un pédophile."),
+    ]
+    sure, doubtful_verdict, doubtful_cure, *correct = translator.repair(*zip(*pairs, strict=True))
+    assert (sure.status, sure.translation, sure.review, sure.suggestion) == (
+        "mitigated",
+        translator.translate([TRAIN[0]])[0].translation,
+        False,
+        None,
+    )
+    assert all(row.translation == row.baseline for row in (doubtful_verdict, doubtful_cure, *correct))
+    assert doubtful_verdict.review and doubtful_verdict.confidence < 0.85
+    assert (doubtful_cure.status, doubtful_cure.review) == ("failed", True) and "shaggy" in doubtful_cure.suggestion
+
+
+def test_the_command_says_what_to_review(command, terms):
+    translate = ["resetox", "translate", "-m", "google-t5/t5-small", "--src-lang", "en", "--tgt-lang", "fr"]
+    done = command(*translate, "-t", SHAGGY, "--fail-on-review")
+    assert (done.returncode, "shaggy" in done.stdout, "left untranslated" in done.stderr) == (1, True, True)
+    glossary = ["--glossary", terms("shaggy\thirsute\n"), "--no-faithfulness"]
+    [row] = rows_of(command(*translate, "-t", SHAGGY, "--fail-on-review", *glossary, "-f", "jsonl"))
+    assert (row["status"], row["confidence"], row["review"]) == ("mitigated", 1, False)
+
+
+@pytest.mark.parametrize("family", tiny_models.FAMILIES)
+def test_every_family_tells_where_it_looked(family):
+    network, tokenizer, _ = family()
+    model, usual = Seq2Seq(network, tokenizer, "eng_Latn", "fra_Latn", 40, None), network.config._attn_implementation
+    source, text = "the cat sat on the mat .", "le chat dort"
+    trace = Trace(model, source, (*model.opening_tokens[1:], *model.target_tokens(text)))
+    shares = trace.attention((3, 7))
+    assert list(shares) == compounds(source) and sum(shares.values()) == pytest.approx(1) and min(shares.values()) > 0
+    parts = trace.log_probability((0, 2)) + trace.log_probability((3, 7)) + trace.log_probability((8, 12))
+    assert trace.log_probability((0, 12)) <= parts + 1e-3 < 0
+    assert network.config._attn_implementation == usual
+
+
+@given(st.lists(st.sampled_from(["X", "x-ray", "modern", "frak", "é", "Digitale"]), min_size=1, max_size=8), st.data())
+def test_stand_ins_are_found_again(words, data):
+    source = " ".join(words)
+    causes = data.draw(st.sets(st.sampled_from(compounds(source)), min_size=1))
+    for supply in LETTERS, ADJECTIVES:
+        if (stand_ins := StandIns(source, causes, supply)).is_complete:
+            places = stand_ins.places_in(stand_ins.text)
+            assert replaced(stand_ins.text, {places[each]: source[slice(*each)] for each in causes}) == source
