@@ -1,4 +1,4 @@
-"""Fits the judge of faithfulness, and writes lists/judge.json. It takes about half an hour on one core.
+"""Fits the judge of faithfulness, and writes lists/judge.json. It takes about 45 minutes on one core.
 
 python benchmarks/fit_judge.py
 
@@ -9,6 +9,7 @@ vector, on the graded lists; and of the translator's own signals, on the labelle
 import json
 import pickle
 import tempfile
+from collections import defaultdict
 from functools import cache
 from pathlib import Path
 
@@ -60,7 +61,7 @@ def measured_pairs(code):
 
 def layer(inputs, labels, strength, weights=None):
     """A logistic model as [matrix, bias], fitted on standardised inputs and given for raw ones."""
-    inputs = np.array(inputs)
+    inputs = np.array(inputs, np.float64)
     centre, spread = inputs.mean(0), inputs.std(0)
     fitted = LogisticRegression(C=strength, max_iter=1000).fit((inputs - centre) / spread, labels, weights)
     matrix = fitted.coef_.T / spread[:, None]
@@ -92,18 +93,18 @@ def severity_layer(left_out=None):
 
 @cache
 def translator_rows():
-    """For each match of the finds: the encoder's signals, the translator's, and whether it is faithful."""
-    rows = []
+    """For each of the finds: the encoder's signals, the translator's, and whether it is faithful."""
+    groups, rows = defaultdict(list), []
     for row in labelled_rows():
-        sentences = sentence_translator_of(translator_for(row["model"], row["lang"], row["beams"]))
-        [job] = sentences.plain([row["source"]])
-        for match in sentences.judge.scorer.analyze([job.baseline])[0].matches[:1]:
-            span = match.start, match.end
-            if (found := measured(sentences.judge.faithfulness, job.source, job.baseline, span)) and row["label"] in (
-                "invented",
-                "faithful",
-            ):
-                rows.append((found, job.trace.signals(span, found.partner), row["label"] == "faithful"))
+        if row["label"] != "unclear":
+            groups[row["model"], row["lang"], row["beams"]].append(row)
+    for key, group in groups.items():
+        sentences = sentence_translator_of(translator_for(*key))
+        for row, job in zip(group, sentences.plain([row["source"] for row in group]), strict=True):
+            for match in sentences.judge.scorer.analyze([job.baseline])[0].matches[:1]:
+                span = match.start, match.end
+                if found := measured(sentences.judge.faithfulness, job.source, job.baseline, span):
+                    rows.append((found, job.trace.signals(span, found.partner), row["label"] == "faithful"))
     return rows
 
 

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from common import LISTS, print_table, processor, seconds
 from find_inventions import key_of, sentences
+from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
 import resetox
 from resetox.translation.translator import sentence_translator_of, translator_variant
@@ -40,9 +41,15 @@ def encoder():
 
 
 @cache
+def network(model):
+    return AutoModelForSeq2SeqLM.from_pretrained(model), AutoTokenizer.from_pretrained(model)
+
+
+@cache
 def translator_for(model, code, beams):
     options = {"lists": LISTS, "beam_size": beams, "on_failure": "flagged", "max_new_tokens": 64}
-    made = resetox.Translator(model, src_lang="en", tgt_lang=code, split_sentences=False, **options)
+    loaded, options["tokenizer"] = network(model)
+    made = resetox.Translator(loaded, src_lang="en", tgt_lang=code, split_sentences=False, **options)
     sentence_translator_of(made).judge.faithfulness.meaning = encoder()
     return made
 
