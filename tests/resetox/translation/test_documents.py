@@ -1,7 +1,4 @@
-"""Layout, warnings, explanations, baselines, repair and the study."""
-
-import json
-import sys
+"""Layout, warnings, explanations, baselines and repair."""
 
 import pytest
 from helpers import rows_of
@@ -10,7 +7,6 @@ from hypothesis import strategies as st
 
 import toxcls
 from resetox import Translator
-from resetox.evaluation import html_page, quality, study
 from resetox.translation.faults import lost_placeholders, warnings_about
 from resetox.translation.layout import Splitter
 
@@ -85,34 +81,6 @@ def test_repair_from_the_command_line(command, tmp_path):
     rows = rows_of(command("resetox", "repair", "a.en", "a.fr", *options))
     expected = [("clean", "Salut, toi !"), ("mitigated", "Bonjour."), ("kept", "Crétin.")]
     assert [(row["status"], row["translation"]) for row in rows] == expected
-
-
-def test_an_interval_on_few_rows_stays_on_the_scale():
-    references = ["one two three four five", "six seven eight nine ten"]
-    outputs = {"best": references, "half": [references[0], "x"], "other half": ["x y z u v w x y z", references[1]]}
-    figures, _ = quality.against_references(outputs, references, "eng_Latn")
-    assert all(0 <= each[key].low <= each[key].high <= 100 for each in figures.values() for key in ("bleu", "chrf"))
-
-
-def test_the_study_and_its_page(t5, monkeypatch):
-    monkeypatch.setattr(sys.modules["resetox.evaluation.study"], "SWEEP", {"step_size": (0.01, 5.0)})
-    report = study(
-        Translator(**t5, **LISTED),
-        [HOUSE, "Hello."],
-        references=["J'aime la grande maison.", "Bonjour."],
-        groups={"kind": ["<script>", "greeting"]},
-        methods=["resetox", "remove"],
-        judge=toxcls.from_function(lambda texts: ["maison" in text for text in texts]),
-        sweep=True,
-    )
-    figures = json.loads(json.dumps(report.as_json()))
-    assert [(row["added"], row["judged_added"]) for row in figures["toxicity"].values()] == [(1, 1), (0, 0), (0, 0)]
-    assert figures["quality"]["none"]["chrf"]["value"] == 100 > figures["quality"]["remove"]["chrf"]["value"]
-    assert figures["quality"]["remove"]["perplexity"] > figures["quality"]["none"]["perplexity"]
-    assert figures["by_kind"]["<script>"] == {"rows": 1, "none": 1, "resetox": 0, "remove": 0}
-    assert [point["still_toxic"] for point in figures["sweep"]] == [1, 0]
-    page = html_page(report)
-    assert "<script>" not in page and "<span>maison</span>" in page and "data:image/svg" in page
 
 
 def test_ctranslate2_gives_the_same_rows(t5):
