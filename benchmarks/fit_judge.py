@@ -17,6 +17,7 @@ import numpy as np
 from common import LISTS
 from inventions import labelled_rows, translator_for
 from judge_data import LANGUAGES, pairs_into
+from scipy.optimize import minimize
 from sklearn.linear_model import LogisticRegression
 
 import toxcls
@@ -93,7 +94,7 @@ def severity_layer(left_out=None):
 
 @cache
 def translator_rows():
-    """For each of the finds: the encoder's signals, the translator's, and whether it is faithful."""
+    """For each find that is weighed, as a copy is not: the encoder's signals, the translator's, and its label."""
     groups, rows = defaultdict(list), []
     for row in labelled_rows():
         if row["label"] != "unclear":
@@ -101,17 +102,28 @@ def translator_rows():
     for key, group in groups.items():
         sentences = sentence_translator_of(translator_for(*key))
         for row, job in zip(group, sentences.plain([row["source"] for row in group]), strict=True):
-            for match in sentences.judge.scorer.analyze([job.baseline])[0].matches[:1]:
+            faithfulness = sentences.judge.faithfulness
+            matches = sentences.judge.scorer.analyze([job.baseline])[0].matches[:1]
+            for match in faithfulness._evident(Flagged(job.source, [], job.baseline, matches), []):
                 span = match.start, match.end
-                if found := measured(sentences.judge.faithfulness, job.source, job.baseline, span):
-                    rows.append((found, job.trace.signals(span, found.partner), row["label"] == "faithful"))
+                if not match.reason and (found := measured(faithfulness, job.source, job.baseline, span)):
+                    rows.append((found, job.trace.signals(span, found.partner), row))
     return rows
 
 
 def translator_layer(parts, rows):
+    """The rows are few, so the fit is drawn to "add nothing", and no signal may count against its own sense."""
     first = Weights({"encoder": "", "parts": parts})
-    weights = [1 if is_faithful else INVENTED_WEIGHT for *_, is_faithful in rows]
-    return layer([[first.log_odds(ours), *own] for ours, own, _ in rows], [row[2] for row in rows], 1, weights)
+    inputs = np.array([[first.log_odds(ours), *own, 1] for ours, own, _ in rows])
+    is_faithful = np.array([row["label"] == "faithful" for *_, row in rows])
+    signs, weights = np.where(is_faithful, 1, -1), np.where(is_faithful, 1, INVENTED_WEIGHT)
+    unchanged = np.array([1.0, 0, 0, 0])
+
+    def loss(fitted):
+        return weights @ np.logaddexp(0, -signs * (inputs @ fitted)) + ((fitted - unchanged) ** 2).sum() / 2
+
+    *matrix, bias = minimize(loss, unchanged, bounds=[(0, None)] * 3 + [(None, None)]).x.round(4).tolist()
+    return [[[each] for each in matrix], [bias]]
 
 
 def numbers(left_out=None):
