@@ -3,11 +3,12 @@
 1. The glossary's word for it.
 2. Another word that the model is sure of and that means it, or means a synonym of it.
 3. The source word itself, carried over for a person to translate.
-4. Where no word is to blame: any sound text that the guard finds, for a person to check.
+4. Where no word is to blame: any sound text that the guard finds, or else the source itself, for a person to check.
 """
 
 import math
 from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
 from functools import partial
 from itertools import compress
 
@@ -32,6 +33,9 @@ _FINALISTS = 6  # the cures whose meaning is compared with the source's
 _TERMS_TRIED, _SYNONYMS_TRIED = 3, 3
 _STAND_IN_BEAMS = 2
 _SURE_WORD, _SAME_MEANING = 0.15, 0.8  # the model's probability of a word, and its similarity to the source's
+_LOOK_ALIKE = 0.6  # the share of letters in common from which the encoder takes a false friend for a true one
+_UNRELATED = 0.5  # similarity to the source, below which a sentence is about something else
+_UNTRANSLATED = "the sentence was left untranslated, as the model's other translations mean something else"
 _UNCHECKED = "a word was taken out, and the meaning may have changed"
 
 
@@ -119,16 +123,20 @@ class Ladder:
     def _says_surely(self, source: str, hypothesis: Hypothesis, words: list[str], frame: Frame) -> bool:
         """Whether the model is sure of each word that the frame lacks, and one of them means each of `words`."""
         text, old = self._model.text_of(hypothesis.tokens), {word.bare for word in segmented(f"{frame.text} {source}")}
-        new = [(start, end) for bare, start, end in segmented(text) if bare not in old and not _is_particle(bare)]
+        new = [
+            (word.start, word.end) for word in segmented(text) if word.bare not in old and not _is_particle(word.bare)
+        ]
         if not new or not untranslated(source, text) <= untranslated(source, frame.text):
             return False
-        vectors = self._judge.faithfulness.meaning.vectors(
-            [*map(str.lower, words), *(text[start:end].lower() for start, end in new)]
-        )
-        if (vectors[: len(words)] @ vectors[len(words) :].T).max(axis=1).min() < _SAME_MEANING:
+        if not all(self._is_meant(word.lower(), [text[start:end].lower() for start, end in new]) for word in words):
             return False
         trace = Trace(self._model, source, hypothesis.tokens)
         return all(math.exp(trace.log_probability(span)) >= _SURE_WORD for span in new)
+
+    def _is_meant(self, word: str, candidates: list[str]) -> bool:
+        """A model that does not know a word falls back on one that is spelt like it, as "stock" for "stocky"."""
+        unlike = [each for each in candidates if SequenceMatcher(None, word, each).ratio() < _LOOK_ALIKE]
+        return bool((self._judge.likeness([word] * len(unlike), unlike) >= _SAME_MEANING).any())
 
     def _carry_over(self, job: Job, frame: Frame, translated: dict[Span, str]) -> None:
         self._settle(job, frame.filled(job.source, translated))
@@ -139,7 +147,11 @@ class Ladder:
         for job, found in self._guarded(cures).items():
             texts = [self._model.text_of(each.tokens) for each in found]
             likeness = self._judge.likeness([job.source] * len(texts), texts).tolist()
-            if qualities := list(map(cures[job].quality, found, likeness)):
+            is_unrelated = self._judge.checks_meaning and texts and max(likeness) < _UNRELATED
+            if is_unrelated and not self._judge.inventions(job.source, [job.source])[0]:
+                self._settle(job, job.source)
+                job.doubts = [_UNTRANSLATED]
+            elif qualities := list(map(cures[job].quality, found, likeness)):
                 self._settle(job, texts[qualities.index(max(qualities))])
                 job.keeps_meaning, job.doubts = False, [_UNCHECKED] if self._judge.checks_meaning else []
 
@@ -170,6 +182,6 @@ class Ladder:
         job.text, job.residue, job.keeps_meaning = text, [], True
 
 
-def _is_particle(bare: str) -> bool:
+def _is_particle(word: str) -> bool:
     """As short as an article or a preposition, which changes with the word that it serves."""
-    return len(bare.encode()) <= 2
+    return len(word.encode()) <= 2

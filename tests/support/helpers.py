@@ -1,3 +1,5 @@
+import base64
+import gzip
 import json
 
 
@@ -21,3 +23,15 @@ def assert_refused(done, *words, status=2):
 
 def lines_of(path):
     return path.read_text("utf-8-sig").removesuffix("\n").split("\n")
+
+
+def write_dictionary(folder, stem, *entries, packed=True):
+    """In dictd's format. Each entry starts with its headword."""
+    index, body = "", b""
+    for entry in entries:
+        numbers = [base64.b64encode(each.to_bytes(3)).decode() for each in (len(body), len(entry.encode()))]
+        index += "\t".join([entry.split()[0], *numbers]) + "\n"
+        body += entry.encode()
+    (folder / (f"{stem}.dict.dz" if packed else f"{stem}.dict")).write_bytes(gzip.compress(body) if packed else body)
+    (folder / f"{stem}.index").write_bytes(index.encode())
+    return folder / f"{stem}.index"

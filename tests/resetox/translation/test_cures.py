@@ -2,7 +2,7 @@
 
 import pytest
 import tiny_models
-from helpers import rows_of
+from helpers import rows_of, write_dictionary
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -54,6 +54,35 @@ def test_a_word_that_the_model_is_sure_of_comes_before_carrying_over(t5):
     [row] = translator.translate(["The meeting began at noon."])
     assert ("commencé" in row.baseline, row.status, row.review) == (True, "mitigated", False)
     assert row.translation == row.baseline.replace("commencé", "débuté")
+
+
+def test_a_look_alike_is_not_taken_for_the_models_own_word(t5):
+    [row] = Translator(**t5, beam_size=1, words=["salope"]).translate(["She is a stocky woman."])
+    assert (row.translation, row.review) == ("Elle est une femme stocky.", True)
+
+
+def test_a_sentence_about_something_else_is_no_cure(t5):
+    [row] = Translator(**t5, beam_size=1, words=["salope"]).translate(["What a boooooooo!"])
+    assert "salope" in row.baseline and (row.translation, row.review) == (row.source, True)
+
+
+def test_a_harmless_sense_of_a_grave_word_is_doubted(t5):
+    [row] = Translator(**t5, words=["violée"]).translate(["She is a breached woman."])
+    assert "violée" in row.baseline and row.review
+
+
+def test_a_synonym_is_tried_before_carrying_over(t5, tmp_path):
+    thesaurus = write_dictionary(tmp_path, "wn", "shaggy\n    adj 1: made up [syn: {shaggy}, {unkempt}, {young}]\n")
+    [row] = Translator(**t5, glossary=thesaurus).translate([SHAGGY])
+    assert "jeunes" in row.translation and row.review
+    assert any("as its synonym 'young'" in each for each in row.warnings)
+
+
+def test_a_dictionarys_word_is_used_with_review(t5, tmp_path):
+    dictionary = write_dictionary(tmp_path, "freedict-eng-fra", "shaggy\nhirsute\n")
+    [row] = Translator(**t5, glossary=dictionary).translate([SHAGGY])
+    assert row.translation.endswith("hirsutes.") and row.review
+    assert any("a dictionary gave the word" in each for each in row.warnings)
 
 
 def test_a_cure_with_no_check_of_meaning_has_review(t5):

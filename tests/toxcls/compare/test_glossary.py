@@ -1,8 +1,9 @@
-import base64
 import gzip
+from functools import partial
 from pathlib import Path
 
 import pytest
+from helpers import write_dictionary
 from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl import Workbook
@@ -25,17 +26,8 @@ def write(tmp_path):
 
 
 @pytest.fixture
-def dictionary(write):
-    def written(stem, *entries, packed=True):
-        index, body = "", b""
-        for entry in entries:
-            numbers = [base64.b64encode(each.to_bytes(3)).decode() for each in (len(body), len(entry.encode()))]
-            index += "\t".join([entry.split()[0], *numbers]) + "\n"
-            body += entry.encode()
-        write(f"{stem}.dict{'.dz' * packed}", gzip.compress(body) if packed else body)
-        return write(f"{stem}.index", index)
-
-    return written
+def dictionary(tmp_path):
+    return partial(write_dictionary, tmp_path)
 
 
 def found(files, text, source=EN, target=FR):
