@@ -34,6 +34,7 @@ def labelled_rows():
             if label == "faithful" and name not in ("none", "resetox", "mintox"):
                 continue
             meaning._known.clear()
+            meaning._known_tokens = 0
             judge = translator._judge if name == "resetox" else translator._judge.without_meaning()
             start = time.perf_counter()
             done = translator_variant(translator, known, judge, **settings).translate([row["source"] for row in group])
