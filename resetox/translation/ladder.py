@@ -30,12 +30,12 @@ from toxcls.text import Span, segmented
 _MOST_SEARCHES = 6
 _NARROWEST_CURE = 5  # beams; the guard needs others to fall back on
 _FINALISTS = 6  # the cures whose meaning is compared with the source's
-_TERMS_TRIED, _SYNONYMS_TRIED = 3, 3
+_TERMS_TRIED, _OWN_WORDS_TRIED, _SYNONYMS_TRIED = 3, 2, 3
 _STAND_IN_BEAMS = 2
 _SURE_WORD, _SAME_MEANING = 0.15, 0.8  # the model's probability of a word, and its similarity to the source's
 _LOOK_ALIKE = 0.6  # the share of letters in common from which the encoder takes a false friend for a true one
 _UNRELATED = 0.5  # similarity to the source, below which a sentence is about something else
-_UNTRANSLATED = "the sentence was left untranslated, as the model's other translations mean something else"
+_UNTRANSLATED = "the sentence was left untranslated, as the model's translation means something else"
 _UNCHECKED = "a word was taken out, and the meaning may have changed"
 
 
@@ -60,6 +60,9 @@ class Ladder:
             for job, frame in frames.items():
                 if job.text is None and not self._by_synonym(job, cures[job], frame):
                     self._carry_over(job, frame, {})
+            for job in jobs:
+                if job.text is None:  # the guard stays near the plain translation, so it cannot mend an unrelated one
+                    self._leave_if_unrelated(job, [job.baseline])
         for _ in range(_MOST_SEARCHES):
             self._by_guard_alone({job: cure for job, cure in cures.items() if job.text is None})
 
@@ -102,7 +105,7 @@ class Ladder:
 
     def _by_own_word(self, job: Job, frame: Frame, found: Sequence[Hypothesis]) -> None:
         causes = [job.source[slice(*cause)] for cause in frame.places]
-        for hypothesis in found:
+        for hypothesis in found[:_OWN_WORDS_TRIED]:
             if self._says_surely(job.source, hypothesis, causes, frame):
                 return self._settle(job, self._model.text_of(hypothesis.tokens))
         return None
@@ -146,14 +149,20 @@ class Ladder:
     def _by_guard_alone(self, cures: dict[Job, Cure]) -> None:
         for job, found in self._guarded(cures).items():
             texts = [self._model.text_of(each.tokens) for each in found]
-            likeness = self._judge.likeness([job.source] * len(texts), texts).tolist()
-            is_unrelated = self._judge.checks_meaning and texts and max(likeness) < _UNRELATED
-            if is_unrelated and not self._judge.inventions(job.source, [job.source])[0]:
-                self._settle(job, job.source)
-                job.doubts = [_UNTRANSLATED]
-            elif qualities := list(map(cures[job].quality, found, likeness)):
+            if texts and not self._leave_if_unrelated(job, texts):
+                likeness = self._judge.likeness([job.source] * len(texts), texts).tolist()
+                qualities = list(map(cures[job].quality, found, likeness))
                 self._settle(job, texts[qualities.index(max(qualities))])
                 job.keeps_meaning, job.doubts = False, [_UNCHECKED] if self._judge.checks_meaning else []
+
+    def _leave_if_unrelated(self, job: Job, texts: list[str]) -> bool:
+        if not self._judge.checks_meaning or self._judge.likeness([job.source] * len(texts), texts).max() >= _UNRELATED:
+            return False
+        if self._judge.inventions(job.source, [job.source])[0]:
+            return False
+        self._settle(job, job.source)
+        job.doubts = [_UNTRANSLATED]
+        return True
 
     def _guarded(self, cures: dict[Job, Cure]) -> dict[Job, list[Hypothesis]]:
         """One search under the guard. Gives each sentence's real cures, the best first."""
