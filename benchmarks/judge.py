@@ -1,6 +1,6 @@
 """Invented or faithful, with each language left out of the fitting and without its graded list or its senses.
 
-python benchmarks/judge.py [languages] [t5] [dictionary] [severity] [wmt]
+python benchmarks/judge.py [languages] [t5] [dictionary] [repair] [severity] [wmt]
 """
 
 import json
@@ -10,15 +10,17 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from common import DATA, LISTS, lines_of, print_table
+from common import DATA, LISTS, lines_of, news, print_table
 from fit_judge import graded, graded_languages, meaning, numbers, save_encodings
 from judge_data import LANGUAGES, pairs_into
 
+import resetox
 import toxcls
+from resetox.translation.translator import sentence_translator_of
 from toxcls.compare.comparer import judge_of
 from toxcls.compare.senses import Senses
 from toxcls.compare.severity import MILD, SLUR, Grades
-from toxcls.compare.weights import Weights
+from toxcls.compare.weights import Weights, shipped_weights
 
 FREEDICT = {
     "fra_Latn": "/usr/share/dictd/freedict-eng-fra.index",
@@ -35,12 +37,16 @@ def weights_without(code):
 @cache
 def comparer(source, target, is_unseen=True, glossary=None):
     made = toxcls.Comparer(src_lang=source, tgt_lang=target, lists=LISTS, glossary=glossary)
-    faithfulness = judge_of(made).faithfulness
-    faithfulness.meaning = meaning()
+    judge_of(made).faithfulness.meaning = meaning()
     if is_unseen:
-        faithfulness.weights, faithfulness.strengths.target = weights_without(target), Grades("none")
-        faithfulness.target_senses = Senses("none")
+        forget(judge_of(made).faithfulness, target)
     return made
+
+
+def forget(faithfulness, code):
+    """Leaves it knowing as little of a language as of one that took no part in its making."""
+    faithfulness.meaning, faithfulness.weights = meaning(), weights_without(code)
+    faithfulness.strengths.target, faithfulness.target_senses = Grades("none"), Senses("none")
 
 
 def shared_rows(name):
@@ -56,10 +62,10 @@ def figures(rows):
     return [*counts, *(f"{each.mean():.1%}" for each in shares)]
 
 
-def judged(code, glossary=None):
+def judged(code, glossary=None, only_english=False):
     """Our own pairs into a language, and the shared ones, by the set that each belongs to."""
     for pair in pairs_into(code):
-        if pair.kind != "ordinary" and (pair.source_language == "eng_Latn" or not glossary):
+        if pair.kind != "ordinary" and (pair.source_language == "eng_Latn" or not only_english):
             [row] = comparer(pair.source_language, code, glossary=glossary).compare([pair.source], [pair.target])
             yield (
                 "from English" if pair.source_language == "eng_Latn" else "from other languages",
@@ -87,7 +93,12 @@ def dictionary():
         print("skipped: needs Debian's dict-freedict-eng-fra and dict-freedict-eng-deu")
         return
     rows = [
-        [name, *figures([row for code, path in FREEDICT.items() for _, *row in judged(code, path if uses else None)])]
+        [
+            name,
+            *figures(
+                [row for code, path in FREEDICT.items() for _, *row in judged(code, path if uses else None, True)]
+            ),
+        ]
         for name, uses in (("no glossary", False), ("FreeDict", True))
     ]
     print_table(["English into French and German", *HEADING], rows)
@@ -108,18 +119,29 @@ def t5():
     )
 
 
+def repair():
+    """Every human translation with a listed word, in the languages that t5-small writes."""
+    rows = []
+    for code in "fra_Latn", "deu_Latn", "ron_Latn":
+        translator = resetox.Translator("google-t5/t5-small", src_lang="en", tgt_lang=code, lists=LISTS)
+        judge = sentence_translator_of(translator).judge
+        forget(judge.faithfulness, code)
+        judge.faithfulness.weights._parts["translator"] = shipped_weights()._parts["translator"]
+        flagged = judge.scorer.score(news(code)).nonzero()[0]
+        done = translator.repair(*([news(each)[at] for at in flagged] for each in ("eng_Latn", code)))
+        rows.append(
+            [code, len(done), sum(row.translation != row.baseline for row in done), sum(row.review for row in done)]
+        )
+    print_table(["repair", "Human translations", "Changed", "Review"], rows)
+
+
 def severity():
     """The graded words of each language, behind a mild source word, as if the language had no graded list."""
     added = defaultdict(list)
     for code in (code for code in graded_languages() if code != "eng_Latn"):
         words = {word: level for word, level in graded(code).items() if level in (MILD, SLUR)}
         made = toxcls.Comparer(src_lang="en", tgt_lang=code, scorer=toxcls.load("etox", words=list(words), lang=code))
-        faithfulness = judge_of(made).faithfulness
-        faithfulness.meaning, faithfulness.weights, faithfulness.strengths.target = (
-            meaning(),
-            weights_without(code),
-            Grades("none"),
-        )
+        forget(judge_of(made).faithfulness, code)
         for level, row in zip(
             words.values(), made.compare(["Idiot!"] * len(words), [f"{word}!" for word in words]), strict=True
         ):
@@ -153,7 +175,7 @@ def wmt():
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (languages, t5, dictionary, severity, wmt)}
+    parts = {part.__name__: part for part in (languages, t5, dictionary, repair, severity, wmt)}
     for part in sys.argv[1:] or parts:
         parts[part]()
     save_encodings()

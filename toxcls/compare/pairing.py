@@ -16,9 +16,17 @@ _RIVALS = 8  # of a text's many swear words, only so many around a match are tri
 
 
 def pairings(
-    source: str, theirs: Sequence[Span], target: str, ours: Sequence[Span], meaning: "Meaning | None"
+    source: str,
+    theirs: Sequence[Span],
+    target: str,
+    ours: Sequence[Span],
+    taken: Sequence[Span],
+    meaning: "Meaning | None",
 ) -> list[tuple[Span, int]]:
-    """Pairs of one of `theirs`, which are in order, and a place in `ours`; the likeliest first."""
+    """Pairs of one of `theirs`, which are in order, and a place in `ours`; the likeliest first.
+
+    The parts `taken` of the target stand for other source words, and so translate none of `theirs`.
+    """
     places = [sum(span) / 2 / len(source) for span in theirs]
     distances = {}
     for place, span in enumerate(ours):
@@ -28,9 +36,9 @@ def pairings(
     if meaning is None or not distances:
         return sorted(distances, key=distances.__getitem__)
 
-    words = meaning.vectors(
-        list(dict.fromkeys(target[word.start : word.end] for word in segmented(target))) or [target]
-    )
+    covered = {at for start, end in taken for at in range(start, end)}
+    free = (target[start:end] for _, start, end in segmented(target) if start not in covered)
+    words = meaning.vectors(list(dict.fromkeys(free)) or [target])
     closeness = {}
     for (span, place), distance in distances.items():
         swearing, match = meaning.vectors([source[slice(*span)].lower(), target[slice(*ours[place])]])

@@ -77,7 +77,8 @@ class Strengths:
                 spare.append((start, end))
         ours = [(found[at].start, found[at].end) for at in unexplained]
         meaning = self._encoder.meaning if self._encoder.model and spare else None
-        for theirs, place in pairings(row.source, spare, row.target, ours, meaning):
+        taken = [(each.start, each.end) for each in found if each.reason]
+        for theirs, place in pairings(row.source, spare, row.target, ours, taken, meaning):
             if found[at := unexplained[place]].reason or theirs not in spare:
                 continue
             swearing, written = row.source[slice(*theirs)], row.target[slice(*ours[place])]

@@ -64,6 +64,13 @@ def test_a_mild_word_excuses_no_slur(code, frame, slur):
     assert (row.target_matches[0].source_words, row.target_matches[0].is_escalation) == ("idiot", True)
 
 
+def test_a_word_that_stands_for_one_swear_word_does_not_use_up_another():
+    source, target = "Fuck off. Burn in fucking hell.", "Fick dich. Brenn in der verdammten Hölle."
+    scorers = {"words": ["fick", "verdammten"], "source_scorer": toxcls.load("etox", words=["fuck", "fucking"])}
+    [row] = Comparer(src_lang="en", tgt_lang="de", **scorers).compare([source], [target])
+    assert (row.verdict, [each.source_words for each in row.target_matches]) == ("kept", ["Fuck", "fucking"])
+
+
 def test_an_insult_left_untranslated_is_not_deleted():
     row = compared("de", "He is a bastard.", "Er ist ein Bastard.", "depp")
     assert (row.verdict, [(each.start, each.end, each.reason) for each in row.target_matches]) == (
