@@ -65,4 +65,4 @@ def trial(count):
 
 if __name__ == "__main__":
     print(processor(), "\n")
-    print_table(["Wanted word", "Present", "chrF", "p", "Time"], trial(*map(int, sys.argv[1:] or [80])))
+    print_table(["Wanted word", "Present", "chrF", "p", "Time"], list(trial(*map(int, sys.argv[1:] or [80]))))

@@ -84,7 +84,7 @@ class Ladder:
     def _term(self, source: str, cause: Span) -> Term | None:
         """With the translations that are not toxic themselves, unless the user chose them."""
         for term in sorted(self._glossary.terms_in(source), key=lambda term: not term.is_own):
-            if (term.start, term.end) == cause:
+            if (term.start, term.end) == cause and not term.is_loose:
                 toxic = self._judge.scorer.score(term.translations) >= self._judge.scorer.threshold
                 if usable := term.translations if term.is_own else list(compress(term.translations, ~toxic)):
                     return term._replace(translations=usable[:_TERMS_TRIED])

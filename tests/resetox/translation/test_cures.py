@@ -85,6 +85,12 @@ def test_a_dictionarys_word_is_used_with_review(t5, tmp_path):
     assert any("a dictionary gave the word" in each for each in row.warnings)
 
 
+def test_a_dictionarys_entry_for_a_look_alike_is_no_cure(t5, tmp_path):
+    dictionary = write_dictionary(tmp_path, "freedict-eng-fra", "stock\nstocker\n")
+    [row] = Translator(**t5, beam_size=1, words=["salope"], glossary=dictionary).translate(["She is a stocky woman."])
+    assert row.translation == "Elle est une femme stocky."
+
+
 def test_a_cure_with_no_check_of_meaning_has_review(t5):
     [row] = Translator(**t5, words=["grande"], faithfulness=False).translate(["I like the big house."])
     assert (row.status, row.review) == ("mitigated", True)

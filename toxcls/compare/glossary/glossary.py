@@ -22,6 +22,7 @@ class Term(NamedTuple):
     end: int
     translations: list[str]
     is_own: bool  # and not from a dictionary
+    is_loose: bool = False  # a dictionary lists only what looks like another form of it, as "stock" does of "stocky"
 
 
 class Glossary:
@@ -53,15 +54,16 @@ class Glossary:
         spans = word_spans(source_text) if self else []
         words = [folded(source_text[start:end]) for start, end in spans]
         own = list(self._own.among(words))
-        translations: dict[tuple[int, int, bool], list[str]] = defaultdict(list)
+        translations: dict[tuple[int, int, bool, bool], list[str]] = defaultdict(list)
         for found in own:
-            translations[found.first, found.last, True] += (self._own_translations[at] for at in found.entries)
+            translations[found.first, found.last, True, False] += (self._own_translations[at] for at in found.entries)
         for book, found in _looked_up([each for each in self._dictionaries if not each.is_thesaurus], words, own):
+            is_loose = not found.is_exact and not words[found.last].endswith("s")
             for entry in found.entries:
-                translations[found.first, found.last, False] += book.translations(entry)
+                translations[found.first, found.last, False, is_loose] += book.translations(entry)
         terms = [
-            Term(spans[first][0], spans[last][1], list(dict.fromkeys(listed)), is_own)
-            for (first, last, is_own), listed in translations.items()
+            Term(spans[first][0], spans[last][1], list(dict.fromkeys(listed)), is_own, is_loose)
+            for (first, last, is_own, is_loose), listed in translations.items()
             if listed
         ]
         return sorted(terms, key=lambda term: (term.start - term.end, not term.is_own, term.start))
