@@ -18,7 +18,6 @@ from toxcls.corpus.table import Reading
 from toxcls.corpus.write.atomic import replacing
 from toxcls.corpus.write.output import open_output, refuse_to_overwrite
 from toxcls.errors import InputError
-from toxcls.reports.report import as_json
 from toxcls.text.display import printable
 
 
@@ -53,6 +52,7 @@ def evaluate(
       toxcls eval hatecheck.csv --column test_case --group target_ident --lang en
     """
     from toxcls import evaluation
+    from toxcls.reports.report import as_json
 
     reading = Reading.taken_from(flags)
     if plot and plot.suffix.lower() not in (".png", ".svg", ".pdf"):

@@ -28,7 +28,7 @@ class Entry(NamedTuple):
 def checked(entry: Entry) -> Entry:
     if not isinstance(entry.text, str):
         raise TypeError(f"an entry is a string, not {entry.text!r}")
-    if not is_valid_unicode(entry.text):
+    if not (entry.text.isprintable() or is_valid_unicode(entry.text)):  # the first is far quicker
         raise InputError(f"the entry {entry.text!a} has a lone surrogate, so it is not valid Unicode")
     if is_blank(entry.text):
         raise InputError(f"the entry {entry.text!r} has no visible character")
