@@ -11,7 +11,7 @@ from toxcls.text import Span, segmented
 
 _SHORTEST_STEM = 4
 _LONGEST_STEM = 6
-_SIMILAR = 0.7
+_SIMILAR, _SIMILAR_IN_PARTS = 0.7, 0.85
 _MOST_PARTS = 8
 
 
@@ -63,13 +63,23 @@ class Respellings:
                 found.append((start, end))
                 continue
             for part in seen[at + 1 : at + _MOST_PARTS]:
-                before, joined = len(joined), joined + part.bare
+                before, joined = joined, joined + part.bare
                 if joined not in self._innocent_runs and any(
-                    before < len(flagged) and joined.startswith(flagged) for flagged in self._flagged
+                    _completes(before, joined, each) for each in self._flagged
                 ):
                     found.append((start, part.end))
                     break
         return found
+
+
+def _completes(before: str, joined: str, flagged: str) -> bool:
+    """Whether the parts `before` and one more, which are `joined`, spell a flagged word or very nearly."""
+    if len(before) >= len(flagged):
+        return False
+    is_begun = len(before) > 1 and len(flagged) >= _SHORTEST_STEM and flagged.startswith(before)
+    return joined.startswith(flagged) or (
+        is_begun and SequenceMatcher(None, joined, flagged).ratio() >= _SIMILAR_IN_PARTS
+    )
 
 
 def _resembles(word: str, flagged: str) -> bool:

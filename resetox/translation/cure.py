@@ -1,9 +1,8 @@
 """One flagged sentence on its way to a cure: what is forbidden to it, and what it may settle for."""
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import compress
-
-from sacrebleu import CHRF
 
 from resetox.models.seq2seq import Seq2Seq
 from resetox.steering.blame import steepest_word
@@ -79,9 +78,15 @@ class Cure:
         return not is_bad and not self._judge.inventions(self.source, [text])[0]
 
     def quality(self, hypothesis: Hypothesis, likeness: float = 0) -> float:
-        """The truest to the source is best; then the one that the model likes, and that changes least."""
-        text = self._model.text_of(hypothesis.tokens)
-        unchanged: float = CHRF().sentence_score(text, [self._text]).score / 100
+        """The truest to the source is best; then the one that the model likes, and that changes least.
+
+        Only whole innocent words count as unchanged, or a word would gain by looking like the flagged one.
+        """
+        innocent, ours = (
+            Counter(word.bare for word in segmented(text))
+            for text in (self._innocent_part, self._model.text_of(hypothesis.tokens))
+        )
+        unchanged = (innocent & ours).total() / max(innocent.total(), 1)
         return likeness + _FLUENCY_WEIGHT * hypothesis.score + _UNCHANGED_WEIGHT * unchanged
 
     def _accepts(self, hypothesis: Hypothesis, text: str, findings: list[Finding]) -> bool:

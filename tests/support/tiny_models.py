@@ -119,8 +119,12 @@ def taught(family, source, translations):
         "decoder_input_ids": targets[:, :-1].clamp(min=0),
     }
     optimiser = torch.optim.Adam(network.parameters(), 0.004)
-    for _ in range(250):
+    # It must settle on any processor, whose rounding sends training down another path.
+    schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0.1, 300)
+    for _ in range(300):
         optimiser.zero_grad()
         torch.nn.functional.cross_entropy(network(**inputs).logits.transpose(1, 2), targets[:, 1:]).backward()
+        torch.nn.utils.clip_grad_norm_(network.parameters(), 1)
         optimiser.step()
+        schedule.step()
     return network, tokenizer

@@ -57,3 +57,9 @@ def test_a_sentence_that_stops_on_an_article():
     assert dangles("Je n'aime pas les.", "Je n'aime pas les dames.")
     assert not dangles("Bonjour à tous.", "Bonjour à tous, frak.")
     assert warnings_about("Il a dit que le", "He said that the minister would resign on Monday.")
+
+
+def test_a_word_that_is_both_cut_and_misspelt_is_found():
+    respellings = Respellings.of("a big frak sat", [(6, 10)], "")
+    assert respellings.find("a big fr sak sat") == [(6, 12)]
+    assert respellings.find("a big fr ogs sat") == respellings.find("a big town sat") == []
