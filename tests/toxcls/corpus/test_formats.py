@@ -103,7 +103,7 @@ def test_real_raw_files(data):
         ("a.jsonl", b'{"a": {"b": "x"}}\n{"a": {}}\n', "a.b", "line 2: there is no 'a.b'"),
         ("a.jsonl", b'{"a": {"b": "x"}}\n', "a", "nested key"),
         ("a.jsonl", b"[" * 100_000, "a", "line 1: nested too deeply"),
-        ("a.txt.gz", gzip.compress(b"some text\n" * 50)[:-9], None, "cannot read"),
+        ("a.txt.gz", gzip.compress(b"some text\n" * 50, mtime=0)[:-9], None, "cannot read"),
         ("a.txt.zst", b"\x28\xb5\x2f\xfdnonsense", None, "cannot read"),
         ("a.xlsx", b"not a workbook", None, "as xlsx"),
         ("a.parquet", b"not a table", None, "as Parquet"),
