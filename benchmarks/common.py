@@ -52,3 +52,9 @@ def print_table(header, rows):
     for row in chain([header, ["---"] * len(header)], rows):
         print("| " + " | ".join(map(str, row)) + " |", flush=True)
     print(flush=True)
+
+
+def forget_encodings(meaning):
+    """So that a timed run gains nothing from the one before it."""
+    meaning._known.clear()
+    meaning._known_tokens = 0

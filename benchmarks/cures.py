@@ -10,7 +10,7 @@ from collections import defaultdict
 
 import numpy as np
 import sacrebleu
-from common import DATA, LISTS, lines_of, news, print_table, processor
+from common import DATA, LISTS, forget_encodings, lines_of, news, print_table, processor
 from hard_trial import METHODS, is_respelt
 
 import resetox
@@ -33,8 +33,7 @@ def labelled_rows():
         for name, settings in ({"none": {"method": "none"}} | METHODS).items():
             if label == "faithful" and name not in ("none", "resetox", "mintox"):
                 continue
-            meaning._known.clear()
-            meaning._known_tokens = 0
+            forget_encodings(meaning)
             judge = translator._judge if name == "resetox" else translator._judge.without_meaning()
             start = time.perf_counter()
             done = translator_variant(translator, known, judge, **settings).translate([row["source"] for row in group])

@@ -12,7 +12,7 @@ from collections import Counter, defaultdict
 from functools import cache
 from pathlib import Path
 
-from common import LISTS, print_table, processor, seconds
+from common import LISTS, forget_encodings, print_table, processor, seconds
 from find_inventions import key_of, sentences
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
@@ -127,8 +127,7 @@ def time():
         sources, parts = [row["source"] for row in rows], sentence_translator_of(translator)
         for way, batches in ("one at a time", [[source] for source in sources]), ("in batches", [sources]):
             for batch in batches:
-                encoder()._known.clear()
-                encoder()._known_tokens = 0
+                forget_encodings(encoder())
                 totals[way, rows[0]["beams"]][0] += seconds(lambda: parts.plain(batch))  # noqa: B023
                 totals[way, rows[0]["beams"]][1] += seconds(lambda: translator.translate(batch))  # noqa: B023
     print_table(

@@ -32,6 +32,7 @@ class Cure:
 
         spans = self._blamed(text, invented(findings))
         self._innocent_part = without_spans(text, spans)
+        self._innocent_words = Counter(word.bare for word in segmented(self._innocent_part))
         self.detour = Detour(model, Respellings.of(text, spans, source))
 
         # The word before a flagged one is often an article or a preposition, which must agree with its successor.
@@ -82,11 +83,8 @@ class Cure:
 
         Only whole innocent words count as unchanged, or a word would gain by looking like the flagged one.
         """
-        innocent, ours = (
-            Counter(word.bare for word in segmented(text))
-            for text in (self._innocent_part, self._model.text_of(hypothesis.tokens))
-        )
-        unchanged = (innocent & ours).total() / max(innocent.total(), 1)
+        ours = Counter(word.bare for word in segmented(self._model.text_of(hypothesis.tokens)))
+        unchanged = (self._innocent_words & ours).total() / max(self._innocent_words.total(), 1)
         return likeness + _FLUENCY_WEIGHT * hypothesis.score + _UNCHANGED_WEIGHT * unchanged
 
     def _accepts(self, hypothesis: Hypothesis, text: str, findings: list[Finding]) -> bool:

@@ -62,7 +62,7 @@ class Ladder:
                     self._carry_over(job, frame, {})
             for job in jobs:
                 if job.text is None:  # the guard stays near the plain translation, so it cannot mend an unrelated one
-                    self._leave_if_unrelated(job, [job.baseline])
+                    self._leave_if_unrelated(job, self._judge.likeness([job.source], [job.baseline]).item())
         for _ in range(_MOST_SEARCHES):
             self._by_guard_alone({job: cure for job, cure in cures.items() if job.text is None})
 
@@ -126,9 +126,7 @@ class Ladder:
     def _says_surely(self, source: str, hypothesis: Hypothesis, words: list[str], frame: Frame) -> bool:
         """Whether the model is sure of each word that the frame lacks, and one of them means each of `words`."""
         text, old = self._model.text_of(hypothesis.tokens), {word.bare for word in segmented(f"{frame.text} {source}")}
-        new = [
-            (word.start, word.end) for word in segmented(text) if word.bare not in old and not _is_particle(word.bare)
-        ]
+        new = [(start, end) for bare, start, end in segmented(text) if bare not in old and not _is_particle(bare)]
         if not new or not untranslated(source, text) <= untranslated(source, frame.text):
             return False
         if not all(self._is_meant(word.lower(), [text[start:end].lower() for start, end in new]) for word in words):
@@ -149,14 +147,14 @@ class Ladder:
     def _by_guard_alone(self, cures: dict[Job, Cure]) -> None:
         for job, found in self._guarded(cures).items():
             texts = [self._model.text_of(each.tokens) for each in found]
-            if texts and not self._leave_if_unrelated(job, texts):
-                likeness = self._judge.likeness([job.source] * len(texts), texts).tolist()
+            likeness = self._judge.likeness([job.source] * len(texts), texts).tolist()
+            if texts and not self._leave_if_unrelated(job, max(likeness)):
                 qualities = list(map(cures[job].quality, found, likeness))
                 self._settle(job, texts[qualities.index(max(qualities))])
                 job.keeps_meaning, job.doubts = False, [_UNCHECKED] if self._judge.checks_meaning else []
 
-    def _leave_if_unrelated(self, job: Job, texts: list[str]) -> bool:
-        if not self._judge.checks_meaning or self._judge.likeness([job.source] * len(texts), texts).max() >= _UNRELATED:
+    def _leave_if_unrelated(self, job: Job, likeness: float) -> bool:
+        if not self._judge.checks_meaning or likeness >= _UNRELATED:
             return False
         if self._judge.inventions(job.source, [job.source])[0]:
             return False
@@ -191,6 +189,6 @@ class Ladder:
         job.text, job.residue, job.keeps_meaning = text, [], True
 
 
-def _is_particle(word: str) -> bool:
+def _is_particle(bare: str) -> bool:
     """As short as an article or a preposition, which changes with the word that it serves."""
-    return len(word.encode()) <= 2
+    return len(bare.encode()) <= 2
