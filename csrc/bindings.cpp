@@ -7,6 +7,7 @@
 #include <chrono>
 #include <optional>
 
+#include "classifier/quantize.h"
 #include "intrinsics.h"
 #include "matcher/searcher.h"
 #include "matcher/step_scorer.h"
@@ -313,6 +314,20 @@ class Steps {
   StepScorer scorer_;
 };
 
+void quantize(Array<float> values, Array<uint8_t> codes, Array<float> scales, const std::optional<Array<float>>& factors,
+              const std::optional<Array<float>>& bias) {
+  const py::ssize_t rows = values.shape(0), width = values.shape(1);
+  const bool gelu_fits = factors ? bias && factors->size() == rows && bias->size() == width : !bias;
+  if (codes.size() != rows * width || scales.size() != rows || !gelu_fits) throw py::value_error("the shapes differ");
+  float *from = values.mutable_data(), *found = scales.mutable_data();
+  uint8_t* to = codes.mutable_data();
+  py::gil_scoped_release unlocked;
+  for (py::ssize_t row = 0; row < rows; ++row) {
+    found[row] = quantize_row(from + row * width, width, factors ? factors->data()[row] : 1, bias ? bias->data() : nullptr,
+                              to + row * width);
+  }
+}
+
 }  // namespace
 }  // namespace toxcls
 
@@ -330,6 +345,9 @@ PYBIND11_MODULE(_native, module) {
     const std::vector<int64_t> edges = line_edges(data, newline);
     return Array<int64_t>(edges.size(), edges.data());
   });
+
+  module.def("quantize", &quantize, "values"_a.noconvert(), "codes"_a.noconvert(), "scales"_a.noconvert(),
+             "factors"_a = py::none(), "bias"_a = py::none());
 
   py::class_<Matcher>(module, "Matcher")
       .def(py::init<const py::list&, const std::vector<float>&, const std::vector<bool>&, bool, py::function, size_t>(),

@@ -7,6 +7,14 @@ UNICODE_VERSION: str
 
 def is_blank(text: str, /) -> bool: ...
 def line_edges(data: bytes, newline: str, /) -> NDArray[np.int64]: ...
+def quantize(
+    values: NDArray[np.float32],
+    codes: NDArray[np.uint8],
+    scales: NDArray[np.float32],
+    factors: NDArray[np.float32] | None = None,
+    bias: NDArray[np.float32] | None = None,
+) -> None:
+    """Fills `codes`, and a scale for each row. With `factors`, `values` first become GELU(values * factors + bias)."""
 
 class Matcher:
     def __init__(

@@ -1,4 +1,4 @@
-"""The fast mode: the large matrix products in 16 bits, and sums, norms and the head in 32."""
+"""The fast modes: the large matrix products in 16 or 8 bits, and sums, norms and the head in 32."""
 
 from typing import Any
 
@@ -6,14 +6,17 @@ import torch
 from torch import Tensor, nn
 
 from toxcls.errors import InputError
+from toxcls.neural import int8
 
-PRECISIONS = "auto", "float32", "bfloat16", "float16"
+PRECISIONS = "auto", "float32", "bfloat16", "float16", "int8"
 _SMALLEST_LOWERED = 256 * 256  # weights; a smaller product gains nothing
 
 
 def choose_precision(name: str, device: torch.device, config: Any) -> str:
     if name not in PRECISIONS:
         raise InputError(f"precision must be one of {', '.join(PRECISIONS)}, not {name!r}")
+    if name == "int8":
+        int8.check_device(device)
     if name != "auto":
         return name
     if device.type == "cpu":
@@ -45,9 +48,12 @@ def lower_precision(network: Any, precision: str) -> Any:
     """Only the layers of the repeated blocks are lowered."""
     if precision == "float32":
         return network
+    if precision == "int8" and int8.Int8Bert.fits(network):
+        return int8.Int8Bert(network)
     blocks = [module for module in network.modules() if isinstance(module, nn.ModuleList)]
     for parent in dict.fromkeys(module for block in blocks for module in block.modules()):
         for name, layer in list(parent.named_children()):
             if type(layer) is nn.Linear and layer.weight.numel() >= _SMALLEST_LOWERED:
-                setattr(parent, name, _Lowered(layer, getattr(torch, precision)))
+                is_int8 = precision == "int8"
+                setattr(parent, name, int8.Int8Linear(layer) if is_int8 else _Lowered(layer, getattr(torch, precision)))
     return network

@@ -13,7 +13,7 @@ from toxcls.neural.precision import choose_precision, lower_precision
 
 Forward = Callable[[Any, Tensor, Tensor], Tensor]
 
-_CPU_TOKENS, _GPU_TOKENS = 2048, 65_536  # a CPU is quickest while the activations fit its cache
+_CPU_TOKENS, _INT8_TOKENS, _GPU_TOKENS = 2048, 512, 65_536  # a CPU is quickest while the activations fit its cache
 _FREE_PADDING = 64  # tokens that cost a CPU less than one more call does
 
 
@@ -24,7 +24,8 @@ class Runner:
         self.precision = choose_precision(precision, device, network.config)
         self._network = lower_precision(network.float().eval().requires_grad_(False), self.precision).to(device)
         self._forward, self._padding, self._device = forward, padding, device
-        self._budget = budget or (_CPU_TOKENS if device.type == "cpu" else _GPU_TOKENS)
+        on_cpu = _INT8_TOKENS if self.precision == "int8" else _CPU_TOKENS
+        self._budget = budget or (on_cpu if device.type == "cpu" else _GPU_TOKENS)
         self._graphs = Graphs(self._call, padding) if device.type == "cuda" else None
 
     def run(self, sequences: Sequence[list[int]], progress: Callable[[int], object]) -> NDArray[np.float32]:

@@ -1,0 +1,41 @@
+// Which vector instructions this processor has. Wheels are built for any, so kernels are chosen at run time.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#if defined(__GNUC__) && defined(__x86_64__)
+#define TOXCLS_X86 1
+#define TOXCLS_FOR_AVX2 __attribute__((target("avx2,fma")))
+#define TOXCLS_FOR_AVX512 __attribute__((target("avx512f,avx512bw,avx512vl,avx512vnni,avx2,fma")))
+#elif defined(__GNUC__) && defined(__aarch64__)
+#define TOXCLS_NEON 1
+#endif
+
+// For a kernel's entry: the plain C++ that it calls is compiled again inside it, with its instructions.
+#ifdef __GNUC__
+#define TOXCLS_WHOLE __attribute__((flatten))
+#else
+#define TOXCLS_WHOLE
+#endif
+
+namespace toxcls {
+
+// The best comes first, and "plain" last.
+inline std::vector<std::string> instruction_sets() {
+  std::vector<std::string> names;
+#ifdef TOXCLS_X86
+  __builtin_cpu_init();
+  if (__builtin_cpu_supports("avx512vnni") && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl")) {
+    names.push_back("avx512");
+  }
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) names.push_back("avx2");
+#endif
+#ifdef TOXCLS_NEON
+  names.push_back("neon");
+#endif
+  names.push_back("plain");
+  return names;
+}
+
+}  // namespace toxcls
