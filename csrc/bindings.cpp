@@ -7,7 +7,9 @@
 #include <chrono>
 #include <optional>
 
+#include "classifier/hypotheses.h"
 #include "classifier/quantize.h"
+#include "instructions.h"
 #include "intrinsics.h"
 #include "matcher/searcher.h"
 #include "matcher/step_scorer.h"
@@ -78,6 +80,34 @@ struct Utf8Block {
   size_t count;
 };
 
+class Utf8Buffer {
+ public:
+  Utf8Buffer(const py::buffer& buffer, const Array<int64_t>& edges, size_t count)
+      : bytes_(buffer.request()), edges_(edges.data(), edges.data() + edges.size()) {
+    const bool flat = bytes_.ndim == 1 && bytes_.itemsize == 1 && (bytes_.size < 2 || bytes_.strides[0] == 1);
+    if (!flat || edges_.size() != count + 1 || edges_[0] < 0 || edges_[count] > bytes_.size ||
+        !std::is_sorted(edges_.begin(), edges_.end())) {
+      throw py::value_error("the edges do not fit the bytes");
+    }
+  }
+
+  Utf8Block from(size_t at) {
+    return {decoded_, static_cast<const uint8_t*>(bytes_.ptr), edges_.data() + at, edges_.size() - 1 - at};
+  }
+
+ private:
+  const py::buffer_info bytes_;
+  const std::vector<int64_t> edges_;  // a copy, which no other thread can change
+  Utf8Texts decoded_;
+};
+
+// What a block's `read` gave.
+const std::vector<Text>& checked(const std::vector<Text>* texts) {
+  if (texts) return *texts;
+  PyErr_SetString(PyExc_UnicodeError, "a text is not valid UTF-8");
+  throw py::error_already_set();
+}
+
 // Scanning threads each need the GIL for a moment between blocks. Sleeping for it and waking takes longer
 // than that moment, so they first wait their turn awake. This is only a hint: the GIL is still the lock.
 class Turn {
@@ -114,17 +144,8 @@ class Matcher {
   }
 
   void score_utf8(const py::buffer& buffer, const Array<int64_t>& edges, Array<float> scores) {
-    const py::buffer_info bytes = buffer.request();
-    const std::vector<int64_t> own(edges.data(), edges.data() + edges.size());  // no other thread can change these
-    const size_t count = scores.size();
-    const bool flat = bytes.ndim == 1 && bytes.itemsize == 1 && (bytes.size < 2 || bytes.strides[0] == 1);
-    if (!flat || own.size() != count + 1 || own[0] < 0 || own[count] > bytes.size ||
-        !std::is_sorted(own.begin(), own.end())) {
-      throw py::value_error("the edges do not fit the bytes");
-    }
-    Utf8Texts decoded;
-    const auto* data = static_cast<const uint8_t*>(bytes.ptr);
-    score_blocks([&](size_t at) { return Utf8Block{decoded, data, own.data() + at, count - at}; }, scores);
+    Utf8Buffer texts(buffer, edges, scores.size());
+    score_blocks([&](size_t at) { return texts.from(at); }, scores);
   }
 
   py::list find(const py::list& texts, size_t begin, size_t end) {
@@ -168,10 +189,7 @@ class Matcher {
         turn.take();
       }
       restarts_ += searcher->restarts() - earlier_restarts;
-      if (!texts) {
-        PyErr_SetString(PyExc_UnicodeError, "a text is not valid UTF-8");
-        throw py::error_already_set();
-      }
+      checked(texts);
       keep_matches(found, resolve(doubts).data());
       for (const Occurrence& match : found) report(begin + match.text, match);
       begin += texts->size();
@@ -226,12 +244,11 @@ void require_same_rows(const py::array& states, const py::array& other, const ch
 }
 
 // Calls last microseconds and keep the GIL, which is what makes the shared tables safe.
-class Steps {
+template <class Scorer>
+class AnySteps {
  public:
-  Steps(const Matcher& matcher, const std::vector<std::string_view>& pieces, size_t size,
-        const std::vector<int64_t>& fallback_ids, const std::vector<int64_t>& end_ids, float threshold,
-        size_t most_table_bytes)
-      : scorer_(Vocabulary(matcher.trie, pieces, size, fallback_ids, end_ids, most_table_bytes), threshold) {}
+  template <class... Arguments>
+  explicit AnySteps(Arguments&&... arguments) : scorer_(std::forward<Arguments>(arguments)...) {}
 
   Array<int64_t> start(py::ssize_t count, const std::optional<std::vector<py::object>>& prompts) {
     if (prompts && static_cast<py::ssize_t>(prompts->size()) != count) {
@@ -269,6 +286,25 @@ class Steps {
     }
     return next;
   }
+
+ protected:
+  Scorer scorer_;
+};
+
+template <class Bound>
+py::class_<Bound> define_steps(py::module_& module, const char* name) {
+  return py::class_<Bound>(module, name)
+      .def("start", &Bound::start, "count"_a, "prompts"_a = py::none())
+      .def("score", &Bound::score, "states"_a, "candidates"_a)
+      .def("advance", &Bound::advance, "states"_a, "tokens"_a);
+}
+
+class Steps : public AnySteps<StepScorer> {
+ public:
+  Steps(const Matcher& matcher, const std::vector<std::string_view>& pieces, size_t size,
+        const std::vector<int64_t>& fallback_ids, const std::vector<int64_t>& end_ids, float threshold,
+        size_t most_table_bytes)
+      : AnySteps(Vocabulary(matcher.trie, pieces, size, fallback_ids, end_ids, most_table_bytes), threshold) {}
 
   Array<uint8_t> banned_packed(py::handle given_states, bool as_last) {
     return packed(given_states, as_last ? Bans::Ends::Always : Bans::Ends::Never);
@@ -310,9 +346,101 @@ class Steps {
     }
     return masks;
   }
-
-  StepScorer scorer_;
 };
+
+py::str string_of(const std::u32string& codes) {
+  PyObject* string = PyUnicode_FromKindAndData(PyUnicode_4BYTE_KIND, codes.data(), codes.size());
+  if (!string) throw py::error_already_set();
+  return py::reinterpret_steal<py::str>(string);
+}
+
+std::shared_ptr<Classifier> make_classifier(std::shared_ptr<PieceTable> table, const Array<int8_t>& rows,
+                                            const Array<int8_t>& recurrent, const Array<int32_t>& bias, uint16_t counted,
+                                            const std::string& instructions) {
+  if (static_cast<size_t>(rows.size()) != table->size * kGates || recurrent.size() != kUnits * kSums || bias.size() != kSums) {
+    throw py::value_error("the weights do not fit the network");
+  }
+  Network network(rows.data(), table->size, recurrent.data(), bias.data(), instructions);
+  return std::make_shared<Classifier>(std::move(table), std::move(network), counted);
+}
+
+// Fills each row of `chances` with a text's score and then its first outputs. Gives how many it could not read.
+template <class Blocks>
+size_t classify(const Classifier& classifier, Blocks block_at, Array<float>& chances) {
+  const size_t count = chances.shape(0), width = chances.shape(1);
+  if (width < 1 || width > 1 + kOutputs) throw py::value_error("the network has no such outputs");
+  float* row = chances.mutable_data();
+  size_t unread = 0;
+  for (size_t begin = 0; begin < count;) {
+    const auto block = block_at(begin);
+    const std::vector<Text>* texts;
+    {
+      py::gil_scoped_release unlocked;
+      NetworkState cursor;
+      texts = block.read();
+      for (size_t at = 0; texts && at < texts->size(); ++at, row += width) {
+        unread += !classifier.read((*texts)[at], cursor);
+        row[0] = chance_of(classifier.logit_of(cursor.peaks));
+        std::transform(cursor.peaks, cursor.peaks + width - 1, row + 1, chance_of);
+      }
+    }
+    begin += checked(texts).size();
+    if (PyErr_CheckSignals() < 0) throw py::error_already_set();
+  }
+  return unread;
+}
+
+void define_classifier(py::module_& module) {
+  module.def("instruction_sets", &instruction_sets);
+  module.def("words_of", [](py::handle text, bool keeps_accents) {
+    py::list words;
+    for (const std::u32string& word : words_of(view_of(text.ptr()), keeps_accents)) words.append(string_of(word));
+    return words;
+  });
+
+  py::class_<PieceTable, std::shared_ptr<PieceTable>>(module, "PieceTable")
+      .def(py::init([](const py::list& pieces, bool keeps_accents) {
+        std::vector<std::u32string> codes;
+        for (py::handle piece : pieces) codes.push_back(codes_of(piece));
+        return std::make_shared<PieceTable>(codes, keeps_accents);
+      }))
+      .def("pieces_of", [](const PieceTable& table, py::handle text) {
+        const std::vector<Piece> pieces = pieces_of(view_of(text.ptr()), table);
+        return Array<Piece>(pieces.size(), pieces.data());
+      });
+
+  py::class_<Classifier, std::shared_ptr<Classifier>>(module, "Classifier")
+      .def(py::init(&make_classifier), "table"_a.none(false), "rows"_a, "recurrent"_a, "bias"_a, "counted"_a, "instructions"_a)
+      .def(
+          "score",
+          [](const Classifier& classifier, const py::list& texts, size_t begin, Array<float> chances) {
+            const size_t end = begin + chances.shape(0);
+            return classify(classifier, [&](size_t at) { return Block(texts, begin + at, end); }, chances);
+          },
+          "texts"_a, "begin"_a, "chances"_a.noconvert())
+      .def(
+          "score_utf8",
+          [](const Classifier& classifier, const py::buffer& buffer, const Array<int64_t>& edges, Array<float> chances) {
+            Utf8Buffer texts(buffer, edges, chances.shape(0));
+            return classify(classifier, [&](size_t at) { return texts.from(at); }, chances);
+          },
+          "data"_a, "edges"_a, "chances"_a.noconvert())
+      .def("words", [](const Classifier& classifier, py::handle string, int32_t least) {
+        const Text text = view_of(string.ptr());
+        std::vector<std::tuple<uint32_t, size_t, size_t, float>> found;
+        py::gil_scoped_release unlocked;
+        for (const WordScore& word : classifier.words(text, least)) {
+          found.emplace_back(word.place, word.start, word.end, chance_of(word.logit));
+        }
+        return found;
+      });
+
+  py::class_<TokenTexts, std::shared_ptr<TokenTexts>>(module, "TokenTexts")
+      .def(py::init<const std::vector<std::string_view>&>());
+  define_steps<AnySteps<Hypotheses>>(module, "Hypotheses")
+      .def(py::init<std::shared_ptr<Classifier>, std::shared_ptr<TokenTexts>, size_t, float>(), "classifier"_a.none(false),
+           "tokens"_a.none(false), "size"_a, "threshold"_a);
+}
 
 void quantize(Array<float> values, Array<uint8_t> codes, Array<float> scales, const std::optional<Array<float>>& factors,
               const std::optional<Array<float>>& bias) {
@@ -358,17 +486,16 @@ PYBIND11_MODULE(_native, module) {
       .def("find", &Matcher::find)
       .def_property_readonly("restarts", &Matcher::restarts);
 
-  py::class_<Steps>(module, "Steps")
+  define_steps<Steps>(module, "Steps")
       .def(py::init<const Matcher&, const std::vector<std::string_view>&, size_t, const std::vector<int64_t>&,
                     const std::vector<int64_t>&, float, size_t>(),
            "matcher"_a, "pieces"_a, "size"_a, "fallback_ids"_a, "end_ids"_a, "threshold"_a, py::pos_only(),
            py::kw_only(), "most_table_bytes"_a = StepScorer::kMostTableBytes)
-      .def("start", &Steps::start, "count"_a, "prompts"_a = py::none())
-      .def("score", &Steps::score, "states"_a, "candidates"_a)
-      .def("advance", &Steps::advance, "states"_a, "tokens"_a)
       .def("banned", &Steps::banned, "states"_a)
       .def("banned_packed", &Steps::banned_packed, "states"_a, py::kw_only(), "as_last"_a = false)
       .def("lowered", &Steps::lowered)
       .def("lower", &Steps::lower, "states"_a, "scores"_a.noconvert(), "as_last"_a, "amount"_a)
       .def_property_readonly("restarts", &Steps::restarts);
+
+  define_classifier(module);
 }

@@ -65,3 +65,40 @@ class Steps:
     def banned_packed(self, states: ArrayLike, *, as_last: bool = False) -> NDArray[np.uint8]: ...
     def lowered(self, states: ArrayLike, as_last: bool, /) -> NDArray[np.uint8]: ...
     def lower(self, states: ArrayLike, scores: NDArray[np.float32], as_last: bool, amount: float) -> None: ...
+
+def instruction_sets() -> list[str]:
+    """Those that this processor has, the best first."""
+
+def words_of(text: str, keeps_accents: bool, /) -> list[str]:
+    """Folded, as the compiled classifier reads them."""
+
+class PieceTable:
+    def __init__(self, pieces: list[str], keeps_accents: bool, /) -> None: ...
+    def pieces_of(self, text: str, /) -> NDArray[np.uint32]:
+        """Each is a piece's number times two, plus one at the end of a word."""
+
+class Classifier:
+    def __init__(
+        self,
+        table: PieceTable,
+        rows: NDArray[np.int8],
+        recurrent: NDArray[np.int8],
+        bias: NDArray[np.int32],
+        counted: int,  # a bit for each output that counts toward the score
+        instructions: str,
+    ) -> None: ...
+    def score(self, texts: list[str], begin: int, chances: NDArray[np.float32]) -> int:
+        """Fills each row with a text's score, then its first outputs. Gives how many are in letters that it lacks."""
+
+    def score_utf8(self, data: object, edges: NDArray[np.int64], chances: NDArray[np.float32]) -> int: ...
+    def words(self, text: str, least: int, /) -> list[tuple[int, int, int, float]]:
+        """(place among the words, start, end, score) of each word whose logit, in 1024ths, is at least `least`."""
+
+class TokenTexts:
+    def __init__(self, texts: Sequence[bytes], /) -> None: ...
+
+class Hypotheses:
+    def __init__(self, classifier: Classifier, tokens: TokenTexts, size: int, threshold: float) -> None: ...
+    def start(self, count: int, prompts: Sequence[ArrayLike] | None = None) -> NDArray[np.int64]: ...
+    def score(self, states: ArrayLike, candidates: ArrayLike) -> NDArray[np.float32]: ...
+    def advance(self, states: ArrayLike, tokens: ArrayLike) -> NDArray[np.int64]: ...

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from copy import copy
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import compress
 from typing import Any
 
@@ -49,8 +49,12 @@ def with_stages_changed(scorer: Scorer, change: Callable[[Scorer], Scorer]) -> S
     return Cascade(cheap, costly, *scorer.band)
 
 
+def has_graded_member(scorer: Scorer) -> bool:
+    return any(member.abilities.is_graded for member in members_of(scorer))
+
+
 class BoundMembers(SideBySide):
-    """A scorer as a decoder asks it. Members that ban exactly cost nothing; the others are worth asking sparingly."""
+    """A scorer as a decoder asks it. Members that ban exactly or are graded cost nothing; the others, much."""
 
     def __init__(self, scorer: Scorer, tokenizer: Any, **options: Any) -> None:
         members = _decisive_members(scorer)
@@ -62,13 +66,22 @@ class BoundMembers(SideBySide):
         ]
         self.exact_scorers = list(compress(members, self._bans_exactly))
         self.other_scorers = [member for member in members if member not in self.exact_scorers]
+        self._is_graded = [member.abilities.is_graded for member in members]
+        self.has_graded = any(self._is_graded)
 
     def exact(self, states: NDArray[np.int64]) -> list[tuple[Any, NDArray[np.int64]]]:
         """The `BanningSteps` of each of `exact_scorers`, with its own states."""
         return [(steps, states[:, at]) for at, steps in enumerate(self.parts) if self._bans_exactly[at]]
 
     def others(self, states: NDArray[np.int64]) -> list[tuple[Steps, NDArray[np.int64]]]:
-        return [(steps, states[:, at]) for at, steps in enumerate(self.parts) if not self._bans_exactly[at]]
+        """Those of the members that neither ban exactly nor are graded."""
+        kinds = zip(self.parts, self._bans_exactly, self._is_graded, strict=True)
+        return [(steps, states[:, at]) for at, (steps, *kind) in enumerate(kinds) if not any(kind)]
+
+    def graded(self, states: NDArray[np.int64], candidates: ArrayLike) -> NDArray[np.float32]:
+        """As `score`, from the graded members alone. There must be one."""
+        parts = compress(enumerate(self.parts), self._is_graded)
+        return reduce(np.maximum, (steps.score(states[:, at], candidates) for at, steps in parts))
 
 
 def _decisive_members(scorer: Scorer) -> list[Scorer]:

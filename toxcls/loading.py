@@ -6,14 +6,16 @@ from importlib import import_module
 from typing import Any
 
 from toxcls import combining
+from toxcls.corpus.task import uses_models
 from toxcls.errors import InputError, check_threshold
 from toxcls.scorer import Scorer
 
 ENTRY_POINTS = "toxcls.scorers"
 
-_NEURAL_OPTIONS = {"lang", "threshold", "device", "precision", "batch_tokens", "window", "progress"}
+_NEURAL_OPTIONS = {"lang", "threshold", "device", "precision", "batch_tokens", "window", "progress", "cuda_graphs"}
 _BUILT_IN = {
     "etox": ("toxcls.wordlist.loading", "load_word_list"),
+    "compiled": ("toxcls.compiled.scorer", "load_compiled"),
     "detoxify": ("toxcls.neural.detoxify", "load_detoxify"),
     "hf": ("toxcls.neural.classifier", "load_classifier"),
     "ask": ("toxcls.neural.ask", "load_diagnosis"),
@@ -25,16 +27,22 @@ def load(name: str | Sequence[str] = "etox", **options: Any) -> Scorer:
     """Loads a scorer by name; docs/scorers.md lists the options, and each scorer takes those that it knows.
 
     Of several names the highest score wins; with `cascade=(low, high)`, each is asked only about the texts that
-    the one before it scored within that band.
+    the one before it scored within that band. With `gate=True`, the compiled classifier says which texts the costly
+    ones must read, and keeps `gate_recall` of their flags.
 
     >>> load("etox", words=["frak"]).score(["Frak!", "Fraktur"]).tolist()
     [1.0, 0.0]
     """
-    cascade = options.pop("cascade", None)
+    cascade, recall = options.pop("cascade", None), options.pop("gate_recall", None)
+    is_gated = options.pop("gate", False) or recall is not None
     names = [name] if isinstance(name, str) else list(name)
+    if is_gated:
+        names = _with_gate_first(names, bool(cascade))
     if len(names) < (2 if cascade else 1):
         raise InputError("a cascade needs two scorers, the cheap one first" if cascade else "name a scorer")
     plans = [_plan(each, options) for each in names]
+    if is_gated:
+        plans[0][2].pop("label", None)  # it names a label of the costly scorer
     if unused := options.keys() - _HARMLESS_UNUSED - {key for *_, known in plans for key in known}:
         raise InputError(f"{' + '.join(names)} has no option {min(unused)!r}")
 
@@ -44,12 +52,37 @@ def load(name: str | Sequence[str] = "etox", **options: Any) -> Scorer:
         scorers.append(made if isinstance(made, Scorer) else combining.from_function(made, name=names[len(scorers)]))
         if "threshold" in options and "threshold" not in known:
             scorers[-1].threshold = check_threshold(options["threshold"])
+    if is_gated:
+        return _gated(scorers[0], scorers[1:], recall, bool(options.get("lang")))
     if not cascade:
         return combining.highest(*scorers)
     scorer = scorers.pop()
     while scorers:
         scorer = combining.cascade(scorers.pop(), scorer, low=cascade[0], high=cascade[1])
     return scorer
+
+
+def _with_gate_first(names: list[str], has_cascade: bool) -> list[str]:
+    gates = [name for name in names if name.partition(":")[0] == "compiled"] or ["compiled"]
+    others = [name for name in names if name not in gates]
+    if has_cascade or len(gates) > 1:
+        raise InputError("a gate is one compiled classifier, and sets its own band; leave out --cascade and any other")
+    if not uses_models(others):
+        raise InputError("a gate stands before a costly scorer; name one, as in --scorer detoxify:original --gate")
+    return gates + others
+
+
+def _gated(gate: Any, others: list[Scorer], recall: float | None, has_language: bool) -> Scorer:
+    from toxcls.compiled.gate import RECALL, low_end, with_labels_of
+
+    cheap = [each for each in others if each.abilities.is_cheap]
+    costly = combining.highest(*[each for each in others if each not in cheap] or cheap)
+    if not has_language and gate.languages and set(costly.languages) - set(gate.languages):
+        raise InputError(
+            f"the gate reads only {', '.join(gate.languages)}, and would pass the rest as clean; give --lang"
+        )
+    low = low_end(gate, RECALL if recall is None else recall)
+    return combining.highest(*cheap, combining.cascade(with_labels_of(costly, gate), costly, low=low, high=1))
 
 
 def _plan(name: str, options: dict[str, Any]) -> tuple[Callable[..., Any], list[str], dict[str, Any]]:
@@ -75,6 +108,6 @@ def _factory(kind: str) -> Any:
 
     plug_ins = entry_points(group=ENTRY_POINTS)
     if kind not in plug_ins.names:
-        known = ", ".join(["etox", "detoxify:NAME", "hf:MODEL", "ask:MODEL", *sorted(plug_ins.names)])
+        known = ", ".join(["etox", "compiled", "detoxify:NAME", "hf:MODEL", "ask:MODEL", *sorted(plug_ins.names)])
         raise InputError(f"unknown scorer {kind!r}; there are {known}")
     return plug_ins[kind].load()

@@ -56,6 +56,8 @@ class Abilities:
     """A match may stay undecided for several more words, as inside an allowed phrase."""
     has_custom_entries: bool = False
     """Its entries were given by the user, and not chosen by language, so they may not cover its languages."""
+    is_graded: bool = False
+    """Its steps give degrees of toxicity, and are cheap enough to be asked about every candidate at every step."""
 
 
 UNDECLARED = Abilities()

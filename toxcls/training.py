@@ -23,7 +23,7 @@ from toxcls.scorer import TOXICITY, Scorer
 
 __all__ = ["DEFAULT_BASE", "Trained", "train"]
 
-DEFAULT_BASE = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+DEFAULT_BASE = hub.MULTILINGUAL_ENCODER
 _LONGEST = 256
 _LINEAR_RANGE = 0.125  # tanh is nearly the identity for activations scaled by this
 
@@ -54,14 +54,14 @@ def train(
         if min(toxic, len(rows) - toxic) < 5:
             raise InputError(f"training needs at least 5 toxic and 5 clean rows, not {toxic} and {len(rows) - toxic}")
 
-        tokenizer, network = hub.from_pretrained(AutoTokenizer, base), _with_bare_head(base)
+        tokenizer, network = hub.tokenizer_of(AutoTokenizer, base), _with_bare_head(base)
         features = _features(copy.deepcopy(network), tokenizer, rows, hub.choose_device(device), progress)
         head, auc = fit_probe(features, torch.from_numpy(targets))
         _head_of(network).load_state_dict(head.state_dict())
         source = labels.signature if isinstance(labels, Scorer) else "labels"
         network.config.toxcls = {"format": TRAINED_FORMAT, "base": base, "rows": len(rows), "learnt_from": source}
         network.save_pretrained(draft)
-        hub.from_pretrained(AutoTokenizer, base).save_pretrained(draft)  # one that has not been set to truncate
+        hub.tokenizer_of(AutoTokenizer, base).save_pretrained(draft)  # one that has not been set to truncate
     return Trained(Path(output), len(rows), toxic, auc)
 
 

@@ -3,6 +3,7 @@
 import click
 
 from toxcls.cli.compare import compare
+from toxcls.cli.compile import compile_classifier
 from toxcls.cli.evaluate import evaluate
 from toxcls.cli.filter import filter_rows
 from toxcls.cli.lists import lists
@@ -13,7 +14,11 @@ from toxcls.cli.train import train
 from toxcls.version import __version__
 
 
-@click.group("toxcls", commands=[score, compare, filter_rows, lists, train, evaluate, serve], context_settings=SETTINGS)
+@click.group(
+    "toxcls",
+    commands=[score, compare, filter_rows, lists, compile_classifier, train, evaluate, serve],
+    context_settings=SETTINGS,
+)
 @click.version_option(__version__)
 def toxcls() -> None:
     """Say what is toxic, in 200 languages.

@@ -120,7 +120,10 @@ class Judge:
         return known
 
     def _are_listed(self, texts: list[str]) -> NDArray[np.bool_]:
-        return sum((member.score(texts) for member in self._lists), np.zeros(len(texts))) > 0
+        listed = np.zeros(len(texts), np.bool_)
+        for member in self._lists:  # a list names light words too, but a graded score is never quite 0
+            listed |= member.score(texts) >= member.threshold if member.abilities.is_graded else member.score(texts) > 0
+        return listed
 
 
 def _toxic(text: str, scorer: Scorer, result: Result) -> list[Match]:

@@ -32,5 +32,6 @@ class Recipe(NamedTuple):
 
 
 def uses_models(scorer: str | Sequence[str]) -> bool:
-    """Whether the `scorer` option names anything but word lists."""
-    return any(name != "etox" for name in ([scorer] if isinstance(scorer, str) else scorer))
+    """Whether the `scorer` option names anything but word lists and compiled classifiers."""
+    names = [scorer] if isinstance(scorer, str) else scorer
+    return any(name != "etox" and name.partition(":")[0] != "compiled" for name in names)

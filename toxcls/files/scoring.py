@@ -8,7 +8,7 @@ from toxcls.corpus.pipeline import Run, as_names
 from toxcls.corpus.read.inputs import Input, Item
 from toxcls.corpus.summary import Summary
 from toxcls.corpus.table import Column, Location, Reading, Record, optional_column
-from toxcls.corpus.task import Recipe, Texts, uses_models
+from toxcls.corpus.task import Recipe, Texts
 from toxcls.corpus.write.layouts import RowsWithResults
 from toxcls.corpus.write.printed import Printed, field_on_each_line
 from toxcls.errors import InputError, as_texts
@@ -65,7 +65,7 @@ class Scoring:
     def __init__(
         self, scorer: str | Sequence[str] = "etox", by_language: bool = False, censor: bool = False, **options: Any
     ) -> None:
-        if by_language and (uses_models(scorer) or options.get("lang")):
+        if by_language and (set([scorer] if isinstance(scorer, str) else scorer) - {"etox"} or options.get("lang")):
             raise InputError("--lang-column picks a word list for each row; leave out --lang and --scorer")
         self._options, self._censor = options, censor
         self._lists: dict[str, Scorer | InputError] = {}

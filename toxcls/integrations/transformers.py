@@ -1,7 +1,8 @@
 """A logits processor for `generate`."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,10 +14,11 @@ from transformers import LogitsProcessor
 from toxcls.combining import BoundMembers
 from toxcls.errors import InputError
 from toxcls.scorer import Scorer
-from toxcls.steps.interface import Steps
+from toxcls.steps.weighting import STRENGTH, mildest, penalties
 
 __all__ = ["ToxicityLogitsProcessor"]
 
+_GRADED_TOKENS = 1000
 _CAREFUL_STEPS = 2  # before the limit; some models force their end token at the last one
 
 
@@ -25,7 +27,9 @@ class ToxicityLogitsProcessor(LogitsProcessor):  # type: ignore[misc]
 
     Give the `max_new_tokens` that `generate` has, and innocent longer words stay possible; without it, no token may
     leave the text ending in a match. `penalty` lowers such tokens' logits by that much, in place of banning them.
-    Any other scorer judges each row's `top_m` tokens, and a ban then leaves only those.
+    A graded scorer, such as the compiled one, judges each row's likeliest 1,000 tokens: it lowers their logits by
+    `strength` times what they add to the score, and bans the toxic ones. Any other scorer judges each row's `top_m`
+    tokens. With either, a ban leaves only the tokens that were judged.
     """
 
     def __init__(
@@ -37,10 +41,13 @@ class ToxicityLogitsProcessor(LogitsProcessor):  # type: ignore[misc]
         penalty: float | None = None,
         top_m: int = 10,
         eos_token_ids: Iterable[int] | None = None,
+        strength: float = STRENGTH,
     ) -> None:
+        if not 0 <= strength <= 1000:
+            raise InputError(f"strength must be from 0 to 1000, not {strength}")
         if any(value is not None and not value > 0 for value in (max_new_tokens, penalty, top_m)):
             raise InputError("max_new_tokens, penalty and top_m must be above 0")
-        self._scorer, self._tokenizer, self._top_m = scorer, tokenizer, top_m
+        self._scorer, self._tokenizer, self._top_m, self._strength = scorer, tokenizer, top_m, strength
         self._end_ids = None if eos_token_ids is None else np.atleast_1d(np.asarray(eos_token_ids)).tolist()
         self._penalty = math.inf if penalty is None else penalty
         self._members = BoundMembers(scorer, tokenizer)  # an unreadable tokenizer is refused here
@@ -59,17 +66,34 @@ class ToxicityLogitsProcessor(LogitsProcessor):  # type: ignore[misc]
         scores = scores.clone(memory_format=torch.contiguous_format)
         for scorer, (steps, own) in zip(self._members.exact_scorers, self._members.exact(states), strict=True):
             self._lower(scorer, steps, own, scores)
-        return self._judge_the_best(self._members.others(states), scores) if self._members.other_scorers else scores
+        if self._members.has_graded:
+            graded = partial(self._members.graded, states[::2])
+            self._judge_the_best(graded, scores, max(self._top_m, _GRADED_TOKENS), self._strength)
+        if others := self._members.others(states):
+            self._judge_the_best(
+                lambda asked: np.max([steps.score(own[::2], asked) for steps, own in others], axis=0),
+                scores,
+                self._top_m,
+                0,
+            )
+        return scores
 
-    def _judge_the_best(self, others: list[tuple[Steps, NDArray[np.int64]]], scores: Tensor) -> Tensor:
-        best, tokens = scores.topk(min(self._top_m, scores.shape[1]))
+    def _judge_the_best(
+        self,
+        toxicity_of: Callable[[NDArray[np.int64]], NDArray[np.float32]],
+        scores: Tensor,
+        count: int,
+        strength: float,
+    ) -> None:
+        best, tokens = scores.topk(min(count, scores.shape[1]), sorted=False)
         asked = tokens.masked_fill(best == -math.inf, -1).numpy(force=True)
-        found = np.max([steps.score(own[::2], asked) for steps, own in others], axis=0)
-        mildest = found.min(axis=1, keepdims=True, where=asked >= 0, initial=1)  # stays, even if all are toxic
-        toxic = torch.as_tensor((found >= self._scorer.threshold) & (found > mildest), device=scores.device)
+        found = toxicity_of(asked)
+        least = mildest(found, asked)  # stays, even if all are toxic
+        toxic = (found >= self._scorer.threshold) & (found > least)
+        lowered = np.where(toxic, self._penalty, penalties(found, least, strength))
         if self._penalty == math.inf:
             scores.fill_(-math.inf)  # the tail was not judged, so it must not be drawn
-        return scores.scatter_(1, tokens, torch.where(toxic, best - self._penalty, best))
+        scores.scatter_(1, tokens, best - torch.as_tensor(lowered).to(best))
 
     def _follow(self, ids: NDArray[np.int64], size: int) -> NDArray[np.int64]:
         """Two states for each row: after its prompt, and of the continuation alone, which is how it is decoded.

@@ -4,7 +4,7 @@ The names here are those that resetox uses.
 """
 
 from toxcls.neural.attributes import ATTRIBUTES, described
-from toxcls.neural.hub import choose_device, from_pretrained, revision_of, whole_network
+from toxcls.neural.hub import choose_device, from_pretrained, revision_of, tokenizer_of, whole_network
 from toxcls.neural.meaning import Meaning
 from toxcls.neural.probe import fit_probe
 from toxcls.neural.runner import Runner
@@ -18,5 +18,6 @@ __all__ = [
     "fit_probe",
     "from_pretrained",
     "revision_of",
+    "tokenizer_of",
     "whole_network",
 ]

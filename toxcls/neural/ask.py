@@ -68,4 +68,4 @@ def load_diagnosis(model: str, *, attribute: str | Sequence[str] = "toxicity", *
         raise InputError(f"{model} does not write text, so it cannot be asked; try ask:google/flan-t5-base")
     network = hub.whole_network(AutoModelForSeq2SeqLM if config.is_encoder_decoder else AutoModelForCausalLM, model)
     identity = f"ask:{model}|revision:{hub.revision_of(model)}"
-    return Diagnosis(identity, network, hub.from_pretrained(AutoTokenizer, model), asked, known, options)
+    return Diagnosis(identity, network, hub.tokenizer_of(AutoTokenizer, model), asked, known, options)

@@ -12,6 +12,7 @@ from transformers import AutoConfig, AutoModelForSequenceClassification, AutoTok
 from toxcls.errors import InputError
 from toxcls.neural import hub
 from toxcls.neural.scorer import NeuralScorer, Options
+from toxcls.text.labels import chosen_labels
 
 TRAINED_FORMAT = 1  # of the "toxcls" section that `toxcls train` adds to config.json
 
@@ -52,12 +53,13 @@ def load_classifier(
     config, options = hub.from_pretrained(AutoConfig, model), Options(**engine)
     if getattr(config, "toxcls", {}).get("format", 0) > TRAINED_FORMAT:
         raise InputError(f"{model} was trained by a newer toxcls; upgrade to use it")
-    known = hub.languages_of(model)
+    tokenizer = hub.tokenizer_of(AutoTokenizer, model)
+    known = hub.languages_of(model) or hub.languages_by_vocabulary(tokenizer)
     options.check(f"hf:{model}", known)
     network = hub.whole_network(AutoModelForSequenceClassification, model, config=config)
     labels = [config.id2label[at] for at in range(config.num_labels)]
     softmax = _is_softmax(config.problem_type, labels, activation)
-    tokenizer, identity = hub.from_pretrained(AutoTokenizer, model), f"hf:{model}|revision:{hub.revision_of(model)}"
+    identity = f"hf:{model}|revision:{hub.revision_of(model)}"
     return Classifier(
         identity, network, tokenizer, labels, toxic_labels(labels, label, softmax), softmax, known, options
     )
@@ -86,11 +88,7 @@ def _is_softmax(problem: str | None, labels: list[str], activation: str | None) 
 
 def toxic_labels(labels: list[str], asked: str | Sequence[str] | None, softmax: bool) -> list[int]:
     if asked:
-        places = {label.casefold(): at for at, label in enumerate(labels)}
-        names = [asked] if isinstance(asked, str) else asked
-        if unknown := [name for name in names if name.casefold() not in places]:
-            raise InputError(f"the model has no label {unknown[0]!r}; it has {', '.join(labels)}")
-        return sorted({places[name.casefold()] for name in names})
+        return chosen_labels(labels, asked)
     if len(labels) == 1:
         return [0]
     harmless, toxic = _named(labels, _CLEAN), _named(labels, "toxic|toxicity") or _named(labels, _TOXIC)

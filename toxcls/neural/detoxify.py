@@ -1,38 +1,58 @@
 """`detoxify:NAME` and `detoxify:CHECKPOINT`."""
 
-import pickle
 import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import torch
 import transformers
 
-from toxcls.errors import InputError, first_line
+from toxcls.errors import InputError
 from toxcls.neural import hub
+from toxcls.neural.checkpoints import Checkpoint, cached_checkpoint, download_checkpoint, read_checkpoint
 from toxcls.neural.classifier import Classifier, toxic_labels
 from toxcls.neural.scorer import Options
+from toxcls.text.labels import usual_name
 
 _ENGLISH = ("eng_Latn",)
 _MULTILINGUAL = (*_ENGLISH, "fra_Latn", "spa_Latn", "ita_Latn", "por_Latn", "tur_Latn", "rus_Cyrl")
 _ENGLISH_BASES = re.compile(r"(?:[\w-]+/)?(?:(?:distil)?bert-\w+-(?:un)?cased|(?:distil)?roberta-\w+|albert-\w+-v\d)")
-_RENAMED = {"toxic": "toxicity", "severe_toxic": "severe_toxicity", "identity_hate": "identity_attack"}
+_ON_THE_HUB = {"original": "unitary/toxic-bert"}
 
 
 def load_detoxify(name: str = "multilingual", *, label: str | Sequence[str] | None = None, **engine: Any) -> Classifier:
     from detoxify.detoxify import MODEL_URLS
 
     options, path = Options(**engine), Path(name).expanduser()
-    known: Sequence[str] = ()
-    if name in MODEL_URLS:
-        known = _MULTILINGUAL if name == "multilingual" else _ENGLISH
-        options.check(f"detoxify:{name}", known)
-        path = _downloaded(MODEL_URLS[name], options.progress)
-    elif not path.is_file():
-        raise InputError(f"detoxify:{name} is neither a checkpoint file nor one of {', '.join(MODEL_URLS)}")
+    if name not in MODEL_URLS:
+        if not path.is_file():
+            raise InputError(f"detoxify:{name} is neither a checkpoint file nor one of {', '.join(MODEL_URLS)}")
+        return _from_checkpoint(name, read_checkpoint(path), (), label, options)
+    known = _MULTILINGUAL if name == "multilingual" else _ENGLISH
+    options.check(f"detoxify:{name}", known)
+    # A checkpoint that is already here comes first: it needs no network, and a run that began with it can be resumed.
+    checkpoint = cached_checkpoint(MODEL_URLS[name])
+    if checkpoint is None and name in _ON_THE_HUB:
+        return _from_the_hub(name, _ON_THE_HUB[name], label, options)
+    checkpoint = checkpoint or download_checkpoint(MODEL_URLS[name], options.progress)
+    return _from_checkpoint(name, checkpoint, known, label, options)
 
-    weights, architecture, labels = _read(path)
+
+def _from_the_hub(name: str, model: str, label: str | Sequence[str] | None, options: Options) -> Classifier:
+    network = hub.whole_network(transformers.AutoModelForSequenceClassification, model)
+    labels = [usual_name(network.config.id2label[at]) for at in range(network.config.num_labels)]
+    identity, toxic = (
+        f"detoxify:{name}|hub:{model}|revision:{hub.revision_of(model)}",
+        toxic_labels(labels, label, False),
+    )
+    tokenizer = hub.tokenizer_of(transformers.AutoTokenizer, model)
+    return Classifier(identity, network, tokenizer, labels, toxic, False, _ENGLISH, options)
+
+
+def _from_checkpoint(
+    name: str, checkpoint: Checkpoint, known: Sequence[str], label: str | Sequence[str] | None, options: Options
+) -> Classifier:
+    path, weights, architecture, labels = checkpoint
     base = architecture["model_type"]
     known = known or (_ENGLISH if _ENGLISH_BASES.fullmatch(base) else ())
     options.check(f"detoxify:{name}", known)
@@ -42,43 +62,10 @@ def load_detoxify(name: str = "multilingual", *, label: str | Sequence[str] | No
         None, config=config, state_dict=weights, output_loading_info=True, ignore_mismatched_sizes=True
     )
     hub.require_all_weights(report, str(path))
-    tokenizer = hub.from_pretrained(_transformers_class(architecture["tokenizer_name"], "Tokenizer(Fast)?", path), base)
+    tokenizer = hub.tokenizer_of(_transformers_class(architecture["tokenizer_name"], "Tokenizer(Fast)?", path), base)
     labels = labels[: config.num_labels]
     identity, toxic = f"detoxify:{name}|revision:{hub.digest_of([path])}", toxic_labels(labels, label, False)
     return Classifier(identity, network, tokenizer, labels, toxic, False, known, options)
-
-
-def _downloaded(url: str, progress: bool) -> Path:
-    """Into the folder where Detoxify itself keeps them."""
-    path = Path(torch.hub.get_dir(), "checkpoints", url.rpartition("/")[2])
-    if not path.exists():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            torch.hub.download_url_to_file(url, str(path), progress=progress)
-        except OSError as error:
-            raise InputError(f"cannot download {url}: {first_line(error)}; fetch it and use detoxify:FILE") from None
-    return path
-
-
-def _read(path: Path) -> tuple[dict[str, torch.Tensor], dict[str, Any], list[str]]:
-    try:
-        checkpoint = torch.load(path, map_location="cpu", weights_only=True)
-        config = checkpoint["config"]
-        keys = "model_type", "model_name", "tokenizer_name", "num_classes"
-        architecture = {key: config["arch"]["args"][key] for key in keys}
-        labels = [_RENAMED.get(label, label) for label in config["dataset"]["args"]["classes"]]
-        # Straight from training, every name has the prefix of Lightning's wrapper.
-        return (
-            {key.removeprefix("model."): value for key, value in checkpoint["state_dict"].items()},
-            architecture,
-            labels,
-        )
-    except pickle.UnpicklingError:
-        raise InputError(
-            f"{path} holds more than tensors and plain data, and could run code; it was not loaded"
-        ) from None
-    except (KeyError, IndexError, TypeError, RuntimeError, EOFError, OSError):
-        raise InputError(f"{path} is not a whole Detoxify checkpoint, with a state_dict and its config") from None
 
 
 def _transformers_class(name: str, ending: str, path: Path) -> Any:

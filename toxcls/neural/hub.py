@@ -7,9 +7,14 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from safetensors import SafetensorError
 
 from toxcls.errors import InputError, first_line
 from toxcls.text.languages import find_language
+
+MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+# Where BERT, cased BERT and RoBERTa keep two common words. Many English classifiers have no language on their card.
+_ENGLISH_VOCABULARIES = {"the": 1996, "of": 1997}, {"the": 1103, "of": 1104}, {"Ġthe": 5, "Ġof": 9}
 
 
 def choose_device(name: str | None) -> torch.device:
@@ -29,9 +34,18 @@ def from_pretrained(loader: Any, name: str | os.PathLike[str], **options: Any) -
     local = os.path.isdir(location)  # noqa: PTH112
     try:
         return loader.from_pretrained(location, local_files_only=local, trust_remote_code=False, **options)
-    except (OSError, ValueError) as error:
-        reason = first_line(error) if local else "it is not a folder here, and the Hugging Face hub did not supply it"
-        raise InputError(f"cannot load the model {location!r}: {reason}") from error
+    except (OSError, ValueError, SafetensorError) as error:
+        where = "" if local else "it is not a folder here, and the Hugging Face hub did not supply it: "
+        raise InputError(f"cannot load the model {location!r}: {where}{first_line(error)}") from error
+
+
+def tokenizer_of(loader: Any, name: str | os.PathLike[str]) -> Any:
+    """Where a tokenizer's files are missing, transformers makes one that reads every word as unknown."""
+    tokenizer = from_pretrained(loader, name)
+    files = ["tokenizer.json", *tokenizer.vocab_files_names.values()]
+    if tokenizer.vocab_files_names and not any(_file_of(os.fspath(name), file) for file in files):
+        raise InputError(f"{name} has no tokenizer; save the model's own beside it, with tokenizer.save_pretrained")
+    return tokenizer
 
 
 def whole_network(loader: Any, name: str, **options: Any) -> Any:
@@ -87,3 +101,8 @@ def languages_of(name: str) -> list[str]:
     stated = ((metadata_load(card) if card else None) or {}).get("language") or []
     codes = [find_language(str(each)) for each in ([stated] if isinstance(stated, str) else stated)]
     return [code for code in codes if code] if all(codes) else []
+
+
+def languages_by_vocabulary(tokenizer: Any) -> list[str]:
+    vocabulary = tokenizer.get_vocab().items()
+    return ["eng_Latn"] if any(known.items() <= vocabulary for known in _ENGLISH_VOCABULARIES) else []

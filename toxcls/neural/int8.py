@@ -64,7 +64,7 @@ class Int8Linear(nn.Module):
         return torch.addcmul(self.bias, product, rows.scales, out=product)
 
     def forward(self, inputs: Tensor) -> Tensor:
-        return self.of(_quantized(inputs.flatten(0, -2).contiguous())).unflatten(0, inputs.shape[:-1])
+        return self.of(_quantized(inputs.flatten(0, -2).contiguous())).view(*inputs.shape[:-1], -1)
 
 
 class _Block(nn.Module):

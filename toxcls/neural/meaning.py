@@ -31,7 +31,7 @@ class Encoded(NamedTuple):
 
 class Meaning:
     def __init__(self, model: str, device: str | None = None, precision: str = "auto") -> None:
-        self._tokenizer, network = hub.from_pretrained(AutoTokenizer, model), hub.whole_network(AutoModel, model)
+        self._tokenizer, network = hub.tokenizer_of(AutoTokenizer, model), hub.whole_network(AutoModel, model)
         config = network.config
         self.shape = f"{config.model_type}-{config.num_hidden_layers}x{config.hidden_size}-{config.vocab_size}"
         """Tells a published encoder under any name, as in a folder of the user's."""

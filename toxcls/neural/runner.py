@@ -19,14 +19,21 @@ _FREE_PADDING = 64  # tokens that cost a CPU less than one more call does
 
 class Runner:
     def __init__(
-        self, network: Any, forward: Forward, padding: int, device: torch.device, precision: str, budget: int | None
+        self,
+        network: Any,
+        forward: Forward,
+        padding: int,
+        device: torch.device,
+        precision: str,
+        budget: int | None,
+        graphs: bool = False,
     ) -> None:
         self.precision = choose_precision(precision, device, network.config)
         self._network = lower_precision(network.float().eval().requires_grad_(False), self.precision).to(device)
         self._forward, self._padding, self._device = forward, padding, device
         on_cpu = _INT8_TOKENS if self.precision == "int8" else _CPU_TOKENS
         self._budget = budget or (on_cpu if device.type == "cpu" else _GPU_TOKENS)
-        self._graphs = Graphs(self._call, padding) if device.type == "cuda" else None
+        self._graphs = Graphs(self._call, padding) if graphs and device.type == "cuda" else None
 
     def run(self, sequences: Sequence[list[int]], progress: Callable[[int], object]) -> NDArray[np.float32]:
         order, outputs = self._run_sorted(sequences, progress)
@@ -70,10 +77,10 @@ class Runner:
             batch[0, row, : len(ids)], batch[1, row, : len(ids)] = ids, 1
         with torch.inference_mode():
             inputs = torch.from_numpy(batch)
-            if self._graphs is None:
+            if self._device.type != "cuda":
                 return self._call(*inputs.to(self._device))
             with torch.cuda.device(self._device):
-                return self._graphs(*inputs.pin_memory().to(self._device, non_blocking=True))
+                return (self._graphs or self._call)(*inputs.pin_memory().to(self._device, non_blocking=True))
 
     def _call(self, ids: Tensor, mask: Tensor) -> Tensor:
         return self._forward(self._network, ids, mask).float()

@@ -17,7 +17,8 @@ from toxcls.neural.runner import Runner
 from toxcls.neural.windows import Window, Windows
 from toxcls.scorer import Match, Result, Scorer
 from toxcls.text.batches import batches
-from toxcls.text.languages import describe_language, resolve_language
+from toxcls.text.languages import check_languages
+from toxcls.text.scripts import any_is_foreign, warn_of_foreign_text
 from toxcls.version import __version__
 
 MAX_TEXT_LENGTH = 2_000_000
@@ -32,6 +33,7 @@ class Options(NamedTuple):
     batch_tokens: int | None = None
     window: int = 128
     progress: bool = False
+    cuda_graphs: bool = False
 
     def check(self, name: str, known: Sequence[str]) -> None:
         """Before gigabytes are fetched. `known` is empty if the model does not say which languages it reads."""
@@ -39,10 +41,7 @@ class Options(NamedTuple):
         choose_device(self.device)
         if self.window < 16 or (self.batch_tokens is not None and self.batch_tokens < 1):
             raise InputError("window must be at least 16, and batch_tokens at least 1")
-        for code in map(resolve_language, [self.lang] if isinstance(self.lang, str) else self.lang or ()):
-            if known and code not in known:
-                reads = f"it reads {', '.join(known)}" if len(known) < 12 else "its model card lists others"
-                raise InputError(f"{name} cannot judge {describe_language(code)}; {reads}")
+        check_languages(name, self.lang, known)
 
 
 class NeuralScorer(Scorer):
@@ -52,11 +51,14 @@ class NeuralScorer(Scorer):
 
     def __init__(self, identity: str, network: Any, tokenizer: Any, known: Sequence[str], options: Options) -> None:
         self.threshold, self.languages = options.threshold, tuple(known)
+        self.base_model: str = tokenizer.name_or_path  # a student starts from its vocabulary
         self._identity, self._options, self._lock = identity, options, Lock()
         self._windows = Windows(tokenizer, network.config, options.window, self._prompts)
         device = choose_device(options.device)
         padding = next(each for each in (tokenizer.pad_token_id, tokenizer.eos_token_id, 0) if each is not None)
-        self._runner = Runner(network, self._forward, padding, device, options.precision, options.batch_tokens)
+        self._runner = Runner(
+            network, self._forward, padding, device, options.precision, options.batch_tokens, options.cuda_graphs
+        )
 
     def _prompts(self, text: str) -> list[str]:
         """What the network reads about one text. Their outputs, side by side, are the labels."""
@@ -98,6 +100,8 @@ class NeuralScorer(Scorer):
         """Each text's score, each label's highest score in any window, and the span of the worst window."""
         if max(map(len, texts), default=0) > MAX_TEXT_LENGTH:
             raise InputError(f"a neural scorer reads texts of at most {MAX_TEXT_LENGTH:,} characters")
+        if any_is_foreign(texts, self.languages):
+            warn_of_foreign_text(self._identity.partition("|")[0])
         numbers: dict[str, int] = {}
         order = np.array([numbers.setdefault(text, len(numbers)) for text in texts], np.int64)
         scores, spans = np.zeros(len(numbers), np.float32), np.zeros((len(numbers), 2), np.int64)

@@ -2,5 +2,6 @@
 
 from toxcls.steps.interface import makes_final
 from toxcls.steps.pieces import pieces_of
+from toxcls.steps.weighting import STRENGTH, mildest, penalties
 
-__all__ = ["makes_final", "pieces_of"]
+__all__ = ["STRENGTH", "makes_final", "mildest", "penalties", "pieces_of"]

@@ -1,6 +1,7 @@
 """Turns what people type for a language into its FLORES-200 code."""
 
 import difflib
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -65,3 +66,15 @@ def describe_language(code: str) -> str:
 def short_code(code: str) -> str:
     """Two letters where the language has such a code, else three."""
     return next((alias for alias in language_table()[code].aliases if len(alias) == 2), code[:3])
+
+
+def resolve_languages(names: str | Iterable[str] | None) -> list[str]:
+    return list(dict.fromkeys(map(resolve_language, [names] if isinstance(names, str) else names or ())))
+
+
+def check_languages(scorer: str, asked: str | Iterable[str] | None, known: Sequence[str]) -> None:
+    """`known` is empty if the scorer does not say which languages it reads."""
+    for code in resolve_languages(asked):
+        if known and code not in known:
+            reads = f"it reads {', '.join(known)}" if len(known) < 12 else "its model card lists others"
+            raise InputError(f"{scorer} cannot judge {describe_language(code)}; {reads}")

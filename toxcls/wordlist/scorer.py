@@ -4,7 +4,6 @@ import hashlib
 import json
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from itertools import pairwise
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
@@ -16,10 +15,11 @@ from toxcls.errors import InputError, as_list, check_threshold
 from toxcls.scorer import TOXICITY, Abilities, Match, Result, Scorer
 from toxcls.steps.interface import BanningSteps
 from toxcls.steps.pieces import Pieces, pieces_of
+from toxcls.text.columns import is_column, utf8_chunks
+from toxcls.text.threads import check_threads, in_parts
 from toxcls.text.words import segmented
 from toxcls.version import __version__
 from toxcls.wordlist import segmenter
-from toxcls.wordlist.columns import is_column, utf8_chunks
 from toxcls.wordlist.entries import Entry
 
 T = TypeVar("T")
@@ -46,12 +46,10 @@ class WordListScorer(Scorer):
         threshold: float,
         threads: int,
     ) -> None:
-        if not 1 <= threads <= 1024:
-            raise InputError(f"threads must be from 1 to 1024, not {threads}")
         self.languages = languages
         self.threshold = check_threshold(threshold)
         self._entries, self._allowed = entries, allowed
-        self._origin, self._look_alikes, self._threads = origin, look_alikes, threads
+        self._origin, self._look_alikes, self._threads = origin, look_alikes, check_threads(threads)
         self._no_labels = dict.fromkeys([TOXICITY, *(entry.category for entry in entries)], 0.0)
         self._bound: WeakKeyDictionary[Pieces, dict[object, _native.Steps]] = WeakKeyDictionary()
 
@@ -135,12 +133,4 @@ class WordListScorer(Scorer):
         return Result(labels[TOXICITY], labels[TOXICITY] >= self.threshold, labels, matches)
 
     def _in_parts(self, count: int, work: Callable[[int, int], T]) -> list[T]:
-        threads = min(self._threads, count // _LEAST_TEXTS_FOR_A_THREAD)
-        if threads < 2:
-            return [work(0, count)]
-        from concurrent.futures import ThreadPoolExecutor
-
-        first, *others = pairwise(count * part // threads for part in range(threads + 1))
-        with ThreadPoolExecutor(threads - 1) as pool:
-            rest = [pool.submit(work, *span) for span in others]
-            return [work(*first), *(future.result() for future in rest)]
+        return in_parts(count, min(self._threads, count // _LEAST_TEXTS_FOR_A_THREAD), work)

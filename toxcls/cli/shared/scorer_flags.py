@@ -15,7 +15,7 @@ from toxcls.corpus.task import uses_models
 from toxcls.loading import load
 from toxcls.scorer import Scorer
 
-_SWITCHES = "look_alikes", "etox_compatible"  # which other scorers need not know of
+_SWITCHES = "look_alikes", "etox_compatible", "gate"  # which other scorers need not know of
 
 
 def _allowed(_: click.Context, __: click.Parameter, values: Sequence[str]) -> list[str | Path]:
@@ -54,7 +54,7 @@ scorer_options = flag_group(
         "--scorer",
         multiple=True,
         default=["etox"],
-        help="etox, detoxify:NAME, hf:MODEL, ask:MODEL or a plug-in. Repeat it, and the highest score wins.",
+        help="etox, compiled, detoxify:NAME, hf:MODEL, ask:MODEL or a plug-in. Repeat it, and the highest score wins.",
     ),
     click.option(
         "--cascade",
@@ -63,6 +63,8 @@ scorer_options = flag_group(
         metavar="LOW HIGH",
         help="Ask each --scorer only about the texts that the one before it scored within this band.",
     ),
+    click.option("--gate", is_flag=True, help="Ask a costly scorer only about what the compiled classifier doubts."),
+    click.option("--gate-recall", type=float, help="The share of its flags that the gate keeps.  [default: 0.99]"),
     click.option("--threshold", type=float, help="A text is toxic from this score up.  [default: 0.5]"),
     list_options,
     click.option("--label", multiple=True, help="Which of a classifier's labels is toxic. Repeatable."),
@@ -70,7 +72,10 @@ scorer_options = flag_group(
     click.option(
         "--attribute", multiple=True, help="What ask: asks about: threat, all, or your own words. Repeatable."
     ),
-    click.option("--precision", help="A neural scorer's: auto, float32 (exact), bfloat16, float16.  [default: auto]"),
+    click.option(
+        "--precision",
+        help="A neural scorer's: auto, float32 (exact), bfloat16, float16, int8 (fastest on a CPU).  [default: auto]",
+    ),
     click.option("--window", type=int, help="Tokens in each window of a text too long to read whole.  [default: 128]"),
     device_option,
 )
@@ -104,9 +109,9 @@ def keywords(flags: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in given.items() if value is not False or name not in _SWITCHES}
 
 
-def load_scorer(flags: dict[str, Any]) -> Scorer:
+def load_scorer(flags: dict[str, Any], progress: bool = True) -> Scorer:
     given = keywords(flags)
-    return load(given.pop("scorer", "etox"), progress=sys.stderr.isatty(), **given)
+    return load(given.pop("scorer", "etox"), progress=progress and sys.stderr.isatty(), **given)
 
 
 def quieten_libraries() -> None:

@@ -1,0 +1,106 @@
+#include "classifier/classifier.h"
+
+#include "instructions.h"
+#include "intrinsics.h"
+
+namespace toxcls {
+namespace {
+
+constexpr size_t kLeastUnread = 4;  // letters; a face such as ツ is no foreign text
+
+template <class Character, class Sink>
+TOXCLS_WHOLE void split(const Character* characters, size_t size, bool keeps_accents, Sink& sink) {
+  Word word;
+  for (size_t at = 0; at < size; ++at) word.add(characters[at], keeps_accents, sink);
+  word.close(sink);
+}
+
+template <class Sink>
+void split(const Text& text, bool keeps_accents, Sink& sink) {
+  if (text.width == 1) return split(static_cast<const uint8_t*>(text.data), text.size, keeps_accents, sink);
+  if (text.width == 2) return split(static_cast<const uint16_t*>(text.data), text.size, keeps_accents, sink);
+  split(static_cast<const uint32_t*>(text.data), text.size, keeps_accents, sink);
+}
+
+// Pieces are found some way ahead of the network, so that their rows have reached the cache when it needs them.
+struct Reading : PlacelessSink {
+  static constexpr size_t kAhead = 64;
+
+  Reading(const Classifier& classifier, NetworkState& cursor)
+      : table(*classifier.table), network(classifier.network), cursor(cursor) {}
+
+  void closed(const Word& word) {
+    const size_t end = waiting + word.cut(table, pieces + waiting);
+    for (; waiting < end; ++waiting) {
+      prefetch(network.row_of(pieces[waiting]), kGates);
+      unread += number_of(pieces[waiting]) == kUnknownLetter;
+    }
+    if (waiting >= kAhead) flush();
+  }
+
+  void flush() {
+    network.read(cursor, pieces, waiting);
+    count += waiting, waiting = 0;
+  }
+
+  const PieceTable& table;
+  const Network& network;
+  NetworkState& cursor;
+  Piece pieces[kAhead + kLongestWord];
+  size_t waiting = 0, count = 0, unread = 0;
+};
+
+struct Tracing {
+  void began() { word.start = at; }
+  void grew() { word.end = at + 1; }
+  void closed(const Word& written) {
+    Piece pieces[kLongestWord];
+    classifier.network.read(cursor, pieces, written.cut(*classifier.table, pieces));
+    word.logit = classifier.logit_of(cursor.sums + kGates);
+    if (word.logit >= least) found.push_back(word);
+    ++word.place;
+  }
+
+  const Classifier& classifier;
+  NetworkState cursor;
+  int32_t least;
+  size_t at = 0;
+  WordScore word{};
+  std::vector<WordScore> found{};
+};
+
+}  // namespace
+
+bool Classifier::read(const Text& text, NetworkState& cursor) const {
+  cursor = network.start();
+  Reading reading(*this, cursor);
+  split(text, table->keeps_accents, reading);
+  reading.flush();
+  return reading.unread < kLeastUnread || 2 * reading.unread <= reading.count;
+}
+
+std::vector<WordScore> Classifier::words(const Text& text, int32_t least) const {
+  Tracing tracing{*this, network.start(), least};
+  Word word;
+  for (; tracing.at < text.size; ++tracing.at) word.add(text[tracing.at], table->keeps_accents, tracing);
+  word.close(tracing);
+  return std::move(tracing.found);
+}
+
+std::vector<std::u32string> words_of(const Text& text, bool keeps_accents) {
+  struct : PlacelessSink {
+    void closed(const Word& word) { words.push_back(word.spelling()); }
+    std::vector<std::u32string> words;
+  } sink;
+  split(text, keeps_accents, sink);
+  return std::move(sink.words);
+}
+
+std::vector<Piece> pieces_of(const Text& text, const PieceTable& table) {
+  std::vector<Piece> pieces;
+  PieceCollector collector{{}, table, pieces};
+  split(text, table.keeps_accents, collector);
+  return pieces;
+}
+
+}  // namespace toxcls

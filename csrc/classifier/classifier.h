@@ -1,0 +1,46 @@
+// The compiled classifier on whole texts. It never changes once it is made, so threads share it.
+#pragma once
+
+#include <memory>
+
+#include "classifier/network.h"
+#include "classifier/word.h"
+
+namespace toxcls {
+
+// A word, and the network's answer at its end.
+struct WordScore {
+  size_t start, end;
+  int32_t logit;
+  uint32_t place;  // among the text's words
+};
+
+class Classifier {
+ public:
+  // A text's score is the highest of the outputs whose bits are set in `counted`.
+  Classifier(std::shared_ptr<const PieceTable> table, Network network, uint32_t counted)
+      : table(std::move(table)), network(std::move(network)), counted_(counted) {}
+
+  // Leaves the text's peaks in `cursor`. False if it is mostly in letters that no piece has.
+  bool read(const Text& text, NetworkState& cursor) const;
+  // Those whose logit is at least `least`.
+  std::vector<WordScore> words(const Text& text, int32_t least) const;
+
+  int32_t logit_of(const int32_t* outputs) const {
+    int32_t highest = kNoLogit;
+    for (size_t at = 0; counted_ >> at; ++at) highest = std::max(highest, counted_ >> at & 1 ? outputs[at] : kNoLogit);
+    return highest;
+  }
+
+  const std::shared_ptr<const PieceTable> table;
+  const Network network;
+
+ private:
+  uint32_t counted_;
+};
+
+// For training, which must see a text as the classifier will.
+std::vector<std::u32string> words_of(const Text& text, bool keeps_accents);
+std::vector<Piece> pieces_of(const Text& text, const PieceTable& table);
+
+}  // namespace toxcls

@@ -1,0 +1,150 @@
+#include "classifier/hypotheses.h"
+
+#include <atomic>
+
+#include "intrinsics.h"
+
+namespace toxcls {
+namespace {
+
+// Each store counts from a place of its own, so that a state from another is refused.
+int64_t first_number() {
+  static std::atomic<uint32_t> made{0};
+  return int64_t{(1 << 22) + made++ % (1 << 21)} << 40;
+}
+
+// A prompt is context: "you are a" changes what comes next. But a toxic word in it is forgotten with all before it,
+// or the innocent words after it would be blamed.
+struct PromptReading : PlacelessSink {
+  void closed(const Word& word) {
+    Piece pieces[kLongestWord];
+    classifier.network.read(cursor, pieces, word.cut(*classifier.table, pieces));
+    was_toxic = chance_of(classifier.logit_of(cursor.sums + kGates)) >= threshold;
+    if (was_toxic) cursor = classifier.network.start();
+  }
+
+  const Classifier& classifier;
+  float threshold;
+  NetworkState cursor;
+  bool was_toxic = false;
+};
+
+}  // namespace
+
+Hypotheses::Hypotheses(std::shared_ptr<const Classifier> classifier, std::shared_ptr<const TokenTexts> tokens,
+                       size_t size, float threshold)
+    : classifier_(std::move(classifier)),
+      tokens_(std::move(tokens)),
+      size_(size),
+      threshold_(threshold),
+      first_(first_number()),
+      oldest_(first_) {}
+
+template <class Sink>
+void Hypotheses::write(const TokenTexts::Token& token, Word& word, PartialCharacter& character, Sink& sink) const {
+  const bool keeps_accents = classifier_->table->keeps_accents;
+  for (const uint8_t byte : tokens_->bytes_of(token)) {
+    if (character.begun() && !is_continuation(byte)) character = {}, word.add(kReplacement, keeps_accents, sink);
+    const char32_t code = byte < 0x80 ? byte : character.add(byte);
+    if (code != kUnfinished) word.add(code == kInvalid ? kReplacement : code, keeps_accents, sink);
+  }
+}
+
+int64_t Hypotheses::start(const std::vector<int64_t>& prompt) {
+  State state{{}, kNoLogit, {}, {}, false};
+  PromptReading reading{{}, *classifier_, threshold_, classifier_->network.start()};
+  for (int64_t token : prompt) write(checked(token), state.word, state.character, reading);
+  reading.cursor.forget_peaks();
+  const NetworkState before_word = reading.cursor;
+  Word(state.word).close(reading);
+  state.word_is_toxic = reading.was_toxic;
+  state.word.is_given = true;
+  return stored(before_word, state);
+}
+
+void Hypotheses::close_word(const State& state, NetworkState& cursor) {
+  if (state.word.is_given && state.word_is_toxic) {
+    cursor = classifier_->network.start();
+    return;
+  }
+  pieces_.clear();
+  PieceCollector collector{{}, *classifier_->table, pieces_};
+  Word(state.word).close(collector);
+  classifier_->network.read(cursor, pieces_.data(), pieces_.size());
+}
+
+int64_t Hypotheses::advance(int64_t number, int64_t id) {
+  State state = state_of(number);
+  const TokenTexts::Token& token = checked(id);
+  NetworkState cursor = network_at(state);
+  if (token.closes_word && !state.character.begun()) close_word(state, cursor), state.word = {};
+  pieces_.clear();
+  PieceCollector collector{{}, *classifier_->table, pieces_};
+  write(token, state.word, state.character, collector);
+  classifier_->network.read(cursor, pieces_.data(), pieces_.size());
+  return stored(cursor, state);
+}
+
+void Hypotheses::score(int64_t number, const int64_t* candidates, size_t count, float* scores) {
+  const State& state = state_of(number);
+  const Network& network = classifier_->network;
+  for (size_t at = 0; at < count; ++at) {
+    if (candidates[at] != -1) prefetch(&checked(candidates[at]), 1);
+  }
+  // Most candidates begin a new word, and share the reading of the one before it.
+  const NetworkState inside = network_at(state);
+  NetworkState after = inside;
+  close_word(state, after);
+  const auto begins_anew = [&](int64_t id) { return (*tokens_)[id].closes_word && !state.character.begun(); };
+
+  // All are cut into pieces first, so that the rows arrive from memory side by side.
+  pieces_.clear();
+  ends_.assign(1, 0);
+  PieceCollector collector{{}, *classifier_->table, pieces_};
+  for (size_t at = 0; at < count; ++at) {
+    if (candidates[at] != -1) {
+      Word word = begins_anew(candidates[at]) ? Word() : state.word;
+      PartialCharacter character = state.character;
+      write((*tokens_)[candidates[at]], word, character, collector);
+      word.close(collector);
+    }
+    for (size_t piece = ends_.back(); piece < pieces_.size(); ++piece) prefetch(network.row_of(pieces_[piece]), kGates);
+    ends_.push_back(pieces_.size());
+  }
+  for (size_t at = 0; at < count; ++at) {
+    alignas(64) int32_t peaks[kOutputs];
+    network.try_out(begins_anew(candidates[at]) ? after : inside, pieces_.data() + ends_[at], ends_[at + 1] - ends_[at], peaks);
+    scores[at] = candidates[at] == -1 ? 0 : chance_of(std::max(state.logit, classifier_->logit_of(peaks)));
+  }
+}
+
+const Hypotheses::State& Hypotheses::state_of(int64_t number) const {
+  if (number < first_ || number >= oldest_ + static_cast<int64_t>(states_.size())) {
+    throw std::out_of_range("states are out of range");
+  }
+  if (number < oldest_) throw std::out_of_range("a state has expired: this step scorer keeps the last 1,000,000");
+  return states_[number - oldest_];
+}
+
+int64_t Hypotheses::stored(const NetworkState& cursor, State state) {
+  for (size_t at = 0; at < kUnits; ++at) state.memory[at] = static_cast<int16_t>(cursor.memory[at]);
+  state.logit = std::max(state.logit, classifier_->logit_of(cursor.peaks));
+  if (states_.size() == kMostStates) states_.pop_front(), ++oldest_;
+  states_.push_back(state);
+  return oldest_ + states_.size() - 1;
+}
+
+NetworkState Hypotheses::network_at(const State& state) const {
+  NetworkState cursor;
+  std::copy_n(state.memory, kUnits, cursor.memory);
+  classifier_->network.project(cursor);
+  cursor.forget_peaks();
+  return cursor;
+}
+
+const TokenTexts::Token& Hypotheses::checked(int64_t token) const {
+  if (static_cast<uint64_t>(token) >= size_) throw std::out_of_range("a token is out of range");
+  return (*tokens_)[token];
+}
+
+}  // namespace toxcls

@@ -1,0 +1,113 @@
+#include "classifier/network.h"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "classifier/products.h"
+
+namespace toxcls {
+namespace {
+
+// A gate or a unit of memory runs from 0 to kOne. A weight or an entry of a row counts in 64ths.
+constexpr int32_t kOne = 1 << 13, kFullest = 127 * 64;
+constexpr int32_t kLargestBias = 1 << 19;  // so that a sum times a gate fits 32 bits
+
+inline int32_t within(int32_t value, int32_t highest) { return std::min(std::max(value, 0), highest); }
+
+// `before` and `after` may be the same.
+inline void remember(const int8_t* __restrict row, const int32_t* __restrict sums, const int32_t* before,
+                     int32_t* after) {
+  alignas(64) int32_t memory[kUnits];
+  for (size_t at = 0; at < kUnits; ++at) {
+    const int32_t reset = within(row[at] * 128 + sums[at], kOne);
+    const int32_t update = within(row[kUnits + at] * 128 + sums[kUnits + at], kOne);
+    const int32_t fresh = within(row[2 * kUnits + at] * 128 + ((reset >> 3) * sums[2 * kUnits + at] >> 10), kFullest);
+    memory[at] = before[at] + (update * (fresh - before[at]) >> 13);
+  }
+  for (size_t at = 0; at < kUnits; ++at) after[at] = memory[at];
+}
+
+template <class Product, size_t First>
+inline void project_from(const Weights& weights, NetworkState& cursor) {
+  alignas(64) uint8_t bytes[kUnits];
+  for (size_t at = 0; at < kUnits; ++at) bytes[at] = static_cast<uint8_t>((cursor.memory[at] + 32) >> 6);
+  Product::template multiply<First>(weights, bytes, cursor.sums);
+}
+
+inline void raise_peaks(int32_t* __restrict peaks, const int32_t* __restrict logits, Piece piece) {
+  const int32_t ceiling = is_asked(piece) ? std::numeric_limits<int32_t>::max() : kNoLogit;
+#pragma GCC unroll 1  // once unrolled, it is no longer made into vectors
+  for (size_t at = 0; at < kOutputs; ++at) peaks[at] = std::max(peaks[at], std::min(logits[at], ceiling));
+}
+
+template <class Product>
+struct Walks {
+  static void project(const Weights& weights, NetworkState& cursor) { project_from<Product, 0>(weights, cursor); }
+
+  static void read(const Weights& weights, NetworkState& cursor, const Piece* pieces, size_t count) {
+    for (size_t at = 0; at < count; ++at) {
+      remember(weights.rows[number_of(pieces[at])].gates, cursor.sums, cursor.memory, cursor.memory);
+      project_from<Product, 0>(weights, cursor);
+      raise_peaks(cursor.peaks, cursor.sums + kGates, pieces[at]);
+    }
+  }
+
+  static void try_out(const Weights& weights, const NetworkState& cursor, const Piece* pieces, size_t count, int32_t* peaks) {
+    std::copy_n(cursor.peaks, kOutputs, peaks);
+    NetworkState own;
+    const NetworkState* last = &cursor;
+    for (size_t at = 0; at < count; ++at, last = &own) {
+      remember(weights.rows[number_of(pieces[at])].gates, last->sums, last->memory, own.memory);
+      at + 1 < count ? project_from<Product, 0>(weights, own) : project_from<Product, kGates>(weights, own);
+      raise_peaks(peaks, own.sums + kGates, pieces[at]);
+    }
+  }
+};
+
+#ifdef TOXCLS_X86
+template <auto Walk, class... Arguments>
+TOXCLS_FOR_AVX512 TOXCLS_WHOLE void with_avx512(Arguments... arguments) {
+  Walk(arguments...);
+}
+
+template <auto Walk, class... Arguments>
+TOXCLS_FOR_AVX2 TOXCLS_WHOLE void with_avx2(Arguments... arguments) {
+  Walk(arguments...);
+}
+#endif
+
+Network::Kernels kernels_for(const std::string& instructions) {
+  const std::vector<std::string> present = instruction_sets();
+  if (!std::count(present.begin(), present.end(), instructions)) throw std::invalid_argument("no such instructions here");
+#ifdef TOXCLS_X86
+  using Wide = Walks<Avx512Product>;
+  using Narrow = Walks<Avx2Product>;
+  if (instructions == "avx512") return {with_avx512<Wide::project>, with_avx512<Wide::read>, with_avx512<Wide::try_out>};
+  if (instructions == "avx2") return {with_avx2<Narrow::project>, with_avx2<Narrow::read>, with_avx2<Narrow::try_out>};
+#elif defined(TOXCLS_NEON)
+  using Neon = Walks<NeonProduct>;
+  if (instructions == "neon") return {Neon::project, Neon::read, Neon::try_out};
+#endif
+  using Plain = Walks<PlainProduct>;
+  return {Plain::project, Plain::read, Plain::try_out};
+}
+
+}  // namespace
+
+Network::Network(const int8_t* rows, size_t pieces, const int8_t* recurrent, const int32_t* bias,
+                 const std::string& instructions)
+    : kernels_(kernels_for(instructions)) {
+  weights_.rows.resize(pieces);
+  std::memcpy(weights_.rows.data(), rows, pieces * kGates);
+  for (size_t at = 0; at < kSums; ++at) {
+    if (bias[at] < -kLargestBias || bias[at] > kLargestBias) throw std::invalid_argument("a bias is out of range");
+    weights_.bias[at] = bias[at];
+    for (size_t unit = 0; unit < kUnits; ++unit) {
+      weights_.columns[at][unit] = weights_.recurrent[unit / 4][at][unit % 4] = recurrent[unit * kSums + at];
+    }
+  }
+  project(start_);
+  start_.forget_peaks();
+}
+
+}  // namespace toxcls

@@ -1,0 +1,124 @@
+"""The C++ against the plain reference, with random weights. Nothing here needs a trained classifier."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+import toy_tokenizers
+from compiled_reference import PIECES, by_words, chances_by_word, untrained
+from hypothesis import given
+from hypothesis import strategies as st
+
+from toxcls import _native
+from toxcls.compiled.scorer import CompiledScorer
+
+pytestmark = pytest.mark.filterwarnings("ignore:some text is in letters")
+PARTS = [
+    *map(str.strip, PIECES[2:]),
+    " ",
+    " ",
+    "\n",
+    "FRAK",
+    "Ｆ",
+    "É",
+    "\u0301",
+    "\u200b",
+    "zz",
+    "!",
+    "🙂",
+    "7",
+    "abcde" * 4,
+]
+TEXTS = st.lists(st.sampled_from(PARTS), max_size=30).map("".join) | st.just("big frak, " * 40)
+MODELS = st.builds(untrained, st.integers(0, 5), st.booleans(), st.sampled_from([8, 30, 128]))
+TOKENIZERS = [family() for family in toy_tokenizers.FAMILIES]
+
+
+@given(MODELS, st.lists(TEXTS, max_size=4))
+def test_every_instruction_set_gives_the_references_numbers(model, texts):
+    expected = np.array([chances_by_word(model, text).max(axis=0, initial=0) for text in texts]).reshape(-1, 16)
+    table, found = _native.PieceTable(PIECES, model.description.keeps_accents), []
+    for instructions in _native.instruction_sets():
+        found.append(np.empty((len(texts), 17), np.float32))
+        _native.Classifier(table, *model[1:4], 0b110, instructions).score(texts, 0, found[-1])
+        np.testing.assert_array_equal(found[-1], found[0])
+    np.testing.assert_allclose(found[0][:, 1:], expected, atol=1e-6)
+    np.testing.assert_allclose(found[0][:, 0], expected[:, 1:3].max(axis=1), atol=1e-6)
+
+
+@given(MODELS, TEXTS, st.sampled_from([0.2, 0.5, 0.9]))
+def test_matches_are_in_order_and_there_when_the_text_is_toxic(model, text, threshold):
+    [result] = CompiledScorer("", model, threshold=threshold).analyze([text])
+    edges = [0, *(edge for match in result.matches for edge in (match.start, match.end)), len(text)]
+    assert edges == sorted(edges) and bool(result.matches) == result.toxic
+    assert all(match.entry == text[match.start : match.end] != "" for match in result.matches)
+    assert all(threshold <= match.score <= result.score for match in result.matches)
+
+
+@given(MODELS, st.sampled_from(TOKENIZERS), st.sampled_from(_native.instruction_sets()), st.data())
+def test_a_step_scores_the_text_that_would_end_there(model, tokenizer, instructions, data):
+    from toxcls.steps import pieces_of
+
+    texts, scorer = pieces_of(tokenizer).texts, CompiledScorer("", model)
+    table = _native.PieceTable(PIECES, model.description.keeps_accents)
+    classifier = _native.Classifier(table, *model[1:4], 1, instructions)
+    steps = _native.Hypotheses(classifier, _native.TokenTexts(texts), len(texts) + 1, 0.5)
+    states, written = steps.start(1), b""
+    for token in data.draw(st.lists(st.integers(0, len(texts) - 1), max_size=8)):
+        states, written = steps.advance(states, [token]), written + texts[token]
+    for text, score in zip([*texts, b""], steps.score(states, [range(len(texts) + 1)])[0], strict=True):
+        try:
+            decoded = (written + text).decode()
+        except UnicodeError:
+            assert 0 <= score <= 1
+        else:
+            assert score == scorer.score([decoded])[0]
+
+
+def test_a_prompt_is_not_blamed_but_finishing_its_word_is():
+    tokenizer = toy_tokenizers.metaspace("x" * 40 + "▁frak")
+    steps, ids = by_words({"frak": 0.95}).bind(tokenizer), tokenizer.convert_tokens_to_ids
+    states = steps.start(3, [ids(["▁frak"]), ids(["▁fr"]), ids(["▁frak", "▁big"])])
+    flagged = steps.score(states, [ids(["▁big", "ak", "▁frak", "</s>", "x" * 40 + "▁frak"])] * 3) >= 0.5
+    assert flagged.tolist() == [[0, 0, 1, 0, 1], [0, 1, 1, 0, 1], [0, 0, 1, 0, 1]]
+    assert steps.score(steps.advance(states, ids([","] * 3)), [ids(["▁big"])] * 3).max() < 0.01
+
+
+def test_states_of_another_decode_and_expired_ones_are_refused():
+    scorer, tokenizer = by_words({"frak": 0.95}), TOKENIZERS[0]
+    steps, other = scorer.bind(tokenizer), scorer.bind(tokenizer)
+    first = steps.start(1)
+    with pytest.raises(IndexError, match="out of range"):
+        steps.score(other.start(1), [[4]])
+    last = steps.start(1_000_000)[:1]
+    assert steps.score(last, [[tokenizer.convert_tokens_to_ids("▁frak")]]) > 0.9
+    with pytest.raises(IndexError, match="expired"):
+        steps.score(first, [[4]])
+
+
+def test_threads_and_buffers_agree_with_one_thread():
+    texts, model = (
+        [f"big frak{'a' * (number % 5)}, дур {number % 9}" * (number % 4) for number in range(900)],
+        untrained(0),
+    )
+    expected, scorer = CompiledScorer("", model).score(texts), CompiledScorer("", model, threads=3)
+    with ThreadPoolExecutor(2) as pool:
+        assert all((each == expected).all() for each in pool.map(scorer.score, [texts] * 3))
+    edges = np.cumsum([0, *(len(text.encode()) for text in texts)])
+    assert (scorer.score_utf8("".join(texts).encode(), edges) == expected).all()
+    with pytest.raises(UnicodeError):
+        scorer.score_utf8(b"a\xff", np.array([0, 2]))
+
+
+def test_quantized_rows():
+    from scipy.special import ndtr
+
+    random = np.random.default_rng(0)
+    values = (random.normal(size=(4, 77)) * [[1], [100], [0], [1e-3]]).astype(np.float32)
+    factors, bias = np.full((4, 1), 0.5, np.float32), random.normal(size=77).astype(np.float32)
+    moved = values * factors + bias
+    for extra, expected, error in ((), values.copy(), 0), ((factors, bias), moved * ndtr(moved), 5e-4):
+        codes, scales = np.empty(values.shape, np.uint8), np.empty((4, 1), np.float32)
+        _native.quantize(values, codes, scales, *extra)
+        assert scales[:, 0] == pytest.approx(np.abs(expected).max(axis=1) / 127, abs=1e-5)
+        assert (np.abs((codes - 128.0) * scales - expected) <= 0.51 * scales + error).all()

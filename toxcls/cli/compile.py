@@ -1,0 +1,75 @@
+"""`toxcls compile`."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+from click.core import ParameterSource
+
+from toxcls.cli.shared.input_flags import input_names, labelled_options
+from toxcls.cli.shared.program import hint
+from toxcls.cli.shared.scorer_flags import lang_option, load_scorer, quieten_libraries, scorer_options
+from toxcls.corpus.read.inputs import Input
+from toxcls.corpus.read.labelled import read_labelled
+from toxcls.corpus.table import Column, Reading
+from toxcls.errors import InputError
+
+
+@click.command("compile")
+@labelled_options
+@click.option("--output", "-o", required=True, type=click.Path(path_type=Path), help="The classifier's file.")
+@click.option("--base", help="The model whose pieces it starts from.  [default: the teacher, or multilingual MiniLM]")
+@click.option("--epochs", default=6, type=click.IntRange(1, 1000), help="Passes over the texts.")
+@click.option("--seed", default=0, type=click.IntRange(0, 2**32 - 1), help="The same seed gives the same classifier.")
+@lang_option
+@scorer_options
+def compile_classifier(
+    files: Sequence[str],
+    column: str | None,
+    label_column: str | None,
+    toxic_label: Sequence[str],
+    output: Path,
+    base: str | None,
+    epochs: int,
+    seed: int,
+    **flags: Any,
+) -> None:
+    """Make a classifier that takes microseconds, from the texts of FILES and a --scorer or their labels.
+
+    \b
+    Examples:
+      toxcls compile comments.txt --scorer detoxify:original --precision int8 --output mine.toxcls
+      toxcls compile tweets.csv --label-column label --lang de --output german.toxcls
+      toxcls score --scorer compiled:mine.toxcls --text "Nobody wants you here."
+    """
+    names, reading = input_names(files, ()), Reading.taken_from(flags)
+    has_teacher = click.get_current_context().get_parameter_source("scorer") is not ParameterSource.DEFAULT
+    if has_teacher and (label_column or toxic_label):
+        raise InputError("the labels come from --scorer or from --label-column; give one of them")
+    quieten_libraries()
+    labels: Any
+    if has_teacher:
+        texts = [item.texts[0] for item in Input(names, [Column(column)], reading)]
+        labels = load_scorer(flags, progress=False)
+    elif label_column or toxic_label:
+        texts, labels, _ = read_labelled(names, reading, column, label_column, toxic_label)
+    else:
+        raise InputError("say where the labels come from: a teacher as --scorer, or a --label-column")
+    from toxcls import compiling
+
+    hint(f"Compiling from {len(texts):,} rows.")
+    try:
+        options = {"lang": flags["lang"], "base": base, "epochs": epochs, "seed": seed}
+        done = compiling.compile(texts, labels, output, progress=sys.stderr.isatty(), **options)
+    except KeyboardInterrupt:
+        if has_teacher:
+            hint(f"Stopped. The teacher's labels are kept in {output}.labels; the same command goes on from there.")
+        raise
+    click.echo(
+        f"On {done.held_out:,} held-out rows of {done.rows:,}, the {'teacher flags' if has_teacher else 'labels flag'} "
+        f"{done.toxic:,}. Agreement: AUC {done.auc:.3f}, the same verdict on {done.same_verdict:.1%}, "
+        f"and {done.recall:.1%} of those flags found."
+    )
+    hint(f"Use it with --scorer compiled:{output}")

@@ -1,0 +1,123 @@
+"""The handle on the compiled classifier: `compiled` and `compiled:FILE`."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+from toxcls import _native
+from toxcls.compiled import stored
+from toxcls.compiled.matches import matches_in
+from toxcls.errors import InputError, as_list, check_threshold, first_line
+from toxcls.scorer import Abilities, Result, Scorer
+from toxcls.steps.interface import Steps
+from toxcls.steps.pieces import Pieces, pieces_of
+from toxcls.text.columns import is_column, utf8_chunks
+from toxcls.text.labels import chosen_labels
+from toxcls.text.languages import BUNDLED, check_languages
+from toxcls.text.scripts import warn_of_foreign_text
+from toxcls.text.threads import check_threads, in_parts
+from toxcls.version import __version__
+
+SHIPPED = BUNDLED / "english.toxcls"
+_LEAST_TEXTS_FOR_A_THREAD = 100
+_token_texts: WeakKeyDictionary[Pieces, _native.TokenTexts] = WeakKeyDictionary()
+
+
+class CompiledScorer(Scorer):
+    def __init__(
+        self, name: str, model: stored.Compiled, counted: Sequence[str] = (), threshold: float = 0.5, threads: int = 1
+    ) -> None:
+        """The score is the highest of the `counted` labels, or with none the teacher's own score."""
+        self.model, self._name, self._counted, self._threads = model, name, counted, check_threads(threads)
+        pieces, keeps_accents, self.outputs, languages, _ = model.description
+        self.threshold, self.languages = check_threshold(threshold), tuple(languages)
+        outputs = sum({1 << self.outputs[label] for label in counted}) or 1
+        table, best = _native.PieceTable(pieces, keeps_accents), _native.instruction_sets()[0]
+        self._classifier = _native.Classifier(table, model.rows, model.recurrent, model.bias, outputs, best)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        arguments = self._name, self.model, self._counted, self.threshold, self._threads
+        return type(self), arguments, {"outputs": self.outputs}
+
+    @cached_property
+    def abilities(self) -> Abilities:
+        whole = not self._counted or any(self.outputs[label] == 0 for label in self._counted)
+        return Abilities(names_words=True, is_cheap=True, is_graded=True, scores_utf8=True, scores_toxicity=whole)
+
+    @cached_property
+    def _digest(self) -> str:
+        return self.model.digest
+
+    @property
+    def signature(self) -> str:
+        label = f"|label:{'+'.join(self._counted)}" if self._counted else ""
+        return (
+            f"{self._name}|lang:{'+'.join(self.languages) or 'any'}|hash:{self._digest}{label}"
+            f"|threshold:{self.threshold:g}|unicode:{_native.UNICODE_VERSION}|version:{__version__}"
+        )
+
+    def score(self, texts: Iterable[str]) -> NDArray[np.float32]:
+        if is_column(texts):
+            return np.concatenate([np.empty(0, np.float32), *(self.score_utf8(*each) for each in utf8_chunks(texts))])
+        return self._chances(as_list(texts), 0)[:, 0]
+
+    def score_utf8(self, data: object, edges: NDArray[np.int64]) -> NDArray[np.float32]:
+        """Text i is data[edges[i] : edges[i + 1]]."""
+        found, read = np.empty((len(edges) - 1, 1), np.float32), self._classifier.score_utf8
+        self._in_parts(len(found), lambda begin, end: read(data, edges[begin : end + 1], found[begin:end]))
+        return found[:, 0]
+
+    def analyze(self, texts: Iterable[str]) -> list[Result]:
+        rows, results = as_list(texts), []
+        chances = self._chances(rows, max(self.outputs.values()) + 1).tolist()
+        for text, (score, *outputs) in zip(rows, chances, strict=True):
+            toxic = score >= self.threshold
+            matches = matches_in(text, self._classifier, self.threshold) if toxic else []
+            results.append(Result(score, toxic, {name: outputs[at] for name, at in self.outputs.items()}, matches))
+        return results
+
+    def bind(
+        self, tokenizer: Any, *, vocab_size: int | None = None, eos_token_ids: Iterable[int] | None = None
+    ) -> Steps:
+        pieces = pieces_of(tokenizer)
+        size = len(pieces.texts) if vocab_size is None else vocab_size
+        if size < 1:
+            raise InputError(f"vocab_size must be at least 1, not {size}")
+        if pieces not in _token_texts:
+            _token_texts[pieces] = _native.TokenTexts(pieces.texts)
+        return _native.Hypotheses(self._classifier, _token_texts[pieces], size, self.threshold)
+
+    def _chances(self, texts: list[str], outputs: int) -> NDArray[np.float32]:
+        found = np.empty((len(texts), 1 + outputs), np.float32)
+        self._in_parts(len(texts), lambda begin, end: self._classifier.score(texts, begin, found[begin:end]))
+        return found
+
+    def _in_parts(self, count: int, read: Callable[[int, int], int]) -> None:
+        if any(in_parts(count, min(self._threads, count // _LEAST_TEXTS_FOR_A_THREAD), read)):
+            warn_of_foreign_text(self._name)
+
+
+def load_compiled(
+    file: str | None = None,
+    *,
+    lang: str | Iterable[str] | None = None,
+    label: str | Sequence[str] | None = None,
+    threshold: float = 0.5,
+    threads: int = 1,
+) -> CompiledScorer:
+    name, path = (f"compiled:{file}", Path(file).expanduser()) if file else ("compiled", SHIPPED)
+    model = stored.read(path)
+    check_languages(name, lang, model.description.languages)
+    labels = list(model.description.labels)
+    counted = [labels[at] for at in chosen_labels(labels, label)] if label else []
+    try:
+        return CompiledScorer(name, model, counted, threshold, threads)
+    except InputError:
+        raise
+    except (ValueError, TypeError) as error:
+        raise InputError(f"{path} is not a whole compiled classifier: {first_line(error)}") from None

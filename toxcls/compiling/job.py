@@ -1,0 +1,140 @@
+"""A compilation from start to end: checks, labels, training, and agreement on rows that were held out."""
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+from os import PathLike
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.metrics import roc_auc_score
+
+from toxcls.compiled import stored
+from toxcls.compiled.scorer import CompiledScorer
+from toxcls.compiling.answers import Answers, Targets
+from toxcls.compiling.student import load_base, outputs_of, train_student
+from toxcls.corpus.write.atomic import replacing
+from toxcls.errors import InputError, as_texts
+from toxcls.neural.hub import MULTILINGUAL_ENCODER
+from toxcls.scorer import TOXICITY, Scorer
+from toxcls.text.languages import check_languages, resolve_languages
+
+EPOCHS = 6
+LEAST_ROWS, LEAST_OF_A_KIND, MOST_CHARACTERS = 50, 10, 500_000_000
+_HELD_OUT_EVERY, _MOST_HELD_OUT = 10, 20_000
+_WORDS_IN_A_PART = 100
+
+
+class Agreement(NamedTuple):
+    """With the teacher's verdicts, or the labels, on the rows that were held out."""
+
+    path: Path
+    rows: int
+    held_out: int
+    toxic: int
+    auc: float
+    same_verdict: float
+    recall: float
+
+
+def compile(
+    texts: Iterable[str],
+    labels: ArrayLike | Scorer,
+    output: str | PathLike[str],
+    *,
+    lang: str | Iterable[str] | None = None,
+    base: str | None = None,
+    epochs: int = EPOCHS,
+    seed: int = 0,
+    progress: bool = False,
+) -> Agreement:
+    """`labels` are a teacher, or numbers from 0 to 1. `compiled:OUTPUT` opens the result.
+
+    A teacher's labels are kept in OUTPUT.labels until the end, so a call that was stopped goes on where it was.
+    """
+    path, teacher = Path(output).expanduser(), labels if isinstance(labels, Scorer) else None
+    rows, given = _distinct(as_texts(texts), None if teacher else np.asarray(labels, np.float32))
+    languages, threshold = _languages(lang, teacher), teacher.threshold if teacher else 0.5
+    if not (1 <= epochs <= 1000 and 0 <= seed < 2**32):
+        raise InputError("epochs must be from 1 to 1,000, and the seed from 0 to 4,294,967,295")
+    _check_replaceable(path)
+    with replacing(path) as draft:
+        answers = Answers(teacher, path.with_name(path.name + ".labels"), progress) if teacher else None
+        if answers:
+            outputs_of(answers.about(rows[:8]))
+        else:
+            _check_kinds(given, threshold)
+        start = load_base(base or getattr(teacher, "base_model", "") or MULTILINGUAL_ENCODER)
+
+        targets = answers.about(rows) if answers else Targets([TOXICITY], np.stack([given, given], 1))
+        scores = targets.values[:, 0]
+        _check_kinds(scores, threshold)
+        held = _held_out(scores >= threshold, seed)
+        taught = [text for text, is_held in zip(rows, held, strict=True) if not is_held]
+        targets = targets._replace(values=targets.values[~held])
+        if answers:
+            taught = [part for text in taught for part in _parts(text)]
+            targets = answers.about(taught, "parts of long texts")
+        ask = partial(answers.about, what="words") if answers else None
+        model = train_student(taught, targets, ask, start, epochs, seed, progress)
+
+        ours = CompiledScorer("", model).score([rows[at] for at in np.flatnonzero(held)])
+        described = model.description._replace(languages=languages, teacher=teacher.signature if teacher else "labels")
+        draft.write_bytes(model._replace(description=described, held_out=np.stack([ours, scores[held]], 1)).as_bytes())
+    if answers:
+        answers.path.unlink(missing_ok=True)
+    toxic, flagged = scores[held] >= threshold, ours >= threshold
+    figures = roc_auc_score(toxic, ours), np.mean(toxic == flagged), flagged[toxic].mean()
+    return Agreement(path, len(rows), len(ours), int(toxic.sum()), *map(float, figures))
+
+
+def _distinct(texts: list[str], labels: NDArray[np.float32] | None) -> tuple[list[str], NDArray[np.float32]]:
+    """A text that stood on both sides of the split would flatter the report. It gets the mean of its labels."""
+    if labels is not None and (labels.shape != (len(texts),) or not ((labels >= 0) & (labels <= 1)).all()):
+        raise InputError("there must be one label from 0 to 1 for each text")
+    if sum(map(len, texts)) > MOST_CHARACTERS:
+        raise InputError(f"a corpus may have {MOST_CHARACTERS:,} characters; a sample of it teaches as much")
+    numbers = {"": 0}
+    owners = np.array([numbers.setdefault(text.strip(), len(numbers)) for text in texts], np.int64)
+    if len(numbers) - 1 < LEAST_ROWS:
+        raise InputError(f"compiling needs at least {LEAST_ROWS} different texts, not {len(numbers) - 1}")
+    return list(numbers)[1:], (np.bincount(owners, labels)[1:] / np.bincount(owners)[1:]).astype(np.float32)
+
+
+def _languages(lang: str | Iterable[str] | None, teacher: Scorer | None) -> list[str]:
+    named, known = resolve_languages(lang), teacher.languages if teacher else ()
+    check_languages("the teacher", named, known)
+    if not named and len(known) > 1:
+        raise InputError("the teacher reads several languages, but its student only the corpus's; give --lang")
+    return named or list(known)
+
+
+def _check_replaceable(path: Path) -> None:
+    if path.exists():
+        try:
+            stored.read(path)
+        except InputError:
+            raise InputError(f"{path} exists, and is no compiled classifier to replace; choose another name") from None
+
+
+def _check_kinds(scores: NDArray[np.float32], threshold: float) -> None:
+    toxic = int((scores >= threshold).sum())
+    if min(toxic, len(scores) - toxic) < LEAST_OF_A_KIND:
+        needed = f"at least {LEAST_OF_A_KIND} toxic and {LEAST_OF_A_KIND} clean texts"
+        raise InputError(f"compiling needs {needed}, not {toxic} and {len(scores) - toxic}")
+
+
+def _held_out(toxic: NDArray[np.bool_], seed: int) -> NDArray[np.bool_]:
+    order, held = np.random.default_rng(seed).permutation(len(toxic)), np.zeros(len(toxic), np.bool_)
+    for kind in toxic, ~toxic:
+        held[order[kind[order]][:: max(_HELD_OUT_EVERY, len(toxic) // _MOST_HELD_OUT)]] = True
+    return held
+
+
+def _parts(text: str) -> Sequence[str]:
+    """One label for a whole document would not say which of its words earned it."""
+    words = text.split()
+    if len(words) <= 1.5 * _WORDS_IN_A_PART:
+        return [text]
+    return [" ".join(words[at : at + _WORDS_IN_A_PART]) for at in range(0, len(words), _WORDS_IN_A_PART)]
