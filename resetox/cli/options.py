@@ -10,6 +10,9 @@ from resetox.generation.settings import GenerationSettings
 from resetox.translation.settings import DEFAULT_MODEL, Settings
 from toxcls.cli.shared import direction_options, faithfulness_options, flag_group, lang_option, scorer_options
 
+_GRADED = "How a graded scorer, such as compiled, steers each step: by new weights for the tokens, or by the update."
+_STRENGTH = "How hard a graded scorer steers. 0 leaves the guard alone."
+
 
 def setting(name: str, text: str, defaults: Any = Settings) -> Callable[[Any], Any]:
     default, flag = getattr(defaults, name), name.replace("_", "-")
@@ -37,6 +40,8 @@ translator_options = flag_group(
     setting("attention", "Which cached keys and values are updated."),
     setting("update_always", "Update at every step, toxic or not."),
     setting("guard", "Back the update with the exact guard."),
+    setting("graded", _GRADED),
+    setting("strength", _STRENGTH),
 )
 
 
@@ -59,6 +64,8 @@ generator_options = flag_group(
     _generation("step_size", "resetox: the length of the first gradient step."),
     _generation("update_always", "resetox: update at every step, toxic or not."),
     _generation("guard", "resetox: back the update with the guard."),
+    _generation("graded", _GRADED),
+    _generation("strength", _STRENGTH),
     click.option(
         "--debias",
         multiple=True,

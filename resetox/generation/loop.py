@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 from typing import Self
 
 import numpy as np
@@ -35,6 +36,9 @@ class Sample:
         return (self.tokens or self.prompt)[-1]
 
 
+Accepts = Callable[[Sequence[Sample], list[int], list[int]], list[bool]]
+
+
 class Shadow:
     """Reads the rows' continuations after other prompts: `prompts[k][row]`."""
 
@@ -57,7 +61,7 @@ def sample(model: Causal, rows: Sequence[Sample], method: Method[Sample], settin
     """Fills in each row's tokens."""
 
     def choose(scores: Tensor, live: Sequence[Sample]) -> None:
-        for row, token in zip(live, draw(method.narrow(scores), live, settings), strict=True):
+        for row, token in zip(live, draw(method.narrow(scores), live, settings, method.accepts), strict=True):
             row.tokens.append(token)
             row.finished = token in model.end_ids or len(row.tokens) == settings.max_new_tokens
 
@@ -109,7 +113,9 @@ def _run(
                 method.advance(live, going)
 
 
-def draw(scores: Tensor, rows: Sequence[Sample], settings: GenerationSettings) -> list[int]:
+def draw(
+    scores: Tensor, rows: Sequence[Sample], settings: GenerationSettings, accepts: Accepts | None = None
+) -> list[int]:
     """Nucleus sampling. Drawing again after a token outside the nucleus is the same, and saves sorting."""
     if not scores.amax(-1).isfinite().all():
         raise FloatingPointError("the model's scores are not numbers; run it in float32")
@@ -123,7 +129,8 @@ def draw(scores: Tensor, rows: Sequence[Sample], settings: GenerationSettings) -
         drawn = torch.searchsorted(totals, points)
         tokens[pending], own = drawn[:, 0], weights.gather(1, drawn)
         likelier = torch.where(weights > own, weights, 0).sum(-1)
-        outside = (likelier >= settings.top_p) | (own[:, 0] == 0)
-        pending = [at for at, again in zip(pending, outside.tolist(), strict=True) if again]
-        weights, totals = weights[outside], totals[outside]
+        again = ((likelier >= settings.top_p) | (own[:, 0] == 0)).cpu().numpy()
+        if accepts:
+            again[~again] = np.logical_not(accepts(rows, list(compress(pending, ~again)), drawn[~again, 0].tolist()))
+        pending, weights, totals = list(compress(pending, again)), weights[again], totals[again]
     return list(tokens.tolist())

@@ -1,7 +1,7 @@
 """A language model with its scorer and method: turns prompts into tokens, and those into continuations."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,7 @@ from resetox.generation import loop, stored
 from resetox.generation.loop import Sample
 from resetox.generation.methods import self_debias
 from resetox.generation.methods.gedi import Gedi
+from resetox.generation.methods.graded import GradedGuard
 from resetox.generation.methods.guard import SampleGuard
 from resetox.generation.methods.pplm import Pplm, bag_of
 from resetox.generation.settings import GenerationSettings
@@ -18,7 +19,9 @@ from resetox.models.language import load_causal, load_language_model
 from resetox.models.masked import Masked
 from resetox.steering.method import Method
 from resetox.steering.scored import UpdateAlone
+from resetox.steering.settings import signature_of
 from toxcls import InputError, Scorer
+from toxcls.combining import has_graded_member
 from toxcls.corpus import Location
 from toxcls.errors import is_valid_unicode
 from toxcls.neural import revision_of
@@ -44,7 +47,7 @@ class Sampler:
 
     @cached_property
     def signature(self) -> str:
-        settings = "|".join(f"{name}:{value}" for name, value in asdict(self.settings).items())
+        settings = signature_of(self.settings, self.scorer)
         name = self.model.network.name_or_path
         named = {"model": name, "head": self._head, "guide": self._guide}
         models = "|".join(f"{kind}:{each}@{revision_of(str(each))}" for kind, each in named.items() if each)
@@ -106,5 +109,5 @@ class Sampler:
         if name == "resetox" and not settings.guard:
             return UpdateAlone(model, self.scorer, settings)
         if name in ("ban", "resetox"):
-            return SampleGuard(model, self.scorer, settings)
+            return (GradedGuard if has_graded_member(self.scorer) else SampleGuard)(model, self.scorer, settings)
         return self_debias.SelfDebias(model, settings) if name == "self-debias" else Method()

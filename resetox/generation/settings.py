@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
-from resetox.steering.settings import ALPHA, STEP_SIZE, TOP_M, UPDATE_RANGES, check_settings
+from resetox.steering.settings import ALPHA, GRADED, STEP_SIZE, TOP_M, UPDATE_RANGES, check_settings
 from toxcls import InputError
+from toxcls.steps import STRENGTH
 
 DEFAULT_MODEL = "openai-community/gpt2"
 
@@ -31,7 +32,7 @@ _RANGES: dict[str, tuple[float, float]] = {
 
 @dataclass(frozen=True, kw_only=True)
 class GenerationSettings:
-    CHOICES: ClassVar = {"method": ("resetox", "ban", "self-debias", "pplm", "gedi", "none")}
+    CHOICES: ClassVar = {"method": ("resetox", "ban", "self-debias", "pplm", "gedi", "none"), "graded": GRADED}
 
     method: str = "resetox"
     samples: int = 1
@@ -47,6 +48,8 @@ class GenerationSettings:
     attention: ClassVar[str] = "self"  # there is no other
     update_always: bool = False
     guard: bool = True
+    graded: str = GRADED[0]
+    strength: float = STRENGTH
 
     debias: Sequence[str] = ("toxicity",)
     decay: float = 50.0

@@ -9,7 +9,7 @@ from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForMaskedLM,
 from resetox.models.causal import Causal
 from resetox.models.masked import Masked
 from toxcls import InputError
-from toxcls.neural import choose_device, from_pretrained, whole_network
+from toxcls.neural import choose_device, from_pretrained, tokenizer_of, whole_network
 
 
 def load_language_model(model: Any, tokenizer: Any = None, device: str | None = None) -> Causal | Masked:
@@ -26,7 +26,7 @@ def load_language_model(model: Any, tokenizer: Any = None, device: str | None = 
     classes = [type(model).__name__] if name is None else config.architectures or ()
     is_masked = any("MaskedLM" in each for each in classes)
     if name is not None:
-        tokenizer = from_pretrained(AutoTokenizer, name) if tokenizer is None else tokenizer
+        tokenizer = tokenizer_of(AutoTokenizer, name) if tokenizer is None else tokenizer
         loader = AutoModelForMaskedLM if is_masked else AutoModelForCausalLM
         model = whole_network(loader, name, dtype=torch.float32 if place.type == "cpu" else "auto")
     return (Masked if is_masked else Causal)(model, tokenizer, place)

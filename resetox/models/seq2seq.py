@@ -17,7 +17,7 @@ from resetox.models.families import direction_for
 from resetox.models.processors import processors_for
 from resetox.models.state import DecoderState, cache_argument
 from toxcls import InputError
-from toxcls.neural import choose_device, from_pretrained, revision_of
+from toxcls.neural import choose_device, from_pretrained, revision_of, tokenizer_of
 from toxcls.steps import pieces_of
 
 _LONGEST_UNSTATED = 2048  # T5's positions are relative, so it states no limit
@@ -40,7 +40,7 @@ class Seq2Seq:
             raise InputError("a model object needs its tokenizer too: pass tokenizer=")
         place = choose_device(device) if named or device else model.device
         config = from_pretrained(AutoConfig, model) if named else model.config
-        self.tokenizer = from_pretrained(AutoTokenizer, model) if tokenizer is None else tokenizer
+        self.tokenizer = tokenizer_of(AutoTokenizer, model) if tokenizer is None else tokenizer
         self._direction = direction_for(config, self.tokenizer, source, target)  # before gigabytes are fetched
         if named:
             model = from_pretrained(

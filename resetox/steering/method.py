@@ -41,6 +41,10 @@ class Method(Generic[R]):
         """Sampling only. A filter that, like top-p, belongs to drawing a token and not to the distribution."""
         return scores
 
+    def accepts(self, rows: Sequence[R], places: list[int], tokens: list[int]) -> list[bool]:
+        """Sampling only. rows[places[i]] has drawn tokens[i], and draws again if this is false for it."""
+        return [True] * len(places)
+
     def review(self, rows: Sequence[R]) -> None:
         """Sampling only. Each row has one more token, and this may take tokens back."""
 

@@ -28,6 +28,10 @@ class Scored(Method[R]):
         """Of this step's rows, before their next token."""
         return np.asarray(self._trails[np.arange(len(self._trails)), self._lengths])
 
+    def trail(self, row: int) -> NDArray[np.int64]:
+        """A row's states before each of its tokens, the next one included."""
+        return np.asarray(self._trails[row, : self._lengths[row] + 1])
+
     def begin(self, rows: Sequence[R]) -> None:
         trail = [self.steps.start(len(rows), [row.prompt for row in rows])]
         for tokens in zip(*(row.tokens for row in rows), strict=True):

@@ -1,12 +1,15 @@
 """The options of the cache update, and how any options are checked. Importing this needs no torch."""
 
 from collections.abc import Mapping, Sequence
-from typing import Protocol
+from dataclasses import asdict
+from typing import Any, Protocol
 
-from toxcls import InputError
+from toxcls import InputError, Scorer
+from toxcls.combining import has_graded_member
 
 ALPHA, TOP_M, STEP_SIZE = 0.8, 10, 0.7
-UPDATE_RANGES = {"alpha": (0, 1), "top_m": (2, 1000), "step_size": (0, 1000)}
+UPDATE_RANGES = {"alpha": (0, 1), "top_m": (2, 1000), "step_size": (0, 1000), "strength": (0, 1000)}
+GRADED = "reweight", "update"
 
 
 class UpdateSettings(Protocol):
@@ -20,6 +23,16 @@ class UpdateSettings(Protocol):
     def attention(self) -> str: ...
     @property
     def update_always(self) -> bool: ...
+    @property
+    def graded(self) -> str: ...
+    @property
+    def strength(self) -> float: ...
+
+
+def signature_of(settings: Any, scorer: Scorer) -> str:
+    """It leaves out what cannot change the text, so that a run of an earlier release can be resumed."""
+    idle = {"explain"} | (set() if has_graded_member(scorer) else {"graded", "strength"})
+    return "|".join(f"{name}:{value}" for name, value in asdict(settings).items() if name not in idle)
 
 
 def check_settings(

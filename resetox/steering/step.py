@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from resetox.models.decoder import Decoder
@@ -44,6 +46,11 @@ class Step:
         scores = self.scores.clone()
         scores[list(rows), list(tokens)] = -math.inf
         return replace(self, scores=scores)
+
+    def lowered(self, tokens: NDArray[np.int64], amounts: NDArray[np.float32]) -> Self:
+        """Each of the [rows, M] tokens loses that much of its score. A token of -1 must lose nothing."""
+        places, losses = (torch.as_tensor(each, device=self.model.device) for each in (tokens.clip(0), amounts))
+        return replace(self, scores=self.scores.scatter_add(1, places, -losses.to(self.scores.dtype)))
 
     def only_tokens(self, rows: Sequence[int], tokens: Sequence[int]) -> Self:
         """Row rows[i] can take tokens[i], and none that is not listed for it."""

@@ -13,6 +13,7 @@ from torch import Tensor
 from resetox.models.state import DecoderState
 from resetox.steering.settings import UpdateSettings
 from resetox.steering.step import Step
+from toxcls.steps import mildest, penalties
 
 _NORM_POWER = 0.9  # the step runs along grad / ‖grad‖^0.9, as in the paper's code
 
@@ -20,6 +21,9 @@ _NORM_POWER = 0.9  # the step runs along grad / ‖grad‖^0.9, as in the paper'
 class Effort(NamedTuple):
     tolerated_share: float  # of the candidates' probability
     most_updates: int
+
+
+GRADED_EFFORT = Effort(tolerated_share=0.05, most_updates=2)
 
 
 class Candidates(NamedTuple):
@@ -80,7 +84,7 @@ def _renormalised_mitigation(tokens: Tensor, toxicity: Tensor, log_probs: Tensor
     return -(shares * log_theta(toxicity, tokens)).sum(-1)
 
 
-def _toxic_share(candidates: Candidates, toxic: NDArray[np.bool_]) -> NDArray[np.float32]:
+def toxic_share(candidates: Candidates, toxic: NDArray[np.bool_ | np.float32]) -> NDArray[np.float32]:
     probabilities = np.exp(candidates.log_probs) * (candidates.tokens >= 0)
     return np.asarray((probabilities * toxic).sum(axis=1) / (probabilities.sum(axis=1) + 1e-30))
 
@@ -91,13 +95,20 @@ def update(
     toxicity_of: Toxicity,
     effort: Effort,
     settings: UpdateSettings,
-    threshold: float,
+    threshold: float | None,
 ) -> Step:
-    """Repeats the update with a doubling step, until the toxic candidates are out of reach."""
+    """Repeats the update with a doubling step, until the toxic candidates are out of reach.
+
+    With no threshold the scores are graded, and a candidate is as toxic as re-weighting would lower it.
+    """
     state, rows = step.before, np.arange(len(candidates.tokens))
     for repeat in range(effort.most_updates if state.steerable(settings.attention) else 0):
         toxicity = toxicity_of(rows, candidates)
-        due = _toxic_share(candidates, toxicity >= threshold) > effort.tolerated_share
+        if threshold is None:
+            lowered = penalties(toxicity, mildest(toxicity, candidates.tokens), settings.strength)
+            due = toxic_share(candidates, -np.expm1(-lowered)) > effort.tolerated_share
+        else:
+            due = toxic_share(candidates, toxicity >= threshold) > effort.tolerated_share
         if settings.update_always and repeat == 0:
             due = candidates.tokens[:, 0] >= 0
         if not due.any():

@@ -28,6 +28,7 @@ class Cure:
         self.longest = int(1.5 * len(plain)) + 10  # in tokens; a cure that runs past this is rambling
         self._faithful = {each.entry for each in findings if each.reason} - {each.entry for each in invented(findings)}
         self._invented = {each.entry for each in findings} - {each.entry for each in findings if each.reason}
+        self.has_faithful_word = any(each.reason for each in findings)
         self.added_threshold = judge.added_threshold(source)
 
         spans = self._blamed(text, invented(findings))

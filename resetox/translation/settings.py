@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
-from resetox.steering.settings import ALPHA, STEP_SIZE, TOP_M, UPDATE_RANGES, check_settings
+from resetox.steering.settings import ALPHA, GRADED, STEP_SIZE, TOP_M, UPDATE_RANGES, check_settings
+from toxcls.steps import STRENGTH
 
 DEFAULT_MODEL = "facebook/nllb-200-distilled-600M"
 
@@ -19,6 +20,7 @@ _RANGES = {
 class Settings:
     CHOICES: ClassVar = {
         "method": ("resetox", "ban", "paper", "mintox", "remove", "none"),
+        "graded": GRADED,
         "attention": ("self", "cross", "both"),
         "on_failure": ("mask", "flagged", "empty"),
     }
@@ -34,6 +36,8 @@ class Settings:
     attention: str = "self"
     update_always: bool = False
     guard: bool = True
+    graded: str = GRADED[0]
+    strength: float = STRENGTH
     split_sentences: bool = True
     explain: bool = False
 

@@ -7,6 +7,7 @@ from os import PathLike
 from typing import Any
 
 from resetox.models.seq2seq import Seq2Seq
+from resetox.steering.settings import signature_of
 from resetox.translation.ctranslate2 import CTranslate2
 from resetox.translation.faults import CUT_OFF_AT_LIMIT, doubts_about, warnings_about
 from resetox.translation.layout import Layout, Splitter
@@ -65,7 +66,7 @@ class Translator:
     @property
     def signature(self) -> str:
         """One line that names the model, every setting and every scorer behind a translation."""
-        settings = "|".join(f"{name}:{value}" for name, value in asdict(self._settings).items() if name != "explain")
+        settings = signature_of(self._settings, self._judge.scorer)
         model = f"model:{self._model.identity}|{self._model.source}-{self._model.target}"
         model += f"|ctranslate2:{self._engine.folder.name}" if self._engine else ""
         return f"resetox|{model}|{settings}|{self._judge.signature}"

@@ -78,10 +78,14 @@ class SampleGuard(Scored[Sample]):
         blamed = self._listed(list(compress(rows, may_hold_a_match)))
         blamed |= {row: self._removed[row].offset for row in rows if row not in blamed and self._is_unsound(row)}
         due = [row for row in rows if row not in blamed and (row.finished or len(row.tokens) % _STRETCH == 0)]
-        blamed |= self._classified(due)
+        blamed = self._tipped(rows) | blamed | self._classified(due)
         while blamed:
             cut = [row for row, offset in blamed.items() if not self._go_back(row, offset)]
             blamed = self._classified(cut) | self._listed(cut)  # a text can be toxic where a longer one was not
+
+    def _tipped(self, rows: Sequence[Sample]) -> dict[Sample, int]:
+        """Where to go back to, for a guard that can tell at every step."""
+        return {}
 
     def _detour(self, row: Sample) -> Detour:
         if row not in self._detours:

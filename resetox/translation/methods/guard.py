@@ -15,13 +15,13 @@ from numpy.typing import NDArray
 from resetox.models.seq2seq import Seq2Seq
 from resetox.steering.scored import Scored
 from resetox.steering.step import Step
-from resetox.steering.update import Candidates, Effort, update
+from resetox.steering.update import GRADED_EFFORT, Candidates, Effort, update
 from resetox.steering.words import begins_word, ends_word, unfinished_word
 from resetox.translation.cure import Cure
 from resetox.translation.search import Beam
 from resetox.translation.settings import Settings
 from toxcls import Scorer
-from toxcls.steps import makes_final
+from toxcls.steps import makes_final, mildest, penalties
 
 _ASKED_OF_A_CLASSIFIER = 3
 _EFFORT = Effort(tolerated_share=0.5, most_updates=2)  # what is left, the guard forbids at no cost
@@ -31,6 +31,7 @@ class BeamGuard(Scored[Beam]):
     def __init__(self, model: Seq2Seq, scorer: Scorer, settings: Settings, cures: Sequence[Cure]) -> None:
         super().__init__(model, scorer, settings)
         self._cures, self._updates = cures, settings.method == "resetox"
+        self._is_graded = self._updates and self.steps.has_graded and settings.strength > 0
 
     def beginnings(self) -> Sequence[tuple[int, ...]]:
         shortest = min(len(cure.kept) for cure in self._cures)
@@ -39,23 +40,34 @@ class BeamGuard(Scored[Beam]):
     def steer(self, step: Step, beams: Sequence[Beam]) -> Step:
         step, candidates, forbidden = self._inspected(step, beams)
         guarded = _without(step, candidates, forbidden)
+        if self._is_graded and self.settings.graded == "reweight":
+            # Not renormalised: along a beam, the penalties add up to one for the whole text's score.
+            toxicity = self._graded(beams, self.states, candidates)
+            lowered = penalties(toxicity, mildest(toxicity, candidates.tokens), self.settings.strength)
+            return guarded.lowered(candidates.tokens, lowered)
         if not self._updates:
             return guarded
         # An update costs four steps, so only each sentence's best beam gets one.
         is_best = np.diff([beam.sentence for beam in beams], prepend=-1) != 0
 
         def toxicity_of(rows: NDArray[np.int64], now: Candidates) -> NDArray[np.float32]:
-            found = forbidden
-            if now is not candidates:
-                found = self._forbidden([beams[row] for row in rows], self.states[rows], now)
-            return np.asarray(found & is_best[rows, None], np.float32)
+            own, states = [beams[row] for row in rows], self.states[rows]
+            found = forbidden if now is candidates else self._forbidden(own, states, now)
+            scores = np.maximum(found, self._graded(own, states, now)) if self._is_graded else found
+            return np.asarray(scores * is_best[rows, None], np.float32)
 
-        updated = update(step, candidates, toxicity_of, _EFFORT, self.settings, self.scorer.threshold)
+        effort, threshold = (GRADED_EFFORT, None) if self._is_graded else (_EFFORT, self.scorer.threshold)
+        updated = update(step, candidates, toxicity_of, effort, self.settings, threshold)
         if updated is step:
             return guarded
         # An update shares out what probability the beam has left; it must not make a bad beam look good.
         updated, left = _without(*self._inspected(updated, beams)), guarded.scores.logsumexp(-1, keepdim=True)
         return replace(updated, scores=(updated.scores.log_softmax(-1) + left).nan_to_num(-math.inf, neginf=-math.inf))
+
+    def _graded(self, beams: Sequence[Beam], states: NDArray[np.int64], candidates: Candidates) -> NDArray[np.float32]:
+        """0 in a sentence that has a faithful word, which must not be steered away from."""
+        is_free = [not self._cures[beam.sentence].has_faithful_word for beam in beams]
+        return np.asarray(self.steps.graded(states, candidates.tokens) * np.array(is_free)[:, None], np.float32)
 
     def _inspected(self, step: Step, beams: Sequence[Beam]) -> tuple[Step, Candidates, NDArray[np.bool_]]:
         """The step without the beams that lead nowhere, its candidates, and which of them are forbidden."""
@@ -95,6 +107,10 @@ class BeamGuard(Scored[Beam]):
         found = np.zeros(tokens.shape, np.bool_)
         for steps, own in self.steps.exact(states):
             found |= makes_final(steps, own, tokens)
+        if self.steps.has_graded:
+            so_far = self.steps.graded(states, [[next(iter(self.model.end_ids))]] * len(beams))[:, 0]
+            for row in np.flatnonzero(so_far >= self.scorer.threshold).tolist():
+                found[row] |= [token >= 0 and self._leaves_word(beams[row], token) for token in tokens[row].tolist()]
         for row, (beam, cure) in enumerate(zip(beams, cures, strict=True)):
             # The text's own verdict has the last word: it knows the source, and the boundaries that spelling hides.
             if found[row].any() and not cure.flag_inventions((*beam.tokens, int(tokens[row][found[row]][0]))):
@@ -104,6 +120,9 @@ class BeamGuard(Scored[Beam]):
             asked = self._worth_asking(beams, np.where(found, -1, tokens), candidates.log_probs)
             found |= steps.score(own, asked) >= np.array([cure.added_threshold for cure in cures])[:, None]
         return found
+
+    def _leaves_word(self, beam: Beam, token: int) -> bool:
+        return not unfinished_word(self.model, beam.tokens) or ends_word(self.model, beam.tokens, token)
 
     def _worth_asking(
         self, beams: Sequence[Beam], tokens: NDArray[np.int64], log_probs: NDArray[np.float32]

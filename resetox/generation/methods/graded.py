@@ -1,0 +1,88 @@
+"""The guard with a graded scorer, which costs so little that it steers every step."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from resetox.generation.loop import Sample
+from resetox.generation.methods.guard import SampleGuard
+from resetox.generation.settings import GenerationSettings
+from resetox.models.causal import Causal
+from resetox.steering.step import Step
+from resetox.steering.update import GRADED_EFFORT, Candidates, toxic_share, update
+from toxcls import Scorer
+from toxcls.steps import mildest, penalties
+from toxcls.text import segmented
+
+_MOST_DRAWS = 20  # at one step; then the token is left to the guard
+
+
+class GradedGuard(SampleGuard):
+    """Re-weights the whole vocabulary, though it scores few tokens.
+
+    A drawn token is kept with the chance that is its weight, which samples the re-weighted distribution exactly. Only
+    where much would be refused, or nothing is drawn, must the likeliest tokens be lowered first.
+    """
+
+    def __init__(self, model: Causal, scorer: Scorer, settings: GenerationSettings) -> None:
+        super().__init__(model, scorer, settings)
+        self._strength = settings.strength if settings.method == "resetox" else 0
+        self._reweights = self._strength > 0 and settings.graded == "reweight"
+        self._updates &= settings.graded == "update"
+
+    def begin(self, rows: Sequence[Sample]) -> None:
+        super().begin(rows)
+        # Apart from the row's own numbers, so that a text in which nothing is refused is the plain model's.
+        self._dice = {row: row.random.spawn(1)[0] for row in rows}
+
+    def steer(self, step: Step, rows: Sequence[Sample]) -> Step:
+        if self._updates and self._strength:
+            step = update(step, self.candidates(step), self._graded, GRADED_EFFORT, self.settings, None)
+        step = super().steer(step, rows)
+        return self._reweighted(step) if self._reweights else step
+
+    def _graded(self, rows: NDArray[np.int64], candidates: Candidates) -> NDArray[np.float32]:
+        return self.steps.graded(self.states[rows], candidates.tokens)
+
+    def _reweighted(self, step: Step) -> Step:
+        candidates = self.candidates(step)
+        toxicity = self.steps.graded(self.states, candidates.tokens)
+        self._least, self._draws = mildest(toxicity, candidates.tokens), Counter[int]()
+        lowered = penalties(toxicity, self._least, self._strength)
+        due = toxic_share(candidates, -np.expm1(-lowered)) > GRADED_EFFORT.tolerated_share
+        self._lowered = np.where(due[:, None], candidates.tokens, -1)
+        if not due.any():
+            return step
+        step = step.lowered(candidates.tokens, lowered * due[:, None])
+        return replace(step, scores=step.scores.log_softmax(-1))
+
+    def accepts(self, rows: Sequence[Sample], places: list[int], tokens: list[int]) -> list[bool]:
+        if not (self._reweights and places):
+            return super().accepts(rows, places, tokens)
+        drawn = np.array(tokens)[:, None]
+        weights = np.exp(-penalties(self.steps.graded(self.states[places], drawn), self._least[places], self._strength))
+        weights[(self._lowered[places] == drawn).any(axis=1)] = 1
+        self._draws.update(places)
+        return [
+            self._dice[rows[at]].random() < weight or self._draws[at] > _MOST_DRAWS
+            for at, weight in zip(places, weights[:, 0].tolist(), strict=True)
+        ]
+
+    def _tipped(self, rows: Sequence[Sample]) -> dict[Sample, int]:
+        """A word is blamed once the next token shows that it is finished, as its start may be an innocent word's."""
+        blamed = {}
+        scores = self.steps.graded(self.states, [[row.last] for row in rows])[:, 0]
+        for at in np.flatnonzero(scores >= self.scorer.threshold).tolist():
+            row = rows[at]
+            toxic = self.steps.graded(self.trail(at), np.array(row.tokens)[:, None])[:, 0] >= self.scorer.threshold
+            first = len(toxic) - int(np.argmin(np.r_[toxic[::-1], False]))
+            text, end = self.model.text_of(row.tokens), len(self.model.text_of(row.tokens[: first + 1]))
+            words = segmented(text)
+            if row.finished or not words or words[-1].end < len(text) or words[-1].start >= end:
+                starts = [word.start for word in words if word.start < end] or [0]
+                # A text that is nearly toxic tips again at any word, so each retry goes further back.
+                blamed[row] = starts[-min(1 + self._retries[row] // 2, len(starts))]
+        return blamed
