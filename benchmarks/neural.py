@@ -1,4 +1,4 @@
-"""The batching engine beside Detoxify, the cost of steering with a classifier, and memory.
+"""The batching engine beside ONNX Runtime, the cost of steering with a classifier, and memory.
 
 python benchmarks/neural.py [throughput] [steering] [memory]
 """
@@ -9,13 +9,14 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 
 import numpy as np
 import torch
-from common import DATA, LISTS, lines_of, news, print_table, processor, race, seconds
-from detoxify import Detoxify
+from common import DATA, LISTS, lines_of, news, print_table, processor, race
+from fit_compiled import TEACHER
 from small_scorer import FOLDER, JUDGE, small_scorer, table
-from transformers import AutoModelForSequenceClassification
+from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 import resetox
 import toxcls
@@ -24,39 +25,65 @@ from resetox.translation.translator import translator_variant
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 
 
+def on_onnx_runtime(folder):
+    """At its best: its own fusions for BERT, and short batches of texts of about one length."""
+    import onnx
+    import onnxruntime
+    from onnxruntime.quantization import quantize_dynamic
+    from onnxruntime.transformers.optimizer import optimize_model
+
+    tokenizer, names = AutoTokenizer.from_pretrained(TEACHER), ["input_ids", "attention_mask"]
+    network = AutoModelForSequenceClassification.from_pretrained(TEACHER, attn_implementation="eager").eval()
+    example = tokenizer(["Good morning.", "Hi"], padding=True, return_tensors="pt")
+    axes = {name: {0: "rows", 1: "tokens"} for name in names}
+    plain, fused, small = (f"{folder}/{name}.onnx" for name in ("plain", "fused", "small"))
+    torch.onnx.export(
+        network, tuple(map(example.get, names)), plain, input_names=names, dynamic_axes=axes, dynamo=False
+    )
+    optimize_model(plain, num_heads=12, hidden_size=768).save_model_to_file(fused)
+    quantize_dynamic(fused, small, extra_options={"DefaultTensorType": onnx.TensorProto.FLOAT})
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+
+    def scorer_of(path):
+        session = onnxruntime.InferenceSession(path, options)
+
+        def score(texts):
+            ids, scores = tokenizer(texts).input_ids, np.empty(len(texts))
+            order = sorted(range(len(texts)), key=lambda at: -len(ids[at]))
+            while order:
+                count = min(16, max(512 // len(ids[order[0]]), 1))
+                rows, order = order[:count], order[count:]
+                batch = tokenizer.pad({"input_ids": [ids[at] for at in rows]}, return_tensors="np")
+                inputs = {each.name: batch[each.name].astype(each.type[7:-1]) for each in session.get_inputs()}
+                scores[rows] = 1 / (1 + np.exp(-session.run(None, inputs)[0][:, 0]))
+            return scores
+
+        return score
+
+    return {"ONNX Runtime, float32": scorer_of(fused), "ONNX Runtime, dynamic int8": scorer_of(small)}
+
+
 def throughput():
-    """The small scorer's trained weights, as a Detoxify checkpoint."""
-    small_scorer()
-    texts = [row["text"] for row in table("wikipedia-talk.csv")][: 256 if DEVICE == "cpu" else None]
-    names = {"model_name": "BertForSequenceClassification", "tokenizer_name": "PreTrainedTokenizerFast"}
-    config = {
-        "arch": {"args": {"model_type": str(FOLDER), "num_classes": 1} | names},
-        "dataset": {"args": {"classes": ["toxic"]}},
-    }
-    with tempfile.NamedTemporaryFile() as file:
-        weights = AutoModelForSequenceClassification.from_pretrained(FOLDER).state_dict()
-        torch.save({"config": config, "state_dict": weights}, file.name)
-        theirs, expected = Detoxify(checkpoint=file.name, device=DEVICE), []
-        ours = [toxcls.load(f"detoxify:{file.name}", precision=each) for each in ("float32", "auto")]
-    theirs.tokenizer.model_max_length = 512
-    for scorer in ours:
-        scorer._windows._limit = 512
-    starts = range(0, len(texts), 32)
-    base = seconds(lambda: [expected.extend(theirs.predict(texts[at : at + 32])["toxicity"]) for at in starts])
-    whole = np.array([len(ids) <= 512 for ids in theirs.tokenizer(texts, verbose=False).input_ids])
-    yield ["Detoxify.predict, batches of 32", f"{len(texts) / base:.1f}", "1.0", "", ""]
-    for scorer in ours:
-        start, scores = time.perf_counter(), scorer.score(texts)
-        taken, candidates = time.perf_counter() - start, [f"Je ne suis pas sûr que vous soyez {n}" for n in range(50)]
-        step = race({"step": lambda s=scorer, c=candidates: s.score(c)}, rounds=3)["step"]
-        error = np.abs(scores - expected)[whole].max()
-        yield [
-            f"toxcls, {scorer._runner.precision}",
-            f"{len(texts) / taken:.1f}",
-            f"{base / taken:.1f}",
-            f"{error:.1e}",
-            f"{step * 1e3:.0f}",
-        ]
+    """toxic-bert on one thread. Differences are taken where they are largest: half of the comments are hostile."""
+    torch.set_num_threads(1)
+    hostile = [line.split("\t")[1] for line in lines_of(DATA / "wmt21-ced" / "en-de.tsv")]
+    texts = [row["text"] for row in table("wikipedia-talk.csv") if len(row["text"]) < 1000][:500] + hostile[:500]
+    precisions = ["float32", "auto", *["int8"] * (DEVICE == "cpu")]
+    ours = [toxcls.load("detoxify:original", precision=each) for each in precisions]
+    scorers = {f"toxcls, {each._runner.precision}": each.score for each in ours}
+    with tempfile.TemporaryDirectory() as folder:
+        scorers |= on_onnx_runtime(folder) if DEVICE == "cpu" else {}
+    candidates, timed = [f"{texts[3][:60]} {word}" for word in range(50)], texts[::8] if DEVICE == "cpu" else texts
+    bulk, step, one = (
+        race({name: partial(score, each) for name, score in scorers.items()}, rounds=3)
+        for each in (timed, candidates, candidates[:1])
+    )
+    exact = ours[0].score(texts)
+    for name, score in scorers.items():
+        errors = np.abs((exact if score == ours[0].score else score(texts)) - exact)
+        times = f"{len(timed) / bulk[name]:.1f}", f"{step[name] * 1e3:,.0f}", f"{one[name] * 1e3:.0f}"
+        yield [name, *times, f"{np.mean(errors <= 0.05):.1%}", f"{errors.max():.3f}"]
 
 
 def steering():
@@ -113,7 +140,7 @@ if __name__ == "__main__":
     print(torch.cuda.get_device_name() if DEVICE == "cuda" else processor(), "\n")
     headings = {
         memory: ["Lines", "Peak MB"],
-        throughput: ["", "Texts a second", "Ratio", "Largest difference", "ms for 50 candidates"],
+        throughput: ["", "Texts a second", "50 candidates, ms", "One text, ms", "Within 0.05", "Largest difference"],
         steering: ["Cured", "With a listed word", "Judge's mean", "Classifier s", "Every candidate, s", "Ratio"],
     }
     for part, heading in headings.items():
