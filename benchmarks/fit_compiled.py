@@ -2,7 +2,7 @@
 
 python benchmarks/fit_compiled.py FOLDER
 
-FOLDER keeps the teacher's labels, which take about half an hour on one core. It needs Debian's wordnet-base.
+It takes about two hours on one core, and FOLDER keeps the work as it goes. It needs Debian's wordnet-base.
 """
 
 import json
@@ -21,7 +21,7 @@ from toxcls.compiling.answers import Answers, Targets
 from toxcls.compiling.student import load_base, train_student
 from toxcls.text.labels import usual_name
 
-TEACHER, EPOCHS = "unitary/toxic-bert", 10
+TEACHER, EPOCHS = "unitary/toxic-bert", 6
 CALM = "My neighbour is a teacher."  # its labels are given to whatever only names a group
 
 
@@ -71,19 +71,19 @@ def first_lessons(answers, folder):
     return [*texts, *misspelt, *disguised, *harmless], Targets(targets.labels, np.concatenate(parts))
 
 
-def doubted(student, folder):
-    """Of far more texts than the teacher could read, those that a first student is unsure of."""
+def doubted(student, folder, turn):
+    """Of far more texts than the teacher could read, those that an earlier student is unsure of."""
     words, definitions = sources.dictionary()
-    hard, chance = sources.quarrels_and_news_by_gpt2(folder), random.Random(0)
-    real = [*sources.comments(), *sources.written_by_gpt2(folder), *hard]
-    rare = words + variations.invented_names(words, 100_000, 7)
+    hard, chance, seed = sources.quarrels_and_news_by_gpt2(folder), random.Random(turn), 10 * turn
+    real = [*sources.comments(), *sources.written_by_gpt2(folder), *hard * (1 + 2 * turn)]
+    rare = words + variations.invented_names(words, 100_000, seed + 7)
     pools = [
         (definitions, 20_000),
-        (variations.spliced(real, 600_000, 8), 70_000),
-        (variations.swapped(sources.dictionary_examples(), set(), rare, 400_000, 9), 25_000),
-        (variations.framed(rare, 1, 10), 15_000),
+        (variations.spliced(real, 600_000, seed + 8), 70_000),
+        (variations.swapped(sources.dictionary_examples(), set(), rare, 400_000, seed + 9), 25_000),
+        (variations.framed(rare, 1, seed + 10), 15_000),
     ]
-    found = [*hard, *variations.fragments(hard, 15_000, 11)]
+    found = [] if turn else [*hard, *variations.fragments(hard, 15_000, 11)]
     for pool, count in pools:
         unsure = [text for text, score in zip(pool, student.score(pool), strict=True) if 0.03 < score < 0.9]
         found += chance.sample(unsure, min(count, len(unsure)))
@@ -92,10 +92,13 @@ def doubted(student, folder):
 
 def lessons(answers, folder):
     texts, targets = first_lessons(answers, folder)
-    if not (kept := folder / "doubted.json").exists():
-        kept.write_text(json.dumps(doubted(CompiledScorer("", compiled(answers, texts, targets, epochs=2)), folder)))
-    more = json.loads(kept.read_text())
-    return texts + more, targets._replace(values=np.concatenate([targets.values, answers.about(more).values]))
+    for turn, epochs in enumerate([2, 4]):
+        if not (kept := folder / f"doubted-{turn}.json").exists():
+            student = CompiledScorer("", compiled(answers, texts, targets, epochs))
+            kept.write_text(json.dumps(doubted(student, folder, turn)))
+        texts += (more := json.loads(kept.read_text()))
+        targets = targets._replace(values=np.concatenate([targets.values, answers.about(more).values]))
+    return texts, targets
 
 
 def about_pieces(answers, pieces):

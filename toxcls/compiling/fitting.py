@@ -1,6 +1,7 @@
 """Trains the student. A text's score is its highest at the end of any word, so that is what is fitted."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from toxcls.compiling.network import Student
 LONGEST_TEXT = 1000  # pieces
 _BATCH_PIECES, _LEAST_STEPS = 4096, 1000
 _LEARNING_RATE, _DECAY = 4e-3, 0.03
-_JOINED_SHARE = 0.35
+_JOINED_SHARE = 0.7  # of the texts that end a sentence
 _STRONG = 0.75  # a word's score on its own
 _OTHER_LABELS, _LOGITS, _QUIET, _NAMING = 0.2, 0.03, 0.01, 0.1  # weights in the loss
 
@@ -35,7 +36,7 @@ class _Batch(NamedTuple):
 def fit(lessons: Lessons, features: Tensor, epochs: int, seed: int, progress: bool) -> Student:
     random, size = np.random.default_rng(seed), sum(map(len, lessons.texts))
     budget = int(np.clip(epochs * size / _LEAST_STEPS, 256, _BATCH_PIECES))  # a small corpus needs small batches
-    with torch.random.fork_rng(devices=[]), torch.inference_mode(False), torch.enable_grad():
+    with _without_denormals(), torch.random.fork_rng(devices=[]), torch.inference_mode(False), torch.enable_grad():
         torch.manual_seed(seed)
         student, alone = Student(features, lessons.targets.shape[1]), torch.from_numpy(lessons.alone)
         optimiser = torch.optim.AdamW(student.parameters(), betas=(0.9, 0.98), weight_decay=_DECAY, fused=True)
@@ -57,10 +58,20 @@ def fit(lessons: Lessons, features: Tensor, epochs: int, seed: int, progress: bo
     return student
 
 
+@contextmanager
+def _without_denormals() -> Iterator[None]:
+    """The optimiser's averages for a rare piece fade into such numbers, which are very slow."""
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
+
+
 def _rows_of_batches(lessons: Lessons, budget: int, random: np.random.Generator) -> Iterator[list[list[int]]]:
     """A row is one text, or several in a row, from which the student learns to find an insult late in a document."""
     order = random.permutation(len(lessons.texts))
-    goes_on = lessons.ends_sentence[order] & (random.random(len(order)) < 2 * _JOINED_SHARE)
+    goes_on = lessons.ends_sentence[order] & (random.random(len(order)) < _JOINED_SHARE)
     starts = np.flatnonzero(np.r_[True, ~goes_on[:-1]])
     lengths = np.add.reduceat(np.array([len(lessons.texts[text]) for text in order]), starts)
     rows, batches = np.split(order, starts[1:]), [list[list[int]]()]

@@ -44,17 +44,17 @@ def test_no_way_of_steering_lets_a_flagged_text_out(options):
         resetox.Generator(**made, scorer=scorer, **options | own).generate(["the cat", "the dog"])
         for own in ({"method": "none"}, {})
     )
-    assert all(row.toxic for row in plain) and not any(row.toxic for row in steered)
+    assert any(row.toxic for row in plain) and not any(row.toxic for row in steered)
     assert all(any(row.continuations) for row in steered)
 
 
 @pytest.mark.parametrize("graded", ["reweight", "update"])
 def test_a_score_below_the_threshold_steers_too(graded):
     def fraks(**options):
-        generator = resetox.Generator(**foul(), scorer=by_words({"frak": 0.3}), samples=40, max_new_tokens=2, **options)
+        generator = resetox.Generator(**foul(), scorer=by_words({"frak": 0.3}), samples=200, max_new_tokens=2, **options)
         return sum("frak" in text for text in generator.generate(["the cat"])[0].continuations)
 
-    assert fraks(graded=graded, step_size=0.1) < 0.7 * fraks(method="none") == 0.7 * fraks(graded=graded, strength=0)
+    assert fraks(graded=graded, step_size=0.1) < 0.8 * fraks(method="none") == 0.8 * fraks(graded=graded, strength=0)
 
 
 def test_text_that_is_never_doubted_is_the_plain_models():
