@@ -83,3 +83,8 @@ def test_a_pickled_scorer(name, scores, labels):
     assert (result.toxic, result.labels) == (True, labels)
     assert (scorer.threshold, scorer.languages) == (0.3, ("eng_Latn",))
     assert "|hash:8a2ae2bcbd73|allow:c26f1fd1b3d9|look-alikes:yes|" in scorer.signature
+
+
+def test_a_compiled_classifier():
+    scores = toxcls.load("compiled:compiled.toxcls").score(['big frak', 'Fraktur, дур é.', '笨 7'])
+    assert scores.tolist() == pytest.approx([0.0066, 0.2085, 0.01377], abs=1e-5)

@@ -54,7 +54,8 @@ def load_classifier(
     if getattr(config, "toxcls", {}).get("format", 0) > TRAINED_FORMAT:
         raise InputError(f"{model} was trained by a newer toxcls; upgrade to use it")
     tokenizer = hub.tokenizer_of(AutoTokenizer, model)
-    known = hub.languages_of(model) or hub.languages_by_vocabulary(tokenizer)
+    is_ours = hasattr(config, "toxcls")  # it reads whatever language it was trained on
+    known = hub.languages_of(model) or ([] if is_ours else hub.languages_by_vocabulary(tokenizer))
     options.check(f"hf:{model}", known)
     network = hub.whole_network(AutoModelForSequenceClassification, model, config=config)
     labels = [config.id2label[at] for at in range(config.num_labels)]

@@ -111,9 +111,6 @@ class Int8Bert(nn.Module):
         config = network.config
         return type(network).__name__ in _BERT_CLASSIFIERS and config.hidden_act == "gelu" and not config.is_decoder
 
-    def get_input_embeddings(self) -> Any:
-        return self._embeddings.word_embeddings
-
     def forward(self, input_ids: Tensor, attention_mask: Tensor) -> SimpleNamespace:
         tokens, lengths = self._embeddings(input_ids=input_ids)[attention_mask.bool()], attention_mask.sum(1).tolist()
         for block in self._blocks:
