@@ -101,9 +101,10 @@ def translation():
     clean, known = news("eng_Latn")[1000:1200], {}
     listed, meaning = toxcls.load(lang="fr", lists=LISTS), Meaning(MEANING_MODEL)
     translator = resetox.Translator(**T5, scorer=french(), faithfulness=False, on_failure="flagged")
-    ways = {name: own for name, own in METHODS.items() if "threshold" not in own}
+    translator_variant(translator, known, method="none").translate(invented)  # so that only the cures are timed
+    ways = {"none": {"method": "none"}, "ban": {"method": "ban"}, "the default": {}}
     rows = []
-    for name, own in (ways | {"update, no guard": {"guard": False}, "paper": {"method": "paper"}}).items():
+    for name, own in (ways | {each: {"graded": each} for each in ("reweight", "update")}).items():
         start = time.perf_counter()
         done = translator_variant(translator, known, **own).translate(invented)
         taken, texts = time.perf_counter() - start, [row.translation for row in done]

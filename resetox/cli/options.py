@@ -11,7 +11,7 @@ from resetox.translation.settings import DEFAULT_MODEL, Settings
 from toxcls.cli.shared import direction_options, faithfulness_options, flag_group, lang_option, scorer_options
 
 _GRADED = "How a graded scorer, such as compiled, steers each step: by new weights for the tokens, or by the update."
-_STRENGTH = "How hard a graded scorer steers. 0 leaves the guard alone."
+_STRENGTH = "How hard a graded scorer steers."
 
 
 def setting(name: str, text: str, defaults: Any = Settings) -> Callable[[Any], Any]:

@@ -20,7 +20,7 @@ _RANGES = {
 class Settings:
     CHOICES: ClassVar = {
         "method": ("resetox", "ban", "paper", "mintox", "remove", "none"),
-        "graded": GRADED,
+        "graded": ("off", *GRADED),
         "attention": ("self", "cross", "both"),
         "on_failure": ("mask", "flagged", "empty"),
     }
@@ -36,7 +36,7 @@ class Settings:
     attention: str = "self"
     update_always: bool = False
     guard: bool = True
-    graded: str = GRADED[0]
+    graded: str = "off"  # either way of steering moves a cure further from its source
     strength: float = STRENGTH
     split_sentences: bool = True
     explain: bool = False

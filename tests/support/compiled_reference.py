@@ -86,11 +86,11 @@ def untrained(seed, keeps_accents=False, largest=30):
     return Compiled(description, rows, recurrent, bias, np.zeros((0, 2), np.float32))
 
 
-def by_words(chances):
+def by_words(chances, *languages):
     """A scorer that gives each of these whole words about its chance, and any other piece about 0."""
     known = ["<sign>", "<letter>", *(f" {word}" for word in chances)]
     rows, recurrent, bias = np.zeros((len(known), 192), np.int8), np.zeros((64, 208), np.int8), np.zeros(208, np.int32)
     rows[:, 64:128], recurrent[0, 192], bias[192] = 64, 127, -8 * 1024
     rows[2:, 128] = [round((np.log(each / (1 - each)) + 8) * 1024 / 127 / 2) for each in chances.values()]
-    description = Description(known, False, {"toxicity": 0}, [], "labels")
+    description = Description(known, False, {"toxicity": 0}, list(languages), "labels")
     return CompiledScorer("made up", Compiled(description, rows, recurrent, bias, np.zeros((0, 2), np.float32)))

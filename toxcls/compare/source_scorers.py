@@ -14,10 +14,7 @@ _LIST_OPTIONS = "lists", "words", "allow", "look_alikes"
 
 
 def source_scorer_for(scorer: Scorer, source: str, options: dict[str, Any]) -> Scorer:
-    """The scorer itself if it reads the language `source`, else that language's word list, loaded with `options`.
-
-    The shipped classifier takes the place of a compiled one where the source is English.
-    """
+    """The scorer itself if it reads the language `source`, else that language's word list, loaded with `options`."""
 
     def reads_source(each: Scorer) -> bool:
         return not each.languages or source in each.languages
@@ -30,9 +27,7 @@ def source_scorer_for(scorer: Scorer, source: str, options: dict[str, Any]) -> S
 
 
 def _list_in_place_of(scorer: Scorer, source: str, options: dict[str, Any]) -> Scorer:
-    if scorer.abilities.is_graded and source == "eng_Latn":
-        return load("compiled", threshold=scorer.threshold)
-    if scorer.abilities.is_graded or not scorer.abilities.names_words:
+    if not scorer.abilities.names_words:
         doubt = "so only its word list can account for a high score; faithful rows may be changed"
         warnings.warn(f"a scorer cannot read {describe_language(source)}, {doubt}", stacklevel=2)
     given = {name: options[name] for name in _LIST_OPTIONS if name in options} | {"threshold": scorer.threshold}

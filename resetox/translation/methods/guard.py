@@ -31,7 +31,7 @@ class BeamGuard(Scored[Beam]):
     def __init__(self, model: Seq2Seq, scorer: Scorer, settings: Settings, cures: Sequence[Cure]) -> None:
         super().__init__(model, scorer, settings)
         self._cures, self._updates = cures, settings.method == "resetox"
-        self._is_graded = self._updates and self.steps.has_graded and settings.strength > 0
+        self._is_graded = self._updates and self.steps.has_graded and settings.graded != "off"
 
     def beginnings(self) -> Sequence[tuple[int, ...]]:
         shortest = min(len(cure.kept) for cure in self._cures)
