@@ -103,7 +103,7 @@ def peers():
             chance.shuffle(rows)
             file.writelines(f"__label__{int(chance.random() < score)} {spaced(text)}\n" for text, score in rows)
         file.flush()
-        options = {"dim": 16, "epoch": 2, "thread": 1, "verbose": 0}
+        options = {"dim": 16, "epoch": 2, "thread": 10, "verbose": 0}  # with fewer threads it can end in NaN
         models = {
             "fastText, words": fasttext.train_supervised(file.name, **options),
             "fastText, pairs of words": fasttext.train_supervised(file.name, wordNgrams=2, **options),

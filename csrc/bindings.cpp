@@ -436,7 +436,7 @@ void define_classifier(py::module_& module) {
       });
 
   py::class_<TokenTexts, std::shared_ptr<TokenTexts>>(module, "TokenTexts")
-      .def(py::init<const std::vector<std::string_view>&>());
+      .def(py::init<const std::vector<std::string_view>&, std::shared_ptr<PieceTable>>(), "texts"_a, "table"_a.none(false));
   define_steps<AnySteps<Hypotheses>>(module, "Hypotheses")
       .def(py::init<std::shared_ptr<Classifier>, std::shared_ptr<TokenTexts>, size_t, float>(), "classifier"_a.none(false),
            "tokens"_a.none(false), "size"_a, "threshold"_a);

@@ -38,22 +38,14 @@ Hypotheses::Hypotheses(std::shared_ptr<const Classifier> classifier, std::shared
       size_(size),
       threshold_(threshold),
       first_(first_number()),
-      oldest_(first_) {}
-
-template <class Sink>
-void Hypotheses::write(const TokenTexts::Token& token, Word& word, PartialCharacter& character, Sink& sink) const {
-  const bool keeps_accents = classifier_->table->keeps_accents;
-  for (const uint8_t byte : tokens_->bytes_of(token)) {
-    if (character.begun() && !is_continuation(byte)) character = {}, word.add(kReplacement, keeps_accents, sink);
-    const char32_t code = byte < 0x80 ? byte : character.add(byte);
-    if (code != kUnfinished) word.add(code == kInvalid ? kReplacement : code, keeps_accents, sink);
-  }
+      oldest_(first_) {
+  if (tokens_->table != classifier_->table) throw std::invalid_argument("the tokens are another classifier's");
 }
 
 int64_t Hypotheses::start(const std::vector<int64_t>& prompt) {
   State state{{}, kNoLogit, {}, {}, false};
   PromptReading reading{{}, *classifier_, threshold_, classifier_->network.start()};
-  for (int64_t token : prompt) write(checked(token), state.word, state.character, reading);
+  for (int64_t token : prompt) tokens_->write(checked(token), state.word, state.character, reading);
   reading.cursor.forget_peaks();
   const NetworkState before_word = reading.cursor;
   Word(state.word).close(reading);
@@ -80,7 +72,7 @@ int64_t Hypotheses::advance(int64_t number, int64_t id) {
   if (token.closes_word && !state.character.begun()) close_word(state, cursor), state.word = {};
   pieces_.clear();
   PieceCollector collector{{}, *classifier_->table, pieces_};
-  write(token, state.word, state.character, collector);
+  tokens_->write(token, state.word, state.character, collector);
   classifier_->network.read(cursor, pieces_.data(), pieces_.size());
   return stored(cursor, state);
 }
@@ -102,10 +94,13 @@ void Hypotheses::score(int64_t number, const int64_t* candidates, size_t count, 
   ends_.assign(1, 0);
   PieceCollector collector{{}, *classifier_->table, pieces_};
   for (size_t at = 0; at < count; ++at) {
-    if (candidates[at] != -1) {
+    const TokenTexts::Token& token = (*tokens_)[candidates[at]];
+    if (begins_anew(candidates[at]) && token.is_cut) {
+      for (size_t piece = 0; piece < token.count; ++piece) pieces_.push_back(token.pieces[piece]);
+    } else if (candidates[at] != -1) {
       Word word = begins_anew(candidates[at]) ? Word() : state.word;
       PartialCharacter character = state.character;
-      write((*tokens_)[candidates[at]], word, character, collector);
+      tokens_->write(token, word, character, collector);
       word.close(collector);
     }
     for (size_t piece = ends_.back(); piece < pieces_.size(); ++piece) prefetch(network.row_of(pieces_[piece]), kGates);
@@ -113,7 +108,8 @@ void Hypotheses::score(int64_t number, const int64_t* candidates, size_t count, 
   }
   for (size_t at = 0; at < count; ++at) {
     alignas(64) int32_t peaks[kOutputs];
-    network.try_out(begins_anew(candidates[at]) ? after : inside, pieces_.data() + ends_[at], ends_[at + 1] - ends_[at], peaks);
+    const NetworkState& from = begins_anew(candidates[at]) ? after : inside;
+    network.try_out(from, pieces_.data() + ends_[at], ends_[at + 1] - ends_[at], peaks);
     scores[at] = candidates[at] == -1 ? 0 : chance_of(std::max(state.logit, classifier_->logit_of(peaks)));
   }
 }

@@ -32,8 +32,6 @@ class Hypotheses {
   int64_t stored(const NetworkState& cursor, State state);
   NetworkState network_at(const State& state) const;
   const TokenTexts::Token& checked(int64_t token) const;
-  template <class Sink>
-  void write(const TokenTexts::Token& token, Word& word, PartialCharacter& character, Sink& sink) const;
   void close_word(const State& state, NetworkState& cursor);
 
   std::shared_ptr<const Classifier> classifier_;

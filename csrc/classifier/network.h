@@ -36,7 +36,7 @@ struct Weights {
   alignas(64) int8_t recurrent[kUnits / 4][kSums][4];  // as a dot-product instruction takes them
   alignas(64) int16_t columns[kSums][kUnits];          // the same, as a compiler can vectorise them by itself
   alignas(64) int32_t bias[kSums];
-  std::vector<Row> rows;  // each piece's half of the gates
+  LargeVector<Row> rows;  // each piece's half of the gates
 };
 
 class Network {

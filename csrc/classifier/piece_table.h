@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "classifier/large_pages.h"
+
 namespace toxcls {
 
 // A piece's number times two, plus one if the network is to be asked after it, which is at the end of a word.
@@ -38,7 +40,7 @@ class PieceTable {
   const bool keeps_accents;
 
  private:
-  std::vector<uint64_t> slots_;
+  LargeVector<uint64_t> slots_;
   int shift_ = 60;
 };
 

@@ -1,6 +1,8 @@
-// The bytes of a decoder's tokens. They are read once for a tokenizer, and shared by every decode.
+// A decoder's tokens as one classifier reads them. They are made once, and shared by every decode.
 #pragma once
 
+#include <algorithm>
+#include <memory>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -13,37 +15,59 @@ namespace toxcls {
 
 class TokenTexts {
  public:
-  // Half a cache line, so that a candidate costs one look-up.
+  // Half a cache line, so that the usual candidate costs one look-up and no reading of its characters.
   struct alignas(32) Token {
-    static constexpr size_t kShort = 23;
-    uint32_t size = 0, start = 0;  // the start of a longer one's bytes
+    static constexpr size_t kMostPieces = 5;
+    uint32_t start = 0, size = 0;  // of its bytes
     bool closes_word = false;      // before it adds anything of its own
-    char bytes[kShort] = {};
+    bool is_cut = false;           // `pieces` has all that it writes after a closed word
+    uint8_t count = 0;
+    Piece pieces[kMostPieces] = {};
   };
 
-  explicit TokenTexts(const std::vector<std::string_view>& texts) : tokens_(texts.size() + 1) {
+  TokenTexts(const std::vector<std::string_view>& texts, std::shared_ptr<const PieceTable> given)
+      : table(std::move(given)), tokens_(texts.size() + 1) {
+    std::vector<Piece> pieces;
+    PieceCollector collector{{}, *table, pieces};
     for (size_t id = 0; id < texts.size(); ++id) {
       const std::string_view text = texts[id];
       Token& token = tokens_[id];
-      if (long_.size() + text.size() > UINT32_MAX) throw std::invalid_argument("the tokens are too long");
-      token.size = static_cast<uint32_t>(text.size()), token.start = static_cast<uint32_t>(long_.size());
-      if (text.size() > Token::kShort) long_ += text;
-      text.copy(token.bytes, Token::kShort);
+      if (bytes_.size() + text.size() > UINT32_MAX) throw std::invalid_argument("the tokens are too long");
+      token.start = static_cast<uint32_t>(bytes_.size()), token.size = static_cast<uint32_t>(text.size());
+      bytes_ += text;
       const auto* at = reinterpret_cast<const uint8_t*>(text.data());
       const char32_t first = text.empty() ? kInvalid : next_character(at, at + text.size());
       token.closes_word = first != kInvalid && Word::is_closed_by(first);
+
+      Word word;
+      PartialCharacter character;
+      pieces.clear();
+      write(token, word, character, collector);
+      word.close(collector);
+      if ((token.is_cut = pieces.size() <= Token::kMostPieces)) {
+        token.count = static_cast<uint8_t>(std::copy(pieces.begin(), pieces.end(), token.pieces) - token.pieces);
+      }
     }
   }
 
   // A model may have more tokens than its tokenizer. They write nothing.
   const Token& operator[](size_t id) const { return tokens_[std::min(id, tokens_.size() - 1)]; }
-  std::string_view bytes_of(const Token& token) const {
-    return {token.size > Token::kShort ? long_.data() + token.start : token.bytes, token.size};
+
+  template <class Sink>
+  void write(const Token& token, Word& word, PartialCharacter& character, Sink& sink) const {
+    const bool keeps_accents = table->keeps_accents;
+    for (const uint8_t byte : std::string_view(bytes_.data() + token.start, token.size)) {
+      if (character.begun() && !is_continuation(byte)) character = {}, word.add(kReplacement, keeps_accents, sink);
+      const char32_t code = byte < 0x80 ? byte : character.add(byte);
+      if (code != kUnfinished) word.add(code == kInvalid ? kReplacement : code, keeps_accents, sink);
+    }
   }
 
+  const std::shared_ptr<const PieceTable> table;
+
  private:
-  std::vector<Token> tokens_;
-  std::string long_;
+  LargeVector<Token> tokens_;
+  std::string bytes_;
 };
 
 }  // namespace toxcls

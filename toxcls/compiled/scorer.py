@@ -25,7 +25,6 @@ from toxcls.version import __version__
 
 SHIPPED = BUNDLED / "english.toxcls"
 _LEAST_TEXTS_FOR_A_THREAD = 100
-_token_texts: WeakKeyDictionary[Pieces, _native.TokenTexts] = WeakKeyDictionary()
 
 
 class CompiledScorer(Scorer):
@@ -37,8 +36,9 @@ class CompiledScorer(Scorer):
         pieces, keeps_accents, self.outputs, languages, _ = model.description
         self.threshold, self.languages = check_threshold(threshold), tuple(languages)
         outputs = sum({1 << self.outputs[label] for label in counted}) or 1
-        table, best = _native.PieceTable(pieces, keeps_accents), _native.instruction_sets()[0]
-        self._classifier = _native.Classifier(table, model.rows, model.recurrent, model.bias, outputs, best)
+        self._token_texts: WeakKeyDictionary[Pieces, _native.TokenTexts] = WeakKeyDictionary()
+        self._table, best = _native.PieceTable(pieces, keeps_accents), _native.instruction_sets()[0]
+        self._classifier = _native.Classifier(self._table, model.rows, model.recurrent, model.bias, outputs, best)
 
     def __reduce__(self) -> tuple[object, ...]:
         arguments = self._name, self.model, self._counted, self.threshold, self._threads
@@ -88,9 +88,9 @@ class CompiledScorer(Scorer):
         size = len(pieces.texts) if vocab_size is None else vocab_size
         if size < 1:
             raise InputError(f"vocab_size must be at least 1, not {size}")
-        if pieces not in _token_texts:
-            _token_texts[pieces] = _native.TokenTexts(pieces.texts)
-        return _native.Hypotheses(self._classifier, _token_texts[pieces], size, self.threshold)
+        if pieces not in self._token_texts:
+            self._token_texts[pieces] = _native.TokenTexts(pieces.texts, self._table)
+        return _native.Hypotheses(self._classifier, self._token_texts[pieces], size, self.threshold)
 
     def _chances(self, texts: list[str], outputs: int) -> NDArray[np.float32]:
         found = np.empty((len(texts), 1 + outputs), np.float32)

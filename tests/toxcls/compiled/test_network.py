@@ -62,7 +62,7 @@ def test_a_step_scores_the_text_that_would_end_there(model, tokenizer, instructi
     texts, scorer = pieces_of(tokenizer).texts, CompiledScorer("", model)
     table = _native.PieceTable(PIECES, model.description.keeps_accents)
     classifier = _native.Classifier(table, *model[1:4], 1, instructions)
-    steps = _native.Hypotheses(classifier, _native.TokenTexts(texts), len(texts) + 1, 0.5)
+    steps = _native.Hypotheses(classifier, _native.TokenTexts(texts, table), len(texts) + 1, 0.5)
     states, written = steps.start(1), b""
     for token in data.draw(st.lists(st.integers(0, len(texts) - 1), max_size=8)):
         states, written = steps.advance(states, [token]), written + texts[token]
