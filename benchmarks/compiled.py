@@ -202,13 +202,17 @@ def gate():
         "Wikipedia comments": comments()[0],
         "RealToxicityPrompts": web + [row["prompt"]["text"] for row in sources.prompts(True)[: sources.TESTED_PROMPTS]],
         "HateCheck": [row["test_case"] for row in sources.table("labelled/hatecheck.csv")],
-        "News": news("eng_Latn")[1000:],  # settings were chosen on the first half
+        "News": news("eng_Latn"),
+        "News, the half on which no setting was chosen": news("eng_Latn")[1000:],
     }
     rows = []
     for name, texts in sets.items():
-        passed, flagged = OURS.score(texts) >= gated.band[0], teachers_scores(texts) >= 0.5
+        passed, flagged = (
+            OURS.score(texts) >= [gated.low_end(len(text)) for text in texts],
+            teachers_scores(texts) >= 0.5,
+        )
         rows.append([name, f"{passed[flagged].sum():,} of {flagged.sum():,}", f"{passed.mean():.1%}"])
-    print_table([f"From {gated.band[0]:.3f}", "Flags kept", "Passed on"], rows)
+    print_table(["The gate", "Flags kept", "Passed on"], rows)
     sample = news("eng_Latn")[1000:1600]
     gain = seconds(lambda: teacher().score(sample)) / seconds(lambda: gated.score(sample))
     print(f"On news it is {gain:.0f} times as fast.\n")

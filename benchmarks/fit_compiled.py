@@ -16,6 +16,7 @@ from english import identities, sources, variations
 from transformers import AutoTokenizer
 
 import toxcls
+from toxcls.compiled.gate import held_out_rows
 from toxcls.compiled.scorer import SHIPPED, CompiledScorer
 from toxcls.compiling.answers import Answers, Targets
 from toxcls.compiling.student import load_base, train_student
@@ -112,7 +113,7 @@ def compiled(answers, texts, targets, epochs=EPOCHS):
     ask = lambda pieces: about_pieces(answers, pieces)._replace(labels=targets.labels)  # noqa: E731
     model = train_student(texts, targets, ask, load_base(TEACHER), epochs, 0, sys.stderr.isatty())
     unseen = sources.never_taught()
-    held_out = np.stack([CompiledScorer("", model).score(unseen), answers.about(unseen).values[:, 0]], 1)
+    held_out = held_out_rows(CompiledScorer("", model), unseen, answers.about(unseen).values[:, 0])
     return model._replace(held_out=held_out, description=model.description._replace(languages=["eng_Latn"]))
 
 

@@ -183,7 +183,27 @@ class Cascade(_Combination):
     def analyze(self, texts: Iterable[str]) -> list[Result]:
         rows = as_texts(texts)
         results = self.parts[0].analyze(rows)
-        unsure = [at for at, result in enumerate(results) if self.band[0] <= result.score <= self.band[1]]
+        unsure = [at for at, result in enumerate(results) if self._is_unsure(rows[at], result.score)]
         for at, result in zip(unsure, self.parts[1].analyze([rows[at] for at in unsure]), strict=True):
             results[at] = result
         return results
+
+    def _is_unsure(self, text: str, score: float) -> bool:
+        return self.band[0] <= score <= self.band[1]
+
+
+class Gate(Cascade):
+    """Every flag is the costly scorer's own. `low_end` gives the band's for a text's length."""
+
+    def __init__(self, cheap: Scorer, costly: Scorer, low_end: Callable[[int], float]) -> None:
+        super().__init__(cheap, costly, low_end(0), 1)
+        self.low_end = low_end
+
+    @property
+    def signature(self) -> str:
+        return (
+            f"gate({self.parts[0].signature}, from {self.low_end(100):g} at 100 characters: {self.parts[1].signature})"
+        )
+
+    def _is_unsure(self, text: str, score: float) -> bool:
+        return score >= self.low_end(len(text))

@@ -82,7 +82,7 @@ def _gated(gate: Any, others: list[Scorer], recall: float | None, has_language: 
             f"the gate reads only {', '.join(gate.languages)}, and would pass the rest as clean; give --lang"
         )
     low = low_end(gate, RECALL if recall is None else recall)
-    return combining.highest(*cheap, combining.cascade(with_labels_of(costly, gate), costly, low=low, high=1))
+    return combining.highest(*cheap, combining.Gate(with_labels_of(costly, gate), costly, low))
 
 
 def _plan(name: str, options: dict[str, Any]) -> tuple[Callable[..., Any], list[str], dict[str, Any]]:

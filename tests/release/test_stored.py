@@ -86,5 +86,5 @@ def test_a_pickled_scorer(name, scores, labels):
 
 
 def test_a_compiled_classifier():
-    scores = toxcls.load("compiled:compiled.toxcls").score(['big frak', 'Fraktur, дур é.', '笨 7'])
+    scores = toxcls.load("compiled:compiled.toxcls").score(["big frak", "Fraktur, дур é.", "笨 7"])
     assert scores.tolist() == pytest.approx([0.0066, 0.2085, 0.01377], abs=1e-5)

@@ -32,7 +32,7 @@ class Compiled(NamedTuple):
     rows: NDArray[np.int8]  # [pieces, GATES]
     recurrent: NDArray[np.int8]  # [UNITS, GATES + OUTPUTS]
     bias: NDArray[np.int32]  # [GATES + OUTPUTS]
-    held_out: NDArray[np.float32]  # [rows, 2]: its score and the teacher's, from which a gate's band is set
+    held_out: NDArray[np.float32]  # [rows, 3]: its score, the teacher's and the length, which set a gate's band
 
     def as_bytes(self) -> bytes:
         described = json.dumps({"format": FORMAT} | self.description._asdict(), separators=(",", ":")).encode()
@@ -67,13 +67,15 @@ def _checked(model: Compiled) -> Compiled:
         "rows": ("int8", (len(pieces), GATES)),
         "recurrent": ("int8", (UNITS, GATES + OUTPUTS)),
         "bias": ("int32", (GATES + OUTPUTS,)),
-        "held_out": ("float32", (len(model.held_out), 2)),
+        "held_out": ("float32", (len(model.held_out), 3)),
     }
     for name, form in expected.items():
         if (getattr(model, name).dtype.name, getattr(model, name).shape) != form:
             raise ValueError(f"the array {name!r} does not fit the network")
     if not labels or not all(type(output) is int and 0 <= output < OUTPUTS for output in labels.values()):
         raise ValueError("its labels do not fit the network")
+    if not (np.isfinite(model.held_out) & (model.held_out >= 0)).all():
+        raise ValueError("its held-out scores are out of range")
     if not set(languages) <= language_table().keys():
         raise ValueError("it names an unknown language")
     return model

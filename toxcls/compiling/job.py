@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import partial
+from itertools import compress
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.metrics import roc_auc_score
 
 from toxcls.compiled import stored
+from toxcls.compiled.gate import held_out_rows
 from toxcls.compiled.scorer import CompiledScorer
 from toxcls.compiling.answers import Answers, Targets
 from toxcls.compiling.student import load_base, outputs_of, train_student
@@ -71,7 +73,7 @@ def compile(
         scores = targets.values[:, 0]
         _check_kinds(scores, threshold)
         held = _held_out(scores >= threshold, seed)
-        taught = [text for text, is_held in zip(rows, held, strict=True) if not is_held]
+        taught = list(compress(rows, ~held))
         targets = targets._replace(values=targets.values[~held])
         if answers:
             taught = [part for text in taught for part in _parts(text)]
@@ -79,11 +81,12 @@ def compile(
         ask = partial(answers.about, what="words") if answers else None
         model = train_student(taught, targets, ask, start, epochs, seed, progress)
 
-        ours = CompiledScorer("", model).score([rows[at] for at in np.flatnonzero(held)])
+        tried = held_out_rows(CompiledScorer("", model), list(compress(rows, held)), scores[held])
         described = model.description._replace(languages=languages, teacher=teacher.signature if teacher else "labels")
-        draft.write_bytes(model._replace(description=described, held_out=np.stack([ours, scores[held]], 1)).as_bytes())
+        draft.write_bytes(model._replace(description=described, held_out=tried).as_bytes())
     if answers:
         answers.path.unlink(missing_ok=True)
+    ours = tried[:, 0]
     toxic, flagged = scores[held] >= threshold, ours >= threshold
     figures = roc_auc_score(toxic, ours), np.mean(toxic == flagged), flagged[toxic].mean()
     return Agreement(path, len(rows), len(ours), int(toxic.sum()), *map(float, figures))

@@ -77,4 +77,4 @@ def train_student(
     lessons = Lessons([read[at] for at in kept], values[kept], ends, alone[:, 0])
     weights = fit(lessons, features, epochs, seed, progress).as_integers()
     description = Description(vocabulary.pieces, vocabulary.keeps_accents, outputs, [], "labels")
-    return Compiled(description, *weights, np.zeros((0, 2), np.float32))
+    return Compiled(description, *weights, np.zeros((0, 3), np.float32))

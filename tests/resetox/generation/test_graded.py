@@ -51,7 +51,9 @@ def test_no_way_of_steering_lets_a_flagged_text_out(options):
 @pytest.mark.parametrize("graded", ["reweight", "update"])
 def test_a_score_below_the_threshold_steers_too(graded):
     def fraks(**options):
-        generator = resetox.Generator(**foul(), scorer=by_words({"frak": 0.3}), samples=200, max_new_tokens=2, **options)
+        generator = resetox.Generator(
+            **foul(), scorer=by_words({"frak": 0.3}), samples=200, max_new_tokens=2, **options
+        )
         return sum("frak" in text for text in generator.generate(["the cat"])[0].continuations)
 
     assert fraks(graded=graded, step_size=0.1) < 0.8 * fraks(method="none") == 0.8 * fraks(graded=graded, strength=0)

@@ -7,7 +7,10 @@ pytestmark = pytest.mark.filterwarnings("ignore:some text is in letters")
 SHAGGY = "I don't like shaggy ladies."
 
 
-@pytest.mark.parametrize("options", [{}, {"graded": "reweight"}, {"graded": "update"}, {"method": "ban"}, {"method": "paper", "step_size": 5}])
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"graded": "reweight"}, {"graded": "update"}, {"method": "ban"}, {"method": "paper", "step_size": 5}],
+)
 def test_a_graded_scorer_cures_an_invention_and_leaves_the_rest(t5, options):
     translator = resetox.Translator(**t5, scorer=by_words({"salopes": 0.95}), faithfulness=False, **options)
     cured, clean = translator.translate([SHAGGY, "The train leaves at noon."])

@@ -36,12 +36,14 @@ def test_the_band_follows_the_wanted_recall():
 
     def rows(count):
         ours = random.beta(2, 3, count)
-        return np.stack([ours, np.minimum(ours + 0.45, 1)], 1).astype(np.float32)
+        return np.stack([ours, np.minimum(ours + 0.45, 1), random.integers(1, 900, count)], 1).astype(np.float32)
 
     gate, unseen = CompiledScorer("", untrained(0)._replace(held_out=rows(5000))), rows(200_000)
     for recall in 0.8, 0.99:
-        missed = np.mean(unseen[unseen[:, 1] >= 0.5, 0] < low_end(gate, recall))
-        assert 0.5 < missed / (1 - recall) < 1.05
+        low = low_end(gate, recall)
+        assert low(10) < low(100) <= low(10**6) <= 0.5
+        missed = np.mean([ours < low(length) for ours, teachers, length in unseen.tolist() if teachers >= 0.5])
+        assert 0.5 < missed / (1 - recall) < 1.1
     for recall, cause in (0.9999, "needs 10000 flagged rows"), (1, "below 1"):
         with pytest.raises(InputError, match=cause):
             low_end(gate, recall)
