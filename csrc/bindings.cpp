@@ -427,10 +427,10 @@ void define_classifier(py::module_& module) {
           "data"_a, "edges"_a, "chances"_a.noconvert())
       .def("words", [](const Classifier& classifier, py::handle string, int32_t least) {
         const Text text = view_of(string.ptr());
-        std::vector<std::tuple<uint32_t, size_t, size_t, float>> found;
+        std::vector<std::tuple<uint32_t, size_t, size_t, float, float>> found;
         py::gil_scoped_release unlocked;
         for (const WordScore& word : classifier.words(text, least)) {
-          found.emplace_back(word.place, word.start, word.end, chance_of(word.logit));
+          found.emplace_back(word.place, word.start, word.end, chance_of(word.logit), chance_of(word.alone));
         }
         return found;
       });

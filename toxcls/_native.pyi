@@ -91,8 +91,8 @@ class Classifier:
         """Fills each row with a text's score, then its first outputs. Gives how many are in letters that it lacks."""
 
     def score_utf8(self, data: object, edges: NDArray[np.int64], chances: NDArray[np.float32]) -> int: ...
-    def words(self, text: str, least: int, /) -> list[tuple[int, int, int, float]]:
-        """(place among the words, start, end, score) of each word whose logit, in 1024ths, is at least `least`."""
+    def words(self, text: str, least: int, /) -> list[tuple[int, int, int, float, float]]:
+        """(place among the words, start, end, score, score alone) of each with a logit of `least` 1024ths or more."""
 
 class TokenTexts:
     def __init__(self, texts: Sequence[bytes], table: PieceTable) -> None: ...

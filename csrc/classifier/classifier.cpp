@@ -55,9 +55,12 @@ struct Tracing {
   void grew() { word.end = at + 1; }
   void closed(const Word& written) {
     Piece pieces[kLongestWord];
-    classifier.network.read(cursor, pieces, written.cut(*classifier.table, pieces));
-    word.logit = classifier.logit_of(cursor.sums + kGates);
-    if (word.logit >= least) found.push_back(word);
+    int32_t peaks[kOutputs];
+    const size_t count = written.cut(*classifier.table, pieces);
+    classifier.network.read(cursor, pieces, count);
+    classifier.network.try_out(classifier.network.start(), pieces, count, peaks);
+    word.logit = classifier.logit_of(cursor.sums + kGates), word.alone = classifier.logit_of(peaks);
+    if (std::max(word.logit, word.alone) >= least) found.push_back(word);
     ++word.place;
   }
 

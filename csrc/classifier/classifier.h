@@ -11,7 +11,7 @@ namespace toxcls {
 // A word, and the network's answer at its end.
 struct WordScore {
   size_t start, end;
-  int32_t logit;
+  int32_t logit, alone;  // in its text, and as a text of its own
   uint32_t place;  // among the text's words
 };
 
@@ -23,7 +23,7 @@ class Classifier {
 
   // Leaves the text's peaks in `cursor`. False if it is mostly in letters that no piece has.
   bool read(const Text& text, NetworkState& cursor) const;
-  // Those whose logit is at least `least`.
+  // Those with either logit at least `least`.
   std::vector<WordScore> words(const Text& text, int32_t least) const;
 
   int32_t logit_of(const int32_t* outputs) const {

@@ -3,28 +3,29 @@
 import math
 import re
 
-import numpy as np
-
 from toxcls import _native
 from toxcls.scorer import Match
 
 _RISING = 0.6  # of the threshold: from here a word leads up to the next one's score, as "hate" does
+_ALWAYS_RUDE = 0.9  # a word's score alone
 _REACH = 64  # characters on each side in which the rest of a disguised word is sought
 # The network reads a sign as a word of its own, so these come to it in parts: fr*k, fr@k, a$$, f.r.a.k, f r a k.
 _DISGUISED = re.compile(r"\b(?:\w[ ._-]){2,}\w\b|[@$]*\w+(?:[*@$!#%|+]+\w+)+[*$]*|\w+[*$]{2,}")
 _LAST_WORD = re.compile(r"(\w+)\W*\Z")
 
 
-def matches_in(text: str, classifier: _native.Classifier, threshold: float) -> list[Match]:
+def matches_in(text: str, classifier: _native.Classifier, threshold: float, highest: float) -> list[Match]:
+    """`highest` is the text's score, which has reached the threshold."""
     rising = threshold * _RISING
     words = classifier.words(text, math.floor(1024 * math.log(rising / (1 - rising))))
-    alone = np.empty((len(words), 1), np.float32)
-    classifier.score([text[start:end] for _, start, end, _ in words], 0, alone)
-
     spans: list[tuple[int, int, float]] = []
     last_place, last_start, last_score = -2, 0, 0.0
-    for (place, start, end, score), own in zip(words, alone[:, 0].tolist(), strict=True):
-        follows, is_weak = place == last_place + 1, own < threshold
+    for place, start, end, in_text, alone in words:
+        # The score sinks in a long run of insults, but each is still to be masked.
+        score = max(in_text, min(alone, highest)) if alone >= _ALWAYS_RUDE else in_text
+        if score < rising:
+            continue
+        follows, is_weak = place == last_place + 1, alone < threshold
         # A harmless word that only keeps the score up is spared, as "you" is after a swear word.
         if score >= threshold and not (follows and is_weak and last_score >= threshold):
             first, last = _widened(text, last_start if follows and is_weak else start, end, is_weak)

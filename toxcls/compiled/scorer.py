@@ -77,7 +77,7 @@ class CompiledScorer(Scorer):
         chances = self._chances(rows, max(self.outputs.values()) + 1).tolist()
         for text, (score, *outputs) in zip(rows, chances, strict=True):
             toxic = score >= self.threshold
-            matches = matches_in(text, self._classifier, self.threshold) if toxic else []
+            matches = matches_in(text, self._classifier, self.threshold, score) if toxic else []
             results.append(Result(score, toxic, {name: outputs[at] for name, at in self.outputs.items()}, matches))
         return results
 

@@ -64,6 +64,10 @@ def test_censoring_masks_only_the_words_at_fault(scorer, text, censored):
     assert scorer.censor([text]) == [censored]
 
 
+def test_every_insult_of_a_long_run_is_masked(scorer):
+    assert set(scorer.censor(["idiot " * 300 + "moron, idiot " * 300])[0]) == set("*, ")
+
+
 def test_one_insult_in_a_long_document(scorer):
     friendly = "Thank you for the garden tools, which arrived on Tuesday. " * 3000
     calm, rude = scorer.analyze([friendly * 2, f"{friendly}You are an idiot. {friendly}"])

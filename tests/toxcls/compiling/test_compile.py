@@ -117,5 +117,5 @@ def test_training_computes_what_the_extension_does():
     classifier, text = _native.Classifier(table, *student.as_integers(), 1, "plain"), "big frak, a street 7 fraktur."
     pieces = torch.from_numpy(table.pieces_of(text).astype(np.int64))
     expected = student(pieces[:, None] >> 1)[pieces & 1 == 1, 0, 0].detach().numpy()
-    found = np.array([score for *_, score in classifier.words(text, -(2**30))])
+    found = np.array([score for *_, score, _ in classifier.words(text, -(2**30))])
     assert np.ptp(expected) > 0.5 and np.log(found / (1 - found)) == pytest.approx(expected, abs=0.03)
