@@ -8,6 +8,7 @@ from toxcls.scorer import Match
 
 _RISING = 0.6  # of the threshold: from here a word leads up to the next one's score, as "hate" does
 _ALWAYS_RUDE = 0.9  # a word's score alone
+_GAP_IN_A_RUN = 3  # words and signs
 _REACH = 64  # characters on each side in which the rest of a disguised word is sought
 # The network reads a sign as a word of its own, so these come to it in parts: fr*k, fr@k, a$$, f.r.a.k, f r a k.
 _DISGUISED = re.compile(r"\b(?:\w[ ._-]){2,}\w\b|[@$]*\w+(?:[*@$!#%|+]+\w+)+[*$]*|\w+[*$]{2,}")
@@ -22,7 +23,8 @@ def matches_in(text: str, classifier: _native.Classifier, threshold: float, high
     last_place, last_start, last_score = -2, 0, 0.0
     for place, start, end, in_text, alone in words:
         # The score sinks in a long run of insults, but each is still to be masked.
-        score = max(in_text, min(alone, highest)) if alone >= _ALWAYS_RUDE else in_text
+        is_in_a_run = last_score >= threshold and place <= last_place + _GAP_IN_A_RUN and alone >= threshold
+        score = max(in_text, min(alone, highest)) if is_in_a_run or alone >= _ALWAYS_RUDE else in_text
         if score < rising:
             continue
         follows, is_weak = place == last_place + 1, alone < threshold
