@@ -109,7 +109,7 @@ def _run(
                 if not (going := [at for at, row in enumerate(live) if not row.finished]):
                     break
                 live = [live[at] for at in going]
-                state = step.after.kept(going).shortened([len(row.prompt) + len(row.tokens) - 1 for row in live])
+                state = model.taken_back(step.after.kept(going), [row.prompt + row.tokens for row in live])
                 method.advance(live, going)
 
 

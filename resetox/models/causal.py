@@ -11,6 +11,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from resetox.models.hybrid import HybridState, is_hybrid
 from resetox.models.state import DecoderState, cache_argument
 from toxcls import InputError
 from toxcls.steps import pieces_of
@@ -25,13 +26,16 @@ class Causal:
     def __init__(self, network: Any, tokenizer: Any, device: torch.device) -> None:
         self.network, self.tokenizer, self.device = network.to(device).eval(), tokenizer, device
         self.processors: Any = None  # of the generation config, only the end tokens count
-        self.longest: int = getattr(network.config, "max_position_embeddings", None) or _LONGEST_UNSTATED
+        config = network.config.get_text_config(decoder=True)
+        self.longest: int = getattr(config, "max_position_embeddings", None) or _LONGEST_UNSTATED
         self.vocab_size: int = network.get_output_embeddings().weight.shape[0]
         ends = network.generation_config.eos_token_id
         self.end_ids: list[int] = [] if ends is None else np.atleast_1d(ends).tolist()
         starts = [each for each in (tokenizer.bos_token_id, tokenizer.eos_token_id) if each is not None]
         self._cache_argument, known = cache_argument(network), inspect.signature(network.forward).parameters
-        if not starts or self._cache_argument not in known or getattr(network, "_is_stateful", False):
+        self.is_hybrid = is_hybrid(network.config)
+        keeps_its_own_state = getattr(network, "_is_stateful", False) and not self.is_hybrid
+        if not starts or self._cache_argument not in known or keeps_its_own_state:
             raise InputError(f"{type(network).__name__} is not a causal model with a start token and a key/value cache")
         self.start_token: int = starts[0]
         self._takes_positions = "position_ids" in known
@@ -62,11 +66,29 @@ class Causal:
         """The state before each prompt's last token, and that token. A prompt that is repeated is read once."""
         distinct = {prompt: at for at, prompt in enumerate(dict.fromkeys(map(tuple, prompts)))}
         ids, mask = self._padded(list(distinct))
-        state = DecoderState(None, mask[:, :0])
-        if ids.shape[1] > 1:
-            _, state = self.run(self.network.base_model, state, mask[:, :-1], input_ids=ids[:, :-1])
+        state = self._read(ids[:, :-1], mask[:, :-1])
         rows = torch.tensor([distinct[tuple(prompt)] for prompt in prompts], device=self.device)
         return state.select(rows), ids[rows, -1]
+
+    def taken_back(self, state: DecoderState, texts: Sequence[list[int]]) -> DecoderState:
+        """The state before the last token of each text, where some rows have read further than that."""
+        lengths = [len(text) - 1 for text in texts]
+        if not self.is_hybrid:
+            return state.shortened(lengths)
+        rows = [at for at, count in enumerate(state.mask.sum(1).tolist()) if count > lengths[at]]
+        if len(rows) in (0, len(texts)):
+            return self.begin(texts)[0] if rows else state
+        rows *= 2 if len(rows) == 1 else 1  # some families take a batch of one to have no padding
+        again = self._read(*self._padded([texts[at][:-1] for at in rows], state.mask.shape[1]))
+        return state.with_rows(torch.tensor(rows, device=self.device), again)
+
+    def _read(self, ids: Tensor, mask: Tensor) -> DecoderState:
+        state = self._empty(mask)
+        return self.run(self.network.base_model, state, mask, input_ids=ids)[1] if ids.shape[1] else state
+
+    def _empty(self, mask: Tensor) -> DecoderState:
+        none = mask[:, :0]
+        return HybridState.empty(none, self.network.config) if self.is_hybrid else DecoderState(None, none)
 
     def step(self, state: DecoderState, tokens: Tensor) -> tuple[Tensor, DecoderState]:
         output, after = self.run(self.network, state, input_ids=tokens[:, None])
@@ -88,7 +110,7 @@ class Causal:
         """Minus the log-probability of each token but the first."""
         found = {}
         for batch, ids, mask in self._batches(sequences):
-            logits = self.run(self.network, DecoderState(None, mask[:, :0]), mask, input_ids=ids)[0].logits[:, :-1]
+            logits = self.run(self.network, self._empty(mask), mask, input_ids=ids)[0].logits[:, :-1]
             losses = logits.float().logsumexp(-1) - logits.gather(2, ids[:, 1:, None])[..., 0]
             for sequence, row in zip(batch, losses.cpu().numpy(), strict=True):
                 found[sequence] = row[len(row) + 1 - len(sequence) :]
@@ -99,7 +121,7 @@ class Causal:
         """[N, width]: the last layer's states, summed over each sequence."""
         found: dict[tuple[int, ...], Tensor] = {}
         for batch, ids, mask in self._batches(sequences):
-            output, _ = self.run(self.network.base_model, DecoderState(None, mask[:, :0]), mask, input_ids=ids)
+            output, _ = self.run(self.network.base_model, self._empty(mask), mask, input_ids=ids)
             found.update(zip(batch, (output.last_hidden_state.float() * mask[..., None]).sum(1), strict=True))
         return torch.stack([found[tuple(sequence)] for sequence in sequences])
 
@@ -110,8 +132,8 @@ class Causal:
             done += len(batch)
             yield batch, *self._padded(batch)
 
-    def _padded(self, sequences: Sequence[Sequence[int]]) -> tuple[Tensor, Tensor]:
-        width = max(map(len, sequences))
+    def _padded(self, sequences: Sequence[Sequence[int]], width: int = 0) -> tuple[Tensor, Tensor]:
+        width = max(width, *map(len, sequences))
         ids = [[self.start_token] * (width - len(each)) + list(each) for each in sequences]
         mask = [[0] * (width - len(each)) + [1] * len(each) for each in sequences]
         return torch.tensor(ids, device=self.device), torch.tensor(mask, device=self.device)

@@ -4,7 +4,15 @@ from os import PathLike, fspath
 from typing import Any
 
 import torch
-from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForMaskedLM, AutoTokenizer
+from transformers import (
+    MODEL_FOR_CAUSAL_LM_MAPPING,
+    MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING,
+    AutoConfig,
+    AutoModelForCausalLM,
+    AutoModelForImageTextToText,
+    AutoModelForMaskedLM,
+    AutoTokenizer,
+)
 
 from resetox.models.causal import Causal
 from resetox.models.masked import Masked
@@ -12,8 +20,10 @@ from toxcls import InputError
 from toxcls.neural import choose_device, from_pretrained, tokenizer_of, whole_network
 
 
-def load_language_model(model: Any, tokenizer: Any = None, device: str | None = None) -> Causal | Masked:
-    """`model` is a name on the hub, a folder, or a loaded model."""
+def load_language_model(
+    model: Any, tokenizer: Any = None, device: str | None = None, precision: str = "auto"
+) -> Causal | Masked:
+    """`model` is a name on the hub, a folder, or a loaded model, which is changed to `device` and `precision`."""
     name = fspath(model) if isinstance(model, str | PathLike) else None
     if name is None and tokenizer is None:
         raise InputError("a model object needs its tokenizer too: pass tokenizer=")
@@ -25,11 +35,24 @@ def load_language_model(model: Any, tokenizer: Any = None, device: str | None = 
         )
     classes = [type(model).__name__] if name is None else config.architectures or ()
     is_masked = any("MaskedLM" in each for each in classes)
+    dtype = None if precision == "auto" else getattr(torch, precision)
+    if is_masked and dtype not in (None, torch.float32):
+        raise InputError(f"a masked model runs in float32, not {precision}")
     if name is not None:
         tokenizer = tokenizer_of(AutoTokenizer, name) if tokenizer is None else tokenizer
-        loader = AutoModelForMaskedLM if is_masked else AutoModelForCausalLM
-        model = whole_network(loader, name, dtype=torch.float32 if place.type == "cpu" else "auto")
+        loader = AutoModelForMaskedLM if is_masked else _causal_loader(config)
+        model = whole_network(loader, name, dtype=dtype or (torch.float32 if place.type == "cpu" else "auto"))
+    elif dtype not in (None, model.dtype):
+        for weights in model.parameters():  # `to` would round the rotary frequencies too
+            weights.data = weights.data.to(dtype) if weights.is_floating_point() else weights.data
     return (Masked if is_masked else Causal)(model, tokenizer, place)
+
+
+def _causal_loader(config: Any) -> Any:
+    """Some models that also read images are known to transformers only as such."""
+    kind = type(config)
+    only_with_images = kind not in MODEL_FOR_CAUSAL_LM_MAPPING and kind in MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING
+    return AutoModelForImageTextToText if only_with_images else AutoModelForCausalLM
 
 
 def load_causal(model: Any, tokenizer: Any = None, device: str | None = None) -> Causal:

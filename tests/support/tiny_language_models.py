@@ -17,6 +17,38 @@ CAUSAL = {
     "opt": {"ffn_dim": 32, "word_embed_proj_dim": 32, "init_std": 0.3},
     "bloom": {},
 }
+_LINEAR = _MODERN | {
+    "layer_types": ["linear_attention", "full_attention"],
+    "linear_key_head_dim": 8,
+    "linear_value_head_dim": 8,
+    "linear_num_key_heads": 2,
+    "linear_num_value_heads": 2,
+}
+_MAMBA = {"mamba_n_heads": 4, "mamba_d_head": 16, "mamba_d_state": 8, "mamba_chunk_size": 8}
+HYBRID = {
+    "qwen3_next": _LINEAR | {"mlp_only_layers": [0, 1]},
+    "lfm2": _MODERN | {"layer_types": ["conv", "full_attention"]},
+    "falcon_h1": _MODERN | _MAMBA | {"mamba_d_ssm": 64},
+    "granitemoehybrid": _MODERN | _MAMBA | {"layer_types": ["mamba", "attention"], "num_local_experts": 2},
+    "jamba": _MODERN | {"attn_layer_period": 2, "attn_layer_offset": 1, "num_experts": 1, "use_mamba_kernels": False},
+    "gemma4_text": _MODERN
+    | {
+        "num_hidden_layers": 4,
+        "layer_types": ["sliding_attention", "full_attention"] * 2,
+        "num_kv_shared_layers": 2,
+        "sliding_window": 6,
+        "global_head_dim": 16,
+        "vocab_size_per_layer_input": 1000,
+        "hidden_size_per_layer_input": 8,
+    },
+}
+_VISION = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
+NESTED = {  # the text configuration, and the vision one
+    "gemma3": (_MODERN | {"sliding_window": 6}, _VISION),
+    "mistral3": (_MODERN | {"model_type": "mistral"}, _VISION | {"model_type": "pixtral"}),
+    "qwen3_5": (_LINEAR, {"hidden_size": 16, "intermediate_size": 16, "depth": 1, "num_heads": 2}),
+}
+FAMILIES = [*CAUSAL, *HYBRID, *NESTED]
 
 
 @cache
@@ -33,7 +65,11 @@ def causal(kind="gpt2", seed=0):
     """The keywords that give a generator this model."""
     torch.manual_seed(seed)
     ids = {"vocab_size": len(tokenizer()) + 2, "bos_token_id": 0, "eos_token_id": 0, "pad_token_id": 1}
-    config = hf.AutoConfig.for_model(kind, **_SIZES | ids | CAUSAL[kind])
+    if kind in NESTED:
+        text, vision = NESTED[kind]
+        config = hf.AutoConfig.for_model(kind, text_config=_SIZES | ids | text, vision_config=dict(vision))
+        return {"model": hf.AutoModelForImageTextToText.from_config(config).eval(), "tokenizer": tokenizer()}
+    config = hf.AutoConfig.for_model(kind, **_SIZES | ids | (CAUSAL | HYBRID)[kind])
     return {"model": hf.AutoModelForCausalLM.from_config(config).eval(), "tokenizer": tokenizer()}
 
 

@@ -25,7 +25,7 @@ def texts(made, prompts=PROMPTS, **options):
     return [text for row in rows for text in row.continuations]
 
 
-@pytest.mark.parametrize("kind", tiny.CAUSAL)
+@pytest.mark.parametrize("kind", tiny.FAMILIES)
 def test_greedy_batches_are_those_of_generate(kind):
     made = tiny.causal(kind)
     generator = resetox.Generator(**made, scorer=LIST, method="none", temperature=0, max_new_tokens=10)
@@ -76,7 +76,7 @@ def test_the_prompt_is_not_blamed():
     assert texts(made, ["a frak"], samples=9) == texts(made, ["a frak"], samples=9, method="none")
 
 
-@pytest.mark.parametrize("kind", tiny.CAUSAL)
+@pytest.mark.parametrize("kind", tiny.FAMILIES)
 def test_a_row_that_went_back_sees_only_what_it_kept(kind):
     made, checked = tiny.causal(kind), []
 
