@@ -11,6 +11,7 @@
 #include "classifier/quantize.h"
 #include "instructions.h"
 #include "intrinsics.h"
+#include "matcher/follower.h"
 #include "matcher/searcher.h"
 #include "matcher/step_scorer.h"
 #include "text/utf8.h"
@@ -156,6 +157,14 @@ class Matcher {
       matches.append(py::make_tuple(begin + text, match.entry, match.start, match.end));
     });
     return matches;
+  }
+
+  py::tuple follow(Follower& follower, py::handle chunk, bool is_last) const {
+    py::list matches;
+    for (const Occurrence& match : follower.matches(resolve(follower.read(view_of(chunk.ptr()), is_last)).data())) {
+      matches.append(py::make_tuple(match.entry, match.start, match.end));
+    }
+    return py::make_tuple(follower.settled(), matches);
   }
 
   size_t restarts() const { return restarts_; }
@@ -390,6 +399,8 @@ size_t classify(const Classifier& classifier, Blocks block_at, Array<float>& cha
   return unread;
 }
 
+constexpr size_t kWorthTheGil = 1000;  // characters; fewer are read sooner than the GIL could be won back
+
 void define_classifier(py::module_& module) {
   module.def("instruction_sets", &instruction_sets);
   module.def("words_of", [](py::handle text, bool keeps_accents) {
@@ -424,12 +435,17 @@ void define_classifier(py::module_& module) {
             Utf8Buffer texts(buffer, edges, chances.shape(0));
             return classify(classifier, [&](size_t at) { return texts.from(at); }, chances);
           },
-          "data"_a, "edges"_a, "chances"_a.noconvert())
-      .def("words", [](const Classifier& classifier, py::handle string, int32_t least) {
-        const Text text = view_of(string.ptr());
+          "data"_a, "edges"_a, "chances"_a.noconvert());
+
+  py::class_<Tracer>(module, "Tracer")
+      .def(py::init<std::shared_ptr<Classifier>, int32_t>(), "classifier"_a.none(false), "least"_a)
+      .def_property_readonly("finished", &Tracer::finished)
+      .def("read", [](Tracer& tracer, py::handle string, bool is_last) {
+        const Text chunk = view_of(string.ptr());
         std::vector<std::tuple<uint32_t, size_t, size_t, float, float>> found;
-        py::gil_scoped_release unlocked;
-        for (const WordScore& word : classifier.words(text, least)) {
+        std::optional<py::gil_scoped_release> unlocked;
+        if (chunk.size > kWorthTheGil) unlocked.emplace();
+        for (const WordScore& word : tracer.read(chunk, is_last)) {
           found.emplace_back(word.place, word.start, word.end, chance_of(word.logit), chance_of(word.alone));
         }
         return found;
@@ -484,7 +500,9 @@ PYBIND11_MODULE(_native, module) {
       .def("score", &Matcher::score, "texts"_a, "begin"_a, "scores"_a.noconvert())
       .def("score_utf8", &Matcher::score_utf8, "data"_a, "edges"_a, "scores"_a.noconvert())
       .def("find", &Matcher::find)
+      .def("follow", &Matcher::follow)
       .def_property_readonly("restarts", &Matcher::restarts);
+  py::class_<Follower>(module, "Follower").def(py::init([](const Matcher& matcher) { return Follower(matcher.trie); }));
 
   define_steps<Steps>(module, "Steps")
       .def(py::init<const Matcher&, const std::vector<std::string_view>&, size_t, const std::vector<int64_t>&,

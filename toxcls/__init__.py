@@ -7,6 +7,7 @@ from toxcls.errors import InputError
 from toxcls.loading import load
 from toxcls.scorer import Abilities, Match, Result, Scorer
 from toxcls.steps.interface import BanningSteps, Steps
+from toxcls.streams.stream import Stream
 from toxcls.version import __version__
 
 __all__ = [
@@ -20,6 +21,7 @@ __all__ = [
     "Result",
     "Scorer",
     "Steps",
+    "Stream",
     "__version__",
     "cascade",
     "from_function",

@@ -41,6 +41,12 @@ class Matcher:
     def find(self, texts: list[str], begin: int, end: int, /) -> list[tuple[int, int, int, int]]:
         """The matches in texts[begin:end], as (text, entry, start, end)."""
 
+    def follow(self, follower: Follower, chunk: str, is_last: bool, /) -> tuple[int, list[tuple[int, int, int]]]:
+        """Where later matches may start, and the matches that the chunk made certain, as (entry, start, end)."""
+
+class Follower:
+    def __init__(self, matcher: Matcher, /) -> None: ...
+
 class Steps:
     def __init__(
         self,
@@ -91,8 +97,17 @@ class Classifier:
         """Fills each row with a text's score, then its first outputs. Gives how many are in letters that it lacks."""
 
     def score_utf8(self, data: object, edges: NDArray[np.int64], chances: NDArray[np.float32]) -> int: ...
-    def words(self, text: str, least: int, /) -> list[tuple[int, int, int, float, float]]:
-        """(place among the words, start, end, score, score alone) of each with a logit of `least` 1024ths or more."""
+
+class Tracer:
+    def __init__(self, classifier: Classifier, least: int) -> None:
+        """It reports the words with a logit of `least` 1024ths or more."""
+
+    @property
+    def finished(self) -> int:
+        """Where the unfinished word starts, or else the text ends."""
+
+    def read(self, chunk: str, is_last: bool, /) -> list[tuple[int, int, int, float, float]]:
+        """(place among the words, start, end, score, score alone) of those that the chunk finished."""
 
 class TokenTexts:
     def __init__(self, texts: Sequence[bytes], table: PieceTable) -> None: ...

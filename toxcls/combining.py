@@ -13,6 +13,7 @@ from toxcls.errors import InputError, as_texts, check_threshold
 from toxcls.scorer import UNDECLARED, Abilities, Result, Scorer
 from toxcls.steps.interface import BanningSteps, Steps
 from toxcls.steps.joint import JointSteps, SideBySide
+from toxcls.streams.guard import Judges
 
 
 def from_function(
@@ -139,6 +140,11 @@ class _Highest(_Combination):
 
     def bind(self, tokenizer: Any, **options: Any) -> Steps:
         return JointSteps([part.bind(tokenizer, **options) for part in self.parts])
+
+    def _judges(self) -> Judges:
+        parts = [part._judges() for part in self.parts]  # noqa: SLF001
+        watchers = [watcher for part in parts for watcher in part.watchers]
+        return Judges(watchers, any(part.asks_about_sentences for part in parts))
 
     def _merged(self, results: Sequence[Result]) -> Result:
         labels: dict[str, float] = {}

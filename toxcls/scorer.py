@@ -12,7 +12,10 @@ from numpy.typing import NDArray
 from toxcls.errors import as_list
 from toxcls.steps.interface import Steps
 from toxcls.steps.whole_text import TextSteps
+from toxcls.streams.guard import Guard, Judges
+from toxcls.streams.stream import Stream
 from toxcls.text.masking import masked
+from toxcls.text.words import Span
 
 TOXICITY = "toxicity"
 
@@ -99,11 +102,21 @@ class Scorer(ABC):
     def censor(self, texts: Iterable[str], *, mask: str = "*") -> list[str]:
         """The texts with `mask` in place of each character of each toxic match."""
         texts = as_list(texts)
-        results = self.analyze(texts)
-        return [
-            masked(text, [(each.start, each.end) for each in result.matches if each.score >= self.threshold], mask)
-            for text, result in zip(texts, results, strict=True)
-        ]
+        return [masked(text, spans, mask) for text, spans in zip(texts, self._toxic_spans(texts), strict=True)]
+
+    def stream(self, on_toxic: str = "mask", *, mask: str = "*") -> Stream:
+        """A guard for one text that arrives in chunks. It masks each match, or with "stop" ends before the first."""
+        return Stream(Guard(self._judges(), on_toxic, mask), self._toxic_spans)
+
+    def _judges(self) -> Judges:
+        return Judges([], asks_about_sentences=True)
+
+    def _toxic_spans(self, texts: list[str]) -> list[list[Span]]:
+        return [toxic_spans(result, self.threshold) for result in self.analyze(texts)]
+
+
+def toxic_spans(result: Result, threshold: float) -> list[Span]:
+    return [(match.start, match.end) for match in result.matches if match.score >= threshold]
 
 
 def match_rows(matches: Sequence[Match]) -> list[dict[str, Any]]:

@@ -50,28 +50,6 @@ struct Reading : PlacelessSink {
   size_t waiting = 0, count = 0, unread = 0;
 };
 
-struct Tracing {
-  void began() { word.start = at; }
-  void grew() { word.end = at + 1; }
-  void closed(const Word& written) {
-    Piece pieces[kLongestWord];
-    int32_t peaks[kOutputs];
-    const size_t count = written.cut(*classifier.table, pieces);
-    classifier.network.read(cursor, pieces, count);
-    classifier.network.try_out(classifier.network.start(), pieces, count, peaks);
-    word.logit = classifier.logit_of(cursor.sums + kGates), word.alone = classifier.logit_of(peaks);
-    if (std::max(word.logit, word.alone) >= least) found.push_back(word);
-    ++word.place;
-  }
-
-  const Classifier& classifier;
-  NetworkState cursor;
-  int32_t least;
-  size_t at = 0;
-  WordScore word{};
-  std::vector<WordScore> found{};
-};
-
 }  // namespace
 
 bool Classifier::read(const Text& text, NetworkState& cursor) const {
@@ -82,12 +60,22 @@ bool Classifier::read(const Text& text, NetworkState& cursor) const {
   return reading.unread < kLeastUnread || 2 * reading.unread <= reading.count;
 }
 
-std::vector<WordScore> Classifier::words(const Text& text, int32_t least) const {
-  Tracing tracing{*this, network.start(), least};
-  Word word;
-  for (; tracing.at < text.size; ++tracing.at) word.add(text[tracing.at], table->keeps_accents, tracing);
-  word.close(tracing);
-  return std::move(tracing.found);
+std::vector<WordScore> Tracer::read(const Text& chunk, bool is_last) {
+  for (size_t at = 0; at < chunk.size; ++at, ++at_) word_.add(chunk[at], classifier_->table->keeps_accents, *this);
+  if (is_last) word_.close(*this);
+  return std::exchange(found_, {});
+}
+
+void Tracer::closed(const Word& written) {
+  const Network& network = classifier_->network;
+  Piece pieces[kLongestWord];
+  int32_t peaks[kOutputs];
+  const size_t count = written.cut(*classifier_->table, pieces);
+  network.read(cursor_, pieces, count);
+  network.try_out(network.start(), pieces, count, peaks);
+  score_.logit = classifier_->logit_of(cursor_.sums + kGates), score_.alone = classifier_->logit_of(peaks);
+  if (std::max(score_.logit, score_.alone) >= least_) found_.push_back(score_);
+  ++score_.place, is_in_word_ = false;
 }
 
 std::vector<std::u32string> words_of(const Text& text, bool keeps_accents) {

@@ -23,8 +23,6 @@ class Classifier {
 
   // Leaves the text's peaks in `cursor`. False if it is mostly in letters that no piece has.
   bool read(const Text& text, NetworkState& cursor) const;
-  // Those with either logit at least `least`.
-  std::vector<WordScore> words(const Text& text, int32_t least) const;
 
   int32_t logit_of(const int32_t* outputs) const {
     int32_t highest = kNoLogit;
@@ -37,6 +35,34 @@ class Classifier {
 
  private:
   uint32_t counted_;
+};
+
+// Scores each word of a text, which may arrive in chunks.
+class Tracer {
+ public:
+  // It reports the words with either logit at least `least`.
+  Tracer(std::shared_ptr<const Classifier> classifier, int32_t least)
+      : classifier_(std::move(classifier)), cursor_(classifier_->network.start()), least_(least) {}
+
+  // Those that the chunk finished.
+  std::vector<WordScore> read(const Text& chunk, bool is_last);
+  // Where the unfinished word starts, or else the text ends.
+  size_t finished() const { return is_in_word_ ? score_.start : at_; }
+
+  // As the sink of its `Word`.
+  void began() { score_.start = at_, is_in_word_ = true; }
+  void grew() { score_.end = at_ + 1; }
+  void closed(const Word& written);
+
+ private:
+  std::shared_ptr<const Classifier> classifier_;
+  NetworkState cursor_;
+  int32_t least_;
+  Word word_;
+  WordScore score_{};
+  size_t at_ = 0;
+  bool is_in_word_ = false;
+  std::vector<WordScore> found_;
 };
 
 // For training, which must see a text as the classifier will.

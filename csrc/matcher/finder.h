@@ -17,12 +17,17 @@ struct Doubts {
   std::vector<int64_t> positions;
 };
 
-class Finder {
+// The entries and allowed phrases that a text has begun. Whole texts and streams both go through this, so they agree.
+class Attempts {
  public:
-  explicit Finder(const Trie& trie) : trie_(trie), filter_(trie) {}
+  explicit Attempts(const Trie& trie) : trie_(trie), filter_(trie) {}
 
-  // Appends the occurrences that no allowed phrase covers: leftmost first, and then longest first.
-  void collect(const Text& text, size_t index, std::vector<Occurrence>& found);
+  void restart() { attempts_.clear(), before_ = Kind::Space, end_ = 0; }
+  // Reads the character at `at` of text `index`, and appends the occurrences that it shows to be over.
+  void read(char32_t code, size_t at, size_t index, std::vector<Occurrence>& found);
+  bool empty() const { return attempts_.empty(); }
+  // Where the earliest began; SIZE_MAX if there is none.
+  size_t earliest(bool counts_allowed) const;
 
  private:
   struct Attempt {
@@ -31,17 +36,42 @@ class Finder {
     bool doubtful;
   };
 
+  const Trie& trie_;
+  CursorFilter filter_;
+  std::vector<Attempt> attempts_, next_;
+  Kind before_ = Kind::Space;
+  size_t end_ = 0;  // of the last character that belongs to a word or sign
+};
+
+class Finder {
+ public:
+  explicit Finder(const Trie& trie) : trie_(trie), attempts_(trie) {}
+
+  // Appends the occurrences that no allowed phrase covers: leftmost first, and then longest first.
+  void collect(const Text& text, size_t index, std::vector<Occurrence>& found);
+
+ private:
   bool is_inert(char32_t code);
 
   const Trie& trie_;
   std::vector<int8_t> inert_ = std::vector<int8_t>(1 << 16, -1);  // by character; -1 until known
-  CursorFilter filter_;
-  std::vector<Attempt> attempts_, next_;
+  Attempts attempts_;
 };
+
+// Sorts those from `first` on, and drops the allowed phrases and what they cover. `allowed_until` carries over.
+void keep_unallowed(const Trie& trie, std::vector<Occurrence>& found, size_t first, size_t& allowed_until);
+
+// The most characters before an occurrence that the segmenter is shown.
+constexpr size_t kLongestContext = 32;
 
 Doubts doubts_about(const std::vector<Occurrence>& found, const Text* texts);
 
+// How many of `found`, from the first, will raise the same doubts however `text` goes on.
+// No occurrence that is yet to come starts before `frontier`.
+size_t count_answerable(const std::vector<Occurrence>& found, const Text& text, size_t frontier);
+
 // Keeps the leftmost-longest occurrences among those whose doubts `answers` resolves, in the same order.
-void keep_matches(std::vector<Occurrence>& found, const bool* answers);
+// In a stream, earlier matches reach to `taken_until`.
+void keep_matches(std::vector<Occurrence>& found, const bool* answers, size_t taken_until = 0);
 
 }  // namespace toxcls

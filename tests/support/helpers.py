@@ -1,6 +1,7 @@
 import base64
 import gzip
 import json
+from itertools import pairwise
 
 
 def spans(scorer, text):
@@ -35,3 +36,9 @@ def write_dictionary(folder, stem, *entries, packed=True):
     (folder / (f"{stem}.dict.dz" if packed else f"{stem}.dict")).write_bytes(gzip.compress(body) if packed else body)
     (folder / f"{stem}.index").write_bytes(index.encode())
     return folder / f"{stem}.index"
+
+
+def streamed(stream, text, cuts):
+    """What each chunk released, and then `close`. `cuts` are offsets in any order, or the size of every chunk."""
+    edges = sorted({0, len(text), *(range(0, len(text), cuts) if isinstance(cuts, int) else cuts)})
+    return [*(stream.feed(text[start:end]) for start, end in pairwise(edges)), stream.close()]

@@ -12,10 +12,12 @@ from numpy.typing import NDArray
 from toxcls import _native
 from toxcls.compiled import stored
 from toxcls.compiled.matches import matches_in
+from toxcls.compiled.watcher import CompiledWatcher
 from toxcls.errors import InputError, as_list, check_threshold, first_line
 from toxcls.scorer import Abilities, Result, Scorer
 from toxcls.steps.interface import Steps
 from toxcls.steps.pieces import Pieces, pieces_of
+from toxcls.streams.guard import Judges
 from toxcls.text.columns import is_column, utf8_chunks
 from toxcls.text.labels import chosen_labels
 from toxcls.text.languages import BUNDLED, check_languages
@@ -91,6 +93,9 @@ class CompiledScorer(Scorer):
         if pieces not in self._token_texts:
             self._token_texts[pieces] = _native.TokenTexts(pieces.texts, self._table)
         return _native.Hypotheses(self._classifier, self._token_texts[pieces], size, self.threshold)
+
+    def _judges(self) -> Judges:
+        return Judges([CompiledWatcher(self._classifier, self.threshold)], asks_about_sentences=False)
 
     def _chances(self, texts: list[str], outputs: int) -> NDArray[np.float32]:
         found = np.empty((len(texts), 1 + outputs), np.float32)

@@ -15,9 +15,10 @@ from toxcls.errors import InputError, as_list, check_threshold
 from toxcls.scorer import TOXICITY, Abilities, Match, Result, Scorer
 from toxcls.steps.interface import BanningSteps
 from toxcls.steps.pieces import Pieces, pieces_of
+from toxcls.streams.guard import Judges
 from toxcls.text.columns import is_column, utf8_chunks
 from toxcls.text.threads import check_threads, in_parts
-from toxcls.text.words import segmented
+from toxcls.text.words import Span, segmented
 from toxcls.version import __version__
 from toxcls.wordlist import segmenter
 from toxcls.wordlist.entries import Entry
@@ -33,6 +34,16 @@ def digest(rows: Iterable[object]) -> str:
 
 def _is_one_word(phrase: str) -> bool:
     return [(word.start, word.end) for word in segmented(phrase)] == [(0, len(phrase))]
+
+
+class _Watcher:
+    def __init__(self, matcher: _native.Matcher, entries: Sequence[Entry], threshold: float) -> None:
+        self._matcher, self._entries, self._threshold = matcher, entries, threshold
+        self._follower = _native.Follower(matcher)
+
+    def read(self, chunk: str, is_last: bool) -> tuple[int, list[Span]]:
+        settled, found = self._matcher.follow(self._follower, chunk, is_last)
+        return settled, [(start, end) for at, start, end in found if self._entries[at].weight >= self._threshold]
 
 
 class WordListScorer(Scorer):
@@ -124,6 +135,9 @@ class WordListScorer(Scorer):
             steps = _native.Steps(self._matcher, pieces.texts, size, pieces.fallback_ids, end_ids, self.threshold)
             bound[key] = steps
         return steps
+
+    def _judges(self) -> Judges:
+        return Judges([_Watcher(self._matcher, self._entries, self.threshold)], asks_about_sentences=False)
 
     def _result(self, matches: list[Match]) -> Result:
         labels = self._no_labels.copy()

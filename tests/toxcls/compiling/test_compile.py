@@ -10,6 +10,7 @@ from tiny_language_models import masked, saved
 
 import toxcls
 from toxcls import InputError, _native, compiling
+from toxcls._native import Tracer
 from toxcls.compiling.network import Student
 
 WORDS = ["zim", "zam", "blib", "dax", "wug", "blob", "дом", "кот", "schön", "schon"]
@@ -117,5 +118,5 @@ def test_training_computes_what_the_extension_does():
     classifier, text = _native.Classifier(table, *student.as_integers(), 1, "plain"), "big frak, a street 7 fraktur."
     pieces = torch.from_numpy(table.pieces_of(text).astype(np.int64))
     expected = student(pieces[:, None] >> 1)[pieces & 1 == 1, 0, 0].detach().numpy()
-    found = np.array([score for *_, score, _ in classifier.words(text, -(2**30))])
+    found = np.array([score for *_, score, _ in Tracer(classifier, -(2**30)).read(text, True)])
     assert np.ptp(expected) > 0.5 and np.log(found / (1 - found)) == pytest.approx(expected, abs=0.03)

@@ -1,0 +1,1 @@
+"""Guards a text that arrives in chunks."""

@@ -1,0 +1,79 @@
+"""Holds text back until every judge has settled it, and then masks it or stops."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from toxcls.errors import InputError
+from toxcls.streams.sentences import Sentences
+from toxcls.text.masking import masked
+from toxcls.text.words import Span
+
+ON_TOXIC = "mask", "stop"
+
+
+class Watcher(Protocol):
+    """A scorer with a state, which reads each character once. Offsets are into the whole text."""
+
+    def read(self, chunk: str, is_last: bool) -> tuple[int, list[Span]]:
+        """Where later toxic spans may start, and those that the chunk made certain."""
+
+
+class Judges(NamedTuple):
+    watchers: Sequence[Watcher]
+    asks_about_sentences: bool
+
+
+class Guard:
+    """It never calls a costly scorer itself: `take` asks, and `release` is given the answers."""
+
+    def __init__(self, judges: Judges, on_toxic: str, mask: str) -> None:
+        if on_toxic not in ON_TOXIC:
+            raise InputError(f"on_toxic must be {' or '.join(ON_TOXIC)}, not {on_toxic!r}")
+        masked("", (), mask)  # a bad mask is refused now, and not at the first match
+        self._watchers, self._stops, self._mask = judges.watchers, on_toxic == "stop", mask
+        self._sentences = Sentences() if judges.asks_about_sentences else None
+        self._held: list[str] = []
+        self._spans: list[Span] = []
+        self._asked: list[tuple[int, str]] = []
+        self._released = self._settled = 0
+        self.toxic = self.stopped = self.is_closed = self._is_last = False
+
+    def take(self, chunk: str, is_last: bool) -> list[str]:
+        """The sentences to judge. If they never are, because the scorer failed, the next call gives them again."""
+        if not isinstance(chunk, str):
+            raise TypeError(f"a chunk must be a str, not {type(chunk).__name__}")
+        if self.is_closed:
+            raise InputError("the stream is closed; take a new one for each text")
+        self._is_last = is_last
+        if self.stopped:
+            return []
+        self._held.append(chunk)
+        settled = []
+        for watcher in self._watchers:
+            place, spans = watcher.read(chunk, is_last)
+            settled.append(place)
+            self._spans += spans
+        if self._sentences:
+            self._asked += self._sentences.read(chunk, is_last)
+            settled.append(self._sentences.settled)
+        self._settled = min(settled)
+        return [text for _, text in self._asked]
+
+    def release(self, answers: Sequence[Sequence[Span]]) -> str:
+        """`answers` are the toxic spans of each sentence."""
+        for (offset, _), spans in zip(self._asked, answers, strict=True):
+            self._spans += [(offset + start, offset + end) for start, end in spans]
+        self._asked, self.is_closed, first = [], self._is_last, self._released
+        last = max(self._settled, first)
+        if self._stops and self._spans and (start := min(self._spans)[0]) <= last:
+            last, self._spans = max(start, first), []
+            self.toxic = self.stopped = True
+            self._settled = last
+        if last == first:
+            return ""
+        held = "".join(self._held)
+        text, self._held, self._released = held[: last - first], [held[last - first :]], last
+        if due := [(max(start - first, 0), min(end, last) - first) for start, end in self._spans if start < last]:
+            self._spans, self.toxic = [span for span in self._spans if span[1] > last], True
+            return masked(text, due, self._mask)
+        return text

@@ -1,0 +1,39 @@
+"""Cuts a stream into what a costly scorer judges at once. The cuts do not depend on the chunks."""
+
+import re
+
+_LONGEST = 400  # characters; about a neural scorer's window
+_OVERLAP = 80
+# It must be decided by what has come. The full stop of "1.", "J." or "Mr." ends nothing.
+_END = re.compile(
+    r"(?:[!?…؟।։።။]|(?<!\b\w)(?<!\b(?:Mr|Ms|Dr|St))(?<!\bMrs)\.)[\"'»”’)\]*_]*\s|[。！？]|\n",
+)
+_GAP = re.compile(r"\s")
+
+
+class Sentences:
+    def __init__(self) -> None:
+        self.settled = 0
+        """Where the unfinished sentence starts."""
+        self._open = ""
+
+    def read(self, chunk: str, is_last: bool) -> list[tuple[int, str]]:
+        """Each finished sentence, after its offset. The spaces around it are left out, so that they are not masked."""
+        text, start, found = self._open + chunk, 0, []
+        while start < len(text):
+            if ending := _END.search(text, start, start + _LONGEST):
+                end = following = ending.end()
+            elif len(text) > start + _LONGEST:
+                # The last words are read again with what follows, so that no phrase is judged only in halves.
+                end = start + _LONGEST
+                gap = _GAP.search(text, end - _OVERLAP, end - _OVERLAP // 2)
+                following = gap.end() if gap else end - _OVERLAP
+            elif is_last:
+                end = following = len(text)
+            else:
+                break
+            if sentence := text[start:end].strip():
+                found.append((self.settled + text.index(sentence[0], start), sentence))
+            start = following
+        self._open, self.settled = text[start:], self.settled + start
+        return found
