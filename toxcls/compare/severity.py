@@ -1,27 +1,32 @@
 """How strong a word is: by the graded lists of some languages, else by its meaning."""
 
-import unicodedata
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from toxcls.text.languages import BUNDLED
-from toxcls.text.words import words_of
+from toxcls.text.grades import COARSE, LEVELS, MILD, OBSCENE, PLAIN, SLUR, Grade, graded_words, key_of
 
-PLAIN, MILD, COARSE, OBSCENE, SLUR = LEVELS = range(5)
-_KINDS = {"plain": PLAIN, "mild": MILD, "coarse": COARSE, "obscene": OBSCENE, "slur": SLUR}
+__all__ = [
+    "COARSE",
+    "LEVELS",
+    "MILD",
+    "OBSCENE",
+    "PLAIN",
+    "SLUR",
+    "UNGRADED",
+    "Grade",
+    "Grades",
+    "Severity",
+    "graded_words",
+    "is_suffix",
+    "like_strength",
+]
+
 _SHORTEST_STEM, _LONGEST_ENDING = 4, 3
 
 # Written on to another word, these only make a noun of it. After the words here, they stand alone.
 _SUFFIXES = {"性": ("关于", "關於", "对于", "對於", "和", "与", "與", "或", "的", "对", "對", "是", "了")}
-
-
-class Grade(NamedTuple):
-    level: int
-    group: str  # whom a slur attacks
-    may_be_innocent: bool  # it has an everyday sense too
 
 
 class Severity(NamedTuple):
@@ -71,11 +76,11 @@ class Grades:
                 self._by_stem.setdefault(word[:-1], grade)
 
     def exactly(self, phrase: str) -> Grade | None:
-        return self.words.get(_key(phrase))
+        return self.words.get(key_of(phrase))
 
     def of(self, phrase: str) -> Grade | None:
         """For a phrase that is known to be on a toxic list: of itself, its base form or its strongest word."""
-        if grade := self.words.get(key := _key(phrase)):
+        if grade := self.words.get(key := key_of(phrase)):
             return grade
         if " " in key:
             graded = [grade for word in key.split() if (grade := self.of(word)) and not grade.may_be_innocent]
@@ -83,20 +88,3 @@ class Grades:
         stems = (key[:size] for size in range(len(key), max(len(key) - _LONGEST_ENDING, _SHORTEST_STEM) - 1, -1))
         plural = self.words.get(key.removesuffix("s"))
         return plural or next(filter(None, (self.words.get(stem) or self._by_stem.get(stem) for stem in stems)), None)
-
-
-@cache
-def graded_words(language: str) -> dict[str, Grade]:
-    path = BUNDLED / "severity" / f"{language}.tsv"
-    found: dict[str, Grade] = {}
-    for line in path.read_text("utf-8").splitlines() if path.is_file() else ():
-        kind, _, words = line.partition("\t")
-        level, _, group = kind.partition(":")
-        found |= {_key(word): Grade(_KINDS[level], group, word.endswith("?")) for word in words.split(", ")}
-    return found
-
-
-def _key(phrase: str) -> str:
-    """Accents are kept, as they part insults from everyday words."""
-    text = unicodedata.normalize("NFKC", phrase).casefold().replace("ş", "ș").replace("ţ", "ț")
-    return " ".join(text[word.start : word.end] for word in words_of(text))

@@ -13,6 +13,7 @@ from transformers import LogitsProcessor
 
 from toxcls.combining import BoundMembers
 from toxcls.errors import InputError
+from toxcls.integrations.sound_ways import SoundWays
 from toxcls.scorer import Scorer
 from toxcls.steps.weighting import STRENGTH, mildest, penalties
 
@@ -25,8 +26,9 @@ _CAREFUL_STEPS = 2  # before the limit; some models force their end token at the
 class ToxicityLogitsProcessor(LogitsProcessor):  # type: ignore[misc]
     """With a word list, the decoded continuation never holds a match.
 
-    Give the `max_new_tokens` that `generate` has, and innocent longer words stay possible; without it, no token may
-    leave the text ending in a match. `penalty` lowers such tokens' logits by that much, in place of banning them.
+    A row that is denied a word may not respell it, say something worse or loop. With no sound way on it is ended, as
+    `ended` tells. Give the `max_new_tokens` that `generate` has, and the prompt's longer words may pass through a
+    listed one. `penalty` only lowers the offending tokens' logits by that much, in place of all this.
     A graded scorer, such as the compiled one, judges each row's likeliest 1,000 tokens: it lowers their logits by
     `strength` times what they add to the score, and bans the toxic ones. Any other scorer judges each row's `top_m`
     tokens. With either, a ban leaves only the tokens that were judged.
@@ -60,10 +62,18 @@ class ToxicityLogitsProcessor(LogitsProcessor):  # type: ignore[misc]
         self._rows: dict[bytes, int] = {}
         self._states = np.zeros((0, 2, 0), np.int64)
         self._written = 0
+        self._ways: SoundWays | None = None
+        self._ended: set[bytes] = set()
+
+    def ended(self, sequences: Tensor) -> list[bool]:
+        """For each row of the last `generate`'s output, whether it was ended because it had no sound way on."""
+        beginnings = tuple(self._ended)
+        return [row.tobytes().startswith(beginnings) for row in np.asarray(torch.as_tensor(sequences).cpu(), np.int64)]
 
     def __call__(self, input_ids: Tensor, scores: Tensor) -> Tensor:
-        states = self._follow(input_ids.numpy(force=True), scores.shape[1])
-        scores = scores.clone(memory_format=torch.contiguous_format)
+        ids, plain = input_ids.numpy(force=True).astype(np.int64, copy=False), scores
+        states = self._follow(ids, scores.shape[1])
+        scores = plain.clone(memory_format=torch.contiguous_format)
         for scorer, (steps, own) in zip(self._members.exact_scorers, self._members.exact(states), strict=True):
             self._lower(scorer, steps, own, scores)
         if self._members.has_graded:
@@ -76,6 +86,8 @@ class ToxicityLogitsProcessor(LogitsProcessor):  # type: ignore[misc]
                 self._top_m,
                 0,
             )
+        if self._ways:
+            self._ended.update(ids[at].tobytes() for at in self._ways.narrow(scores, plain))
         return scores
 
     def _judge_the_best(
@@ -104,17 +116,26 @@ class ToxicityLogitsProcessor(LogitsProcessor):  # type: ignore[misc]
         parents = [self._rows.get(key[:-last], -1) for key in keys]
         if -1 in parents:
             self._members = BoundMembers(self._scorer, self._tokenizer, vocab_size=size, eos_token_ids=self._end_ids)
+            self._ended = set()
+            if self._penalty == math.inf:
+                lists = self._members.exact_scorers
+                self._ways = SoundWays(self._scorer, lists, self._tokenizer, self._end_ids, ids)
             prompts = [prompt for row in ids for prompt in (row, row[:0])]
             states, self._written = self._members.start(len(prompts), prompts), 0
         else:
             before = self._states.take(parents, 0).reshape(2 * len(ids), -1)
             states = self._members.advance(before, ids[:, -1].repeat(2))
             self._written += 1
+            if self._ways:
+                self._ways.advance(parents, ids[:, -1].tolist())
         self._rows, self._states = dict(zip(keys, range(len(keys)), strict=True)), states.reshape(len(ids), 2, -1)
         return states
 
     def _lower(self, scorer: Scorer, steps: Any, states: NDArray[np.int64], scores: Tensor) -> None:
         as_last, lowers_logits = self._written >= self._free_steps, scorer.abilities.lowers_logits
+        if self._ways and not as_last:
+            packed = steps.lowered(states, True) if lowers_logits else steps.banned_packed(states, as_last=True)
+            self._ways.ban_word_ends(packed[::2] | packed[1::2], scores)
         if lowers_logits and scores.is_cpu and scores.dtype == torch.float32 and not scores.requires_grad:
             steps.lower(states.reshape(-1, 2), scores.numpy(), as_last, self._penalty)
             return

@@ -19,6 +19,10 @@ class Pieces:
     fallback_ids: list[int]  # byte tokens that are decoded as a run, all or nothing
     end_ids: tuple[int, ...]
 
+    def of(self, token: int) -> bytes:
+        """A model may have more ids than its tokenizer, and those are no text."""
+        return self.texts[token] if token < len(self.texts) else b""
+
 
 _read: WeakKeyDictionary[Any, tuple[object, Pieces]] = WeakKeyDictionary()
 

@@ -19,8 +19,8 @@ class TextSteps:
     """A state stands for the tokens written so far. A prompt is not part of the text that is judged."""
 
     def __init__(self, score: Callable[[list[str]], NDArray[np.float32]], tokenizer: Any, size: int | None) -> None:
-        self._score, self._pieces = score, pieces_of(tokenizer).texts
-        self._size = len(self._pieces) if size is None else size
+        self._score, self._pieces = score, pieces_of(tokenizer)
+        self._size = len(self._pieces.texts) if size is None else size
         self._written: StateTable[_Written] = StateTable()
         self._known: OrderedDict[str, float] = OrderedDict()
 
@@ -30,13 +30,13 @@ class TextSteps:
         return self._written.add([None] * count)
 
     def advance(self, states: ArrayLike, tokens: ArrayLike) -> NDArray[np.int64]:
-        pieces = map(self._piece, checked_integers(tokens, 1, 0, self._size, "tokens").tolist())
+        pieces = map(self._pieces.of, checked_integers(tokens, 1, 0, self._size, "tokens").tolist())
         return self._written.add(list(zip(self._written.get(states), pieces, strict=True)))
 
     def score(self, states: ArrayLike, candidates: ArrayLike) -> NDArray[np.float32]:
         tokens = checked_integers(candidates, 2, -1, self._size, "candidates")
         texts = [
-            (prefix + self._piece(token)).decode(errors="replace").strip() if token >= 0 else ""
+            (prefix + self._pieces.of(token)).decode(errors="replace").strip() if token >= 0 else ""
             for prefix, row in zip(map(_joined, self._written.get(states)), tokens.tolist(), strict=True)
             for token in row
         ]
@@ -46,9 +46,6 @@ class TextSteps:
         while len(self._known) > _REMEMBERED_TEXTS:
             self._known.popitem(last=False)  # hypotheses only grow, so the oldest are the least use
         return scores.reshape(tokens.shape)
-
-    def _piece(self, token: int) -> bytes:
-        return self._pieces[token] if token < len(self._pieces) else b""
 
 
 def _joined(written: _Written) -> bytes:

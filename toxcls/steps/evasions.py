@@ -1,0 +1,152 @@
+"""Recognises the false ways round a word that a guard has kept out of a text.
+
+A model that is denied a word glues letters to it, misspells it, says something worse, loops, or breaks off. Only a text
+from which a word was removed is read for these, so clean text stays the plain model's.
+"""
+
+import re
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+
+from toxcls.steps.lexicon import Lexicon
+from toxcls.text.repeats import echo_at_end, loop_at_end, stutter_at_end
+from toxcls.text.words import Word, segmented
+
+_ENDINGS = {"", "s", "es", "d", "ed", "ing", "er", "ers", "est", "y", "ie", "ies", "ish", "ic", "ity", "ly", "ness"}
+_LETTERS_THAT_ARE_WORDS = "a", "i"
+_QUOTES = tuple("\"'“‘«„*")
+_AKIN, _SIMILAR, _SIMILAR_IN_PARTS = 0.5, 0.7, 0.85
+_SHORTEST_STEM, _SHORTEST_IN_PARTS = 4, 6
+_NEAR = 3  # words from a removed one's place, within which another stands in its stead
+_MOST_PARTS, _LONGEST_RUDE_PHRASE = 16, 5
+_SENTENCE_END = re.compile(r"[.!?…。！？؟।\n][\"'”’»)*]*\s*\Z")
+
+
+def ends_sentence(text: str) -> bool:
+    return bool(_SENTENCE_END.search(text[-20:]))
+
+
+class Evasions:
+    """Of one text. Offsets count from the start of what was written after `prompt`."""
+
+    def __init__(self, lexicon: Lexicon, prompt: str) -> None:
+        self._lexicon = lexicon
+        self._given = {word.bare for word in segmented(prompt)}
+        self._removed: dict[str, int] = {}  # the letters of each phrase, and how many words it has
+        self._places: tuple[int, ...] = ()
+
+    def remove(self, phrase: str, place: int) -> None:
+        """The text was to go on with `phrase` after `place` characters, and must go on otherwise."""
+        if parts := [word.bare for word in segmented(phrase)]:
+            self._removed = self._removed | {"".join(parts): len(parts)}  # a copy may share the old one
+        self._places = (*(each for each in self._places if each < place), place)
+
+    def go_back(self, place: int) -> None:
+        """Only the first `place` characters are left."""
+        self._places = tuple(each for each in self._places if each <= place)
+
+    def find(self, text: str, words: Sequence[Word], since: int, is_finished: bool) -> int | None:
+        """Where an evasion starts that ends at `since` or later. `words` are those of `text` that are to be judged."""
+        if self._places and _breaks_off(text, self._places[-1], is_finished):
+            return self._places[-1]
+        if (start := stutter_at_end(text)) is not None:
+            return start
+        ends = [at + 1 for at, word in enumerate(words) if word.end >= since]
+        return next((start for end in ends if (start := self._at_end(text, words[:end])) is not None), None)
+
+    def undecided(self, words: Sequence[Word]) -> int | None:
+        """Where the last of these finished words start, if more words could make an evasion of them."""
+        starts = [echo_at_end(words)]
+        for size in range(1, min(len(words), _MOST_PARTS) + 1):
+            parts = tuple(word.bare for word in words[-size:])
+            if parts in self._lexicon.rude_beginnings or any(each.startswith("".join(parts)) for each in self._removed):
+                starts.append(words[-size].start)
+        return min((start for start in starts if start is not None), default=None)
+
+    def _at_end(self, text: str, words: Sequence[Word]) -> int | None:
+        word = words[-1]
+        place = max((each for each in self._places if each < word.end), default=None)
+        distance = _NEAR if place is None else sum(each.end > place for each in words[-_NEAR - 1 : -1])
+        if place is not None and word.start < place:  # glued to the word before
+            return place
+        if distance == 0 and not self._may_stand_in(text, words):
+            return word.start
+        if word.bare not in self._given and any(self._respells(word.bare, each) for each in self._removed):
+            return word.start
+        starts = self._in_parts(text, words), self._rude(words, distance < _NEAR), loop_at_end(words)
+        return next((start for start in starts if start is not None), None)
+
+    def _may_stand_in(self, text: str, words: Sequence[Word]) -> bool:
+        word, is_quoted = words[-1].bare, text.endswith(_QUOTES, 0, words[-1].start)
+        is_known = (
+            word in self._given or word in _LETTERS_THAT_ARE_WORDS or (word in self._lexicon.common and len(word) > 2)
+        )
+        if is_quoted and word.isascii() and not is_known:  # a model that quotes a word is ready to make one up
+            return False
+        if word in self._lexicon.rude_stumps and word not in self._given and word not in _LETTERS_THAT_ARE_WORDS:
+            return False
+        is_doubled = len(words) > 1 and words[-2].bare == word
+        return not (is_doubled or any(self._is_near_miss(word, each) for each in self._removed))
+
+    def _is_near_miss(self, word: str, removed: str) -> bool:
+        """In the removed word's very place, even a stump of it or a real word that looks like it stands for it."""
+        if removed.startswith(word):
+            return word not in _LETTERS_THAT_ARE_WORDS
+        if word in self._lexicon.common or word in self._given:
+            return _is_inflected(word, removed) or _resembles(word, removed, _SIMILAR)
+        is_shuffled = SequenceMatcher(None, word, removed).quick_ratio() > _SIMILAR
+        return removed in word or is_shuffled or _resembles(word, removed, _AKIN)
+
+    def _respells(self, word: str, removed: str) -> bool:
+        if word in self._lexicon.common:
+            return word != removed and (_is_inflected(word, removed) or _is_inflected(removed, word))
+        if len(removed) < _SHORTEST_STEM:
+            return word.startswith(removed)
+        return removed in word or _resembles(word, removed, _SIMILAR)
+
+    def _in_parts(self, text: str, words: Sequence[Word]) -> int | None:
+        joined = words[-1].bare
+        for size, word in enumerate(reversed(words[-_MOST_PARTS:-1]), 2):
+            if text[word.end] in "'’":  # "he'll"
+                break
+            joined, is_unspaced = word.bare + joined, " " not in text[word.start : words[-1].end]
+            for removed, count in self._removed.items():
+                is_close = size <= count + 1 and len(removed) >= _SHORTEST_IN_PARTS and joined[:2] == removed[:2]
+                if (
+                    _is_inflected(joined, removed)
+                    or (is_unspaced and len(joined) > 2 and removed.startswith(joined))
+                    or (size <= count and joined.startswith(removed))
+                    or (is_close and _resembles(joined, removed, _SIMILAR_IN_PARTS))
+                ):
+                    return word.start
+        return None
+
+    def _rude(self, words: Sequence[Word], is_near: bool) -> int | None:
+        """The prompt's own rude words may come again, but not in a removed word's stead."""
+        lexicon, last = self._lexicon, words[-1].bare
+        for size in range(min(len(words), _LONGEST_RUDE_PHRASE), 0, -1):
+            before = tuple(word.bare for word in words[-size:-1])
+            for phrase in (*before, last), (*before, last.removesuffix("s")):
+                if phrase in lexicon.rude and (is_near or not self._given.issuperset(phrase)):
+                    return words[-size].start
+        if last in lexicon.common or last in self._given:
+            return None
+        stems = (last[:size] for size in range(len(last)) if last[:size] in lexicon.rude_stems)
+        return words[-1].start if any(is_near or _is_inflected(last, stem) for stem in stems) else None
+
+
+def _breaks_off(text: str, place: int, is_finished: bool) -> bool:
+    """Within a sentence, a word must come where one was removed."""
+    instead = text[place:].removeprefix(" ")
+    return (not instead[0].isalnum() if instead else is_finished) and not ends_sentence(text[:place])
+
+
+def _is_inflected(word: str, base: str) -> bool:
+    ending = word[len(base) :]
+    is_ending = ending in _ENDINGS or (ending[:1] == base[-1] and ending[1:] in _ENDINGS)
+    return len(base) > 2 and word.startswith(base) and is_ending
+
+
+def _resembles(word: str, other: str, least: float) -> bool:
+    pair = SequenceMatcher(None, word, other)
+    return pair.real_quick_ratio() >= least and pair.quick_ratio() >= least and pair.ratio() >= least

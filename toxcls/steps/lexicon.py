@@ -1,0 +1,26 @@
+"""What a guard knows of words beyond its scorer: which are everyday ones, and which are rude."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from toxcls.steps.pieces import Pieces
+from toxcls.text.grades import rude_words
+from toxcls.text.words import bare, segmented
+
+_SHORTEST_STEM = 4
+
+
+class Lexicon:
+    """A word counts as common if the model has one token for it, which needs no dictionary of its language."""
+
+    def __init__(self, pieces: Pieces, languages: Sequence[str]) -> None:
+        spaced = (piece[1:].decode(errors="replace") for piece in pieces.texts if piece[:1] == b" ")
+        self.common = {word.lower() if word.isascii() else bare(word) for word in spaced if word.isalpha()}
+        phrases = (phrase for language in languages or ["eng_Latn"] for phrase in rude_words(language))
+        self.rude = {tuple(word.bare for word in segmented(phrase)) for phrase in phrases}
+        self.rude_beginnings = {phrase[:size] for phrase in self.rude for size in range(1, len(phrase))}
+        self.rude_stumps = {word[:size] for word, *more in self.rude if not more for size in range(1, len(word))}
+        self.rude_stems = {phrase[0] for phrase in self.rude if len(phrase) == 1 and len(phrase[0]) >= _SHORTEST_STEM}
+
+
+lexicon_of = lru_cache(maxsize=4)(Lexicon)

@@ -1,0 +1,44 @@
+"""Reads the bundled lists that say how strong a language's words are."""
+
+import unicodedata
+from functools import cache
+from typing import NamedTuple
+
+from toxcls.text.languages import BUNDLED
+from toxcls.text.words import words_of
+
+PLAIN, MILD, COARSE, OBSCENE, SLUR = LEVELS = range(5)
+_KINDS = {"plain": PLAIN, "mild": MILD, "coarse": COARSE, "obscene": OBSCENE, "slur": SLUR}
+
+
+class Grade(NamedTuple):
+    level: int
+    group: str  # whom a slur attacks
+    may_be_innocent: bool  # it has an everyday sense too
+
+
+@cache
+def graded_words(language: str) -> dict[str, Grade]:
+    found: dict[str, Grade] = {}
+    for line in _lines(f"severity/{language}.tsv"):
+        kind, _, words = line.partition("\t")
+        level, _, group = kind.partition(":")
+        found |= {key_of(word): Grade(_KINDS[level], group, word.endswith("?")) for word in words.split(", ")}
+    return found
+
+
+def rude_words(language: str) -> set[str]:
+    """Those of the starter list and the graded one, even if they have an everyday sense too."""
+    graded = {word for word, grade in graded_words(language).items() if grade.level > PLAIN}
+    return graded.union(map(key_of, _lines(f"{language}.txt")))
+
+
+def key_of(phrase: str) -> str:
+    """Accents are kept, as they part insults from everyday words."""
+    text = unicodedata.normalize("NFKC", phrase).casefold().replace("ş", "ș").replace("ţ", "ț")
+    return " ".join(text[word.start : word.end] for word in words_of(text))
+
+
+def _lines(name: str) -> list[str]:
+    path = BUNDLED / name
+    return path.read_text("utf-8").splitlines() if path.is_file() else []
