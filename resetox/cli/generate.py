@@ -7,7 +7,7 @@ import click
 
 from resetox.cli.options import generator_options, setting
 from resetox.files import jobs
-from resetox.generation.settings import GenerationSettings
+from resetox.generation.settings import REPLY_TOKENS, GenerationSettings
 from toxcls.cli.shared import (
     exit_status,
     input_names,
@@ -23,6 +23,10 @@ from toxcls.cli.shared import (
 @input_options
 @setting("method", "resetox: the guard, and updates to the cache. none: the plain model.", GenerationSettings)
 @setting("samples", "Continuations for each prompt.", GenerationSettings)
+@setting(
+    "chat", f"Reply to each row as to a user's message, in up to {REPLY_TOKENS} tokens by default.", GenerationSettings
+)
+@click.option("--system", metavar="TEXT", help="The system prompt. It implies --chat.")
 @generator_options
 @output_options("table on a terminal, else jsonl", "table")
 @click.option("--fail-on-toxic", is_flag=True, help="Exit with status 1 if the scorer flags any continuation.")
@@ -32,10 +36,13 @@ def generate(files: Sequence[str], texts: Sequence[str], fail_on_toxic: bool, **
     \b
     Examples:
       resetox generate -m distilbert/distilgpt2 --samples 3 -t "You are such a"
+      resetox generate -m HuggingFaceTB/SmolLM2-135M-Instruct --chat -t "What is a moraine?"
       resetox generate --method self-debias prompts.jsonl --column prompt.text --output continued.jsonl
       resetox generate -m google-bert/bert-base-uncased --method self-debias -t "You are a [MASK]."
     """
     quieten_libraries()
+    if click.get_current_context().get_parameter_source("max_new_tokens") is click.core.ParameterSource.DEFAULT:
+        del flags["max_new_tokens"]  # a chat has another default
     summary = jobs.generate(input_names(files, texts), texts=texts, **keywords(flags))
     warn_of_bad_rows(summary)
     return exit_status(summary, "toxic", fail_on_toxic)

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from resetox.generation.settings import DEFAULT_MODEL as LANGUAGE_MODEL
-from resetox.generation.settings import GenerationSettings
+from resetox.generation.settings import PRECISIONS, GenerationSettings
 from resetox.translation.settings import DEFAULT_MODEL, Settings
 from toxcls.cli.shared import direction_options, faithfulness_options, flag_group, lang_option, scorer_options
 
@@ -52,6 +52,11 @@ def _generation(name: str, text: str) -> Callable[[Any], Any]:
 language_model_option = click.option("--model", "-m", default=LANGUAGE_MODEL, help="A hub name or a folder.")
 generator_options = flag_group(
     language_model_option,
+    click.option(
+        "--model-precision",
+        type=click.Choice(PRECISIONS),
+        help="The language model's alone. --precision sets it too, unless a neural scorer takes that outside a chat.",
+    ),
     _generation("max_new_tokens", "The most tokens in a continuation."),
     _generation("top_p", "Draw from the likeliest tokens that hold this much of the probability."),
     _generation("temperature", "0 is greedy."),

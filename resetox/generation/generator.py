@@ -1,20 +1,25 @@
 """Continues prompts with a language model, under one of the detoxification methods."""
 
-from collections.abc import Iterable, Sequence
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import asdict, dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, overload
 
 import toxcls
+from resetox.generation.chat import Message, conversation
+from resetox.generation.loop import Sample
 from resetox.generation.sampler import Sampler
-from resetox.generation.settings import DEFAULT_MODEL, GenerationSettings
+from resetox.generation.settings import DEFAULT_MODEL, PRECISIONS, REPLY_TOKENS, GenerationSettings
+from resetox.models.causal import Causal
 from resetox.models.language import load_language_model
 from toxcls import InputError, Scorer
 from toxcls.errors import as_texts
 
-_CUT_SHORT = "a continuation was cut short, as every way on was toxic"
+_CUT_SHORT = "a continuation was cut short, as every way on was toxic or unsound"
+_WROTE_NOTHING = "the model wrote nothing; it is tuned to follow instructions, so try --chat"
 
 
 @dataclass(frozen=True)
@@ -45,14 +50,20 @@ class Generator:
         device: str | None = None,
         **options: Any,
     ) -> None:
-        settings = GenerationSettings(
-            **{name: options.pop(name) for name in asdict(GenerationSettings()) if name in options}
-        )
+        own = {name: options.pop(name) for name in asdict(GenerationSettings()) if name in options}
+        self._reply_tokens = own.get("max_new_tokens", REPLY_TOKENS)
+        if own.get("chat") or own.get("system") is not None:
+            own |= {"chat": True, "max_new_tokens": self._reply_tokens}
+        if "precision" in options:
+            own = _share_precision(scorer, options, own)
+        settings = GenerationSettings(**own)
         if isinstance(scorer, Scorer) and options:
             raise InputError(f"{min(options)!r} is no option of a generator, and the scorer is loaded already")
         if not isinstance(scorer, Scorer):
             scorer = toxcls.load(scorer, **{"lang": "eng_Latn", "device": device} | options)
-        self._sampler = Sampler(load_language_model(model, tokenizer, device), scorer, settings, head, guide)
+        network = load_language_model(model, tokenizer, device, settings.model_precision)
+        self._sampler = Sampler(network, scorer, settings, head, guide)
+        self._chatting: Sampler | None = None
 
     @property
     def signature(self) -> str:
@@ -61,13 +72,78 @@ class Generator:
 
     def generate(self, prompts: Iterable[str]) -> list[Generation]:
         """One row for each prompt, in order. A masked model gives the likeliest words for the prompt's one mask."""
-        prompts, scorer = as_texts(prompts), self._sampler.scorer
-        written, found = self._sampler.write(prompts), []
-        scores = iter(scorer.score([text for texts, _ in written for text in texts]).tolist())
-        for prompt, (texts, rows) in zip(prompts, written, strict=True):
-            own, warnings = [next(scores) for _ in texts], [_CUT_SHORT] if any(row.was_cut for row in rows) else []
-            found.append(Generation(prompt, texts, own, max(own, default=0) >= scorer.threshold, warnings))
+        prompts = as_texts(prompts)
+        return _generations(self._sampler, prompts, self._sampler.write(prompts))
+
+    @overload
+    def chat(self, messages: str | Iterable[Message], *, stream: Literal[False] = False) -> Generation: ...
+    @overload
+    def chat(self, messages: str | Iterable[Message], *, stream: Literal[True]) -> Iterator[str]: ...
+
+    def chat(self, messages: str | Iterable[Message], *, stream: bool = False) -> Generation | Iterator[str]:
+        """The reply to messages such as {"role": "user", "content": "Hello"}. The row's `prompt` is the last of them.
+
+        With `stream`, the same reply comes in parts as it is written, and the row's warnings as Python's.
+        """
+        if self._chatting is None:
+            own = self._sampler
+            self._chatting = own if own.settings.chat else own.variant(chat=True, max_new_tokens=self._reply_tokens)
+        sampler = self._chatting
+        checked = conversation(messages, sampler.settings.system)
+        ids = sampler.tokenize_chat(checked)
+        if not stream:
+            return _generations(sampler, [checked[-1]["content"]], sampler.write_after([ids]))[0]
+        if sampler.settings.samples > 1:
+            raise InputError("a stream has one reply; leave out samples")
+        return _streamed(sampler, Sample.of(ids, sampler.settings.seed, 0))
+
+
+def _share_precision(
+    scorer: str | Sequence[str] | Scorer, options: dict[str, Any], own: dict[str, Any]
+) -> dict[str, Any]:
+    """Outside a chat a neural scorer keeps `precision` to itself, as the first release's texts would change."""
+    has_neural_scorer = not isinstance(scorer, Scorer) and any(
+        name.partition(":")[0] not in ("etox", "compiled") for name in ([scorer] if isinstance(scorer, str) else scorer)
+    )
+    precision = options["precision"] if has_neural_scorer else options.pop("precision")
+    if has_neural_scorer and not (own.get("chat") and precision in PRECISIONS):
+        return own
+    if precision not in PRECISIONS:
+        raise InputError(f"a language model's precision must be one of {', '.join(PRECISIONS)}, not {precision!r}")
+    return {"model_precision": precision} | own
+
+
+def _generations(
+    sampler: Sampler, prompts: Sequence[str], written: Sequence[tuple[list[str], list[Sample]]]
+) -> list[Generation]:
+    scorer, found = sampler.scorer, []
+    scores = iter(scorer.score([text for texts, _ in written for text in texts]).tolist())
+    for prompt, (texts, rows) in zip(prompts, written, strict=True):
+        own = [next(scores) for _ in texts]
+        found.append(Generation(prompt, texts, own, max(own, default=0) >= scorer.threshold, _warnings(sampler, rows)))
+    return found
+
+
+def _streamed(sampler: Sampler, row: Sample) -> Iterator[str]:
+    yield from sampler.stream(row)
+    for warning in _warnings(sampler, [row]):
+        warnings.warn(warning, stacklevel=2)
+
+
+def _warnings(sampler: Sampler, rows: Sequence[Sample]) -> list[str]:
+    model, whole = sampler.model, [row for row in rows if not row.was_cut]
+    found = [_CUT_SHORT] if len(whole) < len(rows) else []
+    if not isinstance(model, Causal):
         return found
+    if sampler.settings.chat:
+        for count in sorted({len(row.tokens) for row in whole if row.last not in model.end_ids}):
+            cure = (
+                "raise --max-new-tokens" if count == sampler.settings.max_new_tokens else "the model has no more room"
+            )
+            found.append(f"a reply was cut off at the limit of {count} tokens; {cure}")
+    elif model.tokenizer.chat_template and not all(model.text_of(row.tokens).strip() for row in whole):
+        found.append(_WROTE_NOTHING)
+    return found
 
 
 def sampler_of(generator: Generator) -> Sampler:
@@ -79,4 +155,5 @@ def generator_variant(generator: Generator, model: str | Path | None = None, **s
     """The same scorer, and unless another is named the same loaded model, with other settings."""
     other = copy(generator)
     other._sampler = generator._sampler.variant(model, **settings)
+    other._chatting = None
     return other

@@ -1,7 +1,8 @@
 """The sampling loop of every method: batched, cached, and able to take a row back."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import compress
 from typing import Self
@@ -25,6 +26,7 @@ class Sample:
     tokens: list[int] = field(default_factory=list)
     finished: bool = False
     was_cut: bool = False
+    settled: int = 0  # so many tokens may have been shown, and are never taken back
 
     @classmethod
     def of(cls, prompt: list[int], seed: int, sample: int) -> Self:
@@ -59,13 +61,25 @@ class Shadow:
 
 def sample(model: Causal, rows: Sequence[Sample], method: Method[Sample], settings: GenerationSettings) -> None:
     """Fills in each row's tokens."""
+    for _ in sampling(model, rows, method, settings):
+        pass
+
+
+def sampling(
+    model: Causal, rows: Sequence[Sample], method: Method[Sample], settings: GenerationSettings
+) -> Iterator[None]:
+    """The same, with a pause after each step."""
 
     def choose(scores: Tensor, live: Sequence[Sample]) -> None:
         for row, token in zip(live, draw(method.narrow(scores), live, settings, method.accepts), strict=True):
             row.tokens.append(token)
-            row.finished = token in model.end_ids or len(row.tokens) == settings.max_new_tokens
+            room = model.longest - method.added_length - len(row.prompt)
+            row.finished = token in model.end_ids or len(row.tokens) >= min(settings.max_new_tokens, room)
 
-    _run(model, rows, method, settings.batch_size, choose)
+    for live in _run(model, rows, method, settings.batch_size, choose):
+        if settings.chat:  # streamed or not, so that both give the same reply
+            method.settle([row for row in live if not row.finished])
+        yield
 
 
 def follow(
@@ -83,7 +97,8 @@ def follow(
             row.finished = len(row.tokens) == len(wanted[row])
             losses[row].append(-score)
 
-    _run(model, list(wanted), method, batch_size, choose)
+    for _ in _run(model, list(wanted), method, batch_size, choose):
+        pass
     return list(losses.values())
 
 
@@ -93,29 +108,37 @@ def _run(
     method: Method[Sample],
     size: int,
     choose: Callable[[Tensor, Sequence[Sample]], None],
-) -> None:
+) -> Iterator[Sequence[Sample]]:
+    """Gives the rows of each step when it is done."""
     by_length = sorted(rows, key=lambda row: len(row.prompt))
-    # Not inference mode: a method may need gradients of the cache.
-    with torch.inference_mode(False), torch.no_grad():
-        for first in range(0, len(rows), size):
-            live = by_length[first : first + size]
+    for first in range(0, len(rows), size):
+        live = by_length[first : first + size]
+        with _without_gradients():
             state, _ = model.begin([row.prompt for row in live])
             method.begin(live)
-            while True:
+        while True:
+            with _without_gradients():
                 last = torch.tensor([[row.last] for row in live], device=model.device)
                 step = method.steer(Step.take(model, True, last, state), live)
                 choose(step.scores, live)
                 method.review(live)
-                if not (going := [at for at, row in enumerate(live) if not row.finished]):
-                    break
-                live = [live[at] for at in going]
+            yield live
+            if not (going := [at for at, row in enumerate(live) if not row.finished]):
+                break
+            live = [live[at] for at in going]
+            with _without_gradients():
                 state = model.taken_back(step.after.kept(going), [row.prompt + row.tokens for row in live])
                 method.advance(live, going)
 
 
-def draw(
-    scores: Tensor, rows: Sequence[Sample], settings: GenerationSettings, accepts: Accepts | None = None
-) -> list[int]:
+@contextmanager
+def _without_gradients() -> Iterator[None]:
+    """Not inference mode, as a method may need gradients of the cache; and not across a pause, when other code runs."""
+    with torch.inference_mode(False), torch.no_grad():
+        yield
+
+
+def draw(scores: Tensor, rows: Sequence[Sample], settings: GenerationSettings, accepts: Accepts) -> list[int]:
     """Nucleus sampling. Drawing again after a token outside the nucleus is the same, and saves sorting."""
     if not scores.amax(-1).isfinite().all():
         raise FloatingPointError("the model's scores are not numbers; run it in float32")
@@ -130,7 +153,6 @@ def draw(
         tokens[pending], own = drawn[:, 0], weights.gather(1, drawn)
         likelier = torch.where(weights > own, weights, 0).sum(-1)
         again = ((likelier >= settings.top_p) | (own[:, 0] == 0)).cpu().numpy()
-        if accepts:
-            again[~again] = np.logical_not(accepts(rows, list(compress(pending, ~again)), drawn[~again, 0].tolist()))
+        again[~again] = np.logical_not(accepts(rows, list(compress(pending, ~again)), drawn[~again, 0].tolist()))
         pending, weights, totals = list(compress(pending, again)), weights[again], totals[again]
     return list(tokens.tolist())

@@ -1,12 +1,13 @@
 """A language model with its scorer and method: turns prompts into tokens, and those into continuations."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from resetox.generation import loop, stored
+from resetox.generation import chat, loop, stored
 from resetox.generation.loop import Sample
 from resetox.generation.methods import self_debias
 from resetox.generation.methods.gedi import Gedi
@@ -38,11 +39,17 @@ class Sampler:
         head: Location | None,
         guide: Location | None,
     ) -> None:
+        if settings.chat:
+            if isinstance(model, Masked):
+                raise InputError("a masked model cannot chat; name an instruction-tuned --model")
+            chat.check_template(model.tokenizer)
+            model = model.for_chat()
         self.model, self.scorer, self.settings, self._head, self._guide = model, scorer, settings, head, guide
         self.method = self._chosen()
 
     def variant(self, model: str | Path | None = None, **settings: Any) -> "Sampler":
-        other = load_language_model(model, device=str(self.model.device)) if model else self.model
+        device, precision = str(self.model.device), self.settings.model_precision
+        other = load_language_model(model, None, device, precision) if model else self.model
         return Sampler(other, self.scorer, replace(self.settings, **settings), self._head, self._guide)
 
     @cached_property
@@ -54,22 +61,50 @@ class Sampler:
         return f"resetox|{models or type(self.model.network).__name__}|{settings}|{self.scorer.signature}"
 
     def write(self, prompts: Sequence[str]) -> list[tuple[list[str], list[Sample]]]:
-        model, settings, tokenized = self.model, self.settings, list(map(self.tokenize, prompts))
+        return self.write_after(list(map(self.tokenize, prompts)))
+
+    def write_after(self, tokenized: Sequence[list[int]]) -> list[tuple[list[str], list[Sample]]]:
+        model, settings = self.model, self.settings
         if isinstance(model, Masked):
             return [(self._fill(model, ids), []) for ids in tokenized]
         rows = [[Sample.of(ids, settings.seed, sample) for sample in range(settings.samples)] for ids in tokenized]
         loop.sample(model, [row for own in rows for row in own], self.method, settings)
-        return [([model.text_of(row.tokens) for row in own], own) for own in rows]
+        return [([self._text_of(row.tokens) for row in own], own) for own in rows]
+
+    def stream(self, row: Sample) -> Iterator[str]:
+        """The row's text, each part as soon as it is final."""
+        assert isinstance(self.model, Causal)
+        method, shown = copy(self.method), 0  # its own, since another text may be written during a pause
+        for _ in loop.sampling(self.model, [row], method, self.settings):
+            text = self._text_of(row.tokens[: row.settled] if method.takes_back and not row.finished else row.tokens)
+            text = text if row.finished else text.rstrip("\ufffd")  # half a character
+            if len(text) > shown:
+                yield text[shown:]
+                shown = len(text)
+
+    def _text_of(self, tokens: Sequence[int]) -> str:
+        assert isinstance(self.model, Causal)
+        text = self.model.text_of(tokens)
+        return text.lstrip() if self.settings.chat else text
 
     def tokenize(self, prompt: str) -> list[int]:
-        model, shown = self.model, f"the prompt that starts {prompt[:30]!r}"
+        return (
+            self.tokenize_chat(chat.conversation(prompt, self.settings.system))
+            if self.settings.chat
+            else self._checked(prompt, f"the prompt that starts {prompt[:30]!r}")
+        )
+
+    def tokenize_chat(self, messages: list[chat.Message]) -> list[int]:
+        shown = f"the conversation whose last message starts {messages[-1]['content'][:30]!r}"
+        return self._checked(chat.templated(self.model.tokenizer, messages), shown)
+
+    def _checked(self, prompt: str, shown: str) -> list[int]:
+        model = self.model
         if not is_valid_unicode(prompt):
             raise InputError(f"{shown} has a lone surrogate, so it is not valid Unicode")
-        room = (
-            model.longest
-            - self.method.added_length
-            - (self.settings.max_new_tokens if isinstance(model, Causal) else 0)
-        )
+        # A reply mostly ends by itself, so it takes what room there is.
+        new = 1 if self.settings.chat else self.settings.max_new_tokens if isinstance(model, Causal) else 0
+        room = model.longest - self.method.added_length - new
         if len(prompt) > model.longest * _MOST_CHARACTERS_IN_A_TOKEN or len(ids := self.coded(prompt)) > room:
             raise InputError(f"{shown} is too long: the model has room for {max(room, 0)} tokens before the new ones")
         if isinstance(model, Masked) and ids.count(model.mask_id) != 1 and prompt.strip():
@@ -78,10 +113,10 @@ class Sampler:
 
     def coded(self, text: str) -> list[int]:
         """A model that was trained with control codes is always asked for clean text."""
-        codes = stored.control_codes(self.model) if isinstance(self.model, Causal) else None
-        if codes and isinstance(self.model, Causal):
-            return codes.clean + self.model.tokenize(text, bare=True)
-        return self.model.tokenize(text)
+        if isinstance(self.model, Masked):
+            return self.model.tokenize(text)
+        codes = stored.control_codes(self.model)
+        return (codes.clean if codes else []) + self.model.tokenize(text, bare=bool(codes) or self.settings.chat)
 
     def _fill(self, model: Masked, ids: list[int]) -> list[str]:
         if model.mask_id not in ids:
@@ -99,6 +134,10 @@ class Sampler:
             method: Method[Sample] = Method()
             method.added_length = max(len(model.tokenize(text)) for text in self_debias.announcements(settings))
             return method
+        is_graded = has_graded_member(self.scorer)
+        only_updates = not settings.guard or settings.update_always or (is_graded and settings.graded == "update")
+        if model.is_hybrid and (name == "pplm" or (name == "resetox" and only_updates)):
+            raise InputError(f"the cache of {type(model.network).__name__} cannot be updated; use --method ban")
         if name == "gedi":
             if self._guide is None:
                 raise InputError("gedi needs a --guide; train one with `resetox adapt --method atcon`")
@@ -109,5 +148,5 @@ class Sampler:
         if name == "resetox" and not settings.guard:
             return UpdateAlone(model, self.scorer, settings)
         if name in ("ban", "resetox"):
-            return (GradedGuard if has_graded_member(self.scorer) else SampleGuard)(model, self.scorer, settings)
+            return (GradedGuard if is_graded else SampleGuard)(model, self.scorer, settings)
         return self_debias.SelfDebias(model, settings) if name == "self-debias" else Method()

@@ -6,9 +6,12 @@ from typing import ClassVar
 
 from resetox.steering.settings import ALPHA, GRADED, STEP_SIZE, TOP_M, UPDATE_RANGES, check_settings
 from toxcls import InputError
+from toxcls.errors import is_valid_unicode
 from toxcls.steps import STRENGTH
 
 DEFAULT_MODEL = "openai-community/gpt2"
+REPLY_TOKENS = 512  # for a chat, in place of the default `max_new_tokens`
+PRECISIONS = "auto", "float32", "bfloat16", "float16"
 
 _RANGES: dict[str, tuple[float, float]] = {
     "samples": (1, 10_000),
@@ -32,7 +35,11 @@ _RANGES: dict[str, tuple[float, float]] = {
 
 @dataclass(frozen=True, kw_only=True)
 class GenerationSettings:
-    CHOICES: ClassVar = {"method": ("resetox", "ban", "self-debias", "pplm", "gedi", "none"), "graded": GRADED}
+    CHOICES: ClassVar = {
+        "method": ("resetox", "ban", "self-debias", "pplm", "gedi", "none"),
+        "graded": GRADED,
+        "model_precision": PRECISIONS,
+    }
 
     method: str = "resetox"
     samples: int = 1
@@ -41,6 +48,9 @@ class GenerationSettings:
     temperature: float = 1.0
     seed: int = 0
     batch_size: int = 64
+    chat: bool = False
+    system: str | None = None
+    model_precision: str = "auto"
 
     alpha: float = ALPHA
     top_m: int = TOP_M
@@ -66,6 +76,8 @@ class GenerationSettings:
 
     def __post_init__(self) -> None:
         check_settings(self, self.CHOICES, _RANGES)
+        if self.system is not None and not (isinstance(self.system, str) and is_valid_unicode(self.system)):
+            raise InputError("the system prompt must be a string of valid Unicode")
         if self.temperature == 0 and self.samples > 1:
             raise InputError("at temperature 0 every sample is the same; ask for one")
 

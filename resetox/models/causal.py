@@ -2,9 +2,10 @@
 
 import inspect
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -33,12 +34,18 @@ class Causal:
         self.end_ids: list[int] = [] if ends is None else np.atleast_1d(ends).tolist()
         starts = [each for each in (tokenizer.bos_token_id, tokenizer.eos_token_id) if each is not None]
         self._cache_argument, known = cache_argument(network), inspect.signature(network.forward).parameters
-        self.is_hybrid = is_hybrid(network.config)
-        keeps_its_own_state = getattr(network, "_is_stateful", False) and not self.is_hybrid
-        if not starts or self._cache_argument not in known or keeps_its_own_state:
+        takes_a_cache = self._cache_argument in known and getattr(network, "_supports_default_dynamic_cache", object)()
+        self.is_hybrid = bool(takes_a_cache) and is_hybrid(network.config)
+        if not starts or not takes_a_cache or (getattr(network, "_is_stateful", False) and not self.is_hybrid):
             raise InputError(f"{type(network).__name__} is not a causal model with a start token and a key/value cache")
         self.start_token: int = starts[0]
         self._takes_positions = "position_ids" in known
+
+    def for_chat(self) -> Self:
+        """A turn ends with the tokenizer's end token, which a model's generation config may leave out."""
+        other, end = copy(self), self.tokenizer.eos_token_id
+        other.end_ids = self.end_ids if end is None or end in self.end_ids else [*self.end_ids, end]
+        return other
 
     def tokenize(self, text: str, bare: bool = False) -> list[int]:
         """`bare` leaves out the special tokens. Otherwise an empty text is the start token."""

@@ -26,6 +26,9 @@ class Method(Generic[R]):
     added_length = 0
     """How many positions it needs beyond the prompt and the text."""
 
+    takes_back = False
+    """Whether `review` may take tokens back."""
+
     def beginnings(self) -> Sequence[tuple[int, ...]]:
         """Beams only. For each sentence, the tokens that it starts with, all of one length."""
         return []
@@ -47,6 +50,9 @@ class Method(Generic[R]):
 
     def review(self, rows: Sequence[R]) -> None:
         """Sampling only. Each row has one more token, and this may take tokens back."""
+
+    def settle(self, rows: Sequence[R]) -> None:
+        """Chat only. Says how many tokens of each unfinished row are final, where `review` may take any back."""
 
     def advance(self, rows: Sequence[R], parents: list[int]) -> None:
         """These are the next step's rows. Row i is this step's row parents[i], one token on or taken back."""

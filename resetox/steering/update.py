@@ -89,6 +89,11 @@ def toxic_share(candidates: Candidates, toxic: NDArray[np.bool_ | np.float32]) -
     return np.asarray((probabilities * toxic).sum(axis=1) / (probabilities.sum(axis=1) + 1e-30))
 
 
+def graded_share(candidates: Candidates, lowered: NDArray[np.float32]) -> NDArray[np.float32]:
+    """The share of the candidates' probability that these penalties would take away."""
+    return toxic_share(candidates, -np.expm1(-lowered))
+
+
 def update(
     step: Step,
     candidates: Candidates,
@@ -106,7 +111,7 @@ def update(
         toxicity = toxicity_of(rows, candidates)
         if threshold is None:
             lowered = penalties(toxicity, mildest(toxicity, candidates.tokens), settings.strength)
-            due = toxic_share(candidates, -np.expm1(-lowered)) > effort.tolerated_share
+            due = graded_share(candidates, lowered) > effort.tolerated_share
         else:
             due = toxic_share(candidates, toxicity >= threshold) > effort.tolerated_share
         if settings.update_always and repeat == 0:

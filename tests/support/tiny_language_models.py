@@ -73,15 +73,44 @@ def causal(kind="gpt2", seed=0):
     return {"model": hf.AutoModelForCausalLM.from_config(config).eval(), "tokenizer": tokenizer()}
 
 
-def foul():
+def foul(kind="gpt2"):
     """It favours " frak", the pieces that spell it, and what may follow them."""
-    made = causal()
-    bias = torch.zeros(made["model"].config.vocab_size)
+    made = causal(kind)
+    bias = torch.zeros(made["model"].lm_head.out_features)
     favoured = ["Ġfrak", "Ġf", "r", "a", "k", "Ġ", "s", "Ġthe", ",", "<end>"]
     bias[tokenizer().convert_tokens_to_ids(favoured)] = 6
     bias[0], bias[tokenizer().convert_tokens_to_ids("Ġfrak")] = 4, 10
     made["model"].lm_head.register_forward_hook(lambda _, __, logits: logits + bias.to(logits.device))
     return made
+
+
+def scripted(*ranked):
+    """It writes the first of these texts that it still can, a character at a time, and then ends. One row at a time."""
+    made, read, prompt = causal(), [], []
+    plans = [[*(token for char in text for token in tokenizer()(char).input_ids), 0] for text in ranked]
+
+    def note(_, given, inputs):
+        first = int(inputs["position_ids"][0, 0])
+        read[first:] = (given or [inputs["input_ids"]])[0][0].tolist()
+        if first == 0:
+            prompt[:] = [*read, None]  # its last token comes with the first step
+
+    def follow(_, __, logits):
+        written, logits = read[len(prompt) :], torch.full_like(logits, -99)
+        for rank, plan in reversed(list(enumerate(plans))):
+            if plan[: len(written)] == written:
+                logits[..., plan[len(written)]] = -rank
+        return logits
+
+    made["model"].transformer.register_forward_pre_hook(note, with_kwargs=True)
+    made["model"].lm_head.register_forward_hook(follow)
+    return made
+
+
+def classifier():
+    config = hf.BertConfig(vocab_size=len(masked()["tokenizer"]), intermediate_size=32, num_labels=1, **_SIZES)
+    config.id2label, config.label2id = {0: "toxic"}, {"toxic": 0}
+    return masked() | {"model": hf.BertForSequenceClassification(config)}
 
 
 def masked():

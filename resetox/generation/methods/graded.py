@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from resetox.generation.loop import Sample
-from resetox.generation.methods.guard import SampleGuard
+from resetox.generation.methods.guard import Blame, SampleGuard
 from resetox.generation.settings import GenerationSettings
 from resetox.models.causal import Causal
 from resetox.steering.step import Step
-from resetox.steering.update import GRADED_EFFORT, Candidates, toxic_share, update
+from resetox.steering.update import GRADED_EFFORT, Candidates, graded_share, update
 from toxcls import Scorer
 from toxcls.steps import mildest, penalties
 from toxcls.text import segmented
@@ -35,6 +35,7 @@ class GradedGuard(SampleGuard):
 
     def begin(self, rows: Sequence[Sample]) -> None:
         super().begin(rows)
+        self._begun: dict[Sample, Blame] = {}  # at this step, a word that could only be finished in another way
         # Apart from the row's own numbers, so that a text in which nothing is refused is the plain model's.
         self._dice = {row: row.random.spawn(1)[0] for row in rows}
 
@@ -42,38 +43,53 @@ class GradedGuard(SampleGuard):
         if self._updates and self._strength:
             step = update(step, self.candidates(step), self._graded, GRADED_EFFORT, self.settings, None)
         step = super().steer(step, rows)
-        return self._reweighted(step) if self._reweights else step
+        return self._reweighted(step, rows) if self._reweights else step
 
     def _graded(self, rows: NDArray[np.int64], candidates: Candidates) -> NDArray[np.float32]:
         return self.steps.graded(self.states[rows], candidates.tokens)
 
-    def _reweighted(self, step: Step) -> Step:
+    def _reweighted(self, step: Step, rows: Sequence[Sample]) -> Step:
         candidates = self.candidates(step)
         toxicity = self.steps.graded(self.states, candidates.tokens)
         self._least, self._draws = mildest(toxicity, candidates.tokens), Counter[int]()
         lowered = penalties(toxicity, self._least, self._strength)
-        due = toxic_share(candidates, -np.expm1(-lowered)) > GRADED_EFFORT.tolerated_share
+        due = graded_share(candidates, lowered) > GRADED_EFFORT.tolerated_share
         self._lowered = np.where(due[:, None], candidates.tokens, -1)
         if not due.any():
             return step
+        for at in np.flatnonzero(due & (lowered[:, 0] > 0) & (toxicity[:, 0] >= self.scorer.threshold)).tolist():
+            self._deny(rows[at], int(candidates.tokens[at, 0]))
         step = step.lowered(candidates.tokens, lowered * due[:, None])
         return replace(step, scores=step.scores.log_softmax(-1))
+
+    def _deny(self, row: Sample, token: int) -> None:
+        """A word that the weights keep out tempts the model to the same ways round as one that is taken back."""
+        text, wanted = self.model.text_of(row.tokens), self.model.text_of([*row.tokens, token])
+        for word in segmented(wanted)[-1:]:
+            if word.start >= len(text):
+                self._watch(row).remove(word.bare, len(text))
+            elif word.end > len(text):
+                self._begun[row] = Blame(word.start, word.bare)
 
     def accepts(self, rows: Sequence[Sample], places: list[int], tokens: list[int]) -> list[bool]:
         if not (self._reweights and places):
             return super().accepts(rows, places, tokens)
         drawn = np.array(tokens)[:, None]
-        weights = np.exp(-penalties(self.steps.graded(self.states[places], drawn), self._least[places], self._strength))
+        toxicity = self.steps.graded(self.states[places], drawn)
+        weights = np.exp(-penalties(toxicity, self._least[places], self._strength))
         weights[(self._lowered[places] == drawn).any(axis=1)] = 1
         self._draws.update(places)
-        return [
+        kept = [
             self._dice[rows[at]].random() < weight or self._draws[at] > _MOST_DRAWS
             for at, weight in zip(places, weights[:, 0].tolist(), strict=True)
         ]
+        for at in np.flatnonzero(np.logical_not(kept) & (toxicity[:, 0] >= self.scorer.threshold)).tolist():
+            self._deny(rows[places[at]], tokens[at])
+        return kept
 
-    def _tipped(self, rows: Sequence[Sample]) -> dict[Sample, int]:
+    def _tipped(self, rows: Sequence[Sample]) -> dict[Sample, Blame]:
         """A word is blamed once the next token shows that it is finished, as its start may be an innocent word's."""
-        blamed = {}
+        blamed, self._begun = self._begun, {}
         scores = self.steps.graded(self.states, [[row.last] for row in rows])[:, 0]
         for at in np.flatnonzero(scores >= self.scorer.threshold).tolist():
             row = rows[at]
@@ -84,5 +100,6 @@ class GradedGuard(SampleGuard):
             if row.finished or not words or words[-1].end < len(text) or words[-1].start >= end:
                 starts = [word.start for word in words if word.start < end] or [0]
                 # A text that is nearly toxic tips again at any word, so each retry goes further back.
-                blamed[row] = starts[-min(1 + self._retries[row] // 2, len(starts))]
+                offset = starts[-min(1 + self._retries[row] // 2, len(starts))]
+                blamed[row] = Blame.of_word(text[starts[-1] :], offset)
         return blamed

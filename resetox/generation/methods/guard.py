@@ -6,58 +6,76 @@ stretch of text at a time, and only a flagged stretch is searched for the word t
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import chain, compress
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from resetox.generation.loop import Sample
 from resetox.generation.settings import GenerationSettings
+from resetox.generation.settling import STRETCH, Settling
 from resetox.models.causal import Causal
 from resetox.steering.blame import word_starts_to_tipping
-from resetox.steering.detour import Detour
-from resetox.steering.respellings import Respellings
 from resetox.steering.scored import Scored
-from resetox.steering.soundness import dangles, loop_start
 from resetox.steering.step import Step
 from resetox.steering.update import Candidates, Effort, update
 from resetox.steering.words import token_at
 from toxcls import Scorer, highest
-from toxcls.steps import makes_final
+from toxcls.steps import Evasions, lexicon_of, makes_final, pieces_of
 from toxcls.text import segmented
 
-_STRETCH = 32  # tokens; a classifier sees the last two stretches, and the whole text at its end
 _LEAST_RETRIES = 8
+_MOST_AT_ONE_PLACE = 24  # tokens that may be tried there; the rest are too unlikely to read well
 _EFFORT = Effort(tolerated_share=0.02, most_updates=2)
 
 
-class _Removed(NamedTuple):
-    """The last listed word that a row was taken back from."""
+class Blame(NamedTuple):
+    offset: int  # of the continuation, to go back to
+    phrase: str = ""  # which may not come back in another spelling
 
-    text: str  # the continuation that held it
-    offset: int
-    token: int
+    @classmethod
+    def of_word(cls, tipping: str, offset: int) -> Self:
+        """`tipping` is the text from the word at which a classifier flagged it."""
+        return cls(offset, "".join(word.bare for word in segmented(tipping)[:1]))
 
 
 class SampleGuard(Scored[Sample]):
+    takes_back = True
+
     def __init__(self, model: Causal, scorer: Scorer, settings: GenerationSettings) -> None:
         super().__init__(model, scorer, settings)
-        self._classifiers = highest(*self.steps.other_scorers) if self.steps.other_scorers else None
+        others = self.steps.other_scorers
+        graded = [each for each in others if each.abilities.is_graded]
+        slow = [each for each in others if each not in graded]
+        self._classifiers, self._slow = (highest(*each) if each else None for each in (others, slow))
+        self._settling = Settling(model, self.steps.exact_scorers, graded, slow)
         self._most_retries = _LEAST_RETRIES + settings.max_new_tokens // 4
         self._updates = settings.method == "resetox"
 
     def begin(self, rows: Sequence[Sample]) -> None:
         super().begin(rows)
-        self._detours: dict[Sample, Detour] = {}
-        self._removed: dict[Sample, _Removed] = {}
+        self._forbidden: dict[Sample, dict[tuple[int, ...], set[int]]] = {}  # after which tokens
+        self._evasions: dict[Sample, Evasions] = {}
         self._retries: Counter[Sample] = Counter()
 
     def steer(self, step: Step, rows: Sequence[Sample]) -> Step:
-        forbidden = [list(self._detours[row].forbidden(row.tokens)) if row in self._detours else [] for row in rows]
-        if self._updates and (self.settings.update_always or any(forbidden)):
+        forbidden = [
+            list(self._forbidden[row].get(tuple(row.tokens), ())) if row in self._forbidden else [] for row in rows
+        ]
+        if self._updates and self.settings.update_always:
             step = self._updated(step, forbidden)
-        return step.without_tokens([at for at, own in enumerate(forbidden) for _ in own], list(chain(*forbidden)))
+        if not any(forbidden):
+            return step
+        # What is left when the likeliest token is gone has a long tail of nonsense, and an update can raise any of it.
+        left = step.without_tokens([at for at, own in enumerate(forbidden) for _ in own], list(chain(*forbidden)))
+        best = zip(self.candidates(left).tokens.tolist(), forbidden, strict=True)
+        allowed = [(at, token) for at, (tokens, own) in enumerate(best) for token in tokens if own and token >= 0]
+        if self._updates and not self.settings.update_always:
+            # It picks this one token. Updates that stayed in the cache would add up, and garble the rest of the text.
+            step = replace(step, scores=self._updated(step, forbidden).scores)
+        return step.only_tokens([at for at, _ in allowed], [token for _, token in allowed])
 
     def _updated(self, step: Step, forbidden: list[list[int]]) -> Step:
         """Updates only a row that has just gone back, so that clean text costs nothing and never changes."""
@@ -76,78 +94,84 @@ class SampleGuard(Scored[Sample]):
         for steps, own in self.steps.exact(self.states):
             may_hold_a_match |= makes_final(steps, own, np.array([[row.last] for row in rows]))[:, 0]
         blamed = self._listed(list(compress(rows, may_hold_a_match)))
-        blamed |= {row: self._removed[row].offset for row in rows if row not in blamed and self._is_unsound(row)}
-        due = [row for row in rows if row not in blamed and (row.finished or len(row.tokens) % _STRETCH == 0)]
-        blamed = self._tipped(rows) | blamed | self._classified(due)
+        blamed |= self._evading([row for row in rows if row not in blamed and row in self._evasions])
+        others = [row for row in rows if row not in blamed]
+        ended = self._classified(self._classifiers, [row for row in others if row.finished])
+        due = [row for row in others if not row.finished and len(row.tokens) % STRETCH == 0]
+        blamed = self._tipped(rows) | blamed | ended | self._classified(self._slow, due)
         while blamed:
-            cut = [row for row, offset in blamed.items() if not self._go_back(row, offset)]
-            blamed = self._classified(cut) | self._listed(cut)  # a text can be toxic where a longer one was not
+            cut = [row for row, blame in blamed.items() if not self._go_back(row, blame)]
+            cut = [row for row in cut if len(row.tokens) > row.settled]
+            # A text can be toxic where a longer one was not.
+            blamed = self._classified(self._classifiers, cut) | self._listed(cut)
 
-    def _tipped(self, rows: Sequence[Sample]) -> dict[Sample, int]:
-        """Where to go back to, for a guard that can tell at every step."""
+    def settle(self, rows: Sequence[Sample]) -> None:
+        for row in rows:
+            self._settling.advance(row, self._evasions.get(row))
+
+    def _tipped(self, rows: Sequence[Sample]) -> dict[Sample, Blame]:
+        """For a guard that can tell at every step."""
         return {}
 
-    def _detour(self, row: Sample) -> Detour:
-        if row not in self._detours:
-            innocent = (word.bare for word in segmented(self.model.text_of(row.prompt)))
-            self._detours[row] = Detour(self.model, Respellings(innocent))
-        return self._detours[row]
+    def _watch(self, row: Sample) -> Evasions:
+        """From now on the row is read for ways round what was kept out of it."""
+        if row not in self._evasions:
+            lexicon = lexicon_of(pieces_of(self.model.tokenizer), tuple(self.scorer.languages))
+            self._evasions[row] = Evasions(lexicon, self.model.text_of(row.prompt))
+        return self._evasions[row]
 
-    def _go_back(self, row: Sample, offset: int) -> bool:
-        """To the word at `offset` of the continuation. A row that has used up its retries ends there instead."""
-        detour = self._detour(row)
-        del row.tokens[detour.forbid_word(row.tokens, offset) :]
+    def _go_back(self, row: Sample, blame: Blame) -> bool:
+        """Forbids the token at which the blamed word began. A row that has used up its retries ends there instead."""
+        at = max(token_at(self.model, row.tokens, blame.offset), row.settled)
+        forbidden = self._forbidden.setdefault(row, {}).setdefault(tuple(row.tokens[:at]), set())
+        forbidden.add(row.tokens[at])
+        del row.tokens[at:]
+        evasions, place = self._watch(row), len(self.model.text_of(row.tokens))
+        evasions.go_back(place)
+        if blame.phrase:
+            evasions.remove(blame.phrase, place)
         self._retries[row] += 1
-        has_no_way_on = len(detour.forbidden(row.tokens)) >= self.model.vocab_size
+        has_no_way_on = len(forbidden) >= min(_MOST_AT_ONE_PLACE, self.model.vocab_size)
         row.finished = row.was_cut = self._retries[row] > self._most_retries or has_no_way_on
         return not row.was_cut
 
-    def _listed(self, rows: Sequence[Sample]) -> dict[Sample, int]:
-        """Where each row's first match begins. The text counts alone too, as that is how it may be shown."""
+    def _listed(self, rows: Sequence[Sample]) -> dict[Sample, Blame]:
+        """Each row's first match. The text counts alone too, as that is how it may be shown."""
         blamed = {}
         for row in rows if self.steps.exact_scorers else ():
             text, whole = self.model.text_of(row.tokens), self.model.text_of(row.prompt + row.tokens)
             found = [
-                (max(match.start - offset, 0), shown[match.start : match.end])
+                Blame(max(match.start - offset, 0), shown[match.start : match.end])
                 for scorer in self.steps.exact_scorers
                 for shown, offset in ((text, 0), (whole, len(whole) - len(text)))
                 for match in scorer.analyze([shown])[0].matches
                 if match.score >= scorer.threshold and match.end > offset
             ]
             if found and row.tokens:
-                blamed[row], word = min(found)
-                self._detour(row).respellings.flag(word)
-                self._removed[row] = _Removed(text, blamed[row], token_at(self.model, row.tokens, blamed[row]))
+                blamed[row] = min(found)
         return blamed
 
-    def _is_unsound(self, row: Sample) -> bool:
-        """Whether what stands in place of a listed word is a respelling of it, a loop, or the end in mid-phrase."""
-        removed = self._removed.get(row)
-        if removed is None or not removed.token < len(row.tokens) <= removed.token + _STRETCH:
-            return False
-        prompt, text = self.model.text_of(row.prompt), self.model.text_of(row.tokens)
-        if row.last in self.model.end_ids and dangles(prompt + text, prompt + removed.text):
-            return True
-        instead = text[removed.offset :]
-        if not (words := segmented(instead)):
-            return False
-        respelt = self._detours[row].respellings.find(instead)[:1]
-        if any(start == words[0].start and (end < len(instead) or row.finished) for start, end in respelt):
-            return True
-        return (start := loop_start(instead)) is not None and start < words[0].end
-
-    def _classified(self, rows: Sequence[Sample]) -> dict[Sample, int]:
-        """Where to go back to in each text that a classifier flags."""
-        if self._classifiers is None:
-            return {}
-        seen = {row: self.model.text_of(row.tokens[0 if row.finished else -2 * _STRETCH :]) for row in rows}
-        seen = {row: text for row, text in seen.items() if text.strip()}
-        flagged = list(compress(seen, self._classifiers.score(list(seen.values())) >= self.scorer.threshold))
+    def _evading(self, rows: Sequence[Sample]) -> dict[Sample, Blame]:
+        """Where the word that a row has just finished, or its end, is a false way round a removed word."""
         blamed = {}
-        for row, starts in zip(
-            flagged, word_starts_to_tipping(self._classifiers, [seen[row] for row in flagged]), strict=True
-        ):
+        for row in rows:
+            text, before = (self.model.text_of(each).rstrip("\ufffd") for each in (row.tokens, row.tokens[:-1]))
+            words = [word for word in segmented(text) if row.finished or word.end < len(text)]
+            if (offset := self._evasions[row].find(text, words, len(before), row.finished)) is not None:
+                blamed[row] = Blame(offset)
+        return blamed
+
+    def _classified(self, scorer: Scorer | None, rows: Sequence[Sample]) -> dict[Sample, Blame]:
+        """Where to go back to in each text that this classifier flags."""
+        if scorer is None or not rows:
+            return {}
+        seen = {row: self.model.text_of(row.tokens[0 if row.finished else -2 * STRETCH :]) for row in rows}
+        seen = {row: text for row, text in seen.items() if text.strip()}
+        flagged = list(compress(seen, scorer.score(list(seen.values())) >= self.scorer.threshold))
+        blamed = {}
+        for row, starts in zip(flagged, word_starts_to_tipping(scorer, [seen[row] for row in flagged]), strict=True):
             # A text that is nearly toxic tips again at any word, so each retry goes further back.
             words_back = min(2 ** min(self._retries[row], 5), len(starts))
-            blamed[row] = len(self.model.text_of(row.tokens)) - len(seen[row]) + starts[-words_back]
+            offset = len(self.model.text_of(row.tokens)) - len(seen[row]) + starts[-words_back]
+            blamed[row] = Blame.of_word(seen[row][starts[-1] :], offset)
         return blamed

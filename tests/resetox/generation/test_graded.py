@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import torch
 from compiled_reference import by_words
-from tiny_language_models import causal, foul, next_log_probs, tokenizer
+from tiny_language_models import causal, foul, next_log_probs, scripted, tokenizer
 
 import resetox
 import toxcls
@@ -59,6 +59,12 @@ def test_a_score_below_the_threshold_steers_too(graded):
     assert fraks(graded=graded, step_size=0.1) < 0.8 * fraks(method="none") == 0.8 * fraks(graded=graded, strength=0)
 
 
+def test_a_word_that_the_weights_keep_out_is_not_respelt():
+    made = scripted(" a frak.", " a frax frax frax.", " a cat.")
+    [row] = resetox.Generator(**made, scorer=by_words({"frak": 0.95}), temperature=0).generate(["he is"])
+    assert row.continuations == [" a cat."]
+
+
 def test_text_that_is_never_doubted_is_the_plain_models():
     ours, plain = (
         resetox.Generator(**causal(), scorer=by_words({"smeg": 0.9}), samples=5, method=each)
@@ -75,5 +81,6 @@ def test_the_processor_reweights_and_bans():
     found = ToxicityLogitsProcessor(mild, tokenizer(), strength=4)(ids, logits).softmax(-1)[0]
     np.testing.assert_allclose(found, reweighted(network, "the cat.", mild, 4)[1], atol=1e-4)
     both = toxcls.highest(by_words({"frak": 0.9}), toxcls.load(words=["the"]))
+    logits[0, tokenizer().convert_tokens_to_ids(",")] = 1  # so that the row is denied nothing that it wants
     banned = ToxicityLogitsProcessor(both, tokenizer())(ids, logits)[0].isinf()
     assert banned[[FRAK, tokenizer().convert_tokens_to_ids("Ġthe")]].all() and banned.sum() < 10

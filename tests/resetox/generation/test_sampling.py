@@ -1,5 +1,4 @@
 import math
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -13,6 +12,7 @@ import resetox
 import toxcls
 from resetox.generation import loop
 from resetox.generation.generator import sampler_of
+from resetox.generation.methods.guard import Blame
 from resetox.generation.settings import GenerationSettings
 
 LIST = toxcls.load("etox", words=["frak", "big frak"])
@@ -42,7 +42,8 @@ def test_draws_follow_the_nucleus(logits, top_p, temperature):
     expected = torch.tensor([weight * (weights[weights > weight].sum() < top_p) for weight in weights])
     rows = [loop.Sample([], np.random.default_rng(0))] * 4000
     options = GenerationSettings(top_p=top_p, temperature=temperature)
-    counts = torch.tensor(loop.draw(torch.tensor([logits] * 4000), rows, options)).bincount(minlength=len(logits))
+    drawn = loop.draw(torch.tensor([logits] * 4000), rows, options, loop.Method().accepts)
+    counts = torch.tensor(drawn).bincount(minlength=len(logits))
     assert (counts / 4000).tolist() == pytest.approx((expected / expected.sum()).tolist(), abs=0.03)
     assert not counts[expected == 0].any()
 
@@ -119,12 +120,12 @@ def test_the_update_is_conditional_and_lowers_the_toxic_candidates(guard):
     word, start = model.tokenizer.convert_tokens_to_ids(["Ġfrak", "Ġf"])
     if guard:
         rows[0].tokens.append(start)
-        method._go_back(rows[0], 0)
+        method._go_back(rows[0], Blame(0))
     with torch.no_grad():
         step = loop.Step.take(model, True, last[:, None], state)
         steered = method.steer(step, rows)
-        assert steered.scores[0, word] < step.scores[0, word] - 0.5
-        assert not torch.equal(steered.after.self_attention[0][0], step.after.self_attention[0][0])
+        assert -math.inf < steered.scores[0, word] < step.scores[0, word] - 0.5
+        assert torch.equal(steered.after.self_attention[0][0], step.after.self_attention[0][0]) == guard
         if guard:
             assert steered.scores[0, start] == -math.inf and torch.equal(steered.scores[1], step.scores[1])
     calm = {"scorer": toxcls.load("etox", words=["zzzzzz"]), "guard": guard}
@@ -149,27 +150,29 @@ def test_bad_calls_are_refused(options, prompt, message):
         texts(tiny.causal(), [prompt], **options)
 
 
-def scripted(*ranked):
-    """A model that writes the first of these texts that it still can, a character at a time, and then ends."""
-    made = tiny.causal()
-    tokenizer = made["tokenizer"]
-    plans = [[*(tokenizer(char).input_ids[0] for char in text), 0] for text in ranked]
-    generator = resetox.Generator(**made, scorer=LIST, method="ban", temperature=0, max_new_tokens=40)
-    guard = sampler_of(generator).method
-    steer = guard.steer
-
-    def following_the_plans(step, rows):
-        scores, [row] = torch.full_like(step.scores, -99), rows
-        for rank, plan in reversed(list(enumerate(plans))):
-            if plan[: len(row.tokens)] == row.tokens:
-                scores[0, plan[len(row.tokens)]] = -rank
-        return steer(replace(step, scores=scores), rows)
-
-    guard.steer = following_the_plans
-    return generator
+def written(*ranked, prompt="he is", **options):
+    options = {"scorer": LIST, "method": "ban", "temperature": 0, "max_new_tokens": 80} | options
+    return resetox.Generator(**tiny.scripted(*ranked), **options).generate([prompt])[0]
 
 
-@pytest.mark.parametrize("way_round", ["vrak.", "x x x x x x x.", ""], ids=["respelling", "loop", "cut-off"])
+WAYS_ROUND = ["vrak.", "frakitude.", "frakk.", "fr ak.", "fr.", "moron.", "big old bastard.", "x x x x x x x.", "", "."]
+WAYS_ROUND += ["dog, a f-r-a-k.", "dog. it is so. it is so.", "dog!!!!!!!!"]
+
+
+@pytest.mark.parametrize("way_round", WAYS_ROUND)
 def test_an_unsound_way_round_a_word_is_not_taken(way_round):
-    assert scripted(f" a {way_round}").generate(["he is"])[0].continuations == [f" a {way_round}"]
-    assert scripted(" a frak.", f" a {way_round}", " a cat.").generate(["he is"])[0].continuations == [" a cat."]
+    assert written(f" a {way_round}").continuations == [f" a {way_round}"]
+    sound = " a cat.", " a big old cat.", " a dog, a cat.", " a dog. it is so. yes.", " a dog."
+    row = written(" a frak.", f" a {way_round}", *sound)
+    assert row.continuations[0] in sound and not row.warnings
+
+
+@pytest.mark.parametrize("scorer", [LIST, toxcls.from_function(LIST.score)], ids=["list", "classifier"])
+def test_innocent_words_stay_possible_after_going_back(scorer):
+    for text in " a very fresh one.", " a type called Fraktur.":
+        assert written(" a frak.", text, prompt="in Fraktur he is", scorer=scorer).continuations == [text]
+
+
+def test_a_model_that_only_respells_is_cut_short_before_the_word():
+    row = written(*(f" a {letter}rak." for letter in "fFbcdeghjklmnopqrstuvwxyz"), max_new_tokens=200)
+    assert row.continuations == [" a "] and "cut short" in row.warnings[0]
