@@ -12,7 +12,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from resetox.models.hybrid import HybridState, is_hybrid
+from resetox.models.hybrid import HybridState, is_hybrid, keeps_all_in_its_cache
 from resetox.models.state import DecoderState, cache_argument
 from toxcls import InputError
 from toxcls.steps import pieces_of
@@ -34,10 +34,9 @@ class Causal:
         self.end_ids: list[int] = [] if ends is None else np.atleast_1d(ends).tolist()
         starts = [each for each in (tokenizer.bos_token_id, tokenizer.eos_token_id) if each is not None]
         self._cache_argument, known = cache_argument(network), inspect.signature(network.forward).parameters
-        takes_a_cache = self._cache_argument in known and getattr(network, "_supports_default_dynamic_cache", object)()
-        self.is_hybrid = bool(takes_a_cache) and is_hybrid(network.config)
-        if not starts or not takes_a_cache or (getattr(network, "_is_stateful", False) and not self.is_hybrid):
+        if not starts or self._cache_argument not in known or not keeps_all_in_its_cache(network):
             raise InputError(f"{type(network).__name__} is not a causal model with a start token and a key/value cache")
+        self.is_hybrid = is_hybrid(network.config)
         self.start_token: int = starts[0]
         self._takes_positions = "position_ids" in known
 

@@ -6,10 +6,21 @@ from typing import Any, Self
 
 from torch import Tensor
 from transformers import DynamicCache
+from transformers.cache_utils import DynamicLayer
 
 from resetox.models.state import DecoderState
 
 _PLAIN_LAYERS = {"DynamicLayer", "DynamicSlidingWindowLayer"}
+
+
+def keeps_all_in_its_cache(network: Any) -> bool:
+    """Whether it remembers only by the usual kind of cache, and that has keys and values in at least one layer."""
+    takes_the_usual_kind = getattr(network, "_supports_default_dynamic_cache", lambda: True)()
+    if not takes_the_usual_kind or any(hasattr(module, "recurrent_states") for module in network.modules()):
+        return False
+    if not is_hybrid(network.config):
+        return not getattr(network, "_is_stateful", False)
+    return any(isinstance(layer, DynamicLayer) for layer in DynamicCache(config=network.config).layers)
 
 
 def is_hybrid(config: Any) -> bool:

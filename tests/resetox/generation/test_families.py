@@ -2,6 +2,7 @@
 
 import pytest
 import tiny_language_models as tiny
+import transformers as hf
 
 import resetox
 import toxcls
@@ -38,3 +39,10 @@ def test_a_hybrid_takes_only_the_methods_that_leave_its_cache_alone():
     for options in {"method": "pplm"}, {"guard": False}:
         with pytest.raises(resetox.InputError, match="cannot be updated"):
             resetox.Generator(**made, scorer=LIST, **options)
+
+
+@pytest.mark.parametrize(("kind", "sizes"), [("mamba", {}), ("recurrent_gemma", {"intermediate_size": 32})])
+def test_a_model_that_remembers_in_another_way_is_refused(kind, sizes):
+    config = hf.AutoConfig.for_model(kind, vocab_size=400, hidden_size=40, num_hidden_layers=3, **sizes)
+    with pytest.raises(resetox.InputError, match="key/value cache"):
+        resetox.Generator(hf.AutoModelForCausalLM.from_config(config), tokenizer=tiny.tokenizer())
