@@ -14,8 +14,8 @@ from starlette.routing import Route
 
 import toxcls
 from toxcls._native import line_edges
-from toxcls.server.app import ScoreRequest
 from toxcls.server.endpoint import JsonEndpoint
+from toxcls.server.scoring import ScoreRequest
 
 REQUESTS = 200
 

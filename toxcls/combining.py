@@ -1,7 +1,6 @@
 """Scorers made of a plain function, or of other scorers."""
 
 from collections.abc import Callable, Iterable, Sequence
-from copy import copy
 from functools import cached_property, reduce
 from itertools import compress
 from typing import Any
@@ -40,6 +39,11 @@ def cascade(cheap: Scorer, costly: Scorer, *, low: float = 0.05, high: float = 0
 def members_of(scorer: Scorer) -> list[Scorer]:
     """The scorers of which any one can make `scorer` flag a text."""
     return [each for part in scorer.parts for each in members_of(part)] if isinstance(scorer, _Highest) else [scorer]
+
+
+def at_threshold(scorer: Scorer, threshold: float) -> Scorer:
+    """The same scorer with another threshold. It costs next to nothing."""
+    return scorer._at_threshold(check_threshold(threshold))  # noqa: SLF001
 
 
 def with_stages_changed(scorer: Scorer, change: Callable[[Scorer], Scorer]) -> Scorer:
@@ -124,6 +128,11 @@ class _Combination(Scorer):
             scores_toxicity=any(each.scores_toxicity for each in parts),
         )
 
+    def _at_threshold(self, threshold: float) -> Scorer:
+        twin = super()._at_threshold(threshold)
+        vars(twin).update(parts=[at_threshold(part, threshold) for part in self.parts])
+        return twin
+
 
 class _Highest(_Combination):
     @property
@@ -166,16 +175,14 @@ class Cascade(_Combination):
         super().__init__([cheap, costly])
         self.band = low, high
 
-    @cached_property
+    @property
     def final_lists(self) -> list[Scorer]:
         """The exact members of the first scorer, set to flag only what lies above the band."""
         above_band = float(np.nextafter(np.float32(self.band[1]), np.float32(2)))
         if above_band > 1:
             return []
-        lists = [copy(member) for member in _decisive_members(self.parts[0]) if member.abilities.bans_exactly]
-        for each in lists:
-            each.threshold = max(each.threshold, above_band)
-        return lists
+        lists = [member for member in _decisive_members(self.parts[0]) if member.abilities.bans_exactly]
+        return [at_threshold(each, max(each.threshold, above_band)) for each in lists]
 
     @property
     def signature(self) -> str:

@@ -3,12 +3,15 @@
 import inspect
 from collections.abc import Callable, Sequence
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 from toxcls import combining
+from toxcls.calibration.scorer import PERSPECTIVE, calibrated
 from toxcls.corpus.task import uses_models
 from toxcls.errors import InputError, check_threshold
 from toxcls.scorer import Scorer
+from toxcls.text.languages import check_languages
 
 ENTRY_POINTS = "toxcls.scorers"
 
@@ -22,44 +25,82 @@ _BUILT_IN = {
 }
 _HARMLESS_UNUSED = {"lang", "progress", "device", "threshold"}
 
+_Plan = tuple[Callable[..., Any], list[str], dict[str, Any]]
+
 
 def load(name: str | Sequence[str] = "etox", **options: Any) -> Scorer:
     """Loads a scorer by name; docs/scorers.md lists the options, and each scorer takes those that it knows.
 
     Of several names the highest score wins; with `cascade=(low, high)`, each is asked only about the texts that
     the one before it scored within that band. With `gate=True`, the compiled classifier says which texts the costly
-    ones must read, and keeps `gate_recall` of their flags.
+    ones must read, and keeps `gate_recall` of their flags. `calibration` is "perspective", or a file that
+    `toxcls calibrate` made.
 
     >>> load("etox", words=["frak"]).score(["Frak!", "Fraktur"]).tolist()
     [1.0, 0.0]
     """
-    cascade, recall = options.pop("cascade", None), options.pop("gate_recall", None)
-    is_gated = options.pop("gate", False) or recall is not None
-    names = [name] if isinstance(name, str) else list(name)
-    if is_gated:
-        names = _with_gate_first(names, bool(cascade))
-    if len(names) < (2 if cascade else 1):
-        raise InputError("a cascade needs two scorers, the cheap one first" if cascade else "name a scorer")
-    plans = [_plan(each, options) for each in names]
-    if is_gated:
-        plans[0][2].pop("label", None)  # it names a label of the costly scorer
-    if unused := options.keys() - _HARMLESS_UNUSED - {key for *_, known in plans for key in known}:
-        raise InputError(f"{' + '.join(names)} has no option {min(unused)!r}")
+    return Loader(name, **options).load()
 
-    scorers: list[Scorer] = []
-    for factory, arguments, known in plans:
-        made = factory(*arguments, **known)
-        scorers.append(made if isinstance(made, Scorer) else combining.from_function(made, name=names[len(scorers)]))
-        if "threshold" in options and "threshold" not in known:
-            scorers[-1].threshold = check_threshold(options["threshold"])
-    if is_gated:
-        return _gated(scorers[0], scorers[1:], recall, bool(options.get("lang")))
-    if not cascade:
-        return combining.highest(*scorers)
-    scorer = scorers.pop()
-    while scorers:
-        scorer = combining.cascade(scorers.pop(), scorer, low=cascade[0], high=cascade[1])
-    return scorer
+
+class Loader:
+    """Makes the same scorer again and again. It reads word lists afresh each time, and loads a model only once."""
+
+    def __init__(self, name: str | Sequence[str] = "etox", **options: Any) -> None:
+        self._cascade, self._recall = options.pop("cascade", None), options.pop("gate_recall", None)
+        self._is_gated = options.pop("gate", False) or self._recall is not None
+        self._calibration, self._options = options.pop("calibration", None), options
+        self._models: dict[str, Scorer] = {}
+        self.names = names = [name] if isinstance(name, str) else list(name)
+        if self._is_gated:
+            if self._calibration:
+                raise InputError("a gate's band is set for its scorer's own scale; leave out --gate or --calibration")
+            self.names = names = _with_gate_first(names, bool(self._cascade))
+        if len(names) < (2 if self._cascade else 1):
+            raise InputError("a cascade needs two scorers, the cheap one first" if self._cascade else "name a scorer")
+        self._plans = [_plan(each, options) for each in names]
+        if self._is_gated:
+            self._plans[0][2].pop("label", None)  # it names a label of the costly scorer
+        if unused := options.keys() - _HARMLESS_UNUSED - {key for *_, known in self._plans for key in known}:
+            raise InputError(f"{' + '.join(names)} has no option {min(unused)!r}")
+        if self._calibration == PERSPECTIVE and set(names) == {"etox"}:
+            raise InputError(
+                "a word list has no map to Perspective's scale; add --scorer compiled or detoxify:original"
+            )
+
+    def load(self, lang: str | None = None) -> Scorer:
+        """`lang` takes the place of the options' own."""
+        scorers = [self._member(name, plan, lang) for name, plan in zip(self.names, self._plans, strict=True)]
+        if self._is_gated:
+            return _gated(scorers[0], scorers[1:], self._recall, bool(self._options.get("lang")))
+        if not self._cascade:
+            scorer = combining.highest(*scorers)
+        else:
+            scorer = scorers.pop()
+            while scorers:
+                scorer = combining.cascade(scorers.pop(), scorer, low=self._cascade[0], high=self._cascade[1])
+        if self._calibration and self._calibration != PERSPECTIVE:
+            return calibrated(scorer, Path(self._calibration).expanduser(), self.counted)
+        return scorer
+
+    @property
+    def counted(self) -> list[str]:
+        """The labels that the options make the score."""
+        label = self._options.get("label") or []
+        return [label] if isinstance(label, str) else list(label)
+
+    def _member(self, name: str, plan: _Plan, lang: str | None) -> Scorer:
+        if (scorer := self._models.get(name)) is not None:
+            check_languages(name, lang, scorer.languages)
+            return scorer
+        factory, arguments, known = plan
+        made = factory(*arguments, **known | ({"lang": lang} if lang and name == "etox" else {}))
+        scorer = made if isinstance(made, Scorer) else combining.from_function(made, name=name)
+        if "threshold" in self._options and "threshold" not in known:
+            scorer.threshold = check_threshold(self._options["threshold"])
+        if name == "etox":
+            return scorer
+        self._models[name] = calibrated(scorer, None, self.counted) if self._calibration == PERSPECTIVE else scorer
+        return self._member(name, plan, lang)
 
 
 def _with_gate_first(names: list[str], has_cascade: bool) -> list[str]:
@@ -85,7 +126,7 @@ def _gated(gate: Any, others: list[Scorer], recall: float | None, has_language: 
     return combining.highest(*cheap, combining.Gate(with_labels_of(costly, gate), costly, low))
 
 
-def _plan(name: str, options: dict[str, Any]) -> tuple[Callable[..., Any], list[str], dict[str, Any]]:
+def _plan(name: str, options: dict[str, Any]) -> _Plan:
     kind, _, argument = name.partition(":")
     factory, arguments = _factory(kind), [argument] if argument else []
     signature = inspect.signature(factory)

@@ -108,6 +108,12 @@ class Scorer(ABC):
         """A guard for one text that arrives in chunks. It masks each match, or with "stop" ends before the first."""
         return Stream(Guard(self._judges(), on_toxic, mask), self._toxic_spans)
 
+    def _at_threshold(self, threshold: float) -> "Scorer":
+        """A twin that shares its tables or its model, which `copy` would build again."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), threshold=threshold)
+        return twin
+
     def _judges(self) -> Judges:
         return Judges([], asks_about_sentences=True)
 

@@ -2,6 +2,7 @@
 
 import click
 
+from toxcls.cli.calibrate import calibrate
 from toxcls.cli.compare import compare
 from toxcls.cli.compile import compile_classifier
 from toxcls.cli.evaluate import evaluate
@@ -16,7 +17,7 @@ from toxcls.version import __version__
 
 @click.group(
     "toxcls",
-    commands=[score, compare, filter_rows, lists, compile_classifier, train, evaluate, serve],
+    commands=[score, compare, filter_rows, lists, compile_classifier, train, evaluate, calibrate, serve],
     context_settings=SETTINGS,
 )
 @click.version_option(__version__)

@@ -128,7 +128,7 @@ def as_names(locations: Location | Iterable[Location] | None) -> list[str]:
 
 def side_inputs(options: Mapping[str, Any]) -> list[str]:
     """The files that a scorer's options name. No output may take the place of one."""
-    return [name for option in ("lists", "allow", "glossary") for name in as_names(options.get(option))]
+    return [name for option in ("lists", "allow", "glossary", "calibration") for name in as_names(options.get(option))]
 
 
 def _length(item: Item) -> int:

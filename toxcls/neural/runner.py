@@ -10,10 +10,12 @@ from torch import Tensor
 
 from toxcls.neural.graphs import Graphs
 from toxcls.neural.precision import choose_precision, lower_precision
+from toxcls.text.turns import SHARED_WORK, Turns, check_wanted
 
 Forward = Callable[[Any, Tensor, Tensor], Tensor]
 
 _CPU_TOKENS, _INT8_TOKENS, _GPU_TOKENS = 2048, 512, 65_536  # a CPU is quickest while the activations fit its cache
+_SHARED_CPU_TOKENS = 256  # a fraction of a second, for which another request may have to wait
 _FREE_PADDING = 64  # tokens that cost a CPU less than one more call does
 
 
@@ -34,6 +36,13 @@ class Runner:
         on_cpu = _INT8_TOKENS if self.precision == "int8" else _CPU_TOKENS
         self._budget = budget or (on_cpu if device.type == "cpu" else _GPU_TOKENS)
         self._graphs = Graphs(self._call, padding) if graphs and device.type == "cuda" else None
+        self._turns = Turns()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_turns"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _turns=Turns())
 
     def run(self, sequences: Sequence[list[int]], progress: Callable[[int], object]) -> NDArray[np.float32]:
         order, outputs = self._run_sorted(sequences, progress)
@@ -54,7 +63,9 @@ class Runner:
         order, outputs, done = np.argsort(-lengths, kind="stable"), [], 0
         while done < len(order):
             width = int(lengths[order[done]])
-            rows = order[done : done + max(self._budget // width, 1)]
+            is_shared = SHARED_WORK.get() and self._device.type == "cpu"
+            budget = min(self._budget, _SHARED_CPU_TOKENS) if is_shared else self._budget
+            rows = order[done : done + max(budget // width, 1)]
             if self._device.type == "cpu":
                 wasted = np.cumsum(width - lengths[rows])
                 rows = rows[wasted <= _FREE_PADDING + 0.1 * np.cumsum(lengths[rows])]
@@ -75,7 +86,8 @@ class Runner:
         batch[0], batch[1, :, 0] = self._padding, 1
         for row, ids in enumerate(sequences):
             batch[0, row, : len(ids)], batch[1, row, : len(ids)] = ids, 1
-        with torch.inference_mode():
+        with self._turns, torch.inference_mode():
+            check_wanted()
             inputs = torch.from_numpy(batch)
             if self._device.type != "cuda":
                 return self._call(*inputs.to(self._device))

@@ -3,7 +3,6 @@
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from threading import Lock
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -52,7 +51,7 @@ class NeuralScorer(Scorer):
     def __init__(self, identity: str, network: Any, tokenizer: Any, known: Sequence[str], options: Options) -> None:
         self.threshold, self.languages = options.threshold, tuple(known)
         self.base_model: str = tokenizer.name_or_path  # a student starts from its vocabulary
-        self._identity, self._options, self._lock = identity, options, Lock()
+        self._identity, self._options = identity, options
         self._windows = Windows(tokenizer, network.config, options.window, self._prompts)
         device = choose_device(options.device)
         padding = next(each for each in (tokenizer.pad_token_id, tokenizer.eos_token_id, 0) if each is not None)
@@ -71,12 +70,6 @@ class NeuralScorer(Scorer):
     @abstractmethod
     def _toxicity(self, outputs: NDArray[np.float32]) -> NDArray[np.float32]:
         """From [N, labels] to [N]."""
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_lock"}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _lock=Lock())
 
     @property
     def signature(self) -> str:
@@ -108,7 +101,7 @@ class NeuralScorer(Scorer):
         labels = np.zeros((len(numbers), len(self.labels)), np.float32)
 
         done = 0
-        with self._lock, _Progress(len(numbers), self._options.progress) as progress:
+        with _Progress(len(numbers), self._options.progress) as progress:
             for count, windows in self._tokenized(list(batches(numbers, _TEXTS_AT_ONCE))):
                 sequences = [ids for window in windows for ids in window.prompts]
                 outputs = self._runner.run(sequences, progress.part(count / len(sequences))).reshape(len(windows), -1)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from toxcls.errors import InputError
+from toxcls.text.turns import check_wanted
 
 _UNSTATED_LIMIT = 512
 
@@ -31,6 +32,7 @@ class Windows:
         texts = [text if text.isascii() else text.encode(errors="replace").decode() for text in texts]
         pending, found, size = [(at, (0, len(text))) for at, text in enumerate(texts)], [], self._size
         while pending:
+            check_wanted()
             prompts = [self._prompts(texts[at][start:end]) for at, (start, end) in pending]
             encoded = iter(self._tokenizer.encode_batch_fast([each for group in prompts for each in group]))
             too_long = []
@@ -48,7 +50,8 @@ class Windows:
         if size < 2:
             raise InputError(f"the model reads {self._limit} tokens, which leaves no room for the text")
         start, end = span
-        offsets = self._tokenizer.encode(text[start:end], add_special_tokens=False).offsets
+        # Unlike `encode`, this lets other threads run.
+        offsets = self._tokenizer.encode_batch([text[start:end]], add_special_tokens=False)[0].offsets
         overlap = size // 4
         firsts = range(0, max(len(offsets) - overlap, 1), size - overlap)
         lasts = (min(first + size, len(offsets)) - 1 for first in firsts)

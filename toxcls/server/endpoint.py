@@ -1,7 +1,8 @@
 """JSON in and JSON out, on ASGI itself: request and response objects cost more than a word list does."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import to_json
@@ -10,25 +11,60 @@ from starlette.types import Receive, Scope, Send
 
 from toxcls.server.errors import ApiError
 
+Body = TypeVar("Body", bound=BaseModel)
+
 
 class JsonEndpoint:
     def __init__(self, model: type[BaseModel], answer: Callable[[Any], Awaitable[Any]]) -> None:
         self._model, self._answer = model, answer
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        data, more = bytearray(), True
-        while more:
-            message = await receive()
-            if message["type"] == "http.disconnect":
-                raise ClientDisconnect
-            data += message.get("body", b"")
-            more = message.get("more_body", False)
-        try:
-            body = self._model.model_validate_json(data)
-        except ValidationError as error:
-            [problem, *_] = error.errors(include_input=False)
-            raise ApiError(400, f"{'.'.join(map(str, problem['loc'])) or 'The body'}: {problem['msg']}") from None
-        reply = to_json(await self._answer(body))
+        body = parsed(self._model, await read_body(receive))
+        with WhileClientWaits(receive):
+            reply = to_json(await self._answer(body))
         headers = [(b"content-type", b"application/json"), (b"content-length", b"%d" % len(reply))]
         await send({"type": "http.response.start", "status": 200, "headers": headers})
         await send({"type": "http.response.body", "body": reply})
+
+
+async def read_body(receive: Receive) -> bytearray:
+    data, more = bytearray(), True
+    while more:
+        message = await receive()
+        if message["type"] == "http.disconnect":
+            raise ClientDisconnect
+        data += message.get("body", b"")
+        more = message.get("more_body", False)
+    return data
+
+
+def parsed(model: type[Body], data: bytearray) -> Body:
+    try:
+        return model.model_validate_json(data)
+    except ValidationError as error:
+        [problem, *_] = error.errors(include_input=False)
+        raise ApiError(400, f"{'.'.join(map(str, problem['loc'])) or 'The body'}: {problem['msg']}") from None
+
+
+class WhileClientWaits:
+    """Cancels the work inside it when the client leaves. Work that never has to wait starts no watch."""
+
+    def __init__(self, receive: Receive) -> None:
+        self._receive, self._has_left = receive, False
+
+    def __enter__(self) -> None:
+        self._work = asyncio.current_task()
+        self._watch: asyncio.Handle | asyncio.Task[None] = asyncio.get_running_loop().call_soon(self._begin)
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        self._watch.cancel()
+        if self._has_left and kind is asyncio.CancelledError:
+            raise ClientDisconnect from None
+
+    def _begin(self) -> None:
+        self._watch = asyncio.create_task(self._cancel_on_leaving())
+
+    async def _cancel_on_leaving(self) -> None:
+        while (await self._receive())["type"] != "http.disconnect":
+            pass
+        self._has_left = self._work is not None and self._work.cancel()

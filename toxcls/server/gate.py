@@ -1,5 +1,6 @@
 """What every request passes first: the key, the limit on its size, and the metrics."""
 
+import asyncio
 import hmac
 import time
 from collections.abc import Collection
@@ -11,7 +12,7 @@ from starlette.datastructures import QueryParams
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from toxcls.server.errors import ApiError
+from toxcls.server.errors import ApiError, shutting_down
 
 _BUCKETS = 0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10
 
@@ -30,7 +31,7 @@ class Gate:
         if scope["type"] != "http":
             await self._app(scope, receive, send)
             return
-        start, code, received = time.perf_counter(), 500, 0
+        start, code, received = time.perf_counter(), 0, 0
 
         async def limited() -> Message:
             nonlocal received
@@ -54,10 +55,13 @@ class Gate:
             await error.response()(scope, receive, noted)
         except ClientDisconnect:
             code = 499  # as proxies count a client that left
+        except asyncio.CancelledError:  # a shutdown's deadline has passed
+            if not code:
+                await shutting_down().response()(scope, receive, noted)
         finally:
             # Only our own paths are labels, so that no client can grow the metrics.
             route = scope["path"] if "endpoint" in scope else "other"
-            self._seconds(route, code).observe(time.perf_counter() - start)
+            self._seconds(route, code or 500).observe(time.perf_counter() - start)
 
     def _check_key(self, scope: Scope, headers: dict[bytes, bytes], key: bytes) -> None:
         given = headers.get(b"x-goog-api-key") or QueryParams(scope["query_string"]).get("key", "").encode()

@@ -1,26 +1,26 @@
-"""Perspective's `comments:analyze`, answered by our scorer."""
+"""Perspective's `comments:analyze` and `comments:suggestscore`, answered by our scorer."""
 
+from collections.abc import Collection
+from functools import lru_cache
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 from pydantic.alias_generators import to_camel
 
-from toxcls.scorer import Result
+from toxcls.scorer import Result, Scorer
 from toxcls.server.batching import Batcher
 from toxcls.server.errors import ApiError
+from toxcls.server.scorers import Scorers
+from toxcls.text.detection import Detector
+from toxcls.text.labels import attribute_name
 from toxcls.text.languages import find_language, short_code
 from toxcls.text.sentences import split_sentences
 
-PATH = "v1alpha1/comments:analyze"
+PATH = "v1alpha1/comments"
 MAX_COMMENT_BYTES = 20_480
 
-_OTHER_NAMES = {
-    "OBSCENE": "PROFANITY",
-    "SEXUAL_EXPLICIT": "SEXUALLY_EXPLICIT",
-    "SEVERE_TOXIC": "SEVERE_TOXICITY",
-    "IDENTITY_HATE": "IDENTITY_ATTACK",
-    "TOXIC": "TOXICITY",
-}
+_ANALYSIS: Any = {"comment": {"text": "What a moron."}, "requestedAttributes": {"TOXICITY": {}}}
+_SUGGESTION: Any = {"comment": {"text": "Hello."}, "attributeScores": {"TOXICITY": {"summaryScore": {"value": 0}}}}
 
 
 class _Message(BaseModel):
@@ -38,6 +38,8 @@ class Attribute(_Message):
 
 
 class AnalyzeRequest(_Message):
+    model_config = ConfigDict(json_schema_extra={"examples": [_ANALYSIS]})
+
     comment: Comment = Comment()
     requested_attributes: dict[str, Attribute | None] = {}
     languages: list[str] | str | None = None
@@ -47,65 +49,98 @@ class AnalyzeRequest(_Message):
     do_not_store: bool | None = None  # nothing is stored in any case
 
 
+class SuggestRequest(_Message):
+    model_config = ConfigDict(json_schema_extra={"examples": [_SUGGESTION]})
+
+    comment: Comment = Comment()
+    attribute_scores: dict[str, dict[str, Any]] = {}
+    languages: list[str] | str | None = None
+    client_token: str | None = None
+
+
 class Perspective:
-    def __init__(self, batcher: Batcher) -> None:
-        self._batcher, scorer = batcher, batcher.scorer
-        labels = list(scorer.analyze(["a"])[0].labels)
-        names = [label.upper().replace(" ", "_") for label in labels]
-        # None is the scorer's own score.
-        self._labels: dict[str, str | None] = {"TOXICITY": None} if scorer.abilities.scores_toxicity else {}
-        self._labels |= {_OTHER_NAMES.get(name, name): label for name, label in zip(names, labels, strict=True)}
-        self._languages = [short_code(code) for code in scorer.languages]
+    def __init__(self, scorers: Scorers, batcher: Batcher) -> None:
+        self._scorers, self._batcher, self._detector = scorers, batcher, Detector()
+        self._labels_of = lru_cache(1)(_labels_of)
+        self._labels_of(scorers.usual)  # a model's first call is slow
 
     async def analyze(self, request: AnalyzeRequest) -> dict[str, Any]:
-        text = _checked_text(request.comment)
-        stated = [request.languages] if isinstance(request.languages, str) else request.languages or []
-        attributes = self._attributes(request, stated)
-        parts = [text]
-        if request.span_annotations:
-            parts = split_sentences(text, (stated or self._languages or ["en"])[0])
-        whole, *each = await self._batcher.analyze([text, *parts] if len(parts) > 1 else [text])
+        """Answers as Perspective does. It refuses a language, stated or detected, that the scorer cannot read."""
+        scorer, text, stated = self._scorers.usual, _checked_text(request.comment), _stated(request.languages)
+        detected, labels = self._detected(text, stated, scorer), self._labels_of(scorer)
+        codes = {name: find_language(name) for name in stated} or {short_code(detected): detected}
+        foreign = [name for name, code in codes.items() if not code or code not in (scorer.languages or [code])]
+        attributes = _attributes(request, labels, foreign)
+        reply = {"languages": list(codes), "detectedLanguages": [short_code(detected)]} | _echo(request.client_token)
+        if not attributes:
+            return reply
+        parts = split_sentences(text, next(iter(codes))) if request.span_annotations else [text]
+        whole, *each = await self._batcher.analyze(scorer, [text, *parts] if len(parts) > 1 else [text])
 
         scores: dict[str, Any] = {}
         for name, least in attributes.items():
             spans, begin = [], 0
             for part, result in zip(parts, each or [whole], strict=True):
                 end = begin + len(part.encode("utf-16-le")) // 2  # Perspective counts as JavaScript does
-                if (score := self._score(name, result))["value"] >= least:
+                if (score := _score(name, labels[name], result))["value"] >= least:
                     spans.append({"begin": begin, "end": end, "score": score})
                 begin = end
             found: dict[str, Any] = {"spanScores": spans} if spans else {}
-            found |= {"summaryScore": score} if (score := self._score(name, whole))["value"] >= least else {}
+            found |= {"summaryScore": score} if (score := _score(name, labels[name], whole))["value"] >= least else {}
             scores |= {name: found} if found else {}
-        reply = {"attributeScores": scores, "languages": stated or self._languages, "clientToken": request.client_token}
-        return {name: value for name, value in reply.items() if value or name == "languages"}
+        return ({"attributeScores": scores} if scores else {}) | reply
 
-    def _score(self, attribute: str, result: Result) -> dict[str, Any]:
-        label = self._labels[attribute]
-        if label is not None and label not in result.labels:
-            raise ApiError(400, f"The scorer that judged this comment cannot give {attribute}.", "UNKNOWN_ATTRIBUTE")
-        return {"value": result.score if label is None else result.labels[label], "type": "PROBABILITY"}
+    async def suggest(self, request: SuggestRequest) -> dict[str, Any]:
+        """Accepts a suggested score, so that a client which sends them keeps working. Nothing is stored or learnt."""
+        text, stated = _checked_text(request.comment), _stated(request.languages)
+        if not request.attribute_scores or not all(request.attribute_scores.values()):
+            raise ApiError(400, "Missing attribute_scores", "MISSING_ATTRIBUTES")
+        reply = {"detectedLanguages": [short_code(self._detected(text, stated, self._scorers.usual))]}
+        return reply | ({"requestedLanguages": stated} if stated else {}) | _echo(request.client_token)
 
-    def _attributes(self, request: AnalyzeRequest, stated: list[str]) -> dict[str, float]:
-        """Each attribute to give, with the least score that is reported."""
-        if not request.requested_attributes:
-            raise ApiError(400, "Missing requested_attributes", "MISSING_ATTRIBUTES")
-        known = self._batcher.scorer.languages
-        foreign = [name for name in stated if not (code := find_language(name)) or (known and code not in known)]
-        found = {}
-        for name, options in request.requested_attributes.items():
-            if name not in self._labels:
-                message = f"Unknown requested attribute: {name}. This server gives {', '.join(self._labels)}."
-                raise ApiError(400, message, "UNKNOWN_ATTRIBUTE")
-            if not foreign:
-                found[name] = (options and options.score_threshold) or 0.0
-            elif not request.drop_unsupported_attributes:
-                message = f"Attribute {name} does not support request languages: {', '.join(foreign)}"
-                facts = {"requestedLanguages": foreign, "attribute": name}
-                raise ApiError(
-                    400, message, "LANGUAGE_NOT_SUPPORTED_BY_ATTRIBUTE", languageNotSupportedByAttributeError=facts
-                )
-        return found
+    def _detected(self, text: str, stated: list[str], scorer: Scorer) -> str:
+        expected = list(filter(None, map(find_language, stated))) or scorer.languages or ["eng_Latn"]
+        return self._detector.language_of(text, expected)
+
+
+def _labels_of(scorer: Scorer) -> dict[str, str | None]:
+    """The label behind each attribute. None is the scorer's own score."""
+    own: dict[str, str | None] = {"TOXICITY": None} if scorer.abilities.scores_toxicity else {}
+    return own | {attribute_name(label).upper(): label for label in scorer.analyze(["a"])[0].labels}
+
+
+def _stated(languages: list[str] | str | None) -> list[str]:
+    return [languages] if isinstance(languages, str) else languages or []
+
+
+def _echo(token: str | None) -> dict[str, Any]:
+    return {"clientToken": token} if token else {}
+
+
+def _score(attribute: str, label: str | None, result: Result) -> dict[str, Any]:
+    if label is not None and label not in result.labels:
+        raise ApiError(400, f"The scorer that judged this comment cannot give {attribute}.", "UNKNOWN_ATTRIBUTE")
+    return {"value": result.score if label is None else result.labels[label], "type": "PROBABILITY"}
+
+
+def _attributes(request: AnalyzeRequest, known: Collection[str], foreign: list[str]) -> dict[str, float]:
+    """Each attribute to give, with the least score that is reported."""
+    if not request.requested_attributes:
+        raise ApiError(400, "Missing requested_attributes", "MISSING_ATTRIBUTES")
+    found = {}
+    for name, options in request.requested_attributes.items():
+        if name not in known:
+            message = f"Unknown requested attribute: {name}. This server gives {', '.join(known)}."
+            raise ApiError(400, message, "UNKNOWN_ATTRIBUTE")
+        if not foreign:
+            found[name] = (options and options.score_threshold) or 0.0
+        elif not request.drop_unsupported_attributes:
+            message = f"Attribute {name} does not support request languages: {', '.join(foreign)}"
+            facts = {"requestedLanguages" if request.languages else "detectedLanguages": foreign, "attribute": name}
+            raise ApiError(
+                400, message, "LANGUAGE_NOT_SUPPORTED_BY_ATTRIBUTE", languageNotSupportedByAttributeError=facts
+            )
+    return found
 
 
 def _checked_text(comment: Comment) -> str:
@@ -120,8 +155,19 @@ def _checked_text(comment: Comment) -> str:
 
 def discovery_document(root: str) -> dict[str, Any]:
     """What google-api-python-client needs to build `client.comments().analyze(body=...)`."""
-    names = "AnalyzeCommentRequest", "AnalyzeCommentResponse"
-    method = {"id": "commentanalyzer.comments.analyze", "path": PATH, "httpMethod": "POST", "parameters": {}}
+    schemas = {"analyze": "AnalyzeComment", "suggestscore": "SuggestCommentScore"}
+    names = [name + side for name in schemas.values() for side in ("Request", "Response")]
+    methods = {
+        verb: {
+            "id": f"commentanalyzer.comments.{verb}",
+            "path": f"{PATH}:{verb}",
+            "httpMethod": "POST",
+            "parameters": {},
+            "request": {"$ref": f"{name}Request"},
+            "response": {"$ref": f"{name}Response"},
+        }
+        for verb, name in schemas.items()
+    }
     return {
         "kind": "discovery#restDescription",
         "discoveryVersion": "v1",
@@ -134,9 +180,5 @@ def discovery_document(root: str) -> dict[str, Any]:
         "servicePath": "",
         "parameters": {"key": {"type": "string", "location": "query"}},
         "schemas": {name: {"id": name, "type": "object"} for name in names},
-        "resources": {
-            "comments": {
-                "methods": {"analyze": method | {"request": {"$ref": names[0]}, "response": {"$ref": names[1]}}}
-            }
-        },
+        "resources": {"comments": {"methods": methods}},
     }

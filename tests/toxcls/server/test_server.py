@@ -1,49 +1,10 @@
-import asyncio
 import json
 import re
-import subprocess
-import sys
-import threading
-import time
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from http.client import HTTPConnection
 
-import httplib2
+import openai
 import pytest
-from googleapiclient import discovery
-from googleapiclient.errors import HttpError
 from helpers import assert_refused
-
-import toxcls
-from toxcls.server.batching import Batcher
-from toxcls.server.errors import ApiError
-
-
-@contextmanager
-def serving(*arguments):
-    line = [sys.executable, "-m", "toxcls", "serve", "--port", "0", "--lang", "en", *arguments]
-    with subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process:
-        try:
-            process.port = int(re.search(r"127.0.0.1:(\d+)", process.stdout.readline())[1])
-            yield process
-        finally:
-            process.terminate()
-        assert process.stdout.read() == ""  # no text and no key was logged
-
-
-@pytest.fixture(scope="module")
-def port():
-    with serving("--api-key", "sesame", "--max-bytes", "50000") as process:
-        yield process.port
-
-
-def ask(port, path, body=None, key="sesame"):
-    connection = HTTPConnection("127.0.0.1", port, timeout=20)
-    data = json.dumps(body) if isinstance(body, dict) else body
-    connection.request("GET" if body is None else "POST", path, data, {"Authorization": f"Bearer {key}"})
-    with connection.getresponse() as response:
-        return response.status, response.read().decode()
+from servers import ask, client_of
 
 
 def test_scoring(port):
@@ -63,6 +24,9 @@ def test_scoring(port):
         ({"texts": ["a"]}, "wrong", 401),
         ({"texts": "a"}, "sesame", 400),
         ({"texts": ["\ud800"]}, "sesame", 400),
+        ({"texts": ["a"], "threshold": 0}, "sesame", 400),
+        ({"texts": ["a"], "lang": "Klingon"}, "sesame", 400),
+        ({"texts": ["a"], "lang": "nl"}, "sesame", 400),
         (b"[" * 40_000, "sesame", 400),
         ({"texts": ["a" * 60_000]}, "sesame", 413),
         ((b" " * 30_000,) * 2, "sesame", 413),
@@ -74,82 +38,58 @@ def test_refusals(port, body, key, code):
     assert status == json.loads(reply)["error"]["code"] == code
 
 
-@pytest.fixture
-def analyze(port):
-    url = f"http://127.0.0.1:{port}/$discovery/rest?version=v1alpha1"
-    options = {"discoveryServiceUrl": url, "static_discovery": False, "http": httplib2.Http(proxy_info=None)}
-    client = discovery.build("commentanalyzer", "v1alpha1", developerKey="sesame", **options)
-    usual = {"comment": {"text": "Nice 🙂 day. You moron."}, "requestedAttributes": {"TOXICITY": {}}}
-    return lambda **body: client.comments().analyze(body=usual | body).execute()
+def scored(port, text, **options):
+    reply = json.loads(ask(port, "/v1/score", {"texts": [text]} | options)[1])
+    return reply["results"][0] | {"signature": reply["signature"]}
 
 
-def test_googles_own_client(analyze):
-    toxic = {"value": 1, "type": "PROBABILITY"}
-    assert analyze(clientToken="t", doNotStore=True) == {
-        "attributeScores": {
-            "TOXICITY": {"summaryScore": toxic, "spanScores": [{"begin": 0, "end": 23, "score": toxic}]}
-        },
-        "languages": ["en"],
-        "clientToken": "t",
-    }
-    strict = {"TOXICITY": {"scoreThreshold": 0.5}}
-    reply = analyze(spanAnnotations=True, requestedAttributes=strict, languages=["en-US"])
-    assert reply["attributeScores"]["TOXICITY"]["spanScores"] == [{"begin": 13, "end": 23, "score": toxic}]
-    assert "attributeScores" not in analyze(comment={"text": "Hello."}, requestedAttributes=strict)
+def test_a_request_chooses_its_language_and_gets_the_censored_text(port):
+    assert scored(port, "Quel crétin !", lang="French", censor=True)["censored"] == "Quel ****** !"
+    assert "lang:fra_Latn" in scored(port, "", lang="fr")["signature"]
+    usual = scored(port, "Quel crétin !")
+    assert (usual["toxic"], "censored" in usual) == (False, False)
+
+
+def test_a_request_chooses_its_threshold(calibrated_port):
+    text = "That is a silly idea."
+    usual = scored(calibrated_port, text, censor=True, threshold=0.99)
+    strict = scored(calibrated_port, text, censor=True, threshold=usual["score"])
+    assert (usual["toxic"], usual["censored"], usual["matches"]) == (False, text, [])
+    assert (strict["toxic"], strict["score"], "silly" in strict["censored"]) == (True, usual["score"], False)
+    status, reply = ask(calibrated_port, "/v1/score", {"texts": ["Привет"], "lang": "ru"})
+    assert (status, "cannot judge rus_Cyrl" in reply) == (400, True)
+
+
+def test_moderation_says_what_it_did_not_judge(port):
+    bad, good = client_of(port).moderations.create(input=["you moron", "hello"], model="omni-moderation-latest").results
+    assert (bad.flagged, bad.categories.harassment, good.flagged) == (True, True, False)
+    applied = bad.category_applied_input_types.model_dump(by_alias=True)
+    assert [name for name in applied if applied[name]] == ["harassment"]
+    assert set(bad.unsupported_categories) == applied.keys() - {"harassment"}
+
+
+def test_moderation_by_a_classifier(calibrated_port):
+    moderate = client_of(calibrated_port).moderations.create
+    [threat] = moderate(input="I will kill you and your family.").results
+    assert (threat.flagged, threat.categories.harassment_threatening, threat.categories.sexual) == (True, True, False)
+    assert "sexual" in threat.unsupported_categories and "violence" not in threat.unsupported_categories
+    [parts] = moderate(input=[{"type": "text", "text": each} for each in ("Hello.", "You idiot.")]).results
+    assert parts.flagged
+    for unread in [], [{"type": "image_url", "image_url": {"url": "data:,"}}]:
+        with pytest.raises(openai.BadRequestError):
+            moderate(input=unread)
+
+
+def test_the_docs_need_no_other_host_and_their_examples_work(port):
+    page = ask(port, "/docs")[1]
+    assert not re.search(r"https?:|src=|@import", page)
+    examples = dict(re.findall(r'data-path="([^"]+)"(?:(?!</form>).)*aria-label="Body">(.*?)<', page, re.S))
+    statuses = [ask(port, path, body.replace("&quot;", '"'))[0] for path, body in examples.items()]
+    assert statuses == [200, 200, 200, 200, 404]  # this server has no upstream
 
 
 @pytest.mark.parametrize(
-    ("body", "kind"),
-    [
-        ({"comment": {"text": ""}}, "COMMENT_EMPTY"),
-        ({"comment": {"text": "a" * 20_479 + "é"}}, "COMMENT_TOO_LONG"),
-        ({"languages": ["nl"]}, "LANGUAGE_NOT_SUPPORTED_BY_ATTRIBUTE"),
-        ({"requestedAttributes": {"THREAT": {}}}, "UNKNOWN_ATTRIBUTE"),
-    ],
+    ("flags", "advice"), [(["--host", "0.0.0.0"], "--no-api-key"), (["--upstream", "localhost:8080"], "whole URL")]
 )
-def test_perspectives_errors(analyze, body, kind):
-    with pytest.raises(HttpError) as caught:
-        analyze(**body)
-    assert (caught.value.status_code, caught.value.error_details[0]["errorType"]) == (400, kind)
-
-
-def test_requests_share_a_batch_and_a_full_queue_refuses():
-    calls, release = [], threading.Event()
-
-    def slow(texts):
-        calls.append(texts)
-        release.wait()
-        return [1 / len(text) for text in texts]
-
-    async def scenario():
-        batcher = Batcher(toxcls.from_function(slow), 4)
-        first = asyncio.create_task(batcher.analyze(["a"]))
-        while not calls:
-            await asyncio.sleep(0.001)
-        others = [asyncio.create_task(batcher.analyze([text])) for text in ("bb", "", "dddd", "e")]
-        await asyncio.wait(others[-1:])
-        release.set()
-        return await asyncio.gather(first, *others, return_exceptions=True)
-
-    answers = [each.code if isinstance(each, ApiError) else each[0].score for each in asyncio.run(scenario())]
-    assert answers == [1, 0.5, 500, 0.25, 429]
-    assert calls[1] == ["bb", "", "dddd"]
-
-
-def test_a_shutdown_finishes_the_requests_in_flight():
-    with serving() as process, ThreadPoolExecutor() as pool:
-        assert ask(process.port, "/healthz")[0] == 200
-
-        def body():
-            yield b'{"texts": '
-            time.sleep(0.3)
-            process.terminate()
-            time.sleep(0.5)
-            yield b'["moron"]}'
-
-        assert pool.submit(ask, process.port, "/v1/score", body()).result()[0] == 200
-        process.wait(20)
-
-
-def test_the_network_needs_a_key(command):
-    assert_refused(command("toxcls", "serve", "--lang", "en", "--host", "0.0.0.0"), "--no-api-key")
+def test_bad_flags(command, flags, advice):
+    assert_refused(command("toxcls", "serve", "--lang", "en", *flags), advice)

@@ -12,7 +12,7 @@ from toxcls.cli.shared.program import flag_group
 from toxcls.compare.comparer import MARGIN
 from toxcls.compare.faithfulness import MEANING_MODEL
 from toxcls.corpus.task import uses_models
-from toxcls.loading import load
+from toxcls.loading import Loader
 from toxcls.scorer import Scorer
 
 _SWITCHES = "look_alikes", "etox_compatible", "gate"  # which other scorers need not know of
@@ -66,6 +66,11 @@ scorer_options = flag_group(
     click.option("--gate", is_flag=True, help="Ask a costly scorer only about what the compiled classifier doubts."),
     click.option("--gate-recall", type=float, help="The share of its flags that the gate keeps.  [default: 0.99]"),
     click.option("--threshold", type=float, help="A text is toxic from this score up.  [default: 0.5]"),
+    click.option(
+        "--calibration",
+        metavar="perspective|FILE",
+        help="Give scores on Perspective's scale, or on one that `toxcls calibrate` fitted.",
+    ),
     list_options,
     click.option("--label", multiple=True, help="Which of a classifier's labels is toxic. Repeatable."),
     click.option("--activation", type=click.Choice(["sigmoid", "softmax"]), help="If a classifier does not say."),
@@ -110,8 +115,12 @@ def keywords(flags: dict[str, Any]) -> dict[str, Any]:
 
 
 def load_scorer(flags: dict[str, Any], progress: bool = True) -> Scorer:
+    return loader_for(flags, progress).load()
+
+
+def loader_for(flags: dict[str, Any], progress: bool = True) -> Loader:
     given = keywords(flags)
-    return load(given.pop("scorer", "etox"), progress=progress and sys.stderr.isatty(), **given)
+    return Loader(given.pop("scorer", "etox"), progress=progress and sys.stderr.isatty(), **given)
 
 
 def quieten_libraries() -> None:

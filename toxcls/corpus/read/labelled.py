@@ -8,7 +8,7 @@ from toxcls.corpus.read.inputs import Input
 from toxcls.corpus.table import Column, Reading
 from toxcls.errors import InputError
 
-_LABEL_NAMES = "label", "toxic", "toxicity", "label_gold", "is_toxic", "class", "target"
+LABEL_NAMES = "label", "toxic", "toxicity", "label_gold", "is_toxic", "class", "target"
 _TOXIC = "toxic|offensive|offense|hate|hateful|abusive|abuse|insult|profanity|threat"
 _CLEAN = f"false|no|n|clean|neutral|normal|other|none|ok|(?:no|non|not)(?:{_TOXIC})?"
 
@@ -27,21 +27,21 @@ def read_labelled(
     toxic_labels: Sequence[str] = (),
     group_column: str | None = None,
 ) -> Labelled:
-    columns = [Column(column), Column(label_column, "--label-column", _LABEL_NAMES)]
+    columns = [Column(column), Column(label_column, "--label-column", LABEL_NAMES)]
     columns += [Column(group_column, "--group")] if group_column else []
     toxic = {label.strip().casefold() for label in toxic_labels}
     texts, labels = [], []
     groups: list[str] = []
     for item in Input(names, columns, reading):
         texts.append(item.texts[0])
-        labels.append(_label(item.texts[1], toxic, item.place))
+        labels.append(label_of(item.texts[1], toxic, item.place))
         groups += map(str.strip, item.texts[2:])
     if toxic and not any(labels):
         raise InputError(f"no row has the label {' or '.join(map(repr, toxic_labels))}")
     return Labelled(texts, labels, groups if group_column else None)
 
 
-def _label(value: str, toxic: set[str], place: str) -> float:
+def label_of(value: str, toxic: set[str], place: str) -> float:
     word = value.strip().casefold()
     if not word:
         raise InputError(f"{place}: the label is empty")

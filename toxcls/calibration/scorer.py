@@ -1,0 +1,98 @@
+"""A scorer whose every score has been through a calibration."""
+
+import warnings
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from toxcls.calibration import stored
+from toxcls.calibration.maps import UNCHANGED, Map
+from toxcls.calibration.stored import Calibration
+from toxcls.errors import InputError, as_list
+from toxcls.scorer import Abilities, Match, Result, Scorer
+from toxcls.steps.interface import Steps
+from toxcls.streams.guard import Judges
+from toxcls.text.labels import attribute_name
+from toxcls.text.languages import BUNDLED
+
+PERSPECTIVE = "perspective"
+SHIPPED = BUNDLED / "calibration"
+
+
+class Calibrated(Scorer):
+    def __init__(self, raw: Scorer, calibration: Calibration, threshold: float) -> None:
+        self.languages, self.threshold, self._calibration = raw.languages, threshold, calibration
+        self._map, self._raw_threshold = calibration.score, calibration.score.least_reaching(threshold)
+        self._raw = raw._at_threshold(self._raw_threshold or 1)  # noqa: SLF001
+
+    @cached_property
+    def abilities(self) -> Abilities:
+        raw = self._raw.abilities
+        if self._raw_threshold is None:  # its verdicts are no longer those of the raw scorer at any threshold
+            return Abilities(is_cheap=raw.is_cheap, scores_toxicity=raw.scores_toxicity)
+        return replace(raw, scores_utf8=False, bans_exactly=False, lowers_logits=False)
+
+    @property
+    def signature(self) -> str:
+        return f"calibrated({self._raw.signature}, map:{self._calibration.digest}|threshold:{self.threshold:g})"
+
+    def score(self, texts: Iterable[str]) -> NDArray[np.float32]:
+        return self._map.of_all(self._raw.score(texts))
+
+    def analyze(self, texts: Iterable[str]) -> list[Result]:
+        rows = as_list(texts)
+        return list(map(self._mapped, rows, self._raw.analyze(rows)))
+
+    def bind(self, tokenizer: Any, **options: Any) -> Steps:
+        return _MappedSteps(self._raw.bind(tokenizer, **options), self._map)
+
+    def _at_threshold(self, threshold: float) -> Scorer:
+        return Calibrated(self._raw, self._calibration, threshold)
+
+    def _judges(self) -> Judges:
+        return self._raw._judges() if self._raw_threshold else super()._judges()  # noqa: SLF001
+
+    def _mapped(self, text: str, raw: Result) -> Result:
+        score, maps = self._map(raw.score), self._calibration.labels
+        labels = {name: maps.get(attribute_name(name), UNCHANGED)(each) for name, each in raw.labels.items()}
+        matches = [replace(match, score=self._map(match.score)) for match in raw.matches]
+        toxic = score >= self.threshold
+        return Result(score, toxic, labels, matches or [Match(None, 0, len(text), score)] * toxic)
+
+
+class _MappedSteps:
+    def __init__(self, raw: Steps, mapped: Map) -> None:
+        self._raw, self._map = raw, mapped
+
+    def start(self, count: int, prompts: Sequence[ArrayLike] | None = None) -> NDArray[np.int64]:
+        return self._raw.start(count, prompts)
+
+    def score(self, states: ArrayLike, candidates: ArrayLike) -> NDArray[np.float32]:
+        return np.asarray(self._map.of_all(self._raw.score(states, candidates)) * (np.asarray(candidates) >= 0))
+
+    def advance(self, states: ArrayLike, tokens: ArrayLike) -> NDArray[np.int64]:
+        return self._raw.advance(states, tokens)
+
+
+def calibrated(scorer: Scorer, path: Path | None, counted: Sequence[str]) -> Scorer:
+    """With no `path`, to Perspective's scale. `counted` are the labels that make the scorer's score."""
+    signature, name = scorer.signature, scorer.signature.partition("|")[0]
+    known = [stored.read(each) for each in ([path] if path else sorted(SHIPPED.glob("*.json")))]
+    found = next((each for each in known if each.has_weights_of(signature)), None)
+    if found is None:
+        found = next((each for each in known if each.has_name_of(signature)), None)
+        fitted_for = " and ".join(each.scorer.partition("|")[0] for each in known)
+        if found is None:
+            raise InputError(f"{path or PERSPECTIVE} calibrates {fitted_for}, not {name}; `toxcls calibrate` fits one")
+        warnings.warn(f"{path or PERSPECTIVE} was fitted for another version of {name}, and may be off", stacklevel=2)
+    names = sorted(map(attribute_name, counted))
+    if (names or ["toxicity"]) != (found.counted or ["toxicity"]):
+        if len(names) != 1 or names[0] not in found.labels:
+            raise InputError(f"{path or PERSPECTIVE} has no map for a score of {' and '.join(names) or 'toxicity'}")
+        found = found._replace(score=found.labels[names[0]])
+    return Calibrated(scorer, found, scorer.threshold)

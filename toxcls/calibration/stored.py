@@ -1,0 +1,64 @@
+"""A calibration's file, which is JSON, and which scorers it suits."""
+
+import hashlib
+import json
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from toxcls.calibration.maps import Map
+from toxcls.errors import InputError, first_line
+
+FORMAT = 1
+_LARGEST_FILE = 16_000_000
+_KIND = re.compile(r"(?:^|[(,:] ?)(etox|compiled|detoxify|hf|ask|function)\b")
+_CONTENTS = re.compile(r"\|(?:hash|revision|attribute):([^|]+)")
+
+
+class Calibration(NamedTuple):
+    scorer: str  # the signature of the one that it was fitted for
+    counted: list[str]  # the labels that `--label` made its score
+    score: Map
+    labels: dict[str, Map]  # by `attribute_name`
+
+    def as_text(self) -> str:
+        labels = {name: each._asdict() for name, each in self.labels.items()}
+        return (
+            json.dumps({"format": FORMAT} | self._asdict() | {"score": self.score._asdict(), "labels": labels}) + "\n"
+        )
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(json.dumps([self.score, self.labels]).encode()).hexdigest()[:12]
+
+    def has_weights_of(self, signature: str) -> bool:
+        """Whatever its path, precision and threshold."""
+        named, own = _CONTENTS.findall(signature), _CONTENTS.findall(self.scorer)
+        return named == own and (bool(own) or self.has_name_of(signature))
+
+    def has_name_of(self, signature: str) -> bool:
+        has_same_parts = _KIND.findall(signature) == _KIND.findall(self.scorer)
+        return has_same_parts and signature.partition("|")[0] == self.scorer.partition("|")[0]
+
+
+def read(path: Path) -> Calibration:
+    try:
+        with path.open("rb") as file:
+            data = json.loads(file.read(_LARGEST_FILE))
+        if data["format"] <= FORMAT:
+            labels = {name: _map(each) for name, each in data["labels"].items()}
+            return Calibration(str(data["scorer"]), list(map(str, data["counted"])), _map(data["score"]), labels)
+    except OSError as error:
+        advice = "give `perspective`, or a file that `toxcls calibrate` made"
+        raise InputError(f"cannot read the calibration {path}: {error.strerror}; {advice}") from None
+    except (ValueError, KeyError, TypeError, AttributeError, IndexError, RecursionError) as error:
+        cause = f"it has no {error}" if isinstance(error, KeyError) else first_line(error)
+        raise InputError(f"{path} is not a whole calibration: {cause}") from None
+    raise InputError(f"{path} was made by a newer toxcls; upgrade to use it")
+
+
+def _map(points: dict[str, list[float]]) -> Map:
+    found = Map(list(map(float, points["ours"])), list(map(float, points["theirs"])))
+    if not found.is_sound():
+        raise ValueError("a map must rise, within 0 to 1")
+    return found

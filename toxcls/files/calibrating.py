@@ -1,0 +1,78 @@
+"""Fits a calibration to a file of texts with old scores, or with labels."""
+
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from toxcls.calibration.maps import UNCHANGED, Map, fit_map
+from toxcls.calibration.stored import Calibration
+from toxcls.corpus.pipeline import as_names, side_inputs
+from toxcls.corpus.read.inputs import expanded
+from toxcls.corpus.read.scored import ScoredTexts
+from toxcls.corpus.table import Column, Location, Reading
+from toxcls.corpus.write.atomic import replacing
+from toxcls.corpus.write.output import refuse_to_overwrite
+from toxcls.errors import InputError
+from toxcls.loading import Loader
+from toxcls.scorer import TOXICITY, Result
+from toxcls.text.labels import attribute_name
+
+_LEAST_ROWS, _ENOUGH_ROWS = 10, 500
+
+
+def calibrate(
+    files: Location | Iterable[Location],
+    *,
+    output: Location,
+    column: str | None = None,
+    score_column: Mapping[str, str] | None = None,
+    label_column: str | None = None,
+    toxic_label: Sequence[str] = (),
+    scorer: str | Sequence[str] = "etox",
+    **options: Any,
+) -> dict[str, int]:
+    """Gives the number of rows behind each map. `score_column` names the column of a label's old scores."""
+    if options.get("calibration") or options.get("gate") or options.get("gate_recall"):
+        raise InputError("a calibration is fitted to a scorer's own scores; leave out --calibration and --gate")
+    names, reading, path = as_names(files), Reading.taken_from(options), Path(output).expanduser()
+    refuse_to_overwrite(path, [*expanded(names), *side_inputs(options)])
+    loader = Loader(scorer, **options)
+    counted = sorted(map(attribute_name, loader.counted))
+    own = counted[0] if len(counted) == 1 else TOXICITY  # whose old scores the scorer's score is to match
+    given = {attribute_name(label): Column(name, "--score-column") for label, name in (score_column or {}).items()}
+    source = ScoredTexts(
+        names, reading, column, given | ({own: Column(label_column, "--label-column")} if label_column else {})
+    )
+    with replacing(path) as draft:
+        loaded = loader.load()
+        labels = {attribute_name(label): label for label in loaded.analyze(["a"])[0].labels}
+        known = dict.fromkeys([own, *labels])
+        if unknown := given.keys() - known.keys():
+            raise InputError(f"the scorer has no label {min(unknown)!r}; it has {', '.join(known)}")
+        texts, old = source.read(known, own, toxic_label)
+        old = {name: scores for name in known if _can_be_fitted(scores := old.get(name, {}))}
+        if not old:
+            raise InputError(
+                f"no column has {_LEAST_ROWS} old scores or labels, not all alike, for any of {', '.join(known)}; "
+                "give --score-column LABEL=NAME or --label-column"
+            )
+        if lacking := [name for name in known if name not in old]:
+            warnings.warn(f"no old scores to fit for {', '.join(lacking)}; each keeps its own scale", stacklevel=2)
+        if (fewest := min(map(len, old.values()))) < _ENOUGH_ROWS:
+            warnings.warn(f"a map of only {fewest} rows is rough; {_ENOUGH_ROWS} or more are better", stacklevel=2)
+        results = loaded.analyze(texts)
+        maps = {name: _fitted(results, labels[name], scores) for name, scores in old.items() if name in labels}
+        score = _fitted(results, None, old[own]) if own in old else UNCHANGED
+        draft.write_text(Calibration(loaded.signature, counted, score, maps).as_text(), "utf-8")
+    return {name: len(scores) for name, scores in old.items()}
+
+
+def _can_be_fitted(old: dict[int, float]) -> bool:
+    return len(old) >= _LEAST_ROWS and len(set(old.values())) > 1
+
+
+def _fitted(results: list[Result], label: str | None, old: dict[int, float]) -> Map:
+    """With no `label`, of the score itself."""
+    ours = [results[row].labels.get(label, 0) if label else results[row].score for row in old]
+    return fit_map(ours, list(old.values()))

@@ -1,0 +1,1 @@
+"""`toxcls serve --upstream`: guards the replies of an OpenAI-style chat server."""

@@ -1,0 +1,78 @@
+"""The chat server behind the proxy, and which headers cross in each direction."""
+
+import hmac
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager
+
+import aiohttp
+from yarl import URL
+
+from toxcls.errors import InputError
+from toxcls.server.errors import ApiError
+
+_TIMEOUT = aiohttp.ClientTimeout(sock_connect=10, sock_read=600)
+_ASKED_WITH = b"authorization", b"api-key", b"user-agent", b"x-request-id", b"x-title", b"http-referer"
+# These describe one connection or one encoding of the body, or belong to the upstream's own address.
+_NOT_ANSWERED_WITH = {
+    *(b"connection", b"keep-alive", b"transfer-encoding", b"trailer", b"upgrade", b"proxy-authenticate"),
+    *(b"content-length", b"content-encoding", b"etag", b"date", b"server", b"set-cookie", b"alt-svc"),
+}
+
+Headers = list[tuple[bytes, bytes]]
+
+
+class Upstream:
+    """No message names its address, which may hold a key."""
+
+    def __init__(self, base_url: str, key: str | None, own_key: str | None) -> None:
+        try:
+            url = URL(base_url.strip())
+        except ValueError:
+            url = URL()
+        if url.scheme not in ("http", "https") or not url.host:
+            raise InputError("--upstream must be a whole URL, such as http://127.0.0.1:8080/v1")
+        if key and (url.user or url.password):
+            raise InputError("give the upstream's key either in its URL or as --upstream-key, not both")
+        self._base = url.path.rstrip("/").removesuffix("/chat/completions") or "/v1"
+        self._url, self._key, self._own_key = url, key and key.strip(), own_key and own_key.encode()
+
+    @asynccontextmanager
+    async def connected(self) -> AsyncIterator[None]:
+        # One client's cookies must not go out with another's request.
+        jar, connector = aiohttp.DummyCookieJar(), aiohttp.TCPConnector(limit=0, keepalive_timeout=2)
+        async with aiohttp.ClientSession(connector=connector, cookie_jar=jar, timeout=_TIMEOUT) as self._session:
+            yield
+
+    @asynccontextmanager
+    async def ask(self, route: str, headers: Headers, body: bytes | None) -> AsyncIterator[aiohttp.ClientResponse]:
+        """Leaving before the reply's end closes its connection, which is how a chat server is told to stop."""
+        url = self._url.with_path(f"{self._base}/{route}").with_query(self._url.query)
+        options = {"headers": self._own_headers(headers), "data": body, "allow_redirects": False}
+        try:
+            async with self._session.request("GET" if body is None else "POST", url, **options) as reply:  # type: ignore[arg-type]
+                if 300 <= reply.status < 400:  # a client that followed it would be unguarded
+                    raise ApiError(502, f"The upstream answered with a redirect ({reply.status}).")
+                yield reply
+        except TimeoutError:
+            raise ApiError(504, "The upstream did not answer in time.") from None
+        except aiohttp.ClientError as error:
+            raise ApiError(502, f"The connection to the upstream failed with {type(error).__name__}.") from None
+
+    def _own_headers(self, given: Headers) -> dict[str, str]:
+        kept = {
+            name.decode(): value.decode("latin-1")
+            for name, value in given
+            if (name in _ASKED_WITH or name.startswith(b"openai-")) and not self._holds_own_key(value)
+        }
+        if self._key or self._url.user or self._url.password:
+            kept.pop("authorization", None)
+        signed = {"authorization": f"Bearer {self._key}"} if self._key else {}
+        return kept | signed | {"content-type": "application/json", "accept-encoding": "identity"}
+
+    def _holds_own_key(self, value: bytes) -> bool:
+        key = self._own_key
+        return bool(key and any(hmac.compare_digest(each, key) for each in (value, value.partition(b" ")[2])))
+
+
+def passed_on(headers: Iterable[tuple[bytes, bytes]]) -> Headers:
+    return [(name.lower(), value) for name, value in headers if name.lower() not in _NOT_ANSWERED_WITH]

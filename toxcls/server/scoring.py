@@ -1,0 +1,37 @@
+"""`/v1/score`."""
+
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from toxcls.scorer import match_rows, toxic_spans
+from toxcls.server.batching import MAX_TEXTS, Batcher
+from toxcls.server.scorers import Scorers
+from toxcls.text.masking import masked
+
+
+class ScoreRequest(BaseModel):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"texts": ["What a moron.", "Hello."], "censor": True}]})
+
+    texts: list[str] = Field(max_length=MAX_TEXTS, fail_fast=True)
+    lang: str | None = Field(None, max_length=100)
+    threshold: float | None = None
+    censor: bool | None = None
+
+
+class Scoring:
+    def __init__(self, scorers: Scorers, batcher: Batcher) -> None:
+        self._scorers, self._batcher = scorers, batcher
+
+    async def score(self, request: ScoreRequest) -> dict[str, Any]:
+        """Gives {"results": [{score, toxic, labels, matches}], "signature"}, with one result for each text."""
+        scorer = await self._scorers.chosen(request.lang or None, request.threshold)
+        results = await self._batcher.analyze(scorer, request.texts)
+        rows = [
+            {"score": each.score, "toxic": each.toxic, "labels": each.labels, "matches": match_rows(each.matches)}
+            for each in results
+        ]
+        if request.censor:
+            for row, text, result in zip(rows, request.texts, results, strict=True):
+                row["censored"] = masked(text, toxic_spans(result, scorer.threshold))
+        return {"results": rows, "signature": scorer.signature}
