@@ -72,6 +72,7 @@ class Prompt:
         self.ways_on: dict[str, set[int]] = defaultdict(set)
         """For each beginning of an innocent word that begins like a listed one, the tokens that go on with it."""
         self._whole_words: set[str] = set()
+        self._may_need: dict[int, bool] = {}
         for word in innocent:
             if bare(word).startswith(tuple(risky)):
                 self._add_ways_through(word, risky)
@@ -84,6 +85,13 @@ class Prompt:
         """Whether an innocent word begins so, and the words `before` do not lead to a listed one in the prompt."""
         is_known = beginning in self.ways_on or beginning in self._whole_words
         return is_known and not (before and before[-1].bare in self._cues)
+
+    def may_need(self, token: int) -> bool:
+        """A quick test that rules out most tokens: whether this one can end a beginning that `needs` knows."""
+        if token not in self._may_need:
+            ends = tuple(word.bare for word in segmented(self._letters([token]))[-1:])
+            self._may_need[token] = any(each.endswith(ends) for each in (*self.ways_on, *self._whole_words))
+        return self._may_need[token]
 
     def openings(self, written: bytes) -> dict[int, str]:
         """The tokens that would now begin the last word of one of its listed phrases, each with that phrase."""

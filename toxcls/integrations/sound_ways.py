@@ -61,8 +61,10 @@ class SoundWays:
         found, bits = np.unpackbits(packed[rows, places, None], axis=1, bitorder="little").nonzero()
         rows, tokens = rows[found], places[found] * 8 + bits
         is_in_a_word = np.array([course.written[-1:].isalpha() for course in self._courses])
-        has_ways_on = np.array([bool(course.prompt.ways_on) for course in self._courses])
-        doubtful = has_ways_on[rows] | (is_in_a_word[rows] & word_parts(self._pieces, scores.shape[1])[tokens])
+        doubtful = is_in_a_word[rows] & word_parts(self._pieces, scores.shape[1])[tokens]
+        for at, course in enumerate(self._courses):
+            if course.prompt.ways_on:
+                doubtful[rows == at] |= np.fromiter(map(course.prompt.may_need, tokens[rows == at].tolist()), bool)
         spared = [at for at in np.flatnonzero(doubtful) if self._may_be_longer(self._courses[rows[at]], tokens[at])]
         rows, tokens = np.delete(rows, spared), np.delete(tokens, spared)
         scores[torch.from_numpy(rows), torch.from_numpy(tokens)] = -math.inf
