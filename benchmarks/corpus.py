@@ -10,8 +10,10 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import ExitStack
 from pathlib import Path
 
+import numpy as np
 from common import LISTS, entries, news, print_table, processor
 
 # Two empty routes behind the same gate, ahead of ours: FastAPI's usual kind, and a bare one that sends no body.
@@ -54,24 +56,35 @@ def filtering(folder):
 
 
 def serving(folder):
-    command = [sys.executable, "-c", SERVER, "serve", "--port", "0", "--lang", "fr", "--lists", LISTS]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
-        url, sentence = re.search(r"http://\S+", server.stderr.readline())[0], "Le conseil publiera son rapport demain."
-        bodies = {
-            "/empty": {"texts": [sentence]},
-            "/bare": {"texts": [sentence]},
-            "/v1/score": {"texts": [sentence]},
-            "/v1alpha1/comments:analyze": {"comment": {"text": sentence}, "requestedAttributes": {"TOXICITY": {}}},
-        }
-        rates = []
+    sentence = "The council will publish its report on the new bridge tomorrow."
+    bodies = {
+        "/empty": {"texts": [sentence]},
+        "/bare": {"texts": [sentence]},
+        "/v1/score": {"texts": [sentence]},
+        "/v1/moderations": {"input": sentence},
+        "/v1alpha1/comments:analyze": {"comment": {"text": sentence}, "requestedAttributes": {"TOXICITY": {}}},
+    }
+    scorers = ["--lists", LISTS], ["--scorer", "compiled"], ["--scorer", "compiled", "--calibration", "perspective"]
+    with ExitStack() as stack:
+        command = [sys.executable, "-c", SERVER, "serve", "--port", "0", "--lang", "en"]
+        servers = [
+            stack.enter_context(subprocess.Popen([*command, *each], stderr=subprocess.PIPE, text=True))
+            for each in scorers
+        ]
+        for server in servers:
+            stack.callback(server.terminate)
+        urls = [re.search(r"http://\S+", server.stderr.readline())[0] for server in servers]
         for route, body in bodies.items():
             (script := folder / "post.lua").write_text(f"wrk.method = 'POST'\nwrk.body = '{json.dumps(body)}'\n")
-            report = subprocess.check_output(["wrk", "-t1", "-c64", "-d30", "-s", script, url + route], text=True)
-            rates.append(float(re.search(r"Requests/sec: +(\S+)", report)[1]))
-            memory = int(re.search(r"VmRSS:\s+(\d+)", Path(f"/proc/{server.pid}/status").read_text())[1]) >> 10
-            errors = re.findall(r"Socket errors.*|Non-2xx.*", report)
-            yield [route, f"{rates[-1]:.0f}", f"{rates[-1] / rates[0]:.0%}", errors or "none", memory]
-        server.terminate()
+            rates = np.max([[rate_of(url + route, script) for url in urls] for _ in range(2)], axis=0)
+            memory = int(re.search(r"VmRSS:\s+(\d+)", Path(f"/proc/{servers[0].pid}/status").read_text())[1]) >> 10
+            yield [route, f"{rates[0]:.0f}", *(f"{rate / rates[0]:.2f}" for rate in rates[1:]), memory]
+
+
+def rate_of(url, script):
+    report = subprocess.check_output(["wrk", "-t1", "-c64", "-d5", "-s", script, url], text=True)
+    assert not re.search(r"Socket errors|Non-2xx", report), report
+    return float(re.search(r"Requests/sec: +(\S+)", report)[1])
 
 
 if __name__ == "__main__":
@@ -81,4 +94,7 @@ if __name__ == "__main__":
             heading = ["MB", "toxcls MB/s", "rg MB/s", "Ratio", "Peak MB", "Lines kept ÷ rg's"]
             print_table(heading, filtering(Path(scratch)))
         if "serve" in sys.argv or not sys.argv[1:]:
-            print_table(["Route", "Requests a second", "÷ empty", "Errors", "MB after"], serving(Path(scratch)))
+            print_table(
+                ["Route", "Word list, a second", "Compiled ÷ that", "Calibrated ÷ that", "MB after"],
+                serving(Path(scratch)),
+            )

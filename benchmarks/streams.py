@@ -1,9 +1,10 @@
-"""What a stream holds back and costs, what the proxy adds to a chunk, and how long a short comment waits.
+"""What a stream holds back, what the proxy adds to a chunk, how long a short comment waits, and what is refused.
 
-python benchmarks/streams.py [held] [proxy] [fair]
+python benchmarks/streams.py [held] [proxy] [fair] [languages]
 """
 
 import asyncio
+import csv
 import json
 import multiprocessing
 import re
@@ -15,9 +16,10 @@ from pathlib import Path
 
 import numpy as np
 import uvloop
-from common import LISTS, news, print_table, processor
+from common import DATA, LISTS, news, print_table, processor
 
 import toxcls
+from toxcls.text.detection import Detector
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "support"))
 from servers import ask, serving
@@ -127,12 +129,29 @@ def fair():
             yield [precision, *(f"{each:.2f}" for each in figures)]
 
 
+def languages():
+    """The share that an English scorer refuses. Wikipedia's comments and these languages set none of the odds."""
+    detect = Detector().language_of
+    with (DATA / "labelled" / "wikipedia-talk.csv").open(encoding="utf-8") as file:
+        texts = {"Wikipedia comments": [row["text"] for row in csv.DictReader(file)]}
+    for name, own in (texts | {code: news(code) for code in ("eng_Latn", "ron_Latn", "ibo_Latn", "hin_Deva")}).items():
+        shortened = [" ".join(text.split()[:5]) for text in own]
+        yield [
+            name,
+            *(
+                f"{np.mean([detect(text, ['eng_Latn']) != 'eng_Latn' for text in each]):.2%}"
+                for each in (own, shortened)
+            ),
+        ]
+
+
 if __name__ == "__main__":
     print(processor(), "\n")
     tables = {
         held: ["Scorer", "Language", "Options", "Held, by characters", "Held, by tokens", "µs a token"],
         proxy: ["Scorer", "Direct, median ms", "99th", "Guarded, median", "99th", "Added, median", "99th"],
         fair: ["Precision", "20 KB, s", "Behind it, median", "Longest", "Behind 1.9 MB", "CPU s after it left"],
+        languages: ["Texts", "Refused", "Refused by their first five words"],
     }
     for rows, header in tables.items():
         if rows.__name__ in sys.argv or not sys.argv[1:]:

@@ -31,6 +31,12 @@ def check_threshold(threshold: float) -> float:
     return float(threshold)
 
 
+def check_vocab_size(size: int) -> int:
+    if size < 1:
+        raise InputError(f"vocab_size must be at least 1, not {size}")
+    return size
+
+
 def first_line(error: BaseException) -> str:
     return next(iter(str(error).strip().splitlines()), type(error).__name__)
 

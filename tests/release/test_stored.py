@@ -88,3 +88,9 @@ def test_a_pickled_scorer(name, scores, labels):
 def test_a_compiled_classifier():
     scores = toxcls.load("compiled:compiled.toxcls").score(["big frak", "Fraktur, дур é.", "笨 7"])
     assert scores.tolist() == pytest.approx([0.0066, 0.2085, 0.01377], abs=1e-5)
+
+
+def test_a_calibration():
+    scorer = toxcls.load("etox", words=[("frak", 0.2, "threat"), ("smeg", 0.1)], calibration="calibration.json")
+    assert scorer.score(["hello", "smeg", "frak"]).tolist() == pytest.approx([0.05, 0.6, 0.9])
+    assert scorer.analyze(["frak"])[0].labels["threat"] == pytest.approx(0.8)

@@ -13,12 +13,12 @@ from toxcls import _native
 from toxcls.compiled import stored
 from toxcls.compiled.matches import matches_in
 from toxcls.compiled.watcher import CompiledWatcher
-from toxcls.errors import InputError, as_list, check_threshold, first_line
+from toxcls.errors import InputError, as_list, check_threshold, check_vocab_size, first_line
 from toxcls.scorer import Abilities, Result, Scorer
 from toxcls.steps.interface import Steps
 from toxcls.steps.pieces import Pieces, pieces_of
 from toxcls.streams.guard import Judges
-from toxcls.text.columns import is_column, utf8_chunks
+from toxcls.text.columns import is_column, score_column
 from toxcls.text.labels import chosen_labels
 from toxcls.text.languages import BUNDLED, check_languages
 from toxcls.text.scripts import warn_of_foreign_text
@@ -65,7 +65,7 @@ class CompiledScorer(Scorer):
 
     def score(self, texts: Iterable[str]) -> NDArray[np.float32]:
         if is_column(texts):
-            return np.concatenate([np.empty(0, np.float32), *(self.score_utf8(*each) for each in utf8_chunks(texts))])
+            return score_column(texts, self.score_utf8)
         return self._chances(as_list(texts), 0)[:, 0]
 
     def score_utf8(self, data: object, edges: NDArray[np.int64]) -> NDArray[np.float32]:
@@ -87,9 +87,7 @@ class CompiledScorer(Scorer):
         self, tokenizer: Any, *, vocab_size: int | None = None, eos_token_ids: Iterable[int] | None = None
     ) -> Steps:
         pieces = pieces_of(tokenizer)
-        size = len(pieces.texts) if vocab_size is None else vocab_size
-        if size < 1:
-            raise InputError(f"vocab_size must be at least 1, not {size}")
+        size = check_vocab_size(len(pieces.texts) if vocab_size is None else vocab_size)
         if pieces not in self._token_texts:
             self._token_texts[pieces] = _native.TokenTexts(pieces.texts, self._table)
         return _native.Hypotheses(self._classifier, self._token_texts[pieces], size, self.threshold)

@@ -62,6 +62,8 @@ def calibrate(
         if (fewest := min(map(len, old.values()))) < _ENOUGH_ROWS:
             warnings.warn(f"a map of only {fewest} rows is rough; {_ENOUGH_ROWS} or more are better", stacklevel=2)
         results = loaded.analyze(texts)
+        if all(result.labels == results[0].labels for result in results):
+            raise InputError("the scorer gives every text the same score, so there is nothing to fit; check --column")
         maps = {name: _fitted(results, labels[name], scores) for name, scores in old.items() if name in labels}
         score = _fitted(results, None, old[own]) if own in old else UNCHANGED
         draft.write_text(Calibration(loaded.signature, counted, score, maps).as_text(), "utf-8")

@@ -1,7 +1,6 @@
 """Perspective's `comments:analyze` and `comments:suggestscore`, answered by our scorer."""
 
 from collections.abc import Collection
-from functools import lru_cache
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
@@ -61,13 +60,11 @@ class SuggestRequest(_Message):
 class Perspective:
     def __init__(self, scorers: Scorers, batcher: Batcher) -> None:
         self._scorers, self._batcher, self._detector = scorers, batcher, Detector()
-        self._labels_of = lru_cache(1)(_labels_of)
-        self._labels_of(scorers.usual)  # a model's first call is slow
 
     async def analyze(self, request: AnalyzeRequest) -> dict[str, Any]:
         """Answers as Perspective does. It refuses a language, stated or detected, that the scorer cannot read."""
         scorer, text, stated = self._scorers.usual, _checked_text(request.comment), _stated(request.languages)
-        detected, labels = self._detected(text, stated, scorer), self._labels_of(scorer)
+        detected, labels = self._detected(text, stated, scorer), _labels_of(scorer, self._scorers.labels)
         codes = {name: find_language(name) for name in stated} or {short_code(detected): detected}
         foreign = [name for name, code in codes.items() if not code or code not in (scorer.languages or [code])]
         attributes = _attributes(request, labels, foreign)
@@ -103,10 +100,10 @@ class Perspective:
         return self._detector.language_of(text, expected)
 
 
-def _labels_of(scorer: Scorer) -> dict[str, str | None]:
+def _labels_of(scorer: Scorer, labels: list[str]) -> dict[str, str | None]:
     """The label behind each attribute. None is the scorer's own score."""
     own: dict[str, str | None] = {"TOXICITY": None} if scorer.abilities.scores_toxicity else {}
-    return own | {attribute_name(label).upper(): label for label in scorer.analyze(["a"])[0].labels}
+    return own | {attribute_name(label).upper(): label for label in labels}
 
 
 def _stated(languages: list[str] | str | None) -> list[str]:

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable
-from functools import lru_cache
 
 from toxcls.combining import at_threshold
 from toxcls.errors import InputError
@@ -11,27 +10,33 @@ from toxcls.server.errors import ApiError
 from toxcls.text.languages import describe_language, resolve_language
 from toxcls.wordlist.sources import MissingListError
 
-_KEPT_THRESHOLDS = 64  # requests with the same one share a batch
-
 
 class Scorers:
     def __init__(self, load: Callable[[str | None], Scorer]) -> None:
         """`load` takes a language, or None for those that the operator named."""
         self._load = load
+        self._last: tuple[Scorer, Scorer] | None = None
         self.reload()
 
     def reload(self) -> None:
         """From any thread. If it fails nothing changes, and a request keeps the scorer that it began with."""
-        self.usual = self._load(None)
+        usual = self._load(None)
+        self.labels = list(usual.analyze(["a"])[0].labels)  # and a model's first call, which is slow, is over
+        self.usual = usual
         self._by_language: dict[str, Scorer] = {}
-        self._at_threshold = lru_cache(_KEPT_THRESHOLDS)(at_threshold)
 
     async def chosen(self, lang: str | None, threshold: float | None) -> Scorer:
         try:
             scorer = self.usual if lang is None else await self._for(resolve_language(lang))
-            return scorer if threshold is None else self._at_threshold(scorer, threshold)
+            return scorer if threshold is None else self._at(scorer, threshold)
         except InputError as error:
             raise ApiError(400, str(error)) from None
+
+    def _at(self, scorer: Scorer, threshold: float) -> Scorer:
+        """The last one is kept, so that the requests of a client which always names it share their batches."""
+        if self._last is None or self._last[0] is not scorer or self._last[1].threshold != threshold:
+            self._last = scorer, at_threshold(scorer, threshold)
+        return self._last[1]
 
     async def _for(self, code: str) -> Scorer:
         loaded = self._by_language

@@ -1,6 +1,6 @@
 """Reads an Arrow, pandas or Polars string column in place."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,12 @@ def is_column(texts: object) -> bool:
         getattr(getattr(texts, "dtype", None), "name", None) == "object"
     )
     return not in_pandas_objects and (hasattr(texts, "__arrow_c_stream__") or hasattr(texts, "__arrow_c_array__"))
+
+
+def score_column(
+    column: Any, score_utf8: Callable[[Any, NDArray[np.int64]], NDArray[np.float32]]
+) -> NDArray[np.float32]:
+    return np.concatenate([np.empty(0, np.float32), *(score_utf8(*each) for each in utf8_chunks(column))])
 
 
 def utf8_chunks(column: Any) -> Iterator[tuple[Any, NDArray[np.int64]]]:

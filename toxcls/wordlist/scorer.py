@@ -11,12 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from toxcls import _native
-from toxcls.errors import InputError, as_list, check_threshold
+from toxcls.errors import as_list, check_threshold, check_vocab_size
 from toxcls.scorer import TOXICITY, Abilities, Match, Result, Scorer
 from toxcls.steps.interface import BanningSteps
 from toxcls.steps.pieces import Pieces, pieces_of
 from toxcls.streams.guard import Judges
-from toxcls.text.columns import is_column, utf8_chunks
+from toxcls.text.columns import is_column, score_column
 from toxcls.text.threads import check_threads, in_parts
 from toxcls.text.words import Span, segmented
 from toxcls.version import __version__
@@ -100,7 +100,7 @@ class WordListScorer(Scorer):
 
     def score(self, texts: Iterable[str]) -> NDArray[np.float32]:
         if is_column(texts):
-            return np.concatenate([np.empty(0, np.float32), *(self.score_utf8(*each) for each in utf8_chunks(texts))])
+            return score_column(texts, self.score_utf8)
         rows = as_list(texts)
         scores = np.empty(len(rows), np.float32)
         self._in_parts(len(rows), lambda begin, end: self._matcher.score(rows, begin, scores[begin:end]))
@@ -125,9 +125,7 @@ class WordListScorer(Scorer):
         self, tokenizer: Any, *, vocab_size: int | None = None, eos_token_ids: Iterable[int] | None = None
     ) -> BanningSteps:
         pieces = pieces_of(tokenizer)
-        size = len(pieces.texts) if vocab_size is None else vocab_size
-        if size < 1:
-            raise InputError(f"vocab_size must be at least 1, not {size}")
+        size = check_vocab_size(len(pieces.texts) if vocab_size is None else vocab_size)
         end_ids = pieces.end_ids if eos_token_ids is None else tuple(np.atleast_1d(eos_token_ids).tolist())  # type: ignore[call-overload]
         bound = self._bound.setdefault(pieces, {})
         steps = bound.get(key := (size, end_ids, self.threshold))

@@ -75,11 +75,17 @@ def _names_in(path: str) -> list[str]:
 
 
 def _scores(cells: _Cells, toxic: set[str]) -> dict[int, float]:
+    words = {row: (str(value).strip().casefold(), place) for row, (value, place) in cells.items()}
+    known = {row: cell for row, cell in words.items() if cell[0] not in _MISSING or (toxic and cell[0] == "none")}
+    are_numbers = not toxic and 2 * sum(word[-1].isdigit() or word[-1] == "%" for word, _ in known.values()) > len(
+        known
+    )
     scores = {}
-    for row, (value, place) in cells.items():
-        word = str(value).strip().casefold()
-        if not toxic and re.fullmatch(r"-[\d.,]+|[\d.,]+ ?%|0*(?:[2-9]|[1-9]\d+)(?:[.,]\d*)?|1[.,]0*[1-9]\d*", word):
-            raise InputError(f"{place}: a score must be a number from 0 to 1, not {word[:40]!r}")
-        if word not in _MISSING or (word == "none" and toxic):
+    for row, (word, place) in known.items():
+        try:
             scores[row] = label_of(word, toxic, place)
+        except InputError:
+            if are_numbers:
+                raise InputError(f"{place}: a score must be a number from 0 to 1, not {word[:40]!r}") from None
+            raise
     return scores
