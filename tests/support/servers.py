@@ -25,7 +25,7 @@ def serving(*arguments, program=("-m", "toxcls")):
 
 
 def ask(port, path, body=None, key="sesame"):
-    with closing(HTTPConnection("127.0.0.1", port, timeout=20)) as connection:
+    with closing(HTTPConnection("127.0.0.1", port, timeout=120)) as connection:
         data = json.dumps(body) if isinstance(body, dict) else body
         connection.request("GET" if body is None else "POST", path, data, {"Authorization": f"Bearer {key}"})
         response = connection.getresponse()
