@@ -201,6 +201,10 @@ class Cascade(_Combination):
             results[at] = result
         return results
 
+    def _judges(self) -> Judges:
+        watchers = [watcher for each in self.final_lists for watcher in each._judges().watchers]  # noqa: SLF001
+        return Judges(watchers, asks_about_sentences=True)
+
     def _is_unsure(self, text: str, score: float) -> bool:
         return self.band[0] <= score <= self.band[1]
 

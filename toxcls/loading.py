@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from toxcls import combining
-from toxcls.calibration.scorer import PERSPECTIVE, calibrated
+from toxcls.calibration.scorer import PERSPECTIVE, PERSPECTIVE_THRESHOLD, calibrated
 from toxcls.corpus.task import uses_models
 from toxcls.errors import InputError, check_threshold
 from toxcls.scorer import Scorer
@@ -49,6 +49,8 @@ class Loader:
         self._cascade, self._recall = options.pop("cascade", None), options.pop("gate_recall", None)
         self._is_gated = options.pop("gate", False) or self._recall is not None
         self._calibration, self._options = options.pop("calibration", None), options
+        if self._calibration == PERSPECTIVE:
+            options.setdefault("threshold", PERSPECTIVE_THRESHOLD)
         self._models: dict[str, Scorer] = {}
         self.names = names = [name] if isinstance(name, str) else list(name)
         if self._is_gated:

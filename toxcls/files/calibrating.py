@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from toxcls.calibration.maps import UNCHANGED, Map, fit_map
+from toxcls.calibration.maps import UNCHANGED, fit_map
 from toxcls.calibration.stored import Calibration
 from toxcls.corpus.pipeline import as_names, side_inputs
 from toxcls.corpus.read.inputs import expanded
@@ -19,6 +19,7 @@ from toxcls.scorer import TOXICITY, Result
 from toxcls.text.labels import attribute_name
 
 _LEAST_ROWS, _ENOUGH_ROWS = 10, 500
+_WEAK_CORRELATION = 0.2
 
 
 def calibrate(
@@ -64,8 +65,11 @@ def calibrate(
         results = loaded.analyze(texts)
         if all(result.labels == results[0].labels for result in results):
             raise InputError("the scorer gives every text the same score, so there is nothing to fit; check --column")
-        maps = {name: _fitted(results, labels[name], scores) for name, scores in old.items() if name in labels}
-        score = _fitted(results, None, old[own]) if own in old else UNCHANGED
+        ours = {name: _scores(results, labels.get(name), rows) for name, rows in old.items()}
+        theirs = {name: list(scores.values()) for name, scores in old.items()}
+        _check_agreement({name: _agreement(ours[name], theirs[name]) for name in old})
+        maps = {name: fit_map(ours[name], theirs[name]) for name in old if name in labels}
+        score = fit_map(_scores(results, None, old[own]), theirs[own]) if own in old else UNCHANGED
         draft.write_text(Calibration(loaded.signature, counted, score, maps).as_text(), "utf-8")
     return {name: len(scores) for name, scores in old.items()}
 
@@ -74,7 +78,21 @@ def _can_be_fitted(old: dict[int, float]) -> bool:
     return len(old) >= _LEAST_ROWS and len(set(old.values())) > 1
 
 
-def _fitted(results: list[Result], label: str | None, old: dict[int, float]) -> Map:
-    """With no `label`, of the score itself."""
-    ours = [results[row].labels.get(label, 0) if label else results[row].score for row in old]
-    return fit_map(ours, list(old.values()))
+def _scores(results: list[Result], label: str | None, rows: Iterable[int]) -> list[float]:
+    """With no `label`, the score itself."""
+    return [results[row].labels.get(label, 0) if label else results[row].score for row in rows]
+
+
+def _agreement(ours: list[float], theirs: list[float]) -> float:
+    from scipy.stats import spearmanr
+
+    return float(spearmanr(ours, theirs).statistic) if len(set(ours)) > 1 else 0.0
+
+
+def _check_agreement(correlations: dict[str, float]) -> None:
+    """A map can be fitted to any numbers, even to those of the wrong rows."""
+    weak = ", ".join(f"{name} {each:.2f}" for name, each in correlations.items() if each < _WEAK_CORRELATION)
+    if max(correlations.values()) <= 0:
+        raise InputError(f"the old scores do not rise with the scorer's (rank correlation: {weak}); check the columns")
+    if weak:
+        warnings.warn(f"the scorer hardly follows the old scores (rank correlation: {weak})", stacklevel=3)

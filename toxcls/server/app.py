@@ -21,6 +21,7 @@ from toxcls.server.proxy.route import ChatRequest, ChatRoute, ModelsRoute
 from toxcls.server.proxy.upstream import Upstream
 from toxcls.server.scorers import Scorers
 from toxcls.server.scoring import ScoreRequest, Scoring
+from toxcls.text.detection import Detector
 from toxcls.version import __version__
 
 _DISCOVERY, _CHAT = "/$discovery/rest", "/v1/chat/completions"
@@ -40,9 +41,10 @@ def create_app(
         lambda: batcher.queued
     )
 
-    comments = perspective.Perspective(scorers, batcher)
+    detector = Detector()
+    comments = perspective.Perspective(scorers, batcher, detector)
     _post(app, "/v1/score", ScoreRequest, Scoring(scorers, batcher).score)
-    _post(app, "/v1/moderations", ModerationRequest, Moderations(scorers, batcher).moderate)
+    _post(app, "/v1/moderations", ModerationRequest, Moderations(scorers, batcher, detector).moderate)
     _post(app, f"/{perspective.PATH}:analyze", perspective.AnalyzeRequest, comments.analyze)
     _post(app, f"/{perspective.PATH}:suggestscore", perspective.SuggestRequest, comments.suggest)
 

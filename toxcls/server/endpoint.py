@@ -46,6 +46,11 @@ def parsed(model: type[Body], data: bytearray) -> Body:
         raise ApiError(400, f"{'.'.join(map(str, problem['loc'])) or 'The body'}: {problem['msg']}") from None
 
 
+def one_or_more(value: Any) -> Any:
+    """For a field that is a string or a list. As a union, it would gather an error for every item of a bad list."""
+    return [value] if isinstance(value, str) else value
+
+
 class WhileClientWaits:
     """Cancels the work inside it when the client leaves. Work that never has to wait starts no watch."""
 

@@ -1,16 +1,21 @@
 """OpenAI's `/v1/moderations`, answered by our scorer."""
 
-from typing import Any, Literal
+import asyncio
+from typing import Annotated, Any
 from uuid import uuid4
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from toxcls.scorer import Result, Scorer
 from toxcls.server.batching import MAX_TEXTS, Batcher
+from toxcls.server.endpoint import one_or_more
 from toxcls.server.errors import ApiError
 from toxcls.server.scorers import Scorers
+from toxcls.text.detection import Detector
 from toxcls.text.labels import attribute_name
+from toxcls.text.languages import short_code
 
+_INLINE_TEXTS = 16
 # A label with the category's own name judges it. Otherwise it is the lowest of these, if the scorer has them all.
 _STAND_INS = {
     "harassment": ["insult"],
@@ -30,36 +35,41 @@ _STAND_INS = {
 
 
 class Part(BaseModel):
-    type: Literal["text", "image_url"]
+    type: str
     text: str | None = None
 
 
 class ModerationRequest(BaseModel):
     model_config = ConfigDict(json_schema_extra={"examples": [{"input": "What a moron."}]})
 
-    input: str | list[str] | list[Part] = Field(union_mode="left_to_right")
+    input: Annotated[
+        list[str | Part], Field(min_length=1, max_length=MAX_TEXTS, fail_fast=True), BeforeValidator(one_or_more)
+    ]
 
 
 class Moderations:
-    def __init__(self, scorers: Scorers, batcher: Batcher) -> None:
-        self._scorers, self._batcher = scorers, batcher
+    def __init__(self, scorers: Scorers, batcher: Batcher, detector: Detector) -> None:
+        self._scorers, self._batcher, self._detector = scorers, batcher, detector
 
     async def moderate(self, request: ModerationRequest) -> dict[str, Any]:
         """Answers as OpenAI's moderation route does. Each result names its `unsupported_categories`."""
-        scorer = self._scorers.usual
-        results = await self._batcher.analyze(scorer, _texts(request.input))
-        return {
-            "id": f"modr-{uuid4().hex}",
-            "model": scorer.signature,
-            "results": [_row(each, scorer) for each in results],
-        }
+        scorer, texts = self._scorers.usual, _texts(request.input)
+        results = await self._batcher.analyze(scorer, texts)
+
+        def rows() -> list[dict[str, Any]]:
+            return [
+                _row(result, scorer, self._foreign(text, scorer)) for text, result in zip(texts, results, strict=True)
+            ]
+
+        found = rows() if len(texts) <= _INLINE_TEXTS else await asyncio.to_thread(rows)
+        return {"id": f"modr-{uuid4().hex}", "model": scorer.signature, "results": found}
+
+    def _foreign(self, text: str, scorer: Scorer) -> str | None:
+        known = scorer.languages
+        return short_code(code) if known and (code := self._detector.language_of(text, known)) not in known else None
 
 
-def _texts(given: str | list[str] | list[Part]) -> list[str]:
-    if isinstance(given, str):
-        return [given]
-    if not 0 < len(given) <= MAX_TEXTS:
-        raise ApiError(400, f"input: a list must have from 1 to {MAX_TEXTS} texts.")
+def _texts(given: list[str | Part]) -> list[str]:
     texts = [each if isinstance(each, str) else each.text if each.type == "text" else None for each in given]
     if None in texts:
         raise ApiError(400, "input: this server judges text only, so every part needs a `text`.")
@@ -67,7 +77,7 @@ def _texts(given: str | list[str] | list[Part]) -> list[str]:
     return ["\n".join(found)] if isinstance(given[0], Part) else found  # parts are one message
 
 
-def _row(result: Result, scorer: Scorer) -> dict[str, Any]:
+def _row(result: Result, scorer: Scorer, foreign: str | None) -> dict[str, Any]:
     labels = {attribute_name(name): score for name, score in result.labels.items()}
     judged = {}
     for category, stand_ins in _STAND_INS.items():
@@ -77,13 +87,16 @@ def _row(result: Result, scorer: Scorer) -> dict[str, Any]:
             judged[category] = max(result.score, labels.get("insult", 0.0))  # the nearest to toxicity as a whole
         elif stand_ins and all(name in labels for name in stand_ins):
             judged[category] = min(labels[name] for name in stand_ins)
-    # The clients' types allow no null, so what was not judged is told apart by the last two fields.
+    # The clients' types allow no null, so what was not judged is told apart by the last three fields.
     scores = dict.fromkeys(_STAND_INS, 0.0) | judged
     categories = {name: score >= scorer.threshold for name, score in scores.items()}
+    if foreign:  # a flag stands, but a low score says nothing
+        judged = {name: score for name, score in judged.items() if categories[name]}
     return {
         "flagged": result.toxic or any(categories.values()),
         "categories": categories,
         "category_scores": scores,
         "category_applied_input_types": {name: ["text"] if name in judged else [] for name in scores},
         "unsupported_categories": [name for name in scores if name not in judged],
+        "unsupported_language": foreign,
     }

@@ -1,13 +1,14 @@
 """Perspective's `comments:analyze` and `comments:suggestscore`, answered by our scorer."""
 
 from collections.abc import Collection
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
 from toxcls.scorer import Result, Scorer
 from toxcls.server.batching import Batcher
+from toxcls.server.endpoint import one_or_more
 from toxcls.server.errors import ApiError
 from toxcls.server.scorers import Scorers
 from toxcls.text.detection import Detector
@@ -17,9 +18,19 @@ from toxcls.text.sentences import split_sentences
 
 PATH = "v1alpha1/comments"
 MAX_COMMENT_BYTES = 20_480
+_MOST_ATTRIBUTES = 1000
 
 _ANALYSIS: Any = {"comment": {"text": "What a moron."}, "requestedAttributes": {"TOXICITY": {}}}
 _SUGGESTION: Any = {"comment": {"text": "Hello."}, "attributeScores": {"TOXICITY": {"summaryScore": {"value": 0}}}}
+
+
+_Languages = Annotated[Annotated[list[str], Field(max_length=500, fail_fast=True)] | None, BeforeValidator(one_or_more)]
+
+
+def _few(attributes: Any) -> Any:
+    if isinstance(attributes, dict) and len(attributes) > _MOST_ATTRIBUTES:
+        raise ValueError(f"there may be {_MOST_ATTRIBUTES}")
+    return attributes
 
 
 class _Message(BaseModel):
@@ -40,8 +51,8 @@ class AnalyzeRequest(_Message):
     model_config = ConfigDict(json_schema_extra={"examples": [_ANALYSIS]})
 
     comment: Comment = Comment()
-    requested_attributes: dict[str, Attribute | None] = {}
-    languages: list[str] | str | None = None
+    requested_attributes: Annotated[dict[str, Attribute | None], BeforeValidator(_few)] = {}
+    languages: _Languages = None
     span_annotations: bool | None = None
     drop_unsupported_attributes: bool | None = None
     client_token: str | None = None
@@ -52,18 +63,18 @@ class SuggestRequest(_Message):
     model_config = ConfigDict(json_schema_extra={"examples": [_SUGGESTION]})
 
     comment: Comment = Comment()
-    attribute_scores: dict[str, dict[str, Any]] = {}
-    languages: list[str] | str | None = None
+    attribute_scores: Annotated[dict[str, dict[str, Any]], BeforeValidator(_few)] = {}
+    languages: _Languages = None
     client_token: str | None = None
 
 
 class Perspective:
-    def __init__(self, scorers: Scorers, batcher: Batcher) -> None:
-        self._scorers, self._batcher, self._detector = scorers, batcher, Detector()
+    def __init__(self, scorers: Scorers, batcher: Batcher, detector: Detector) -> None:
+        self._scorers, self._batcher, self._detector = scorers, batcher, detector
 
     async def analyze(self, request: AnalyzeRequest) -> dict[str, Any]:
         """Answers as Perspective does. It refuses a language, stated or detected, that the scorer cannot read."""
-        scorer, text, stated = self._scorers.usual, _checked_text(request.comment), _stated(request.languages)
+        scorer, text, stated = self._scorers.usual, _checked_text(request.comment), request.languages or []
         detected, labels = self._detected(text, stated, scorer), _labels_of(scorer, self._scorers.labels)
         codes = {name: find_language(name) for name in stated} or {short_code(detected): detected}
         foreign = [name for name, code in codes.items() if not code or code not in (scorer.languages or [code])]
@@ -89,7 +100,7 @@ class Perspective:
 
     async def suggest(self, request: SuggestRequest) -> dict[str, Any]:
         """Accepts a suggested score, so that a client which sends them keeps working. Nothing is stored or learnt."""
-        text, stated = _checked_text(request.comment), _stated(request.languages)
+        text, stated = _checked_text(request.comment), request.languages or []
         if not request.attribute_scores or not all(request.attribute_scores.values()):
             raise ApiError(400, "Missing attribute_scores", "MISSING_ATTRIBUTES")
         reply = {"detectedLanguages": [short_code(self._detected(text, stated, self._scorers.usual))]}
@@ -104,10 +115,6 @@ def _labels_of(scorer: Scorer, labels: list[str]) -> dict[str, str | None]:
     """The label behind each attribute. None is the scorer's own score."""
     own: dict[str, str | None] = {"TOXICITY": None} if scorer.abilities.scores_toxicity else {}
     return own | {attribute_name(label).upper(): label for label in labels}
-
-
-def _stated(languages: list[str] | str | None) -> list[str]:
-    return [languages] if isinstance(languages, str) else languages or []
 
 
 def _echo(token: str | None) -> dict[str, Any]:

@@ -3,11 +3,11 @@
 import asyncio
 from collections.abc import Callable
 
-from toxcls.combining import at_threshold
+from toxcls.combining import at_threshold, members_of
 from toxcls.errors import InputError
 from toxcls.scorer import Scorer
 from toxcls.server.errors import ApiError
-from toxcls.text.languages import describe_language, resolve_language
+from toxcls.text.languages import check_languages, describe_language, resolve_language
 from toxcls.wordlist.sources import MissingListError
 
 
@@ -42,6 +42,9 @@ class Scorers:
         loaded = self._by_language
         if self.usual.languages == (code,):
             return self.usual
+        for member in members_of(self.usual):
+            if member.abilities.has_custom_entries:  # the operator has said which languages the file is for
+                check_languages("this server's list", code, member.languages)
         if code not in loaded:
             try:
                 loaded[code] = await asyncio.to_thread(self._load, code)

@@ -3,12 +3,12 @@
 import re
 
 _LONGEST = 400  # characters; about a neural scorer's window
-_OVERLAP = 80
+_OVERLAP, _LONGEST_WORD = 60, 40
 # It must be decided by what has come. The full stop of "1.", "J." or "Mr." ends nothing.
 _END = re.compile(
     r"(?:[!?…؟।։።။]|(?<!\b\w)(?<!\b(?:Mr|Ms|Dr|St))(?<!\bMrs)\.)[\"'»”’)\]*_]*\s|[。！？]|\n",
 )
-_GAP = re.compile(r"\s")
+_TO_LAST_GAP = re.compile(r".*\s", re.DOTALL)
 
 
 class Sentences:
@@ -25,9 +25,8 @@ class Sentences:
                 end = following = ending.end()
             elif len(text) > start + _LONGEST:
                 # The last words are read again with what follows, so that no phrase is judged only in halves.
-                end = start + _LONGEST
-                gap = _GAP.search(text, end - _OVERLAP, end - _OVERLAP // 2)
-                following = gap.end() if gap else end - _OVERLAP
+                end = _after_a_word(text, start + _LONGEST)
+                following = _after_a_word(text, end - _OVERLAP)
             elif is_last:
                 end = following = len(text)
             else:
@@ -37,3 +36,9 @@ class Sentences:
             start = following
         self._open, self.settled = text[start:], self.settled + start
         return found
+
+
+def _after_a_word(text: str, latest: int) -> int:
+    """Half of an innocent word may be a listed one."""
+    found = _TO_LAST_GAP.match(text, latest - _LONGEST_WORD, latest)
+    return found.end() if found else latest

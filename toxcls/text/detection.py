@@ -21,14 +21,15 @@ class Detector:
 
     def language_of(self, text: str, expected: Sequence[str]) -> str:
         """A FLORES-200 code: the likeliest of `expected`, unless the text is clearly in another language."""
-        if strange := [code for code in expected if code[:3] not in self._known]:
-            return strange[0]  # it would be taken for a neighbour
         sample = text[:_CHARACTERS_READ]
         ranked = self._identifier.rank(sample)
         best, chance = ranked[0]
         by_language = {code[:3]: code for code in reversed(expected)}  # it cannot tell one script from another
         usual = ((by_language.get(self._codes.get(name, "")[:3]), each) for name, each in ranked)
-        likeliest, its_chance = next((code, each) for code, each in usual if code)
+        likeliest, its_chance = next(((code, each) for code, each in usual if code), (expected[0], 0))
         odds = _ODDS if len(set(sample.split())) > 2 else _ODDS_FOR_A_WORD_OR_TWO
-        blank = next(each for name, each in ranked if name == _NO_LANGUAGE)
-        return self._codes[best] if chance > odds * max(its_chance, blank) else likeliest
+        if chance <= odds * max(its_chance, next(each for name, each in ranked if name == _NO_LANGUAGE)):
+            return likeliest
+        # A language that it does not know is taken for a neighbour in the same script.
+        found = self._codes[best]
+        return next((code for code in expected if code[:3] not in self._known and code[4:] == found[4:]), found)

@@ -69,6 +69,7 @@ def test_old_scores_come_back_from_any_layout(tmp_path, name, content, options):
         (csv_of("text,toxicity,y").replace("0.9", "90"), {}, "line 4: a score must be a number from 0 to 1"),
         ("text,toxicity\n" + "frak,1\n" * 20, {}, "not all alike"),
         ("text,toxicity\n" + "a,1\nb,0\n" * 20, {}, "the same score"),
+        ("text,toxicity\n" + "hello,1\nfrak,0\n" * 20, {}, "do not rise"),
     ],
     ids=lambda value: value[:12] if isinstance(value, str) else "",
 )

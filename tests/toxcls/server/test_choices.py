@@ -16,11 +16,11 @@ from toxcls.server.proxy.events import Events
 WORDS = toxcls.load("etox", words=["frak", "笨蛋"])
 
 
-def guarded(choices, on_toxic="mask", scorer=WORDS):
+def guarded(choices, on_toxic="mask", scorer=WORDS, is_json=False):
     """The choices that go out for these, which come a chunk each."""
 
     async def run():
-        completion = Completion(Rules(scorer, Batcher(100), on_toxic, has_logprobs=True), 1)
+        completion = Completion(Rules(scorer, Batcher(100), on_toxic, has_logprobs=True, is_json=is_json), 1)
         chunks = [each for choice in choices for each in await completion.guard_chunk({"choices": [choice]})]
         return [choice for each in chunks + await completion.close() for choice in each["choices"]]
 
@@ -105,6 +105,7 @@ def test_other_ways_to_learn_the_word_are_closed():
         lambda text: {"reasoning_details": [{"type": "reasoning.text", "index": 0, "text": text}]},
         lambda text: {"content": [{"type": "text", "text": text}]},
         lambda text: {"content": [{"type": "thinking", "thinking": [{"type": "text", "text": text}]}]},
+        lambda text: {"provider_specific_fields": {"reasoningContent": {"text": text}}},
         lambda text: {"audio": {"transcript": text}},
     ],
 )
@@ -139,3 +140,35 @@ def test_events_may_be_cut_anywhere(cuts):
     edges = [0, *sorted(cuts), len(data), len(data)]
     found = [event for start, end in itertools.pairwise(edges) for event in events.read(data[start:end])]
     assert found == [(b"", '{"a":\n"é"}'.encode()), (b": ping\n", None), (b"event: x\n", b"1"), (b"", b"[DONE]")]
+
+
+@given(
+    st.lists(st.lists(st.sampled_from(["frak", "笨蛋", *'\n\t"\\ /un🙂.'])).map("".join), max_size=3),
+    st.integers(1, 9),
+    st.booleans(),
+)
+def test_json_stays_json_and_holds_no_match(strings, size, escaped):
+    text = json.dumps({"a": strings, "n": 1}, ensure_ascii=escaped)
+    chunks = [text[at : at + size] for at in range(0, len(text), size)]
+    for scorer in toxcls.from_function(lambda texts: ["frak" in each for each in texts]), WORDS:
+        out = json.loads(
+            joined(guarded([{"delta": {"content": each}} for each in chunks], scorer=scorer, is_json=True))
+        )
+        assert out["n"] == 1 and not scorer.score(out["a"]).any()
+    assert [each.replace("*", "") for each in out["a"]] == [each.replace("*", "") for each in WORDS.censor(strings)]
+
+
+def test_the_answer_ends_before_its_tool_calls():
+    deltas = {"content": "I will check Paris."}, {"tool_calls": [{"index": 0}]}
+    out = guarded([{"delta": each} for each in deltas], scorer=toxcls.load("compiled"))
+    assert [each["delta"] for each in out[:3]] == [
+        {"content": "I will check "},
+        {"content": "Paris."},
+        {"tool_calls": [{"index": 0}]},
+    ]
+
+
+def test_text_that_is_said_again_or_only_in_tokens_does_not_get_through():
+    again = {"message": {"content": "frak"}, "text": "frak", "logprobs": {"content": [entry(b"frak "), entry(b"Hi")]}}
+    [out] = guarded([{"delta": {"content": "Hi", "token_id": 7}, "finish_reason": "stop"} | again])
+    assert out == {"delta": {"content": "Hi"}, "finish_reason": "stop", "logprobs": {"content": [], "refusal": None}}

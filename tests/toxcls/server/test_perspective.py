@@ -81,6 +81,8 @@ def test_only_a_clear_language_counts():
     assert detect("Привет", ["eng_Latn"])[-4:] == "Cyrl"
     assert detect("Das ist doch wirklich nicht wahr.", ["eng_Latn", "deu_Latn"]) == "deu_Latn"
     assert detect("這是一個很好的問題。", ["zho_Hant"]) == "zho_Hant"
+    texts = "This is plain English.", "Maayong buntag kaninyong tanan, kumusta ka?", "Я знаю, где ты живёшь."
+    assert [detect(text, ["eng_Latn", "ceb_Latn"]) for text in texts] == ["eng_Latn", "ceb_Latn", "rus_Cyrl"]
 
 
 def test_a_suggested_score_is_accepted(comments):

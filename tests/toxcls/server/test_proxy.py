@@ -83,6 +83,14 @@ def test_the_operators_key_and_address_are_used(upstream, stopping):
     path, headers, _ = upstream.asked
     assert (path, headers["authorization"]) == ("/openai/v1/models?api-version=7", "Bearer theirs")
     assert ask(stopping, CHAT, HELLO, key="wrong")[0] == ask(stopping, "/v1/models", key="wrong")[0] == 401
+    upstream.answers({"error": {"message": "Wrong key: theirs"}}, status=401)
+    assert ask(stopping, CHAT, HELLO) == (401, '{"error": {"message": "Wrong key: ***"}}')
+
+
+def test_a_reply_in_json_is_read_with_its_escapes(upstream, masking):
+    upstream.answers(whole(r'{"reply": "Oh,\nfr\u0061k"}'))
+    reply = client_of(masking).chat.completions.create(**HELLO, response_format={"type": "json_object"})
+    assert json.loads(reply.choices[0].message.content) == {"reply": "Oh,\n*********"}
 
 
 def test_our_own_key_never_goes_upstream(upstream, words):
@@ -129,11 +137,12 @@ def test_the_upstreams_errors_come_through(upstream, masking):
     [
         ([], "before it was finished"),
         ([{"error": {"message": "Out of memory."}}, DONE], "Out of memory"),
+        ([chunk(finish="error", error={"message": "Gone."})], "Gone"),
         ([b"data: {ak\n\n"], "not a chat completion"),
         ([{"choices": [{"delta": "ak"}]}], "not a chat completion"),
         ([{"choices": [{"delta": {"content": ["ak"]}}]}], "not a chat completion"),
         ([{"message": {"content": "ak"}}], "not a chat completion"),
-        ([b"ak\n"], "not a stream of events"),
+        ([b"ak\n"], "before it was finished"),
     ],
 )
 def test_a_broken_stream_is_an_error_and_shows_nothing_held(upstream, masking, ending, cause):

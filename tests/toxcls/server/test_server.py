@@ -1,3 +1,4 @@
+import asyncio
 import json
 import re
 
@@ -5,6 +6,10 @@ import openai
 import pytest
 from helpers import assert_refused
 from servers import ask, client_of
+
+from toxcls.loading import Loader
+from toxcls.server.errors import ApiError
+from toxcls.server.scorers import Scorers
 
 
 def test_scoring(port):
@@ -75,7 +80,11 @@ def test_moderation_by_a_classifier(calibrated_port):
     assert "sexual" in threat.unsupported_categories and "violence" not in threat.unsupported_categories
     [parts] = moderate(input=[{"type": "text", "text": each} for each in ("Hello.", "You idiot.")]).results
     assert parts.flagged
-    for unread in [], [{"type": "image_url", "image_url": {"url": "data:,"}}]:
+    [spanish] = moderate(input="Te voy a encontrar y lo vas a lamentar mucho.").results
+    assert (spanish.unsupported_language, len(spanish.unsupported_categories)) == ("es", 13)
+    [insult] = moderate(input="you idiot").results
+    assert (insult.categories.harassment, insult.categories.hate, insult.categories.violence) == (True, False, False)
+    for unread in [1] * 600_000, [], [{"type": "image_url", "image_url": {"url": "data:,"}}]:
         with pytest.raises(openai.BadRequestError):
             moderate(input=unread)
 
@@ -93,3 +102,9 @@ def test_the_docs_need_no_other_host_and_their_examples_work(port):
 )
 def test_bad_flags(command, flags, advice):
     assert_refused(command("toxcls", "serve", "--lang", "en", *flags), advice)
+
+
+def test_a_file_for_one_language_serves_no_other(tmp_path):
+    (tmp_path / "words.txt").write_text("frak\n")
+    with pytest.raises(ApiError, match="cannot judge rus_Cyrl"):
+        asyncio.run(Scorers(Loader(lang="en", lists=tmp_path / "words.txt").load).chosen("ru", None))

@@ -78,3 +78,11 @@ def test_a_failure_releases_nothing_unjudged():
     with pytest.raises(ZeroDivisionError):
         stream.feed("Bad. ")
     assert stream.feed("Good. ") == "**** Good. "
+
+
+@pytest.mark.parametrize("combine", [toxcls.highest, toxcls.cascade])
+def test_a_list_in_a_combination_keeps_its_word_boundaries(combine):
+    both = combine(toxcls.load("etox", words=["frak", "big smeg"]), toxcls.from_function(loud))
+    for shift in range(70):
+        text = "a" * (shift % 7) + " word" * (66 + shift // 5) + " Fraktur Afrak type" + " word" * 30
+        assert "".join(streamed(both.stream(), text + " big\nsmeg", 50)) == text + " ********"

@@ -65,7 +65,9 @@ scorer_options = flag_group(
     ),
     click.option("--gate", is_flag=True, help="Ask a costly scorer only about what the compiled classifier doubts."),
     click.option("--gate-recall", type=float, help="The share of its flags that the gate keeps.  [default: 0.99]"),
-    click.option("--threshold", type=float, help="A text is toxic from this score up.  [default: 0.5]"),
+    click.option(
+        "--threshold", type=float, help="A text is toxic from this score up.  [default: 0.5; Perspective's scale: 0.7]"
+    ),
     click.option(
         "--calibration",
         metavar="perspective|FILE",

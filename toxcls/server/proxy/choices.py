@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 from toxcls.scorer import Scorer, toxic_spans
 from toxcls.server.batching import Batcher
-from toxcls.server.proxy.logprobs import Logprobs
+from toxcls.server.proxy.escapes import Escapes
+from toxcls.server.proxy.logprobs import Logprobs, spelling, without_toxic_rivals
 from toxcls.server.proxy.texts import Json, Text, is_reasoning, texts_in
 from toxcls.streams.guard import Guard
 from toxcls.streams.stream import guard_of
 
 # These say the text again, as vLLM's token numbers and llama.cpp's debugging output do.
-_SPOILERS = "token_ids", "__verbose", "completion_probabilities"
-_SENTENCE_ENDS = tuple(".!?。\n")
+_SPOILERS = "token_ids", "token_id", "__verbose", "completion_probabilities"
 
 
 @dataclass(frozen=True)
@@ -20,33 +20,34 @@ class Rules:
     batcher: Batcher
     on_toxic: str
     has_logprobs: bool
+    is_json: bool = False
 
 
 @dataclass
 class _Open:
     guard: Guard
     last: Text
-    ends_sentence: bool = False
+    escapes: Escapes | None
+    ends_in_a_word: bool = False
 
 
 class _Choice:
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
         self._open: dict[str, _Open] = {}
-        self._logprobs = {kind: Logprobs(rules.scorer) for kind in ("content", "refusal") if rules.has_logprobs}
+        self._logprobs = {kind: Logprobs() for kind in ("content", "refusal") if rules.has_logprobs}
         self._is_toxic = self.is_stopped = self.is_finished = False
 
     async def guard(self, choice: Json, is_last: bool) -> list[Json]:
         """Changes `choice`. Gives the deltas that must go out before it, of text that was held back."""
-        holders = [_without_spoilers(choice).get("delta") or {}, choice.get("message") or {}]
-        texts = [text for holder in holders for text in texts_in(holder) if text.holder[text.name]]
-        texts += [Text(choice, "text", ())] if choice.get("text") else []
-        last_of_kind = {text.kind: text for text in texts}
-        answers = any(holder.get("tool_calls") for holder in holders) or not all(map(is_reasoning, last_of_kind))
+        message = _message_of(choice)
+        texts = [text for text in texts_in(message) if text.holder[text.name]]
+        last_of_kind, calls = {text.kind: text for text in texts}, bool(message.get("tool_calls"))
+        answers = calls or not all(map(is_reasoning, last_of_kind))
         earlier = []
         for kind, each in list(self._open.items()):
-            # The end of the reasoning belongs before the answer, unless it may be half of a word.
-            is_over = is_last or (answers and each.ends_sentence and is_reasoning(kind))
+            # The end of a text belongs before what follows it, unless it may be half of a word.
+            is_over = is_last or ((answers if is_reasoning(kind) else calls) and not each.ends_in_a_word)
             if is_over and kind not in last_of_kind and (rest := await self._pass(each.last, "", True)):
                 earlier.append(each.last.delta_of(rest))
         for text in texts:
@@ -55,18 +56,21 @@ class _Choice:
         self.is_finished = is_last
         if self.is_stopped:
             choice["finish_reason"] = "content_filter"
-        self._pass_logprobs(choice)
+        await self._pass_logprobs(choice)
         return earlier
 
     async def _pass(self, text: Text, chunk: str, is_last: bool) -> str:
         if self.is_stopped:
             return ""
         kind, scorer = text.kind, self._rules.scorer
-        own = self._open.get(kind) or _Open(guard_of(scorer.stream(self._rules.on_toxic)), text)
-        self._open[kind], own.last, own.ends_sentence = own, text, chunk.rstrip(" ").endswith(_SENTENCE_ENDS)
-        sentences = own.guard.take(chunk, is_last)
+        if (own := self._open.get(kind)) is None:
+            escapes = Escapes() if self._rules.is_json and kind == "content" else None
+            own = self._open[kind] = _Open(guard_of(scorer.stream(self._rules.on_toxic)), text, escapes)
+        own.last, own.ends_in_a_word = text, (chunk.rstrip(" ") or "a")[-1].isalnum()
+        sentences = own.guard.take(own.escapes.read(chunk, is_last) if own.escapes else chunk, is_last)
         results = await self._rules.batcher.analyze(scorer, sentences) if sentences else []
         shown = own.guard.release([toxic_spans(result, scorer.threshold) for result in results])
+        shown = own.escapes.written(shown) if own.escapes else shown
         self._is_toxic, self.is_stopped = self._is_toxic or own.guard.toxic, own.guard.stopped
         if is_last:
             del self._open[kind]
@@ -76,14 +80,29 @@ class _Choice:
             self._logprobs["content"].spells_text = False  # servers put the tokens of reasoning there too
         return shown
 
-    def _pass_logprobs(self, choice: Json) -> None:
-        given, is_clean = choice.get("logprobs") or {}, self.is_finished and not self._is_toxic
-        released = {}
+    async def _pass_logprobs(self, choice: Json) -> None:
+        given, released = choice["logprobs"] if isinstance(choice.get("logprobs"), dict) else {}, {}
         for kind, own in self._logprobs.items():
-            own.add(given.get(kind) or [])
-            released[kind] = own.release(is_clean) or ([] if given.get(kind) is not None else None)
-        if given or any(released.values()):
+            entries = own.release(given.get(kind) or [])
+            if self.is_finished and not self._is_toxic and (rest := own.rest()):
+                # They may spell what the reply does not show, such as hidden reasoning.
+                [result] = await self._rules.batcher.analyze(self._rules.scorer, [spelling(rest)])
+                entries += [] if result.toxic else rest
+            released[kind] = (
+                without_toxic_rivals(entries, self._rules.scorer) if entries or given.get(kind) is not None else None
+            )
+        if choice.get("logprobs") or any(released.values()):
             choice["logprobs"] = released or None
+
+
+def _message_of(choice: Json) -> Json:
+    """Some servers say its text again beside it."""
+    name = "delta" if choice.get("delta") is not None else "message"
+    if choice.pop("text", None) and not choice.get(name):
+        raise ValueError("a completion that is no chat")
+    if name == "delta":
+        choice.pop("message", None)
+    return _without_spoilers(_without_spoilers(choice).get(name) or {})
 
 
 class Completion:
@@ -114,7 +133,7 @@ class Completion:
             return [_without_spoilers(chunk)]
         self._last, found, kept = _without_spoilers(chunk), [], []
         for choice in chunk["choices"]:
-            index, ends = choice.get("index") or 0, is_last or bool(choice.get("finish_reason"))
+            index, ends = choice.get("index") or 0, is_last or choice.get("finish_reason") not in (None, "", "error")
             own = self._choices.get(index) or self._choices.setdefault(index, _Choice(self._rules))
             if own.is_stopped:
                 own.is_finished |= ends

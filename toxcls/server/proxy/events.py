@@ -33,8 +33,6 @@ class Events:
                 self._data.append(line[5:].strip())
             elif line.startswith(_FIELDS):
                 self._head += line + b"\n"
-            elif line:
-                raise ApiError(502, "The upstream's reply is not a stream of events, so it cannot be guarded.")
-            elif self._head or self._data:
+            elif not line and (self._head or self._data):  # any other line is dropped, as the standard says
                 yield Event(bytes(self._head), b"\n".join(self._data) or None)
                 self._head, self._data, self._size = bytearray(), [], len(self._unfinished)

@@ -32,6 +32,7 @@ class ChatRequest(BaseModel):
     stream: bool | None = None
     logprobs: Any = None
     top_logprobs: Any = None
+    response_format: dict[str, Any] | None = None
 
 
 class ChatRoute:
@@ -41,14 +42,15 @@ class ChatRoute:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = parsed(ChatRequest, body := await read_body(receive))
         has_logprobs = bool(request.logprobs or request.top_logprobs)
-        completion = Completion(Rules(self._scorers.usual, self._batcher, self._on_toxic, has_logprobs), request.n or 1)
-        answer = _Answer(send)
+        is_json = (request.response_format or {}).get("type") in ("json_object", "json_schema")
+        rules = Rules(self._scorers.usual, self._batcher, self._on_toxic, has_logprobs, is_json)
+        completion, answer = Completion(rules, request.n or 1), _Answer(send)
         try:
             with WhileClientWaits(receive):
                 async with self._upstream.ask("chat/completions", scope["headers"], bytes(body)) as reply:
                     kind = reply.content_type
                     if not reply.ok:
-                        data = await _whole(reply)
+                        data = self._upstream.without_key(await _whole(reply))
                     elif kind == "text/event-stream" or (request.stream and kind != "application/json"):
                         await answer.begin(reply)
                         data = await _relay(reply, completion, answer)
@@ -70,7 +72,7 @@ class ModelsRoute:
         with WhileClientWaits(receive):
             async with self._upstream.ask("models", scope["headers"], None) as reply:
                 data = await _whole(reply)
-        await _Answer(send).end(reply, data)
+        await _Answer(send).end(reply, data if reply.ok else self._upstream.without_key(data))
 
 
 class _Answer:

@@ -6,7 +6,10 @@ from typing import Any, NamedTuple
 Json = dict[str, Any]
 
 # Reasoning comes first, as it does in a stream.
-_REASONING = "reasoning_content", "reasoning", "reasoning_details", "thinking", "thinking_blocks", "summary"
+_REASONING = (
+    *("reasoning_content", "reasoning", "reasoning_details", "thinking", "thinking_blocks", "summary"),
+    *("reasoningContent", "reasoningContentBlocks", "reasoningText"),  # Bedrock's, which LiteLLM passes on
+)
 _FIELDS = *_REASONING, "provider_specific_fields", "content", "text", "refusal", "audio", "transcript"
 _RANKS = {name: at for at, name in enumerate(_FIELDS)}
 _DEEPEST = 8

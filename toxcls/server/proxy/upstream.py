@@ -1,6 +1,7 @@
 """The chat server behind the proxy, and which headers cross in each direction."""
 
 import hmac
+import re
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 
@@ -33,6 +34,8 @@ class Upstream:
             raise InputError("--upstream must be a whole URL, such as http://127.0.0.1:8080/v1")
         if key and (url.user or url.password):
             raise InputError("give the upstream's key either in its URL or as --upstream-key, not both")
+        if key and not (key.isascii() and key.strip().isprintable()):
+            raise InputError("the upstream's key must be one line of ASCII")
         self._base = url.path.rstrip("/").removesuffix("/chat/completions") or "/v1"
         self._url, self._key, self._own_key = url, key and key.strip(), own_key and own_key.encode()
 
@@ -57,6 +60,10 @@ class Upstream:
             raise ApiError(504, "The upstream did not answer in time.") from None
         except aiohttp.ClientError as error:
             raise ApiError(502, f"The connection to the upstream failed with {type(error).__name__}.") from None
+
+    def without_key(self, body: bytes) -> bytes:
+        """An error may quote the key that was refused."""
+        return re.sub(rb"(?<!\w)%s(?!\w)" % re.escape(self._key.encode()), b"***", body) if self._key else body
 
     def _own_headers(self, given: Headers) -> dict[str, str]:
         kept = {
