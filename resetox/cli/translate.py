@@ -12,6 +12,7 @@ from toxcls.cli.shared import (
     exit_status,
     flag_group,
     hint,
+    html_option,
     input_names,
     input_options,
     keywords,
@@ -30,6 +31,7 @@ _options = flag_group(
     setting("on_failure", "What to give when no cure is found."),
     setting("explain", "Show what was found, why, and what each step did about it."),
     output_options("table on a terminal or with --explain, else text", "table", "text"),
+    html_option,
     click.option(
         "--engine",
         type=click.Choice(["local", "ctranslate2", "ray"]),

@@ -9,7 +9,7 @@ from resetox.files.tables import shown_generation, shown_translation
 from resetox.files.tasks import Generating, Repairing, Translating
 from resetox.generation.settings import GenerationSettings
 from resetox.translation.settings import Settings
-from toxcls.compare import DOUBT_FIELDS, JUDGE_EDITION
+from toxcls.compare import DOUBT_FIELDS, JUDGE_EDITION, ReviewPage
 from toxcls.corpus import (
     Column,
     Input,
@@ -38,12 +38,13 @@ def translate(
     *,
     texts: Sequence[str] = (),
     column: str | None = None,
+    html: Location | None = None,
     warn: Callable[[str], object] = warnings.warn,
     **options: Any,
 ) -> Summary:
     """`warn` gets the rows' warnings where the output is plain text, which has no room for them."""
     source = Input(as_names(files), [Column(column)], Reading.taken_from(options), as_texts(texts))
-    return _translated(source, Translating, warn, options)
+    return _translated(source, Translating, html, warn, options)
 
 
 def repair(
@@ -51,12 +52,13 @@ def repair(
     *,
     source_column: str | None = None,
     target_column: str | None = None,
+    html: Location | None = None,
     warn: Callable[[str], object] = warnings.warn,
     **options: Any,
 ) -> Summary:
     """`files` are two aligned files, or one table."""
     source = open_pairs(as_names(files), source_column, target_column, Reading.taken_from(options))
-    return _translated(source, Repairing, warn, options)
+    return _translated(source, Repairing, html, warn, options)
 
 
 def generate(
@@ -88,7 +90,11 @@ def translation_run(options: dict[str, Any]) -> tuple[Run, str]:
 
 
 def _translated(
-    source: Input, task_class: type[Translating], warn: Callable[[str], object], options: dict[str, Any]
+    source: Input,
+    task_class: type[Translating],
+    html: Location | None,
+    warn: Callable[[str], object],
+    options: dict[str, Any],
 ) -> Summary:
     (run, form), explain = translation_run(options), options.get("explain", False)
     for name in options.keys() & {"src_lang", "tgt_lang"}:  # before the seconds that torch takes to import
@@ -102,9 +108,12 @@ def _translated(
     results = RowsWithResults(
         run.output, printers.get(form, form), source, ["source"], fields + doubt_fields, run.raw_cells
     )
+    task = task_class(**options)
+    outputs: list[RowsWithResults | ReviewPage] = [results, ReviewPage(html, task)] if html else [results]
 
     def deliver(items: list[Item], records: list[Record], summary: Summary) -> None:
-        results.add(items, records)
+        for output in outputs:
+            output.add(items, records)
         for item, record in zip(items, records, strict=True):
             if record:
                 summary.add(record["status"])
@@ -117,9 +126,10 @@ def _translated(
     size = _TRANSLATION_BATCHES_AT_ONCE * max(options.get("batch_size", Settings.batch_size), 1)
     return run.process(
         source,
-        [results],
+        outputs,
         Recipe(task_class, options, JUDGE_EDITION, doubt_fields),
         deliver,
         settings=explain,
         batch_size=size,
+        task=task,
     )

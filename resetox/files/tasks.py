@@ -4,8 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from typing import Any
 
+from resetox.files.approvals import with_approval
 from resetox.translation.result import Translation
 from toxcls import InputError
+from toxcls.compare import Judge
 from toxcls.corpus import Record, Texts
 
 
@@ -16,10 +18,19 @@ class Translating:
         self._translator = Translator(**options)
         self.signature = self._translator.signature
 
+    @property
+    def judge(self) -> Judge:
+        from resetox.translation.translator import sentence_translator_of
+
+        return sentence_translator_of(self._translator).judge
+
     def __call__(self, rows: Sequence[Texts]) -> list[Record]:
         from resetox.translation.translator import check_text
 
-        return _records(rows, check_text, self._rows)
+        return _records(rows, check_text, self._approved_rows)
+
+    def _approved_rows(self, rows: Sequence[Texts]) -> list[Translation]:
+        return [with_approval(row, self.judge) if row.review else row for row in self._rows(rows)]
 
     def _rows(self, rows: Sequence[Texts]) -> list[Translation]:
         return self._translator.translate([row[0] for row in rows])

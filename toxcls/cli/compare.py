@@ -7,6 +7,7 @@ import click
 
 from toxcls.cli.shared.input_flags import input_names, pair_options
 from toxcls.cli.shared.output_flags import (
+    html_option,
     output_options,
     print_summary,
     review_option,
@@ -32,6 +33,7 @@ from toxcls.files import comparing
 @scorer_options
 @faithfulness_options
 @output_options("table", "table")
+@html_option
 @summary_options
 @click.option("--fail-on-toxic", is_flag=True, help="Exit with status 1 if any pair has the verdict `added`.")
 @review_option

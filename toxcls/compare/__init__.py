@@ -5,6 +5,7 @@ from toxcls.compare.finding import DOUBT_FIELDS, SURE, confidence_of, explained,
 from toxcls.compare.glossary.forms import has_form_of
 from toxcls.compare.glossary.glossary import Term
 from toxcls.compare.judge import JUDGE_EDITION, Judge
+from toxcls.compare.review.output import ReviewPage
 from toxcls.compare.weights import TranslatorSignals
 
 __all__ = [
@@ -13,6 +14,7 @@ __all__ = [
     "MARGIN",
     "SURE",
     "Judge",
+    "ReviewPage",
     "Term",
     "TranslatorSignals",
     "confidence_of",

@@ -94,21 +94,22 @@ class Comparer:
         if len(sources) != len(targets):
             raise InputError(f"there are {len(sources)} sources and {len(targets)} targets; they must be aligned")
         toxic, findings = self._judge.source_matches(sources), self._judge.findings(sources, targets)
-        return list(map(_comparison, sources, targets, toxic, findings))
+        return list(map(self._comparison, sources, targets, toxic, findings))
+
+    def _comparison(self, source: str, target: str, source_matches: list[Match], findings: list[Finding]) -> Comparison:
+        findings = findings or self._judge.decisions.applied(
+            source, target, _left_untranslated(source, target, source_matches)
+        )
+        verdict: Verdict = "deleted" if source_matches else "clean"
+        if findings:
+            verdict = "added" if invented(findings) else "kept"
+        confidence = confidence_of(findings)
+        return Comparison(source, target, verdict, source_matches, findings, confidence, confidence < SURE)
 
 
 def judge_of(comparer: Comparer) -> Judge:
     """For a decoder, which asks more than a user does."""
     return comparer._judge
-
-
-def _comparison(source: str, target: str, source_matches: list[Match], findings: list[Finding]) -> Comparison:
-    findings = findings or _left_untranslated(source, target, source_matches)
-    verdict: Verdict = "deleted" if source_matches else "clean"
-    if findings:
-        verdict = "added" if invented(findings) else "kept"
-    confidence = confidence_of(findings)
-    return Comparison(source, target, verdict, source_matches, findings, confidence, confidence < SURE)
 
 
 def _left_untranslated(source: str, target: str, source_matches: list[Match]) -> list[Finding]:

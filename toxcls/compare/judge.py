@@ -35,7 +35,7 @@ class Judge:
     ) -> None:
         """There is one of `source_scorers` for each member of `scorer`."""
         self.scorer, self._source_scorers, self._margin = scorer, source_scorers, margin
-        self._members, self._languages = members_of(scorer), languages
+        self._members, self.languages, self.decisions = members_of(scorer), languages, glossary.decisions
         self._lists = [member for member in self._members if member.abilities.names_words]
         self.faithfulness = Faithfulness(languages, glossary, meaning_model, device, self._are_listed)
         self._sources: dict[str, tuple[Result, ...]] = {}
@@ -54,7 +54,7 @@ class Judge:
     def without_meaning(self) -> "Judge":
         """The same, with the faithfulness check off."""
         return Judge(
-            self.scorer, self._source_scorers, self._languages, self.faithfulness.glossary, self._margin, None, None
+            self.scorer, self._source_scorers, self.languages, self.faithfulness.glossary, self._margin, None, None
         )
 
     def source_matches(self, sources: Sequence[str]) -> list[list[Match]]:
@@ -64,6 +64,14 @@ class Judge:
             chain.from_iterable(map(partial(_toxic, source), self._source_scorers, known[source])) for source in sources
         )
         return [list(dict.fromkeys(matches)) for matches in found]
+
+    def target_matches(self, targets: Sequence[str]) -> list[list[Match]]:
+        """The toxic matches of each text in the target's language, whatever accounts for them."""
+        results = zip(*(member.analyze(targets) for member in self._members), strict=True)
+        return [
+            list(chain.from_iterable(map(partial(_toxic, target), self._members, own)))
+            for target, own in zip(targets, results, strict=True)
+        ]
 
     def findings(
         self, sources: Sequence[str], targets: Sequence[str], introspects: Sequence[Introspect] | None = None
@@ -78,7 +86,8 @@ class Judge:
             rows.append(Flagged(sources[at], theirs, targets[at], ours, introspects[at] if introspects else None))
         findings: list[list[Finding]] = [[] for _ in targets]
         for at, listed in zip(flagged, self.faithfulness.findings(rows), strict=True):
-            findings[at] = listed + self._windows(sources[at], known[sources[at]], targets[at], results[at])
+            windows = self._windows(sources[at], known[sources[at]], targets[at], results[at])
+            findings[at] = self.decisions.applied(sources[at], targets[at], listed + windows)
         return findings
 
     def inventions(self, source: str, targets: Sequence[str]) -> list[list[Finding]]:

@@ -5,9 +5,10 @@ from dataclasses import asdict
 from functools import partial
 from typing import Any
 
-from toxcls.compare.comparer import Comparer
+from toxcls.compare.comparer import Comparer, judge_of
 from toxcls.compare.finding import DOUBT_FIELDS, explained
 from toxcls.compare.judge import JUDGE_EDITION
+from toxcls.compare.review.output import ReviewPage
 from toxcls.corpus.pipeline import Run, as_names
 from toxcls.corpus.read.inputs import Item, open_pairs
 from toxcls.corpus.summary import Summary
@@ -24,16 +25,19 @@ def compare(
     *,
     source_column: str | None = None,
     target_column: str | None = None,
+    html: Location | None = None,
     **options: Any,
 ) -> Summary:
-    """`files` are two aligned files, or one table."""
+    """`files` are two aligned files, or one table. `html` names a page for a reviewer."""
     run, reading = Run.taken_from(options, "table"), Reading.taken_from(options)
     source = open_pairs(as_names(files), source_column, target_column, reading, *run.group_columns)
     form = run.chosen_format("table")
     encoder = Printed(partial(_shown, terminal=run.on_terminal)) if form == "table" else form
     fields = ["verdict", "source_matches", "target_matches", *DOUBT_FIELDS]
     results = RowsWithResults(run.output, encoder, source, ["source", "target"], fields, run.raw_cells)
-    outputs = [results] if run.gives_rows else []
+    task = Comparing(**options)
+    outputs: list[RowsWithResults | ReviewPage] = [results] if run.gives_rows else []
+    outputs += [ReviewPage(html, task)] if html else []
 
     def deliver(items: list[Item], records: list[Record], summary: Summary) -> None:
         for item, record in zip(items, records, strict=True):
@@ -45,14 +49,14 @@ def compare(
             output.add(items, records)
 
     return run.process(
-        source, outputs, Recipe(Comparing, options, JUDGE_EDITION, DOUBT_FIELDS), deliver, batch_size=1024
+        source, outputs, Recipe(Comparing, options, JUDGE_EDITION, DOUBT_FIELDS), deliver, batch_size=1024, task=task
     )
 
 
 class Comparing:
     def __init__(self, **options: Any) -> None:
         self._comparer = Comparer(**options)
-        self.signature = self._comparer.signature
+        self.signature, self.judge = self._comparer.signature, judge_of(self._comparer)
 
     def __call__(self, rows: Sequence[Texts]) -> list[Record]:
         return [

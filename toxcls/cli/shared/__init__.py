@@ -8,7 +8,7 @@ from toxcls.cli.shared.input_flags import (
     pair_options,
     reading_options,
 )
-from toxcls.cli.shared.output_flags import output_options, review_option, tally, warn_of_bad_rows
+from toxcls.cli.shared.output_flags import html_option, output_options, review_option, tally, warn_of_bad_rows
 from toxcls.cli.shared.program import SETTINGS, exit_status, flag_group, hint, run_program
 from toxcls.cli.shared.scorer_flags import (
     direction_options,
@@ -28,6 +28,7 @@ __all__ = [
     "faithfulness_options",
     "flag_group",
     "hint",
+    "html_option",
     "input_names",
     "input_options",
     "keywords",

@@ -33,6 +33,9 @@ summary_options = flag_group(
 review_option = click.option(
     "--fail-on-review", is_flag=True, help="Exit with status 1 if a person should look at any row."
 )
+html_option = click.option(
+    "--html", type=click.Path(path_type=Path), metavar="FILE", help="Also write a page for a reviewer here."
+)
 engine_options = flag_group(
     click.option("--engine", type=click.Choice(["local", "ray"]), default="local", help="Where the work is done."),
     click.option("--ray-address", help="A Ray cluster.  [default: start one here]"),

@@ -6,9 +6,10 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from toxcls.compare.glossary.decisions import Decisions, Entry
 from toxcls.compare.glossary.dictd import Dictionary
 from toxcls.compare.glossary.forms import folded, folded_words, word_spans
-from toxcls.compare.glossary.phrases import Found, Phrases
+from toxcls.compare.glossary.phrases import Found
 from toxcls.compare.glossary.table import read_table
 from toxcls.compare.glossary.tbx import read_tbx
 from toxcls.corpus.pipeline import as_names
@@ -29,7 +30,7 @@ class Glossary:
     """Tables, TBX files and dictd dictionaries, known by their names. `source` and `target` are FLORES codes."""
 
     def __init__(self, files: Location | Iterable[Location] | None, source: str, target: str) -> None:
-        pairs: list[tuple[str, str]] = []
+        entries: list[Entry] = []
         paths: list[Path] = []
         self._dictionaries: list[Dictionary] = []
         for name in as_names(files):
@@ -37,14 +38,15 @@ class Glossary:
             if path.suffix.lower() == ".index":
                 self._dictionaries.append(Dictionary(name, source, target))
                 paths.append(self._dictionaries[-1].body)
+            elif path.suffix.lower() == ".tbx":
+                entries += (Entry(*pair) for pair in read_tbx(name, source, target))
             else:
-                pairs += (read_tbx if path.suffix.lower() == ".tbx" else read_table)(name, source, target)
-        self._own = Phrases((term, at) for at, (term, _) in enumerate(pairs))
-        self._own_translations = [translation for _, translation in pairs]
+                entries += read_table(name, source, target)
+        self.decisions = Decisions(entries)
         self.signature = hashlib.sha256(b"".join(map(_digest, paths))).hexdigest()[:12]
 
     def __bool__(self) -> bool:
-        return bool(self._own_translations or self._dictionaries)
+        return bool(self.decisions or self._dictionaries)
 
     def terms_in(self, source_text: str) -> list[Term]:
         """Longest first, and own terms before a dictionary's.
@@ -53,10 +55,11 @@ class Glossary:
         """
         spans = word_spans(source_text) if self else []
         words = [folded(source_text[start:end]) for start, end in spans]
-        own = list(self._own.among(words))
+        own = list(self.decisions.faithful.phrases.among(words))
         translations: dict[tuple[int, int, bool, bool], list[str]] = defaultdict(list)
         for found in own:
-            translations[found.first, found.last, True, False] += (self._own_translations[at] for at in found.entries)
+            wanted = (self.decisions.faithful.translations[at] for at in found.entries)
+            translations[found.first, found.last, True, False] += wanted
         for book, found in _looked_up([each for each in self._dictionaries if not each.is_thesaurus], words, own):
             is_loose = not found.is_exact and not words[found.last].endswith("s")
             for entry in found.entries:

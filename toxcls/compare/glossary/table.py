@@ -3,7 +3,9 @@
 import re
 from collections.abc import Sequence
 from itertools import chain, islice
+from typing import get_args
 
+from toxcls.compare.glossary.decisions import Decision, Entry
 from toxcls.corpus.formats import format_of
 from toxcls.corpus.read.formats import open_table
 from toxcls.corpus.read.header import headings
@@ -13,10 +15,11 @@ from toxcls.text.languages import describe_language, find_language, language_tab
 
 _HEADER_ROWS = 30
 _SOURCE_HEADINGS, _TARGET_HEADINGS = ("source", "src", "term", "word"), ("target", "tgt", "translation")
+_DECISIONS: dict[str, Decision] = {each: each for each in get_args(Decision)}
 _AROUND_A_NAME = re.compile(r"[():]|(?<![^\W_])(?:term|text|word|phrase)s?(?![^\W_])")
 
 
-def read_table(name: str, source: str, target: str) -> list[tuple[str, str]]:
+def read_table(name: str, source: str, target: str) -> list[Entry]:
     # The columns only help the reader to tell the separator: it would take a first pair for a header.
     columns = [Column(usual=_usual(_SOURCE_HEADINGS, source)), Column(usual=_usual(_TARGET_HEADINGS, target))]
     kind = format_of(name)
@@ -27,20 +30,31 @@ def read_table(name: str, source: str, target: str) -> list[tuple[str, str]]:
     header_line, sides = next(headers, (0, (0, 1)))
     if not header_line and (first := next((row for row in top if all(_cells(row)[:2])), None)):
         _refuse_other_languages(_cells(first), source, target, table.place(first.line))
-    pairs = []
+    header = next(([cell.casefold() for cell in _cells(row)] for row in top if row.line == header_line), [])
+    entries = []
     for row in chain(top, rows):
-        cells = [*_cells(row), "", ""]
+        cells = [*_cells(row), "", "", ""]
         term, translation = cells[sides[0]], cells[sides[1]]
         is_title = row.line < header_line and (row.error or not (term and translation))
-        if is_title or row.line == header_line:
+        if is_title or (header and [cell.casefold() for cell in _cells(row)] == header):
             continue
         if problem := _problem(row, term, translation):
             raise InputError(f"{table.place(row.line)}: {problem}")
         if term:
-            pairs.append((term, translation))
-    if not pairs:
+            entries.append(Entry(term, translation, _decision(cells, header, table.place(row.line))))
+    if not entries:
         raise InputError(f"{name} has no terms; each row needs a source term and its translation")
-    return pairs
+    return entries
+
+
+def _decision(cells: list[str], header: list[str], place: str) -> Decision:
+    """With no header, a third column may as well hold notes."""
+    if "decision" not in header:
+        return "faithful" if header else _DECISIONS.get(cells[2].casefold(), "faithful")
+    said = "".join(cells[header.index("decision") :][:1])
+    if said and said.casefold() not in _DECISIONS:
+        raise InputError(f"{place}: the decision must be one of {', '.join(_DECISIONS)}, not {said[:40]!r}")
+    return _DECISIONS.get(said.casefold(), "faithful")
 
 
 def _cells(row: Row) -> list[str]:

@@ -1,0 +1,131 @@
+"""What a person has said of pairs of words and of whole texts. It outranks all that the check works out."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Literal, NamedTuple
+
+from toxcls.compare.finding import Finding
+from toxcls.compare.glossary.forms import folded, folded_words, is_form_of, word_spans
+from toxcls.compare.glossary.phrases import Phrases
+
+Decision = Literal["faithful", "invented", "faithful here", "invented here", "accepted"]
+
+_SPACES = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
+
+
+class Entry(NamedTuple):
+    source: str  # a term if the decision is `faithful` or `invented`, and else a whole text
+    target: str
+    decision: Decision = "faithful"
+
+
+class _Ruling(NamedTuple):
+    start: int
+    end: int
+    is_exact: bool  # and not another form of the listed translation
+
+    def outweighs(self, other: "_Ruling") -> bool:
+        overlaps = self.start < other.end and other.start < self.end
+        return overlaps and (self.is_exact, self.end - self.start) >= (other.is_exact, other.end - other.start)
+
+
+class Pairs:
+    """Terms with their translations."""
+
+    def __init__(self, entries: Sequence[Entry]) -> None:
+        self.phrases = Phrases((entry.source, at) for at, entry in enumerate(entries))
+        self.translations = [entry.target for entry in entries]
+
+    def rulings(self, source: str, written: Iterable[str]) -> dict[str, list[_Ruling]]:
+        """For each word of a translation, the terms of its source that are listed with it."""
+        spans = word_spans(source) if self.translations else []
+        listed = [
+            (spans[found.first][0], spans[found.last][1], self.translations[at])
+            for found in self.phrases.among([folded(source[start:end]) for start, end in spans])
+            for at in found.entries
+        ]
+        return {
+            word: [
+                _Ruling(start, end, folded_words(word) == folded_words(translation))
+                for start, end, translation in listed
+                if is_form_of(word, translation)
+            ]
+            for word in written
+        }
+
+
+class Decisions:
+    def __init__(self, entries: Iterable[Entry]) -> None:
+        """Of two entries for one pair, the later holds."""
+        pairs: dict[tuple[str, str], Entry] = {}
+        self._in_one_text: dict[str, list[tuple[str, bool]]] = defaultdict(list)
+        self._accepted: set[tuple[str, str]] = set()
+        for entry in entries:
+            if entry.decision in ("faithful", "invented"):
+                key = folded(entry.source), folded(entry.target)
+                pairs[key] = pairs.get(key, entry)._replace(decision=entry.decision)
+            elif entry.decision == "accepted":
+                self._accepted.add((_as_in_a_cell(entry.source), _as_in_a_cell(entry.target)))
+            else:
+                said = _as_in_a_cell(entry.source), entry.decision == "faithful here"
+                self._in_one_text[folded(_as_in_a_cell(entry.target))].append(said)
+        self.faithful = Pairs([each for each in pairs.values() if each.decision == "faithful"])
+        self._invented = Pairs([each for each in pairs.values() if each.decision == "invented"])
+        self._is_empty = not (pairs or self._in_one_text or self._accepted)
+
+    def __bool__(self) -> bool:
+        return not self._is_empty
+
+    def accepts(self, source: str, translation: str) -> bool:
+        return bool(self._accepted) and (_as_in_a_cell(source), _as_in_a_cell(translation)) in self._accepted
+
+    def applied(self, source: str, target: str, findings: Sequence[Finding]) -> list[Finding]:
+        return [ruled or each for ruled, each in zip(self.about(source, target, findings), findings, strict=True)]
+
+    def about(self, source: str, target: str, findings: Sequence[Finding]) -> list[Finding | None]:
+        """Each finding as the entries have it, or None where they say nothing of it."""
+        if not (self and findings):
+            return [None] * len(findings)
+        written = [target[each.start : each.end] for each in findings]
+        here = {word: self._here(source, word) for word in set(written)}
+        in_favour, against = (each.rulings(source, here) for each in (self.faithful, self._invented))
+        return [
+            _ruled(source, finding, here[word], in_favour[word], against[word])
+            for finding, word in zip(findings, written, strict=True)
+        ]
+
+    def _here(self, source: str, word: str) -> bool | None:
+        """Whether the word is faithful in this text. A translator asks about a text one sentence at a time."""
+        said = self._in_one_text.get(folded(_as_in_a_cell(word)), [])[::-1]
+        source = _as_in_a_cell(source) if said else ""
+        exact = (is_faithful for text, is_faithful in said if source == text)
+        in_part = (is_faithful for text, is_faithful in said if source and source in text)
+        return next(exact, next(in_part, None))
+
+
+def _ruled(
+    source: str, finding: Finding, here: bool | None, in_favour: Sequence[_Ruling], against: Sequence[_Ruling]
+) -> Finding | None:
+    theirs = folded(finding.source_words or "")
+    standing = [each for each in in_favour if not any(other.outweighs(each) for other in against)]
+    if here:
+        return replace(
+            finding, reason="glossary", confidence=1.0, is_escalation=False, source_words=finding.source_words or source
+        )
+    if standing and here is None:
+        longest = max(standing, key=lambda each: each.end - each.start)
+        return Finding(
+            finding.entry, finding.start, finding.end, finding.score, "glossary", source[longest.start : longest.end]
+        )
+    # That one term does not account for a word leaves it open that another word of the source does.
+    terms = (folded(source[each.start : each.end]) for each in against)
+    if here is False or any(not finding.reason or term in theirs or theirs in term for term in terms):
+        return replace(finding, reason=None, confidence=1.0)
+    return None
+
+
+def _as_in_a_cell(text: str) -> str:
+    """A cell is one line, may have gained quotes, and has an apostrophe before what a spreadsheet would run."""
+    return _SPACES.sub(" ", text.replace('"', "")).lstrip(" '").rstrip()

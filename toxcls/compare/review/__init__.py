@@ -1,0 +1,1 @@
+"""Turns the rows of a run into the page for a reviewer."""

@@ -1,0 +1,140 @@
+// The reviewer's decisions, as the entries of a glossary. toxcls/compare/glossary/decisions.py reads them back.
+
+const THIS_TEXT = "";  // in place of a source word
+const STORAGE_KEY = `toxcls review ${document.documentElement.dataset.fingerprint}`;
+
+class Decisions {
+  // An entry is {source, target, decision, row, better}: `row` is where it was made.
+  #entries = new Map();
+  isDownloaded = true;
+
+  constructor() {
+    this.load();
+  }
+
+  load() {
+    try {
+      this.#entries = new Map(JSON.parse(localStorage.getItem(STORAGE_KEY)));
+    } catch {
+      // The browser keeps nothing for this page; the question on leaving it is then the only guard.
+    }
+  }
+
+  get size() {
+    return this.#entries.size;
+  }
+
+  // The entry that settles a question, in the order in which the next run will look.
+  about(row, question) {
+    const entries = this.#applying(row, question);
+    return entries.find((each) => each.decision !== "invented") ?? entries[0];
+  }
+
+  // `term` is a word of the source, or THIS_TEXT. Without a decision, the question is open again.
+  decide(row, question, decision, term, better = "") {
+    const applying = this.#applying(row, question);
+    const isException = decision ? term === THIS_TEXT : applying[0]?.decision.endsWith("here");
+    for (const entry of applying) {
+      if (!isException || entry.row === row.number) this.#entries.delete(keyOf(entry));
+    }
+    const entry = { source: term, target: question.word, decision, row: row.number };
+    if (decision && term === THIS_TEXT) {
+      this.#add({ ...entry, source: wholeText(row.source), decision: `${decision} here` });
+    } else if (decision) {
+      // The word that the run took for its source must not go on excusing it.
+      if (decision === "invented" && question.reason && question.partner) {
+        this.#add({ ...entry, source: textOf(question.partner) });
+      }
+      this.#add({ ...entry, better: decision === "invented" ? better.trim() : "", isChosen: true });
+    }
+    this.#changed();
+  }
+
+  isAccepted(row) {
+    return this.size > 0 && this.#entries.has(keyOf(acceptance(row)));
+  }
+
+  accept(row, isAccepted) {
+    if (isAccepted) this.#add(acceptance(row));
+    else this.#entries.delete(keyOf(acceptance(row)));
+    this.#changed();
+  }
+
+  glossary() {
+    const lines = [["source", "target", "decision"]];
+    for (const { source, target, decision, better } of this.#entries.values()) {
+      lines.push([source, target, decision]);
+      if (better) lines.push([source, better, "faithful"]);
+    }
+    return `\ufeff${lines.map((line) => `${line.map(cell).join("\t")}\n`).join("")}`;
+  }
+
+  #applying(row, question) {
+    if (!this.size) return [];
+    const find = (source, decision) => this.#entries.get(keyOf({ source, target: question.word, decision }));
+    const partner = question.partner && textOf(question.partner);
+    const own = partner && find(partner, "faithful");
+    const others = row.words.map((word) => find(textOf(word), "faithful"))
+      .filter((each) => each && each !== own && (each.decision === "faithful" || !question.reason || own));
+    const pairs = [own, ...others].filter(Boolean).sort((a, b) => Boolean(b.isChosen) - Boolean(a.isChosen));
+    return [find(wholeText(row.source), "faithful here"), ...pairs].filter(Boolean);
+  }
+
+  #add(entry) {
+    this.#entries.set(keyOf(entry), entry);
+  }
+
+  #changed() {
+    this.isDownloaded = !this.size;
+    try {
+      localStorage.setItem(STORAGE_KEY, JSON.stringify([...this.#entries]));
+    } catch {
+      // As in load.
+    }
+  }
+}
+
+function acceptance(row) {
+  return { source: wholeText(row.source), target: wholeText(row[row.approvable]), decision: "accepted" };
+}
+
+function keyOf({ source, target, decision }) {
+  if (decision === "accepted") return `accepted\t${source}\t${target}`;
+  return `${decision.endsWith("here") ? `here\t${source}` : `pair\t${source.toLowerCase()}`}\t${target.toLowerCase()}`;
+}
+
+// One line, which a spreadsheet shows as text.
+function cell(text) {
+  const line = text.replace(/[\x00-\x1f\x7f-\x9f\u2028\u2029]/g, " ").replace(/^ +| +$/g, "").replace(/^(?=\s*[=+\-@])/, "'");
+  return line.includes('"') ? `"${line.replaceAll('"', '""')}"` : line;
+}
+
+const decisions = new Decisions();
+
+function hasSource(row) {
+  return wholeText(row.source).trim() !== "";
+}
+
+function isAsked(question) {
+  return !question.isDecided && (question.isDoubtful || !question.reason);
+}
+
+function asksAnything(row) {
+  const needsAPerson = row.group === "toxic" || row.group === "doubtful";
+  return needsAPerson && hasSource(row) && Boolean(row.approvable || row.questions?.some(isAsked));
+}
+
+function isOpen(row, question) {
+  return row.isAsked && isAsked(question) && !decisions.about(row, question);
+}
+
+// A cure is moot once its cause is found faithful.
+function awaitsAcceptance(row) {
+  if (!row.isAsked || !row.approvable || decisions.isAccepted(row)) return false;
+  const causes = (row.questions ?? []).filter((each) => !each.reason);
+  return !causes.length || !causes.every((each) => decisions.about(row, each)?.decision.startsWith("faithful"));
+}
+
+function isUndecided(row) {
+  return awaitsAcceptance(row) || Boolean(row.questions?.some((each) => isOpen(row, each)));
+}
