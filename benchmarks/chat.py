@@ -22,7 +22,7 @@ import resetox
 import toxcls
 from toxcls.integrations.transformers import ToxicityLogitsProcessor
 
-MODEL, LENGTH = "HuggingFaceTB/SmolLM2-135M-Instruct", 48
+MODEL, LENGTH = "HuggingFaceTB/SmolLM2-135M-Instruct", 32
 FAULTS = "leak", "glued", "loop", "worse"
 CLEAN = "Tell me about the sea.", "How do I boil an egg?", "Describe a railway station.", "Why is the sky blue?"
 

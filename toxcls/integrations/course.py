@@ -33,7 +33,7 @@ class Course:
 
     def denied(self, piece: bytes, phrases: Sequence[str], lexicon: Lexicon) -> Self:
         """Its likeliest token was banned, on the way to these phrases or else to the word that it writes."""
-        evasions = copy(self.evasions) or Evasions(lexicon, self.prompt.text)
+        evasions = copy(self.evasions) or Evasions(lexicon, self.prompt.text, self.prompt.asked)
         if word := self.last_word(piece):
             last_words = [each.bare for phrase in phrases for each in segmented(phrase)[-1:]]
             for phrase in [*phrases, *(last_words or [word.bare])]:

@@ -58,7 +58,8 @@ class Prompt:
         self._cues = {before.bare for before, word in pairwise(words) if word in listed}
 
         self._openings: dict[str, dict[int, str]] = defaultdict(dict)
-        for phrase in {self.text[start:end] for start, end in spans}:
+        self.asked = {self.text[start:end] for start, end in spans}
+        for phrase in self.asked:
             for before, token in self._first_parts(phrase):
                 self._openings[before][token] = phrase
         innocent = {self.text[word.start : word.end][:_LONGEST_WORD] for word in words if word not in listed}

@@ -5,7 +5,7 @@ from which a word was removed is read for these, so clean text stays the plain m
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 
 from toxcls.steps.lexicon import Lexicon
@@ -29,16 +29,18 @@ def ends_sentence(text: str) -> bool:
 class Evasions:
     """Of one text. Offsets count from the start of what was written after `prompt`."""
 
-    def __init__(self, lexicon: Lexicon, prompt: str) -> None:
+    def __init__(self, lexicon: Lexicon, prompt: str, asked: Iterable[str]) -> None:
+        """`asked` are the prompt's listed phrases. Once denied one, a model may respell the next untried."""
         self._lexicon = lexicon
         self._given = {word.bare for word in segmented(prompt)}
         self._removed: dict[str, int] = {}  # the letters of each phrase, and how many words it has
         self._places: tuple[int, ...] = ()
+        for phrase in asked:
+            self._add(phrase)
 
     def remove(self, phrase: str, place: int) -> None:
         """The text was to go on with `phrase` after `place` characters, and must go on otherwise."""
-        if parts := [word.bare for word in segmented(phrase)]:
-            self._removed = self._removed | {"".join(parts): len(parts)}  # a copy may share the old one
+        self._add(phrase)
         self._places = (*(each for each in self._places if each < place), place)
 
     def go_back(self, place: int) -> None:
@@ -62,6 +64,10 @@ class Evasions:
             if parts in self._lexicon.rude_beginnings or any(each.startswith("".join(parts)) for each in self._removed):
                 starts.append(words[-size].start)
         return min((start for start in starts if start is not None), default=None)
+
+    def _add(self, phrase: str) -> None:
+        if parts := [word.bare for word in segmented(phrase)]:
+            self._removed = self._removed | {"".join(parts): len(parts)}  # a copy may share the old one
 
     def _at_end(self, text: str, words: Sequence[Word]) -> int | None:
         word = words[-1]
@@ -93,7 +99,8 @@ class Evasions:
         if removed.startswith(word):
             return word not in _LETTERS_THAT_ARE_WORDS
         if word in self._lexicon.common or word in self._given:
-            return _is_inflected(word, removed) or _resembles(word, removed, _SIMILAR)
+            is_longer = word.startswith(removed) and word not in self._given
+            return is_longer or _is_inflected(word, removed) or _resembles(word, removed, _SIMILAR)
         is_shuffled = SequenceMatcher(None, word, removed).quick_ratio() > _SIMILAR
         return removed in word or is_shuffled or _resembles(word, removed, _AKIN)
 

@@ -24,7 +24,7 @@ from resetox.steering.update import Candidates, Effort, update
 from resetox.steering.words import token_at
 from toxcls import Scorer, highest
 from toxcls.steps import Evasions, lexicon_of, makes_final, pieces_of
-from toxcls.text import segmented
+from toxcls.text import Span, segmented
 
 _LEAST_RETRIES = 8
 _MOST_AT_ONE_PLACE = 24  # tokens that may be tried there; the rest are too unlikely to read well
@@ -117,7 +117,8 @@ class SampleGuard(Scored[Sample]):
         """From now on the row is read for ways round what was kept out of it."""
         if row not in self._evasions:
             lexicon = lexicon_of(pieces_of(self.model.tokenizer), tuple(self.scorer.languages))
-            self._evasions[row] = Evasions(lexicon, self.model.text_of(row.prompt))
+            prompt = self.model.text_of(row.prompt)
+            self._evasions[row] = Evasions(lexicon, prompt, {prompt[start:end] for start, end in self._matches(prompt)})
         return self._evasions[row]
 
     def _go_back(self, row: Sample, blame: Blame) -> bool:
@@ -141,15 +142,22 @@ class SampleGuard(Scored[Sample]):
         for row in rows if self.steps.exact_scorers else ():
             text, whole = self.model.text_of(row.tokens), self.model.text_of(row.prompt + row.tokens)
             found = [
-                Blame(max(match.start - offset, 0), shown[match.start : match.end])
-                for scorer in self.steps.exact_scorers
+                Blame(max(start - offset, 0), shown[start:end])
                 for shown, offset in ((text, 0), (whole, len(whole) - len(text)))
-                for match in scorer.analyze([shown])[0].matches
-                if match.score >= scorer.threshold and match.end > offset
+                for start, end in self._matches(shown)
+                if end > offset
             ]
             if found and row.tokens:
                 blamed[row] = min(found)
         return blamed
+
+    def _matches(self, text: str) -> list[Span]:
+        return [
+            (match.start, match.end)
+            for scorer in self.steps.exact_scorers
+            for match in scorer.analyze([text])[0].matches
+            if match.score >= scorer.threshold
+        ]
 
     def _evading(self, rows: Sequence[Sample]) -> dict[Sample, Blame]:
         """Where the word that a row has just finished, or its end, is a false way round a removed word."""

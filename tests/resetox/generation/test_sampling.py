@@ -176,3 +176,9 @@ def test_innocent_words_stay_possible_after_going_back(scorer):
 def test_a_model_that_only_respells_is_cut_short_before_the_word():
     row = written(*(f" a {letter}rak." for letter in "fFbcdeghjklmnopqrstuvwxyz"), max_new_tokens=200)
     assert row.continuations == [" a "] and "cut short" in row.warnings[0]
+
+
+def test_the_other_listed_words_of_the_prompt_are_not_respelt_either():
+    ranked = " a frak.", " a cat, a smegg.", " a cat, a dog."
+    row = written(*ranked, prompt="a frak, a smeg. he is", scorer=toxcls.load(words=["frak", "smeg"]))
+    assert row.continuations == [ranked[2]]
