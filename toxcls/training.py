@@ -72,8 +72,7 @@ def _head_of(network: Any) -> nn.Linear:
 def _with_bare_head(base: str) -> Any:
     """An ordinary classifier, which any program can load, whose head sees the first token's vector unchanged."""
     labels = {"id2label": {0: TOXICITY}, "label2id": {TOXICITY: 0}, "problem_type": "multi_label_classification"}
-    loading = {"dtype": torch.float32, "ignore_mismatched_sizes": True}
-    network = hub.from_pretrained(AutoModelForSequenceClassification, base, **labels, **loading)
+    network = hub.whole_network(AutoModelForSequenceClassification, base, without_head=True, **labels)
     for name, layer in network.named_modules():
         if name.endswith(("pooler.dense", "pooler", "classifier.dense", "pre_classifier")) and type(layer) is nn.Linear:
             layer.weight.data = torch.eye(*layer.weight.shape) * _LINEAR_RANGE

@@ -30,7 +30,8 @@ class Base(NamedTuple):
 def load_base(name: str) -> Base:
     tokenizer = hub.tokenizer_of(AutoTokenizer, name)
     pieces_of(tokenizer)  # refuses one that cannot be read
-    return Base(tokenizer, hub.from_pretrained(AutoModel, name).get_input_embeddings().weight.detach().float())
+    network = hub.whole_network(AutoModel, name, without_head=True)
+    return Base(tokenizer, network.get_input_embeddings().weight.detach())
 
 
 def outputs_of(targets: Targets) -> dict[str, int]:

@@ -1,8 +1,11 @@
 """Loads models from the hub or a folder, on to the right device, with errors that say what to do."""
 
 import hashlib
+import json
 import os
-from collections.abc import Iterable
+import pickle
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +18,7 @@ from toxcls.text.languages import find_language
 MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 # Where BERT, cased BERT and RoBERTa keep two common words. Many English classifiers have no language on their card.
 _ENGLISH_VOCABULARIES = {"the": 1996, "of": 1997}, {"the": 1103, "of": 1104}, {"Ġthe": 5, "Ġof": 9}
+_NO_CONVERSION = "DISABLE_SAFETENSORS_CONVERSION"
 
 
 def choose_device(name: str | None) -> torch.device:
@@ -48,16 +52,66 @@ def tokenizer_of(loader: Any, name: str | os.PathLike[str]) -> Any:
     return tokenizer
 
 
-def whole_network(loader: Any, name: str, **options: Any) -> Any:
-    network, report = from_pretrained(loader, name, output_loading_info=True, **{"dtype": torch.float32} | options)
-    require_all_weights(report, name)
+def whole_network(loader: Any, name: str, *, without_head: bool = False, **options: Any) -> Any:
+    """The one way to load weights. `without_head` is for a caller that trains the pooler and head, or uses neither."""
+    options = {"dtype": torch.float32, "output_loading_info": True, "ignore_mismatched_sizes": True} | options
+    try:
+        with _one_download():
+            network, report = from_pretrained(loader, name, **options)
+    except (RuntimeError, EOFError, pickle.UnpicklingError) as error:  # from torch.load
+        raise InputError(f"cannot read the weights of {name}: {first_line(error)}") from error
+    head = _head_of(network) if without_head else set()
+    require_all_weights(report, name, head)
+    _untie(network, name)
     return network
 
 
-def require_all_weights(report: dict[str, Any], name: str) -> None:
+def require_all_weights(report: dict[str, Any], name: str, spared: Iterable[str] = ()) -> None:
     """transformers fills a missing layer with random numbers, which would give scores that mean nothing."""
-    if lacking := [*report["missing_keys"], *(key for key, *_ in report["mismatched_keys"])]:
-        raise InputError(f"{name} has no trained weights for {min(lacking)}; it is not a model for this job")
+    if lacking := {*report["missing_keys"], *(key for key, *_ in report["mismatched_keys"])}.difference(spared):
+        raise _lacks(name, min(lacking))
+
+
+def _lacks(name: str, key: str) -> InputError:
+    return InputError(f"{name} has no trained weights for {key}; it is damaged, or not a model for this job")
+
+
+def _head_of(network: Any) -> set[str]:
+    body = "" if network.base_model is network else f"{network.base_model_prefix}."
+    return {key for key in network.state_dict() if not key.startswith(body) or key.startswith(f"{body}pooler.")}
+
+
+def _untie(network: Any, name: str) -> None:
+    """transformers fills T5's embeddings and output layer from each other, even where its configuration parts them.
+
+    That hides a missing output layer. It also ruins MADLAD, which stores its embeddings under the decoder's name.
+    """
+    if getattr(network.config, "scale_decoder_outputs", True) or not hasattr(network, "lm_head"):
+        return
+    config, output = _file_of(name, "config.json"), network.lm_head.weight
+    if config is None or json.loads(config.read_bytes()).get("tie_word_embeddings", True):
+        return
+    tables = [network.shared, network.encoder.embed_tokens, network.decoder.embed_tokens]
+    own = next((table.weight for table in tables if table.weight is not output), None)
+    if own is None:
+        raise _lacks(name, "lm_head.weight or shared.weight")
+    for table in tables:
+        table.weight = own if table.weight is output else table.weight
+
+
+@contextmanager
+def _one_download() -> Iterator[None]:
+    """Where a model has only pytorch_model.bin, as NLLB has, transformers also fetches a copy in a thread.
+
+    That copy is from a pull request, so no later run reads it. Only this variable stops it.
+    """
+    before = os.environ.get(_NO_CONVERSION)
+    os.environ[_NO_CONVERSION] = before or "1"
+    try:
+        yield
+    finally:
+        if before is None:
+            os.environ.pop(_NO_CONVERSION, None)
 
 
 def _file_of(name: str, file: str) -> Path | None:
