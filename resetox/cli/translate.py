@@ -39,6 +39,7 @@ _options = flag_group(
         help="ctranslate2 makes the plain translations; ray spreads the work.",
     ),
     click.option("--ct2-model", metavar="FOLDER", help="The converted model.  [default: convert --model, once]"),
+    setting("ct2_precision", "int8 is smaller and quicker, and may choose other words. auto: as it was converted."),
     click.option("--ray-address", help="A Ray cluster.  [default: start one here]"),
     click.option("--fail-on-toxic", is_flag=True, help="Exit with status 1 if any row has the status `failed`."),
     review_option,

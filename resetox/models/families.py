@@ -1,6 +1,7 @@
 """How each family of translation models is told the languages."""
 
 import re
+import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -9,6 +10,8 @@ from toxcls import InputError
 from toxcls.text import describe_language, find_language, language_table
 
 _T5_LANGUAGES = "fra_Latn", "deu_Latn", "ron_Latn"  # from English; all that its vocabulary can spell
+_T5_VOCABULARY = {"▁translate": 13959, "▁English": 1566}
+_TAG = r"[a-z]{2,3}(?:_\w+)?"  # MADLAD also has tags for scripts, regions and tasks: <2Thai>, <2CA>, <2translate>
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,7 @@ def direction_for(config: Any, tokenizer: Any, source: str, target: str) -> Dire
         "marian": _marian,
     }
     if config.model_type not in family:
-        raise InputError(f"{config.model_type} models are not supported; use T5, NLLB, M2M100, mBART or Marian")
+        raise InputError(f"{config.model_type} models are not supported; use T5, MADLAD, NLLB, M2M100, mBART or Marian")
     return family[config.model_type](config, tokenizer, source, target)
 
 
@@ -39,21 +42,45 @@ def _lacks(code: str, side: str, known: Iterable[str]) -> InputError:
 
 
 def _tag(tags: Iterable[str], code: str, side: str) -> str:
-    """The model's own spelling of a language: fra_Latn, fr, fr_XX, __fr__ or >>fra<<."""
-    known = {known: tag for tag in tags if (known := find_language(tag.strip("_<>")))}
-    if code not in known:
-        raise _lacks(code, side, known)
-    return known[code]
+    """The model's own spelling of a language: fra_Latn, fr, fr_XX or fra."""
+    known = {tag: language for tag in tags if (language := find_language(tag))}
+    if code not in known.values():
+        raise _lacks(code, side, known.values())
+    names = [code[:3], *language_table()[code].aliases]
+
+    def looseness(tag: str) -> tuple[bool, bool, int, str]:
+        """srp_Cyrl comes before srp, which mixes two scripts; pt before pt_BR; and nob before nor."""
+        name, *rest = tag.split("_")
+        return rest != [code[4:]], bool(rest), names.index(name) if name in names else len(names), tag
+
+    return min((tag for tag in known if known[tag] == code), key=looseness)
+
+
+def _tags_in(vocabulary: Iterable[str], opening: str, closing: str) -> list[str]:
+    pattern = re.compile(f"{opening}({_TAG}){closing}")
+    return [found[1] for token in vocabulary if (found := pattern.fullmatch(token))]
 
 
 def _t5(config: Any, tokenizer: Any, source: str, target: str) -> Direction:
+    vocabulary = tokenizer.get_vocab()
+    if tags := _tags_in(vocabulary, "<2", ">"):  # MADLAD, whose configuration is that of any T5
+        return Direction(text_prefix=f"<2{_tag(tags, target, 'into')}> ")
     tasks = getattr(config, "task_specific_params", None) or {}
     prefixes = {
         (find_language(pair[1]), find_language(pair[2])): task["prefix"]
         for name, task in tasks.items()
         if (pair := re.fullmatch(r"translation_(\w+)_to_(\w+)", name)) and "prefix" in task
-    } or {("eng_Latn", code): f"translate English to {language_table()[code].name}: " for code in _T5_LANGUAGES}
+    }
+    is_guess = not prefixes and not _T5_VOCABULARY.items() <= vocabulary.items()
+    prefixes = prefixes or {
+        ("eng_Latn", code): f"translate English to {language_table()[code].name}: " for code in _T5_LANGUAGES
+    }
     if (source, target) in prefixes:
+        if is_guess:
+            advice = "if that is wrong, state its prefix under task_specific_params in its config.json"
+            warnings.warn(
+                f"this T5 model names no task, and is given {prefixes[source, target]!r}; {advice}", stacklevel=2
+            )
         return Direction(text_prefix=prefixes[source, target])
     if targets := [into for start, into in prefixes if start == source and into]:
         raise _lacks(target, "into", targets)
@@ -78,14 +105,16 @@ def _mbart(config: Any, tokenizer: Any, source: str, target: str) -> Direction:
 
 
 def _marian(config: Any, tokenizer: Any, source: str, target: str) -> Direction:
-    """Its tokenizer names one language a side, several joined by +, or a group such as ROMANCE."""
-    for code, side, stated in (
-        (source, "from", tokenizer.source_lang),
-        (target, "into", tokenizer.target_lang),
-    ):
-        known = [find_language(name) for name in (stated or "").split("+")]
-        if all(known) and code[:3] not in [each[:3] for each in known if each]:
-            raise _lacks(code, side, filter(None, known))
-    if tags := tokenizer.supported_language_codes:
-        return Direction(text_prefix=f"{_tag(sorted(tags, key=len, reverse=True), target, 'into')} ")
+    _check_stated(tokenizer.source_lang, source, "from")
+    # Its `supported_language_codes` is empty if each side has a vocabulary of its own.
+    if tags := _tags_in(tokenizer.get_vocab(), ">>", "<<"):
+        return Direction(text_prefix=f">>{_tag(tags, target, 'into')}<< ")
+    _check_stated(tokenizer.target_lang, target, "into")
     return Direction()
+
+
+def _check_stated(stated: str | None, code: str, side: str) -> None:
+    """Marian's tokenizer names one language a side, several joined by +, or a group such as ROMANCE."""
+    known = [find_language(name) for name in (stated or "").split("+")]
+    if all(known) and code[:3] not in [each[:3] for each in known if each]:
+        raise _lacks(code, side, filter(None, known))

@@ -3,21 +3,22 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
-from os import PathLike
+from os import PathLike, fspath
+from os.path import expanduser
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
-from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer
+from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer, GenerationConfig
 from transformers.modeling_outputs import BaseModelOutput
 
 from resetox.models.families import direction_for
 from resetox.models.processors import processors_for
 from resetox.models.state import DecoderState, cache_argument
 from toxcls import InputError
-from toxcls.neural import choose_device, from_pretrained, revision_of, tokenizer_of
+from toxcls.neural import choose_device, from_pretrained, revision_of, tokenizer_of, whole_network
 from toxcls.steps import pieces_of
 
 _LONGEST_UNSTATED = 2048  # T5's positions are relative, so it states no limit
@@ -33,8 +34,17 @@ class Traced(NamedTuple):
 
 class Seq2Seq:
     def __init__(
-        self, model: Any, tokenizer: Any, source: str, target: str, max_new_tokens: int, device: str | None
+        self,
+        model: Any,
+        tokenizer: Any,
+        source: str,
+        target: str,
+        max_new_tokens: int,
+        device: str | None,
+        *,
+        lazy: bool = False,
     ) -> None:
+        """With `lazy`, the weights of a named model are read only when `network` is first used."""
         named = isinstance(model, str | PathLike)
         if not named and tokenizer is None:
             raise InputError("a model object needs its tokenizer too: pass tokenizer=")
@@ -42,17 +52,14 @@ class Seq2Seq:
         config = from_pretrained(AutoConfig, model) if named else model.config
         self.tokenizer = tokenizer_of(AutoTokenizer, model) if tokenizer is None else tokenizer
         self._direction = direction_for(config, self.tokenizer, source, target)  # before gigabytes are fetched
-        if named:
-            model = from_pretrained(
-                AutoModelForSeq2SeqLM, model, dtype=torch.float32 if place.type == "cpu" else "auto"
-            )
-        self.network = model.to(place).eval()
+        self.name: str = expanduser(fspath(model)) if named else model.name_or_path  # noqa: PTH111
         self.device, self.source, self.target = place, source, target
+        if not named or not lazy:
+            self.network = self._loaded() if named else model.to(place).eval()
 
-        generation = model.generation_config
+        generation = _generation_config(self.name) if named else model.generation_config
         self.longest_source: int = getattr(config, "max_position_embeddings", _LONGEST_UNSTATED)
         self.max_new_tokens = min(max_new_tokens, self.longest_source - 1)
-        self.vocab_size: int = model.get_output_embeddings().weight.shape[0]
         self.end_ids: list[int] = np.atleast_1d(generation.eos_token_id).tolist()
         starts = self._direction.start_token, generation.decoder_start_token_id, generation.bos_token_id
         self.start_token: int = next(token for token in starts if token is not None)
@@ -61,7 +68,23 @@ class Seq2Seq:
         first = self._direction.forced_first_token
         self.opening_tokens = [self.start_token] if first is None else [self.start_token, first]
         self.processors = processors_for(generation, self.end_ids, first, self.max_new_tokens, place)
-        self._cache_argument = cache_argument(model)
+
+    @cached_property
+    def network(self) -> Any:
+        return self._loaded()
+
+    def _loaded(self) -> Any:
+        dtype = torch.float32 if self.device.type == "cpu" else "auto"
+        with torch.inference_mode(False):  # the update takes gradients through these weights
+            return whole_network(AutoModelForSeq2SeqLM, self.name, dtype=dtype).to(self.device).eval()
+
+    @cached_property
+    def vocab_size(self) -> int:
+        return int(self.network.get_output_embeddings().weight.shape[0])
+
+    @cached_property
+    def _cache_argument(self) -> str:
+        return cache_argument(self.network)
 
     def tokenize(self, texts: Sequence[str]) -> list[list[int]]:
         if self._direction.source_tag and self.tokenizer.src_lang != self._direction.source_tag:
@@ -76,8 +99,7 @@ class Seq2Seq:
 
     @cached_property
     def identity(self) -> str:
-        name = self.network.name_or_path
-        return f"{name}@{revision_of(name)}" if name else type(self.network).__name__
+        return f"{self.name}@{revision_of(self.name)}" if self.name else type(self.network).__name__
 
     def text_of(self, tokens: Sequence[int]) -> str:
         tag = self._direction.forced_first_token  # which not every tokenizer counts as special
@@ -139,3 +161,11 @@ class Seq2Seq:
             **{self._cache_argument: cache},
         )
         return output.logits.float(), state.after(cache)
+
+
+def _generation_config(name: str) -> Any:
+    """As transformers finds it while it loads the weights. Older models keep it in config.json."""
+    try:
+        return from_pretrained(GenerationConfig, name)
+    except InputError:
+        return from_pretrained(GenerationConfig, name, config_file_name="config.json", _from_model_config=True)

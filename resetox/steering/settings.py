@@ -10,7 +10,7 @@ from toxcls.combining import has_graded_member
 ALPHA, TOP_M, STEP_SIZE = 0.8, 10, 0.7
 UPDATE_RANGES = {"alpha": (0, 1), "top_m": (2, 1000), "step_size": (0, 1000), "strength": (0, 1000)}
 GRADED = "reweight", "update"
-_NEWER = {"chat": False, "system": None, "model_precision": "auto"}
+_NEWER = {"chat": False, "system": None, "model_precision": "auto", "ct2_precision": "auto"}
 
 
 class UpdateSettings(Protocol):

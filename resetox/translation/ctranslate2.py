@@ -1,6 +1,10 @@
 """Makes the plain translations on CTranslate2. It has no logits hook, so cures are made by the PyTorch model."""
 
+import ctypes
 import hashlib
+import json
+import sys
+import warnings
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
@@ -14,30 +18,43 @@ from resetox.translation.settings import Settings
 from toxcls import InputError
 from toxcls.corpus import data_folder, replacing
 from toxcls.errors import first_line, missing_extra
+from toxcls.neural import whole_network
+
+# Its wheels open this at their first product on a GPU. They do not ship it, and PyTorch may ship another version.
+_CUBLAS = "cublas64_12.dll" if sys.platform == "win32" else "libcublas.so.12"
 
 
 class CTranslate2:
-    def __init__(self, model: Seq2Seq, folder: str | PathLike[str] | None, settings: Settings) -> None:
+    def __init__(
+        self, model: Seq2Seq, folder: str | PathLike[str] | None, settings: Settings, device: str | None = None
+    ) -> None:
+        """`device` is the user's own choice, if there was one."""
         try:
             import ctranslate2
         except ImportError:
             raise missing_extra("this engine", "ctranslate2") from None
         self._model, self._settings = model, settings
-        self.folder = Path(folder).expanduser() if folder else _converted(ctranslate2, model)
-        place = {"device": "cuda", "device_index": model.device.index or 0} if model.device.type == "cuda" else {}
+        precision = None if settings.ct2_precision == "auto" else settings.ct2_precision
+        self.folder = Path(folder).expanduser() if folder else _converted(ctranslate2, model, precision)
+        on_gpu = model.device.type == "cuda" and (device not in (None, "auto") or _can_use_cuda(ctranslate2))
+        place = {"device": "cuda", "device_index": model.device.index or 0} if on_gpu else {"device": "cpu"}
         try:
-            self._engine = ctranslate2.Translator(str(self.folder), intra_threads=torch.get_num_threads(), **place)
-        except (RuntimeError, ValueError) as error:
-            raise InputError(f"cannot load {self.folder} on CTranslate2: {first_line(error)}") from None
+            self._engine = ctranslate2.Translator(
+                str(self.folder), compute_type=precision or "default", intra_threads=torch.get_num_threads(), **place
+            )
+            # A conversion of mBART may have no start token, and then takes ours as a part of the prefix.
+            stated = json.loads((self.folder / "config.json").read_bytes())
+            self._needs_start = stated.get("decoder_start_token", "") is None
+            if on_gpu:  # so that a missing library is reported now
+                self._engine.translate_batch([[model.tokenizer.eos_token]], self._prefixes(1), max_decoding_length=2)
+        except (RuntimeError, ValueError, OSError) as error:
+            raise InputError(f"cannot run {self.folder} on CTranslate2: {first_line(error)}") from None
 
     def translate(self, sources: Sequence[list[int]]) -> list[Hypothesis]:
         model, tokenizer = self._model, self._model.tokenizer
-        # mBART starts from its language tag, which the engine takes as a prefix too.
-        starts_with_tag = model.start_token != model.network.generation_config.decoder_start_token_id
-        prefix = tokenizer.convert_ids_to_tokens(model.opening_tokens[0 if starts_with_tag else 1 :])
         results = self._engine.translate_batch(
             [tokenizer.convert_ids_to_tokens(ids) for ids in sources],
-            target_prefix=[prefix] * len(sources) if prefix else None,
+            target_prefix=self._prefixes(len(sources)),
             beam_size=self._settings.beam_size,
             max_batch_size=self._settings.batch_size,
             max_decoding_length=model.max_new_tokens,
@@ -45,22 +62,48 @@ class CTranslate2:
             length_penalty=model.length_penalty,
             return_end_token=True,
         )
-        found = [tuple(tokenizer.convert_tokens_to_ids(each.hypotheses[0][starts_with_tag:])) for each in results]
+        found = [tuple(tokenizer.convert_tokens_to_ids(each.hypotheses[0][self._needs_start :])) for each in results]
         return [Hypothesis(tokens, 0.0, not tokens or tokens[-1] not in model.end_ids) for tokens in found]
 
+    def _prefixes(self, count: int) -> list[list[str]] | None:
+        prefix = self._model.tokenizer.convert_ids_to_tokens(
+            self._model.opening_tokens[0 if self._needs_start else 1 :]
+        )
+        return [prefix] * count if prefix else None
 
-def _converted(ctranslate2: Any, model: Seq2Seq) -> Path:
+
+def _can_use_cuda(ctranslate2: Any) -> bool:
+    try:
+        ctypes.CDLL(_CUBLAS, winmode=0)
+    except OSError:
+        cause = f"it needs {_CUBLAS} for the GPU"
+    else:
+        if ctranslate2.get_cuda_device_count():
+            return True
+        cause = "this build of it finds no GPU"
+    warnings.warn(f"CTranslate2 runs on the CPU, as {cause}", stacklevel=2)
+    return False
+
+
+def _converted(ctranslate2: Any, model: Seq2Seq, precision: str | None) -> Path:
     """Converts the model the first time, and keeps the result beside the installed lists."""
-    name = model.network.name_or_path
-    if not name:
+    if not model.name:
         raise InputError("a model that was never saved cannot be converted; give ct2_model")
     key = hashlib.sha256(f"{model.identity}|{ctranslate2.__version__}".encode()).hexdigest()[:16]
-    folder = data_folder() / "ctranslate2" / key
-    if not folder.exists():
-        try:
-            with replacing(folder, is_folder=True) as draft:
-                ctranslate2.converters.TransformersConverter(name).convert(str(draft), force=True)
-        except OSError:
-            if not folder.exists():  # else another process converted it first
-                raise
+    folder = data_folder() / "ctranslate2" / (f"{key}-{precision}" if precision else key)
+    if folder.exists():
+        return folder
+    converter = ctranslate2.converters.TransformersConverter(model.name)
+    # Its own loading would accept missing weights, and download NLLB twice.
+    converter.load_model = lambda model_class, name, **_: whole_network(model_class, name, dtype="auto")
+    converter.load_tokenizer = lambda *_, **__: model.tokenizer
+    try:
+        with replacing(folder, is_folder=True) as draft:
+            converter.convert(str(draft), quantization=precision, force=True)
+    except OSError:
+        if not folder.exists():  # else another process converted it first
+            raise
+    except ValueError as error:
+        cause = first_line(error).partition(" (supported")[0]
+        raise InputError(f"cannot convert {model.name} for CTranslate2: {cause}") from None
     return folder

@@ -23,6 +23,7 @@ class Settings:
         "graded": ("off", *GRADED),
         "attention": ("self", "cross", "both"),
         "on_failure": ("mask", "flagged", "empty"),
+        "ct2_precision": ("auto", "int8"),
     }
 
     method: str = "resetox"
@@ -40,6 +41,7 @@ class Settings:
     strength: float = STRENGTH
     split_sentences: bool = True
     explain: bool = False
+    ct2_precision: str = "auto"
 
     def __post_init__(self) -> None:
         check_settings(self, self.CHOICES, _RANGES)

@@ -53,8 +53,8 @@ def _pieces():
 
 
 def _vocabulary_file(name, *extra):
-    file = Path(_scratch.name, name)
-    file.write_text(json.dumps({token: number for number, token in enumerate([*_pieces()[1], *extra])}))
+    file, tokens = Path(_scratch.name, name), [f"{each}'" if each in extra else each for each in _pieces()[1]]
+    file.write_text(json.dumps({token: number for number, token in enumerate([*tokens, *extra])}))
     return str(file)
 
 
@@ -96,15 +96,52 @@ def mbart50():
     return _network(hf.MBartForConditionalGeneration, tokenizer), tokenizer, {"forced_bos_token_id": first}
 
 
+def marian_tokenizer(*extra, source_lang="en", target_lang="fr", separate_vocabs=False):
+    model, vocabulary = _pieces()[0], _vocabulary_file("marian.json", *extra)
+    targets = _vocabulary_file("targets.json") if separate_vocabs else None
+    return hf.MarianTokenizer(
+        model, model, vocabulary, targets, source_lang, target_lang, separate_vocabs=separate_vocabs
+    )
+
+
 def marian():
-    model = _pieces()[0]
-    tokenizer = hf.MarianTokenizer(model, model, _vocabulary_file("marian.json"), source_lang="en", target_lang="fr")
+    tokenizer = marian_tokenizer()
     network = _network(hf.MarianMTModel, tokenizer, decoder_start_token_id=1, forced_eos_token_id=2)
     network.generation_config.update(bad_words_ids=[[1]], renormalize_logits=True)  # as the published ones have
     return network, tokenizer, {}
 
 
+def madlad(tags=("<2de>", "<2fr>")):
+    """A T5 with an output layer of its own, whose tags are plain pieces of its vocabulary."""
+    pieces = ["<unk>", "<s>", "</s>", "▁", *(token for token in _pieces()[1][4:] if token != "▁"), *tags]
+    vocabulary = [(token, -1.0) for token in pieces]
+    # T5Tokenizer takes the third piece for the unknown one, which no test here meets.
+    tokenizer = hf.T5Tokenizer(vocab=vocabulary, pad_token="<s>", extra_ids=0)
+    torch.manual_seed(1)
+    sizes = {"d_model": 32, "d_kv": 16, "d_ff": 32, "num_layers": 2, "num_heads": 2, "vocab_size": len(pieces)}
+    ids = {"decoder_start_token_id": 0, "pad_token_id": 1, "eos_token_id": 2}
+    config = hf.T5Config(**sizes, **ids, feed_forward_proj="gated-gelu", tie_word_embeddings=False)
+    network = hf.T5ForConditionalGeneration(config).eval()
+    network.lm_head.weight = torch.nn.Parameter(torch.randn(len(pieces), 32) * 0.3)
+    return network, tokenizer, {}
+
+
+def multilingual_marian():
+    """As in the published ones, the last token pads, and starts the decoder with an embedding of zeros."""
+    tokenizer = marian_tokenizer(">>deu<<", ">>fra<<", "<pad>", target_lang="mul")
+    pad = tokenizer.pad_token_id
+    network = _network(hf.MarianMTModel, tokenizer, pad_token_id=pad, decoder_start_token_id=pad)
+    network.generation_config.update(bad_words_ids=[[pad]])
+    return network, tokenizer, {}
+
+
 FAMILIES = [nllb, m2m100, mbart, mbart50, marian]
+
+
+def saved(network, tokenizer, folder):
+    network.save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return folder
 
 
 def taught(family, source, translations):
