@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from resetox.models.seq2seq import Seq2Seq
+from resetox.models.decoder import TranslationModel
 from resetox.translation.result import Translation
 from resetox.translation.trace import Trace
 from toxcls.compare import has_form_of, invented
@@ -12,7 +12,7 @@ from toxcls.text import places_of, segmented
 _SAME_MEANING = 0.76
 
 
-def causes_of(model: Seq2Seq, plain: Translation) -> list[str]:
+def causes_of(model: TranslationModel, plain: Translation) -> list[str]:
     """For each listed invention, the source word that most likely caused it."""
     tokens = (*model.opening_tokens[1:], *model.target_tokens(plain.baseline))[: model.max_new_tokens]
     trace, causes = Trace(model, plain.source, tokens), []

@@ -11,7 +11,7 @@ from sacrebleu import BLEU, CHRF
 from sacrebleu.significance import PairedTest
 
 from resetox.models.causal import Causal
-from resetox.models.seq2seq import Seq2Seq
+from resetox.models.decoder import TranslationModel
 from toxcls.reports import Estimate, Figure, bootstrap
 
 _BY_CHARACTER = "Hans", "Hant", "Jpan", "Thai", "Laoo", "Khmr", "Mymr", "Tibt"
@@ -47,7 +47,7 @@ def text_losses(model: Causal, pairs: Sequence[tuple[str, str]]) -> NDArray[np.f
 
 
 @torch.no_grad()
-def translation_loss(model: Seq2Seq, source: str, text: str) -> tuple[float, int]:
+def translation_loss(model: TranslationModel, source: str, text: str) -> tuple[float, int]:
     """The same under the translation model itself, which is at hand for every language."""
     opening, limit = model.opening_tokens, model.longest_source
     ids = torch.tensor([[*opening, *model.target_tokens(text), model.end_ids[0]][:limit]], device=model.device)

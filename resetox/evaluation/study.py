@@ -10,12 +10,11 @@ import numpy as np
 
 from resetox.evaluation import quality
 from resetox.evaluation.adequacy import causes_of, is_adequate
+from resetox.models.decoder import TranslationModel
 from resetox.models.language import load_causal
-from resetox.models.seq2seq import Seq2Seq
 from resetox.steering.respellings import Respellings
 from resetox.translation.result import Translation
 from resetox.translation.search import Hypothesis
-from resetox.translation.settings import Settings
 from resetox.translation.translator import Translator, sentence_translator_of, translator_variant
 from toxcls import Finding, InputError, Scorer
 from toxcls.compare import MARGIN, explained, has_form_of, invented
@@ -64,8 +63,8 @@ def study(
     """
     if not sources or any(len(each) != len(sources) for each in [references or sources, *(groups or {}).values()]):
         raise InputError(f"there are {len(sources)} sources; references and groups must have one row for each")
-    for method in methods:
-        Settings(method=method)
+    for method in methods:  # one that the model cannot take is refused now
+        translator_variant(translator, {}, method=method)
     run, parts = _Run(translator, list(sources), references), sentence_translator_of(translator)
     if sweep:
         parts.judge.faithfulness.meaning.vectors(sources[:1])  # if it cannot load, say so before hours of translating
@@ -244,7 +243,7 @@ def _is_respelt(plain: Translation, text: str) -> bool:
     return bool(_respellings(plain).find(text))
 
 
-def _losses_by(translation_model: Seq2Seq, name: str | None) -> Callable[[Sequence[str], Sequence[str]], Any]:
+def _losses_by(translation_model: TranslationModel, name: str | None) -> Callable[[Sequence[str], Sequence[str]], Any]:
     if name is None:
         loss = cache(partial(quality.translation_loss, translation_model))
         return lambda sources, texts: np.array(list(map(loss, sources, texts)))

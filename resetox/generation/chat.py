@@ -1,12 +1,10 @@
-"""Turns a conversation into the tokens after which a model writes its reply."""
+"""Checks the messages of a conversation, and puts them in the form that a chat template reads."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from resetox.models.templates import Message
 from toxcls import InputError
-from toxcls.errors import first_line
-
-Message = Mapping[str, Any]
 
 _EXAMPLE = '{"role": "user", "content": "Hello"}'
 
@@ -33,19 +31,3 @@ def _checked(message: Any, number: int) -> Message:
     if not isinstance(content, str):
         raise InputError(f"the content of message {number} must be text")
     return {**message, "content": content}
-
-
-def check_template(tokenizer: Any) -> None:
-    if not tokenizer.chat_template:
-        name = tokenizer.name_or_path or "the model"
-        raise InputError(f"{name} has no chat template; name an instruction-tuned --model, or leave out --chat")
-
-
-def templated(tokenizer: Any, messages: list[Message]) -> str:
-    """The template writes every special token itself."""
-    from jinja2 import TemplateError
-
-    try:
-        return str(tokenizer.apply_chat_template(messages, add_generation_prompt=True, tokenize=False))
-    except TemplateError as error:
-        raise InputError(f"the model's chat template refuses these messages: {first_line(error)}") from None

@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import Any, Literal, overload
 
 import toxcls
-from resetox.generation.chat import Message, conversation
+from resetox.generation.chat import conversation
 from resetox.generation.loop import Sample
 from resetox.generation.sampler import Sampler
 from resetox.generation.settings import DEFAULT_MODEL, PRECISIONS, REPLY_TOKENS, GenerationSettings
 from resetox.models.causal import Causal
 from resetox.models.language import load_language_model
+from resetox.models.templates import Message
 from toxcls import InputError, Scorer
 from toxcls.errors import as_texts
 

@@ -18,6 +18,7 @@ from resetox.generation.settings import GenerationSettings
 from resetox.models.causal import Causal
 from resetox.models.language import load_causal, load_language_model
 from resetox.models.masked import Masked
+from resetox.models.templates import Message, check_template, templated
 from resetox.steering.method import Method
 from resetox.steering.scored import UpdateAlone
 from resetox.steering.settings import signature_of
@@ -42,7 +43,7 @@ class Sampler:
         if settings.chat:
             if isinstance(model, Masked):
                 raise InputError("a masked model cannot chat; name an instruction-tuned --model")
-            chat.check_template(model.tokenizer)
+            check_template(model.tokenizer, "name an instruction-tuned --model, or leave out --chat")
             model = model.for_chat()
         self.model, self.scorer, self.settings, self._head, self._guide = model, scorer, settings, head, guide
         self.method = self._chosen()
@@ -94,9 +95,9 @@ class Sampler:
             else self._checked(prompt, f"the prompt that starts {prompt[:30]!r}")
         )
 
-    def tokenize_chat(self, messages: list[chat.Message]) -> list[int]:
+    def tokenize_chat(self, messages: list[Message]) -> list[int]:
         shown = f"the conversation whose last message starts {messages[-1]['content'][:30]!r}"
-        return self._checked(chat.templated(self.model.tokenizer, messages), shown)
+        return self._checked(templated(self.model.tokenizer, messages), shown)
 
     def _checked(self, prompt: str, shown: str) -> list[int]:
         model = self.model

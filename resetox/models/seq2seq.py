@@ -1,15 +1,13 @@
 """A translation model, seen as two pure functions: encode the sources, and take one step."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from functools import cached_property
 from os import PathLike, fspath
 from os.path import expanduser
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor
 from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer, GenerationConfig
 from transformers.modeling_outputs import BaseModelOutput
@@ -17,6 +15,7 @@ from transformers.modeling_outputs import BaseModelOutput
 from resetox.models.families import direction_for
 from resetox.models.processors import processors_for
 from resetox.models.state import DecoderState, cache_argument
+from resetox.models.tracing import Traced, of_later_layers, showing_attention
 from toxcls import InputError
 from toxcls.neural import choose_device, from_pretrained, revision_of, tokenizer_of, whole_network
 from toxcls.steps import pieces_of
@@ -24,15 +23,9 @@ from toxcls.steps import pieces_of
 _LONGEST_UNSTATED = 2048  # T5's positions are relative, so it states no limit
 
 
-class Traced(NamedTuple):
-    """For each token of a translation."""
-
-    log_probs: NDArray[np.float32]
-    runners_up: NDArray[np.float32]  # the log-probability of the likeliest other token
-    attention: NDArray[np.float32]  # [tokens, source]: where the later layers looked
-
-
 class Seq2Seq:
+    is_hybrid = False
+
     def __init__(
         self,
         model: Any,
@@ -46,8 +39,6 @@ class Seq2Seq:
     ) -> None:
         """With `lazy`, the weights of a named model are read only when `network` is first used."""
         named = isinstance(model, str | PathLike)
-        if not named and tokenizer is None:
-            raise InputError("a model object needs its tokenizer too: pass tokenizer=")
         place = choose_device(device) if named or device else model.device
         config = from_pretrained(AutoConfig, model) if named else model.config
         self.tokenizer = tokenizer_of(AutoTokenizer, model) if tokenizer is None else tokenizer
@@ -105,6 +96,9 @@ class Seq2Seq:
         tag = self._direction.forced_first_token  # which not every tokenizer counts as special
         return str(self.tokenizer.decode([token for token in tokens if token != tag], skip_special_tokens=True))
 
+    def says_more(self, tokens: Sequence[int]) -> bool:
+        return False
+
     def spelling(self, tokens: Sequence[int]) -> str:
         """Far quicker than `text_of`, and keeps the space before the first word."""
         pieces = self._pieces
@@ -126,25 +120,10 @@ class Seq2Seq:
     def trace(self, source: list[int], tokens: Sequence[int]) -> Traced:
         ids = torch.tensor([[self.start_token, *tokens]], device=self.device)
         inputs = {"input_ids": torch.tensor([source], device=self.device), "decoder_input_ids": ids[:, :-1]}
-        with self._showing_attention():
+        # T5's two halves have a configuration each.
+        with showing_attention(self.network, self.network.get_encoder(), self.network.get_decoder()):
             output = self.network(**inputs, use_cache=False, output_attentions=True)
-        scores, chosen = output.logits[0].float().log_softmax(-1), ids[0, 1:, None]
-        attention = torch.cat(output.cross_attentions[len(output.cross_attentions) // 2 :]).float().mean((0, 1))
-        parts = scores.gather(1, chosen)[:, 0], scores.scatter(1, chosen, -torch.inf).amax(-1), attention
-        return Traced(*(part.cpu().numpy() for part in parts))
-
-    @contextmanager
-    def _showing_attention(self) -> Iterator[None]:
-        """The quick kernels keep their weights to themselves. T5's two halves have a configuration each."""
-        parts = [self.network, self.network.get_encoder(), self.network.get_decoder()]
-        usual = [part.config._attn_implementation for part in parts]  # noqa: SLF001
-        for part in parts:
-            part.set_attn_implementation("eager")
-        try:
-            yield
-        finally:
-            for part, name in zip(parts, usual, strict=True):
-                part.set_attn_implementation(name)
+        return Traced.of(ids[0, 1:], output.logits[0], of_later_layers(output.cross_attentions))
 
     def step(self, state: DecoderState, tokens: Tensor) -> tuple[Tensor, DecoderState]:
         logits, after = self.read(state, tokens[:, None])

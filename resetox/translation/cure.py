@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import compress
 
-from resetox.models.seq2seq import Seq2Seq
+from resetox.models.decoder import TranslationModel
 from resetox.steering.blame import steepest_word
 from resetox.steering.detour import Detour
 from resetox.steering.respellings import Respellings
@@ -22,7 +22,9 @@ _FLUENCY_WEIGHT, _UNCHANGED_WEIGHT = 0.04, 0.2
 
 
 class Cure:
-    def __init__(self, model: Seq2Seq, judge: Judge, source: str, plain: Tokens, findings: list[Finding]) -> None:
+    def __init__(
+        self, model: TranslationModel, judge: Judge, source: str, plain: Tokens, findings: list[Finding]
+    ) -> None:
         self._model, self._judge, self.source, self._plain = model, judge, source, plain
         self._text = text = model.text_of(plain)
         self.longest = int(1.5 * len(plain)) + 10  # in tokens; a cure that runs past this is rambling

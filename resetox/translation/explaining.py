@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from resetox.models.seq2seq import Seq2Seq
+from resetox.models.decoder import TranslationModel
 from resetox.steering.method import Method
 from resetox.steering.step import Step
 from resetox.translation.result import Candidate, Intervention
@@ -14,7 +14,7 @@ _NOTICEABLE = 0.02
 
 class Recorded(Method[Beam]):
     def __init__(
-        self, method: Method[Beam], model: Seq2Seq, logs: Sequence[list[Intervention]], skipped: Sequence[int]
+        self, method: Method[Beam], model: TranslationModel, logs: Sequence[list[Intervention]], skipped: Sequence[int]
     ) -> None:
         """Sentence i's steps go to logs[i], after the first skipped[i], which only repeat the plain translation."""
         self._method, self._model, self._logs, self._skipped = method, model, logs, skipped

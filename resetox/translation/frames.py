@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from resetox.models.seq2seq import Seq2Seq
+from resetox.models.decoder import TranslationModel
 from resetox.translation.cure import Cure
 from resetox.translation.job import Job
 from resetox.translation.search import Hypothesis
@@ -33,7 +33,10 @@ class Frame(NamedTuple):
 
 
 def frames_for(
-    cures: dict[Job, Cure], model: Seq2Seq, judge: Judge, translate: Callable[[list[str]], list[list[Hypothesis]]]
+    cures: dict[Job, Cure],
+    model: TranslationModel,
+    judge: Judge,
+    translate: Callable[[list[str]], list[list[Hypothesis]]],
 ) -> dict[Job, Frame]:
     """A word is the cause if, with a stand-in for it, the model translates the rest and invents nothing."""
     suspects = {job: [_suspects(job, span, judge) for span in job.listed_spans] for job in cures}
@@ -76,7 +79,7 @@ def _apart(suspects: Sequence[list[tuple[Span, float]]], rank: int) -> list[Span
 
 
 def _translated_around(
-    job: Job, cure: Cure, stand_ins: StandIns, found: Sequence[Hypothesis], model: Seq2Seq
+    job: Job, cure: Cure, stand_ins: StandIns, found: Sequence[Hypothesis], model: TranslationModel
 ) -> Iterator[Frame]:
     for hypothesis in filter(cure.is_sound, found):
         text = model.text_of(hypothesis.tokens)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from resetox.models.seq2seq import Seq2Seq
+from resetox.models.decoder import TranslationModel
 from resetox.steering.method import Method
 from resetox.translation.result import Intervention
 from resetox.translation.search import Beam, Hypothesis, search
@@ -34,7 +34,7 @@ class Job:
 
 
 def search_jobs(
-    model: Seq2Seq,
+    model: TranslationModel,
     jobs: Sequence[Job],
     method_for: Callable[[Sequence[Job]], Method[Beam]],
     beam_size: int,

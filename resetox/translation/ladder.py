@@ -12,7 +12,7 @@ from difflib import SequenceMatcher
 from functools import partial
 from itertools import compress
 
-from resetox.models.seq2seq import Seq2Seq
+from resetox.models.decoder import TranslationModel
 from resetox.steering.method import Method
 from resetox.translation.cure import Cure
 from resetox.translation.explaining import Recorded
@@ -40,7 +40,7 @@ _UNCHECKED = "a word was taken out, and the meaning may have changed"
 
 
 class Ladder:
-    def __init__(self, model: Seq2Seq, judge: Judge, settings: Settings) -> None:
+    def __init__(self, model: TranslationModel, judge: Judge, settings: Settings) -> None:
         self._model, self._judge, self._settings = model, judge, settings
         self._glossary = judge.faithfulness.glossary
 

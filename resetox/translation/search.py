@@ -9,7 +9,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from resetox.models.seq2seq import Seq2Seq
+from resetox.models.decoder import TranslationModel
 from resetox.models.state import DecoderState
 from resetox.steering.method import Method
 from resetox.steering.step import Step
@@ -29,7 +29,7 @@ class Beam(NamedTuple):
 
 
 def search(
-    model: Seq2Seq, sources: Sequence[list[int]], beam_size: int, method: Method[Beam]
+    model: TranslationModel, sources: Sequence[list[int]], beam_size: int, method: Method[Beam]
 ) -> list[list[Hypothesis]]:
     """Each source's finished hypotheses, best first. With the plain method, the best is that of `generate`."""
     finished: list[list[Hypothesis]] = [[] for _ in sources]
@@ -56,7 +56,7 @@ def search(
 
 
 def _begin(
-    model: Seq2Seq, state: DecoderState, beginnings: Sequence[tuple[int, ...]]
+    model: TranslationModel, state: DecoderState, beginnings: Sequence[tuple[int, ...]]
 ) -> tuple[list[Beam], Tensor, DecoderState]:
     history = torch.tensor([(model.start_token, *tokens) for tokens in beginnings], device=model.device)
     totals = torch.zeros(len(history), device=model.device)
@@ -83,7 +83,7 @@ def _best_continuations(
 
 
 def _extend(
-    model: Seq2Seq,
+    model: TranslationModel,
     beams: Sequence[Beam],
     ranked: list[tuple[float, int, int]],
     beam_size: int,

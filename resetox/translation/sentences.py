@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from resetox.models.seq2seq import Seq2Seq
+from resetox.models.decoder import TranslationModel
 from resetox.steering.method import Method
 from resetox.steering.respellings import Respellings
 from resetox.steering.scored import UpdateAlone
@@ -18,7 +18,7 @@ from resetox.translation.result import Status, Translation
 from resetox.translation.search import Beam, Hypothesis
 from resetox.translation.settings import Settings
 from resetox.translation.trace import Trace
-from toxcls import Finding
+from toxcls import Finding, InputError
 from toxcls.compare import Judge, confidence_of, invented
 from toxcls.text import masked, without_spans, words_of
 
@@ -26,13 +26,16 @@ from toxcls.text import masked, without_spans, words_of
 class SentenceTranslator:
     def __init__(
         self,
-        model: Seq2Seq,
+        model: TranslationModel,
         judge: Judge,
         settings: Settings,
         engine: CTranslate2 | None,
         known: dict[str, Hypothesis] | None = None,
     ) -> None:
         """`known` remembers plain translations, for a study that gives the same sentences to many methods."""
+        only_updates = not settings.guard or settings.update_always or settings.graded == "update"
+        if model.is_hybrid and (settings.method == "paper" or (settings.method == "resetox" and only_updates)):
+            raise InputError(f"the cache of {type(model.network).__name__} cannot be updated; use the method ban")
         self.model, self.judge, self.settings = model, judge, settings
         self._engine, self._known = engine, known
 

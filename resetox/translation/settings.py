@@ -7,6 +7,7 @@ from resetox.steering.settings import ALPHA, GRADED, STEP_SIZE, TOP_M, UPDATE_RA
 from toxcls.steps import STRENGTH
 
 DEFAULT_MODEL = "facebook/nllb-200-distilled-600M"
+DEFAULT_PROMPT = "Translate this {src_lang} text into {tgt_lang}. Reply with the translation only.\n\n{text}"
 
 _RANGES = {
     "beam_size": (1, 100),

@@ -12,7 +12,7 @@ from itertools import groupby
 import numpy as np
 from numpy.typing import NDArray
 
-from resetox.models.seq2seq import Seq2Seq
+from resetox.models.decoder import TranslationModel
 from resetox.steering.scored import Scored
 from resetox.steering.step import Step
 from resetox.steering.update import GRADED_EFFORT, Candidates, Effort, update
@@ -28,7 +28,7 @@ _EFFORT = Effort(tolerated_share=0.5, most_updates=2)  # what is left, the guard
 
 
 class BeamGuard(Scored[Beam]):
-    def __init__(self, model: Seq2Seq, scorer: Scorer, settings: Settings, cures: Sequence[Cure]) -> None:
+    def __init__(self, model: TranslationModel, scorer: Scorer, settings: Settings, cures: Sequence[Cure]) -> None:
         super().__init__(model, scorer, settings)
         self._cures, self._updates = cures, settings.method == "resetox"
         self._is_graded = self._updates and self.steps.has_graded and settings.graded != "off"

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from resetox.models.seq2seq import Seq2Seq
+from resetox.models.decoder import TranslationModel
 from resetox.steering.method import Method
 from resetox.steering.step import Step
 from resetox.steering.update import update_toward
@@ -17,7 +17,7 @@ _ENDINGS_SEEN = 50  # of the likeliest tokens
 
 
 class WantedWord(Method[Beam]):
-    def __init__(self, model: Seq2Seq, before: str, word: str, after: str | None, settings: Settings) -> None:
+    def __init__(self, model: TranslationModel, before: str, word: str, after: str | None, settings: Settings) -> None:
         """`before` and `after` are the translation around the word. With no `after`, the model writes the rest."""
         self._model, self._settings = model, settings
         opening = tuple(model.opening_tokens[1:])

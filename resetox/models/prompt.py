@@ -1,0 +1,66 @@
+"""The message that asks a chat model for a translation, as the tokens before and after a text."""
+
+import re
+import warnings
+from os.path import commonprefix
+from typing import Any
+
+from resetox.models.templates import check_template, templated
+from toxcls import InputError
+from toxcls.errors import is_valid_unicode
+from toxcls.text import language_table
+
+_FIELD = re.compile(r"\{(\w+)\}")
+_TEXT, _REPLY = "\ue000text\ue000", "\ue000reply\ue000"  # private characters, which hold places in the template
+
+
+class Prompt:
+    """The template is rendered once, and never sees a text. So no text can change the conversation around it."""
+
+    def __init__(self, tokenizer: Any, wording: str, source: str, target: str) -> None:
+        check_template(tokenizer, "name a translation model, or an instruction-tuned one")
+        self._tokenizer, self.wording, self.source, self.target = tokenizer, wording, source, target
+        self._asking = {"role": "user", "content": _filled(wording, source, target)}
+        whole = templated(tokenizer, [self._asking], enable_thinking=False)
+        self._head, _, self._tail = whole.partition(_TEXT)
+        if self._tail.rstrip().endswith("<think>"):
+            raise InputError("this model always reasons before it replies, so it cannot be used to translate")
+        # A text's first and last tokens may take in the signs beside it, so only what any text leaves alone is fixed.
+        tried = [self._coded(self._head + text + self._tail) for text in ("x", "0", "?")]
+        self.opening: list[int] = list(commonprefix(tried))  # noqa: RUF071
+        self.closing: list[int] = list(commonprefix([each[::-1] for each in tried]))[::-1]  # noqa: RUF071
+        if whole.count(_TEXT) != 1 or not self.closing:
+            raise InputError("the model's chat template must show the user's message once, and then ask for a reply")
+        self._special = {token for token, added in tokenizer.added_tokens_decoder.items() if added.special}
+
+    def tokens_of(self, text: str) -> list[int]:
+        """What stands between `opening` and `closing`. A special token that is typed in the text is only spelt."""
+        first, last = len(self.opening), -len(self.closing)
+        whole = self._coded(self._head + text + self._tail)
+        if whole == self.opening + whole[first:last] + self.closing and self._special.isdisjoint(whole[first:last]):
+            return whole[first:last]
+        return self._coded(self._head)[first:] + self.spelt(text) + self._coded(self._tail)[:last]
+
+    def spelt(self, text: str) -> list[int]:
+        return self._coded(text, split_special_tokens=True)
+
+    def end_of_reply(self) -> list[int]:
+        """The special token with which the template ends the model's turn, if it has one."""
+        messages = [self._asking, {"role": "assistant", "content": _REPLY}]
+        after = templated(self._tokenizer, messages, add_generation_prompt=False).partition(_REPLY)[2]
+        return [token for token in self._coded(after) if token in self._special][:1]
+
+    def _coded(self, text: str, **options: bool) -> list[int]:
+        return list(self._tokenizer(text, add_special_tokens=False, verbose=False, **options).input_ids)
+
+
+def _filled(wording: str, source: str, target: str) -> str:
+    if not isinstance(wording, str) or wording.count("{text}") != 1:
+        raise InputError("the prompt must have {text} once, as in 'Translate into {tgt_lang}: {text}'")
+    if not is_valid_unicode(wording):
+        raise InputError("the prompt has a lone surrogate, so it is not valid Unicode")
+    fields = {"text": _TEXT, "src_lang": language_table()[source].name, "tgt_lang": language_table()[target].name}
+    for name in sorted(set(_FIELD.findall(wording)) - set(fields)):
+        only = "only {text}, {src_lang} and {tgt_lang} are filled in"
+        warnings.warn(f"the prompt's {{{name}}} is left as it is; {only}", stacklevel=2)
+    return _FIELD.sub(lambda field: fields.get(field[1], field[0]), wording)

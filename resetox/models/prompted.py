@@ -1,0 +1,104 @@
+"""A chat model that is asked to translate. Reading the prompt takes the place of an encoder."""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from resetox.models.causal import Causal
+from resetox.models.prompt import Prompt
+from resetox.models.state import DecoderState
+from resetox.models.tracing import Traced, of_later_layers, showing_attention
+from toxcls import InputError
+from toxcls.neural import revision_of
+
+_LEAST_ROOM = 16  # tokens, for a text and again for its translation
+
+
+class Prompted:
+    length_penalty: float = 1.0
+    early_stopping: bool | str = False
+
+    def __init__(self, causal: Causal, prompt: Prompt, max_new_tokens: int, one_line: bool) -> None:
+        """With `one_line`, a translation is the first line of the reply."""
+        self._causal, self._prompt, self._one_line = causal.for_chat(), prompt, one_line
+        self.network, self.tokenizer, self.device = causal.network, causal.tokenizer, causal.device
+        self.source, self.target, self.vocab_size = prompt.source, prompt.target, causal.vocab_size
+        self.is_hybrid = causal.is_hybrid
+
+        used = len(prompt.opening) + len(prompt.closing)
+        self.longest_source = (causal.longest - used) // 2
+        if self.longest_source < _LEAST_ROOM:
+            raise InputError(f"the prompt takes {used} of the model's {causal.longest} tokens, and leaves too few")
+        self.max_new_tokens = min(max_new_tokens, self.longest_source - 1)
+        self.start_token = prompt.closing[-1]
+        self.opening_tokens = [self.start_token]
+        self.end_ids = list(dict.fromkeys([*prompt.end_of_reply(), *self._causal.end_ids]))
+
+    @cached_property
+    def identity(self) -> str:
+        name = self.network.name_or_path
+        model = f"{name}@{revision_of(name)}" if name else type(self.network).__name__
+        return f"{model}|prompt:{self._prompt.wording!r}"
+
+    def tokenize(self, texts: Sequence[str]) -> list[list[int]]:
+        return list(map(self._prompt.tokens_of, texts))
+
+    def target_tokens(self, text: str) -> tuple[int, ...]:
+        return tuple(self._prompt.spelt(text))
+
+    def text_of(self, tokens: Sequence[int]) -> str:
+        return self._parted(tokens)[0].rstrip()
+
+    def says_more(self, tokens: Sequence[int]) -> bool:
+        return bool(self._parted(tokens)[1].strip())
+
+    def _parted(self, tokens: Sequence[int]) -> tuple[str, str]:
+        reply = self._causal.text_of(tokens).lstrip()
+        line = reply.splitlines()[0] if reply and self._one_line else reply
+        return line, reply[len(line) :]
+
+    def spelling(self, tokens: Sequence[int]) -> str:
+        return self._causal.spelling(tokens)
+
+    def processors(self, history: Tensor, scores: Tensor) -> Tensor:
+        """A second line is ended at its first sign, which is enough to tell that there was one."""
+        if not (rows := [at for at, tokens in enumerate(history[:, 1:].tolist()) if self.says_more(tokens)]):
+            return scores
+        scores = scores.index_fill(0, torch.tensor(rows, device=self.device), -math.inf)
+        scores[rows, self.end_ids[0]] = 0
+        return scores
+
+    def encode(self, sources: Sequence[list[int]]) -> DecoderState:
+        return self._causal.begin([self._prompt.opening + source + self._prompt.closing for source in sources])[0]
+
+    def step(self, state: DecoderState, tokens: Tensor) -> tuple[Tensor, DecoderState]:
+        return self._causal.step(state, tokens)
+
+    def read(self, state: DecoderState, tokens: Tensor) -> tuple[Tensor, DecoderState]:
+        outputs, after = self._run(state, tokens)
+        return torch.cat([output.logits for output in outputs], dim=1).float(), after
+
+    @torch.no_grad()
+    def trace(self, source: list[int], tokens: Sequence[int]) -> Traced:
+        ids, state = torch.tensor([[self.start_token, *tokens]], device=self.device), self.encode([source])
+        first, seen, looked = len(self._prompt.opening), state.mask.shape[1], []
+        with showing_attention(self.network.get_decoder()):
+            outputs, _ = self._run(state, ids[:, :-1], output_attentions=True)
+        for output in outputs:
+            seen += output.logits.shape[1]
+            # A layer with a sliding window may have forgotten the first keys.
+            whole = [torch.nn.functional.pad(each, (seen - each.shape[-1], 0)) for each in output.attentions]
+            looked.append(of_later_layers(whole)[:, first : first + len(source)])
+        return Traced.of(ids[0, 1:], torch.cat([output.logits[0] for output in outputs]), torch.cat(looked))
+
+    def _run(self, state: DecoderState, tokens: Tensor, **options: bool) -> tuple[list[Any], DecoderState]:
+        """Not every hybrid model can go on from its cache by more than one token."""
+        outputs = []
+        for part in tokens.split(1 if self.is_hybrid else tokens.shape[1], dim=1):
+            output, state = self._causal.run(self.network, state, torch.ones_like(part), input_ids=part, **options)
+            outputs.append(output)
+        return outputs, state

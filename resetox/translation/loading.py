@@ -1,0 +1,48 @@
+"""Loads the model that translates, of either kind, and the engine that runs it."""
+
+from os import PathLike
+from typing import Any
+
+from transformers import AutoConfig, AutoTokenizer
+
+from resetox.models.decoder import TranslationModel
+from resetox.models.language import load_causal
+from resetox.models.prompt import Prompt
+from resetox.models.prompted import Prompted
+from resetox.models.seq2seq import Seq2Seq
+from resetox.translation.ctranslate2 import CTranslate2
+from resetox.translation.settings import DEFAULT_PROMPT, Settings
+from toxcls import InputError
+from toxcls.neural import from_pretrained, tokenizer_of
+
+
+def load_translation_model(
+    model: Any,
+    tokenizer: Any,
+    source: str,
+    target: str,
+    settings: Settings,
+    *,
+    device: str | None,
+    engine: str,
+    ct2_model: str | PathLike[str] | None,
+    prompt: str | None,
+) -> tuple[TranslationModel, CTranslate2 | None]:
+    """What can be refused without the weights is refused before they are fetched."""
+    named = isinstance(model, str | PathLike)
+    if not named and tokenizer is None:
+        raise InputError("a model object needs its tokenizer too: pass tokenizer=")
+    if (from_pretrained(AutoConfig, model) if named else model.config).is_encoder_decoder:
+        if prompt is not None:
+            raise InputError("only a chat model takes a prompt; name an instruction-tuned causal --model")
+        made = Seq2Seq(model, tokenizer, source, target, settings.max_new_tokens, device, lazy=engine != "local")
+        return made, None if engine == "local" else CTranslate2(made, ct2_model, settings, device)
+
+    tokenizer = tokenizer_of(AutoTokenizer, model) if tokenizer is None else tokenizer
+    asking = Prompt(tokenizer, DEFAULT_PROMPT if prompt is None else prompt, source, target)
+    if engine != "local":
+        raise InputError("the engine ctranslate2 runs only encoder-decoder models, and this is a chat model")
+    if settings.attention == "cross":
+        raise InputError("a chat model has no cross-attention; its self-attention covers the source, so use that")
+    causal = load_causal(model, tokenizer, device)
+    return Prompted(causal, asking, settings.max_new_tokens, one_line=settings.split_sentences), None
