@@ -3,6 +3,8 @@
 Nothing here knows what a scorer is. The names here are those that resetox uses.
 """
 
+from toxcls.corpus.documents.document import Document
+from toxcls.corpus.documents.html import parse_html
 from toxcls.corpus.home import data_folder
 from toxcls.corpus.pipeline import Run, as_names, side_inputs
 from toxcls.corpus.read.holisticbias import holistic_bias_sentences
@@ -19,6 +21,7 @@ from toxcls.corpus.write.printed import Printed, field_on_each_line
 __all__ = [
     "TEXT_NAMES",
     "Column",
+    "Document",
     "Input",
     "Item",
     "Location",
@@ -39,6 +42,7 @@ __all__ = [
     "open_output",
     "open_pairs",
     "optional_column",
+    "parse_html",
     "read_labelled",
     "replacing",
     "side_inputs",
