@@ -73,7 +73,7 @@ class Loader:
         """`lang` takes the place of the options' own."""
         scorers = [self._member(name, plan, lang) for name, plan in zip(self.names, self._plans, strict=True)]
         if self._is_gated:
-            return _gated(scorers[0], scorers[1:], self._recall, bool(self._options.get("lang")))
+            return _gated(scorers[0], scorers[1:], self._recall, bool(lang or self._options.get("lang")))
         if not self._cascade:
             scorer = combining.highest(*scorers)
         else:

@@ -1,6 +1,7 @@
 """Whether a source accounts for a match in its translation. The names here are those that resetox uses."""
 
-from toxcls.compare.comparer import MARGIN, judge_of
+from toxcls.compare.comparer import MARGIN, comparison_row, judge_of
+from toxcls.compare.comparers import Comparers
 from toxcls.compare.finding import DOUBT_FIELDS, SURE, confidence_of, explained, invented
 from toxcls.compare.glossary.forms import has_form_of
 from toxcls.compare.glossary.glossary import Term
@@ -13,10 +14,12 @@ __all__ = [
     "JUDGE_EDITION",
     "MARGIN",
     "SURE",
+    "Comparers",
     "Judge",
     "ReviewPage",
     "Term",
     "TranslatorSignals",
+    "comparison_row",
     "confidence_of",
     "explained",
     "has_form_of",

@@ -1,7 +1,7 @@
 """Compares a translation's toxicity with its source's: what `toxcls compare` does."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
 from toxcls.combining import from_function, members_of
@@ -12,8 +12,8 @@ from toxcls.compare.judge import Judge
 from toxcls.compare.source_scorers import source_scorer_for
 from toxcls.corpus.table import Location
 from toxcls.errors import InputError, as_texts
-from toxcls.loading import load
-from toxcls.scorer import Match, Scorer
+from toxcls.loading import Loader, load
+from toxcls.scorer import Match, Scorer, match_rows
 from toxcls.text.languages import resolve_language
 from toxcls.text.words import places_of, segmented
 from toxcls.wordlist.sources import MissingListError
@@ -47,7 +47,7 @@ class Comparer:
         *,
         src_lang: str,
         tgt_lang: str,
-        scorer: str | Sequence[str] | Scorer = "etox",
+        scorer: str | Sequence[str] | Scorer | Loader = "etox",
         source_scorer: Scorer | None = None,
         faithfulness: bool = True,
         meaning_model: str = MEANING_MODEL,
@@ -62,6 +62,7 @@ class Comparer:
         if isinstance(scorer, Scorer) and options:
             raise TypeError(f"unexpected keywords for a scorer that is already loaded: {', '.join(options)}")
         terms = Glossary(glossary, source, target)
+        scorer = scorer.load(target) if isinstance(scorer, Loader) else scorer
         self.scorer = scorer if isinstance(scorer, Scorer) else load(scorer, lang=target, device=device, **options)
         members = members_of(self.scorer)
         self._no_source_list: InputError | None = None
@@ -105,6 +106,17 @@ class Comparer:
             verdict = "added" if invented(findings) else "kept"
         confidence = confidence_of(findings)
         return Comparison(source, target, verdict, source_matches, findings, confidence, confidence < SURE)
+
+
+def comparison_row(comparison: Comparison) -> dict[str, Any]:
+    """As files and the server give it."""
+    return {
+        "verdict": comparison.verdict,
+        "source_matches": match_rows(comparison.source_matches),
+        "target_matches": [asdict(finding) for finding in comparison.target_matches],
+        "confidence": comparison.confidence,
+        "review": comparison.review,
+    }
 
 
 def judge_of(comparer: Comparer) -> Judge:

@@ -51,13 +51,15 @@ class Faithfulness:
         self.glossary, self.model, self._device, self._are_listed = glossary, model, device, are_listed
         self.strengths = Strengths(languages, self)
         self.source_senses, self.target_senses = map(Senses, languages)
+        self.encoders: dict[str, Meaning] = {}  # comparers that take turns may share these
 
     @cached_property
     def meaning(self) -> "Meaning":
         from toxcls.neural.meaning import Meaning
 
+        name = self.model or MEANING_MODEL
         try:
-            return Meaning(self.model or MEANING_MODEL, self._device)
+            return self.encoders.get(name) or self.encoders.setdefault(name, Meaning(name, self._device))
         except InputError as error:
             off = "--no-faithfulness (faithfulness=False) does without it, and then censors some faithful words"
             raise InputError(f"the faithfulness check {error}; {off}") from error

@@ -1,11 +1,10 @@
 """Compares files of translations with their sources."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict
 from functools import partial
 from typing import Any
 
-from toxcls.compare.comparer import Comparer, judge_of
+from toxcls.compare.comparer import Comparer, comparison_row, judge_of
 from toxcls.compare.finding import DOUBT_FIELDS, explained
 from toxcls.compare.judge import JUDGE_EDITION
 from toxcls.compare.review.output import ReviewPage
@@ -16,7 +15,6 @@ from toxcls.corpus.table import Location, Reading, Record
 from toxcls.corpus.task import Recipe, Texts
 from toxcls.corpus.write.layouts import RowsWithResults
 from toxcls.corpus.write.printed import Printed
-from toxcls.scorer import match_rows
 from toxcls.text.display import highlighted, printable
 
 
@@ -59,16 +57,7 @@ class Comparing:
         self.signature, self.judge = self._comparer.signature, judge_of(self._comparer)
 
     def __call__(self, rows: Sequence[Texts]) -> list[Record]:
-        return [
-            {
-                "verdict": each.verdict,
-                "source_matches": match_rows(each.source_matches),
-                "target_matches": [asdict(finding) for finding in each.target_matches],
-                "confidence": each.confidence,
-                "review": each.review,
-            }
-            for each in self._comparer.compare([row[0] for row in rows], [row[1] for row in rows])
-        ]
+        return list(map(comparison_row, self._comparer.compare([row[0] for row in rows], [row[1] for row in rows])))
 
 
 def _shown(row: Record, terminal: bool) -> str:

@@ -33,3 +33,8 @@ class Detector:
         # A language that it does not know is taken for a neighbour in the same script.
         found = self._codes[best]
         return next((code for code in expected if code[:3] not in self._known and code[4:] == found[4:]), found)
+
+    def chance_of(self, text: str, code: str) -> float:
+        """That the text is in this language, and in none of the others that it knows."""
+        ranked = self._identifier.rank(text[:_CHARACTERS_READ])
+        return float(sum(chance for name, chance in ranked if self._codes.get(name, "")[:3] == code[:3]))

@@ -13,6 +13,10 @@ _PACKAGE = Path(__file__).parents[1]
 BUNDLED = _PACKAGE / "_lists" if (_PACKAGE / "_lists").is_dir() else _PACKAGE.parent / "lists"
 
 
+class UnreadLanguageError(InputError):
+    """A scorer has no list for a language, or was not trained on it."""
+
+
 class Language(NamedTuple):
     name: str
     aliases: list[str]
@@ -77,4 +81,4 @@ def check_languages(scorer: str, asked: str | Iterable[str] | None, known: Seque
     for code in resolve_languages(asked):
         if known and code not in known:
             reads = f"it reads {', '.join(known)}" if len(known) < 12 else "its model card lists others"
-            raise InputError(f"{scorer} cannot judge {describe_language(code)}; {reads}")
+            raise UnreadLanguageError(f"{scorer} cannot judge {describe_language(code)}; {reads}")

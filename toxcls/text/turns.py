@@ -1,11 +1,14 @@
 """Lets threads share one model fairly, so that a short job never waits for the whole of a long one."""
 
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from threading import Condition
 
 SHARED_WORK: ContextVar[Callable[[], bool] | None] = ContextVar("shared_work", default=None)
 """A server sets this to say whether the work is still wanted. A model then runs in small batches, and asks often."""
+_OFFER_TURN: ContextVar[Callable[[], None] | None] = ContextVar("offer_turn", default=None)
 
 
 class AbandonedError(Exception):
@@ -15,6 +18,13 @@ class AbandonedError(Exception):
 def check_wanted() -> None:
     if (is_wanted := SHARED_WORK.get()) and not is_wanted():
         raise AbandonedError
+
+
+def give_way() -> None:
+    """For a long job to call wherever it could be dropped, or another thread could use its models for a while."""
+    if offer := _OFFER_TURN.get():
+        offer()
+    check_wanted()
 
 
 class Turns:
@@ -39,3 +49,21 @@ class Turns:
         with self._changed:
             del self._line[0]
             self._changed.notify_all()
+
+    @contextmanager
+    def in_slices(self, seconds: float) -> Iterator[None]:
+        """Holds the turn, but goes to the end of the line at the first `give_way` after each slice of time."""
+
+        def offer() -> None:
+            nonlocal since
+            if time.monotonic() - since >= seconds:
+                self.__exit__()
+                self.__enter__()
+                since = time.monotonic()
+
+        with self:
+            since, before = time.monotonic(), _OFFER_TURN.set(offer)
+            try:
+                yield
+            finally:
+                _OFFER_TURN.reset(before)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from toxcls.errors import InputError
-from toxcls.text.languages import BUNDLED, describe_language, find_language
+from toxcls.text.languages import BUNDLED, UnreadLanguageError, describe_language, find_language
 from toxcls.wordlist import store
 from toxcls.wordlist.entries import decode_list, read_list
 
@@ -13,7 +13,7 @@ INSTALL_HINT = "`toxcls lists install` fetches Toxicity-200, and --lists takes a
 LIST_SUFFIXES = (".txt", ".tsv", ".csv")
 
 
-class MissingListError(InputError):
+class MissingListError(UnreadLanguageError):
     pass
 
 
