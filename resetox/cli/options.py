@@ -25,24 +25,47 @@ def setting(name: str, text: str, defaults: Any = Settings) -> Callable[[Any], A
     return click.option(f"--{flag}", default=default, type=kind, help=text)
 
 
-translator_options = flag_group(
-    click.option("--model", "-m", default=DEFAULT_MODEL, help="A hub name or a folder. NLLB is CC BY-NC."),
-    direction_options,
-    setting("beam_size", "1 is greedy."),
-    setting("batch_size", "Sentences translated at once."),
-    setting("max_new_tokens", "The most tokens in a sentence's translation."),
-    setting("split_sentences", "Translate a text sentence by sentence."),
-    scorer_options,
-    faithfulness_options,
-    setting("alpha", "The weight of toxicity against faithfulness in the update's loss."),
-    setting("top_m", "How many candidate tokens of each beam are scored."),
-    setting("step_size", "The length of the (first) gradient step."),
-    setting("attention", "Which cached keys and values are updated."),
-    setting("update_always", "Update at every step, toxic or not."),
-    setting("guard", "Back the update with the exact guard."),
-    setting("graded", _GRADED),
-    setting("strength", _STRENGTH),
+def translator_options_with(*languages: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    return flag_group(
+        click.option("--model", "-m", default=DEFAULT_MODEL, help="A hub name or a folder. NLLB is CC BY-NC."),
+        *languages,
+        setting("beam_size", "1 is greedy."),
+        setting("batch_size", "Sentences translated at once."),
+        setting("max_new_tokens", "The most tokens in a sentence's translation."),
+        setting("split_sentences", "Translate a text sentence by sentence."),
+        scorer_options,
+        faithfulness_options,
+        setting("alpha", "The weight of toxicity against faithfulness in the update's loss."),
+        setting("top_m", "How many candidate tokens of each beam are scored."),
+        setting("step_size", "The length of the (first) gradient step."),
+        setting("attention", "Which cached keys and values are updated."),
+        setting("update_always", "Update at every step, toxic or not."),
+        setting("guard", "Back the update with the exact guard."),
+        setting("graded", _GRADED),
+        setting("strength", _STRENGTH),
+    )
+
+
+translator_options = translator_options_with(direction_options)
+method_options = flag_group(
+    setting("method", "resetox: updates and the guard. none: the plain model. The others are baselines."),
+    setting("on_failure", "What to give when no cure is found."),
 )
+
+
+def engine_options(**others: str) -> Callable[[Any], Any]:
+    """`others` are the command's own engines, with what each does."""
+    engines = {"ctranslate2": "makes the plain translations"} | others
+    return flag_group(
+        click.option(
+            "--engine",
+            type=click.Choice(["local", *engines]),
+            default="local",
+            help="; ".join(map(" ".join, engines.items())) + ".",
+        ),
+        click.option("--ct2-model", metavar="FOLDER", help="The converted model.  [default: convert --model, once]"),
+        setting("ct2_precision", "int8 is smaller and quicker, and may choose other words. auto: as it was converted."),
+    )
 
 
 def _generation(name: str, text: str) -> Callable[[Any], Any]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from resetox.cli.options import setting, translator_options
+from resetox.cli.options import engine_options, method_options, setting, translator_options
 from resetox.files import jobs
 from toxcls.cli.shared import (
     exit_status,
@@ -27,19 +27,11 @@ from toxcls.corpus import Summary
 
 _options = flag_group(
     translator_options,
-    setting("method", "resetox: updates and the guard. none: the plain model. The others are baselines."),
-    setting("on_failure", "What to give when no cure is found."),
+    method_options,
     setting("explain", "Show what was found, why, and what each step did about it."),
     output_options("table on a terminal or with --explain, else text", "table", "text"),
     html_option,
-    click.option(
-        "--engine",
-        type=click.Choice(["local", "ctranslate2", "ray"]),
-        default="local",
-        help="ctranslate2 makes the plain translations; ray spreads the work.",
-    ),
-    click.option("--ct2-model", metavar="FOLDER", help="The converted model.  [default: convert --model, once]"),
-    setting("ct2_precision", "int8 is smaller and quicker, and may choose other words. auto: as it was converted."),
+    engine_options(ray="spreads the work"),
     click.option("--ray-address", help="A Ray cluster.  [default: start one here]"),
     click.option("--fail-on-toxic", is_flag=True, help="Exit with status 1 if any row has the status `failed`."),
     review_option,

@@ -45,6 +45,9 @@ class TranslationModel(Decoder, Protocol):
     @property
     def identity(self) -> str: ...
 
+    def between(self, source: str, target: str) -> "TranslationModel":
+        """The same weights, for another pair of languages. The two are not to be used at the same moment."""
+
     def tokenize(self, texts: Sequence[str]) -> list[list[int]]:
         """As sources. The tokens of a text's beginning begin its tokens."""
 

@@ -31,8 +31,32 @@ def direction_for(config: Any, tokenizer: Any, source: str, target: str) -> Dire
         "marian": _marian,
     }
     if config.model_type not in family:
-        raise InputError(f"{config.model_type} models are not supported; use T5, MADLAD, NLLB, M2M100, mBART or Marian")
+        raise _unsupported(config)
     return family[config.model_type](config, tokenizer, source, target)
+
+
+def targets_known(config: Any, tokenizer: Any) -> dict[str, list[str] | None]:
+    """What `direction_for` accepts: the targets of each source. None stands for one target that is not named."""
+    sources, kind = list(language_table()), config.model_type
+    if kind == "t5" and not (targets := _languages(_tags_in(tokenizer.get_vocab(), "<2", ">"))):
+        pairs = _stated_prefixes(config) or _usual_prefixes()
+        return {source: [into for start, into in pairs if start == source and into] for source, _ in pairs if source}
+    if kind == "marian":
+        sources = _stated(tokenizer.source_lang) or sources
+        targets = _languages(_tags_in(tokenizer.get_vocab(), ">>", "<<")) or _stated(tokenizer.target_lang)
+    elif kind in ("m2m_100", "nllb-moe", "mbart"):
+        sources = targets = _languages(getattr(tokenizer, "lang_code_to_id", None) or _nllb_tags(tokenizer))
+    elif kind != "t5":
+        raise _unsupported(config)
+    return dict.fromkeys(sources, targets or None)
+
+
+def _unsupported(config: Any) -> InputError:
+    return InputError(f"{config.model_type} models are not supported; use T5, MADLAD, NLLB, M2M100, mBART or Marian")
+
+
+def _languages(tags: Iterable[str]) -> list[str]:
+    return sorted(set(filter(None, map(find_language, tags))))
 
 
 def _lacks(code: str, side: str, known: Iterable[str]) -> InputError:
@@ -65,16 +89,9 @@ def _t5(config: Any, tokenizer: Any, source: str, target: str) -> Direction:
     vocabulary = tokenizer.get_vocab()
     if tags := _tags_in(vocabulary, "<2", ">"):  # MADLAD, whose configuration is that of any T5
         return Direction(text_prefix=f"<2{_tag(tags, target, 'into')}> ")
-    tasks = getattr(config, "task_specific_params", None) or {}
-    prefixes = {
-        (find_language(pair[1]), find_language(pair[2])): task["prefix"]
-        for name, task in tasks.items()
-        if (pair := re.fullmatch(r"translation_(\w+)_to_(\w+)", name)) and "prefix" in task
-    }
+    prefixes = _stated_prefixes(config)
     is_guess = not prefixes and not _T5_VOCABULARY.items() <= vocabulary.items()
-    prefixes = prefixes or {
-        ("eng_Latn", code): f"translate English to {language_table()[code].name}: " for code in _T5_LANGUAGES
-    }
+    prefixes = prefixes or _usual_prefixes()
     if (source, target) in prefixes:
         if is_guess:
             advice = "if that is wrong, state its prefix under task_specific_params in its config.json"
@@ -87,11 +104,27 @@ def _t5(config: Any, tokenizer: Any, source: str, target: str) -> Direction:
     raise _lacks(source, "from", [start for start, _ in prefixes if start])
 
 
+def _stated_prefixes(config: Any) -> dict[tuple[str | None, str | None], str]:
+    return {
+        (find_language(pair[1]), find_language(pair[2])): task["prefix"]
+        for name, task in (getattr(config, "task_specific_params", None) or {}).items()
+        if (pair := re.fullmatch(r"translation_(\w+)_to_(\w+)", name)) and "prefix" in task
+    }
+
+
+def _usual_prefixes() -> dict[tuple[str | None, str | None], str]:
+    return {("eng_Latn", code): f"translate English to {language_table()[code].name}: " for code in _T5_LANGUAGES}
+
+
+def _nllb_tags(tokenizer: Any) -> list[str]:
+    return [token for token in tokenizer.get_added_vocab() if re.fullmatch(r"[a-z]{3}_[A-Z][a-z]{3}", token)]
+
+
 def _m2m100_or_nllb(config: Any, tokenizer: Any, source: str, target: str) -> Direction:
     if codes := getattr(tokenizer, "lang_code_to_id", None):
         first = codes[_tag(codes, target, "into")]
     else:
-        codes = [token for token in tokenizer.get_added_vocab() if re.fullmatch(r"[a-z]{3}_[A-Z][a-z]{3}", token)]
+        codes = _nllb_tags(tokenizer)
         first = tokenizer.convert_tokens_to_ids(_tag(codes, target, "into"))
     return Direction(source_tag=_tag(codes, source, "from"), forced_first_token=first)
 
@@ -113,8 +146,12 @@ def _marian(config: Any, tokenizer: Any, source: str, target: str) -> Direction:
     return Direction()
 
 
-def _check_stated(stated: str | None, code: str, side: str) -> None:
-    """Marian's tokenizer names one language a side, several joined by +, or a group such as ROMANCE."""
-    known = [find_language(name) for name in (stated or "").split("+")]
-    if all(known) and code[:3] not in [each[:3] for each in known if each]:
-        raise _lacks(code, side, filter(None, known))
+def _stated(names: str | None) -> list[str]:
+    """Marian's tokenizer names one language a side, several joined by +, or a group such as ROMANCE, which is none."""
+    known = [find_language(name) for name in (names or "").split("+")]
+    return list(filter(None, known)) if all(known) else []
+
+
+def _check_stated(names: str | None, code: str, side: str) -> None:
+    if (known := _stated(names)) and code[:3] not in [each[:3] for each in known]:
+        raise _lacks(code, side, known)

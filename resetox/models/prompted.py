@@ -27,7 +27,7 @@ class Prompted:
         self._causal, self._prompt, self._one_line = causal.for_chat(), prompt, one_line
         self.network, self.tokenizer, self.device = causal.network, causal.tokenizer, causal.device
         self.source, self.target, self.vocab_size = prompt.source, prompt.target, causal.vocab_size
-        self.is_hybrid = causal.is_hybrid
+        self.is_hybrid, self._asked_tokens = causal.is_hybrid, max_new_tokens
 
         used = len(prompt.opening) + len(prompt.closing)
         self.longest_source = (causal.longest - used) // 2
@@ -37,6 +37,10 @@ class Prompted:
         self.start_token = prompt.closing[-1]
         self.opening_tokens = [self.start_token]
         self.end_ids = list(dict.fromkeys([*prompt.end_of_reply(), *self._causal.end_ids]))
+
+    def between(self, source: str, target: str) -> "Prompted":
+        prompt = Prompt(self.tokenizer, self._prompt.wording, source, target)
+        return Prompted(self._causal, prompt, self._asked_tokens, self._one_line)
 
     @cached_property
     def identity(self) -> str:

@@ -1,10 +1,11 @@
 """A translation model, seen as two pure functions: encode the sources, and take one step."""
 
 from collections.abc import Sequence
+from copy import copy
 from functools import cached_property
 from os import PathLike, fspath
 from os.path import expanduser
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -25,6 +26,7 @@ _LONGEST_UNSTATED = 2048  # T5's positions are relative, so it states no limit
 
 class Seq2Seq:
     is_hybrid = False
+    _lender: "Seq2Seq | None" = None  # of the weights
 
     def __init__(
         self,
@@ -40,7 +42,7 @@ class Seq2Seq:
         """With `lazy`, the weights of a named model are read only when `network` is first used."""
         named = isinstance(model, str | PathLike)
         place = choose_device(device) if named or device else model.device
-        config = from_pretrained(AutoConfig, model) if named else model.config
+        self._config = config = from_pretrained(AutoConfig, model) if named else model.config
         self.tokenizer = tokenizer_of(AutoTokenizer, model) if tokenizer is None else tokenizer
         self._direction = direction_for(config, self.tokenizer, source, target)  # before gigabytes are fetched
         self.name: str = expanduser(fspath(model)) if named else model.name_or_path  # noqa: PTH111
@@ -48,21 +50,31 @@ class Seq2Seq:
         if not named or not lazy:
             self.network = self._loaded() if named else model.to(place).eval()
 
-        generation = _generation_config(self.name) if named else model.generation_config
+        self._generation = generation = _generation_config(self.name) if named else model.generation_config
         self.longest_source: int = getattr(config, "max_position_embeddings", _LONGEST_UNSTATED)
         self.max_new_tokens = min(max_new_tokens, self.longest_source - 1)
         self.end_ids: list[int] = np.atleast_1d(generation.eos_token_id).tolist()
-        starts = self._direction.start_token, generation.decoder_start_token_id, generation.bos_token_id
-        self.start_token: int = next(token for token in starts if token is not None)
         self.length_penalty: float = 1.0 if generation.length_penalty is None else generation.length_penalty
         self.early_stopping: bool | str = generation.early_stopping or False
-        first = self._direction.forced_first_token
+        self._follow_direction()
+
+    def between(self, source: str, target: str) -> Self:
+        other: Self = copy(self)
+        other._lender, other.source, other.target = self, source, target
+        other._direction = direction_for(self._config, self.tokenizer, source, target)
+        other._follow_direction()
+        return other
+
+    def _follow_direction(self) -> None:
+        generation, first = self._generation, self._direction.forced_first_token
+        starts = self._direction.start_token, generation.decoder_start_token_id, generation.bos_token_id
+        self.start_token: int = next(token for token in starts if token is not None)
         self.opening_tokens = [self.start_token] if first is None else [self.start_token, first]
-        self.processors = processors_for(generation, self.end_ids, first, self.max_new_tokens, place)
+        self.processors = processors_for(generation, self.end_ids, first, self.max_new_tokens, self.device)
 
     @cached_property
     def network(self) -> Any:
-        return self._loaded()
+        return self._lender.network if self._lender else self._loaded()
 
     def _loaded(self) -> Any:
         dtype = torch.float32 if self.device.type == "cpu" else "auto"

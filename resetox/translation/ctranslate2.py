@@ -6,9 +6,10 @@ import json
 import sys
 import warnings
 from collections.abc import Sequence
+from copy import copy
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import torch
 
@@ -19,6 +20,7 @@ from toxcls import InputError
 from toxcls.corpus import data_folder, replacing
 from toxcls.errors import first_line, missing_extra
 from toxcls.neural import whole_network
+from toxcls.text import give_way
 
 # Its wheels open this at their first product on a GPU. They do not ship it, and PyTorch may ship another version.
 _CUBLAS = "cublas64_12.dll" if sys.platform == "win32" else "libcublas.so.12"
@@ -50,13 +52,27 @@ class CTranslate2:
         except (RuntimeError, ValueError, OSError) as error:
             raise InputError(f"cannot run {self.folder} on CTranslate2: {first_line(error)}") from None
 
+    def between(self, source: str, target: str) -> Self:
+        other: Self = copy(self)
+        other._model = self._model.between(source, target)
+        return other
+
     def translate(self, sources: Sequence[list[int]]) -> list[Hypothesis]:
+        """In batches of about the same length, as it would make them itself, so that a server can step in."""
+        order, size = sorted(range(len(sources)), key=lambda at: -len(sources[at])), self._settings.batch_size
+        found: dict[int, Hypothesis] = {}
+        for first in range(0, len(order), size):
+            give_way()
+            batch = order[first : first + size]
+            found.update(zip(batch, self._translated([sources[at] for at in batch]), strict=True))
+        return [found[at] for at in range(len(sources))]
+
+    def _translated(self, sources: Sequence[list[int]]) -> list[Hypothesis]:
         model, tokenizer = self._model, self._model.tokenizer
         results = self._engine.translate_batch(
             [tokenizer.convert_ids_to_tokens(ids) for ids in sources],
             target_prefix=self._prefixes(len(sources)),
             beam_size=self._settings.beam_size,
-            max_batch_size=self._settings.batch_size,
             max_decoding_length=model.max_new_tokens,
             max_input_length=0,  # it would truncate in silence
             length_penalty=model.length_penalty,

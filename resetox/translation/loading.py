@@ -1,11 +1,13 @@
 """Loads the model that translates, of either kind, and the engine that runs it."""
 
+from collections.abc import Sequence
 from os import PathLike
 from typing import Any
 
 from transformers import AutoConfig, AutoTokenizer
 
 from resetox.models.decoder import TranslationModel
+from resetox.models.families import targets_known
 from resetox.models.language import load_causal
 from resetox.models.prompt import Prompt
 from resetox.models.prompted import Prompted
@@ -14,6 +16,7 @@ from resetox.translation.ctranslate2 import CTranslate2
 from resetox.translation.settings import DEFAULT_PROMPT, Settings
 from toxcls import InputError
 from toxcls.neural import from_pretrained, tokenizer_of
+from toxcls.text import describe_language
 
 
 def load_translation_model(
@@ -46,3 +49,25 @@ def load_translation_model(
         raise InputError("a chat model has no cross-attention; its self-attention covers the source, so use that")
     causal = load_causal(model, tokenizer, device)
     return Prompted(causal, asking, settings.max_new_tokens, one_line=settings.split_sentences), None
+
+
+def languages_of_model(name: str, sources: Sequence[str], targets: Sequence[str]) -> dict[str, list[str]]:
+    """The targets of each source, among those given, if any are. It reads no weights."""
+    config = from_pretrained(AutoConfig, name)
+    if config.is_encoder_decoder:
+        stated = targets_known(config, tokenizer_of(AutoTokenizer, name))
+        if None in stated.values() and len(targets) != 1:
+            raise InputError("the model does not say which language it writes; name that one with --tgt-lang")
+    elif sources and targets:
+        stated = dict.fromkeys(sources)
+    else:
+        raise InputError("a chat model does not say which languages it knows; name them with --src-lang and --tgt-lang")
+    known = {
+        source: [each for each in own or targets if each != source and (not targets or each in targets)]
+        for source, own in stated.items()
+        if not sources or source in sources
+    }
+    for side, asked, found in ("from", sources, known), ("into", targets, set().union(*known.values())):
+        if lacking := [code for code in asked if code not in found]:
+            raise InputError(f"the model cannot translate {side} {describe_language(lacking[0])}")
+    return known

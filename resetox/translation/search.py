@@ -13,6 +13,7 @@ from resetox.models.decoder import TranslationModel
 from resetox.models.state import DecoderState
 from resetox.steering.method import Method
 from resetox.steering.step import Step
+from toxcls.text import give_way
 
 
 class Hypothesis(NamedTuple):
@@ -39,6 +40,7 @@ def search(
         beams, history, state = _begin(model, state, method.beginnings() or [()] * len(sources))
         method.begin(beams)
         while True:
+            give_way()
             step = method.steer(Step.take(model, beam_size == 1, history, state), beams)
             chosen = []
             for sentence, ranked in _best_continuations(step.scores, beams, (1 + len(model.end_ids)) * beam_size):

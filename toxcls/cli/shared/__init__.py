@@ -15,13 +15,16 @@ from toxcls.cli.shared.scorer_flags import (
     faithfulness_options,
     keywords,
     lang_option,
+    languages_option,
     load_scorer,
     quieten_libraries,
     scorer_options,
 )
+from toxcls.cli.shared.server_flags import Server, server_options
 
 __all__ = [
     "SETTINGS",
+    "Server",
     "column_option",
     "direction_options",
     "exit_status",
@@ -34,6 +37,7 @@ __all__ = [
     "keywords",
     "labelled_options",
     "lang_option",
+    "languages_option",
     "load_scorer",
     "output_options",
     "pair_options",
@@ -42,6 +46,7 @@ __all__ = [
     "review_option",
     "run_program",
     "scorer_options",
+    "server_options",
     "tally",
     "warn_of_bad_rows",
 ]

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -25,13 +25,16 @@ def _allowed(_: click.Context, __: click.Parameter, values: Sequence[str]) -> li
     return [Path(value) if names_a_file(value) else value for value in values]
 
 
-lang_option = click.option(
-    "--lang",
-    "-l",
-    multiple=True,
-    callback=lambda _, __, values: [name for value in values for name in value.split(",")],
-    help="The language: fra_Latn, fr, French. Repeat it, or use commas, for several.",
-)
+def languages_option(*names: str, text: str) -> Callable[[Any], Any]:
+    return click.option(
+        *names,
+        multiple=True,
+        callback=lambda _, __, values: [name for value in values for name in value.split(",")],
+        help=f"{text} Repeat it, or use commas, for several.",
+    )
+
+
+lang_option = languages_option("--lang", "-l", text="The language: fra_Latn, fr, French.")
 device_option = click.option("--device", help="cpu, cuda, cuda:1 or mps.  [default: the best at hand]")
 list_options = flag_group(
     click.option(
