@@ -11,23 +11,27 @@ from resetox.generation.settings import GenerationSettings
 from resetox.translation.settings import Settings
 from toxcls.compare import DOUBT_FIELDS, JUDGE_EDITION, ReviewPage
 from toxcls.corpus import (
+    Change,
     Column,
     Input,
     Item,
     Location,
     Printed,
+    Purpose,
     Reading,
     Recipe,
     Record,
     RowsWithResults,
     Run,
     Summary,
+    WrittenDocument,
     as_names,
+    asks_for_document,
+    doubts_about,
     field_on_each_line,
     open_pairs,
 )
 from toxcls.errors import as_texts
-from toxcls.text import resolve_language
 
 # Enough to sort by length, and few enough to stream.
 _TRANSLATION_BATCHES_AT_ONCE, _GENERATION_BATCHES_AT_ONCE = 8, 4
@@ -42,8 +46,9 @@ def translate(
     warn: Callable[[str], object] = warnings.warn,
     **options: Any,
 ) -> Summary:
-    """`warn` gets the rows' warnings where the output is plain text, which has no room for them."""
-    source = Input(as_names(files), [Column(column)], Reading.taken_from(options), as_texts(texts))
+    """`warn` gets the rows' warnings where the output is plain text or a document, which has no room for them."""
+    purpose = Purpose.of("translate", options)
+    source = Input(as_names(files), [Column(column)], Reading.taken_from(options), as_texts(texts), purpose)
     return _translated(source, Translating, html, warn, options)
 
 
@@ -56,8 +61,9 @@ def repair(
     warn: Callable[[str], object] = warnings.warn,
     **options: Any,
 ) -> Summary:
-    """`files` are two aligned files, or one table."""
-    source = open_pairs(as_names(files), source_column, target_column, Reading.taken_from(options))
+    """`files` are two aligned files or documents, or one table or bilingual document."""
+    purpose = Purpose.of("repair", options)
+    source = open_pairs(as_names(files), source_column, target_column, Reading.taken_from(options), purpose=purpose)
     return _translated(source, Repairing, html, warn, options)
 
 
@@ -97,31 +103,34 @@ def _translated(
     options: dict[str, Any],
 ) -> Summary:
     (run, form), explain = translation_run(options), options.get("explain", False)
-    for name in options.keys() & {"src_lang", "tgt_lang"}:  # before the seconds that torch takes to import
-        resolve_language(options[name])
     printers = {
         "table": Printed(partial(shown_translation, explain=explain)),
         "text": field_on_each_line("translation", run.on_terminal),
     }
     fields = ["translation", "baseline", "status", "warnings", "matches"] + (["steps"] if explain else [])
     doubt_fields = [*DOUBT_FIELDS, "suggestion"] if task_class is Repairing else list(DOUBT_FIELDS)
-    results = RowsWithResults(
-        run.output, printers.get(form, form), source, ["source"], fields + doubt_fields, run.raw_cells
-    )
+    results: RowsWithResults | WrittenDocument
+    if is_document := asks_for_document(source, run.output, run.format, form, rewrites=True):
+        results = WrittenDocument(run.output, source, lambda row: Change(row["translation"], None, row["review"]))
+    else:
+        encoder = printers.get(form, form)
+        results = RowsWithResults(run.output, encoder, source, ["source"], fields + doubt_fields, run.raw_cells)
     task = task_class(**options)
-    outputs: list[RowsWithResults | ReviewPage] = [results, ReviewPage(html, task)] if html else [results]
+    outputs: list[RowsWithResults | WrittenDocument | ReviewPage] = [results]
+    outputs += [ReviewPage(html, task)] if html else []
 
     def deliver(items: list[Item], records: list[Record], summary: Summary) -> None:
+        for item, record in zip(items, records, strict=True):
+            if record and (doubts := doubts_about(item, record["translation"])):
+                record |= {"warnings": [*record["warnings"], *doubts], "review": True}
         for output in outputs:
             output.add(items, records)
         for item, record in zip(items, records, strict=True):
             if record:
                 summary.add(record["status"])
                 summary.to_review += record["review"]
-            for warning in record.get("warnings", ()) if form == "text" else ():
-                warn(f"{item.place}: {warning}")
-            if form == "text" and record.get("suggestion"):
-                warn(f"{item.place}: the text was left as it is; the suggestion is {record['suggestion']!r}")
+            for note in _notes(record, is_document) if record and (is_document or form == "text") else ():
+                warn(f"{item.place}: {note}")
 
     size = _TRANSLATION_BATCHES_AT_ONCE * max(options.get("batch_size", Settings.batch_size), 1)
     return run.process(
@@ -133,3 +142,13 @@ def _translated(
         batch_size=size,
         task=task,
     )
+
+
+def _notes(row: Record, is_document: bool) -> list[str]:
+    """In a long document, a change or a doubt could not be found without them."""
+    notes = list(row["warnings"])
+    if row.get("suggestion"):
+        notes.append(f"the text was left as it is; the suggestion is {row['suggestion']!r}")
+    if is_document and not notes and (row["review"] or row["status"] in ("mitigated", "failed")):
+        notes.append(f"{row['status']}, and {'to review' if row['review'] else 'now'}: {row['translation']!r}")
+    return notes

@@ -11,6 +11,7 @@ def shown_translation(row: Record, explain: bool) -> str:
     fields = [("source", row["source"]), ("plain", row["baseline"]), (row["status"], row["translation"])]
     if row["translation"] == row["baseline"]:
         del fields[1]
+    fields[:0] = [("in", row["_place"])] if row["_place"] else []
     fields += [("suggestion", row["suggestion"])] if row.get("suggestion") else []
     fields += [("review", warning) for warning in row["warnings"]]
     fields += [("found", explained(row["baseline"], each)) for each in row["matches"] if explain or each["reason"]]

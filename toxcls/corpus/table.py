@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from os import PathLike
 from typing import Any, NamedTuple, Self
 
-from toxcls.corpus.formats import FORMATS
+from toxcls.corpus.formats import DOCUMENTS, FORMATS
 from toxcls.errors import InputError
 
 Record = dict[str, Any]
@@ -31,8 +31,10 @@ class Reading:
     def taken_from(cls, options: dict[str, Any]) -> Self:
         """Removes its own keywords from `options`."""
         reading = cls(**{name: options.pop(name) for name in cls.__dataclass_fields__ if name in options})
-        if reading.input_format not in (None, *FORMATS) or reading.on_error not in ("stop", "mark"):
-            raise InputError(f"input_format must be one of {', '.join(FORMATS)}, and on_error stop or mark")
+        if reading.input_format not in (None, *FORMATS, *DOCUMENTS) or reading.on_error not in ("stop", "mark"):
+            raise InputError(
+                f"input_format must be one of {', '.join([*FORMATS, *DOCUMENTS])}, and on_error stop or mark"
+            )
         return reading
 
 

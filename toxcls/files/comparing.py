@@ -8,11 +8,14 @@ from toxcls.compare.comparer import Comparer, comparison_row, judge_of
 from toxcls.compare.finding import DOUBT_FIELDS, explained
 from toxcls.compare.judge import JUDGE_EDITION
 from toxcls.compare.review.output import ReviewPage
+from toxcls.corpus.documents.document import Change
 from toxcls.corpus.pipeline import Run, as_names
 from toxcls.corpus.read.inputs import Item, open_pairs
+from toxcls.corpus.read.units import Purpose
 from toxcls.corpus.summary import Summary
 from toxcls.corpus.table import Location, Reading, Record
 from toxcls.corpus.task import Recipe, Texts
+from toxcls.corpus.write.document import WrittenDocument, asks_for_document
 from toxcls.corpus.write.layouts import RowsWithResults
 from toxcls.corpus.write.printed import Printed
 from toxcls.text.display import highlighted, printable
@@ -26,15 +29,20 @@ def compare(
     html: Location | None = None,
     **options: Any,
 ) -> Summary:
-    """`files` are two aligned files, or one table. `html` names a page for a reviewer."""
+    """`files` are two aligned files, or one table or bilingual document. `html` names a page for a reviewer."""
     run, reading = Run.taken_from(options, "table"), Reading.taken_from(options)
-    source = open_pairs(as_names(files), source_column, target_column, reading, *run.group_columns)
+    purpose = Purpose.of("compare", options)
+    source = open_pairs(as_names(files), source_column, target_column, reading, *run.group_columns, purpose=purpose)
     form = run.chosen_format("table")
     encoder = Printed(partial(_shown, terminal=run.on_terminal)) if form == "table" else form
     fields = ["verdict", "source_matches", "target_matches", *DOUBT_FIELDS]
-    results = RowsWithResults(run.output, encoder, source, ["source", "target"], fields, run.raw_cells)
+    results: RowsWithResults | WrittenDocument
+    if asks_for_document(source, run.output, run.format, form, rewrites=False):
+        results = WrittenDocument(run.output, source, _change)
+    else:
+        results = RowsWithResults(run.output, encoder, source, ["source", "target"], fields, run.raw_cells)
     task = Comparing(**options)
-    outputs: list[RowsWithResults | ReviewPage] = [results] if run.gives_rows else []
+    outputs: list[RowsWithResults | WrittenDocument | ReviewPage] = [results] if run.gives_rows else []
     outputs += [ReviewPage(html, task)] if html else []
 
     def deliver(items: list[Item], records: list[Record], summary: Summary) -> None:
@@ -60,9 +68,14 @@ class Comparing:
         return list(map(comparison_row, self._comparer.compare([row[0] for row in rows], [row[1] for row in rows])))
 
 
+def _change(record: Record) -> Change:
+    return Change(is_doubtful=record["verdict"] == "added" or record["review"])
+
+
 def _shown(row: Record, terminal: bool) -> str:
     if row["verdict"] is None:
         return f"error    {printable(row['error'])}\n"
     source, target = (highlighted(row[side], row[f"{side}_matches"], terminal) for side in ("source", "target"))
     notes = "".join(f"{'':<8} {explained(row['target'], each)}\n" for each in row["target_matches"])
-    return f"{row['verdict']:<8} {source}\n{'review' if row['review'] else '':<8} {target}\n{notes}"
+    place = f"{printable(row['_place'])}\n" if row["_place"] else ""
+    return f"{place}{row['verdict']:<8} {source}\n{'review' if row['review'] else '':<8} {target}\n{notes}"

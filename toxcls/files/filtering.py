@@ -1,10 +1,11 @@
 """Drops the toxic rows or pairs of files, and gives the others as they are."""
 
+import warnings
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from toxcls.corpus.formats import format_of
+from toxcls.corpus.formats import document_format_of, format_of
 from toxcls.corpus.pipeline import Run, as_names, as_path, progress
 from toxcls.corpus.read.inputs import Input, Item, open_pairs
 from toxcls.corpus.read.text_blocks import is_plain_text, read_blocks
@@ -38,6 +39,8 @@ def filter(
         raise InputError("keep must be clean or toxic, and max_difference at least 0")
     run = Run.taken_from(options, "text")
     source, recipe = _opened(as_names(files), run, options)
+    for name in filter(document_format_of, () if source.reading.input_format else source.names):
+        warnings.warn(f"{name} loses whole lines, which may break it; score --censor keeps its form", stacklevel=1)
     is_pairs = recipe.task_class is ScoringPairs
     if max_difference is not None and not is_pairs:
         raise InputError(_FOR_PAIRS)

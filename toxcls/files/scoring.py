@@ -1,14 +1,18 @@
 """Scores the rows of files."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import count
 from typing import Any
 
+from toxcls.corpus.documents.document import Change
 from toxcls.corpus.pipeline import Run, as_names
 from toxcls.corpus.read.inputs import Input, Item
+from toxcls.corpus.read.units import Purpose
 from toxcls.corpus.summary import Summary
 from toxcls.corpus.table import Column, Location, Reading, Record, optional_column
 from toxcls.corpus.task import Recipe, Texts
+from toxcls.corpus.write.document import WrittenDocument, asks_for_document
 from toxcls.corpus.write.layouts import RowsWithResults
 from toxcls.corpus.write.printed import Printed, field_on_each_line
 from toxcls.errors import InputError, as_texts
@@ -34,11 +38,15 @@ def score(
     run, reading = Run.taken_from(options, "table", "text"), Reading.taken_from(options)
     recipe = Recipe(Scoring, options | {"by_language": bool(lang_column), "censor": censor})
     columns = [Column(column), *optional_column(lang_column, "--lang-column"), *run.group_columns]
-    source = Input(as_names(files), columns, reading, as_texts(texts))
+    source = Input(as_names(files), columns, reading, as_texts(texts), Purpose.of("score", options))
     form = score_format(run, censor)
     printers = {"table": _table(run.on_terminal), "text": field_on_each_line("censored", run.on_terminal)}
     fields = ["score", "toxic", "labels", "matches"] + (["censored"] if censor else [])
-    results = RowsWithResults(run.output, printers.get(form, form), source, ["text"], fields, run.raw_cells)
+    results: RowsWithResults | WrittenDocument
+    if run.gives_rows and asks_for_document(source, run.output, run.format, form, rewrites=censor):
+        results = WrittenDocument(run.output, source, partial(_change, censor=censor))
+    else:
+        results = RowsWithResults(run.output, printers.get(form, form), source, ["text"], fields, run.raw_cells)
     outputs = [results] if run.gives_rows else []
 
     def deliver(items: list[Item], records: list[Record], summary: Summary) -> None:
@@ -50,6 +58,10 @@ def score(
             output.add(items, records)
 
     return run.process(source, outputs, recipe, deliver, settings=censor)
+
+
+def _change(record: Record, censor: bool) -> Change:
+    return Change(masked=record["censored"]) if censor else Change(is_doubtful=record["toxic"])
 
 
 def score_format(run: Run, censor: bool) -> str:
@@ -129,6 +141,7 @@ def _table(terminal: bool) -> Printed:
         if row["score"] is None:
             return _TABLE_ROW.format(next(numbers), "-", "error", printable(row["error"]))
         shown = highlighted(row["censored" if "censored" in row else "text"], row["matches"], terminal)
+        shown = f"{printable(row['_place'])}: {shown}" if row["_place"] else shown
         entries = dict.fromkeys(match["entry"] for match in row["matches"] if match["entry"])
         if entries and "censored" not in row:
             shown += printable(f"  [{', '.join(entries)}]")

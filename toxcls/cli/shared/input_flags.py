@@ -6,13 +6,15 @@ from collections.abc import Sequence
 import click
 
 from toxcls.cli.shared.program import flag_group
-from toxcls.corpus.formats import FORMATS
+from toxcls.corpus.formats import DOCUMENTS, FORMATS
 from toxcls.errors import InputError
 
 column_option = click.option("--column", "-c", help="The column of texts: a name, a number from 1, or a.nested.key.")
 reading_options = flag_group(
     click.option(
-        "--input-format", type=click.Choice(FORMATS, case_sensitive=False), help="[default: by the file's name]"
+        "--input-format",
+        type=click.Choice([*FORMATS, *DOCUMENTS], case_sensitive=False),
+        help="[default: by the file's name]",
     ),
     click.option("--encoding", help="The encoding of the files.  [default: UTF-8, UTF-16 or Windows-1252]"),
     click.option("--sheet", help="Which sheet of a workbook."),

@@ -12,7 +12,7 @@ from toxcls.errors import InputError, as_texts
 from toxcls.text.languages import find_language, language_table, resolve_language, short_code
 
 MAX_LENGTH = 100_000_000
-MAX_DEPTH = 500
+MAX_DEPTH = 200
 LINE_END = re.compile(r"\r\n|\r|\n")
 
 
@@ -44,6 +44,8 @@ class Unit:
     text: Inline | None
     source: Inline | None = None
     language: str | None = None  # of `text`, where the file says
+    source_language: str | None = None
+    doubt: str | None = None  # why a person should check any new text here
     is_locked: bool = False  # it is read, and never translated
     escaped: Callable[[str], str] = str
 
@@ -56,7 +58,7 @@ class Unit:
 
     @property
     def wants_translation(self) -> bool:
-        return not self.is_locked and not (self.source and self.text)
+        return not self.is_locked and not (self.source and self.text) and self.model.has_text
 
 
 class Change(NamedTuple):
@@ -115,20 +117,28 @@ class Document:
         given, units = as_texts(translations), [unit for unit in self.units if unit.wants_translation]
         if len(given) != len(units):
             raise InputError(f"the document has {len(units)} texts, and there are {len(given)} translations")
-        return self.written({unit: Change(text) for unit, text in zip(units, given, strict=True)})
+        pairs = zip(units, given, strict=True)
+        return self.written({unit: Change(text, None, bool(self.doubts(unit, text))) for unit, text in pairs})
+
+    def doubts(self, unit: Unit, text: str) -> list[str]:
+        """Why a person should check this text in that place."""
+        if text == unit.model.marked:
+            return []
+        lost = None if unit.model.restored(text)[1] else "the markup could not be put back around its words"
+        return list(filter(None, [unit.doubt, lost]))
 
     def written(self, changes: Mapping[Unit, Change]) -> str:
         edits: list[Edit] = []
         rewritings: dict[Unit, Rewriting] = {}
         has_news = False
         for unit, change in changes.items():
-            parts, is_sound = None, True
+            parts = None
             is_new = change.text is not None and change.text != unit.model.marked
             if change.text is not None and (is_new or unit.text is None):
-                parts, is_sound = unit.model.restored(change.text)
+                parts = unit.model.restored(change.text)[0]
             if change.masked is not None and unit.text:
                 edits += (self._mask(unit, piece) for piece in unit.text.masks(change.masked))
-            is_doubtful = self.is_bilingual and (change.is_doubtful or not is_sound)
+            is_doubtful = self.is_bilingual and change.is_doubtful
             if parts is not None or is_doubtful:
                 rewritings[unit] = Rewriting(parts, is_doubtful)
             has_news |= is_new or is_doubtful
@@ -136,12 +146,9 @@ class Document:
             edits += self._edits(rewritings)
         return _spliced(self.content, sorted(edits, key=lambda edit: edit.start), 0, len(self.content))
 
-    def encoded(self, content: str, encoding: str) -> bytes:
-        """In UTF-8, if the file's own encoding lacks a letter."""
-        try:
-            return content.encode(encoding)
-        except UnicodeEncodeError:
-            return content.encode()
+    def respelt(self, content: str, encoding: str) -> bytes:
+        """For a text that the file's own encoding cannot hold."""
+        return content.encode()
 
     def _edits(self, rewritings: Mapping[Unit, Rewriting]) -> Iterator[Edit]:
         for unit, (parts, _) in rewritings.items():
@@ -166,6 +173,9 @@ class Document:
 
     def line_of(self, offset: int) -> int:
         return bisect_right(self.line_starts, offset)
+
+    def error(self, offset: int, problem: str) -> InputError:
+        return InputError(f"line {self.line_of(offset)}: {problem}")
 
 
 def spelt(parts: Iterable[Part], escaped: Callable[[str], str]) -> list[str | Piece]:

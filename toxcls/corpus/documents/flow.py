@@ -65,6 +65,7 @@ class Flow(Document):
         self._kinds: dict[Unit, str] = {}
         self._run: list[Piece] = []
         self._block = ""
+        self._is_in_a_line = False  # so that no tag ends the run
         self._link_end = 0  # how much of the run ends with a link, if no word has come since
         self._escaped: Callable[[str], str] = _escaped
         self._elements: list[tuple[str, bool]] = []  # those that are open, and whether their text is translated
@@ -143,7 +144,7 @@ class Flow(Document):
     def _add_tag(self, token: "Token", raw: str, start: int) -> None:
         name, is_end = token.tag or "", token.type.name == "END_TAG"
         stands_alone = name in _VOID or (token.self_closing and name not in _UNSEEN)
-        is_inline = name in _INLINE or (bool(self._open["math"]) and name[0] == "m")
+        is_inline = self._is_in_a_line or name in _INLINE or (bool(self._open["math"]) and name[0] == "m")
         was_translated = self._is_translated
         if is_end:
             while self._open[name] and self._close_element() != name:

@@ -17,7 +17,7 @@ class Html(Flow):
         name = found[1].decode().lower() if (found := _CHARSET.search(start[:4096])) else None
         return "cp1252" if name in ("iso-8859-1", "latin1", "us-ascii") else name  # as browsers read them
 
-    def encoded(self, content: str, encoding: str) -> bytes:
+    def respelt(self, content: str, encoding: str) -> bytes:
         return content.encode(encoding, "xmlcharrefreplace")
 
 

@@ -1,6 +1,5 @@
 """A run of text with markup in it: as a reader sees it, as a translator gets it, and put together again."""
 
-import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
 from enum import Enum, auto
@@ -8,7 +7,8 @@ from functools import cached_property
 from itertools import count
 from typing import NamedTuple
 
-TOKEN = re.compile(r"(</?g\d+>|<x\d+/>)")
+from toxcls.corpus.documents.lines import TOKEN, rewrapped, unwrapped
+
 SPACE = " \t\r\n\f"
 
 
@@ -69,9 +69,9 @@ def paired(pieces: Sequence[Piece]) -> tuple[list[Piece], dict[int, int]]:
             if pieces[opening].name == piece.name:
                 ends[opening] = at
                 break
-    whole = {*ends, *ends.values()}
+    partnered = {*ends, *ends.values()}
     return [
-        piece._replace(role=Role.KEPT) if piece.role in (Role.OPEN, Role.CLOSE) and at not in whole else piece
+        piece._replace(role=Role.KEPT) if piece.role in (Role.OPEN, Role.CLOSE) and at not in partnered else piece
         for at, piece in enumerate(pieces)
     ], ends
 
@@ -134,13 +134,17 @@ class Inline:
                 parts.append(Tag(f"<x{next(numbers)}/>", [piece]))
         return parts
 
-    @property
+    @cached_property
     def tags(self) -> list[Tag]:
         return [part for part in self.parts if isinstance(part, Tag)]
 
     @property
     def marked(self) -> str:
         """With `<g1>` and `</g1>` for a pair of tags, and `<x2/>` for any other markup."""
+        return unwrapped(self._wrapped)
+
+    @property
+    def _wrapped(self) -> str:
         return self._spelt({tag.token: tag.token for tag in self.tags})
 
     def marked_like(self, other: "Inline") -> str:
@@ -156,7 +160,7 @@ class Inline:
                 if tag.token not in tokens and (alike := free[likeness(self, tag)]):
                     tokens[tag.token] = alike.popleft()
                     taken.add(tokens[tag.token])
-        return self._spelt(tokens | {_closing(ours): _closing(theirs) for ours, theirs in tokens.items()})
+        return unwrapped(self._spelt(tokens | {_closing(ours): _closing(theirs) for ours, theirs in tokens.items()}))
 
     def _raw(self, tag: Tag) -> object:
         return tag.role, "".join(self.content[piece.start : piece.end] for piece in tag.pieces)
@@ -178,10 +182,10 @@ class Inline:
 
     def restored(self, translation: str) -> tuple[list[Part], bool]:
         """The translation with every tag once and well nested, whatever it held; and whether it held them so."""
-        tags, marked = {tag.token: tag for tag in self.tags}, self.marked
+        tags, marked = {tag.token: tag for tag in self.tags}, self._wrapped
         if translation.strip() and marked.strip():
             before, _, after = marked.partition(marked.strip())
-            translation = before + translation.strip() + after
+            translation = rewrapped(before + translation.strip() + after, marked)
         parts: list[Part] = []
         for part in filter(None, TOKEN.split(translation)):
             parts.append(tags.get(part) or (part.lstrip(SPACE) if parts and _is_break(parts[-1]) else part))
@@ -201,6 +205,11 @@ class Inline:
             at += len(shown)
             if shown != piece.shown and piece.shown.strip():
                 yield piece._replace(shown=shown)
+
+
+def whole(content: str, start: int, end: int, text: str) -> Inline:
+    """A quoted string, which has no markup of the document's own."""
+    return Inline(content, [Piece(Role.TEXT, start, end, text)])
 
 
 def _is_break(part: Part) -> bool:

@@ -1,15 +1,23 @@
 """Opens a file with the reader for its format."""
 
+import warnings
 from collections.abc import Sequence
+from functools import partial
 
-from toxcls.corpus.formats import format_of
+from toxcls.corpus.documents.document import MAX_LENGTH, Direction
+from toxcls.corpus.formats import DOCUMENTS, document_format_of, ending_of, format_of
 from toxcls.corpus.read.delimited import read_delimited
+from toxcls.corpus.read.document import DocumentFile, declared_encoding, read_document, sniffed
 from toxcls.corpus.read.json import is_json_lines, read_json, read_json_lines
+from toxcls.corpus.read.locales import is_locale
 from toxcls.corpus.read.parquet import read_parquet
 from toxcls.corpus.read.text import read_text
 from toxcls.corpus.read.text_file import TextFile
 from toxcls.corpus.read.xlsx import read_workbook
 from toxcls.corpus.table import Column, Reading, Table
+from toxcls.errors import InputError
+
+_OTHER_DOCUMENTS = ".xml", ".resx", ".yaml", ".yml", ".properties", ".strings", ".ass", ".ttml", ".mdx", ".rst", ".tex"
 
 
 def kind_of(name: str, columns: Sequence[Column], reading: Reading) -> str:
@@ -20,11 +28,41 @@ def kind_of(name: str, columns: Sequence[Column], reading: Reading) -> str:
 
 def open_table(name: str, columns: Sequence[Column], reading: Reading) -> Table:
     kind = kind_of(name, columns, reading)
+    if kind in DOCUMENTS:
+        raise InputError(f"{kind} is read only by score, compare, translate and repair")
     if kind == "parquet":
         return read_parquet(name)
     if kind == "xlsx":
         return read_workbook(name, columns, reading)
-    file = TextFile(name, reading.encoding)
+    return _read_rows(TextFile(name, reading.encoding), name, columns, reading)
+
+
+def open_table_or_document(
+    name: str, columns: Sequence[Column], reading: Reading, direction: Direction, *, may_be_locale: bool
+) -> Table | DocumentFile:
+    kind = reading.input_format or format_of(name) or document_format_of(name)
+    may_be_locale = may_be_locale and not reading.input_format and not any(column.given for column in columns)
+    if kind not in (None, *DOCUMENTS) and not (kind == "json" and may_be_locale):
+        return open_table(name, columns, reading)
+    file = TextFile(name, reading.encoding, partial(declared_encoding, kind))
+    if (kind := kind or sniffed(file.start)) in DOCUMENTS:
+        return read_document(file, kind, direction)
+    if may_be_locale and file.start.lstrip("\ufeff \t\r\n").startswith("{") and (kind or _is_indented(file.start)):
+        data = file.peek(MAX_LENGTH + 1)
+        if is_locale(name, file.origin, data.decode(file.encoding, "replace").removeprefix("\ufeff")):
+            return read_document(file, "i18n", direction)
+    if ending_of(name) in _OTHER_DOCUMENTS:
+        warnings.warn(f"{file.origin} is read line by line, as its format is not known here", stacklevel=1)
+    return _read_rows(file, name, columns, reading)
+
+
+def _is_indented(start: str) -> bool:
+    """JSON Lines has a whole object on its first line."""
+    return start.strip().splitlines()[0].strip("\ufeff \t") == "{"
+
+
+def _read_rows(file: TextFile, name: str, columns: Sequence[Column], reading: Reading) -> Table:
+    kind = kind_of(name, columns, reading)
     is_unnamed = not (reading.input_format or format_of(name))
     if kind == "jsonl" or (is_unnamed and is_json_lines(file.start)):  # as text, its escapes would hide words
         return read_json_lines(file.origin, file.lines())

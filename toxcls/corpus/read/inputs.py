@@ -7,8 +7,11 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from toxcls.corpus.read.formats import open_table
+from toxcls.corpus.documents.document import Direction
+from toxcls.corpus.read.document import DocumentFile
+from toxcls.corpus.read.formats import open_table, open_table_or_document
 from toxcls.corpus.read.text_file import ENCODING_HINT, MAX_LINE_LENGTH
+from toxcls.corpus.read.units import DocumentTable, Purpose, table_of, table_of_pair
 from toxcls.corpus.table import Column, Reading, Row, Table
 from toxcls.errors import InputError, is_valid_unicode
 
@@ -24,6 +27,10 @@ class Item(NamedTuple):
     @property
     def place(self) -> str:
         return self.tables[0].place(self.rows[0].line)
+
+    @property
+    def is_of_a_document(self) -> bool:
+        return isinstance(self.tables[0], DocumentTable)
 
 
 def expanded(names: Sequence[str]) -> list[str]:
@@ -76,24 +83,43 @@ def _as_text(value: Any) -> str:
 
 
 class Input:
-    """`--text` values, then files, one after another. `tables` are the first ones, already open."""
+    """`--text` values, then files, one after another. `tables` are the first ones, already open.
+
+    Documents are read as such only for a `purpose`.
+    """
+
+    files_in_a_table = 1
 
     def __init__(
-        self, names: Sequence[str], columns: Sequence[Column], reading: Reading, texts: Sequence[str] = ()
+        self,
+        names: Sequence[str],
+        columns: Sequence[Column],
+        reading: Reading,
+        texts: Sequence[str] = (),
+        purpose: Purpose | None = None,
     ) -> None:
         self.names, self.columns, self.reading, self.texts = expanded(names), columns, reading, list(texts)
+        self._purpose = purpose
         if not self.names and not texts:
             raise InputError("there is no input; give a text or a file")
         typed = (Row(number, {"text": text}) for number, text in enumerate(texts, 1))
-        first = Table("--text", "text", ["text"], typed) if texts else open_table(self.names[0], columns, reading)
+        first = Table("--text", "text", ["text"], typed) if texts else self._opened(self.names[0])
         self.tables: tuple[Table, ...] = (first,)
         for column in columns:
             first.getter(column)  # a wrong name is refused before a model loads
 
+    def _opened(self, name: str) -> Table:
+        if not (purpose := self._purpose):
+            return open_table(name, self.columns, self.reading)
+        found = open_table_or_document(
+            name, self.columns, self.reading, purpose.direction, may_be_locale=not purpose.takes_pairs
+        )
+        return found if isinstance(found, Table) else table_of(found, purpose, self.columns[0])
+
     def __iter__(self) -> Iterator[Item]:
         yield from _items(self.tables[0], self.columns, self.reading)
         for name in self.names[0 if self.texts else 1 :]:
-            table, first = open_table(name, self.columns, self.reading), self.tables[0].names
+            table, first = self._opened(name), self.tables[0].names
             if table.names != first and list(map(str.casefold, table.names)) == list(map(str.casefold, first)):
                 table.names, table.rows = first, _renamed(table.rows, dict(zip(table.names, first, strict=True)))
             yield from _items(table, self.columns, self.reading)
@@ -104,20 +130,43 @@ class Input:
         if not all(path.is_file() for path in paths) or "-" in self.names:
             return None
         files = [(str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns) for path in paths]
-        return [files, self.texts, self.columns, repr(self.reading)]
+        units = [len(table.entries) for table in self.tables if isinstance(table, DocumentTable)]
+        return [files, self.texts, self.columns, repr(self.reading), *units]
 
 
 class PairedInput(Input):
-    """Two aligned files, side by side. Only the second column is read from the second file."""
+    """Two aligned files, side by side, or two documents as one table. The second file has only the second column."""
 
-    def __init__(self, names: Sequence[str], columns: Sequence[Column], reading: Reading) -> None:
+    files_in_a_table = 2
+
+    def __init__(
+        self, names: Sequence[str], columns: Sequence[Column], reading: Reading, purpose: Purpose | None = None
+    ) -> None:
         self.names, self.columns, self.reading, self.texts = expanded(names), columns, reading, []
         if len(self.names) != 2 or self.names == ["-", "-"]:
             raise InputError("give two aligned files, or one file with two columns")
         self._sides = [[columns[0], *columns[2:]], [columns[1]]]
-        self.tables = tuple(open_table(name, side, reading) for name, side in zip(self.names, self._sides, strict=True))
+        source, target = (
+            open_table_or_document(name, side, reading, Direction(None, language), may_be_locale=True)
+            if purpose
+            else open_table(name, side, reading)
+            for name, side, language in zip(
+                self.names, self._sides, purpose.direction if purpose else Direction(), strict=True
+            )
+        )
+        if isinstance(source, Table) and isinstance(target, Table):
+            self.tables = source, target
+        elif purpose and isinstance(source, DocumentFile) and isinstance(target, DocumentFile):
+            self.tables = (table_of_pair(source, target, purpose),)
+            self.columns = [*_pair_columns(None, None), *columns[2:]]
+        else:
+            problem = f"{source.origin} is read as {source.kind}, and {target.origin} as {target.kind}"
+            raise InputError(f"{problem}; name the format of both with --input-format")
 
     def __iter__(self) -> Iterator[Item]:
+        return self._side_by_side() if len(self.tables) == 2 else _items(self.tables[0], self.columns, self.reading)
+
+    def _side_by_side(self) -> Iterator[Item]:
         sides = [
             _items(table, side, self.reading, fillers=True)
             for table, side in zip(self.tables, self._sides, strict=True)
@@ -132,10 +181,21 @@ class PairedInput(Input):
             yield Item(self.tables, left.rows + right.rows, texts, left.error or right.error)
 
 
-def open_pairs(names: Sequence[str], source: str | None, target: str | None, reading: Reading, *more: Column) -> Input:
+def open_pairs(
+    names: Sequence[str],
+    source: str | None,
+    target: str | None,
+    reading: Reading,
+    *more: Column,
+    purpose: Purpose | None = None,
+) -> Input:
     """Two files, or two columns of one."""
-    usual = ("source", "src", "text"), ("target", "translation", "tgt", "mt", "reference")
     if len(expanded(names)) == 1:
-        columns = [Column(source, "--source-column", usual[0]), Column(target, "--target-column", usual[1])]
-        return Input(names, [*columns, *more], reading)
-    return PairedInput(names, [Column(source, "--source-column"), Column(target, "--target-column"), *more], reading)
+        return Input(names, [*_pair_columns(source, target), *more], reading, purpose=purpose)
+    columns = [Column(source, "--source-column"), Column(target, "--target-column"), *more]
+    return PairedInput(names, columns, reading, purpose)
+
+
+def _pair_columns(source: str | None, target: str | None) -> list[Column]:
+    usual = ("source", "src", "text"), ("target", "translation", "tgt", "mt", "reference")
+    return [Column(source, "--source-column", usual[0]), Column(target, "--target-column", usual[1])]

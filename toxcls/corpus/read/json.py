@@ -32,6 +32,10 @@ def read_json(origin: str, lines: Iterator[str]) -> Table:
         raise InputError(
             f"{place}: not JSON: {getattr(error, 'msg', 'nested too deeply, or a number too long')}"
         ) from None
+    return _table(origin, "json", (_row(number, row) for number, row in enumerate(rows_in(value), 1)))
+
+
+def rows_in(value: Any) -> list[Any]:
     if isinstance(value, dict):
         inner = [each for each in value.values() if isinstance(each, list) and each and isinstance(each[0], dict)]
         value = (
@@ -39,8 +43,7 @@ def read_json(origin: str, lines: Iterator[str]) -> Table:
             if len(inner) == 1 and (Column().among(list(inner[0][0])) or not Column().among(list(value)))
             else value
         )
-    rows = value if isinstance(value, list) else [value]
-    return _table(origin, "json", (_row(number, row) for number, row in enumerate(rows, 1)))
+    return value if isinstance(value, list) else [value]
 
 
 def is_json_lines(start: str) -> bool:

@@ -5,7 +5,7 @@ import io
 import sys
 import warnings
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -37,7 +37,8 @@ def blaming(origin: str) -> Iterator[None]:
 class TextFile:
     """An opened file, with a sample of its beginning."""
 
-    def __init__(self, name: str, encoding: str | None) -> None:
+    def __init__(self, name: str, encoding: str | None, declared: Callable[[bytes], str | None] | None = None) -> None:
+        """`declared` finds the encoding that the format itself names."""
         from xopen import xopen
 
         self.origin = origin_of(name)
@@ -47,19 +48,30 @@ class TextFile:
             unpacked: Any = self._raw if typed else xopen(self._raw, "rb", threads=0)
             self.bytes = unpacked if typed else io.BufferedReader(unpacked, _SAMPLE_BYTES)
             sample = b"" if typed else self.bytes.peek()
+        encoding = encoding or (declared(sample) if declared else None)
         self.encoding = encoding or _detected_encoding(sample)
         if self.encoding == "cp1252" and not encoding:
             warnings.warn(f"{self.origin} is not UTF-8, and is read as Windows-1252; or {ENCODING_HINT}", stacklevel=1)
         try:
             self.start = sample[:_START_BYTES].decode(self.encoding, "ignore")
         except LookupError:
-            raise InputError(f"unknown encoding {encoding!r}") from None
+            raise InputError(f"{self.origin}: unknown encoding {encoding!r}; {ENCODING_HINT}") from None
         # UTF-16 without its mark is valid UTF-8, with a NUL beside every space, and no word would ever match.
         if self.start.count("\0") >= max(self.start.count(" ") + self.start.count("\n"), 2):
             problem = f"is full of NUL bytes, so it is not text in {self.encoding}"
             raise InputError(f"{self.origin} {problem}; {ENCODING_HINT}")
         # A stray CR must not shift a parallel corpus, so it ends a line only in a file that has no LF.
         self.newline = "\r" if b"\r" in sample.rstrip(b"\r\0") and b"\n" not in sample else "\n"
+
+    def peek(self, most: int) -> bytes:
+        self.bytes = io.BufferedReader(self.bytes, most)
+        with blaming(self.origin):
+            return self.bytes.peek()
+
+    def read(self, most: int) -> bytes:
+        """In place of `lines`."""
+        with blaming(self.origin), self._raw:
+            return bytes(self.bytes.read(most))
 
     def lines(self) -> Iterator[str]:
         """With their ends. A byte that does not decode becomes a lone surrogate, for the row to be refused."""

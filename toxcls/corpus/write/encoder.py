@@ -14,6 +14,8 @@ class Encoder(ABC):
 
     is_spooled = False
     """Whether those bytes are only a spool, which `finish` turns into the real format."""
+    is_text = False
+    """Of a spooled format: whether `finish` packs it as `Output.packed` does."""
 
     def opening(self) -> bytes:
         return b""

@@ -65,7 +65,9 @@ class RowsWithResults(Output):
             record.update(zip(self._echoes, item.texts, strict=False))
         for name in self._fields:
             record[name] = item.error if name == "error" else result.get(name)
-        return record | {"_ending": item.rows[0].ending} if self._is_printed else record
+        if self._is_printed:
+            record["_ending"], record["_place"] = item.rows[0].ending, item.place if item.is_of_a_document else ""
+        return record
 
 
 class CopiedRows(Output):

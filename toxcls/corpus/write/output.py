@@ -58,7 +58,11 @@ class Output:
         self.file: BinaryIO
         if path and path.suffix.lower() in (".xz", ".bz2"):
             raise InputError(f"cannot write {path.suffix}; use .gz or .zst")
-        if encoder.is_spooled and (self.compression or (self.path is None and sys.stdout.isatty())):
+        if (
+            encoder.is_spooled
+            and not encoder.is_text
+            and (self.compression or (self.path is None and sys.stdout.isatty()))
+        ):
             raise InputError("Parquet and xlsx are binary, and compressed already; name a plain file with --output")
         if self.path and not is_stream(self.path):
             self.path = self.path.resolve()
@@ -73,12 +77,16 @@ class Output:
             self.has_rows = True
 
     def write_bytes(self, data: bytes | memoryview) -> None:
+        self.file.write(data if self.encoder.is_spooled else self.packed(data, self.file))
+        self.file.flush()
+
+    def packed(self, data: bytes | memoryview, file: BinaryIO) -> bytes | memoryview:
+        """Compressed, or safe for a terminal."""
         if self.compression:  # each batch is a member of its own, so that the file can be cut between two
             import pyarrow
 
             data = pyarrow.Codec(self.compression, 3).compress(data, asbytes=True)
-        elif self.part is None and self.file.isatty() and not isinstance(self.encoder, Printed):
+        elif self.part is None and file.isatty() and not isinstance(self.encoder, Printed):
             lines = bytes(data).decode(errors="replace").split("\n")
             data = "\n".join(printable(line.removesuffix("\r")) for line in lines).encode()
-        self.file.write(data)
-        self.file.flush()
+        return data
