@@ -89,3 +89,33 @@ def encoders_load_once():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Faithfulness.meaning, "func", shared)
         yield
+
+
+@pytest.fixture(scope="module")
+def browser():
+    import browsers
+
+    if not browsers.find_chromium():
+        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+        give_up("needs Chromium on the PATH, or named by CHROMIUM")
+    with browsers.chromium() as started:
+        yield started
+
+
+@pytest.fixture
+def reviewer(browser):
+    """Opens a review page. The test fails if the page logs an error or asks for any other file."""
+    from browsers import Reviewer
+
+    faults, requests, opened = [], set(), set()
+
+    def open_page(path):
+        opened.add(path.as_uri())
+        return Reviewer(context, path)
+
+    with browser.new_context(offline=True) as context:
+        context.on("weberror", lambda error: faults.append(error.error))
+        context.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        context.on("request", lambda request: requests.add(request.url))
+        yield open_page
+    assert (faults, requests) == ([], opened)
