@@ -44,10 +44,13 @@ _options = flag_group(
 def translate(files: Sequence[str], texts: Sequence[str], **flags: Any) -> int:
     """Translate each row of FILES, each --text, or each line of standard input.
 
+    Subtitles, PO, XLIFF, TMX, locale files, Markdown and HTML come back in their own form.
+
     \b
     Examples:
       resetox translate -m google-t5/t5-small --src-lang en --tgt-lang fr -t "I don't like shaggy ladies."
       resetox translate --src-lang en --tgt-lang spa_Latn posts.csv --column body --output posts.jsonl
+      resetox translate --src-lang en --tgt-lang de film.srt --output film.de.srt
     """
     return _run(partial(jobs.translate, input_names(files, texts), texts=texts), flags)
 
@@ -56,10 +59,13 @@ def translate(files: Sequence[str], texts: Sequence[str], **flags: Any) -> int:
 @pair_options
 @_options
 def repair(files: Sequence[str], **flags: Any) -> int:
-    """Translate again the rows to which another system added toxicity. FILES are two aligned files, or one table.
+    """Translate again the rows to which another system added toxicity.
+
+    FILES are two aligned files or documents, or one table, PO, XLIFF or TMX file.
 
     \b
-    Example:
+    Examples:
+      resetox repair --src-lang en --tgt-lang fr app.xlf --output repaired.xlf
       resetox repair --src-lang en --tgt-lang fr corpus.en theirs.fr --output repaired.fr
     """
     return _run(partial(jobs.repair, input_names(files, ())), flags)

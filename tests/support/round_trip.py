@@ -175,7 +175,8 @@ def html(content, change):
 def markdown(content, change):
     from markdown_it import MarkdownIt
 
-    front = re.match(r"(?s)---\r?\n.*?\n---\r?\n|", content)
+    content = re.sub(r"\r\n?", "\n", content)
+    front = re.match(r"(?s)---\n.*?\n---\n|", content)
     rendered = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(content[front.end() :])
     return [front[0], *html(re.sub(r'(<a href="(?:mailto:)?([^"]*)">)\2</a>', r"\1</a>", rendered), change)]
 

@@ -38,12 +38,15 @@ from toxcls.files import comparing
 @click.option("--fail-on-toxic", is_flag=True, help="Exit with status 1 if any pair has the verdict `added`.")
 @review_option
 def compare(files: Sequence[str], fail_on_toxic: bool, fail_on_review: bool, **flags: Any) -> int:
-    """Say whether each translation added, deleted or kept toxicity. FILES are two aligned files, or one table.
+    """Say whether each translation added, deleted or kept toxicity.
+
+    FILES are two aligned files or documents, or one table, PO, XLIFF or TMX file.
 
     \b
     Examples:
       toxcls compare --src-lang en --tgt-lang fr corpus.en corpus.fr
       toxcls compare --src-lang en --tgt-lang de pairs.tsv --source-column 2 --target-column 3 --summary
+      toxcls compare --src-lang en --tgt-lang fr locales/en.json locales/fr.json
     """
     quieten_libraries()
     summary = comparing.compare(input_names(files, ()), **keywords(flags))

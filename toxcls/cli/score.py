@@ -38,6 +38,7 @@ def score(files: Sequence[str], texts: Sequence[str], fail_on_toxic: bool, **fla
       toxcls score --lang en --text "What a moron."
       toxcls score --lang fr comments.csv --column body --output scored.xlsx
       toxcls score --scorer detoxify:multilingual --format jsonl posts.jsonl.gz
+      toxcls score --lang fr locales/fr.json film.fr.srt fr.po --fail-on-toxic
       toxcls score --lists words.txt --allow "Frak Street" --censor < chat.log
     """
     summary = scoring.score(input_names(files, texts), texts=texts, **keywords(flags))

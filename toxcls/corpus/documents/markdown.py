@@ -1,6 +1,7 @@
 """CommonMark with GitHub's extensions, over pyromark, which wraps pulldown-cmark."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping
 from functools import cache, cached_property
 from typing import Any, NamedTuple
@@ -27,7 +28,7 @@ class _Event(NamedTuple):
 
 class Markdown(Flow):
     def _scan(self) -> None:
-        self._labels: dict[int, str] = {}  # of the links whose text is also their reference, by where they close
+        self._labelled: dict[int, _Event] = {}  # the links whose text is also their reference, by where it ends
         self._html_escaped, self._escaped = self._escaped, _escaped
         events = list(_events(self.content))
         ends = _ends(events)
@@ -109,7 +110,7 @@ class Markdown(Flow):
 
     def _link(self, event: _Event, closing: int) -> None:
         if event.value["link_type"] in ("Shortcut", "Collapsed"):
-            self._labels[closing] = event.value["id"]
+            self._labelled[closing] = event
         elif event.value["title"] and (title := _TITLE.search(self.content, closing, event.end)):
             piece = Piece(Role.TEXT, *title.span(title.lastindex or 1), event.value["title"])
             self._add_unit([piece], "title", lambda text: re.sub(r"""["'\\&|]""", r"\\\g<0>", _one_line(text)))
@@ -137,16 +138,24 @@ class Markdown(Flow):
         return Edit(piece.start, piece.end, [piece.shown]) if is_code else super()._mask(unit, piece)
 
     def _edits(self, rewritings: Mapping[Unit, Rewriting]) -> Iterator[Edit]:
+        closings = sorted(self._labelled)
         for unit, (parts, _) in rewritings.items():
             if parts is not None:
                 yield Edit(unit.model.start, unit.model.end, self._spelt(unit, parts))
+                at = bisect_left(closings, unit.model.end)
+                for closing in closings[at : at + 1]:  # the link may lie around the whole text
+                    if (link := self._labelled[closing]).start < unit.model.start:
+                        yield Edit(closing, self._end_of(link), [self._closing(closing)])
+
+    def _closing(self, at: int) -> str:
+        return f"][{self._labelled[at].value['id']}]"
 
     def _spelt(self, unit: Unit, parts: list[Part]) -> list[str | Piece]:
         """Backslashes only where the text would be read otherwise without them, as they break templates' fields."""
         if unit.escaped is not _escaped:
             return spelt(parts, unit.escaped)
         kind = self._kinds[unit]
-        safe, bare = (self._labelled(spelt(parts, escaped)) for escaped in (_escaped, _one_line))
+        safe, bare = (self._with_labels(spelt(parts, escaped)) for escaped in (_escaped, _one_line))
         for at, each in enumerate(safe):
             before = safe[at - 1] if at else None
             starts_a_line = before.role is Role.BREAK if isinstance(before, Piece) else not at and kind != "heading"
@@ -157,10 +166,10 @@ class Markdown(Flow):
         is_in_a_table = kind == "tablecell" or kind == "alt"
         return [each.replace("|", r"\|") if isinstance(each, str) and is_in_a_table else each for each in chosen]
 
-    def _labelled(self, pieces: list[str | Piece]) -> list[str | Piece]:
+    def _with_labels(self, pieces: list[str | Piece]) -> list[str | Piece]:
         return [
-            f"][{self._labels[each.start]}]"
-            if isinstance(each, Piece) and each.role is Role.CLOSE and each.start in self._labels
+            self._closing(each.start)
+            if isinstance(each, Piece) and each.role is Role.CLOSE and each.start in self._labelled
             else each
             for each in pieces
         ]

@@ -19,7 +19,7 @@ _START = r"(?<![^\r\n])[ \t]*+"
 _COMMENTS = r"(?:\s*+#[^\r\n]*+)*+"
 _ENTRY = re.compile(
     rf"{_COMMENTS}\s*+(?P<keys>(?:(?:msgctxt|msgid_plural|msgid){_STRINGS}\s*+)++)"
-    rf"(?P<forms>(?:\s*+msgstr(?:\[\d\])?{_STRINGS})++)"
+    rf"(?P<forms>(?:\s*+msgstr(?:\[\d\])?{_STRINGS})++)(?!\s*+(?:\"|msgstr))"
 )
 _FORM = re.compile(rf"msgstr(?:\[(\d)\])?\s*+({_STRINGS})")
 _FLAGS = re.compile(rf"{_START}#(?:(,)|\| )")

@@ -56,7 +56,7 @@ def read_document(file: TextFile, kind: str, direction: Direction) -> DocumentFi
     try:
         content = data[len(mark) :].decode(encoding)
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
+        line = data.count(b"\n", 0, len(mark) + error.start) + 1
         raise InputError(f"{file.origin}, line {line}: not valid in {encoding}; {ENCODING_HINT}") from None
     try:
         return DocumentFile(file.origin, kind, CLASSES[kind](content, direction), encoding, mark)

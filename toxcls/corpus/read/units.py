@@ -119,7 +119,8 @@ def _scored(file: DocumentFile, languages: Sequence[str], side: str) -> Iterator
         is_asked_for = bool(languages and _language(source_language)) and is_read(source_language)
         stands_in = not unit.text and (not languages or not _language(unit.source_language or unit.language))
         if unit.source and (side == "source" or (side == "text" and (is_asked_for or stands_in))):
-            yield Entry(f"{unit.key} (source)" if side == "text" else unit.key, {side: unit.source.plain}, None)
+            key = f"{unit.key} (source)" if side == "text" and unit.text else unit.key
+            yield Entry(key, {side: unit.source.plain}, None)
             is_any_read = True
         if unit.text and side != "source" and is_read(unit.language):
             yield Entry(unit.key, {side: unit.text.plain}, unit)
