@@ -1,1 +1,24 @@
-"""`toxcls serve`. Needs the `serve` extra."""
+"""`toxcls serve`, and what both servers have. Needs the `serve` extra. The names here are those that resetox uses."""
+
+from toxcls.server.batching import MAX_TEXTS, Batcher
+from toxcls.server.dialect import Dialect
+from toxcls.server.endpoint import JsonEndpoint, one_or_more, read_body
+from toxcls.server.errors import ApiError
+from toxcls.server.scorers import needing_a_list_for
+from toxcls.server.service import add_post, complete, new_app
+from toxcls.text.detection import Detector
+
+__all__ = [
+    "MAX_TEXTS",
+    "ApiError",
+    "Batcher",
+    "Detector",
+    "Dialect",
+    "JsonEndpoint",
+    "add_post",
+    "complete",
+    "needing_a_list_for",
+    "new_app",
+    "one_or_more",
+    "read_body",
+]

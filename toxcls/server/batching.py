@@ -2,9 +2,9 @@
 
 import asyncio
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from toxcls.errors import InputError
 from toxcls.scorer import Result, Scorer
@@ -18,11 +18,16 @@ _INLINE_TEXTS, _INLINE_CHARACTERS = 64, 20_000
 _LANES = 2000, 16_000, 128_000  # the most characters of a request in each lane but the last
 
 
+Item, Answer = TypeVar("Item"), TypeVar("Answer")
+Work = Callable[[list[Item]], Sequence[Answer]]
+"""It gives an answer for each item. Requests share a batch where their work is equal."""
+
+
 class _Request(NamedTuple):
-    scorer: Scorer
-    texts: list[str]
+    work: Work[Any, Any]
+    items: list[Any]
     size: int
-    answer: asyncio.Future[list[Result]]  # cancelled when its client leaves
+    answer: asyncio.Future[list[Any]]  # cancelled when its client leaves
 
 
 class Batcher:
@@ -30,17 +35,23 @@ class Batcher:
 
     def __init__(self, most_queued: int) -> None:
         self._most_queued, self.queued = most_queued, 0
-        self._lanes = [_Lane() for _ in range(len(_LANES) + 1)]
+        self._lanes: dict[tuple[str, int], _Lane] = {}
 
     async def analyze(self, scorer: Scorer, texts: list[str]) -> list[Result]:
         characters = sum(map(len, texts))
         if scorer.abilities.is_cheap and len(texts) <= _INLINE_TEXTS and characters <= _INLINE_CHARACTERS:
             return scorer.analyze(texts)  # quicker than handing it to a thread
-        load = max(len(texts), characters // _QUEUED_CHARACTERS_FOR_A_TEXT, 1)
+        return await self.queue("scorer", scorer.analyze, texts, characters)
+
+    async def queue(self, worker: str, work: Work[Item, Answer], items: list[Item], characters: int) -> list[Answer]:
+        """Each `worker`, such as "translator", has lanes of its own, and is named if it fails."""
+        load = max(len(items), characters // _QUEUED_CHARACTERS_FOR_A_TEXT, 1)
         if self.queued and self.queued + load > self._most_queued:
             raise ApiError(429, "The queue is full; try again shortly.")
-        request = _Request(scorer, texts, characters + len(texts), asyncio.get_running_loop().create_future())
-        self._lanes[bisect_left(_LANES, request.size)].add(request)
+        request = _Request(work, items, characters + len(items), asyncio.get_running_loop().create_future())
+        if (lane := (worker, bisect_left(_LANES, request.size))) not in self._lanes:
+            self._lanes[lane] = _Lane(worker)
+        self._lanes[lane].add(request)
         self.queued += load
         try:
             return await request.answer
@@ -51,8 +62,9 @@ class Batcher:
 class _Lane:
     """Nothing waits for a timer: a batch is whatever arrived while the last one ran."""
 
-    def __init__(self) -> None:
-        self._waiting: dict[asyncio.Future[list[Result]], _Request] = {}
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._waiting: dict[asyncio.Future[list[Any]], _Request] = {}
         self._worker: asyncio.Task[None] | None = None
 
     def add(self, request: _Request) -> None:
@@ -66,7 +78,7 @@ class _Lane:
             batch: list[_Request] = []
             size = 0
             for request in islice(self._waiting.values(), _BATCH_TEXTS):
-                if not batch or (request.scorer is batch[0].scorer and size + request.size <= _BATCH_CHARACTERS):
+                if not batch or (request.work == batch[0].work and size + request.size <= _BATCH_CHARACTERS):
                     batch.append(request)
                     size += request.size
             for request in batch:
@@ -77,30 +89,30 @@ class _Lane:
         def is_wanted() -> bool:
             return not all(request.answer.done() for request in batch)
 
-        texts = [text for request in batch for text in request.texts]
+        items = [item for request in batch for item in request.items]
         try:
-            results = iter(await asyncio.to_thread(_analyzed, batch[0].scorer, texts, is_wanted))
+            results = iter(await asyncio.to_thread(_done, batch[0].work, items, is_wanted))
         except Exception as error:
             if len(batch) > 1:  # one bad request must not fail the others
                 for request in batch:
                     await self._answer([request])
             elif is_wanted():
                 # An exception's own words might quote the text.
-                failure = ApiError(500, f"The scorer failed with {type(error).__name__}.")
+                failure = ApiError(500, f"The {self._name} failed with {type(error).__name__}.")
                 batch[0].answer.set_exception(ApiError(400, str(error)) if isinstance(error, InputError) else failure)
             return
         for request in batch:
-            own = list(islice(results, len(request.texts)))
+            own = list(islice(results, len(request.items)))
             if not request.answer.done():
                 request.answer.set_result(own)
 
 
-def _analyzed(scorer: Scorer, texts: list[str], is_wanted: Callable[[], bool]) -> list[Result]:
+def _done(work: Work[Item, Answer], items: list[Item], is_wanted: Callable[[], bool]) -> list[Answer]:
     SHARED_WORK.set(is_wanted)
-    results: list[Result] = []
-    for first in range(0, len(texts), _BATCH_TEXTS):
+    answers: list[Answer] = []
+    for first in range(0, len(items), _BATCH_TEXTS):
         check_wanted()
-        results += scorer.analyze(texts[first : first + _BATCH_TEXTS])
-    if len(results) != len(texts):
-        raise ValueError("a scorer must give one result for each text")
-    return results
+        answers += work(items[first : first + _BATCH_TEXTS])
+    if len(answers) != len(items):
+        raise ValueError("there must be one result for each text")
+    return answers

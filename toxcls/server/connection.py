@@ -1,15 +1,15 @@
 """A deadline for reading a request, which uvicorn does not have."""
 
 import asyncio
-import json
 
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
+from toxcls.server.dialect import Dialect
 from toxcls.server.errors import ApiError
 
 
-def protocol_with_deadline(seconds: float) -> type[asyncio.Protocol]:
-    body = json.dumps(ApiError(408, f"The request did not arrive whole within {seconds:g} s.").body()).encode()
+def protocol_with_deadline(seconds: float, dialect: Dialect) -> type[asyncio.Protocol]:
+    body = dialect.response(ApiError(408, f"The request did not arrive whole within {seconds:g} s.")).body
     head = b"HTTP/1.1 408 Request Timeout\r\ncontent-type: application/json\r\nconnection: close\r\n"
     refusal = head + b"content-length: %d\r\n\r\n%s" % (len(body), body)
 

@@ -12,14 +12,18 @@ from starlette.types import Receive, Scope, Send
 from toxcls.server.errors import ApiError
 
 Body = TypeVar("Body", bound=BaseModel)
+FieldReader = Callable[[Scope, Receive], Awaitable[dict[str, Any]]]
 
 
 class JsonEndpoint:
-    def __init__(self, model: type[BaseModel], answer: Callable[[Any], Awaitable[Any]]) -> None:
-        self._model, self._answer = model, answer
+    def __init__(
+        self, model: type[BaseModel], answer: Callable[[Any], Awaitable[Any]], read: FieldReader | None = None
+    ) -> None:
+        """`read` is for a request that need not be JSON."""
+        self._model, self._answer, self._read = model, answer, read
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        body = parsed(self._model, await read_body(receive))
+        body = parsed(self._model, await (self._read(scope, receive) if self._read else read_body(receive)))
         with WhileClientWaits(receive):
             reply = to_json(await self._answer(body))
         headers = [(b"content-type", b"application/json"), (b"content-length", b"%d" % len(reply))]
@@ -38,9 +42,9 @@ async def read_body(receive: Receive) -> bytearray:
     return data
 
 
-def parsed(model: type[Body], data: bytearray) -> Body:
+def parsed(model: type[Body], data: bytearray | dict[str, Any]) -> Body:
     try:
-        return model.model_validate_json(data)
+        return model.model_validate(data) if isinstance(data, dict) else model.model_validate_json(data)
     except ValidationError as error:
         [problem, *_] = error.errors(include_input=False)
         raise ApiError(400, f"{'.'.join(map(str, problem['loc'])) or 'The body'}: {problem['msg']}") from None

@@ -1,8 +1,6 @@
-"""Errors in the form of Google's APIs, on every route. OpenAI's clients read them too."""
+"""What a server refuses with. A dialect gives it the form that the server's clients read."""
 
 from typing import Any
-
-from starlette.responses import JSONResponse
 
 _STATUSES = {
     401: "UNAUTHENTICATED",
@@ -23,11 +21,9 @@ class ApiError(Exception):
         self.details = [{"@type": _DETAIL_TYPE, "errorType": kind, **details}] if kind else []
 
     def body(self) -> dict[str, Any]:
+        """In the form of Google's APIs. OpenAI's clients read it too."""
         status = _STATUSES.get(self.code, "INVALID_ARGUMENT")
         return {"error": {"code": self.code, "message": self.message, "status": status, "details": self.details}}
-
-    def response(self) -> JSONResponse:
-        return JSONResponse(self.body(), self.code, {"Retry-After": "1"} if self.code == 429 else None)
 
 
 def shutting_down() -> ApiError:

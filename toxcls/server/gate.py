@@ -7,24 +7,27 @@ from collections.abc import Collection
 from functools import cache
 from typing import Any
 
-from prometheus_client import CollectorRegistry, Histogram
+from prometheus_client import Histogram
 from starlette.datastructures import QueryParams
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from toxcls.server.dialect import Dialect
 from toxcls.server.errors import ApiError, shutting_down
-
-_BUCKETS = 0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10
 
 
 class Gate:
     def __init__(
-        self, app: ASGIApp, key: str | None, most_bytes: int, public: Collection[str], registry: CollectorRegistry
+        self,
+        app: ASGIApp,
+        key: str | None,
+        most_bytes: int,
+        public: Collection[str],
+        dialect: Dialect,
+        seconds: Histogram,
     ) -> None:
         self._app, self._key, self._most_bytes, self._public = app, key and key.encode(), most_bytes, public
-        seconds = Histogram(
-            "toxcls_request_seconds", "Time to answer.", ["route", "code"], registry=registry, buckets=_BUCKETS
-        )
+        self._dialect = dialect
         self._seconds: Any = cache(seconds.labels)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -47,29 +50,32 @@ class Gate:
 
         try:
             headers = dict(scope["headers"])
-            if self._key and scope["path"] not in self._public:
-                self._check_key(scope, headers, self._key)
             self._check_size(int(headers.get(b"content-length", 0)))
+            if self._key and scope["path"] not in self._public:
+                given = _key_in_head(scope, headers)
+                if not given and self._dialect.key_in_body:
+                    given = (await self._dialect.key_in_body(scope, limited)).encode()
+                if not hmac.compare_digest(given, self._key):
+                    raise self._dialect.wrong_key()
             await self._app(scope, limited, noted)
         except ApiError as error:
-            await error.response()(scope, receive, noted)
+            await self._dialect.response(error)(scope, receive, noted)
         except ClientDisconnect:
             code = 499  # as proxies count a client that left
         except asyncio.CancelledError:  # a shutdown's deadline has passed
             if not code:
-                await shutting_down().response()(scope, receive, noted)
+                await self._dialect.response(shutting_down())(scope, receive, noted)
         finally:
             # Only our own paths are labels, so that no client can grow the metrics.
             route = scope["path"] if "endpoint" in scope else "other"
             self._seconds(route, code or 500).observe(time.perf_counter() - start)
 
-    def _check_key(self, scope: Scope, headers: dict[bytes, bytes], key: bytes) -> None:
-        given = headers.get(b"x-goog-api-key") or QueryParams(scope["query_string"]).get("key", "").encode()
-        scheme, _, token = headers.get(b"authorization", b"").partition(b" ")
-        bearer = token if scheme.lower() == b"bearer" else b""
-        if not hmac.compare_digest(given or bearer, key):
-            raise ApiError(401, "The API key is missing or not valid; send it as ?key= or a Bearer token.")
-
     def _check_size(self, size: int) -> None:
         if size > self._most_bytes:
             raise ApiError(413, f"A request may have at most {self._most_bytes} bytes.")
+
+
+def _key_in_head(scope: Scope, headers: dict[bytes, bytes]) -> bytes:
+    given = headers.get(b"x-goog-api-key") or QueryParams(scope["query_string"]).get("key", "").encode()
+    scheme, _, token = headers.get(b"authorization", b"").partition(b" ")
+    return given or (token if scheme.lower() == b"bearer" else b"")

@@ -25,16 +25,16 @@ for (const form of document.forms) form.onsubmit = async event => {
 
 def docs_page(description: dict[str, Any]) -> str:
     """`description` is OpenAPI's."""
-    schemas = description["components"]["schemas"]
+    title, schemas = escape(description["info"]["title"]), description["components"]["schemas"]
     forms = "".join(
         _form(method, path, route, schemas)
         for path, each in description["paths"].items()
         for method, route in each.items()
     )
     return (
-        f'<!doctype html><html lang="en"><meta charset="utf-8"><title>toxcls</title><style>{_STYLE}</style>'
+        f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{title}</title><style>{_STYLE}</style>'
         '<meta name="viewport" content="width=device-width"><link rel="icon" href="data:,">'
-        '<h1>toxcls</h1><p>Try each route here. <a href="./openapi.json">/openapi.json</a> gives their schemas.</p>'
+        f'<h1>{title}</h1><p>Try each route here. <a href="./openapi.json">/openapi.json</a> gives their schemas.</p>'
         f'<label>API key, if the server has one <input id="key" type="password"></label>'
         f"{forms}<script>{_SCRIPT}</script>"
     )

@@ -1,39 +1,49 @@
 """Runs the server's process: its deadlines, and what its signals mean."""
 
+import asyncio
 import signal
 import socket
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
 import uvicorn
-from starlette.types import ASGIApp
+from fastapi import FastAPI
 
 from toxcls.errors import first_line
 from toxcls.server.connection import protocol_with_deadline
-from toxcls.server.scorers import Scorers
+
+_THREADS = 32  # each lane holds one while it waits for its turn, and a small machine's own pool has five
 
 
-def reload_on_hangup(scorers: Scorers, report: Callable[[str], None]) -> None:
-    def reload() -> None:
+class _Server(uvicorn.Server):
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS))
+        await super().startup(sockets)
+
+
+def reload_on_hangup(reload: Callable[[], str], report: Callable[[str], None]) -> None:
+    """`reload` says what it has loaded."""
+
+    def reported() -> None:
         try:
-            scorers.reload()
+            loaded = reload()
         except Exception as error:
             report(f"Not reloaded, so the old lists stay: {first_line(error)}")
         else:
-            report(f"Reloaded: {scorers.usual.signature}")
+            report(f"Reloaded: {loaded}")
 
     if hasattr(signal, "SIGHUP"):  # Windows has none
         one_by_one = ThreadPoolExecutor(1)
-        signal.signal(signal.SIGHUP, lambda *_: one_by_one.submit(reload))
+        signal.signal(signal.SIGHUP, lambda *_: one_by_one.submit(reported))
 
 
-def run(app: ASGIApp, listener: socket.socket, read_timeout: float, shutdown_timeout: int) -> None:
+def run(app: FastAPI, listener: socket.socket, read_timeout: float, shutdown_timeout: int) -> None:
     config = uvicorn.Config(
         app,
-        http=protocol_with_deadline(read_timeout),
+        http=protocol_with_deadline(read_timeout, app.state.dialect),
         ws="none",
         timeout_graceful_shutdown=shutdown_timeout,
         access_log=False,  # it would show ?key=
         log_level="warning",
     )
-    uvicorn.Server(config).run([listener])
+    _Server(config).run([listener])

@@ -1,7 +1,8 @@
 """The scorer that a server was started with, and those that requests ask for in its place."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from toxcls.combining import at_threshold, members_of
 from toxcls.errors import InputError
@@ -18,12 +19,13 @@ class Scorers:
         self._last: tuple[Scorer, Scorer] | None = None
         self.reload()
 
-    def reload(self) -> None:
+    def reload(self) -> str:
         """From any thread. If it fails nothing changes, and a request keeps the scorer that it began with."""
         usual = self._load(None)
         self.labels = list(usual.analyze(["a"])[0].labels)  # and a model's first call, which is slow, is over
         self.usual = usual
         self._by_language: dict[str, Scorer] = {}
+        return usual.signature
 
     async def chosen(self, lang: str | None, threshold: float | None) -> Scorer:
         try:
@@ -46,8 +48,14 @@ class Scorers:
             if member.abilities.has_custom_entries:  # the operator has said which languages the file is for
                 check_languages("this server's list", code, member.languages)
         if code not in loaded:
-            try:
+            with needing_a_list_for(code):
                 loaded[code] = await asyncio.to_thread(self._load, code)
-            except MissingListError:  # its own words name the operator's files
-                raise InputError(f"this server has no word list for {describe_language(code)}") from None
         return loaded[code]
+
+
+@contextmanager
+def needing_a_list_for(code: str) -> Iterator[None]:
+    try:
+        yield
+    except MissingListError:  # its own words name the operator's files
+        raise InputError(f"this server has no word list for {describe_language(code)}") from None

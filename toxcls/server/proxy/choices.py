@@ -12,6 +12,7 @@ from toxcls.streams.stream import guard_of
 
 # These say the text again, as vLLM's token numbers and llama.cpp's debugging output do.
 _SPOILERS = "token_ids", "token_id", "__verbose", "completion_probabilities"
+_USUAL_FIELDS = {"index", "delta", "finish_reason", "logprobs"}
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,11 @@ class _Choice:
 
     async def guard(self, choice: Json, is_last: bool) -> list[Json]:
         """Changes `choice`. Gives the deltas that must go out before it, of text that was held back."""
+        if not is_last and self._only_continues(choice):  # nearly every chunk, so it has a short way
+            delta = choice["delta"]
+            delta["content"] = await self._pass(Text(delta, "content", ()), delta["content"], False)
+            choice |= {"finish_reason": "content_filter"} if self.is_stopped else {}
+            return []
         message = _message_of(choice)
         texts = [text for text in texts_in(message) if text.holder[text.name]]
         last_of_kind, calls = {text.kind: text for text in texts}, bool(message.get("tool_calls"))
@@ -58,6 +64,12 @@ class _Choice:
             choice["finish_reason"] = "content_filter"
         await self._pass_logprobs(choice)
         return earlier
+
+    def _only_continues(self, choice: Json) -> bool:
+        delta = choice.get("delta") or {}
+        is_bare = choice.keys() <= _USUAL_FIELDS and not (self._logprobs or choice.get("logprobs"))
+        has_text = len(delta) == 1 and isinstance(delta.get("content"), str) and delta["content"] != ""
+        return is_bare and has_text and len(self._open) == 1 and "content" in self._open
 
     async def _pass(self, text: Text, chunk: str, is_last: bool) -> str:
         if self.is_stopped:
@@ -110,6 +122,7 @@ class Completion:
         self._rules, self._count = rules, count
         self._choices: dict[int, _Choice] = {}
         self._last: Json = {}
+        self._has_stopped = False
 
     @property
     def is_finished(self) -> bool:
@@ -120,7 +133,8 @@ class Completion:
     def is_unwanted(self) -> bool:
         """Whether the upstream is writing only what has been stopped."""
         choices = self._choices.values()
-        return len(choices) >= self._count and self.is_finished and not all(each.is_finished for each in choices)
+        has_ended = self._has_stopped and len(choices) >= self._count and self.is_finished
+        return has_ended and not all(each.is_finished for each in choices)
 
     async def guard_whole(self, reply: Json) -> Json:
         for choice in _without_spoilers(reply)["choices"]:
@@ -140,6 +154,7 @@ class Completion:
                 continue
             for delta in await own.guard(choice, ends or own.is_finished):
                 found.append(self._chunk_of([{"index": index, "delta": delta, "finish_reason": None}]))
+            self._has_stopped |= own.is_stopped
             kept.append(choice)
         return [*found, chunk | {"choices": kept}] if kept or chunk.get("usage") else found
 

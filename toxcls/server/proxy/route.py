@@ -2,8 +2,6 @@
 
 import asyncio
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from aiohttp import ClientResponse
@@ -20,6 +18,9 @@ from toxcls.server.proxy.upstream import Upstream, passed_on
 from toxcls.server.scorers import Scorers
 
 _DONE = b"data: [DONE]\n\n"
+_ENCODER = json.JSONEncoder(separators=(",", ":"), check_circular=False)
+_UNKNOWN_SHAPE = ValueError, LookupError, TypeError, AttributeError, RecursionError
+_OTHER_APIS_TEXT = "message", "delta", "content", "text", "response"
 _EXAMPLE: Any = {"model": "your-model", "messages": [{"role": "user", "content": "Hello."}]}
 
 
@@ -103,9 +104,11 @@ async def _whole(reply: ClientResponse) -> bytes:
 
 
 async def _guarded_reply(data: bytes, completion: Completion) -> bytes:
-    with _understood():
+    try:
         reply = json.loads(data)
         return data if reply.get("error") and not reply.get("choices") else _json(await completion.guard_whole(reply))
+    except _UNKNOWN_SHAPE:
+        raise _unguardable() from None
 
 
 async def _relay(reply: ClientResponse, completion: Completion, answer: _Answer) -> bytes:
@@ -114,8 +117,10 @@ async def _relay(reply: ClientResponse, completion: Completion, answer: _Answer)
     while True:
         block = await reply.content.readany()
         for event in events.read(block):
-            with _understood():
+            try:
                 data, is_over = await _guarded_event(event, completion)
+            except _UNKNOWN_SHAPE:
+                raise _unguardable() from None
             if is_over:
                 return data
             if data:
@@ -131,24 +136,20 @@ async def _guarded_event(event: Event, completion: Completion) -> tuple[bytes, b
         return event.head + b"\n", b"\nerror:" in b"\n" + event.head
     if event.data == b"[DONE]":
         return b"".join(map(_event, await completion.close())) + event.head + _DONE, True
-    chunk = json.loads(event.data)
-    if not chunk.keys() & ("choices", "error") and chunk.keys() & ("message", "delta", "content", "text", "response"):
+    chunk = json.loads(event.data.decode())
+    if "choices" not in chunk and "error" not in chunk and chunk.keys() & _OTHER_APIS_TEXT:
         raise ValueError("text in another API's shape")
     data = b"".join([event.head + _event(each) for each in await completion.guard_chunk(chunk)])
     return (data + _DONE, True) if completion.is_unwanted else (data, bool(chunk.get("error")))
 
 
-@contextmanager
-def _understood() -> Iterator[None]:
+def _unguardable() -> ApiError:
     """A reply of an unknown shape might hold text anywhere, so it is never passed on."""
-    try:
-        yield
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        raise ApiError(502, "The upstream's reply is not a chat completion, so it cannot be guarded.") from None
+    return ApiError(502, "The upstream's reply is not a chat completion, so it cannot be guarded.")
 
 
 def _json(value: Json) -> bytes:
-    return json.dumps(value, separators=(",", ":")).encode()
+    return _ENCODER.encode(value).encode()
 
 
 def _event(value: Json) -> bytes:
