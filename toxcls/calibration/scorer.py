@@ -40,7 +40,11 @@ class Calibrated(Scorer):
 
     @property
     def signature(self) -> str:
-        return f"calibrated({self._raw.signature}, map:{self._calibration.digest}|threshold:{self.threshold:g})"
+        return f"calibrated({self._raw.signature}, map:{self._digest}|threshold:{self.threshold:g})"
+
+    @cached_property
+    def _digest(self) -> str:
+        return self._calibration.digest
 
     def score(self, texts: Iterable[str]) -> NDArray[np.float32]:
         return self._map.of_all(self._raw.score(texts))

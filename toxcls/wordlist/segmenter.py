@@ -34,6 +34,7 @@ def _korean_suffix() -> re.Pattern[str]:
     return re.compile(rf"(?=\w)(?:{composed}|{unicodedata.normalize('NFD', composed)})(?!\w)")
 
 
+@cache
 def version() -> str:
     from icu4py import icu_version
 
