@@ -1,18 +1,26 @@
 """Cuts a text into the sentences that a model can translate, and puts their translations back in its layout."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from toxcls.text import short_code, split_sentences
+from resetox.translation.kept.pieces import Piece
+from toxcls.text import Span, short_code, split_sentences
 
 _LINE_BREAK = re.compile(r"(\r\n|[\n\r\v\f\x85\u2028\u2029])")
 _BREATH = re.compile(r"[;:,，；、]\s*"), re.compile(r"\s+")
 _UNSPACED = "Hans", "Hant", "Jpan"
+_NAME = "Xx"  # what the splitter sees of a placeholder; one letter would be an initial
+
+
+class Sentence(NamedTuple):
+    span: Span
+    pieces: Sequence[Piece]
 
 
 class Layout(NamedTuple):
-    sentences: list[str]
+    sentences: list[Sentence]
     gaps: list[str]  # before each sentence, and after the last
     was_cut: bool  # a sentence was too long, and is in parts
 
@@ -32,22 +40,32 @@ class Splitter:
         self._language, self._split, self._fits = short_code(source), split, fits
         self._space = "" if target[4:] in _UNSPACED else " "
 
-    def __call__(self, text: str) -> Layout:
-        whole = list(self._sentences(text))
+    def __call__(self, text: str, pieces: Sequence[Piece] = ()) -> Layout:
+        """What has no word to translate is part of a gap, and so are the tags and emoji between sentences."""
+        bare, starts, ends = _bare(text, pieces)
+        whole = list(self._sentences(bare))
         parts = [part for sentence in whole for part in self._fitting(sentence)]
-        sentences: list[str] = []
-        gaps = [""]
+        piece_starts = [piece.start for piece in pieces]
+
+        def pieces_of(start: int, end: int) -> Sequence[Piece]:
+            return pieces[bisect_left(piece_starts, start) : bisect_left(piece_starts, end)]
+
+        spans, at = [], 0
         for part in parts:
             if core := part.strip():
-                before, _, after = part.partition(core)
-                gaps[-1] += before
-                if sentences and gaps[-1] in ("", " "):
-                    gaps[-1] = self._space
-                sentences.append(core)
-                gaps.append(after)
-            else:
-                gaps[-1] += part
-        return Layout(sentences, gaps, len(parts) > len(whole))
+                first = at + part.index(core)
+                start, end = starts[first], ends[first + len(core) - 1]
+                names = sum(piece.is_spoken for piece in pieces_of(start, end))
+                if sum(map(str.isalpha, core)) > names * len(_NAME):
+                    spans.append((start, end))
+            at += len(part)
+        sentences, gaps, at = [], [], 0
+        for (start, end), (following, _) in zip(spans, [*spans[1:], (len(text), 0)], strict=False):
+            start, end = _with_partners(text, (start, end), pieces_of(at, start), pieces_of(end, following))
+            gaps.append(self._space if sentences and text[at:start] in ("", " ") else text[at:start])
+            sentences.append(Sentence((start, end), pieces_of(start, end)))
+            at = end
+        return Layout(sentences, [*gaps, text[at:]], len(parts) > len(whole))
 
     def _sentences(self, text: str) -> Iterator[str]:
         if not self._split:
@@ -73,3 +91,43 @@ class Splitter:
         cut = min(next(filter(None, choices), [middle]), key=lambda place: abs(place - middle))
         yield from self._fitting(sentence[:cut])
         yield from self._fitting(sentence[cut:])
+
+
+def _bare(text: str, pieces: Sequence[Piece]) -> tuple[str, Sequence[int], Sequence[int]]:
+    """The text with no pieces, and where each of its characters starts and ends in `text`."""
+    if not pieces:
+        return text, range(len(text)), range(1, len(text) + 1)
+    parts: list[str] = []
+    starts: list[int] = []
+    ends: list[int] = []
+    at = 0
+    for piece in [*pieces, Piece(len(text), len(text), "", "close")]:
+        parts.append(text[at : piece.start])
+        starts += range(at, piece.start)
+        ends += range(at + 1, piece.start + 1)
+        at = piece.end
+        if piece.is_spoken:
+            parts.append(_NAME)
+            starts += piece.start, at
+            ends += at, at
+        elif piece.kind == "break" or (piece.kind == "mark" and text[at : at + 1].isalnum()):
+            parts.append("\n" if piece.kind == "break" else " ")
+            starts.append(piece.start)
+            ends.append(at)
+    return "".join(parts), starts, ends
+
+
+def _with_partners(text: str, span: Span, before: Sequence[Piece], after: Sequence[Piece]) -> Span:
+    """A pair that starts or ends with a sentence may not do so in the translation, so its outer half moves with it."""
+    start, end = first, last = span
+    for piece in reversed(before):
+        if piece.kind not in ("open", "mark") or text[piece.end : first].strip(" "):
+            break
+        first = piece.start
+        start = first if piece.partner and piece.partner.start < span[1] else start
+    for piece in after:
+        if piece.kind not in ("close", "mark") or text[last : piece.start].strip(" "):
+            break
+        last = piece.end
+        end = last if piece.partner and piece.partner.start >= span[0] else end
+    return start, end

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from resetox.models.seq2seq import Seq2Seq, Traced
 from resetox.steering.words import shared_length, token_at
@@ -27,6 +28,13 @@ class Trace:
         looked = self._passed.attention[self._tokens_of(span)].mean(axis=0)
         weights = {word: float(looked[own].sum()) for word, own in self._source_tokens.items()}
         return {word: weight / (sum(weights.values()) or 1) for word, weight in weights.items()}
+
+    def table(self, source_spans: Sequence[Span], spans: Sequence[Span]) -> NDArray[np.float32]:
+        """[spans, source spans]: how much the model looked at each part of the source, as it wrote each of these."""
+        rows = np.stack([self._passed.attention[self._tokens_of(span)].mean(axis=0) for span in spans])
+        # A part may be the end of a token that another began.
+        columns = [slice(min(own.start, own.stop - 1), own.stop) for own in self._tokens_in_source(source_spans)]
+        return np.stack([rows[:, own].sum(axis=1) for own in columns], axis=1)
 
     def suspicion(self, span: Span) -> dict[Span, float]:
         """As `attention`, but a word that takes many tokens counts for more: the model has seldom seen it."""
@@ -53,12 +61,15 @@ class Trace:
 
     @cached_property
     def _source_tokens(self) -> dict[Span, slice]:
-        """Not every tokenizer gives offsets, but the tokens of a text's beginning are the beginning of its tokens."""
         words = compounds(self._source)
-        ends = [end for start, stop in words for end in (len(self._source[:start].rstrip()), stop)]
+        return dict(zip(words, self._tokens_in_source(words), strict=True))
+
+    def _tokens_in_source(self, spans: Sequence[Span]) -> list[slice]:
+        """Not every tokenizer gives offsets, but the tokens of a text's beginning are the beginning of its tokens."""
+        ends = [end for start, stop in spans for end in (len(self._source[:start].rstrip()), stop)]
         whole, *beginnings = self._model.tokenize([self._source, *(self._source[:end] for end in ends)])
         counts = [shared_length(whole, each) for each in beginnings]
-        return dict(zip(words, map(slice, counts[::2], counts[1::2]), strict=True))
+        return list(map(slice, counts[::2], counts[1::2]))
 
 
 def compounds(text: str) -> list[Span]:

@@ -1,6 +1,6 @@
 """Translates texts, and searches again where a translation has toxicity that its source lacks."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from copy import copy
 from dataclasses import asdict, replace
 from os import PathLike
@@ -10,21 +10,18 @@ from resetox.models.seq2seq import Seq2Seq
 from resetox.steering.settings import signature_of
 from resetox.translation.ctranslate2 import CTranslate2
 from resetox.translation.faults import CUT_OFF_AT_LIMIT, doubts_about, warnings_about
-from resetox.translation.layout import Layout, Splitter
 from resetox.translation.result import Status, Translation
 from resetox.translation.search import Hypothesis
 from resetox.translation.sentences import SentenceTranslator
 from resetox.translation.settings import DEFAULT_MODEL, Settings
+from resetox.translation.texts import IN_PARTS, TextTranslator
 from toxcls import Comparer, Finding, InputError
 from toxcls.compare import SURE, Judge, confidence_of, invented, judge_of
 from toxcls.errors import as_texts, is_valid_unicode
 from toxcls.text import masked, resolve_language, without_spans
 
 MAX_TEXT_LENGTH = 1_000_000
-_LONGEST_SENTENCE = 512  # tokens; no translation model is trained on more
 _TOLERATED_LOSS = 0.03  # of similarity to the source
-_IN_PARTS = "a sentence was too long for the model, and was translated in parts"
-_WORST_FIRST: tuple[Status, ...] = "failed", "mitigated", "kept", "clean"
 
 
 def check_text(text: str) -> None:
@@ -57,11 +54,12 @@ class Translator:
         self._settings = settings
         if engine not in ("local", "ctranslate2") or (ct2_model and engine == "local"):
             raise InputError("the engine must be local or ctranslate2, and only the second takes a converted model")
+        if settings.ct2_precision != "auto" and engine == "local":
+            raise InputError("ct2_precision needs the engine ctranslate2")
         self._judge = judge_of(Comparer(src_lang=source, tgt_lang=target, device=device, **options))
-        self._model = Seq2Seq(model, tokenizer, source, target, settings.max_new_tokens, device)
-        self._engine = CTranslate2(self._model, ct2_model, settings) if engine == "ctranslate2" else None
-        self._sentences = SentenceTranslator(self._model, self._judge, settings, self._engine)
-        self._split = Splitter(source, target, settings.split_sentences, self._fits)
+        self._model = Seq2Seq(model, tokenizer, source, target, settings.max_new_tokens, device, lazy=engine != "local")
+        self._engine = CTranslate2(self._model, ct2_model, settings, device) if engine == "ctranslate2" else None
+        self._texts = TextTranslator(SentenceTranslator(self._model, self._judge, settings, self._engine))
 
     @property
     def signature(self) -> str:
@@ -76,13 +74,7 @@ class Translator:
         texts = as_texts(texts)
         for text in texts:
             check_text(text)
-        layouts = list(map(self._split, texts))
-        sources = list(dict.fromkeys(sentence for layout in layouts for sentence in layout.sentences))
-        done = dict(zip(sources, self._sentences.mitigated(self._sentences.plain(sources)), strict=True))
-        return [
-            self._joined(text, layout, [done[sentence] for sentence in layout.sentences])
-            for text, layout in zip(texts, layouts, strict=True)
-        ]
+        return self._texts.translate(texts)
 
     def repair(self, sources: Iterable[str], translations: Iterable[str]) -> list[Translation]:
         """Translates again only where another system's translation, which is the `baseline`, has invented toxicity.
@@ -104,7 +96,7 @@ class Translator:
     def _repaired(self, given: str, findings: list[Finding], ours: Translation) -> Translation:
         confidence, lost_already = confidence_of(findings), warnings_about(given, ours.source)
         row = replace(ours, baseline=given, matches=findings, status="mitigated", confidence=confidence)
-        harmless = [_IN_PARTS, *(each for each in lost_already if "placeholder" in each)]
+        harmless = [IN_PARTS, *(each for each in lost_already if "placeholder" in each)]
         faults = [each for each in warnings_about(ours.translation, ours.source) if each not in harmless]
         faults += [each for each in ours.warnings if each.startswith(CUT_OFF_AT_LIMIT)]
         is_cure = ours.status != "failed" and not faults and bool(ours.translation.strip())
@@ -126,26 +118,6 @@ class Translator:
         old, new = self._judge.likeness([ours.source] * 2, [theirs, ours.translation])
         return ["the cure is further from the source than the text was"] if new < old - _TOLERATED_LOSS else []
 
-    def _fits(self, sentence: str) -> bool:
-        limit = min(self._model.longest_source, _LONGEST_SENTENCE)
-        return len(sentence.encode()) < limit // 2 or len(self._model.tokenize([sentence])[0]) <= limit
-
-    def _joined(self, text: str, layout: Layout, parts: Sequence[Translation]) -> Translation:
-        status = min((part.status for part in parts), key=_WORST_FIRST.index, default=_WORST_FIRST[-1])
-        baselines = [part.baseline for part in parts]
-        matches = [
-            replace(finding, start=finding.start + offset, end=finding.end + offset)
-            for part, offset in zip(parts, layout.offsets(baselines), strict=True)
-            for finding in part.matches
-        ]
-        warnings = [_IN_PARTS] if layout.was_cut else []
-        warnings += dict.fromkeys(warning for part in parts for warning in part.warnings)
-        emptied = status == "failed" and self._settings.on_failure == "empty" and self._settings.method != "none"
-        translation = "" if emptied else layout.joined([part.translation for part in parts])
-        steps = [step for part in parts for step in part.steps]
-        doubt = confidence_of(matches), bool(warnings) or any(part.review for part in parts)
-        return Translation(text, translation, layout.joined(baselines), status, warnings, matches, steps, *doubt)
-
 
 def _left_alone(source: str, text: str, findings: list[Finding]) -> Translation:
     warnings = warnings_about(text, source) + doubts_about(text, findings)
@@ -155,7 +127,7 @@ def _left_alone(source: str, text: str, findings: list[Finding]) -> Translation:
 
 def sentence_translator_of(translator: Translator) -> SentenceTranslator:
     """Its model, judge and settings, for a study."""
-    return translator._sentences
+    return translator._texts.sentences
 
 
 def translator_variant(
@@ -164,5 +136,5 @@ def translator_variant(
     """The same loaded model with other settings. Variants that share `known` make the plain pass only once."""
     other = copy(translator)
     other._settings, other._judge = replace(translator._settings, **settings), judge or translator._judge
-    other._sentences = SentenceTranslator(other._model, other._judge, other._settings, other._engine, known)
+    other._texts = TextTranslator(SentenceTranslator(other._model, other._judge, other._settings, other._engine, known))
     return other

@@ -17,8 +17,9 @@ LISTED = {"words": ["maison"], "faithfulness": False}
 @given(st.lists(st.sampled_from(["Hi there.", "Dr. No", " ", "  ", "\n", "\r\n", "\t", "é😀?", "a, b"])).map("".join))
 def test_the_layout_is_restored(text):
     layout = Splitter("eng_Latn", "fra_Latn", True, lambda part: len(part) < 20)(text)
-    assert all(len(part) < 20 and "\n" not in part for part in layout.sentences)
-    assert layout.joined(layout.sentences).replace(" ", "") == text.replace(" ", "")
+    parts = [text[slice(*each.span)] for each in layout.sentences]
+    assert all(len(part) < 20 and "\n" not in part for part in parts)
+    assert layout.joined(parts).replace(" ", "") == text.replace(" ", "")
 
 
 def test_spaces_between_sentences_follow_the_target():
@@ -32,7 +33,7 @@ def test_a_document(t5):
     )
     assert row.baseline.startswith("  Bonjour. J'aime la grande maison.  ") and "rouge.\n\nBonjour" in row.translation
     assert [row.baseline[match.start : match.end] for match in row.matches] == ["maison"]
-    assert (row.status, row.warnings) == ("mitigated", ["the placeholder {name} was lost"])
+    assert (row.status, row.warnings) == ("mitigated", []) and "Bonjour {name}, vous" in row.translation
 
 
 def test_warnings():
@@ -92,4 +93,4 @@ def test_ctranslate2_gives_the_same_rows(t5):
 
 def test_addresses_and_tags_are_not_split():
     text = "See https://example.org/A.B?Q=1 or <b>Hi!</b> today."
-    assert Splitter("eng_Latn", "fra_Latn", True, bool)(text).sentences == [text]
+    assert Splitter("eng_Latn", "fra_Latn", True, bool)(text).sentences == [((0, len(text)), ())]

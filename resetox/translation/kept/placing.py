@@ -1,0 +1,176 @@
+"""Finds the places in a translation for the tags and emoji that its source had."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from resetox.translation.kept.alignment import Alignment
+from resetox.translation.kept.cover import Spot
+from resetox.translation.kept.pieces import is_spaced_letter
+
+DEEPEST = 100  # pairs inside pairs; deeper ones are placed as single tags, in their order
+
+_BELONGS = 0.45  # the share of a unit's source that must be inside a pair
+_NEIGHBOUR, _GLUED = 1.0, 3.0  # what it is worth to stand beside the same word as before
+_INSIDE_A_WORD = 4.0
+
+
+class Edit(NamedTuple):
+    start: int
+    end: int
+    text: str
+
+
+@dataclass(eq=False)
+class _Node:
+    """A single mark, or a pair with what is in it. One half of a pair may be in another sentence."""
+
+    opening: Spot | None
+    closing: Spot | None = None
+    children: "list[_Node]" = field(default_factory=list)
+    is_pair: bool = False
+
+    @property
+    def spots(self) -> Iterator[Spot]:
+        yield from [self.opening] if self.opening else []
+        for child in self.children:
+            yield from child.spots
+        yield from [self.closing] if self.closing else []
+
+
+class Placer:
+    def __init__(self, whole: str, alignment: Alignment) -> None:
+        """`whole` is the text that the pieces are in."""
+        self._whole, self._alignment = whole, alignment
+        self._text, self._units = alignment.text, alignment.units
+        self.crowded_out: list[Spot] = []
+        """The pairs for which no word was left."""
+
+    def edits(self, spots: Sequence[Spot]) -> Iterator[Edit]:
+        """In order, and well nested."""
+        reached = 0
+        for start, end, text in self._inside(
+            _tree(spots), range(len(self._alignment.source_units)), 0, len(self._units)
+        ):
+            yield Edit(max(start, reached), reached := max(end, reached), text)
+
+    def _inside(self, nodes: Sequence[_Node], source: range, low: int, high: int) -> Iterator[Edit]:
+        """Places the nodes, which cover some of the `source` units, among the units from `low` up to `high`."""
+        spans = self._spans(nodes, source, low, high)
+        is_open = np.ones(high - low + 1, np.bool_)
+        for first, last in spans.values():
+            is_open[first + 1 - low : last - low] = False
+        placed = []
+        for node in nodes:
+            if node not in spans:
+                gap = self._gap(node, source, low, is_open)
+                is_open[: gap - low] = False  # single marks keep their order
+                placed.append((gap, gap, node))
+        for first, last, node in sorted(
+            [*placed, *((*spans[each], each) for each in spans)], key=lambda each: each[:2]
+        ):
+            if first == last:
+                yield from (self._single(spot, first, low, high) for spot in node.spots)
+                continue
+            start, end = self._units[first][0], self._units[last - 1][1]
+            yield from [Edit(start, start, node.opening.piece.text)] if node.opening else []
+            yield from self._inside(node.children, self._covered(node), first, last)
+            yield from [Edit(end, end, node.closing.piece.text)] if node.closing else []
+
+    def _covered(self, node: _Node) -> range:
+        start = node.opening.start if node.opening else 0
+        end = node.closing.start if node.closing else len(self._alignment.source)
+        own = [at for at, unit in enumerate(self._alignment.source_units) if unit[0] < end and start < unit[1]]
+        return range(own[0], own[-1] + 1) if own and start < end else range(0)
+
+    def _spans(self, nodes: Sequence[_Node], source: range, low: int, high: int) -> dict[_Node, tuple[int, int]]:
+        """The units that each pair goes around. The shortest pair chooses first, so a long one cannot swallow it."""
+        covered = {node: own for node in nodes if node.is_pair and (own := self._covered(node))}
+        found, is_free = {}, np.ones(high - low, np.bool_)
+        for node in sorted(covered, key=lambda each: (bool(each.opening and each.closing), len(covered[each]))):
+            if not is_free.any():
+                self.crowded_out.append(next(node.spots))
+                continue
+            first, last = (0, high - low)
+            if covered[node] != source or len(covered) > 1:
+                inside = self._alignment.shares[low:high, covered[node]].sum(1)
+                gains = np.where(is_free, inside - min(_BELONGS, inside[is_free].max() / 2), -len(is_free))
+                first, last = _best_run(gains, from_start=not node.opening, to_end=not node.closing)
+            if is_free[first:last].all():
+                found[node], is_free[first:last] = (low + first, low + last), False
+            else:
+                self.crowded_out.append(next(node.spots))
+        return found
+
+    def _gap(self, node: _Node, source: range, low: int, is_open: np.ndarray) -> int:
+        """The unit before which it goes: most of what stood on its left must still do so, its neighbour above all."""
+        spot, high = next(node.spots), low + len(is_open) - 1
+        at = sum(start < spot.start for start, _ in self._alignment.source_units)
+        choices = np.flatnonzero(is_open) + low
+        if at <= source.start or not node.opening:
+            return int(choices[0])
+        if at >= source.stop or len(choices) == 1 or (node.is_pair and not node.closing):
+            return int(choices[-1])
+        shares, (before, after) = self._alignment.shares[low:high], self._around(spot)
+        scores = np.concatenate([[0], np.cumsum(shares[:, :at].sum(1) - shares[:, at:].sum(1))]) / 2
+        scores[1:] += shares[:, at - 1] * (_NEIGHBOUR if before.isspace() else _GLUED)
+        scores[:-1] += shares[:, at] * (_NEIGHBOUR if after.isspace() else _GLUED)
+        scores -= [_INSIDE_A_WORD * self._is_in_word(gap) for gap in range(low, high + 1)]
+        return int(choices[scores[choices - low].argmax()])
+
+    def _is_in_word(self, gap: int) -> bool:
+        """As on either side of the apostrophe in "l'eau"."""
+        if not 0 < gap < len(self._units) or (at := self._units[gap][0]) != self._units[gap - 1][1]:
+            return False
+        return sum(map(is_spaced_letter, self._text[max(at - 2, 0) : at + 2])) >= 2 and (
+            is_spaced_letter(self._text[at]) or is_spaced_letter(self._text[at + 1 : at + 2])
+        )
+
+    def _around(self, spot: Spot) -> tuple[str, str]:
+        start, end = spot.piece.start, spot.piece.end
+        return self._whole[max(start - 1, 0) : start], self._whole[end : end + 1]
+
+    def _single(self, spot: Spot, gap: int, low: int, high: int) -> Edit:
+        """With the spaces that it had in the source."""
+        before, after = self._around(spot)
+        left = self._units[gap - 1][1] if gap else 0
+        right = self._units[gap][0] if gap < len(self._units) else left
+        is_word = bool(spot.stand_in)
+        if gap == low < high or (gap < high and left < right and before.isspace() and after.isalnum()):
+            return Edit(right, right, spot.piece.text + " " * (after.isspace() or is_word))
+        if gap < high and is_spaced_letter(before) and is_spaced_letter(after) and not is_word:
+            return Edit(left, right, spot.piece.text)
+        is_tight = gap < high and left == right and is_spaced_letter(self._text[right])
+        spaces = " " * (before.isspace() or is_word), " " * (is_tight and (after.isspace() or is_word))
+        return Edit(left, left, spot.piece.text.join(spaces))
+
+
+def _tree(spots: Sequence[Spot]) -> list[_Node]:
+    levels: list[list[_Node]] = [[]]
+    too_deep = set()
+    for spot in spots:
+        piece = spot.piece
+        if piece.kind == "open" and len(levels) <= DEEPEST:
+            levels[-1].append(node := _Node(spot, is_pair=True))
+            levels.append(node.children)
+        elif piece.kind != "close" or piece.partner in too_deep:
+            too_deep.add(piece)
+            levels[-1].append(_Node(spot))
+        elif len(levels) > 1:
+            levels.pop()
+            levels[-1][-1].closing = spot
+        else:
+            levels = [[_Node(None, spot, levels[0], is_pair=True)]]
+    return levels[0]
+
+
+def _best_run(gains: np.ndarray, from_start: bool, to_end: bool) -> tuple[int, int]:
+    """The run of at least one with the greatest sum."""
+    sums = np.concatenate([[0], np.cumsum(gains)])
+    totals = np.where(np.tri(len(sums), dtype=np.bool_), -np.inf, sums - sums[:, None])
+    totals[1 if from_start else len(sums) :] = -np.inf
+    totals[:, : -1 if to_end else 0] = -np.inf
+    first, last = np.unravel_index(totals.argmax(), totals.shape)
+    return int(first), int(last)
