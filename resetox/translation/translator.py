@@ -138,3 +138,13 @@ def translator_variant(
     other._settings, other._judge = replace(translator._settings, **settings), judge or translator._judge
     other._texts = TextTranslator(SentenceTranslator(other._model, other._judge, other._settings, other._engine, known))
     return other
+
+
+def translator_between(translator: Translator, judge: Judge) -> Translator:
+    """The same loaded model, for the languages of this judge. The two must take turns."""
+    other = copy(translator)
+    other._model = translator._model.between(*judge.languages)
+    other._engine = translator._engine and translator._engine.between(*judge.languages)
+    other._judge = judge
+    other._texts = TextTranslator(SentenceTranslator(other._model, judge, other._settings, other._engine))
+    return other
