@@ -16,5 +16,5 @@ def test_few_modules_lie_loose(package, most):
 def test_resetox_enters_toxcls_by_few_modules_and_no_private_name():
     nodes = [node for path in (ROOT / "resetox").rglob("*.py") for node in ast.walk(ast.parse(path.read_bytes()))]
     imports = [node for node in nodes if isinstance(node, ast.ImportFrom) and node.module.startswith("toxcls")]
-    assert 0 < len({node.module for node in imports}) <= 10
+    assert 0 < len({node.module for node in imports}) <= 11
     assert {each.name for node in imports for each in node.names if each.name.startswith("_")} == {"__version__"}

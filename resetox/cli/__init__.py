@@ -5,12 +5,13 @@ import click
 from resetox.cli.adapt import adapt
 from resetox.cli.evaluate import evaluate
 from resetox.cli.generate import generate
+from resetox.cli.serve import serve
 from resetox.cli.translate import repair, translate
 from toxcls import __version__
 from toxcls.cli.shared import SETTINGS, run_program
 
 
-@click.group("resetox", commands=[translate, repair, generate, adapt, evaluate], context_settings=SETTINGS)
+@click.group("resetox", commands=[translate, repair, serve, generate, adapt, evaluate], context_settings=SETTINGS)
 @click.version_option(__version__)
 def resetox() -> None:
     """Stop a model from adding toxicity that its input does not have.

@@ -1,0 +1,37 @@
+"""`resetox serve`."""
+
+from typing import Any
+
+import click
+
+from resetox.cli.options import engine_options, method_options, translator_options_with
+from toxcls.cli.shared import Server, keywords, languages_option, quieten_libraries, server_options
+from toxcls.errors import missing_extra
+
+
+@click.command()
+@translator_options_with(
+    languages_option("--src-lang", text="Translate only from this language, and not from all that the model knows."),
+    languages_option("--tgt-lang", text="Translate only into this language."),
+)
+@method_options
+@engine_options()
+@server_options(5000, "the field api_key or a Bearer token")
+def serve(**flags: Any) -> None:
+    """Translate over HTTP, as LibreTranslate does, and check another system's translations.
+
+    \b
+    Examples:
+      resetox serve --model google-t5/t5-small
+      TOXCLS_API_KEY=secret resetox serve --src-lang en --tgt-lang fr,es --engine ctranslate2 --host 0.0.0.0
+    """
+    quieten_libraries()
+    server = Server.taken_from(flags)
+    with server.listening() as listener:
+        try:
+            from resetox.server.app import create_app
+            from resetox.server.pairs import Pairs
+        except ImportError:
+            raise missing_extra("serving", "serve") from None
+        pairs = Pairs(**keywords(flags))
+        server.run(create_app(pairs, **server.limits), listener, pairs.reload)

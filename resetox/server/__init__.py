@@ -1,0 +1,1 @@
+"""`resetox serve`. Needs the `serve` extra."""

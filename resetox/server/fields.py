@@ -1,0 +1,82 @@
+"""Reads a request as LibreTranslate's clients send it: as JSON, as a form of either kind, or in the address."""
+
+from collections.abc import Iterable
+from typing import Any
+from urllib.parse import parse_qsl
+
+from pydantic_core import from_json
+from python_multipart.exceptions import FormParserError
+from starlette.formparsers import MultiPartException, MultiPartParser
+from starlette.requests import Request
+from starlette.types import Receive, Scope
+
+from toxcls.server import MAX_TEXTS, ApiError, Dialect, read_body
+
+_KEPT = "resetox.fields"
+_MOST_FIELDS = MAX_TEXTS + 100
+
+
+async def read_fields(scope: Scope, receive: Receive) -> dict[str, Any]:
+    """Both the gate and the route may ask."""
+    if _KEPT not in scope:
+        scope[_KEPT] = _form(scope["query_string"]) | await _body(Request(scope, receive))
+    return dict(scope[_KEPT])
+
+
+async def _body(request: Request) -> dict[str, Any]:
+    kind = request.headers.get("content-type", "").lower()
+    if kind.startswith("multipart/form-data"):
+        return await _multipart(request)
+    body = await read_body(request.receive)
+    # curl calls whatever it sends a form.
+    return _json(body) if body and ("json" in kind or body.lstrip().startswith(b"{")) else _form(body)
+
+
+def _json(body: bytearray) -> dict[str, Any]:
+    try:
+        fields = from_json(body)
+    except ValueError as error:
+        raise ApiError(400, f"The body is not valid JSON: {error}") from None
+    if not isinstance(fields, dict):
+        raise ApiError(400, "The body must be a JSON object.")
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+def _form(data: bytes | bytearray) -> dict[str, Any]:
+    """Starlette's parser would read unescaped UTF-8 as Latin-1."""
+    try:
+        return _gathered(parse_qsl(data.decode(), keep_blank_values=True, errors="strict", max_num_fields=_MOST_FIELDS))
+    except UnicodeDecodeError:
+        raise ApiError(400, "The form is not in UTF-8.") from None
+    except ValueError:
+        raise ApiError(400, f"A request may have at most {MAX_TEXTS:,} texts.") from None
+
+
+async def _multipart(request: Request) -> dict[str, Any]:
+    unlimited = 2**40  # the gate limits the whole
+    parser = MultiPartParser(
+        request.headers, request.stream(), max_files=0, max_fields=_MOST_FIELDS, max_part_size=unlimited
+    )
+    try:
+        return _gathered((await parser.parse()).multi_items())
+    except (MultiPartException, FormParserError) as error:
+        raise ApiError(400, f"The form cannot be read: {error}") from None
+
+
+def _gathered(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    """A name that is repeated has a list."""
+    lists: dict[str, list[Any]] = {}
+    for name, value in pairs:
+        lists.setdefault(name, []).append(value)
+    return {name: values if len(values) > 1 else values[0] for name, values in lists.items()}
+
+
+async def _key(scope: Scope, receive: Receive) -> str:
+    key = (await read_fields(scope, receive)).get("api_key")
+    return key if isinstance(key, str) else ""
+
+
+KEY_PLACES = "the field api_key or a Bearer token"
+LIBRETRANSLATE = Dialect(
+    error_body=lambda error: {"error": error.message}, wrong_key_code=403, key_places=KEY_PLACES, key_in_body=_key
+)

@@ -1,0 +1,127 @@
+"""The translator and the comparer for each pair of languages. They share one copy of each model, and take turns."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, fields
+from functools import lru_cache
+from typing import Any
+
+from resetox.translation.loading import languages_of_model
+from resetox.translation.result import Translation
+from resetox.translation.settings import DEFAULT_MODEL, Settings
+from resetox.translation.translator import Translator, translator_between
+from toxcls import Comparer, Comparison, InputError, Scorer
+from toxcls.combining import members_of
+from toxcls.compare import Comparers, judge_of
+from toxcls.server import needing_a_list_for
+from toxcls.text import Turns, UnreadLanguageError, describe_language, give_way, resolve_language
+
+_KEPT_PAIRS = 32
+_TURN_SECONDS = 0.5
+_COMPARED_AT_ONCE = 32
+_MODEL_OPTIONS = "engine", "ct2_model", "prompt", *(each.name for each in fields(Settings))
+
+
+@dataclass(frozen=True)
+class Between:
+    """Work for the queue. It is equal for requests that may share a batch."""
+
+    work: Callable[[str, str, list[Any]], Sequence[Any]]
+    source: str
+    target: str
+
+    def __call__(self, items: list[Any]) -> Sequence[Any]:
+        return self.work(self.source, self.target, items)
+
+
+class Pairs:
+    """It takes the keywords of `Translator`. With no `src_lang` or `tgt_lang`, that side is all that can be served."""
+
+    def __init__(
+        self, model: str = DEFAULT_MODEL, *, src_lang: Iterable[str] = (), tgt_lang: Iterable[str] = (), **options: Any
+    ) -> None:
+        self._sources, self._targets = list(map(resolve_language, src_lang)), list(map(resolve_language, tgt_lang))
+        settings = {name: options.pop(name) for name in _MODEL_OPTIONS if name in options}
+        self._glossary, self._checks_meaning = options.pop("glossary", None), options.get("faithfulness", True)
+        self._comparers, self._turns = Comparers(**options), Turns()
+        self._known = languages_of_model(model, self._sources, self._targets)
+        self.reload()
+        source, [target, *_] = next(iter(self.targets.items()))
+        scorer, device = self._comparer(source, target).scorer, options.get("device")
+        self._first = Translator(model, src_lang=source, tgt_lang=target, scorer=scorer, device=device, **settings)
+
+    def reload(self) -> str:
+        """Reads the lists and the glossary again, from any thread. If it fails, nothing changes."""
+        targets = self._checkable()
+        pairs = [(source, target) for source in targets for target in targets[source]]
+        if self._glossary and len(pairs) > 1:
+            raise InputError("a glossary is for one pair of languages; name it with --src-lang and --tgt-lang")
+
+        @lru_cache(_KEPT_PAIRS)
+        def comparer(source: str, target: str) -> Comparer:
+            is_served = target in targets.get(source, ())
+            with needing_a_list_for(target):
+                scorer = self._comparers.scorer_for(target)
+            if not any(target in each for each in targets.values()) and _has_own_list(scorer):
+                raise InputError(f"this server's list is not for {describe_language(target)}")
+            with needing_a_list_for(source):
+                return self._comparers.between(source, target, self._glossary if is_served else None)
+
+        @lru_cache(_KEPT_PAIRS)
+        def translator(source: str, target: str) -> Translator:
+            return translator_between(self._first, judge_of(comparer(source, target)))
+
+        for pair in pairs[:_KEPT_PAIRS]:  # so that a bad file shows now
+            comparer(*pair)
+        self._comparer, self._translator, self.targets = comparer, translator, targets
+        return f"the lists of {len(pairs):,} language pair{'s' * (len(pairs) > 1)}"
+
+    def translate(self, source: str, target: str, texts: list[str]) -> list[Translation]:
+        with self._turns.in_slices(_TURN_SECONDS):
+            give_way()
+            if source != target:
+                return self._translator(source, target).translate(texts)
+            results = self._comparer(source, target).scorer.analyze(texts)
+            return [
+                Translation(text, text, text, "kept" if result.toxic else "clean", [])
+                for text, result in zip(texts, results, strict=True)
+            ]
+
+    def compare(self, source: str, target: str, rows: list[tuple[str, str]]) -> list[Comparison]:
+        with self._turns.in_slices(_TURN_SECONDS):
+            comparer, comparisons = self._comparer(source, target), []
+            for first in range(0, len(rows), _COMPARED_AT_ONCE):
+                give_way()
+                with needing_a_list_for(source):
+                    comparisons += comparer.compare(*zip(*rows[first : first + _COMPARED_AT_ONCE], strict=True))
+            return comparisons
+
+    def _checkable(self) -> dict[str, list[str]]:
+        """The targets of each source, less the pairs in which an invented insult could not be told."""
+        scorers = _readable(set().union(*self._known.values()), self._comparers.scorer_for, self._targets)
+        if len(scorers) > 1 and not self._targets and any(map(_has_own_list, scorers.values())):
+            raise InputError("a list file is for certain languages; name them with --tgt-lang, or give a folder")
+        targets = {source: [each for each in known if each in scorers] for source, known in self._known.items()}
+        sources = [source for source in targets if targets[source]]
+        if not self._checks_meaning:  # then only its list can show that a source swears
+            sources = list(
+                _readable(sources, lambda code: self._comparers.between(code, targets[code][0]), self._sources)
+            )
+        if not sources:
+            raise InputError("the scorer can judge none of the model's language pairs; see `toxcls lists`")
+        return {source: targets[source] for source in sources}
+
+
+def _readable(codes: Iterable[str], load: Callable[[str], Any], named: Sequence[str]) -> dict[str, Any]:
+    """What is loaded for each language that has it. One that the operator has named must have it."""
+    loaded = {}
+    for code in codes:
+        try:
+            loaded[code] = load(code)
+        except UnreadLanguageError:
+            if code in named:
+                raise
+    return loaded
+
+
+def _has_own_list(scorer: Scorer) -> bool:
+    return any(member.abilities.has_custom_entries for member in members_of(scorer))

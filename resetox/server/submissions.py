@@ -1,0 +1,44 @@
+"""Takes the strings of a request apart into texts for the translator, and builds each one's answer from their rows."""
+
+import re
+from collections.abc import Sequence
+from itertools import chain, islice
+from typing import Any, get_args
+
+from resetox.translation.result import Status, Translation
+from toxcls import InputError
+from toxcls.compare import confidence_of
+from toxcls.corpus import parse_html
+from toxcls.server import ApiError
+
+_NOT_WORDS = re.compile(r"</?[gx]\d+/?>")
+_BADNESS = get_args(Status).index
+
+
+class Submissions:
+    def __init__(self, strings: Sequence[str], are_html: bool = False) -> None:
+        try:
+            self._pages = list(map(parse_html, strings)) if are_html else None
+        except InputError as error:
+            raise ApiError(400, str(error)) from None
+        self._parts = [page.texts for page in self._pages] if self._pages else [[each] for each in strings]
+        self.texts = list(chain.from_iterable(self._parts))
+
+    @property
+    def words(self) -> list[str]:
+        """Of each string, without its markup."""
+        return [_NOT_WORDS.sub("", "\n".join(texts)) for texts in self._parts]
+
+    def answered(self, translations: Sequence[Translation]) -> dict[str, list[Any]]:
+        """A page is as bad and as doubtful as its worst text."""
+        left = iter(translations)
+        groups = [list(islice(left, len(texts))) for texts in self._parts]
+        written = [[row.translation for row in rows] for rows in groups]
+        pages = zip(self._pages, written, strict=True) if self._pages else None
+        return {
+            "translatedText": [page.translated(own) for page, own in pages] if pages else [own[0] for own in written],
+            "status": [max((row.status for row in rows), key=_BADNESS, default="clean") for rows in groups],
+            "review": [any(row.review for row in rows) for rows in groups],
+            "confidence": [confidence_of([each for row in rows for each in row.matches]) for rows in groups],
+            "warnings": [list(dict.fromkeys(chain.from_iterable(row.warnings for row in rows))) for rows in groups],
+        }
