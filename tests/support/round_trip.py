@@ -58,7 +58,7 @@ def subtitles(content, change):
         cues = [
             ((cue.start, cue.end), cue.text) for cue in pysubs2.SSAFile.from_string(content, "srt", keep_html_tags=True)
         ]
-    parts = re.split(r"(<[^<>]*>|\{\\.*?\}|&\w+;)", " ".join(text.replace("\\N", " ") for _, text in cues))
+    parts = re.split(r"(<[^<>]*>|&\w+;)" if is_webvtt else r"(<[^<>]*>|\{\\.*?\})", " ".join(text.replace("\\N", " ") for _, text in cues))
     words = [*(change or str)("".join(parts[::2])).split(), *parts[1::2]]
     others = [block for block in content.split("\n\n") if is_webvtt and "-->" not in block and block.strip()]
     return [*((times, bool(text)) for times, text in cues), *re.findall("-->.*", content), *others, *words]
@@ -67,7 +67,7 @@ def subtitles(content, change):
 def po(content, change):
     from babel.messages.pofile import read_po
 
-    catalog = read_po(io.StringIO(content.replace("INTEGER", "2"), newline=None))
+    catalog = read_po(io.StringIO(content.replace("=INTEGER", "=2"), newline=None))
     view = [list(catalog.obsolete)]
     for entry in catalog:
         if entry.id:
@@ -176,9 +176,13 @@ def markdown(content, change):
     from markdown_it import MarkdownIt
 
     content = re.sub(r"\r\n?", "\n", content)
-    front = re.match(r"(?s)---\n.*?\n---\n|", content)
-    rendered = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(content[front.end() :])
-    return [front[0], *html(re.sub(r'(<a href="(?:mailto:)?([^"]*)">)\2</a>', r"\1</a>", rendered), change)]
+    front = re.match(r"(?s)---\n.*?\n(---|\.\.\.)\n|", content)
+    reader = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+    blocks = reader.parse(content[front.end() :])
+    for token in (token for block in blocks for token in block.children or ()):
+        if token.markup == "autolink" and token.nesting > 0:
+            token.attrSet("translate", "no")
+    return [front[0], *html(reader.renderer.render(blocks, reader.options, {}), change)]
 
 
 VIEWS = {"srt": subtitles, "vtt": subtitles} | {each.__name__: each for each in (po, xliff, tmx, i18n, markdown, html)}

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping
-from functools import cache, cached_property
+from functools import cache
 from typing import Any, NamedTuple
 
 from toxcls.corpus.documents.document import LINE_END, Edit, Rewriting, Unit, character_offsets, spelt
@@ -13,7 +13,7 @@ from toxcls.corpus.documents.inline import Part, Piece, Role, text_pieces
 _PAIRS = {"Emphasis": "em", "Strong": "strong", "Strikethrough": "del", "Link": "a"}
 _LEAVES = "Text", "Code", "InlineMath", "DisplayMath", "InlineHtml", "FootnoteReference", "SoftBreak", "HardBreak"
 _DIRECTIVE = re.compile(r"(?<![^\r\n])[ \t>]*+(:::|!!! |\?\?\?\+? |import .* from |\{(%|\{[<%]).*\}\s*$|\[TOC\])", re.M)
-_TITLE = re.compile(r"""\s(?:"((?:[^"\\]|\\.)*+)"|'((?:[^'\\]|\\.)*+)')\s*\)\Z""")
+_TITLE = re.compile(r"""\s(?:"((?:[^"\\]|\\.)*+)"|'((?:[^'\\]|\\.)*+)'|\(((?:[^()\\]|\\.)*+)\))\s*+\)?\Z""")
 _SPECIAL = re.compile(r"[`*\[\]<~$]|\\(?![^\W_])|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|!\Z|(?<!\S)#(?=#*\s*\Z)")
 _BLOCK_START = re.compile(r"\A\s*+(?:\d{1,9}(?=[.)](?:\s|\Z))|(?=[#>+=|:-]))")
 
@@ -28,9 +28,16 @@ class _Event(NamedTuple):
 
 class Markdown(Flow):
     def _scan(self) -> None:
+        from pyromark import reference_definitions
+
         self._labelled: dict[int, _Event] = {}  # the links whose text is also their reference, by where it ends
         self._html_escaped, self._escaped = self._escaped, _escaped
-        events = list(_events(self.content))
+        text = re.sub(r"\r(?!\n)", "\n", self.content)  # the parser misses a lone CR in some blocks
+        definitions, offset = reference_definitions(text, options=_options()), character_offsets(text.encode())
+        self._references = set(map(_folded, definitions))
+        for each in definitions.values():
+            self._title(each["title"], offset(each["span"]["start"]), offset(each["span"]["end"]))
+        events = list(_events(text))
         ends = _ends(events)
         at = self._skipped = 0
         while at < len(events):
@@ -111,15 +118,17 @@ class Markdown(Flow):
     def _link(self, event: _Event, closing: int) -> None:
         if event.value["link_type"] in ("Shortcut", "Collapsed"):
             self._labelled[closing] = event
-        elif event.value["title"] and (title := _TITLE.search(self.content, closing, event.end)):
-            piece = Piece(Role.TEXT, *title.span(title.lastindex or 1), event.value["title"])
-            self._add_unit([piece], "title", lambda text: re.sub(r"""["'\\&|]""", r"\\\g<0>", _one_line(text)))
+        elif event.value["link_type"] == "Inline":
+            self._title(event.value["title"], closing, event.end)
+
+    def _title(self, shown: str | None, start: int, end: int) -> None:
+        if shown and (title := _TITLE.search(self.content, start, end)):
+            self._add_unit([Piece(Role.TEXT, *title.span(title.lastindex or 1), shown)], "title", _escaped_title)
 
     def _image(self, event: _Event, inner: list[_Event]) -> None:
         closing = inner[-1].end if inner else event.start + 2
         if shown := "".join(each.value or " " for each in inner if each.name in _LEAVES):
-            role = Role.KEPT if event.value["link_type"] in ("Shortcut", "Collapsed") else Role.TEXT
-            self._add_unit([Piece(role, event.start + 2, closing, shown)], "alt", _escaped)
+            self._add_unit([Piece(Role.TEXT, event.start + 2, closing, shown)], "alt", _escaped)
         self._link(event, closing)
 
     def _html(self, lines: list[_Event]) -> None:
@@ -154,14 +163,16 @@ class Markdown(Flow):
         """Backslashes only where the text would be read otherwise without them, as they break templates' fields."""
         if unit.escaped is not _escaped:
             return spelt(parts, unit.escaped)
-        kind = self._kinds[unit]
+        kind, start = self._kinds[unit], unit.model.start
+        is_after_hashes = kind == "heading" and "#" in self.content[self.line_starts[self.line_of(start) - 1] : start]
+        frame = "# {}" if is_after_hashes else "a {}" if kind in ("alt", "tablecell") else "{}"
         safe, bare = (self._with_labels(spelt(parts, escaped)) for escaped in (_escaped, _one_line))
         for at, each in enumerate(safe):
             before = safe[at - 1] if at else None
-            starts_a_line = before.role is Role.BREAK if isinstance(before, Piece) else not at and kind != "heading"
-            if isinstance(each, str) and starts_a_line and kind not in ("alt", "tablecell"):
+            starts_a_line = before.role is Role.BREAK if isinstance(before, Piece) else not at and frame == "{}"
+            if isinstance(each, str) and starts_a_line:
                 safe[at] = _BLOCK_START.sub(r"\g<0>\\", each)
-        is_bare = self._rendered(bare, kind) == self._rendered(safe, kind)
+        is_bare = all(self._rendered(bare, each) == self._rendered(safe, each) for each in (frame, "[{}](a)"))
         chosen = bare if is_bare and not any(isinstance(each, str) and each.endswith("\\") for each in bare) else safe
         is_in_a_table = kind == "tablecell" or kind == "alt"
         return [each.replace("|", r"\|") if isinstance(each, str) and is_in_a_table else each for each in chosen]
@@ -174,21 +185,14 @@ class Markdown(Flow):
             for each in pieces
         ]
 
-    def _rendered(self, pieces: list[str | Piece], kind: str) -> str:
+    def _rendered(self, pieces: list[str | Piece], frame: str) -> str:
         from pyromark import html
 
         text = "".join(each if isinstance(each, str) else self.content[each.start : each.end] for each in pieces)
-        frame = {"heading": "# {}", "tablecell": "a {}", "alt": "![{}](a)"}.get(kind, "{}")
         return html(frame.format(text), options=_options(), broken_link_callback=self._defined)
 
     def _defined(self, link: Any) -> tuple[str, str] | None:
-        return ("a", "") if " ".join(link["reference"].casefold().split()) in self._references else None
-
-    @cached_property
-    def _references(self) -> set[str]:
-        from pyromark import reference_definitions
-
-        return {" ".join(label.casefold().split()) for label in reference_definitions(self.content, options=_options())}
+        return ("a", "") if _folded(link["reference"]) in self._references else None
 
     def doubts(self, unit: Unit, text: str) -> list[str]:
         """Emphasis depends on the characters beside its marks."""
@@ -196,7 +200,7 @@ class Markdown(Flow):
         if doubts or text == unit.model.marked or unit.escaped is not _escaped or not unit.model.tags:
             return doubts
         old, new = (
-            sorted(re.findall("<(?:em|strong|del)>", self._rendered(self._spelt(unit, parts), self._kinds[unit])))
+            sorted(re.findall("<(?:em|strong|del)>", self._rendered(self._spelt(unit, parts), "a {}")))
             for parts in (unit.model.parts, unit.model.restored(text)[0])
         )
         return ["Markdown does not read the marks of emphasis where they now stand"] * (old != new)
@@ -214,9 +218,8 @@ def _options() -> Any:
 def _events(content: str) -> Iterator[_Event]:
     from pyromark import events_with_range
 
-    data = re.sub(r"\r(?!\n)", "\n", content).encode()  # the parser misses a lone CR in some blocks
-    offset = character_offsets(data)
-    for event, span in events_with_range(data.decode(), options=_options()):
+    offset = character_offsets(content.encode())
+    for event, span in events_with_range(content, options=_options()):
         action, (name, value) = "", _named(event)
         if name in ("Start", "End"):
             action, (name, value) = name, _named(value)
@@ -243,3 +246,11 @@ def _one_line(text: str) -> str:
 
 def _escaped(text: str) -> str:
     return _SPECIAL.sub(r"\\\g<0>", _one_line(text))
+
+
+def _escaped_title(text: str) -> str:
+    return re.sub(r"""["'()\\|]|&(?=#?\w+;)""", r"\\\g<0>", _one_line(text))
+
+
+def _folded(label: str) -> str:
+    return " ".join(label.casefold().split())
