@@ -54,6 +54,8 @@ class ResumableWriter:
         for output in outputs:
             if output.path and output.part:
                 refuse_to_overwrite(output.path, [*source.names, *guarded])
+                if not output.part.parent.is_dir():
+                    raise InputError(f"cannot write {output.path}: there is no such folder")
         stamp = source.stamp()
         self._job, self._former_job = (
             hashlib.sha256(json.dumps([stamp, each, list(map(str, places))]).encode()).hexdigest()
@@ -90,8 +92,6 @@ class ResumableWriter:
         try:
             if output.part:
                 lock = output.part.with_suffix(".lock")
-                if not lock.parent.is_dir():
-                    raise InputError(f"cannot write {output.path}: there is no such folder")
                 self._stack.enter_context(FileLock(lock, timeout=0))
                 self._stack.callback(_remove, lock)
                 output.file = output.part.open("ab")
