@@ -7,7 +7,7 @@ import click
 
 from resetox.generation.settings import DEFAULT_MODEL as LANGUAGE_MODEL
 from resetox.generation.settings import PRECISIONS, GenerationSettings
-from resetox.translation.settings import DEFAULT_MODEL, Settings
+from resetox.translation.settings import DEFAULT_MODEL, DEFAULT_PROMPT, Settings
 from toxcls.cli.shared import direction_options, faithfulness_options, flag_group, lang_option, scorer_options
 
 _GRADED = "How a graded scorer, such as compiled, steers each step: by new weights for the tokens, or by the update."
@@ -29,6 +29,7 @@ def translator_options_with(*languages: Callable[[Any], Any]) -> Callable[[Any],
     return flag_group(
         click.option("--model", "-m", default=DEFAULT_MODEL, help="A hub name or a folder. NLLB is CC BY-NC."),
         *languages,
+        click.option("--prompt", help=f"What a chat model is asked.  [default: {DEFAULT_PROMPT!r}]"),
         setting("beam_size", "1 is greedy."),
         setting("batch_size", "Sentences translated at once."),
         setting("max_new_tokens", "The most tokens in a sentence's translation."),

@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from os.path import commonprefix
+from itertools import takewhile
 from typing import Any
 
 from resetox.models.templates import check_template, templated
@@ -25,13 +25,17 @@ class Prompt:
         self._head, _, self._tail = whole.partition(_TEXT)
         if self._tail.rstrip().endswith("<think>"):
             raise InputError("this model always reasons before it replies, so it cannot be used to translate")
-        # A text's first and last tokens may take in the signs beside it, so only what any text leaves alone is fixed.
-        tried = [self._coded(self._head + text + self._tail) for text in ("x", "0", "?")]
-        self.opening: list[int] = list(commonprefix(tried))  # noqa: RUF071
-        self.closing: list[int] = list(commonprefix([each[::-1] for each in tried]))[::-1]  # noqa: RUF071
+        self._special = {token for token, added in tokenizer.added_tokens_decoder.items() if added.special}
+        tried = [self._coded(self._head + text + self._tail) for text in ("x", "0")]
+        self.opening = self._fixed([*tried, self._coded(self._head)])
+        self.closing = self._fixed([each[::-1] for each in (*tried, self._coded(self._tail))])[::-1]
         if whole.count(_TEXT) != 1 or not self.closing:
             raise InputError("the model's chat template must show the user's message once, and then ask for a reply")
-        self._special = {token for token, added in tokenizer.added_tokens_decoder.items() if added.special}
+
+    def _fixed(self, tried: list[list[int]]) -> list[int]:
+        """The tokens that all begin with, less the last, which another text may take into a token of its own."""
+        shared = [same[0] for same in takewhile(lambda each: len(set(each)) == 1, zip(*tried, strict=False))]
+        return shared if shared and shared[-1] in self._special else shared[:-1]
 
     def tokens_of(self, text: str) -> list[int]:
         """What stands between `opening` and `closing`. A special token that is typed in the text is only spelt."""

@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from resetox.models.seq2seq import Seq2Seq, Traced
+from resetox.models.decoder import TranslationModel
+from resetox.models.tracing import Traced
 from resetox.steering.words import shared_length, token_at
 from toxcls.compare import TranslatorSignals
 from toxcls.text import Span, segmented
@@ -17,7 +18,7 @@ _RARE_WORD_TOKENS = 3
 class Trace:
     """It costs one forward pass, which is made only when something is asked."""
 
-    def __init__(self, model: Seq2Seq, source: str, tokens: Sequence[int]) -> None:
+    def __init__(self, model: TranslationModel, source: str, tokens: Sequence[int]) -> None:
         self._model, self._source, self._tokens = model, source, tokens
 
     def log_probability(self, span: Span) -> float:

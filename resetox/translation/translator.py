@@ -6,10 +6,9 @@ from dataclasses import asdict, replace
 from os import PathLike
 from typing import Any
 
-from resetox.models.seq2seq import Seq2Seq
 from resetox.steering.settings import signature_of
-from resetox.translation.ctranslate2 import CTranslate2
 from resetox.translation.faults import CUT_OFF_AT_LIMIT, doubts_about, warnings_about
+from resetox.translation.loading import load_translation_model
 from resetox.translation.result import Status, Translation
 from resetox.translation.search import Hypothesis
 from resetox.translation.sentences import SentenceTranslator
@@ -47,6 +46,7 @@ class Translator:
         device: str | None = None,
         engine: str = "local",
         ct2_model: str | PathLike[str] | None = None,
+        prompt: str | None = None,
         **options: Any,
     ) -> None:
         source, target = resolve_language(src_lang), resolve_language(tgt_lang)
@@ -57,8 +57,9 @@ class Translator:
         if settings.ct2_precision != "auto" and engine == "local":
             raise InputError("ct2_precision needs the engine ctranslate2")
         self._judge = judge_of(Comparer(src_lang=source, tgt_lang=target, device=device, **options))
-        self._model = Seq2Seq(model, tokenizer, source, target, settings.max_new_tokens, device, lazy=engine != "local")
-        self._engine = CTranslate2(self._model, ct2_model, settings, device) if engine == "ctranslate2" else None
+        self._model, self._engine = load_translation_model(
+            model, tokenizer, source, target, settings, device=device, engine=engine, ct2_model=ct2_model, prompt=prompt
+        )
         self._texts = TextTranslator(SentenceTranslator(self._model, self._judge, settings, self._engine))
 
     @property
