@@ -1,5 +1,6 @@
 """Reads a request as LibreTranslate's clients send it: as JSON, as a form of either kind, or in the address."""
 
+import logging
 from collections.abc import Iterable
 from typing import Any
 from urllib.parse import parse_qsl
@@ -14,6 +15,8 @@ from toxcls.server import MAX_TEXTS, ApiError, Dialect, read_body
 
 _KEPT = "resetox.fields"
 _MOST_FIELDS = MAX_TEXTS + 100
+
+logging.getLogger("python_multipart").addHandler(logging.NullHandler())  # it would print bytes of a bad form
 
 
 async def read_fields(scope: Scope, receive: Receive) -> dict[str, Any]:
