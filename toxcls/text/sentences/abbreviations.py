@@ -5,16 +5,17 @@ import re
 # Names bring their titles into every language.
 _TITLES = """
     Adm Capt Col Cpl Det Dr Dra Fr Ft Gen Gov Hon Insp Lt Maj MM Messrs Mgr Mlle Mme Mr Mrs Ms Mt Pr Prof Rep Rev Sen
-    Sgt Sr Sra Srta St Ste Supt cf vs
+    Sgt Sr Sra Srta St Ste Supt cf v vs
 """
 _OWN = {
     "de": "Abs Hl Nr bzw ca evtl ggf inkl sog vgl",
     "es": "Dña EE Gral Lic Sta Sto Ud Uds",
-    "fr": "Me Rév av bd env",
+    "fr": "Me Rév av bd c env",
     "hi": "डॉ प्रो श्री",
+    "ig": "Dk Mz",
     "ro": "Dl Dna Sf dl dna dr nr str",
-    "ru": "Св св ул",
-    "ta": "டாக்டர் திரு திருமதி செல்வி செயின்ட் ரெவ்",
+    "ru": "Дж Св св ул",
+    "ta": "டாக்டர் திரு திருமதி திருமிகு செல்வி செயின்ட் ரெவ்",
     "tr": "Av Bkz Cad Doç Sn Sok",
 }
 _BEFORE_A_NAME = {language: {*_TITLES.split(), *words.split()} for language, words in (_OWN | {"": ""}).items()}

@@ -24,7 +24,7 @@ _ASIDE = re.compile(
 _GOES_ON = re.compile(r"[,;:，、；：،၊)）]|ល។")
 # What follows a quotation where the verb of saying comes last: Burmese in both encodings, Japanese, Korean and Tamil.
 _QUOTATIVE = re.compile(
-    r"ဟု(?!တ)|ဟူ|လို[့႔]|ဆို(?:တဲ့|သည|ပြီး|ျပီး)|と(?!ころ|はいえ|ても|にかく|もかく|りわけ|りあえず|うとう|きに|くに|なり|もだち)|って|이?라[고며는]|하고\s|என்[றப]|எனக?்?\s"
+    r"ဟု(?!တ)|ဟူ|လို[့႔]|ဆို(?:တဲ့|သည|ပြီး|ျပီး)|と(?!ころ|はいえ|ても|にかく|もかく|りわけ|りあえず|うとう|きに|くに|なり|もだち)|って|이?라[고며는]|하고\s|என்[றப]|என(?:[கசதப]்)?\s"
 )
 _WORD = re.compile(r"\w+")
 

@@ -9,8 +9,9 @@ from toxcls.text.words import segmented
 _THAI = re.compile("[ก-๛]")
 _CLAUSE = re.compile(r"\S+")
 _NEAR = 40
+_MOST = 0.6  # of the spaces
 _SHORTEST, _LONGEST_SENTENCE = 12, 330  # characters
-_NEVER, _LIKELY, _CERTAIN, _SEVERAL = -20, 2, 6, 8  # sums of the weights below
+_NEVER, _LIKELY, _CERTAIN, _SEVERAL = -20, 2, 7, 8  # sums of the weights below
 
 
 def _by_word(table: dict[int, str]) -> dict[str, int]:
@@ -56,16 +57,15 @@ _LEADS_IN = re.compile(
 def unmarked_ends(text: str, start: int, end: int) -> list[int]:
     """Where sentences start within a stretch that no mark divides.
 
-    One likely space proves little, so a stretch is cut only if it is too long for a sentence, or has several.
+    One likely space proves little, so a stretch is cut only if it is too long for a sentence, or most are likely.
     """
     if not _THAI.search(text, start, end):
         return []
-    likely = {
-        after.start(): evidence
-        for before, after in pairwise(_CLAUSE.finditer(text, start, end))
-        if (evidence := _evidence(before[0], after[0])) >= _LIKELY
-    }
-    is_paragraph = end - start > _LONGEST_SENTENCE or sum(likely.values()) >= _SEVERAL
+    clauses = _CLAUSE.finditer(text, start, end)
+    spaces = {after.start(): _evidence(before[0], after[0]) for before, after in pairwise(clauses)}
+    likely = {at: evidence for at, evidence in spaces.items() if evidence >= _LIKELY}
+    are_several = sum(likely.values()) >= _SEVERAL and len(likely) >= _MOST * len(spaces)
+    is_paragraph = end - start > _LONGEST_SENTENCE or are_several
     return [at for at, evidence in likely.items() if is_paragraph or evidence >= _CERTAIN]
 
 
