@@ -35,6 +35,8 @@ class CTranslate2:
             import ctranslate2
         except ImportError:
             raise missing_extra("this engine", "ctranslate2") from None
+        if getattr(model.tokenizer, "separate_vocabs", False):  # it would name the source's tokens by the other one
+            raise InputError("the engine ctranslate2 cannot run a Marian model that has a vocabulary for each side")
         self._model, self._settings = model, settings
         precision = None if settings.ct2_precision == "auto" else settings.ct2_precision
         self.folder = Path(folder).expanduser() if folder else _converted(ctranslate2, model, precision)
@@ -44,7 +46,7 @@ class CTranslate2:
             self._engine = ctranslate2.Translator(
                 str(self.folder), compute_type=precision or "default", intra_threads=torch.get_num_threads(), **place
             )
-            # A conversion of mBART may have no start token, and then takes ours as a part of the prefix.
+            # A conversion of mBART may have no start token. It then takes ours from the prefix, and does not return it.
             stated = json.loads((self.folder / "config.json").read_bytes())
             self._needs_start = stated.get("decoder_start_token", "") is None
             if on_gpu:  # so that a missing library is reported now
@@ -78,7 +80,7 @@ class CTranslate2:
             length_penalty=model.length_penalty,
             return_end_token=True,
         )
-        found = [tuple(tokenizer.convert_tokens_to_ids(each.hypotheses[0][self._needs_start :])) for each in results]
+        found = [tuple(tokenizer.convert_tokens_to_ids(each.hypotheses[0])) for each in results]
         return [Hypothesis(tokens, 0.0, not tokens or tokens[-1] not in model.end_ids) for tokens in found]
 
     def _prefixes(self, count: int) -> list[list[str]] | None:
@@ -110,9 +112,7 @@ def _converted(ctranslate2: Any, model: Seq2Seq, precision: str | None) -> Path:
     if folder.exists():
         return folder
     converter = ctranslate2.converters.TransformersConverter(model.name)
-    # Its own loading would accept missing weights, and download NLLB twice.
-    converter.load_model = lambda model_class, name, **_: whole_network(model_class, name, dtype="auto")
-    converter.load_tokenizer = lambda *_, **__: model.tokenizer
+    converter.load_model, converter.load_tokenizer = _network, lambda *_, **__: _with_tags(model.tokenizer)
     try:
         with replacing(folder, is_folder=True) as draft:
             converter.convert(str(draft), quantization=precision, force=True)
@@ -123,3 +123,18 @@ def _converted(ctranslate2: Any, model: Seq2Seq, precision: str | None) -> Path:
         cause = first_line(error).partition(" (supported")[0]
         raise InputError(f"cannot convert {model.name} for CTranslate2: {cause}") from None
     return folder
+
+
+def _network(model_class: Any, name: str, **_: Any) -> Any:
+    """The converter's own loading would accept missing weights, and download NLLB twice."""
+    network = whole_network(model_class, name, dtype="auto")
+    if network.config.model_type == "mbart":  # it is always so, but only older configurations state it
+        network.config.normalize_before = True
+    return network
+
+
+def _with_tags(tokenizer: Any) -> Any:
+    """M2M100's tokenizer may leave its language tags out of the vocabulary that the converter reads."""
+    whole, vocabulary = copy(tokenizer), tokenizer.get_vocab() | getattr(tokenizer, "lang_token_to_id", {})
+    whole.get_vocab = lambda: vocabulary
+    return whole

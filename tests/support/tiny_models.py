@@ -80,7 +80,8 @@ def nllb():
 
 def m2m100():
     tokenizer = hf.M2M100Tokenizer(_vocabulary_file("m2m.json"), _pieces()[0], src_lang="en")
-    network = _network(hf.M2M100ForConditionalGeneration, tokenizer, vocab_size=200)
+    size = tokenizer.vocab_size + len(tokenizer.lang_code_to_id) + tokenizer.num_madeup_words
+    network = _network(hf.M2M100ForConditionalGeneration, tokenizer, vocab_size=size)
     return network, tokenizer, {"forced_bos_token_id": tokenizer.get_lang_id("fr")}
 
 
@@ -91,7 +92,8 @@ def mbart():
 
 
 def mbart50():
-    tokenizer = hf.MBart50Tokenizer(vocab=[(token, -1.0) for token in _pieces()[1]], src_lang="en_XX")
+    pieces = ["<unk>", "<s>", "</s>", *_pieces()[1][4:]]  # in SentencePiece's order, which it changes to fairseq's
+    tokenizer = hf.MBart50Tokenizer(vocab=[(token, -1.0) for token in pieces], src_lang="en_XX")
     first = tokenizer.convert_tokens_to_ids("fr_XX")
     return _network(hf.MBartForConditionalGeneration, tokenizer), tokenizer, {"forced_bos_token_id": first}
 

@@ -18,7 +18,8 @@ MADLAD_TAGS = "CA Thai translate fr_CA fr ca th zh_Latn zh_Hant zh crh crh_Latn 
 
 def opening_of(network, tokenizer, source, target):
     model = Seq2Seq(network, tokenizer, resolve_language(source), resolve_language(target), 10, None)
-    return next(token for token in tokenizer.convert_ids_to_tokens(model.tokenize(["hello"])[0]) if token != "▁")
+    names = {number: token for token, number in tokenizer.get_vocab().items()}
+    return next(names[number] for number in model.tokenize(["hello"])[0] if names[number] != "▁")
 
 
 @pytest.mark.parametrize(

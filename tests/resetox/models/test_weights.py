@@ -1,5 +1,6 @@
 """Whatever loads weights takes all of them, and fetches them once."""
 
+import hashlib
 import json
 import os
 import subprocess
@@ -130,7 +131,7 @@ class Hub(BaseHTTPRequestHandler):
         file = self.server.folder / self.path.rpartition("/")[2]
         body = file.read_bytes() if file.is_file() else b""
         self.send_response(200 if body else 404)
-        headers = {"ETag": f'"{file.name}"'} if body else {"X-Error-Code": "EntryNotFound"}
+        headers = {"ETag": f'"{hashlib.sha256(body).hexdigest()}"'} if body else {"X-Error-Code": "EntryNotFound"}
         for name, value in (headers | {"X-Repo-Commit": "0" * 40, "Content-Length": len(body)}).items():
             self.send_header(name, value)
         self.end_headers()

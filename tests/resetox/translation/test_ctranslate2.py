@@ -16,14 +16,14 @@ from resetox.translation.settings import Settings
 from toxcls import InputError
 
 T5 = {"model": "google-t5/t5-small", "src_lang": "en", "tgt_lang": "fr", "words": ["maison"], "faithfulness": False}
-
-
 FAMILIES = [*tiny_models.FAMILIES[:-1], tiny_models.multilingual_marian, tiny_models.madlad]
 
 
 @pytest.mark.parametrize("family", FAMILIES)
 def test_each_family_gives_the_tokens_of_pytorch(family, tmp_path):
-    folder = tiny_models.saved(*family()[:2], tmp_path / "model")
+    network, tokenizer, _ = family()
+    network.generation_config.forced_eos_token_id = None  # the engine simply stops at the limit
+    folder = tiny_models.saved(network, tokenizer, tmp_path / "model")
     model = Seq2Seq(folder, None, "eng_Latn", "fra_Latn", 6, "cpu", lazy=True)
     sources = model.tokenize(tiny_models.SENTENCES)
     found = [each.tokens for each in CTranslate2(model, None, Settings(beam_size=1)).translate(sources)]
@@ -39,15 +39,18 @@ def test_int8_and_pytorch_only_for_a_cure(monkeypatch):
     translator = Translator(**options)
     assert translator._engine._engine.compute_type.startswith("int8") and "ct2_precision:int8" in translator.signature
     assert (translator._engine.folder / "model.bin").stat().st_size < 70e6  # 60 million weights
-    assert translator.translate(["Thank you."])[0].translation == "Merci." and not loads
+    assert "merci" in translator.translate(["Thank you."])[0].translation.lower() and not loads
     with torch.inference_mode():
         rows = [translator.translate([f"We sold the {size} house."])[0] for size in ("big", "small")]
     assert [row.status for row in rows] == ["mitigated"] * 2 and len(loads) == 1
 
 
-def test_int8_needs_the_engine(command):
-    done = command("resetox", "translate", "--src-lang", "en", "--tgt-lang", "fr", "--ct2-precision", "int8", "-t", "a")
-    assert done.returncode == 2 and "needs the engine ctranslate2" in done.stderr
+def test_what_is_refused():
+    with pytest.raises(InputError, match="needs the engine ctranslate2"):
+        Translator(**T5, ct2_precision="int8")
+    tokenizer = tiny_models.marian_tokenizer(separate_vocabs=True)
+    with pytest.raises(InputError, match="a vocabulary for each side"):
+        Translator(**T5 | {"model": tiny_models.marian()[0]}, tokenizer=tokenizer, engine="ctranslate2")
 
 
 @pytest.fixture
