@@ -39,7 +39,7 @@ def filter(
         raise InputError("keep must be clean or toxic, and max_difference at least 0")
     run = Run.taken_from(options, "text")
     source, recipe = _opened(as_names(files), run, options)
-    for name in filter(document_format_of, () if source.reading.input_format else source.names):
+    for name in [each for each in source.names if document_format_of(each) and not source.reading.input_format]:
         warnings.warn(f"{name} loses whole lines, which may break it; score --censor keeps its form", stacklevel=1)
     is_pairs = recipe.task_class is ScoringPairs
     if max_difference is not None and not is_pairs:
