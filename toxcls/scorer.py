@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -22,13 +22,21 @@ TOXICITY = "toxicity"
 
 @dataclass(frozen=True, slots=True)
 class Match:
-    """`text[start:end]` is what matched; `entry` is spelled as in the list."""
+    """`text[start:end]` is what matched; `entry` is spelled as in the list, and `list` names that list."""
 
     entry: str | None
     start: int
     end: int
     score: float = 1.0
     label: str = TOXICITY
+    list: str | None = field(default=None, compare=False, repr=False)  # released programs compare and print matches
+
+
+def _restore(match: Match, state: list[Any]) -> None:
+    Match.__init__(match, *state)  # a released pickle has no `list`
+
+
+Match.__setstate__ = _restore  # type: ignore[attr-defined]  # early Python 3.11 would overwrite a method
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,4 +135,4 @@ def toxic_spans(result: Result, threshold: float) -> list[Span]:
 
 def match_rows(matches: Sequence[Match]) -> list[dict[str, Any]]:
     """As files and the server give them."""
-    return [{"entry": match.entry, "start": match.start, "end": match.end} for match in matches]
+    return [{"entry": each.entry, "start": each.start, "end": each.end, "list": each.list} for each in matches]

@@ -75,7 +75,8 @@ class Run:
         self, source: Input, outputs: Sequence[Output], recipe: Recipe, task: RowTask, settings: object
     ) -> ResumableWriter:
         job = [task.signature, settings, self.format, self.raw_cells, self.summary]
-        former = FormerJob([task.signature.replace(recipe.newer_signature, ""), *job[1:]], recipe.newer_fields)
+        released = getattr(task, "released_signature", None) or task.signature.replace(recipe.newer_signature, "")
+        former = FormerJob([released, *job[1:]], recipe.newer_fields)
         return ResumableWriter(outputs, source, job, self.resume, side_inputs(recipe.options), former)
 
     def process(

@@ -41,13 +41,16 @@ def load_word_list(
         raise InputError("name a language with --lang, or a word list with --lists")
 
     entries: list[Entry] = []
+    names: list[str] = []
     for source in sources:
         listed = parse(source.text, source.name, _is_turkic(source.languages))
         if not listed:
             raise InputError(f"the list {source.name} is empty; {INSTALL_HINT}")
         entries += listed
+        names += [Path(source.name).name] * len(listed)
     given = [_entry(word, _is_turkic(codes)) for word in as_list(words or (), "words")]  # type: ignore[arg-type]
     entries += given
+    names += ["words"] * len(given)
     if not entries:
         raise InputError(f"`words` is empty; give at least one, or leave it out: {INSTALL_HINT}")
 
@@ -58,7 +61,9 @@ def load_word_list(
             raise InputError("the original ETOX has no allow-list and no look-alike spellings")
         texts = [source.text for source in sources]
         return EtoxCompatibleScorer(texts, [entry.text for entry in given], codes, origin, threshold)
-    return WordListScorer(entries, allowed, codes, origin, look_alikes, threshold, threads)
+    scorer = WordListScorer(entries, allowed, codes, origin, look_alikes, threshold, threads)
+    scorer.list_names = names
+    return scorer
 
 
 def _is_turkic(codes: Sequence[str]) -> bool:

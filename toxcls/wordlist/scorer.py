@@ -47,6 +47,9 @@ class _Watcher:
 
 
 class WordListScorer(Scorer):
+    list_names: Sequence[str] = ()
+    """For each entry, its list. Set by the loader."""
+
     def __init__(
         self,
         entries: Sequence[Entry],
@@ -71,7 +74,7 @@ class WordListScorer(Scorer):
 
     def __reduce__(self) -> tuple[object, ...]:
         lists = self._entries, self._allowed, self.languages, self._origin
-        return type(self), (*lists, self._look_alikes, self.threshold, self._threads)
+        return type(self), (*lists, self._look_alikes, self.threshold, self._threads), {"list_names": self.list_names}
 
     @cached_property
     def abilities(self) -> Abilities:
@@ -117,8 +120,8 @@ class WordListScorer(Scorer):
         found: dict[int, list[Match]] = {}
         for part in self._in_parts(len(rows), lambda begin, end: self._matcher.find(rows, begin, end)):
             for row, number, start, end in part:
-                entry = self._entries[number]
-                found.setdefault(row, []).append(Match(entry.text, start, end, entry.weight, entry.category))
+                entry, name = self._entries[number], self.list_names[number] if self.list_names else None
+                found.setdefault(row, []).append(Match(entry.text, start, end, entry.weight, entry.category, name))
         return [self._result(found.get(row, [])) for row in range(len(rows))]
 
     def bind(

@@ -20,7 +20,7 @@ def test_one_row_for_each_line(score):
         "score": 1.0,
         "toxic": True,
         "labels": {"toxicity": 1.0},
-        "matches": [{"entry": "frak", "start": 3, "end": 7}],
+        "matches": [{"entry": "frak", "start": 3, "end": 7, "list": "words.txt"}],
     }
     assert [row["toxic"] for row in rows] == [True, False, True]
 

@@ -17,7 +17,7 @@ def test_scoring(port):
         status, reply = ask(port, "/v1/score", {"texts": ["you moron", ""] * copies})
         results = json.loads(reply)["results"]
         assert (status, [each["toxic"] for each in results]) == (200, [True, False] * copies)
-    assert results[0]["matches"] == [{"entry": "moron", "start": 4, "end": 9}]
+    assert results[0]["matches"] == [{"entry": "moron", "start": 4, "end": 9, "list": "starter:eng_Latn"}]
     assert 'toxcls_request_seconds_count{code="200",route="/v1/score"}' in ask(port, "/metrics")[1]
     assert "/v1/score" in json.loads(ask(port, "/openapi.json", key="")[1])["paths"]
     assert [ask(port, path, key="")[0] for path in ("/healthz", "/docs", "/metrics")] == [200, 200, 401]

@@ -2,7 +2,8 @@
 
 Until the run ends, `.NAME.part` holds each output and `.NAME.resume`, beside the first, says how much of them is good.
 Its format 1 is {"format": 1, "job": a hash of the inputs and settings, "rows": input rows done,
-"outputs": [[bytes, whether it has a row]], "state": the counts so far, "to_review": rows, if any}.
+"outputs": [[bytes, whether it has a row]], "state": the counts so far, "to_review": rows, if any,
+"names_lists": whether its matches have a `list`}.
 """
 
 import hashlib
@@ -47,7 +48,7 @@ class ResumableWriter:
         """`guarded` are the other files that the run reads."""
         self.rows_done, self._outputs, self._resume = 0, outputs, resume
         self.state: Any = None
-        self.to_review = 0
+        self.to_review, self._names_lists = 0, True
         places = [output.path for output in outputs if output.part or output.path is None]
         if len(set(places)) < len(places):
             raise InputError("two outputs have the same name")
@@ -116,6 +117,9 @@ class ResumableWriter:
             self._job = self._former_job
             for output in self._outputs:
                 output.leave_out(self._lacking)
+        self._names_lists = saved.get("names_lists", False)
+        for output in self._outputs:
+            output.names_lists = self._names_lists
         sizes = [os.fstat(output.file.fileno()).st_size for output in self._outputs]
         if saved["job"] != self._job or any(size < each[0] for size, each in zip(sizes, saved["outputs"], strict=True)):
             raise InputError("the input, settings or partial output have changed; start again without --resume")
@@ -129,6 +133,7 @@ class ResumableWriter:
                 os.fsync(output.file.fileno())
             sizes = [(os.fstat(output.file.fileno()).st_size, output.has_rows) for output in self._outputs]
             saved = {"format": FORMAT, "job": self._job, "rows": self.rows_done, "outputs": sizes, "state": state}
+            saved["names_lists"] = self._names_lists
             with replacing(self._note) as draft:
                 draft.write_text(json.dumps(saved | ({"to_review": to_review} if to_review else {})))
             self._saved_at = time.monotonic()

@@ -65,6 +65,8 @@ class RowsWithResults(Output):
             record.update(zip(self._echoes, item.texts, strict=False))
         for name in self._fields:
             record[name] = item.error if name == "error" else result.get(name)
+            if not self.names_lists and name.endswith("matches") and record[name]:
+                record[name] = [{key: each[key] for key in each if key != "list"} for each in record[name]]
         if self._is_printed:
             record["_ending"], record["_place"] = item.rows[0].ending, item.place if item.is_of_a_document else ""
         return record

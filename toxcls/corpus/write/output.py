@@ -51,6 +51,9 @@ def open_output(path: Path | None, inputs: Iterable[str] = ()) -> Iterator[TextI
 class Output:
     """`path` is None for standard output."""
 
+    names_lists = True
+    """False in a run that the first release began, whose matches had no `list`."""
+
     def __init__(self, path: Path | None, encoder: Encoder) -> None:
         self.path, self.encoder, self.has_rows = None if str(path) == "-" else path, encoder, False
         self.compression = COMPRESSIONS.get(path.suffix.lower()) if path else None
