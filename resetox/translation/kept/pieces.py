@@ -16,6 +16,7 @@ A sentence reads as well without the others: an emoji or a sign, a paragraph's t
 
 _EMOJI = r"[\p{Extended_Pictographic}\p{Regional_Indicator}\p{Emoji_Modifier}]"
 _ATTRIBUTES = r"""(?:\s(?:"[^"<]*+"|'[^'<]*+'|[^<>])*+)?"""
+_BOLD = r"(?!\s)[^*\n]{1,500}(?<!\s)"
 _PRINTF = r"%(?:\d{1,2}\$|\(\w{1,60}\))?[-+0#]?\d{0,3}(?:\.\d{1,3})?(?:ll?|z)?[sdifuxXeg@]"
 # Each scan stops where the next of its kind would start, or at a fixed length, so that time grows with the text.
 _PIECE = regex.compile(
@@ -33,6 +34,8 @@ _PIECE = regex.compile(
       | (?<![\d%])(?:{_PRINTF}(?![a-z]{{3}})|%[1-9]\b)
     )
     | (?P<tag><(?P<slash>/)?(?P<name>[A-Za-z][\w:.-]*+|\d++(?=/?>)){_ATTRIBUTES}/?>)
+    | (?P<bold>(?<![\w*])\*\*(?={_BOLD}\*\*(?![\w*])))
+    | (?P<unbold>\*\*(?![\w*])(?<=(?<![\w*])\*\*{_BOLD}\*\*))
     | (?P<link>\[(?=(?:[^\[\]\n])++\]\((?:[^\s()]|\([^\s()]*+\))++\)))
     | (?P<address>\]\((?:[^\s()]|\([^\s()]*+\))++\))
     | (?P<mark>
@@ -69,7 +72,7 @@ def pieces_in(text: str, unknown: Collection[str] = (), counts: bool = False) ->
     for match in _PIECE.finditer(text):
         found += _unwritable(text, found[-1].end if found else 0, match.start(), unknown, counts)
         found.append(Piece(*match.span(), match[0], _kind_of(match)))
-        pairs.add(found[-1], (match["name"] or "").lower())
+        pairs.add(found[-1], (match["name"] or match["bold"] or match["unbold"] or "").lower())
     found += _unwritable(text, found[-1].end if found else 0, len(text), unknown, counts)
     for piece in found:
         if piece.kind in ("open", "close") and piece.partner is None:
@@ -85,7 +88,7 @@ def _kind_of(match: regex.Match[str]) -> Kind:
         return "mark"
     if _BLOCK.fullmatch(name):
         return "break"
-    if match["slash"] or match["address"]:
+    if match["slash"] or match["address"] or match["unbold"]:
         return "close"
     if not match[0].endswith("/>"):
         return "open"

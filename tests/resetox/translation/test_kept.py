@@ -58,7 +58,10 @@ def test_a_piece_is_found_whole(piece):
     assert [each.text for each in pieces_in(f"See {piece}, then.")] == [piece]
 
 
-@pytest.mark.parametrize("text", ["50% done, 3 < 5 > 4", "100%sure of it", "e.g. this/that", "a { b", "it`s 5 o`clock"])
+@pytest.mark.parametrize(
+    "text",
+    ["50% done, 3 < 5 > 4", "100%sure of it", "e.g. this/that", "a { b", "f** it, ****, 2 ** 3 ** 4", "it`s 5 o`clock"],
+)
 def test_prose_has_no_pieces(text):
     assert pieces_in(text) == []
 
@@ -84,6 +87,7 @@ def test_every_piece_comes_back_once_and_well_nested_whatever_the_model_writes(t
         "<a href='x'>One. Two.</a> Three 😀, four.",
         "It is {size}px wide, see [the list](a.md).",
         "First<br>second",
+        "Set up **your own** account, **now**.",
         "😀",
     ],
 )
@@ -153,6 +157,7 @@ def french(t5):
         ("Thanks 👍", "Merci 👍"),
         ("😀", "😀"),
         ("{0}: %s", "{0}: %s"),
+        ("I like the **red** house.", "J'aime la maison **rouge**."),
         ("<b>Size</b>", "<b>Taille</b>"),
         ("I like the <i>red</i> house.", "J'aime la maison <i>rouge</i>."),
         ("Hello {name}, you have {count} new messages.", "Bonjour {name}, vous avez {count} nouveaux messages."),
