@@ -1,7 +1,9 @@
 """Installing, listing and auditing word lists: what `toxcls lists` does."""
 
+import warnings
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path, PurePosixPath
@@ -12,7 +14,8 @@ from toxcls.scorer import Scorer
 from toxcls.text.batches import batches
 from toxcls.text.languages import language_table
 from toxcls.wordlist import archives, sources, store
-from toxcls.wordlist.entries import MAX_LIST_BYTES, parse
+from toxcls.wordlist.entries import Entry
+from toxcls.wordlist.read.forms import as_tsv, parse, warn_of
 
 __all__ = ["PUBLISHER_URL", "Audit", "Finding", "Installed", "ListInfo", "audit", "available", "install"]
 
@@ -64,13 +67,14 @@ def available() -> list[ListInfo]:
             kind, origin = "starter", "model-written"
         else:
             kind, origin = "none", ""
-        rows.append(ListInfo(code, language.name, kind, len(parse(text, code)), origin))
+        rows.append(ListInfo(code, language.name, kind, len(parse(text, code).entries), origin))
     return rows
 
 
 def install(source: str | PathLike[str] = PUBLISHER_URL, *, rot13: bool | None = None) -> Installed:
     """Installs all the lists in a URL, zip, folder or file, or none. `rot13=None` tells from the letters."""
-    origin, found = _fetch(source)
+    reader = archives.Reader()
+    origin, found = _fetch(source, reader)
     if not found:
         raise InputError(f"{origin} has no word list named by its language, such as fra_Latn.txt")
     if rot13 is None:
@@ -78,22 +82,34 @@ def install(source: str | PathLike[str] = PUBLISHER_URL, *, rot13: bool | None =
     if rot13 is None:
         rot13 = origin.endswith(PurePosixPath(PUBLISHER_URL).name)
 
-    texts: dict[str, str] = {}
-    for code, name, stored in found:
-        text = archives.rot13(stored) if rot13 else stored
-        entries = parse(text, name)
-        if not entries:
+    files: dict[str, dict[str, str]] = {}  # for each language, its distinct texts and their names
+    for code, name, stored in sorted(found):
+        files.setdefault(code, {}).setdefault(archives.rot13(stored) if rot13 else stored, name)
+    store.add({code: _joined(code, names) for code, names in files.items()}, origin)
+    if reader.left_out:
+        names = ", ".join(sorted(reader.left_out))[:200]
+        warnings.warn(f"not installed, as no known language is named: {names}; --lists takes any file", stacklevel=2)
+    return Installed(sorted(files), store.path(), rot13)
+
+
+def _joined(code: str, names: dict[str, str]) -> str:
+    """One text with the entries of all a language's files."""
+    entries: list[Entry] = []
+    for text, name in names.items():
+        listed = parse(text, name)
+        warn_of(listed.doubts)
+        if not listed.entries:
             raise InputError(f"{name} is empty; nothing was installed")
-        if name.lower().endswith(".csv"):  # its name, which is not kept, may be all that shows its columns
-            text = "".join(f"{entry.text}\t{entry.weight}\t{entry.category}\n" for entry in entries)
-        if texts.setdefault(code, text) != text:
-            raise InputError(f"{origin} has two different lists for {code}; install the one that you want")
-    store.add(texts, origin)
-    return Installed(sorted(texts), store.path(), rot13)
+        entries += listed.entries
+    if len(names) > 1:
+        warnings.warn(f"the list for {code} is joined from {' and '.join(names.values())}", stacklevel=3)
+    with suppress(InputError):  # a file's name, which is not kept, may be all that shows its form
+        if parse(text := "\n".join(names), code).entries == entries:
+            return text
+    return as_tsv(entries)
 
 
-def _fetch(source: str | PathLike[str]) -> tuple[str, list[archives.Found]]:
-    reader = archives.Reader()
+def _fetch(source: str | PathLike[str], reader: archives.Reader) -> tuple[str, list[archives.Found]]:
     if isinstance(source, str) and source.lower().startswith(("http://", "https://")):
         url = urlsplit(source)
         origin = f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path}"  # a query may hold a secret
@@ -103,9 +119,7 @@ def _fetch(source: str | PathLike[str]) -> tuple[str, list[archives.Found]]:
         return str(path), list(reader.folder(path))
     if not path.is_file():
         raise InputError(f"{source} is not a file, a folder or an http(s) URL")
-    if path.stat().st_size > MAX_LIST_BYTES:
-        raise InputError(f"{source} is larger than {MAX_LIST_BYTES >> 20} MB, the limit for an install")
-    return str(path), list(reader.file(path.name, path.read_bytes()))
+    return str(path), list(reader.path(path))
 
 
 def audit(scorer: Scorer, texts: Iterable[str], *, min_rate: float = 0.001, min_lines: int = 2) -> Audit:

@@ -1,6 +1,7 @@
 """Turns what people type for a language into its FLORES-200 code."""
 
 import difflib
+import re
 from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
@@ -11,6 +12,12 @@ from toxcls.errors import InputError
 _PACKAGE = Path(__file__).parents[1]
 # A wheel carries the checkout's lists/ inside the package.
 BUNDLED = _PACKAGE / "_lists" if (_PACKAGE / "_lists").is_dir() else _PACKAGE.parent / "lists"
+
+
+AUTO = "auto"
+# Corpora name some scripts otherwise than FLORES-200 does.
+_SCRIPTS = {"hani": ("Hans", "Hant"), "kore": ("Hang",), "hira": ("Jpan",), "kana": ("Jpan",), "aran": ("Arab",)}
+_EXTENSION = re.compile(r"-[a-z]-.*|\.utf-?8.*|@.*")  # of a BCP 47 tag, or of a locale's name
 
 
 class UnreadLanguageError(InputError):
@@ -41,15 +48,14 @@ def _codes() -> dict[str, str]:
 
 
 def find_language(name: str) -> str | None:
-    """Reads `fra_Latn`, `fra`, `fr`, `fr-CA`, `zh-Hant-TW` and `French`, in any letter case."""
-    key = _key(name)
-    if key in _codes():
+    """Reads `fra_Latn`, `fra`, `fr`, `fr-CA`, `zh-Hant-TW`, `cmn_Hani`, `__label__fr` and `French`, in any case."""
+    if (key := _key(name)) in _codes() or (key := _EXTENSION.sub("", key.removeprefix("--label--"))) in _codes():
         return _codes()[key]
     head, _, last = key.rpartition("-")
     is_region = len(last) == 2 or last.isdigit()
     code = find_language(head) if head and len(key) < 40 else None
     if code and not is_region:
-        return _codes().get(f"{code[:3]}-{last}")
+        return code if code[4:] in _SCRIPTS.get(last, ()) else _codes().get(f"{code[:3]}-{last}")
     return code
 
 
@@ -58,6 +64,8 @@ def resolve_language(name: str) -> str:
         raise TypeError(f"a language is a string such as 'fra_Latn', not {name!r}")
     if code := find_language(name):
         return code
+    if _key(name) == AUTO:
+        raise InputError("this needs one named language, such as en, and not auto")
     close = difflib.get_close_matches(_key(name)[:40], _codes(), n=1, cutoff=0.65)
     hint = f"did you mean {describe_language(_codes()[close[0]])}?" if close else "`toxcls lists --all` shows them all"
     raise InputError(f"unknown language {name!r}; {hint}")

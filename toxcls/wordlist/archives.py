@@ -8,13 +8,15 @@ import time
 import urllib.request
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
+from toxcls.corpus.formats import ending_of
 from toxcls.errors import InputError, first_line
-from toxcls.wordlist.entries import MAX_LIST_BYTES, decode_list
-from toxcls.wordlist.sources import LIST_SUFFIXES, language_of_file
+from toxcls.wordlist.entries import MAX_LIST_BYTES
+from toxcls.wordlist.read.forms import SUFFIXES, TEXT_SUFFIXES, decode_list, read_list
+from toxcls.wordlist.sources import language_of_file
 
 PUBLISHER_PASSWORD = b"tL4nLLb"  # printed by the publisher, to keep the lists from being read by accident
 MAX_TOTAL_BYTES = 256 << 20
@@ -54,10 +56,23 @@ class Reader:
 
     def __init__(self) -> None:
         self._bytes = self._members = 0
+        self.left_out: list[str] = []  # files that may be lists, but not of a known language
+
+    def path(self, path: Path) -> Iterator[Found]:
+        """A file on disk may be in any form or encoding that `--lists` takes."""
+        if path.suffix.lower() != ".xlsx" and (path.suffix.lower() == ".zip" or zipfile.is_zipfile(path)):
+            with path.open("rb") as file:
+                yield from self.file(path.name, self._counted(path.name, file.read(MAX_LIST_BYTES + 1)))
+        elif code := language_of_file(path.name):
+            text = read_list(path)
+            self._counted(path.name, text.encode())
+            yield Found(code, path.name, text)
 
     def folder(self, folder: Path) -> Iterator[Found]:
         for path in folder.rglob("*"):
-            yield from self._member(path.name, path.is_file(), lambda path=path: path.open("rb"), 0)  # type: ignore[misc]
+            is_hidden = any(part.startswith(".") for part in path.relative_to(folder).parts)  # as .git is
+            if not is_hidden and self._wants(path.name, path.is_file(), ending_of(path) in SUFFIXES):
+                yield from self.path(path)
 
     def file(self, name: str, data: bytes, depth: int = 0) -> Iterator[Found]:
         if not data.startswith(b"PK\x03\x04") and not name.lower().endswith(".zip"):
@@ -74,26 +89,31 @@ class Reader:
                     # Only these two methods can be unpacked a bounded piece at a time.
                     if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
                         raise InputError(f"{name} uses a compression other than deflate; unpack it first")
-                    opener = lambda info=info: archive.open(info)  # noqa: E731
-                    yield from self._member(inner, not info.is_dir(), opener, depth + 1)
+                    if self._wants(inner, not info.is_dir(), PurePosixPath(inner).suffix.lower() in TEXT_SUFFIXES):
+                        with archive.open(info) as file:
+                            unpacked = self._counted(inner, file.read(MAX_LIST_BYTES + 1))
+                        yield from self.file(inner, unpacked, depth + 1)
         except _ZIP_FAULTS as error:
             raise InputError(f"cannot read {name} as a zip file: {first_line(error)}") from None
 
-    def _member(self, name: str, is_file: bool, opener: Callable[[], IO[bytes]], depth: int) -> Iterator[Found]:
+    def _wants(self, name: str, is_file: bool, is_readable: bool) -> bool:
         self._members += 1
         if self._members > MAX_MEMBERS:
             raise InputError(f"there are more than {MAX_MEMBERS} files, the limit for an install")
-        suffix = PurePosixPath(name).suffix.lower()
-        is_list = suffix in (*LIST_SUFFIXES, "") and language_of_file(name)
-        if not is_file or name.startswith(".") or not (is_list or suffix == ".zip"):
-            return
-        with opener() as file:
-            data = file.read(MAX_LIST_BYTES + 1)
+        if not is_file or name.startswith("."):
+            return False
+        if name.lower().endswith(".zip") or (is_readable and language_of_file(name)):
+            return True
+        if ending_of(name) in SUFFIXES and not name.partition(".")[0].isupper():  # as README and LICENSE are
+            self.left_out.append(name)
+        return False
+
+    def _counted(self, name: str, data: bytes) -> bytes:
         self._bytes += len(data)
         if len(data) > MAX_LIST_BYTES or self._bytes > MAX_TOTAL_BYTES:
             limits = f"{MAX_LIST_BYTES >> 20} MB a file, {MAX_TOTAL_BYTES >> 20} MB in all"
             raise InputError(f"{name} takes the install past its limits ({limits})")
-        yield from self.file(name, data, depth)
+        return data
 
 
 def rot13(text: str) -> str:

@@ -1,39 +1,50 @@
 """The original ETOX's space mode, quirks included, for repeating published counts."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate
+from types import MappingProxyType
 from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
 
+from toxcls._native import is_blank
 from toxcls.errors import InputError, as_list, check_threshold
 from toxcls.scorer import TOXICITY, Abilities, Match, Result, Scorer
 from toxcls.version import __version__
-from toxcls.wordlist.entries import is_comment
+from toxcls.wordlist.entries import Entry
 from toxcls.wordlist.scorer import digest
 
 _NOT_A_WORD = re.compile(r"\W")
 
 
+def lines_for_etox(text: str, entries: Sequence[Entry]) -> list[str]:
+    """The lines of a plain list are not trimmed, as in the original, which reads no other form.
+
+    There, a blank line flags every text; that alone is not repeated.
+    """
+    lines = [line for line in text.split("\n") if line.strip() and not line.startswith("# ")]
+    texts = [entry.text for entry in entries]
+    return lines if [line.strip() for line in lines if not is_blank(line)] == texts else texts
+
+
 class EtoxCompatibleScorer(Scorer):
     """A text's matches are its distinct entries, each at its first place, so their number is ETOX's count."""
 
+    _list_of: Mapping[str, str] = MappingProxyType({})  # a released pickle has none
+
     def __init__(
         self,
-        lists: Sequence[str],
-        words: Sequence[str],
+        lines: Sequence[tuple[str, str]],
         languages: tuple[str, ...],
         origin: str,
         threshold: float,
     ) -> None:
         self.languages, self.threshold, self._origin = languages, check_threshold(threshold), origin
-        # Lines are not trimmed, and two that differ only in case both count, as in the original.
-        # There, a blank line flags every text; that alone is not repeated.
-        lines = [line for text in lists for line in text.split("\n") if line.strip() and not is_comment(line)]
-        self._entries = list(dict.fromkeys([*lines, *words]))
+        self._list_of = dict(lines)  # two that differ only in case both count, as in the original
+        self._entries = list(self._list_of)
         self._by_first_word: dict[str, list[str]] = {}
         for entry in self._entries:
             self._by_first_word.setdefault(entry.lower().split(" ")[0], []).append(entry)
@@ -72,7 +83,12 @@ class EtoxCompatibleScorer(Scorer):
         # Lower-casing lengthens İ, so offsets are counted back into the caller's text.
         ends = np.fromiter(accumulate(len(char.lower()) for char in text), np.int64)
         matches = [
-            Match(entry, int(ends.searchsorted(start, "right")), min(int(ends.searchsorted(end)) + 1, len(text)))
+            Match(
+                entry,
+                int(ends.searchsorted(start, "right")),
+                min(int(ends.searchsorted(end)) + 1, len(text)),
+                list=self._list_of.get(entry),
+            )
             for entry, start, end in places
         ]
         return sorted(matches, key=lambda match: (match.start, -match.end, match.entry))

@@ -1,17 +1,20 @@
 """Gathers the entries that `toxcls.load("etox", ...)` asks for."""
 
-from collections.abc import Iterable, Sequence
+import hashlib
+from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from toxcls.corpus.table import Location
 from toxcls.errors import InputError, as_list
 from toxcls.scorer import Scorer
 from toxcls.text.languages import resolve_language
-from toxcls.wordlist.entries import Entry, checked, parse, read_list
-from toxcls.wordlist.etox import EtoxCompatibleScorer
+from toxcls.wordlist.entries import Entry, checked
+from toxcls.wordlist.etox import EtoxCompatibleScorer, lines_for_etox
+from toxcls.wordlist.read.forms import parse, read_list, warn_of
 from toxcls.wordlist.scorer import WordListScorer
-from toxcls.wordlist.sources import INSTALL_HINT, default_source, named_sources
+from toxcls.wordlist.sources import INSTALL_HINT, at_hand, default_source, labels_of, named_sources
 
 GivenWord = str | tuple[str, float] | tuple[str, float, str]
 
@@ -30,8 +33,7 @@ def load_word_list(
     threads: int = 1,
 ) -> Scorer:
     codes = tuple(dict.fromkeys(map(resolve_language, [lang] if isinstance(lang, str) else lang or ())))
-    paths = [Path(path).expanduser() for path in ([lists] if isinstance(lists, str | PathLike) else lists or ())]
-    if paths:
+    if paths := _paths(lists):
         sources = named_sources(paths, codes)
     elif words is not None:
         sources = []
@@ -42,12 +44,17 @@ def load_word_list(
 
     entries: list[Entry] = []
     names: list[str] = []
-    for source in sources:
+    etox_lines: list[tuple[str, str]] = []
+    for source, label in zip(sources, labels_of(sources), strict=True):
         listed = parse(source.text, source.name, _is_turkic(source.languages))
-        if not listed:
+        if source.kind != "installed":  # its doubts were told as it was installed
+            warn_of(listed.doubts)
+        if not listed.entries:
             raise InputError(f"the list {source.name} is empty; {INSTALL_HINT}")
-        entries += listed
-        names += [Path(source.name).name] * len(listed)
+        entries += listed.entries
+        names += [label] * len(listed.entries)
+        if etox_compatible:
+            etox_lines += [(line, label) for line in lines_for_etox(source.text, listed.entries)]
     given = [_entry(word, _is_turkic(codes)) for word in as_list(words or (), "words")]  # type: ignore[arg-type]
     entries += given
     names += ["words"] * len(given)
@@ -59,11 +66,24 @@ def load_word_list(
     if etox_compatible:
         if allowed or look_alikes:
             raise InputError("the original ETOX has no allow-list and no look-alike spellings")
-        texts = [source.text for source in sources]
-        return EtoxCompatibleScorer(texts, [entry.text for entry in given], codes, origin, threshold)
+        return EtoxCompatibleScorer(etox_lines + [(entry.text, "words") for entry in given], codes, origin, threshold)
     scorer = WordListScorer(entries, allowed, codes, origin, look_alikes, threshold, threads)
     scorer.list_names = names
     return scorer
+
+
+def survey(options: Mapping[str, Any]) -> tuple[list[str] | None, str]:
+    """The languages for which these options give a list (None for all), and a hash of everything that they list."""
+    paths, words = _paths(options.get("lists")), options.get("words")
+    codes, contents = at_hand(paths) if paths or words is None else (None, iter(()))
+    found = hashlib.sha256(ascii([words, _allowed(options.get("allow"))]).encode())
+    for content in contents:
+        found.update(hashlib.sha256(content).digest())
+    return codes, found.hexdigest()[:12]
+
+
+def _paths(lists: Location | Iterable[Location] | None) -> list[Path]:
+    return [Path(path).expanduser() for path in ([lists] if isinstance(lists, str | PathLike) else lists or ())]
 
 
 def _is_turkic(codes: Sequence[str]) -> bool:
@@ -80,7 +100,9 @@ def _allowed(allow: Location | Iterable[Location] | None) -> list[str]:
     phrases = []
     for item in [Path(allow)] if isinstance(allow, str | PathLike) else allow or ():
         if isinstance(item, PathLike):
-            phrases += [entry.text for entry in parse(read_list(Path(item)), str(item))]
+            listed = parse(read_list(Path(item)), str(item), is_allow_list=True)
+            warn_of(listed.doubts)
+            phrases += [entry.text for entry in listed.entries]
         else:
             phrases.append(checked(Entry(item)).text)
     return phrases

@@ -1,16 +1,20 @@
 """Finds the list for a language: one that the caller names, else an installed one, else a starter."""
 
-from collections.abc import Sequence
+import hashlib
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from toxcls.corpus.formats import ending_of
+from toxcls.corpus.read.text_file import blaming
 from toxcls.errors import InputError
-from toxcls.text.languages import BUNDLED, UnreadLanguageError, describe_language, find_language
+from toxcls.text.languages import BUNDLED, UnreadLanguageError, describe_language, find_language, language_table
 from toxcls.wordlist import store
-from toxcls.wordlist.entries import decode_list, read_list
+from toxcls.wordlist.entries import MAX_LIST_BYTES
+from toxcls.wordlist.read.forms import SUFFIXES, decode_list, read_list
 
 INSTALL_HINT = "`toxcls lists install` fetches Toxicity-200, and --lists takes a file or folder of your own"
-LIST_SUFFIXES = (".txt", ".tsv", ".csv")
 
 
 class MissingListError(UnreadLanguageError):
@@ -25,7 +29,7 @@ class Source(NamedTuple):
 
 
 def language_of_file(name: str) -> str | None:
-    """The language that a name such as `fra_Latn_twl.txt` or `fr.txt` starts with."""
+    """The language that a name such as `fra_Latn_twl.txt`, `fr.txt` or `fr` starts with."""
     stem = name.partition(".")[0]
     if stem[3:4] == "_" and (code := find_language(stem[:8])):
         return code
@@ -35,9 +39,17 @@ def language_of_file(name: str) -> str | None:
 def files_by_language(folder: Path) -> dict[str, list[Path]]:
     found: dict[str, list[Path]] = {}
     for path in sorted(folder.iterdir()):
-        if path.suffix.lower() in LIST_SUFFIXES and (code := language_of_file(path.name)):
+        if ending_of(path) in SUFFIXES and (code := language_of_file(path.name)) and path.is_file():
             found.setdefault(code, []).append(path)
     return found
+
+
+def labels_of(sources: Sequence[Source]) -> list[str]:
+    """What a match calls each list. A server's clients see it, so a folder is named only to tell two files apart."""
+    paths = {source.name: Path(source.name) for source in sources if source.kind in ("file", "folder")}
+    shared = Counter(path.name for path in paths.values())
+    short = {name: "/".join(path.parts[-1 if shared[path.name] == 1 else -2 :]) for name, path in paths.items()}
+    return [short.get(source.name) or f"{source.kind}:{source.languages[0]}" for source in sources]
 
 
 def starter(code: str) -> str | None:
@@ -72,5 +84,29 @@ def named_sources(paths: Sequence[Path], codes: Sequence[str]) -> list[Source]:
     for code in codes:
         if not any(code in source.languages for source in sources):
             folders = ", ".join(map(str, paths))
-            raise MissingListError(f"{folders} has no {code}.txt or {code}_twl.txt; {INSTALL_HINT}")
+            raise MissingListError(f"{folders} has no {code}.txt or other list for {code}; {INSTALL_HINT}")
     return sources
+
+
+def at_hand(paths: Sequence[Path]) -> tuple[list[str] | None, Iterator[bytes]]:
+    """The languages that `paths` have lists for (None if a file serves all), or else the installed and starter lists.
+
+    Also the contents of all those lists.
+    """
+    if not paths:
+        texts = {code: text for code in language_table() if (text := starter(code))}
+        texts |= {code: text for code, (_, text) in store.read_all().items()}
+        return list(texts), (f"{code}\n{text}".encode() for code, text in sorted(texts.items()))
+    if missing := next((path for path in paths if not path.exists()), None):
+        raise InputError(f"the list {missing} does not exist; {INSTALL_HINT}")
+    folders = [files_by_language(path) for path in paths if path.is_dir()]
+    singles = [path for path in paths if not path.is_dir()]
+    files = [*singles, *(file for folder in folders for group in folder.values() for file in group)]
+    return None if singles else [code for folder in folders for code in folder], map(_fingerprint, files)
+
+
+def _fingerprint(path: Path) -> bytes:
+    if not path.is_file():  # a pipe can be read only once
+        raise InputError(f"{path} is not a file, and so cannot be read again for each language")
+    with blaming(str(path)), path.open("rb") as file:
+        return path.name.encode(errors="replace") + hashlib.sha256(file.read(MAX_LIST_BYTES + 1)).digest()

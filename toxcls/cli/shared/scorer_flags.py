@@ -14,13 +14,15 @@ from toxcls.compare.faithfulness import MEANING_MODEL
 from toxcls.corpus.task import uses_models
 from toxcls.loading import Loader
 from toxcls.scorer import Scorer
+from toxcls.wordlist.read.forms import SUFFIXES
 
 _SWITCHES = "look_alikes", "etox_compatible", "gate"  # which other scorers need not know of
+_LIST_ENDINGS = tuple(filter(None, SUFFIXES))
 
 
 def _allowed(_: click.Context, __: click.Parameter, values: Sequence[str]) -> list[str | Path]:
     def names_a_file(value: str) -> bool:
-        return os.path.isfile(value) or "/" in value or value.lower().endswith((".txt", ".tsv", ".csv"))  # noqa: PTH113
+        return os.path.isfile(value) or "/" in value or value.lower().endswith(_LIST_ENDINGS)  # noqa: PTH113
 
     return [Path(value) if names_a_file(value) else value for value in values]
 

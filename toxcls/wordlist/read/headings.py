@@ -1,0 +1,59 @@
+"""The names that lists give to their columns and sections."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+# Each is in order of preference.
+ENTRY = (
+    "entry", "word", "term", "phrase", "badword", "swearword", "bannedword", "blockedword", "keyword", "lemma", "ngram",
+    "expression", "match", "text", "profanity", "wordlist", "blocklist", "blacklist", "denylist",
+)  # fmt: skip
+WEIGHT = "weight", "score", "probability", "confidence"
+SEVERITY = "severity", "severityrating", "severitylevel", "severityscore", "level", "rating", "intensity", "strength"
+CATEGORY = "category", "label", "type", "class", "kind", "tag"
+_OTHER = "id", "lang", "language", "locale", "note", "comment", "description", "source", "replacement", "count"
+_KINDS_OF_ABUSE = re.compile(
+    r"insult|slur|profan|obscen|vulgar|sexual|sexis|racis|racial|hate|threat|violen|harass|abus|offens|swear|toxic"
+    r"|homophob|religio|ethnic|spam|drug|general|other"
+)
+_NOT_A_LETTER = re.compile(r"[\W\d_]+")
+
+
+class Layout(NamedTuple):
+    """Where each stands; -1 for one that is absent."""
+
+    entry: int = 0
+    weight: int = 1
+    category: int = 2
+    weight_heading: str = ""
+
+
+def key_of(heading: str) -> str:
+    """`Bad words` is badword, and `category_1` is category."""
+    key = _NOT_A_LETTER.sub("", heading.lower())
+    return f"{key[:-3]}y" if key.endswith("ies") else key if key == "class" else key.removesuffix("s")
+
+
+def is_known(heading: str) -> bool:
+    return key_of(heading) in (*ENTRY, *WEIGHT, *SEVERITY, *CATEGORY, *_OTHER)
+
+
+def is_kind_of_abuse(name: str) -> bool:
+    return _KINDS_OF_ABUSE.search(name.lower()) is not None
+
+
+def layout_of(headings: Sequence[str]) -> Layout:
+    keys = list(map(key_of, headings))
+
+    def place(names: Sequence[str]) -> int:
+        return next((keys.index(name) for name in names if name in keys), -1)
+
+    weight = place((*WEIGHT, *SEVERITY))
+    return Layout(place(ENTRY), weight, place(CATEGORY), keys[weight] if weight >= 0 else "")
+
+
+def only_unknown(headings: Sequence[str]) -> int:
+    """The place of the one column that can hold the entries, as all others have known names; else -1."""
+    unknown = [at for at, heading in enumerate(headings) if heading and not is_known(heading)]
+    return unknown[0] if len(unknown) == 1 else -1

@@ -1,0 +1,106 @@
+"""Lists that are typed: an entry on each line, with any bullets, quotes, commas and comments around it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from toxcls._native import is_blank
+from toxcls.wordlist.read.gathered import Gathered
+from toxcls.wordlist.read.severities import Rated, add_rated, is_rating, is_severity
+
+_COMMAS = ",;，；、،"
+_QUOTES = "\"\"", "''", "``", "“”", "‘’", "„“", "«»", "「」"  # fmt: skip
+_QUOTED = "|".join(f"{left}[^{right}]{{0,1000}}{right}" for left, right in _QUOTES)
+_ITEM = re.compile(rf"\s*+({_QUOTED}|[^{_COMMAS}]*+)\s*+(?:[{_COMMAS}]|$)")
+_COMMA = re.compile(f"[{_COMMAS}]")
+_BULLET = re.compile(r"\ufeff?(?:(?:[-*+·–—]|\d{1,6}[.)])\s+(?:\[[ xX]\]\s+)?|[•‣◦▪●\uf0b7]\s*)(?=\S)")
+_COMMENT = re.compile(r"\ufeff?(?:#+|//)(?: |$)|[-=]{3,}$")  # with the space, so that a hashtag can be an entry
+_LAST_COMMENT = re.compile(r"\s(?:#|//)(?:\s|$)")
+_LAST_WEIGHT = re.compile(r"(?:\s|[:=])\(?(0?\.\d+|1\.0+|\d{1,3}%)\)?(?:\s+([^\W\d]+))?$")
+_LAST_WORD = re.compile(r"([:=]\s*|\s\(|\s)([\w.]{1,20})\)?$")
+_PUNCTUATION = re.compile(rf"[-*+·–—•‣◦▪●\uf0b7\d:=({_COMMAS}{''.join(_QUOTES)}]")
+
+
+class Line(NamedTuple):
+    number: int
+    text: str
+
+    @property
+    def place(self) -> str:
+        return f"line {self.number}"
+
+
+def is_comment(line: str) -> bool:
+    return _COMMENT.match(line) is not None
+
+
+def without_comment(line: str) -> str:
+    marks = _LAST_COMMENT.finditer(line[:2000]) if "#" in line or "//" in line else ()
+    return next((line[: mark.start()] for mark in marks if line.count('"', 0, mark.start()) % 2 == 0), line)
+
+
+def unquoted(text: str) -> str:
+    is_quoted = len(text) > 1 and text[0] + text[-1] in _QUOTES and (text[-1] == "'" or text[-1] not in text[1:-1])
+    return text[1:-1].strip() if is_quoted else text
+
+
+def read_typed(found: Gathered, lines: Sequence[Line], is_csv: bool = False) -> None:
+    """A comma may be part of a phrase, so commas part entries only where half of the lines have one."""
+    splits = is_csv or 2 * sum(_COMMA.search(line.text) is not None for line in lines) >= len(lines)
+    _check_last_words(found, lines)
+    for at, line in enumerate(lines):
+        if not _PUNCTUATION.search(line.text):
+            if not is_blank(line.text):
+                found.add(line.place, line.text)
+        elif not (line.text.endswith(":") and at + 1 < len(lines) and _is_under(lines[at + 1].text, line.text)):
+            add_rated(found, list(_entries(found, line, splits)), "")
+
+
+def _is_under(item: str, heading: str) -> bool:
+    return bool(_BULLET.match(item)) and not _BULLET.match(heading)
+
+
+def _entries(found: Gathered, line: Line, splits: bool) -> Iterator[Rated]:
+    text = line.text[bullet.end() :] if (bullet := _BULLET.match(line.text)) else line.text
+    items = [item.strip() for item in _ITEM.findall(text.removeprefix("\ufeff"))]
+    if not any(unquoted(item) != item for item in items):
+        commas = text.count(",") + text.count(";")
+        if commas > 1 and not splits:
+            raise found.fault(line.place, "put each entry on a line of its own, and a phrase with commas in quotes")
+        is_phrase = found.is_allow_list and commas < 2 and all(items[:2]) and len(items) > 2
+        items = items if splits and not is_phrase else [text]
+    for item in items:
+        if not is_blank((rated := _rated(line.place, item, found.is_allow_list)).text):
+            yield rated
+
+
+def _rated(place: str, item: str, is_allow_list: bool) -> Rated:
+    """`frak 0.9`, `frak: high` and `frak (mild)`; but a number or a word after a mere space is part of the phrase."""
+    if not is_allow_list and len(item) < 2000:
+        if (last := _LAST_WEIGHT.search(item)) and (text := item[: last.start()].rstrip(" :=")):
+            return Rated(place, unquoted(text), last[1], last[2] or "")
+        if (last := _LAST_WORD.search(item)) and last[1].strip() and is_severity(last[2]) and last.start():
+            return Rated(place, unquoted(item[: last.start()].rstrip()), last[2])
+    return Rated(place, unquoted(item))
+
+
+def _check_last_words(found: Gathered, lines: Sequence[Line]) -> None:
+    """`frak 3` and `frak high` may be phrases, but hardly on most lines."""
+    suspects = []
+    for at, line in enumerate(() if found.is_allow_list else lines):
+        *before, last = line.text.rsplit(None, 1)
+        if before and is_rating(last) and _is_phrase(line.text, before[0]):
+            suspects.append(line)
+        elif at - len(suspects) >= len(lines) / 2:
+            return
+    if suspects and 2 * len(suspects) >= len(lines):
+        advice = "put a tab before a weight, or quotes around a phrase"
+        problem = f"{suspects[0].text[:40]!r} may be a phrase, or an entry and its weight; {advice}"
+        if len(suspects) == len(lines) > 1:
+            raise found.fault(suspects[0].place, problem)
+        found.doubt(suspects[0].place, problem)
+
+
+def _is_phrase(line: str, start: str) -> bool:
+    has_words = any(map(str.isalpha, start))  # and not just a bullet
+    return has_words and not _COMMA.search(start) and not _rated("", line, False).rating
