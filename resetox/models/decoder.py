@@ -38,7 +38,8 @@ class TranslationModel(Decoder, Protocol):
     opening_tokens: list[int]  # the start token, and any tag that is forced after it
     length_penalty: float
     early_stopping: bool | str
-    is_hybrid: bool
+    is_hybrid: bool  # then no update can move its cache
+    is_prompted: bool  # then it may reply with something other than a translation
 
     @property
     def network(self) -> Any: ...

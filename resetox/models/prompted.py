@@ -19,6 +19,7 @@ _LEAST_ROOM = 16  # tokens, for a text and again for its translation
 
 
 class Prompted:
+    is_prompted = True
     length_penalty: float = 1.0
     early_stopping: bool | str = False
 

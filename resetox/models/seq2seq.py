@@ -25,7 +25,7 @@ _LONGEST_UNSTATED = 2048  # T5's positions are relative, so it states no limit
 
 
 class Seq2Seq:
-    is_hybrid = False
+    is_hybrid = is_prompted = False
     _lender: "Seq2Seq | None" = None  # of the weights
 
     def __init__(

@@ -75,7 +75,7 @@ class Cure:
 
     def is_sound(self, hypothesis: Hypothesis) -> bool:
         """Whether it would be accepted. Nothing is forbidden for its sake, as it may come from another source text."""
-        return not hypothesis.hit_limit and self.is_sound_text(self._model.text_of(hypothesis.tokens))
+        return not self._is_unfinished(hypothesis) and self.is_sound_text(self._model.text_of(hypothesis.tokens))
 
     def is_sound_text(self, text: str) -> bool:
         is_bad = self._is_broken(text) or self.detour.respellings.find(text)
@@ -98,10 +98,15 @@ class Cure:
             self.detour.forbid_word(tokens, offset)
         if blamed or findings:
             return False
-        if hypothesis.hit_limit or self._is_broken(text):
+        if self._is_unfinished(hypothesis) or self._is_broken(text):
             self._forbid_departure(tokens)
             return False
         return True
+
+    def _is_unfinished(self, hypothesis: Hypothesis) -> bool:
+        """Moving a word to a line that is left out is no way round it."""
+        breaks_off = self._model.says_more(hypothesis.tokens) and not self._model.says_more(self._plain)
+        return hypothesis.hit_limit or breaks_off
 
     def _is_broken(self, text: str) -> bool:
         lost = set(lost_placeholders(text, self.source)) - set(lost_placeholders(self._text, self.source))

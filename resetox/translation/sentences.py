@@ -14,6 +14,7 @@ from resetox.translation.job import Job, search_jobs
 from resetox.translation.ladder import Ladder
 from resetox.translation.methods.mintox import MinTox
 from resetox.translation.methods.paper import Paper
+from resetox.translation.replies import MORE_LINES, doubts_about_replies
 from resetox.translation.result import Status, Translation
 from resetox.translation.search import Beam, Hypothesis
 from resetox.translation.settings import Settings
@@ -69,7 +70,16 @@ class SentenceTranslator:
         for job, findings in zip(unjudged, found, strict=True):
             respelt = Respellings.of(job.baseline, job.listed_spans, job.source).find(job.text or "")
             job.residue = invented(findings) + [Finding(None, start, end, 1.0) for start, end in respelt]
+        if self.model.is_prompted:
+            self._doubt_replies(jobs)
         return list(map(self._row, jobs))
+
+    def _doubt_replies(self, jobs: Sequence[Job]) -> None:
+        texts = [job.baseline if job.text is None else job.text for job in jobs]
+        for job, doubts in zip(
+            jobs, doubts_about_replies(self.judge, [job.source for job in jobs], texts), strict=True
+        ):
+            job.doubts += [MORE_LINES] * self.model.says_more((job.output or job.plain).tokens) + doubts
 
     def _apply_method(self, jobs: Sequence[Job]) -> None:
         model, scorer, settings = self.model, self.judge.scorer, self.settings
