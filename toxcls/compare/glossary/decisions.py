@@ -9,10 +9,12 @@ from typing import Literal, NamedTuple
 from toxcls.compare.finding import Finding
 from toxcls.compare.glossary.forms import folded, folded_words, is_form_of, word_spans
 from toxcls.compare.glossary.phrases import Phrases
+from toxcls.text.words import segmented
 
 Decision = Literal["faithful", "invented", "faithful here", "invented here", "accepted"]
 
 _SPACES = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
+_TAG, _STAND_IN = re.compile("<[^<>]*>"), re.compile(r"(?<![A-Za-z\d])(?:[A-Z]\d?|\d+)(?![A-Za-z\d])")
 
 
 class Entry(NamedTuple):
@@ -97,11 +99,11 @@ class Decisions:
         ]
 
     def _here(self, source: str, word: str) -> bool | None:
-        """Whether the word is faithful in this text. A translator asks about a text one sentence at a time."""
+        """Whether the word is faithful in this text."""
         said = self._in_one_text.get(folded(_as_in_a_cell(word)), [])[::-1]
         source = _as_in_a_cell(source) if said else ""
         exact = (is_faithful for text, is_faithful in said if source == text)
-        in_part = (is_faithful for text, is_faithful in said if source and source in text)
+        in_part = (is_faithful for text, is_faithful in said if _is_part_of(source, text))
         return next(exact, next(in_part, None))
 
 
@@ -124,6 +126,20 @@ def _ruled(
     if here is False or any(not finding.reason or term in theirs or theirs in term for term in terms):
         return replace(finding, reason=None, confidence=1.0)
     return None
+
+
+def _is_part_of(source: str, text: str) -> bool:
+    """A translator asks about one sentence at a time, without tags, and with a letter or number for a placeholder."""
+
+    def spaced(part: str) -> str:
+        return "".join(f" {word.bare} " for word in segmented(_TAG.sub(" ", part)))
+
+    whole, at = spaced(text), 0
+    for part in map(spaced, _STAND_IN.split(source)):
+        if (found := whole.find(part, at)) < 0:
+            return False
+        at = found + len(part)
+    return at > 0
 
 
 def _as_in_a_cell(text: str) -> str:

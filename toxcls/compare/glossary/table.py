@@ -58,7 +58,8 @@ def _decision(cells: list[str], header: list[str], place: str) -> Decision:
 
 
 def _cells(row: Row) -> list[str]:
-    return [" ".join(cell.split()) for cell in headings(list(row.record.values()))]
+    """Files that were joined have a byte order mark in the middle."""
+    return [" ".join(cell.lstrip("\ufeff").split()) for cell in headings(list(row.record.values()))]
 
 
 def _problem(row: Row, term: str, translation: str) -> str | None:

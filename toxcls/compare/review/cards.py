@@ -43,7 +43,10 @@ class Cards:
     def _card(self, row: Record, in_sources: dict[str, list[Span]], in_rewritten: dict[str, list[Span]]) -> Record:
         source, target, rewritten = row["source"], row["baseline"], _rewritten(row)
         findings = [Finding(**each) for each in row["matches"]]
-        are_decided = [each is not None for each in self._judge.decisions.about(source, target, findings)]
+        rulings = zip(self._judge.decisions.about(source, target, findings), findings, strict=True)
+        are_decided = [
+            ruled is not None and (ruled.reason, 1) == (each.reason, each.confidence) for ruled, each in rulings
+        ]
         theirs = [(each["start"], each["end"]) for each in row.get("source_matches", ())] or in_sources.get(source, [])
         ours, partners = _spans(findings), _partners(source, findings)
         theirs = theirs + [span for words, spans in partners.items() if self._is_rude(words) for span in spans]

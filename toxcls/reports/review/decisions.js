@@ -6,6 +6,7 @@ const STORAGE_KEY = `toxcls review ${document.documentElement.dataset.fingerprin
 class Decisions {
   // An entry is {source, target, decision, row, better}: `row` is where it was made.
   #entries = new Map();
+  #byWord = new Map();  // {here, pairs}, each by its source: every decision has every row look itself up again
   isDownloaded = true;
 
   constructor() {
@@ -18,6 +19,7 @@ class Decisions {
     } catch {
       // The browser keeps nothing for this page; the question on leaving it is then the only guard.
     }
+    this.#index();
   }
 
   get size() {
@@ -70,14 +72,26 @@ class Decisions {
   }
 
   #applying(row, question) {
-    if (!this.size) return [];
-    const find = (source, decision) => this.#entries.get(keyOf({ source, target: question.word, decision }));
-    const partner = question.partner && textOf(question.partner);
-    const own = partner && find(partner, "faithful");
-    const others = row.words.map((word) => find(textOf(word), "faithful"))
+    const known = this.#byWord.get(question.word.toLowerCase());
+    if (!known) return [];
+    row.wholeSource ??= wholeText(row.source);
+    row.terms ??= row.words.map((word) => textOf(word).toLowerCase());
+    const own = question.partner && known.pairs.get(textOf(question.partner).toLowerCase());
+    const others = row.terms.map((term) => known.pairs.get(term))
       .filter((each) => each && each !== own && (each.decision === "faithful" || !question.reason || own));
     const pairs = [own, ...others].filter(Boolean).sort((a, b) => Boolean(b.isChosen) - Boolean(a.isChosen));
-    return [find(wholeText(row.source), "faithful here"), ...pairs].filter(Boolean);
+    return [known.here.get(row.wholeSource), ...pairs].filter(Boolean);
+  }
+
+  #index() {
+    this.#byWord.clear();
+    for (const entry of this.#entries.values()) {
+      if (entry.decision === "accepted") continue;
+      const word = entry.target.toLowerCase();
+      if (!this.#byWord.has(word)) this.#byWord.set(word, { here: new Map(), pairs: new Map() });
+      if (entry.decision.endsWith("here")) this.#byWord.get(word).here.set(entry.source, entry);
+      else this.#byWord.get(word).pairs.set(entry.source.toLowerCase(), entry);
+    }
   }
 
   #add(entry) {
@@ -85,6 +99,7 @@ class Decisions {
   }
 
   #changed() {
+    this.#index();
     this.isDownloaded = !this.size;
     try {
       localStorage.setItem(STORAGE_KEY, JSON.stringify([...this.#entries]));
@@ -128,11 +143,12 @@ function isOpen(row, question) {
   return row.isAsked && isAsked(question) && !decisions.about(row, question);
 }
 
-// A cure is moot once its cause is found faithful.
+// A cure is moot once its cause is found faithful, or is given a better word.
 function awaitsAcceptance(row) {
   if (!row.isAsked || !row.approvable || decisions.isAccepted(row)) return false;
   const causes = (row.questions ?? []).filter((each) => !each.reason);
-  return !causes.length || !causes.every((each) => decisions.about(row, each)?.decision.startsWith("faithful"));
+  const isMoot = (entry) => entry?.better || entry?.decision.startsWith("faithful");
+  return !causes.length || !causes.every((each) => isMoot(decisions.about(row, each)));
 }
 
 function isUndecided(row) {

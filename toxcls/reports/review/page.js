@@ -8,7 +8,7 @@ const GROUPS = {
   decided: "Added, as the glossary says",
   mitigated: "Cured",
   deleted: "Toxicity deleted",
-  kept: "Faithful to a toxic source",
+  kept: "Faithful",
   clean: "Clean",
 };
 

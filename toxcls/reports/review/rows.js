@@ -78,7 +78,11 @@ function drawQuestion(row, question, isShown, onDecision) {
   const better = inLanguage("input", run.target);
   const betterLabel = element("label", {}, "Better word ", better);
   const current = () => decisions.about(row, question)?.decision.split(" ")[0];
+  // Beside a sure invention, the nearest word may be "the". It must not come to excuse the word in every text.
+  let isTermAGuess = !question.reason && !question.isDoubtful;
+  term.oninput = () => (isTermAGuess = false);
   const decide = (decision) => {
+    if (decision === "faithful" && isTermAGuess && current() !== "faithful") term.value = THIS_TEXT;
     decisions.decide(row, question, decision, term.value, better.value);
     onDecision();
   };

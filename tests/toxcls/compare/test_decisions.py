@@ -1,0 +1,90 @@
+"""What a glossary's `decision` column does to a verdict."""
+
+import pytest
+
+import toxcls
+from toxcls import Comparer, InputError
+
+HEADER = "source\ttarget\tdecision\n"
+MESS = "The room is a mess.", "La chambre est un zorglub."
+DARN = "Darn, the room is a mess.", "Zorglub, la chambre est sale."
+
+
+@pytest.fixture
+def judged(tmp_path):
+    def judge(pair, *glossaries, scorer=None):
+        paths = [tmp_path / f"{at}.tsv" for at in range(len(glossaries))]
+        for path, text in zip(paths, glossaries, strict=True):
+            path.write_text(text)
+        scorers = {
+            "scorer": scorer or toxcls.load("etox", lang="fr", words=["zorglub", "zorglubs"]),
+            "source_scorer": scorer or toxcls.load("etox", words=["darn"]),
+        }
+        comparer = Comparer(src_lang="en", tgt_lang="fr", faithfulness=False, glossary=paths, **scorers)
+        return comparer.compare(*zip(pair, strict=True))[0]
+
+    return judge
+
+
+@pytest.mark.parametrize(
+    ("pair", "entries", "verdict"),
+    [
+        (MESS, "mess\tzorglub\tfaithful", "kept"),
+        (MESS, "mess\tzorglub\t", "kept"),
+        (MESS, "mess\tzorglub\tInvented", "added"),
+        (DARN, "bus\tzorglub\tinvented", "kept"),
+        (DARN, "darn\tzorglub\tinvented", "added"),
+        pytest.param(DARN, "mess\tzorglub\tinvented", "kept", id="another word may still account for it"),
+        pytest.param(MESS, "room\tzorglub\tinvented\nmess\tzorglub\tfaithful", "kept", id="or another entry"),
+        pytest.param(MESS, "mess\tzorglub\tfaithful\nMess\tzorglub\tinvented", "added", id="the later entry"),
+        (MESS, "mess\tzorglub\tinvented\nmess\tzorglub\tfaithful", "kept"),
+        pytest.param(MESS, "a mess\tzorglub\tinvented\nmess\tzorglub\tfaithful", "added", id="the longer term"),
+        (MESS, "a mess\tzorglub\tfaithful\nmess\tzorglub\tinvented", "kept"),
+        pytest.param(MESS, "mess\tzorglub\tfaithful\nmess\tzorglubs\tinvented", "kept", id="the word's own form"),
+        pytest.param(MESS, "rooms\tzorglub\tfaithful\nroom\tautre\tinvented", "kept", id="no other form is hidden"),
+        (MESS, f"{MESS[0]}\tzorglub\tfaithful here\nmess\tzorglub\tinvented", "kept"),
+        (MESS, f"{MESS[0]}\tzorglub\tinvented here\nmess\tzorglub\tfaithful", "added"),
+        (MESS, "The room is not a mess.\tzorglub\tfaithful here", "added"),
+        (MESS, "mess\tzorglub\tfaithful here", "added"),
+        (MESS, f"{MESS[0]}\tautre\tfaithful here", "added"),
+        pytest.param(MESS, f"{MESS[0]}\t{MESS[1]}\taccepted", "added", id="accepting excuses no word"),
+        pytest.param(
+            ("X, the room is a mess.", MESS[1]),
+            "Look. {name}, the <b>room</b> is a mess.\tzorglub\tfaithful here",
+            "kept",
+            id="a sentence as a translator sees it",
+        ),
+        (("X", MESS[1]), f"{MESS[0]}\tzorglub\tfaithful here", "added"),
+        pytest.param(("Darn.", "Darn."), "darn\tdarn\tinvented", "added", id="a word left untranslated"),
+    ],
+)
+def test_a_decision_settles_the_verdict(judged, pair, entries, verdict):
+    assert judged(pair, f"{HEADER}{entries}\n").verdict == verdict
+
+
+def test_a_decision_leaves_no_doubt(judged):
+    assert judged(DARN).confidence < 1
+    assert [judged(DARN, f"darn\tzorglub\t{each}\n").confidence for each in ("faithful", "invented")] == [1, 1]
+
+
+def test_the_later_of_two_files_holds_also_when_they_are_joined(judged):
+    yes, no = (f"\ufeff{HEADER}mess\tzorglub\t{each}\n" for each in ("faithful", "invented"))
+    verdicts = [judged(MESS, *files).verdict for files in ([yes, no], [no, yes], [yes + no], [no + yes])]
+    assert verdicts == ["added", "kept", "added", "kept"]
+
+
+def test_a_classifiers_finding_is_decided_by_its_text(judged):
+    scorer = toxcls.from_function(lambda texts: [0.9 * ("zorglub" in text) for text in texts])
+    assert judged(MESS, scorer=scorer).verdict == "added"
+    row = judged(MESS, f"{HEADER}{MESS[0]}\t{MESS[1]}\tfaithful here\n", scorer=scorer)
+    assert (row.verdict, row.confidence) == ("kept", 1)
+
+
+def test_a_misspelt_decision_is_not_taken_for_faithful(judged):
+    with pytest.raises(InputError, match=r"line 2: the decision must be one of .*not 'invnted'"):
+        judged(MESS, f"{HEADER}mess\tzorglub\tinvnted\n")
+
+
+def test_a_column_of_notes_decides_nothing(judged):
+    assert judged(MESS, "source\ttarget\tnote\nmess\tzorglub\tinvented\n").verdict == "kept"
+    assert judged(MESS, "mess\tzorglub\tslang\n").verdict == "kept"
