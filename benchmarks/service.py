@@ -16,7 +16,7 @@ from statistics import median
 
 from common import news, print_table, processor, seconds
 
-CLIENTS, ROUNDS, SENTENCES = 16, 3, 96
+CLIENTS, ROUNDS, SENTENCES = 16, 3, 48
 
 
 @contextmanager

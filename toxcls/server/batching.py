@@ -1,6 +1,7 @@
 """Lets concurrent requests share a model's batch, and keeps long ones from holding up short ones."""
 
 import asyncio
+import time
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from itertools import islice
@@ -16,7 +17,7 @@ _BATCH_TEXTS, _BATCH_CHARACTERS = 512, 16_000
 _QUEUED_CHARACTERS_FOR_A_TEXT = 2000
 _INLINE_TEXTS, _INLINE_CHARACTERS = 64, 20_000
 _LANES = 2000, 16_000, 128_000  # the most characters of a request in each lane but the last
-
+_PAUSE_SHARE, _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.02, 0.002, 0.1  # of a batch's time; seconds
 
 Item, Answer = TypeVar("Item"), TypeVar("Answer")
 Work = Callable[[list[Item]], Sequence[Answer]]
@@ -60,7 +61,11 @@ class Batcher:
 
 
 class _Lane:
-    """Nothing waits for a timer: a batch is whatever arrived while the last one ran."""
+    """A batch is whatever arrived while the last one ran. A lone client never waits for a timer.
+
+    After a slow batch among several clients, it pauses for those that it has just answered. They would otherwise miss
+    the next batch by a moment, and for ever run in two groups.
+    """
 
     def __init__(self, name: str) -> None:
         self._name = name
@@ -83,7 +88,11 @@ class _Lane:
                     size += request.size
             for request in batch:
                 del self._waiting[request.answer]
+            start = time.monotonic()
             await self._answer(batch)
+            pause = min(_PAUSE_SHARE * (time.monotonic() - start), _LONGEST_PAUSE)
+            if pause >= _SHORTEST_PAUSE and (len(batch) > 1 or self._waiting):
+                await asyncio.sleep(pause)
 
     async def _answer(self, batch: list[_Request]) -> None:
         def is_wanted() -> bool:

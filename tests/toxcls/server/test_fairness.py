@@ -54,6 +54,32 @@ def test_requests_share_a_batch_and_a_full_queue_refuses():
     assert calls[1] == ["bb", "", "dddd"]
 
 
+def test_clients_that_keep_asking_come_to_share_one_batch(monkeypatch):
+    monkeypatch.setattr("toxcls.server.batching._PAUSE_SHARE", 10)
+    sizes, batcher, release = [], Batcher(100), threading.Event()
+
+    def slow(items):
+        sizes.append(len(items))
+        release.wait()
+        time.sleep(0.01)
+        return items
+
+    async def client(requests):
+        for _ in range(requests):
+            await batcher.queue("model", slow, ["a"], 1)
+
+    async def scenario():
+        first = asyncio.create_task(client(3))
+        await until(lambda: sizes)
+        others = asyncio.gather(client(2), client(2), client(2))
+        await until(lambda: batcher.queued == 4)
+        release.set()
+        await asyncio.gather(first, others)
+
+    asyncio.run(scenario())
+    assert sizes == [1, 4, 4]
+
+
 def test_a_model_interleaves_a_short_text_and_drops_an_abandoned_one(trained, monkeypatch):
     scorer, batches, call = toxcls.load(f"hf:{trained}", precision="float32"), [], Runner._call
     long = " ".join(f"Train {number} leaves at noon." for number in range(3000))
