@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 from toxcls.corpus.documents.document import Change
 
 XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
-CODE = {"script", "style", "pre", "code", "kbd", "samp", "var", "tt", "math", "textarea", "xmp"}
+CODE = {"script", "style", "pre", "code", "kbd", "samp", "var", "tt", "math", "textarea", "xmp", "plaintext"}
 WORDY = {"alt", "title", "placeholder", "label", "aria-label", "aria-description"}
 SWAP = {letter: letter ^ 32 for letter in (*range(65, 91), *range(97, 123))}
 
@@ -58,7 +58,10 @@ def subtitles(content, change):
         cues = [
             ((cue.start, cue.end), cue.text) for cue in pysubs2.SSAFile.from_string(content, "srt", keep_html_tags=True)
         ]
-    parts = re.split(r"(<[^<>]*>|&\w+;)" if is_webvtt else r"(<[^<>]*>|\{\\.*?\})", " ".join(text.replace("\\N", " ") for _, text in cues))
+    parts = re.split(
+        r"(<[^<>]*>|&\w+;)" if is_webvtt else r"(<[^<>]*>|\{\\.*?\})",
+        " ".join(text.replace("\\N", " ") for _, text in cues),
+    )
     words = [*(change or str)("".join(parts[::2])).split(), *parts[1::2]]
     others = [block for block in content.split("\n\n") if is_webvtt and "-->" not in block and block.strip()]
     return [*((times, bool(text)) for times, text in cues), *re.findall("-->.*", content), *others, *words]

@@ -14,14 +14,14 @@ from toxcls.cli.shared.output_flags import (
     warn_of_bad_rows,
 )
 from toxcls.cli.shared.program import exit_status, hint
-from toxcls.cli.shared.scorer_flags import keywords, lang_column_option, lang_option, scorer_options
+from toxcls.cli.shared.scorer_flags import any_lang_options, keywords, lang_column_option, scorer_options
 from toxcls.corpus.pipeline import Run
 from toxcls.files import scoring
 
 
 @click.command()
 @input_options
-@lang_option
+@any_lang_options
 @lang_column_option
 @scorer_options
 @click.option("--etox-compatible", is_flag=True, help="Match as the original ETOX does, to repeat its counts.")

@@ -16,12 +16,12 @@ from toxcls.corpus.write.document import WrittenDocument, asks_for_document
 from toxcls.corpus.write.layouts import RowsWithResults
 from toxcls.corpus.write.printed import Printed, field_on_each_line
 from toxcls.errors import InputError, as_texts
+from toxcls.files.languages import RowsByLanguage, language_fields
 from toxcls.loading import load
 from toxcls.scorer import Result, Scorer, match_rows
 from toxcls.text.display import highlighted, printable
-from toxcls.text.languages import resolve_language
+from toxcls.text.languages import is_auto
 from toxcls.text.masking import masked
-from toxcls.version import __version__
 
 _TABLE_ROW = "{:>6}  {:>5}  {:<7}  {}\n"
 
@@ -41,7 +41,7 @@ def score(
     source = Input(as_names(files), columns, reading, as_texts(texts), Purpose.of("score", options))
     form = score_format(run, censor)
     printers = {"table": _table(run.on_terminal), "text": field_on_each_line("censored", run.on_terminal)}
-    fields = ["score", "toxic", "labels", "matches"] + (["censored"] if censor else [])
+    fields = ["score", "toxic", "labels", "matches", *language_fields(options)] + (["censored"] if censor else [])
     results: RowsWithResults | WrittenDocument
     if run.gives_rows and asks_for_document(source, run.output, run.format, form, rewrites=censor):
         results = WrittenDocument(run.output, source, partial(_change, censor=censor))
@@ -77,45 +77,21 @@ class Scoring:
     def __init__(
         self, scorer: str | Sequence[str] = "etox", by_language: bool = False, censor: bool = False, **options: Any
     ) -> None:
-        if by_language and (set([scorer] if isinstance(scorer, str) else scorer) - {"etox"} or options.get("lang")):
-            raise InputError("--lang-column picks a word list for each row; leave out --lang and --scorer")
-        self._options, self._censor = options, censor
-        self._lists: dict[str, Scorer | InputError] = {}
-        self.scorer = None if by_language else load(scorer, **options)
+        self._censor, self.scorer, self.released_signature = censor, None, None
+        if by_language or is_auto(options.get("lang")):
+            self._by_language = RowsByLanguage(scorer, by_language, options)
+            self.released_signature = self._by_language.released_signature
+        else:
+            self.scorer = load(scorer, **options)
 
     @property
     def signature(self) -> str:
-        settings = {name: value for name, value in self._options.items() if value and name != "progress"}
-        return self.scorer.signature if self.scorer else f"etox|lang:by row|{settings}|version:{__version__}"
+        return (self.scorer or self._by_language).signature
 
     def __call__(self, rows: Sequence[Texts]) -> list[Record]:
         if self.scorer:
             return self._records(self.scorer, [row[0] for row in rows])
-        places: dict[str, list[int]] = {}
-        for at, row in enumerate(rows):
-            places.setdefault(row[1], []).append(at)
-        records: dict[int, Record] = {}
-        for name, group in places.items():
-            scorer, texts = self._list_for(name), [rows[at][0] for at in group]
-            if isinstance(scorer, InputError):
-                blank = self._record("", Result(0.0, False, {"toxicity": 0.0}, []), 1)
-                found = [{"error": str(scorer)} if text.strip() else blank for text in texts]
-            else:
-                found = self._records(scorer, texts)
-            records.update(zip(group, found, strict=True))
-        return [records[at] for at in range(len(rows))]
-
-    def _list_for(self, name: str) -> Scorer | InputError:
-        try:
-            code = resolve_language(name)
-        except InputError as error:
-            return error
-        if code not in self._lists:
-            try:
-                self._lists[code] = load("etox", **self._options | {"lang": code})
-            except InputError as error:
-                self._lists[code] = error
-        return self._lists[code]
+        return self._by_language.records(rows, self._records)
 
     def _records(self, scorer: Scorer, texts: list[str]) -> list[Record]:
         return [self._record(*pair, scorer.threshold) for pair in zip(texts, scorer.analyze(texts), strict=True)]

@@ -94,7 +94,8 @@ def _pieces(row: re.Match[str], is_webvtt: bool, decoded: Callable[[str], str]) 
     done = row.start()
     for tag in _MARKUP.finditer(row.string, *row.span()):
         name = (tag[2] or "").lower()
-        if name and not is_webvtt and name not in _SRT_TAGS and not tag[1] and f"</{tag[2]}>" not in row[0][-500:]:
+        is_closed = tag[1] or f"</{tag[2]}>" in row.string[tag.end() : tag.end() + 500]
+        if name and not is_webvtt and name not in _SRT_TAGS and not is_closed:
             continue  # SRT has no escapes, so this is text in angle brackets
         yield from text_pieces(row.string, done, tag.start(), decoded)
         if name == "br" or tag[0].startswith("\\"):

@@ -20,7 +20,7 @@ _INLINE = _CODE | {
     *"picture q rp rt ruby s small source span strike strong sub sup time tspan u wbr".split(),  # noqa: SIM905
 }
 _VOID = {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr"}
-_UNTRANSLATED = _CODE | {"pre", "textarea", "xmp"}
+_UNTRANSLATED = _CODE | {"plaintext", "pre", "textarea", "xmp"}
 _UNSEEN = {"script", "style"}
 _FALLBACKS = {"noscript", "iframe", "noembed", "noframes"}  # the tokenizer gives their markup as text
 _CELLS = {"td", "th", "p"}
@@ -137,6 +137,8 @@ class Flow(Document):
             elif inside in _FALLBACKS and not is_fallback:
                 self._elements.append(("", self._is_translated))
                 self._scan_html(markup[start:end], offset + start, is_fallback=True)
+            elif inside not in _UNSEEN and "<![CDATA[" in markup[start:end]:  # SVG's, in which nothing is escaped
+                self._add(Piece(Role.KEPT, offset + start, offset + end, token.data or "", "code"))
             elif inside not in _UNSEEN:
                 for piece in text_pieces(markup, start, end, html.unescape if self._open["pre"] else _decoded):
                     self._add(piece._replace(start=offset + piece.start, end=offset + piece.end))

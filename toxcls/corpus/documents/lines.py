@@ -8,7 +8,7 @@ from itertools import accumulate, pairwise
 from toxcls.text.words import segmented
 
 TOKEN = re.compile(r"(</?g\d+>|<x\d+/>)")
-_UNBROKEN = re.compile(r"<[^<>]*>|\{[^{}]*\}|(?<=[«(\[¿¡]) +| +(?=[?!:;»%)\]€])")
+_UNBROKEN = re.compile(r"<[^<>]*>|\{[^{}]*\}|(?<=[«(\[¿¡]) +|(?<! ) ++(?=[?!:;»%)\]€])")
 _WRAP = re.compile(r"(?<=[\w,;]) ?\r?\n[ \t]*+(?=\w)")
 _HAS_SYNTAX_OVER_LINES = re.compile(r"\{[^{},\n]*+[,\n]|<[^<>\n]*+\n[^<>]*+>")  # an ICU message, or a long tag
 _PAUSES = ",;:.!?…،؛؟।，、。！？"
@@ -24,7 +24,8 @@ def divided(text: str, weights: Sequence[int], *, keeps_pairs: bool = False) -> 
     gaps = list(_gaps(text, keeps_pairs))
     widths = list(accumulate((char != "\0" for char in TOKEN.sub(_blanked, text)), initial=0))
     places = [widths[start] for start, _, _ in gaps]
-    due = [widths[-1] * each / max(sum(weights), 1) for each in list(accumulate(weights))[:-1]][: len(gaps)]
+    *ends, total = accumulate(weights)
+    due = [widths[-1] * end / max(total, 1) for end in ends[: len(gaps)]]
     shares, first, done = [], 0, 0
     for left, place in zip(range(len(due) - 1, -1, -1), due, strict=True):
         near = min(max(bisect_left(places, place), first), len(gaps) - left - 1)

@@ -13,7 +13,7 @@ from toxcls.errors import InputError
 
 _TAG = re.compile(r"""<(?:[^"'>]++|"[^"]*+"|'[^']*+')*+>""")
 _DECLARATION = re.compile(rb"""<\?xml\s[^<>]*?encoding\s*=\s*["']([\w.:-]+)""")
-_INDENTATION = re.compile(r"[ \t]*+\n[ \t\n]*+(?<=[ \t])")
+_INDENTATION = re.compile(r"(?<![ \t\n])[ \t]*+\n[ \t\n]*+(?<=[ \t])")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _HALVES = {"bpt": Role.OPEN, "bx": Role.OPEN, "sc": Role.OPEN, "ept": Role.CLOSE, "ex": Role.CLOSE, "ec": Role.CLOSE}
 _NATIVE_CODE = "ph", "it", "ut"

@@ -55,7 +55,8 @@ class DocumentTable(Table):
 
 
 def table_of(file: DocumentFile, purpose: Purpose, column: Column) -> DocumentTable:
-    units = file.document.units
+    if not (units := file.document.units):
+        warnings.warn(f"{file.origin} has no text", stacklevel=1)
     if purpose.command == "score":
         side = (column.given or "").lower() if file.document.is_bilingual else ""
         name = side if side in ("source", "target") else "text"
@@ -63,7 +64,7 @@ def table_of(file: DocumentFile, purpose: Purpose, column: Column) -> DocumentTa
     _check_languages(file, purpose.direction)
     if purpose.command == "translate":
         entries = [Entry(unit.key, {"text": unit.model.marked}, unit) for unit in units if unit.wants_translation]
-        if not entries:
+        if units and not entries:
             warnings.warn(f"{file.origin} has no text that lacks a translation", stacklevel=1)
         return _table(file, ["text"], entries)
     if not file.document.is_bilingual:
@@ -80,7 +81,7 @@ def table_of_pair(source: DocumentFile, target: DocumentFile, purpose: Purpose) 
         matched = target.document.matched(source.document)
     except InputError as error:
         raise InputError(f"{target.origin}: {error}") from None
-    if source.document.units and target.document.units and not any(theirs and ours for theirs, ours in matched):
+    if (source.document.units or target.document.units) and not any(theirs and ours for theirs, ours in matched):
         raise InputError(f"{source.origin} and {target.origin} have no {target.document.noun} in common")
     pairs = [(theirs and theirs.model, ours if ours and ours.text else None) for theirs, ours in matched]
     return _pairs(target, purpose, pairs)

@@ -16,6 +16,7 @@ from toxcls.corpus import parse_html
         ('<title>A <b></title><meta name="description" content="B"><meta name=robots content=none>', ["A <b>", "B"]),
         ("<a href=/>Home</a> | <a href=/b>About</a>", ["Home", "|", "About"]),
         ("One<br>\nTwo and<br>three", ["One<x1/>\nTwo and<x2/> three"]),
+        ("<svg><text><![CDATA[a > b]]></text><text>c</text></svg>", ["c"]),
         ("<noscript><p>Turn it on</p></noscript>", ["Turn it on"]),
         ("a <b>b <i>c</b> d</i> e", ["a <g1>b <x2/>c</g1> d<x3/> e"]),
         ("Type &lt;g1&gt; <b>here</b>", ["Type <g1> <g2>here</g2>"]),
