@@ -1,7 +1,7 @@
 """Makes a scorer from its name."""
 
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -10,8 +10,17 @@ from toxcls import combining
 from toxcls.calibration.scorer import PERSPECTIVE, PERSPECTIVE_THRESHOLD, calibrated
 from toxcls.corpus.task import uses_models
 from toxcls.errors import InputError, check_threshold
+from toxcls.multilingual.scorer import ByLanguage
 from toxcls.scorer import Scorer
-from toxcls.text.languages import check_languages
+from toxcls.text.languages import (
+    UnreadLanguageError,
+    check_languages,
+    describe_language,
+    is_auto,
+    language_table,
+    resolve_language,
+    resolve_languages,
+)
 
 ENTRY_POINTS = "toxcls.scorers"
 
@@ -34,11 +43,13 @@ def load(name: str | Sequence[str] = "etox", **options: Any) -> Scorer:
     Of several names the highest score wins; with `cascade=(low, high)`, each is asked only about the texts that
     the one before it scored within that band. With `gate=True`, the compiled classifier says which texts the costly
     ones must read, and keeps `gate_recall` of their flags. `calibration` is "perspective", or a file that
-    `toxcls calibrate` made.
+    `toxcls calibrate` made. With `lang="auto"` each text is judged in its own language, or else in `fallback_lang`.
 
     >>> load("etox", words=["frak"]).score(["Frak!", "Fraktur"]).tolist()
     [1.0, 0.0]
     """
+    if options.get("fallback_lang") and not is_auto(options.get("lang")):
+        raise InputError("--fallback-lang is for --lang auto and --lang-column")
     return Loader(name, **options).load()
 
 
@@ -46,12 +57,17 @@ class Loader:
     """Makes the same scorer again and again. It reads word lists afresh each time, and loads a model only once."""
 
     def __init__(self, name: str | Sequence[str] = "etox", **options: Any) -> None:
+        options = {key: list(value) if isinstance(value, Iterator) else value for key, value in options.items()}
+        self._fallback, self._is_auto = options.pop("fallback_lang", None), is_auto(options.get("lang"))
+        if self._is_auto:
+            del options["lang"]
         self._cascade, self._recall = options.pop("cascade", None), options.pop("gate_recall", None)
         self._is_gated = options.pop("gate", False) or self._recall is not None
         self._calibration, self._options = options.pop("calibration", None), options
         if self._calibration == PERSPECTIVE:
             options.setdefault("threshold", PERSPECTIVE_THRESHOLD)
         self._models: dict[str, Scorer] = {}
+        self._reads: dict[str, Sequence[str]] = {}
         self.names = names = [name] if isinstance(name, str) else list(name)
         if self._is_gated:
             if self._calibration:
@@ -71,9 +87,54 @@ class Loader:
 
     def load(self, lang: str | None = None) -> Scorer:
         """`lang` takes the place of the options' own."""
-        scorers = [self._member(name, plan, lang) for name, plan in zip(self.names, self._plans, strict=True)]
-        if self._is_gated:
+        if is_auto(lang) or (self._is_auto and lang is None):
+            return self.by_language(detects=True)
+        return self._combined(self._readers_of(resolve_language(lang)) if lang and self._is_auto else self.names, lang)
+
+    def by_language(self, *, detects: bool) -> ByLanguage:
+        """A scorer that judges each text with those members that read its language."""
+        own = resolve_languages(self._options.get("lang"))
+        lists, contents = self._survey()
+        reads = {name: lists if name == "etox" else self._model(name).languages or None for name in self.names}
+        self._reads = {name: list(language_table()) if codes is None else codes for name, codes in reads.items()}
+        judges = [self._reads[name] for name in self.names[self._is_gated :]]
+        languages = [code for codes in judges for code in codes]
+        if not languages:
+            raise InputError("--lists has no list that is named by its language, such as fra_Latn.txt or fr.txt")
+        fallback = resolve_language(self._fallback) if self._fallback else None
+        first = fallback or next(code for code in (*own, "eng_Latn", *languages) if code in languages)
+        samples = [first, *(codes[0] for codes in self._reads.values() if codes and first not in codes)]
+        samples = [code for code in dict.fromkeys(samples) if code == first or code in languages]
+        languages = list(dict.fromkeys([first, *languages]))
+        return ByLanguage(self._reading, languages, fallback, detects=detects, samples=samples, contents=contents)
+
+    def _survey(self) -> tuple[Sequence[str] | None, str]:
+        from toxcls.wordlist.loading import survey
+
+        if "etox" not in self.names:
+            return None, "none"
+        codes, contents = survey(self._options)
+        # A file serves any language, unless the options say which it was written for.
+        return resolve_languages(self._options.get("lang")) or None if codes is None else codes, contents
+
+    def _model(self, name: str) -> Scorer:
+        return self._member(name, self._plans[self.names.index(name)], None)
+
+    def _readers_of(self, code: str) -> list[str]:
+        names = [name for name in self.names if code in self._reads.get(name, [code])]
+        if not set(names) - set(self.names[: self._is_gated]):
+            raise UnreadLanguageError(f"there is no word list or classifier for {describe_language(code)}")
+        return names
+
+    def _reading(self, code: str) -> Scorer:
+        return self._combined(self._readers_of(code), code)
+
+    def _combined(self, names: Sequence[str], lang: str | None) -> Scorer:
+        scorers = [self._member(name, self._plans[self.names.index(name)], lang) for name in names]
+        if self._is_gated and names[0] == self.names[0] and uses_models(names[1:]):
             return _gated(scorers[0], scorers[1:], self._recall, bool(lang or self._options.get("lang")))
+        if self._is_gated and names[0] == self.names[0]:  # what it stands before cannot read this language
+            del scorers[0]
         if not self._cascade:
             scorer = combining.highest(*scorers)
         else:

@@ -9,7 +9,7 @@ import click
 
 from toxcls.cli.shared.input_flags import input_names, labelled_options
 from toxcls.cli.shared.output_flags import output_option
-from toxcls.cli.shared.scorer_flags import lang_option, load_scorer, scorer_options
+from toxcls.cli.shared.scorer_flags import any_lang_options, load_scorer, scorer_options
 from toxcls.corpus.pipeline import side_inputs
 from toxcls.corpus.read.holisticbias import holistic_bias_sentences
 from toxcls.corpus.read.inputs import expanded
@@ -26,7 +26,7 @@ from toxcls.text.display import printable
 @click.option("--group", help="A column by which to split the false alarms.")
 @click.option("--holistic-bias", metavar="FOLDER", help="In place of FILES: clean sentences about identity, by axis.")
 @click.option("--limit", default=20_000, type=click.IntRange(0), help="HolisticBias sentences to draw; 0 for all.")
-@lang_option
+@any_lang_options
 @scorer_options
 @click.option("--format", "-f", "form", type=click.Choice(["table", "json"]), help="[default: table; json for .json]")
 @output_option

@@ -15,7 +15,7 @@ from toxcls.cli.shared.output_flags import (
     warn_of_bad_rows,
 )
 from toxcls.cli.shared.program import hint
-from toxcls.cli.shared.scorer_flags import keywords, lang_column_option, lang_option, scorer_options
+from toxcls.cli.shared.scorer_flags import any_lang_options, keywords, lang_column_option, scorer_options
 from toxcls.corpus.pipeline import Run
 from toxcls.files import filtering
 
@@ -25,7 +25,7 @@ _FILE = click.Path(path_type=Path)
 @click.command("filter")
 @pair_options
 @column_option
-@lang_option
+@any_lang_options
 @lang_column_option
 @click.option("--src-lang", help="With --tgt-lang: FILES are pairs, as two aligned files or two columns.")
 @click.option("--tgt-lang", help="The target language of pairs.")

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from toxcls.cli.shared.scorer_flags import lang_option, loader_for, scorer_options
+from toxcls.cli.shared.scorer_flags import any_lang_options, loader_for, scorer_options
 from toxcls.cli.shared.server_flags import Server, server_options
 from toxcls.errors import missing_extra
 from toxcls.streams.guard import ON_TOXIC
@@ -16,7 +16,7 @@ _ONLY_WORDS = (
 
 
 @click.command()
-@lang_option
+@any_lang_options
 @scorer_options
 @server_options(8000, "?key= or a Bearer token")
 @click.option("--upstream", metavar="BASE_URL", help="An OpenAI-style chat server, whose replies are to be guarded.")

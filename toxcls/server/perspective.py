@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
+from toxcls.combining import highest
 from toxcls.scorer import Result, Scorer
 from toxcls.server.batching import Batcher
 from toxcls.server.endpoint import one_or_more
@@ -82,6 +83,8 @@ class Perspective:
         reply = {"languages": list(codes), "detectedLanguages": [short_code(detected)]} | _echo(request.client_token)
         if not attributes:
             return reply
+        if stated and scorer.abilities.picks_language:  # the client knows better than a guess
+            scorer = highest(*[await self._scorers.chosen(code, None) for code in set(codes.values())])
         parts = split_sentences(text, next(iter(codes))) if request.span_annotations else [text]
         whole, *each = await self._batcher.analyze(scorer, [text, *parts] if len(parts) > 1 else [text])
 

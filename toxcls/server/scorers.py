@@ -8,13 +8,13 @@ from toxcls.combining import at_threshold, members_of
 from toxcls.errors import InputError
 from toxcls.scorer import Scorer
 from toxcls.server.errors import ApiError
-from toxcls.text.languages import check_languages, describe_language, resolve_language
+from toxcls.text.languages import AUTO, check_languages, describe_language, is_auto, resolve_language
 from toxcls.wordlist.sources import MissingListError
 
 
 class Scorers:
     def __init__(self, load: Callable[[str | None], Scorer]) -> None:
-        """`load` takes a language, or None for those that the operator named."""
+        """`load` takes a language, "auto", or None for those that the operator named."""
         self._load = load
         self._last: tuple[Scorer, Scorer] | None = None
         self.reload()
@@ -29,7 +29,7 @@ class Scorers:
 
     async def chosen(self, lang: str | None, threshold: float | None) -> Scorer:
         try:
-            scorer = self.usual if lang is None else await self._for(resolve_language(lang))
+            scorer = self.usual if lang is None else await self._named(lang)
             return scorer if threshold is None else self._at(scorer, threshold)
         except InputError as error:
             raise ApiError(400, str(error)) from None
@@ -39,6 +39,15 @@ class Scorers:
         if self._last is None or self._last[0] is not scorer or self._last[1].threshold != threshold:
             self._last = scorer, at_threshold(scorer, threshold)
         return self._last[1]
+
+    async def _named(self, lang: str) -> Scorer:
+        if not is_auto(lang):
+            return await self._for(resolve_language(lang))
+        if self.usual.abilities.picks_language:
+            return self.usual
+        if AUTO not in (loaded := self._by_language):
+            loaded[AUTO] = await asyncio.to_thread(self._load, AUTO)
+        return loaded[AUTO]
 
     async def _for(self, code: str) -> Scorer:
         loaded = self._by_language

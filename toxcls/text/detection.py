@@ -1,6 +1,7 @@
-"""Tells which language a text is in, where that is beyond doubt. Needs the `serve` extra."""
+"""Tells which language a text is in, where that is beyond doubt."""
 
 from collections.abc import Sequence
+from functools import cache
 
 from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
@@ -34,7 +35,18 @@ class Detector:
         found = self._codes[best]
         return next((code for code in expected if code[:3] not in self._known and code[4:] == found[4:]), found)
 
+    def chances(self, text: str) -> tuple[dict[str, float], float]:
+        """That the text is in each language that it knows, and that it is in no language."""
+        ranked = dict(self._identifier.rank(text[:_CHARACTERS_READ]))
+        return {code: ranked[name] for name, code in self._codes.items()}, ranked[_NO_LANGUAGE]
+
     def chance_of(self, text: str, code: str) -> float:
         """That the text is in this language, and in none of the others that it knows."""
         ranked = self._identifier.rank(text[:_CHARACTERS_READ])
         return float(sum(chance for name, chance in ranked if self._codes.get(name, "")[:3] == code[:3]))
+
+
+@cache
+def shared_detector() -> Detector:
+    """One takes most of a second to load."""
+    return Detector()

@@ -71,6 +71,16 @@ def resolve_language(name: str) -> str:
     raise InputError(f"unknown language {name!r}; {hint}")
 
 
+def is_auto(names: str | Iterable[str] | None) -> bool:
+    """Whether the language is to be told from each text."""
+    keys = {
+        _key(name) if isinstance(name, str) else name for name in ([names] if isinstance(names, str) else names or ())
+    }
+    if AUTO in keys and len(keys) > 1:
+        raise InputError("--lang auto stands alone; --fallback-lang names the language of text that is unclear")
+    return AUTO in keys
+
+
 def describe_language(code: str) -> str:
     return f"{code} ({language_table()[code].name})"
 

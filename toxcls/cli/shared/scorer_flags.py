@@ -37,6 +37,12 @@ def languages_option(*names: str, text: str) -> Callable[[Any], Any]:
 
 
 lang_option = languages_option("--lang", "-l", text="The language: fra_Latn, fr, French.")
+any_lang_options = flag_group(
+    languages_option("--lang", "-l", text="The language: fra_Latn, fr, French; or auto, to tell it from each text."),
+    click.option(
+        "--fallback-lang", help="The language to read a text in if its own is unclear, unknown or has no list."
+    ),
+)
 device_option = click.option("--device", help="cpu, cuda, cuda:1 or mps.  [default: the best at hand]")
 list_options = flag_group(
     click.option(
@@ -93,7 +99,9 @@ scorer_options = flag_group(
 )
 
 
-lang_column_option = click.option("--lang-column", help="A column that names each row's language, and so its list.")
+lang_column_option = click.option(
+    "--lang-column", help="A column that names each row's language, and so its list or classifier."
+)
 direction_options = flag_group(
     click.option("--src-lang", required=True, help="The source language: eng_Latn, en, English."),
     click.option("--tgt-lang", required=True, help="The target language."),

@@ -1,0 +1,135 @@
+"""A scorer that hands each text to the scorer of its language."""
+
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache
+from typing import Any, NoReturn
+
+import numpy as np
+from numpy.typing import NDArray
+
+from toxcls.combining import at_threshold, highest, members_of
+from toxcls.errors import InputError, as_texts
+from toxcls.multilingual.guessing import guess, is_traditional
+from toxcls.scorer import Abilities, Result, Scorer
+from toxcls.text.languages import UnreadLanguageError, describe_language, find_language, resolve_language
+
+Codes = tuple[str, ...]
+_LONGEST_NAME = 100
+
+
+class ByLanguage(Scorer):
+    """`load` gives the scorer for one of `languages`, and is called when that language is first met.
+
+    Without `detects`, a text's language must be stated. `samples` are languages whose scorers show every setting, and
+    `contents` is a hash of all the lists.
+    """
+
+    def __init__(
+        self,
+        load: Callable[[str], Scorer],
+        languages: Sequence[str],
+        fallback: str | None,
+        *,
+        detects: bool,
+        samples: Sequence[str],
+        contents: str,
+    ) -> None:
+        self._load, self._fallback, self._detects, self._contents = load, fallback, detects, contents
+        self.languages, self._readable = tuple(languages), frozenset(languages)
+        self._scorers = {code: load(code) for code in samples}
+        self._samples = list(self._scorers.values())
+        self._told: set[str] = set()
+        self.threshold = self._samples[0].threshold
+
+    @cached_property
+    def abilities(self) -> Abilities:
+        parts = [each.abilities for each in self._samples]
+        return Abilities(
+            names_words=all(each.names_words for each in parts),
+            scores_toxicity=any(each.scores_toxicity for each in parts),
+            picks_language=True,
+        )
+
+    @cached_property
+    def _method(self) -> str:
+        from importlib.metadata import version
+
+        return f"auto|py3langid:{version('py3langid')}" if self._detects else "by row"
+
+    @property
+    def signature(self) -> str:
+        settings = ", ".join(at_threshold(each, self.threshold).signature for each in self._samples)
+        return f"lang:{self._method}|fallback:{self._fallback or 'none'}|all-lists:{self._contents}|as in {settings}"
+
+    def score(self, texts: Iterable[str]) -> NDArray[np.float32]:
+        rows = as_texts(texts)
+        scores = np.empty(len(rows), np.float32)
+        for scorer, places in self._shared_out(rows):
+            scores[places] = scorer.score([rows[at] for at in places])
+        return scores
+
+    def analyze(self, texts: Iterable[str]) -> list[Result]:
+        rows = as_texts(texts)
+        results: dict[int, Result] = {}
+        for scorer, places in self._shared_out(rows):
+            results.update(zip(places, scorer.analyze([rows[at] for at in places]), strict=True))
+        return [results[at] for at in range(len(rows))]
+
+    def bind(self, tokenizer: Any, **_: Any) -> NoReturn:
+        raise InputError("to steer a model, name the language that it writes in place of auto")
+
+    def languages_of(self, text: str, stated: str = "") -> Codes:
+        """Those that the text is to be read in. It raises where nothing can read it, as that would not be clean."""
+        if not text.strip():
+            return (self.languages[0],)
+        codes = _stated(stated[:_LONGEST_NAME])
+        if codes == ("zho_Hans",) and stated.lower().endswith("hani") and is_traditional(text):
+            codes = ("zho_Hant",) if "zho_Hant" in self._readable else codes
+        if not codes and self._detects:
+            codes, is_unclear = guess(text, self._readable, self.languages[0])
+            if is_unclear and not self._fallback:
+                self._tell("some text is too short or unclear to tell its language", "; see --fallback-lang")
+        if readable := tuple(code for code in codes if code in self._readable):
+            return readable
+        if not self._fallback:
+            raise UnreadLanguageError(f"{_why_unread(codes, stated)}; --fallback-lang names a language to read it in")
+        if codes:
+            self._tell(f"some text is in {describe_language(codes[0])}, which has no list or classifier here")
+        return (self._fallback,)
+
+    def scorer_for(self, codes: Codes) -> Scorer:
+        for code in codes:
+            if code not in self._scorers:
+                self._scorers[code] = self._load(code)
+        members = (member for code in codes for member in members_of(self._scorers[code]))
+        scorer = highest(*dict.fromkeys(members)) if len(codes) > 1 else self._scorers[codes[0]]
+        return scorer if scorer.threshold == self.threshold else at_threshold(scorer, self.threshold)
+
+    def _shared_out(self, texts: list[str]) -> Iterator[tuple[Scorer, list[int]]]:
+        places: dict[Codes, list[int]] = {}
+        for at, text in enumerate(texts):
+            places.setdefault(self.languages_of(text), []).append(at)
+        return ((self.scorer_for(codes), group) for codes, group in places.items())
+
+    def _tell(self, problem: str, advice: str = "") -> None:
+        if problem not in self._told:
+            self._told.add(problem)
+            warnings.warn(f"{problem}, and is read as {describe_language(self.languages[0])}{advice}", stacklevel=2)
+
+
+@lru_cache(maxsize=4096)
+def _stated(name: str) -> Codes:
+    """Common Crawl gives several, as in `eng,fra`."""
+    return tuple(dict.fromkeys(filter(None, map(find_language, name.split(",")))))
+
+
+def _why_unread(codes: Codes, stated: str) -> str:
+    if codes:
+        return f"there is no word list or classifier for {describe_language(codes[0])}"
+    if stated.strip().lower() in ("", "und", "unk", "un", "unknown", "null", "none", "nan", "zxx", "mul", "auto"):
+        return f"unknown language {stated.strip()!r}" if stated.strip() else "the row names no language"
+    try:
+        return resolve_language(stated[:_LONGEST_NAME])
+    except InputError as error:
+        return str(error).rstrip("?")
