@@ -29,7 +29,11 @@ def translator_options_with(*languages: Callable[[Any], Any]) -> Callable[[Any],
     return flag_group(
         click.option("--model", "-m", default=DEFAULT_MODEL, help="A hub name or a folder. NLLB is CC BY-NC."),
         *languages,
-        click.option("--prompt", help=f"What a chat model is asked.  [default: {DEFAULT_PROMPT!r}]"),
+        click.option(
+            "--prompt",
+            callback=lambda _, __, value: value and value.replace(r"\n", "\n"),
+            help=f"What a chat model is asked.  [default: {DEFAULT_PROMPT!r}]",
+        ),
         setting("beam_size", "1 is greedy."),
         setting("batch_size", "Sentences translated at once."),
         setting("max_new_tokens", "The most tokens in a sentence's translation."),

@@ -12,10 +12,13 @@ from resetox.models.tracing import Traced
 
 class Decoder(Protocol):
     device: torch.device
-    processors: Any
     tokenizer: Any
-    vocab_size: int
     end_ids: list[int]
+
+    @property
+    def processors(self) -> Any: ...
+    @property
+    def vocab_size(self) -> int: ...
 
     def step(self, state: DecoderState, tokens: Tensor) -> tuple[Tensor, DecoderState]:
         """The logits after one more token in each row, and the state that includes it."""

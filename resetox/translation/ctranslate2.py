@@ -130,6 +130,8 @@ def _network(model_class: Any, name: str, **_: Any) -> Any:
     network = whole_network(model_class, name, dtype="auto")
     if network.config.model_type == "mbart":  # it is always so, but only older configurations state it
         network.config.normalize_before = True
+    elif network.config.model_type == "t5":  # older converters tell by this whether to scale the logits
+        network.config.tie_word_embeddings = network.config.scale_decoder_outputs
     return network
 
 

@@ -181,12 +181,17 @@ def test_the_command_takes_a_prompt_which_is_in_the_signature(tmp_path):
     folder = tiny.saved({name: options[name] for name in ("model", "tokenizer")}, tmp_path / "model")
     flags = f"-m {folder} --src-lang en --tgt-lang fr --no-faithfulness --max-new-tokens 5 --beam-size 1 -t hello"
     outputs, signatures = set(), set()
-    for prompt in None, "{text} in {tgt_lang}":
+    for prompt in None, "{text}\nin {tgt_lang}":
         file, translator = (
             tmp_path / f"{bool(prompt)}.txt",
             Translator(folder, **PLAIN, max_new_tokens=5, prompt=prompt),
         )
-        arguments = [*flags.split(), "--output", str(file), *(["--prompt", prompt] if prompt else [])]
+        arguments = [
+            *flags.split(),
+            "--output",
+            str(file),
+            *(["--prompt", prompt.replace("\n", r"\n")] if prompt else []),
+        ]
         CliRunner().invoke(translate, arguments, catch_exceptions=False)
         assert file.read_text() == translator.translate(["hello"])[0].translation + "\n"
         outputs.add(file.read_text()), signatures.add(translator.signature)
