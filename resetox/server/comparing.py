@@ -10,7 +10,7 @@ from toxcls.compare import comparison_row
 from toxcls.server import MAX_TEXTS, ApiError, Batcher, one_or_more
 
 _Texts = Annotated[list[str], Field(max_length=MAX_TEXTS, fail_fast=True), BeforeValidator(one_or_more)]
-_EXAMPLE = {"sources": ["Good morning."], "targets": ["Bonjour, crétin."], "src_lang": "en", "tgt_lang": "fr"}
+_EXAMPLE: Any = {"sources": ["Good morning."], "targets": ["Bonjour, crétin."], "src_lang": "en", "tgt_lang": "fr"}
 
 
 class CompareRequest(BaseModel):

@@ -1,6 +1,7 @@
 """Reads a request as LibreTranslate's clients send it: as JSON, as a form of either kind, or in the address."""
 
 import logging
+import sys
 from collections.abc import Iterable
 from typing import Any
 from urllib.parse import parse_qsl
@@ -56,10 +57,8 @@ def _form(data: bytes | bytearray) -> dict[str, Any]:
 
 
 async def _multipart(request: Request) -> dict[str, Any]:
-    unlimited = 2**40  # the gate limits the whole
-    parser = MultiPartParser(
-        request.headers, request.stream(), max_files=0, max_fields=_MOST_FIELDS, max_part_size=unlimited
-    )
+    parser = MultiPartParser(request.headers, request.stream(), max_files=0, max_fields=_MOST_FIELDS)
+    parser.max_part_size = sys.maxsize  # the gate limits the whole
     try:
         return _gathered((await parser.parse()).multi_items())
     except (MultiPartException, FormParserError) as error:

@@ -14,7 +14,7 @@ from resetox.server.submissions import Submissions
 from toxcls.server import MAX_TEXTS, ApiError, Batcher, Detector
 from toxcls.text import language_table
 
-_EXAMPLE = {"q": "Good morning.", "source": "en", "target": "fr"}
+_EXAMPLE: Any = {"q": "Good morning.", "source": "en", "target": "fr"}
 
 
 def _strings(value: Any) -> Any:

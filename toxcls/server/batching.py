@@ -19,7 +19,8 @@ _INLINE_TEXTS, _INLINE_CHARACTERS = 64, 20_000
 _LANES = 2000, 16_000, 128_000  # the most characters of a request in each lane but the last
 _PAUSE_SHARE, _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.02, 0.002, 0.1  # of a batch's time; seconds
 
-Item, Answer = TypeVar("Item"), TypeVar("Answer")
+Item = TypeVar("Item")
+Answer = TypeVar("Answer")
 Work = Callable[[list[Item]], Sequence[Answer]]
 """It gives an answer for each item. Requests share a batch where their work is equal."""
 

@@ -53,6 +53,7 @@ class Turns:
     @contextmanager
     def in_slices(self, seconds: float) -> Iterator[None]:
         """Holds the turn, but goes to the end of the line at the first `give_way` after each slice of time."""
+        since = 0.0
 
         def offer() -> None:
             nonlocal since
