@@ -21,7 +21,7 @@ class I18n(Document):
     def _read(self) -> Iterator[Unit]:
         self._tree = self._parsed()
         is_ascii = self.content.isascii() and "\\u" in self.content  # its writer escapes other letters
-        values = self._tree.values() if isinstance(self._tree, dict) else [None]
+        values = list(self._tree.values()) if isinstance(self._tree, dict) else [{}]
         has_messages = all(isinstance(each, dict) and "message" in each for each in values)
         has_notes = has_messages and any("placeholders" in each or "description" in each for each in values)
 

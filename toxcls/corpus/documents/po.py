@@ -30,7 +30,7 @@ _VALUES = re.compile(r"%(?:\d+\$|\(\w+\))?[\d.]*l*[a-z]|\{\w*\}")
 
 
 class _Lines(str):
-    def splitlines(self, keepends: bool = False) -> list[str]:  # type: ignore[override]
+    def splitlines(self, keepends: bool = False) -> list[str]:
         """polib would also end a line at a form feed or U+2028."""
         return LINE_END.split(self)
 

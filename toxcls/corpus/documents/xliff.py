@@ -47,8 +47,8 @@ class Xliff(Xml):
         if theirs and ours and state in _UNTOUCHED and ours.plain == theirs.plain:
             ours = None  # a tool's copy of the source
         if theirs or ours:
-            languages = map(holder.attributes.get, reversed(self._languages))
-            unit = Unit(key, ours, theirs or self._blank(source), *languages, is_locked=is_locked, escaped=escaped)
+            source_language, language = map(holder.attributes.get, self._languages)
+            unit = Unit(key, ours, theirs or self._blank(source), language, source_language, None, is_locked, escaped)
             self._places[unit] = _Place(holder, segment, source, target)
             yield unit
 

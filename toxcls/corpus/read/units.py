@@ -83,7 +83,7 @@ def table_of_pair(source: DocumentFile, target: DocumentFile, purpose: Purpose) 
         raise InputError(f"{target.origin}: {error}") from None
     if (source.document.units or target.document.units) and not any(theirs and ours for theirs, ours in matched):
         raise InputError(f"{source.origin} and {target.origin} have no {target.document.noun} in common")
-    pairs = [(theirs and theirs.model, ours if ours and ours.text else None) for theirs, ours in matched]
+    pairs = [(theirs.model if theirs else None, ours if ours and ours.text else None) for theirs, ours in matched]
     return _pairs(target, purpose, pairs)
 
 
