@@ -41,10 +41,10 @@ def test_weights_and_categories(tmp_path, name, content):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("frak\n".encode("utf-16"), "UTF-8"),
+        (b"fr\xc3\xa4k\n\xff\n", "UTF-8"),
         ("frak\t7\n", "line 1: the weight"),
         ("smeg\nfrak\tbad\n", "line 2: 'bad' is not a weight"),
-        ("frak, smeg, gorram\n", "a line of its own"),
+        ("frell\nzark\nfrak, smeg, gorram\n", "a line of its own"),
         ("x" * 2000, "at most 1000"),
         ("\n# only this\n", "is empty"),
     ],
