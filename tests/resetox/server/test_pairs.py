@@ -62,8 +62,9 @@ def test_one_copy_of_the_weights_gives_what_a_translator_for_each_pair_does(kind
     assert len(networks) == 1 < len(answers)
 
 
-def test_comparers_share_the_encoder_and_a_classifier(trained):
-    comparers = Comparers(scorer=f"hf:{trained}", meaning_model=str(trained))
+def test_comparers_share_the_encoder_and_a_classifier(tmp_path):
+    tiny_language_models.saved(tiny_language_models.classifier(), tmp_path)
+    comparers = Comparers(scorer=f"hf:{tmp_path}", meaning_model=str(tmp_path))
     one, other = comparers.between(EN, FR), comparers.between(FR, EN)
     assert one.scorer is other.scorer
     assert load_encoder(judge_of(one).faithfulness) is load_encoder(judge_of(other).faithfulness)

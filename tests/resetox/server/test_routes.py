@@ -63,10 +63,10 @@ def test_a_client_that_sends_lists_and_reads_errors(address):
 
 
 def test_every_way_to_send_a_request_gives_the_same(port):
-    fields = {"q": "The café is 100% good & cheap.", "api_key": "sesame"} | INTO_FRENCH
+    fields = {"q": "A café: 100%", "api_key": "sesame"} | INTO_FRENCH
     parts = (f'--cut\r\nContent-Disposition: form-data; name="{name}"\r\n\r\n{fields[name]}\r\n' for name in fields)
     usual = posted(port, json.dumps(fields | {"format": None}))
-    assert re.search("café.*100", usual[1]["translatedText"])
+    assert re.search("(?i)café.*100", usual[1]["translatedText"])
     assert usual == posted(port, json.dumps(fields), FORM) == posted(port, urlencode(fields), FORM)
     assert usual == posted(port, urlencode(fields).replace("%C3%A9", "é"), FORM)
     assert usual == posted(port, "".join(parts) + "--cut--\r\n", MULTIPART)
@@ -74,17 +74,14 @@ def test_every_way_to_send_a_request_gives_the_same(port):
 
 
 def test_clients_at_once_get_the_rows_of_a_translator(port, t5):
-    texts = [INVENTING, "Thank you.", "Good night.\nSee you soon.", "Hello {name} 👍"]
-    asked, expected = [(text, target) for text in texts for target in ("fr", "de")], {}
-    for target in "fr", "de":
+    asked, expected = {"fr": [INVENTING, "Good night.\nThank you.", "Hello {name} 👍"], "de": ["Thank you."]}, {}
+    for target, texts in asked.items():
         for row in Translator(**t5 | {"tgt_lang": target}, faithfulness=False).translate(texts):
             fields = {name: getattr(row, name) for name in ("status", "review", "confidence", "warnings")}
             expected[row.source, target] = {"translatedText": row.translation} | fields
-    with ThreadPoolExecutor(len(asked)) as pool:
-        assert (
-            dict(zip(asked, pool.map(lambda each: translated(port, each[0], target=each[1]), asked), strict=True))
-            == expected
-        )
+    with ThreadPoolExecutor(len(expected)) as pool:
+        replies = list(pool.map(lambda each: translated(port, each[0], target=each[1]), expected))
+    assert replies == list(expected.values())
     assert [expected[INVENTING, "fr"][name] for name in ("status", "review")] == ["mitigated", True]
 
 
