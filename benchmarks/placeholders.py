@@ -76,7 +76,7 @@ def false_alarms(code):
 if __name__ == "__main__":
     if "false-alarms" not in sys.argv or "survival" in sys.argv:
         header = ["Into", "All survive", "chrF without", "chrF with", "Review without", "Review with", "Time"]
-        print_table(header, map(survival, ["fra_Latn"] if "dev" in sys.argv else ["fra_Latn", "deu_Latn"]))
+        print_table(header, [survival("fra_Latn")])
     if "false-alarms" in sys.argv:
         codes = sorted(each.stem for each in (DATA / "ntrex").glob("*.txt") if each.stem != "eng_Latn")
         print_table(["Language", "Whole, but called cut off", "A third, called cut off"], map(false_alarms, codes))
