@@ -1,7 +1,8 @@
 """A scorer that hands each text to the scorer of its language."""
 
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any, NoReturn
 
@@ -16,6 +17,12 @@ from toxcls.text.languages import UnreadLanguageError, describe_language, find_l
 
 Codes = tuple[str, ...]
 _LONGEST_NAME = 100
+
+
+@dataclass(frozen=True, slots=True)
+class ResultInLanguage(Result):
+    read_as: str
+    """The language that the text was read in, or several joined by +."""
 
 
 class ByLanguage(Scorer):
@@ -65,15 +72,16 @@ class ByLanguage(Scorer):
     def score(self, texts: Iterable[str]) -> NDArray[np.float32]:
         rows = as_texts(texts)
         scores = np.empty(len(rows), np.float32)
-        for scorer, places in self._shared_out(rows):
-            scores[places] = scorer.score([rows[at] for at in places])
+        for codes, places in self._by_language(rows).items():
+            scores[places] = self.scorer_for(codes).score([rows[at] for at in places])
         return scores
 
     def analyze(self, texts: Iterable[str]) -> list[Result]:
         rows = as_texts(texts)
         results: dict[int, Result] = {}
-        for scorer, places in self._shared_out(rows):
-            results.update(zip(places, scorer.analyze([rows[at] for at in places]), strict=True))
+        for codes, places in self._by_language(rows).items():
+            for at, each in zip(places, self.scorer_for(codes).analyze([rows[at] for at in places]), strict=True):
+                results[at] = ResultInLanguage(each.score, each.toxic, each.labels, each.matches, "+".join(codes))
         return [results[at] for at in range(len(rows))]
 
     def bind(self, tokenizer: Any, **_: Any) -> NoReturn:
@@ -106,11 +114,11 @@ class ByLanguage(Scorer):
         scorer = highest(*dict.fromkeys(members)) if len(codes) > 1 else self._scorers[codes[0]]
         return scorer if scorer.threshold == self.threshold else at_threshold(scorer, self.threshold)
 
-    def _shared_out(self, texts: list[str]) -> Iterator[tuple[Scorer, list[int]]]:
+    def _by_language(self, texts: list[str]) -> dict[Codes, list[int]]:
         places: dict[Codes, list[int]] = {}
         for at, text in enumerate(texts):
             places.setdefault(self.languages_of(text), []).append(at)
-        return ((self.scorer_for(codes), group) for codes, group in places.items())
+        return places
 
     def _tell(self, problem: str, advice: str = "") -> None:
         if problem not in self._told:

@@ -4,6 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from toxcls.multilingual.scorer import ResultInLanguage
 from toxcls.scorer import match_rows, toxic_spans
 from toxcls.server.batching import MAX_TEXTS, Batcher
 from toxcls.server.scorers import Scorers
@@ -31,6 +32,9 @@ class Scoring:
             {"score": each.score, "toxic": each.toxic, "labels": each.labels, "matches": match_rows(each.matches)}
             for each in results
         ]
+        for row, result in zip(rows, results, strict=True):
+            if isinstance(result, ResultInLanguage):
+                row["read_as"] = result.read_as
         if request.censor:
             for row, text, result in zip(rows, request.texts, results, strict=True):
                 row["censored"] = masked(text, toxic_spans(result, scorer.threshold))

@@ -59,6 +59,7 @@ def texts_of(content, name="a.txt", **options):
             ]
         ],
         ("a.csv", "frak,smeg head\n"),
+        ("a.csv", "word,note\nfrak,a\tb\nsmeg head,\n"),
         ("a.csv", "Bad words\nfrak\nsmeg head\n"),
         ("a.csv", ',text,notes\n0,frak,\n1,smeg head,"rude, really"\n'),
         ("a.csv", "mot;severity\nfrak;2\nsmeg head;5\n"),
@@ -75,6 +76,8 @@ def texts_of(content, name="a.txt", **options):
         ("a.json", '{"frak": {"severity": 2}, "smeg head": {"category": "x"}}'),
         ("a.json", '{"en": ["frak"], "fr": {"insults": ["smeg head"]}}'),
         ("a.json", '[["frak", 0.9], ["smeg head", 0.6, "x"]]'),
+        ("a.json", '{"words": ["frak"], "phrases": ["smeg head"]}'),
+        ("a.json", '{"profanity": ["frak"], "insults": ["smeg head"]}'),
         ("a.jsonl", '{"word": "frak"}\n{"word": "smeg head"}\n'),
         ("a.yaml", "---\n- frak # rude\n---\n- 'smeg head'\n"),
         ("a.yml", "mild: [frak]\nsevere:\n- smeg head\n"),
@@ -91,6 +94,11 @@ def test_each_form_gives_the_words_and_they_reach_the_threshold(name, content):
 def test_symbols_that_belong_to_an_entry(entry):
     for form in "{}\nsmeg\ngorram", "- {}\n- smeg\n- gorram", "{}\t1\nsmeg\ngorram", "smeg, gorram, frell, {}":
         assert entry in texts_of(form.format(entry))
+
+
+def test_words_between_commas_are_not_taken_for_columns():
+    assert texts_of("frak, high, smeg") == ["frak", "high", "smeg"]
+    assert texts_of("frak, motherfrakker") == ["frak", "motherfrakker"]
 
 
 def test_yaml_keeps_words_that_look_like_values():
@@ -116,6 +124,8 @@ def test_severities(content, weights):
     [
         ("a.txt", "frak 3\nsmeg 1", "line 1: 'frak 3' may be a phrase"),
         ("a.txt", "frak,insult\nsmeg,slur", "name the columns"),
+        ("a.txt", "frak insult\nsmeg slur", "may be a phrase"),
+        ("a.json", '{"frak": "f***", "word": "w***"}', "which of frak, word"),
         ("a.txt", "1,frak\n2,smeg", "name the columns"),
         ("a.csv", "mot,sens\nfrak,juron", "name the columns"),
         ("a.csv", "word,severity\nfrak,spicy", "line 2: 'spicy' is not a weight"),
@@ -144,6 +154,10 @@ def test_an_error_names_the_cause(name, content, message):
             ("a.txt", f"gorram\nfrell\n{entry}", "matches only as it is written")
             for entry in ["frak, smeg", "frak,", r"\bfrak\b", "frak|smeg", "[rude]", '"frak', "-frak", "frak #rude"]
         ],
+        ("a.tsv", "Our list\n\nfrak\t0.9\nsmeg\t1", "may be a title"),
+        ("a.txt", "frak smeg gorram frell zark", "one phrase"),
+        ("a.txt", "word\nfrak", "looks like a heading"),
+        ("a.txt", "frak, word\nsmeg, gorram", "taken for a header"),
         ("a.txt", "frak 3", "may be a phrase"),
         ("a.csv", "frak\nword,weight\nsmeg,1", "'frak' is above the header"),
         ("a.csv", "word,level\nfrak,0\nsmeg,2", "'frak' is rated 0"),

@@ -59,7 +59,7 @@ def parse(text: str, origin: str, turkic: bool = False, *, is_allow_list: bool =
         _read_lines(found, text, format_of(origin) in ("csv", "tsv", "xlsx"))
     # Toxicity-200 has a few such entries, which its users can do nothing about.
     if not is_allow_list and not PurePath(origin).name.lower().endswith("_twl.txt"):
-        found.doubts += (f"{origin}: {doubt}" for doubt in doubts_about(entry.text for entry in found.entries))
+        found.doubts += (f"{origin}: {doubt}" for doubt in doubts_about([entry.text for entry in found.entries]))
     return found
 
 
@@ -95,7 +95,7 @@ def _read_lines(found: Gathered, text: str, is_table: bool) -> None:
         if (bare := line.strip()) and not is_comment(bare)
     ]
     if separator := separator_of(found, lines, is_table):
-        read_table(found, lines, separator)
+        read_table(found, lines, separator, is_table)
     else:
         (read_column if is_table else read_typed)(found, [Line(number, line.strip()) for number, line in lines])
 

@@ -10,12 +10,21 @@ ENTRY = (
     "expression", "match", "text", "profanity", "wordlist", "blocklist", "blacklist", "denylist",
 )  # fmt: skip
 WEIGHT = "weight", "score", "probability", "confidence"
-SEVERITY = "severity", "severityrating", "severitylevel", "severityscore", "level", "rating", "intensity", "strength"
+SEVERITY = (
+    "severity",
+    "severityrating",
+    "severitylevel",
+    "severityscore",
+    "level",
+    "rating",
+    "intensity",
+    "offensiveness",
+)
 CATEGORY = "category", "label", "type", "class", "kind", "tag"
 _OTHER = "id", "lang", "language", "locale", "note", "comment", "description", "source", "replacement", "count"
 _KINDS_OF_ABUSE = re.compile(
-    r"insult|slur|profan|obscen|vulgar|sexual|sexis|racis|racial|hate|threat|violen|harass|abus|offens|swear|toxic"
-    r"|homophob|religio|ethnic|spam|drug|general|other"
+    r"(?<![a-z])(?:insult|slur|profan|obscen|vulgar|sexual|sexis|racis|racial|hate|threat|violen|harass|abus|offens|swear|toxic"
+    r"|homophob|religio|ethnic|spam|drug|general|other)"
 )
 _NOT_A_LETTER = re.compile(r"[\W\d_]+")
 
@@ -32,7 +41,7 @@ class Layout(NamedTuple):
 def key_of(heading: str) -> str:
     """`Bad words` is badword, and `category_1` is category."""
     key = _NOT_A_LETTER.sub("", heading.lower())
-    return f"{key[:-3]}y" if key.endswith("ies") else key if key == "class" else key.removesuffix("s")
+    return f"{key[:-3]}y" if key.endswith("ies") else key if key.endswith("ss") else key.removesuffix("s")
 
 
 def is_known(heading: str) -> bool:

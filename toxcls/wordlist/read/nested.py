@@ -2,12 +2,13 @@
 
 import json
 import re
+from functools import partial
 from typing import Any, NamedTuple
 
 from toxcls.errors import InputError
 from toxcls.text.languages import find_language
 from toxcls.wordlist.read.gathered import Gathered
-from toxcls.wordlist.read.headings import ENTRY, Layout, is_kind_of_abuse, key_of, layout_of, only_unknown
+from toxcls.wordlist.read.headings import ENTRY, Layout, is_kind_of_abuse, is_known, key_of, layout_of, only_unknown
 from toxcls.wordlist.read.severities import Rated, add_rated, is_rating, is_severity
 
 MAX_DEPTH = 20
@@ -23,7 +24,8 @@ class NotParsedError(InputError):
 
 def from_json(text: str, origin: str) -> list[Any]:
     """Each value of the text, which may be JSON Lines. Numbers stay as written, since `69` may be an entry."""
-    decoder = json.JSONDecoder(parse_int=str, parse_float=str, object_pairs_hook=lambda pairs: _object(pairs, origin))
+    as_object = partial(_object, origin=origin)
+    decoder = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, object_pairs_hook=as_object)
     values, end = [], 0
     try:
         while (space := _SPACE.match(text, end)) and space.end() < len(text):
@@ -135,9 +137,9 @@ class _Walk:
         if all(map(_is_rating, values)) and not (layout.entry >= 0 and under.is_item):
             for key, value in mapping.items():
                 self._add(under.at(key), key, None if value is True else value)
-        elif layout.entry >= 0 and (not inner or names[layout.entry] in inner or under.is_item):
+        elif layout.entry >= 0 and (names[layout.entry] in inner or under.is_item or all(map(is_known, names))):
             self._record(mapping, under.at(names[layout.entry]), layout, values[layout.entry])
-            self._leave_out([key for key in inner if key != names[layout.entry]], mapping, under, layout)
+            self._beside([key for key in inner if key != names[layout.entry]], mapping, under, layout)
         elif inner:
             for key in inner:
                 self._section(key, mapping[key], under)
@@ -150,9 +152,11 @@ class _Walk:
             keys = ", ".join(names)[:100]
             raise self._found.fault(under.place, f"nothing shows which of {keys} is the entry; name its key `entry`")
 
-    def _leave_out(self, keys: list[str], mapping: dict[str, Any], under: _Under, layout: Layout) -> None:
+    def _beside(self, keys: list[str], mapping: dict[str, Any], under: _Under, layout: Layout) -> None:
         for key in keys:
-            if mapping[key] and list(mapping).index(key) != layout.category and key_of(key) not in _ABOUT:
+            if key_of(key) in ENTRY or is_kind_of_abuse(key) or is_severity(key):
+                self._section(key, mapping[key], under)
+            elif mapping[key] and list(mapping).index(key) != layout.category and key_of(key) not in _ABOUT:
                 self._found.doubt(under.at(key).place, "these are not read as entries")
 
     def _section(self, key: str, value: list[Any] | dict[str, Any], above: _Under) -> None:

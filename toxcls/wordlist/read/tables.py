@@ -22,15 +22,15 @@ class _Row(NamedTuple):
 
 def separator_of(found: Gathered, lines: Sequence[Line], is_table: bool) -> str | None:
     """Commas and semicolons may be part of an entry, or stand between entries, so columns must show themselves."""
-    if any("\t" in line.text.strip() for line in lines):
-        return "\t"
     samples = {}
-    for separator in ";,|":
-        sample = [line for line in lines if separator in line.text][:_SAMPLE_LINES]
+    for separator in "\t;,|":
+        sample = [line for line in lines if separator in line.text.strip()][:_SAMPLE_LINES]
         samples[separator] = [row for row in _rows(found, sample, separator) if len(row.cells) > 1]
     for separator, rows in samples.items():
         if any(_header(row.cells, at == 0 and len(rows) > 1) for at, row in enumerate(rows)):
             return separator
+    if any("\t" in line.text.strip() for line in lines):
+        return "\t"
     for separator in ";,":
         if _has_columns([row.cells for row in samples[separator]], len(lines), is_table):
             return separator
@@ -43,6 +43,8 @@ def _has_columns(rows: list[list[str]], lines: int, is_table: bool) -> bool:
         return True
     if not rows or 2 * len(rows) < lines or (len(rows) == 1 and len(rows[0]) > 3):
         return False
+    if len(rows) == 1 and len(rows[0]) == 3 and number_in(rows[0][1]) is None and not is_kind_of_abuse(rows[0][2]):
+        return False
     firsts, seconds = [row[0] for row in rows], [row[1] for row in rows]
     if all(is_rating(cell) or is_kind_of_abuse(cell) or not cell for cell in seconds):
         return True
@@ -51,7 +53,7 @@ def _has_columns(rows: list[list[str]], lines: int, is_table: bool) -> bool:
     return is_even and (is_table or repeats or all(map(str.isdecimal, firsts)))
 
 
-def read_table(found: Gathered, lines: Sequence[Line], separator: str) -> None:
+def read_table(found: Gathered, lines: Sequence[Line], separator: str, is_table: bool) -> None:
     rows = _rows(found, lines, separator)
     first = next((row for row in rows if len(row.cells) > 1), None)
     sections: list[tuple[Layout | None, list[_Row]]] = [(None, [])]
@@ -62,6 +64,8 @@ def read_table(found: Gathered, lines: Sequence[Line], separator: str) -> None:
         if layout := _header(row.cells, row is first and row is not rows[-1]):
             header = [cell.lower() for cell in row.cells]
             sections.append((layout, []))
+            if not is_table and separator in ",;" and sum(map(is_known, header)) < 2:
+                found.doubt(row.line.place, f"this is taken for a header, and only {header[layout.entry]!r} is read")
         else:
             sections[-1][1].append(row)
     above = sections[0][1]
@@ -69,6 +73,9 @@ def read_table(found: Gathered, lines: Sequence[Line], separator: str) -> None:
         for row in [row for row in above if not any(map(is_rating, row.cells[1:]))]:
             found.doubt(row.line.place, f"{row.cells[0][:40]!r} is above the header, and is taken for a title")
             above.remove(row)
+    start = rows.index(first) if first and not header else 0
+    if 0 < start <= _TITLE_LINES and all(row.cells[1:] for row in rows[start:]):
+        found.doubt(rows[0].line.place, f"{rows[0].cells[0][:40]!r} may be a title, but is read as an entry")
     for layout, section in sections:
         _read_section(found, section, layout)
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from toxcls._native import is_blank
 from toxcls.wordlist.read.gathered import Gathered
+from toxcls.wordlist.read.headings import is_kind_of_abuse
 from toxcls.wordlist.read.severities import Rated, add_rated, is_rating, is_severity
 
 _COMMAS = ",;，；、،"
@@ -14,7 +15,7 @@ _QUOTED = "|".join(f"{left}[^{right}]{{0,1000}}{right}" for left, right in _QUOT
 _ITEM = re.compile(rf"\s*+({_QUOTED}|[^{_COMMAS}]*+)\s*+(?:[{_COMMAS}]|$)")
 _COMMA = re.compile(f"[{_COMMAS}]")
 _BULLET = re.compile(r"\ufeff?(?:(?:[-*+·–—]|\d{1,6}[.)])\s+(?:\[[ xX]\]\s+)?|[•‣◦▪●\uf0b7]\s*)(?=\S)")
-_COMMENT = re.compile(r"\ufeff?(?:#+|//)(?: |$)|[-=]{3,}$")  # with the space, so that a hashtag can be an entry
+_COMMENT = re.compile(r"\ufeff?(?:#+|//)(?: |$)|[-=]{3,}$|```\w*$")  # a hashtag has no space, and is an entry
 _LAST_COMMENT = re.compile(r"\s(?:#|//)(?:\s|$)")
 _LAST_WEIGHT = re.compile(r"(?:\s|[:=])\(?(0?\.\d+|1\.0+|\d{1,3}%)\)?(?:\s+([^\W\d]+))?$")
 _LAST_WORD = re.compile(r"([:=]\s*|\s\(|\s)([\w.]{1,20})\)?$")
@@ -85,17 +86,17 @@ def _rated(place: str, item: str, is_allow_list: bool) -> Rated:
 
 
 def _check_last_words(found: Gathered, lines: Sequence[Line]) -> None:
-    """`frak 3` and `frak high` may be phrases, but hardly on most lines."""
+    """`frak 3` and `frak insult` may be phrases, but hardly on most lines."""
     suspects = []
     for at, line in enumerate(() if found.is_allow_list else lines):
         *before, last = line.text.rsplit(None, 1)
-        if before and is_rating(last) and _is_phrase(line.text, before[0]):
+        if before and (is_rating(last) or is_kind_of_abuse(last)) and _is_phrase(line.text, before[0]):
             suspects.append(line)
         elif at - len(suspects) >= len(lines) / 2:
             return
     if suspects and 2 * len(suspects) >= len(lines):
-        advice = "put a tab before a weight, or quotes around a phrase"
-        problem = f"{suspects[0].text[:40]!r} may be a phrase, or an entry and its weight; {advice}"
+        advice = "put a tab between columns, or quotes around a phrase"
+        problem = f"{suspects[0].text[:40]!r} may be a phrase, or two columns; {advice}"
         if len(suspects) == len(lines) > 1:
             raise found.fault(suspects[0].place, problem)
         found.doubt(suspects[0].place, problem)
