@@ -9,6 +9,7 @@ import re
 import subprocess
 import sys
 import time
+from collections import namedtuple
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection
@@ -16,7 +17,8 @@ from statistics import median
 
 from common import news, print_table, processor, seconds
 
-CLIENTS, ROUNDS, SENTENCES = 16, 3, 48
+CLIENTS, ROUNDS, SENTENCES = 16, 2, 32
+Run = namedtuple("Run", ["rate", "used", "answers"])
 
 
 @contextmanager
@@ -41,34 +43,33 @@ def translated(port, text):
         return json.load(connection.getresponse())["translatedText"]
 
 
+def processor_seconds(port):
+    """The server's own, which other programs on the machine disturb far less than they do the clock."""
+    with closing(HTTPConnection("127.0.0.1", port)) as connection:
+        connection.request("GET", "/metrics")
+        return float(re.search(rb"\nprocess_cpu_seconds_total (\S+)", connection.getresponse().read())[1])
+
+
 def timed(port, sentences, clients):
-    """Each client sends one sentence, and the next when that is answered. Gives sentences a second, and the answers."""
-    start = time.perf_counter()
+    """Each client sends one sentence, and the next when that is answered."""
+    used, start = processor_seconds(port), time.perf_counter()
     with ThreadPoolExecutor(clients) as pool:
         answers = list(pool.map(lambda text: translated(port, text), sentences))
-    return len(sentences) / (time.perf_counter() - start), answers
+    return Run(len(sentences) / (time.perf_counter() - start), processor_seconds(port) - used, answers)
 
 
 def throughput(port, sentences):
     for number in range(ROUNDS):
         own = sentences[number :: len(sentences) // SENTENCES][:SENTENCES]
-        order = (CLIENTS, 1) if number % 2 else (1, CLIENTS)
-        runs = {clients: timed(port, own, clients) for clients in order}
-        (alone, expected), (together, answers) = runs[1], runs[CLIENTS]
-        same = f"{sum(map(str.__eq__, expected, answers))} of {len(own)}"
-        yield (
-            number + 1,
-            f"{alone:.2f}",
-            f"{together:.2f}",
-            f"{together / alone:.2f}",
-            same,
-            f"{os.getloadavg()[0]:.1f}",
-        )
+        runs = {clients: timed(port, own, clients) for clients in ((CLIENTS, 1) if number % 2 else (1, CLIENTS))}
+        one, many = runs[1], runs[CLIENTS]
+        figures = one.rate, many.rate, many.rate / one.rate, one.used / many.used, os.getloadavg()[0]
+        yield *(f"{each:.2f}" for each in figures), f"{sum(map(str.__eq__, one.answers, many.answers))} of {len(own)}"
 
 
 def waits(port, sentences):
     def short():
-        return f"{median(seconds(lambda: translated(port, 'Good morning to you all.')) for _ in range(7)):.2f}"
+        return f"{median(seconds(lambda: translated(port, 'Good morning to you all.')) for _ in range(5)):.2f}"
 
     yield "Nothing else", short()
     with sent(port, long := " ".join(sentences[:1000])):
@@ -83,6 +84,6 @@ if __name__ == "__main__":
     english = [line.strip() for line in news("eng_Latn")]
     with serving(sys.argv[1:]) as port:
         translated(port, "I don't like shaggy ladies.")  # so that every model is loaded
-        header = ["Round", "1 client, sentences/s", f"{CLIENTS} clients", "Ratio", "Same translations", "Load average"]
+        header = ["1 client, sentences/s", f"{CLIENTS} clients", "Ratio", "By CPU time", "Load", "Same translations"]
         print_table(header, throughput(port, english))
         print_table(["Meanwhile", "Seconds for a short request"], waits(port, english))
