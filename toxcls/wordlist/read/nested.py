@@ -46,7 +46,7 @@ def from_yaml(text: str, origin: str) -> list[Any]:
     try:
         for event in yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)):
             if getattr(event, "anchor", None) or getattr(event, "tag", None):
-                line = event.start_mark.line + 1
+                line = getattr(event.start_mark, "line", 0) + 1
                 raise NotParsedError(
                     f"{origin}, line {line}: in YAML, an entry that starts with *, & or ! needs quotes"
                 )

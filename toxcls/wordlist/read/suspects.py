@@ -12,7 +12,7 @@ _SYNTAX = {
     "looks like a regular expression": r"\\[a-zA-Z]|\w\|\w{2}|\(\?|\[\w-\w\]|\w\[\w+\]|^\^\w|\.[+?]|^/.+/\w*$",
     "has brackets": r"^[\[{]|[\]}]$|\s[\[({]|^[<(].*[>)]$",
     "looks like a key and its value": r"\w:\s|\w:$|\s=|=\s|\w=\w|\s[-–|]\s|\t",
-    "starts like an item or a comment": r"^-\w|^\d+[.)][^\W\d]{2}|^#\S*\s|\s#|\w#\w\w|^//",
+    "has the mark of an item or a comment": r"^-\w|^\d+[.)][^\W\d]{2}|^#\S*\s|\s#|\w#\w\w|^//",
     "has a slash or a full stop": r"^\w{3,}/\w{3}|^[^.]*\w{3}\.$",
 }
 _WORDS_OF_A_PHRASE = 4

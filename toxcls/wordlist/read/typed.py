@@ -11,7 +11,7 @@ from toxcls.wordlist.read.severities import Rated, add_rated, is_rating, is_seve
 
 _COMMAS = ",;，；、،"
 _QUOTES = "\"\"", "''", "``", "“”", "‘’", "„“", "«»", "「」"  # fmt: skip
-_QUOTED = "|".join(f"{left}[^{right}]{{0,1000}}{right}" for left, right in _QUOTES)
+_QUOTED = "|".join(f"{left}[^{right}]{{0,1000}}{right}" for left, right in map(tuple, _QUOTES))
 _ITEM = re.compile(rf"\s*+({_QUOTED}|[^{_COMMAS}]*+)\s*+(?:[{_COMMAS}]|$)")
 _COMMA = re.compile(f"[{_COMMAS}]")
 _BULLET = re.compile(r"\ufeff?(?:(?:[-*+·–—]|\d{1,6}[.)])\s+(?:\[[ xX]\]\s+)?|[•‣◦▪●\uf0b7]\s*)(?=\S)")
