@@ -33,6 +33,7 @@ _ENDED_BY = {
 }
 _TEXT_ATTRIBUTES = {"alt", "title", "placeholder", "label", "aria-label", "aria-description"}
 _DESCRIPTIONS = re.compile(r"(og:|twitter:)?(description|title|keywords|image:alt)", re.IGNORECASE)
+_CDATA = "<![CDATA["  # of SVG; nothing can be escaped in it, and its token starts after this
 _SPACES = re.compile(r"[ \t\r\n\f]+")
 
 
@@ -137,7 +138,7 @@ class Flow(Document):
             elif inside in _FALLBACKS and not is_fallback:
                 self._elements.append(("", self._is_translated))
                 self._scan_html(markup[start:end], offset + start, is_fallback=True)
-            elif inside not in _UNSEEN and "<![CDATA[" in markup[start:end]:  # SVG's, in which nothing is escaped
+            elif inside not in _UNSEEN and _CDATA in markup[max(start - len(_CDATA), 0) : end]:
                 self._add(Piece(Role.KEPT, offset + start, offset + end, token.data or "", "code"))
             elif inside not in _UNSEEN:
                 for piece in text_pieces(markup, start, end, html.unescape if self._open["pre"] else _decoded):
