@@ -36,6 +36,12 @@ _FILE = click.Path(path_type=Path)
     type=click.IntRange(0),
     help="A pair is toxic if its sides' counts of matches differ by more.  [default: if either side is]",
 )
+@click.option(
+    "--max-density",
+    type=float,
+    metavar="N",
+    help="A row is toxic only with more than N matches in 1,000 words.  [default: with any match]",
+)
 @output_options("the input's", "text")
 @click.option("--target-output", type=_FILE, help="For the kept rows of the second of two aligned files.")
 @click.option("--rejects", type=_FILE, help="For the dropped rows and their reasons.  [format: by name, else jsonl]")
@@ -47,6 +53,7 @@ def filter_rows(files: Sequence[str], **flags: Any) -> None:
     \b
     Examples:
       toxcls filter --lang fr crawl.txt.gz --output clean.txt.gz --rejects dropped.jsonl
+      toxcls filter --lang en --max-density 20 pages.jsonl --output clean.jsonl --summary
       toxcls filter --lang-column language posts.parquet --output clean.parquet
       toxcls filter --src-lang en --tgt-lang fr --max-difference 1 all.en all.fr -o kept.en --target-output kept.fr
     """

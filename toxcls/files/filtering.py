@@ -3,7 +3,9 @@
 import warnings
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from toxcls.corpus.formats import document_format_of, format_of
 from toxcls.corpus.pipeline import Run, as_names, as_path, progress
@@ -11,11 +13,12 @@ from toxcls.corpus.read.inputs import Input, Item, open_pairs
 from toxcls.corpus.read.text_blocks import is_plain_text, read_blocks
 from toxcls.corpus.summary import Summary
 from toxcls.corpus.table import Column, Location, Reading, Record, optional_column
-from toxcls.corpus.task import Recipe, Texts
+from toxcls.corpus.task import Recipe, RowTask, Texts
 from toxcls.corpus.write.checkpoints import ResumableWriter
 from toxcls.corpus.write.layouts import CopiedRows, RowsWithResults
 from toxcls.corpus.write.output import Output
 from toxcls.errors import InputError
+from toxcls.files.density import Weighing, check_density
 from toxcls.files.scoring import Scoring
 from toxcls.loading import load
 from toxcls.scorer import match_rows
@@ -25,11 +28,32 @@ _COLUMN_OPTIONS = "column", "lang_column", "source_column", "target_column"
 _FOR_PAIRS = "--max-difference, --source-column and --target-column are for pairs; give both languages"
 
 
+class _Rule(NamedTuple):
+    keep: str
+    max_difference: int | None
+    max_density: float | None
+
+    @property
+    def settings(self) -> list[Any]:
+        """Without a density, they are as the first release stored them."""
+        return list(self[:2] if self.max_density is None else self)
+
+    def fault(self, record: Record) -> str | None:
+        if self.max_difference is not None:
+            source, target = len(record["source_matches"]), len(record["target_matches"])
+            differs = abs(source - target) > self.max_difference
+            return f"{source} matches in the source, {target} in the target" if differs else None
+        if record["toxic"] and self.max_density is not None:
+            return f"{record['density']:.1f} matches in 1,000 words" if record["density"] > self.max_density else None
+        return "toxic" if record["toxic"] else None
+
+
 def filter(
     files: Location | Iterable[Location],
     *,
     keep: str = "clean",
     max_difference: int | None = None,
+    max_density: float | None = None,
     target_output: Location | None = None,
     rejects: Location | None = None,
     **options: Any,
@@ -37,13 +61,16 @@ def filter(
     """With `src_lang` and `tgt_lang`, `files` are pairs: two aligned files, or one table."""
     if keep not in ("clean", "toxic") or (max_difference or 0) < 0:
         raise InputError("keep must be clean or toxic, and max_difference at least 0")
-    run = Run.taken_from(options, "text")
-    source, recipe = _opened(as_names(files), run, options)
+    run, rule = Run.taken_from(options, "text"), _Rule(keep, max_difference, check_density(max_density))
+    weighs = max_density is not None or run.summary
+    source, recipe = _opened(as_names(files), run, options, weighs)
     for name in [each for each in source.names if document_format_of(each) and not source.reading.input_format]:
         warnings.warn(f"{name} loses whole lines, which may break it; score --censor keeps its form", stacklevel=1)
     is_pairs = recipe.task_class is ScoringPairs
     if max_difference is not None and not is_pairs:
         raise InputError(_FOR_PAIRS)
+    if max_density is not None and is_pairs:
+        raise InputError("--max-density is for single texts; pairs have --max-difference")
     if (len(source.tables) == 2) != (target_output is not None):
         raise InputError("two aligned files need --output and --target-output, which is for them alone")
 
@@ -54,32 +81,32 @@ def filter(
     dropped = [_rejects(Path(rejects), source, is_pairs, run.raw_cells)] if rejects else []
 
     def deliver(items: list[Item], records: list[Record], summary: Summary) -> None:
+        summary.drops.include(rule.max_density or 0.0)
         staying, leaving, reasons = [], [], []
         for item, record in zip(items, records, strict=True):
-            fault = _fault(record, max_difference) if record else None
+            fault = rule.fault(record) if record else None
             if record and bool(fault) == (keep == "toxic"):
                 staying.append(item)
             else:
                 leaving.append(item)
                 reasons.append(record | {"reason": "bad row" if item.error else fault or "clean"})
             if record:
-                entries = [each["entry"] for key in record if key.endswith("matches") for each in record[key]]
-                summary.add("toxic" if fault else "clean", entries, run.group_of(item))
+                _count(summary, record, bool(fault), weighs and not is_pairs, run.group_of(item))
         for output in kept:
             output.add(staying)
         for results in dropped:
             results.add(leaving, reasons)
 
-    task, settings = recipe.make(), [keep, max_difference]
+    task, settings = recipe.make(), rule.settings
     scorer = getattr(task, "scorer", None)
     needs_rows = dropped or run.summary or run.on_terminal or run.engine != "local" or kept[0].form != "text"
     if not needs_rows and scorer and scorer.abilities.scores_utf8 and is_plain_text(source):
         with run.writer(source, kept, recipe, task, settings) as writer:
-            return _filter_blocks(source, scorer, keep == "toxic", kept[0], writer)
+            return _filter_blocks(source, scorer, rule, task if weighs else None, kept[0], writer)
     return run.process(source, [*kept, *dropped], recipe, deliver, settings=settings, task=task)
 
 
-def _opened(names: list[str], run: Run, options: dict[str, Any]) -> tuple[Input, Recipe]:
+def _opened(names: list[str], run: Run, options: dict[str, Any], weighs: bool) -> tuple[Input, Recipe]:
     reading = Reading.taken_from(options)
     column, lang_column, *sides = (options.pop(name, None) for name in _COLUMN_OPTIONS)
     if "src_lang" in options or "tgt_lang" in options:
@@ -89,21 +116,40 @@ def _opened(names: list[str], run: Run, options: dict[str, Any]) -> tuple[Input,
     if any(sides):
         raise InputError(_FOR_PAIRS)
     columns = [Column(column), *optional_column(lang_column, "--lang-column"), *run.group_columns]
-    return Input(names, columns, reading), Recipe(Scoring, options | {"by_language": bool(lang_column)})
+    return Input(names, columns, reading), Recipe(
+        Weighing if weighs else Scoring, options | {"by_language": bool(lang_column)}
+    )
 
 
-def _filter_blocks(source: Input, scorer: Any, keep_toxic: bool, output: Output, writer: ResumableWriter) -> Summary:
-    """Many times quicker than row by row."""
+def _count(summary: Summary, record: Record, is_toxic: bool, is_weighed: bool = True, group: str = "") -> None:
+    entries = [each["entry"] for key in record if key.endswith("matches") for each in record[key]]
+    summary.add("toxic" if is_toxic else "clean", entries, group)
+    if is_weighed:
+        summary.drops.add(record.get("density", 0.0), record.get("blamed", ()))
+
+
+def _filter_blocks(
+    source: Input, scorer: Any, rule: _Rule, weigh: RowTask | None, output: Output, writer: ResumableWriter
+) -> Summary:
+    """Many times quicker than row by row. With `weigh`, the lines that have a match get a closer look."""
     summary = Summary(writer.state, scorer.signature)
+    summary.drops.include(rule.max_density or 0.0)
     with progress(writer.rows_done) as advance:
         for block in read_blocks(source, skip=writer.rows_done):
             try:
                 toxic = scorer.score_utf8(block.data, block.edges) >= scorer.threshold
             except UnicodeError:
                 raise block.encoding_error() from None
-            output.write_bytes(block.selected(toxic == keep_toxic))
-            summary.add("clean", count=len(toxic) - int(toxic.sum()))
-            summary.add("toxic", count=int(toxic.sum()))
+            flagged = np.flatnonzero(toxic).tolist()
+            summary.add("clean", count=len(toxic) - len(flagged))
+            if weigh:
+                summary.drops.add_clean(len(toxic) - len(flagged))
+                for at, record in zip(flagged, weigh([(block.line(at),) for at in flagged]), strict=True):
+                    toxic[at] = is_toxic = bool(rule.fault(record))
+                    _count(summary, record, is_toxic)
+            else:
+                summary.add("toxic", count=len(flagged))
+            output.write_bytes(block.selected(toxic == (rule.keep == "toxic")))
             writer.advance(len(toxic), summary.state)
             advance(len(toxic))
     return summary
@@ -142,10 +188,3 @@ def _rejects(path: Path, source: Input, is_pairs: bool, verbatim: bool) -> RowsW
     return RowsWithResults(
         path, "jsonl" if form == "text" else form, source, sides or ["text"], ["reason", *fields], verbatim
     )
-
-
-def _fault(record: Record, max_difference: int | None) -> str | None:
-    if max_difference is None:
-        return "toxic" if record["toxic"] else None
-    source, target = len(record["source_matches"]), len(record["target_matches"])
-    return f"{source} matches in the source, {target} in the target" if abs(source - target) > max_difference else None

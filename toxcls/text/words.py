@@ -1,11 +1,18 @@
 """Splits a text into words, for comparing them loosely. Matching a list is the compiled matcher's job."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
 Span = tuple[int, int]
+
+# Thai, Lao, Tibetan, Burmese, Ethiopic's word mark, Khmer, kana and Han.
+_UNSPACED = re.compile(
+    "[\u0e00-\u109f\u1361\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003ffff]"
+)
+_HAS_LETTER = re.compile(r"[^\W_]").search
 
 
 class Word(NamedTuple):
@@ -35,6 +42,17 @@ def segmented(text: str) -> list[Word]:
             found.append(Word(bare(part), start, start + len(part)))
             start += len(part)
     return found
+
+
+def word_count(text: str) -> int:
+    """What stands between spaces, or ICU's words where a script is written without them."""
+    runs = text.split()
+    if text.isascii() or not _UNSPACED.search(text):
+        return len(runs)
+    from icu4py.breakers import WordBreaker
+
+    unspaced = list(filter(_UNSPACED.search, runs))
+    return len(runs) - len(unspaced) + sum(map(bool, map(_HAS_LETTER, WordBreaker(" ".join(unspaced), "und"))))
 
 
 def bare(text: str) -> str:

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -52,9 +53,9 @@ output_option = click.option(
 
 def print_summary(summary: Summary, alarm: str, run: Run, to_stderr: bool = False) -> None:
     """`alarm` is the verdict whose rate is given."""
-    rows = summary.rows(alarm)
+    rows, drops = summary.rows(alarm), summary.drops.rows()
     if run.format in ("json", "jsonl") and not run.output and not to_stderr:
-        lines = list(map(json_line, rows))
+        lines = list(map(json_line, rows + drops))
     else:
         cells = [
             [
@@ -67,12 +68,20 @@ def print_summary(summary: Summary, alarm: str, run: Run, to_stderr: bool = Fals
             for row in rows
         ]
         heading = [run.summary_by or "", "rows", alarm, "verdicts", "commonest entries"]
-        lines = [printable(line) + "\n" for line in aligned([heading, *cells])]
+        lines = [printable(line) + "\n" for line in [*aligned([heading, *cells]), *_table_of_drops(drops)]]
     if to_stderr:
         sys.stderr.writelines(lines)
     else:
         with open_output(None) as out:
             out.writelines(lines)
+
+
+def _table_of_drops(drops: list[dict[str, Any]]) -> list[str]:
+    cells = [
+        [f"{row['max_density']:g}", row["dropped"], f"{row['rate']:.2%}", counted(row["entries"])] for row in drops
+    ]
+    heading = ["--max-density", "toxic", "share", "entries in the most of those rows"]
+    return ["", *aligned([heading, *cells])] if drops else []
 
 
 def warn_of_bad_rows(summary: Summary) -> None:

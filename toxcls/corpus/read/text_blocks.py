@@ -36,6 +36,9 @@ class Block(NamedTuple):
         view = memoryview(self.data)
         return b"".join([view[start:end] for start, end in zip(turns[::2], turns[1::2], strict=True)])
 
+    def line(self, at: int) -> str:
+        return self.data[self.edges[at] : self.edges[at + 1]].decode().rstrip("\r\n")
+
     def encoding_error(self) -> InputError:
         """For a block that turned out not to be UTF-8."""
         lines = self.data.decode(errors="surrogateescape").split(self.file.newline)
