@@ -176,7 +176,7 @@ def test_a_killed_run_goes_on(tool, tmp_path, output):
             time.sleep(0.002)
         running.kill()
     assert not (tmp_path / output).exists()
-    assert json.loads(note.read_text()).keys() == {"format", "job", "rows", "outputs", "state"}
+    assert json.loads(note.read_text()).keys() == {"format", "job", "rows", "outputs", "state", "names_lists"}
     with (tmp_path / f".{output}.part").open("ab") as part:
         part.write(b"half a ro")
     assert_refused(tool(arguments[0], *arguments[3:], "--resume", "--look-alikes"), "have changed")
