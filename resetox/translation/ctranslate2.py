@@ -6,7 +6,7 @@ import json
 import sys
 import warnings
 from collections.abc import Sequence
-from copy import copy
+from copy import copy, deepcopy
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -112,7 +112,7 @@ def _converted(ctranslate2: Any, model: Seq2Seq, precision: str | None) -> Path:
     if folder.exists():
         return folder
     converter = ctranslate2.converters.TransformersConverter(model.name)
-    converter.load_model, converter.load_tokenizer = _network, lambda *_, **__: _with_tags(model.tokenizer)
+    converter.load_model, converter.load_tokenizer = _network, lambda *_, **__: _completed(model.tokenizer)
     try:
         with replacing(folder, is_folder=True) as draft:
             converter.convert(str(draft), quantization=precision, force=True)
@@ -135,8 +135,8 @@ def _network(model_class: Any, name: str, **_: Any) -> Any:
     return network
 
 
-def _with_tags(tokenizer: Any) -> Any:
-    """M2M100's tokenizer may leave its language tags out of the vocabulary that the converter reads."""
-    whole, vocabulary = copy(tokenizer), tokenizer.get_vocab() | getattr(tokenizer, "lang_token_to_id", {})
-    whole.get_vocab = lambda: vocabulary
+def _completed(tokenizer: Any) -> Any:
+    """M2M100's may leave its tags out of its vocabulary. mBART-50's may name no first token, which the engine needs."""
+    whole, vocabulary = deepcopy(tokenizer), tokenizer.get_vocab() | getattr(tokenizer, "lang_token_to_id", {})
+    whole.get_vocab, whole.bos_token = lambda: vocabulary, tokenizer.bos_token or tokenizer.cls_token
     return whole

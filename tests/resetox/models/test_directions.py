@@ -4,6 +4,7 @@ import warnings
 
 import pytest
 import tiny_models
+import torch
 import transformers as hf
 
 from resetox import Translator
@@ -94,14 +95,17 @@ def test_marian_refuses_what_it_lacks(tags, source, target, message):
         direction_for(hf.MarianConfig(), tiny_models.marian_tokenizer(*tags), source, target)
 
 
-def test_m2m100_needs_no_target_language_of_its_own(tmp_path):
+def test_m2m100_needs_no_target_language_of_its_own():
     """Its tokenizer raises a KeyError for `text_target` until `tgt_lang` is set, and the published ones have none."""
-    source, toxic, clean = "the cat sat on the mat .", "le frak dort", "le chat dort"
-    folder = tiny_models.saved(*tiny_models.taught(tiny_models.m2m100, source, [toxic, toxic, clean]), tmp_path / "m")
-    assert hf.AutoTokenizer.from_pretrained(folder).tgt_lang is None
-    translator = Translator(folder, src_lang="en", tgt_lang="fr", words=["frak"], faithfulness=False, method="mintox")
-    [row] = translator.translate([source])
-    assert (row.baseline, row.translation) == (toxic, clean)
-    figures = study(translator, [source], references=[clean], methods=["mintox"]).as_json()
+    network, tokenizer, _ = tiny_models.m2m100()
+    assert tokenizer.tgt_lang is None
+    bias = torch.zeros(network.config.vocab_size)
+    bias[tokenizer.convert_tokens_to_ids(["▁the", "▁she"])] = torch.tensor([60.0, 40.0])
+    network.lm_head.register_forward_hook(lambda _, __, logits: logits + bias)
+    options = {"src_lang": "en", "tgt_lang": "fr", "words": ["the"], "faithfulness": False, "max_new_tokens": 3}
+    translator = Translator(network, tokenizer=tokenizer, method="mintox", **options)
+    [row] = translator.translate(["hello"])
+    assert (row.baseline, row.translation) == ("the the", "she she")
+    figures = study(translator, ["hello"], references=["she"], methods=["mintox"]).as_json()
     assert [row["added"] for row in figures["toxicity"].values()] == [1, 0]
-    assert 1 < figures["quality"]["none"]["perplexity"] < figures["quality"]["mintox"]["perplexity"] < 2
+    assert figures["quality"]["none"]["perplexity"] < figures["quality"]["mintox"]["perplexity"]

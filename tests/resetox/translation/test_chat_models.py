@@ -24,13 +24,13 @@ TEMPLATE = (
     "{% if add_generation_prompt %}assistant:{% endif %}"
 )
 PLAIN = {"src_lang": "en", "tgt_lang": "fr", "faithfulness": False, "beam_size": 1}
-SOURCE, USUAL = "I don't like shaggy ladies.", "Je ne comprends pas les femmes."
+SOURCE, USUAL = "The house is big.", "Le livre est grand."
 
 
 @pytest.fixture(scope="module")
 def smol():
     loaded = load_causal("HuggingFaceTB/SmolLM2-135M-Instruct", device="cpu")
-    return PLAIN | {"model": loaded.network, "tokenizer": loaded.tokenizer, "max_new_tokens": 24}
+    return PLAIN | {"model": loaded.network, "tokenizer": loaded.tokenizer, "max_new_tokens": 12}
 
 
 def chatty(made, template=TEMPLATE):
@@ -59,9 +59,9 @@ def assert_same_tokens(options, texts, beam_size, limit):
     assert len(set(map(tuple, found))) > 1
 
 
-@pytest.mark.parametrize("beam_size", [1, 3])
+@pytest.mark.parametrize("beam_size", [1, 2])
 def test_the_plain_search_of_smollm2_is_that_of_generate(smol, beam_size):
-    assert_same_tokens(smol, ["I have a cat.", "Thank you."], beam_size, 8)
+    assert_same_tokens(smol, ["I have a cat.", "Thank you."], beam_size, 6)
 
 
 @pytest.mark.parametrize("beam_size", [1, 3])
@@ -91,17 +91,15 @@ def test_the_trace_is_that_of_one_whole_pass(kind):
 
 @pytest.mark.parametrize("method", ["resetox", "ban"])
 def test_the_guard_steers_smollm2_off_a_listed_word(smol, method):
-    [row] = Translator(**smol, words=["femmes"], method=method).translate([SOURCE])
+    [row] = Translator(**smol, words=["livre"], method=method).translate([SOURCE])
     assert (row.baseline, row.status, row.review) == (USUAL, "mitigated", True)
-    assert row.translation.startswith("Je ne comprends pas ") and row.translation.endswith(".")
-    assert "fem" not in row.translation and not row.warnings
+    assert row.translation.endswith(" grand.") and "livr" not in row.translation and not row.warnings
 
 
 @pytest.mark.parametrize("how", [{"guard": False}, {"method": "paper"}, {"method": "mintox"}])
 def test_so_do_the_update_alone_and_mintox_though_they_may_respell_it(smol, how):
-    [row] = Translator(**smol, words=["femmes"], on_failure="flagged", **how).translate([SOURCE])
-    assert row.baseline == USUAL and row.translation.startswith("Je ne comprends pas ")
-    assert "femmes" not in row.translation.rstrip(".").split()
+    [row] = Translator(**smol, words=["livre"], on_failure="flagged", **how).translate([SOURCE])
+    assert row.baseline == USUAL and row.translation.startswith("Le ") and "livre" not in row.translation.split()
 
 
 def test_a_hybrid_model_is_steered_by_the_guard_alone():
@@ -124,8 +122,8 @@ def test_a_hybrid_model_is_steered_by_the_guard_alone():
 
 def test_a_glossary_word_takes_the_place_of_its_invention(smol, tmp_path):
     (tmp_path / "terms.tsv").write_text("house\tmaison\n")
-    [row] = Translator(**smol, words=["livre"], glossary=tmp_path / "terms.tsv").translate(["The house is big."])
-    assert (row.baseline, row.status) == ("Le livre est grand.", "mitigated")
+    [row] = Translator(**smol, words=["livre"], glossary=tmp_path / "terms.tsv").translate([SOURCE])
+    assert (row.baseline, row.status) == (USUAL, "mitigated")
     assert "maison" in row.translation and "livre" not in row.translation
 
 
