@@ -2,6 +2,7 @@ import base64
 import gzip
 import json
 from itertools import pairwise
+from pathlib import Path
 
 
 def spans(scorer, text):
@@ -42,3 +43,9 @@ def streamed(stream, text, cuts):
     """What each chunk released, and then `close`. `cuts` are offsets in any order, or the size of every chunk."""
     edges = sorted({0, len(text), *(range(0, len(text), cuts) if isinstance(cuts, int) else cuts)})
     return [*(stream.feed(text[start:end]) for start, end in pairwise(edges)), stream.close()]
+
+
+def tree_of(folder, hidden=False):
+    """Each file's bytes, by its path within the folder."""
+    paths = {path.relative_to(folder).as_posix(): path for path in Path(folder).rglob("*") if path.is_file()}
+    return {name: path.read_bytes() for name, path in paths.items() if hidden or not name.startswith((".", "_"))}

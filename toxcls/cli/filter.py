@@ -11,7 +11,9 @@ from toxcls.cli.shared.output_flags import (
     engine_options,
     output_options,
     print_summary,
+    shard_options,
     summary_options,
+    tell_of_shards,
     warn_of_bad_rows,
 )
 from toxcls.cli.shared.program import hint
@@ -46,19 +48,23 @@ _FILE = click.Path(path_type=Path)
 @click.option("--target-output", type=_FILE, help="For the kept rows of the second of two aligned files.")
 @click.option("--rejects", type=_FILE, help="For the dropped rows and their reasons.  [format: by name, else jsonl]")
 @summary_options
+@shard_options
 @engine_options
 def filter_rows(files: Sequence[str], **flags: Any) -> None:
     """Drop the toxic rows or pairs of FILES, and give the others as they are.
 
+    A folder of shards, on disk or in an object store, is mirrored in the folder --output.
+
     \b
     Examples:
       toxcls filter --lang fr crawl.txt.gz --output clean.txt.gz --rejects dropped.jsonl
-      toxcls filter --lang en --max-density 20 pages.jsonl --output clean.jsonl --summary
+      toxcls filter --lang en --max-density 20 s3://bucket/crawl --output clean/ --summary
       toxcls filter --lang-column language posts.parquet --output clean.parquet
       toxcls filter --src-lang en --tgt-lang fr --max-difference 1 all.en all.fr -o kept.en --target-output kept.fr
     """
     summary = filtering.filter(input_names(files, ()), **keywords(flags))
     warn_of_bad_rows(summary)
+    tell_of_shards(summary)
     if (run := Run.taken_from(flags, "text")).summary:
-        print_summary(summary, "toxic", run, to_stderr=str(run.output) in ("None", "-"))
+        print_summary(summary, "toxic", run, to_stderr=str(run.output) in ("None", "-") and not summary.shards)
     hint(f"kept {summary.verdicts[flags['keep']]} of {summary.verdicts.total()} rows")

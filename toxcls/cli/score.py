@@ -10,7 +10,9 @@ from toxcls.cli.shared.output_flags import (
     engine_options,
     output_options,
     print_summary,
+    shard_options,
     summary_options,
+    tell_of_shards,
     warn_of_bad_rows,
 )
 from toxcls.cli.shared.program import exit_status, hint
@@ -28,6 +30,7 @@ from toxcls.files import scoring
 @click.option("--censor", is_flag=True, help="Give the texts with their matches masked.")
 @output_options("table, or text with --censor", "table", "text")
 @summary_options
+@shard_options
 @engine_options
 @click.option("--fail-on-toxic", is_flag=True, help="Exit with status 1 if any text is toxic.")
 def score(files: Sequence[str], texts: Sequence[str], fail_on_toxic: bool, **flags: Any) -> int:
@@ -43,6 +46,7 @@ def score(files: Sequence[str], texts: Sequence[str], fail_on_toxic: bool, **fla
     """
     summary = scoring.score(input_names(files, texts), texts=texts, **keywords(flags))
     warn_of_bad_rows(summary)
+    tell_of_shards(summary)
     if (run := Run.taken_from(flags, "table", "text")).summary:
         print_summary(summary, "toxic", run)
     if scoring.score_format(run, flags["censor"]) == "table":

@@ -37,6 +37,8 @@ class Run:
     engine: str = "local"
     ray_address: str | None = None
 
+    is_quiet = False  # no option: a shard's run leaves the progress bar to its folder's
+
     @classmethod
     def taken_from(cls, options: dict[str, Any], *printed: str) -> Self:
         """Removes its own keywords from `options`. `printed` are the command's formats for people to read."""
@@ -96,7 +98,7 @@ class Run:
         rows_show_progress = self.on_terminal and bool(outputs)
         with (
             self.writer(source, outputs, recipe, task, settings) as writer,
-            progress(writer.rows_done, hidden=rows_show_progress) as advance,
+            progress(writer.rows_done, hidden=rows_show_progress or self.is_quiet) as advance,
         ):
             summary = Summary(writer.state, task.signature, writer.to_review)
             pending = batches(islice(source, writer.rows_done, None), 1 if is_typed else batch_size, _length)
@@ -137,11 +139,13 @@ def _length(item: Item) -> int:
 
 
 @contextmanager
-def progress(done: int, hidden: bool = False) -> Iterator[Callable[[int], object]]:
+def progress(
+    done: int, hidden: bool = False, unit: str = "rows", total: int | None = None
+) -> Iterator[Callable[[int], object]]:
     if hidden or not sys.stderr.isatty():
         yield lambda _: None
         return
     from tqdm import tqdm
 
-    with tqdm(initial=done, unit=" rows", leave=False, delay=2) as meter:
+    with tqdm(initial=done, total=total, unit=f" {unit}", leave=False, delay=2) as meter:
         yield meter.update

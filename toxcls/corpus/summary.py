@@ -17,6 +17,7 @@ class Summary:
         self.signature, self.to_review = signature, to_review
         self._groups: dict[str, tuple[Counter[str], Counter[str]]] = {}
         self.drops = Drops()
+        self.shards: Counter[str] = Counter()  # of a folder: "done" by this run, and "skipped" as finished before
         self.merge(state or {})
 
     @property

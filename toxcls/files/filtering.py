@@ -1,7 +1,9 @@
 """Drops the toxic rows or pairs of files, and gives the others as they are."""
 
+import os
 import warnings
 from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,6 +13,8 @@ from toxcls.corpus.formats import document_format_of, format_of
 from toxcls.corpus.pipeline import Run, as_names, as_path, progress
 from toxcls.corpus.read.inputs import Input, Item, open_pairs
 from toxcls.corpus.read.text_blocks import is_plain_text, read_blocks
+from toxcls.corpus.shards.mirroring import Sharding
+from toxcls.corpus.shards.names import json_lines_name, same_name
 from toxcls.corpus.summary import Summary
 from toxcls.corpus.table import Column, Location, Reading, Record, optional_column
 from toxcls.corpus.task import Recipe, RowTask, Texts
@@ -62,15 +66,41 @@ def filter(
     if keep not in ("clean", "toxic") or (max_difference or 0) < 0:
         raise InputError("keep must be clean or toxic, and max_difference at least 0")
     run, rule = Run.taken_from(options, "text"), _Rule(keep, max_difference, check_density(max_density))
-    weighs = max_density is not None or run.summary
-    source, recipe = _opened(as_names(files), run, options, weighs)
-    for name in [each for each in source.names if document_format_of(each) and not source.reading.input_format]:
-        warnings.warn(f"{name} loses whole lines, which may break it; score --censor keeps its form", stacklevel=1)
-    is_pairs = recipe.task_class is ScoringPairs
-    if max_difference is not None and not is_pairs:
-        raise InputError(_FOR_PAIRS)
-    if max_density is not None and is_pairs:
-        raise InputError("--max-density is for single texts; pairs have --max-difference")
+    names, reading = as_names(files), Reading.taken_from(options)
+    sharding = Sharding.taken_from(options, names)
+    columns = {name: options.pop(name, None) for name in _COLUMN_OPTIONS}
+    recipe = _recipe(options, rule, columns, weighs=bool(max_density is not None or run.summary or sharding))
+    opened = partial(_opened, recipe, reading, columns, run.group_columns)
+    if not sharding:
+        source = opened(names)
+        for name in [each for each in source.names if document_format_of(each) and not reading.input_format]:
+            warnings.warn(f"{name} loses whole lines, which may break it; score --censor keeps its form", stacklevel=1)
+        return _filter(source, run, recipe, rule, target_output, rejects)
+    if target_output:
+        raise InputError("--target-output is for two aligned files; each shard must hold both sides of its pairs")
+
+    def do_file(name: str, run: Run, task: RowTask, further: list[Path]) -> Summary:
+        source = opened([name])
+        kind = source.tables[0].kind
+        run.format, run.output = kind if run.output or kind == "text" else "jsonl", run.output or Path(os.devnull)
+        return _filter(source, run, recipe, rule, None, next(iter(further), None), task)
+
+    outputs = [(run.output, same_name), (rejects, json_lines_name)]
+    summary = sharding.mirror(run, reading, recipe, do_file, outputs, {"command": "filter"} | rule._asdict() | columns)
+    summary.drops.include(rule.max_density or 0.0)
+    return summary
+
+
+def _filter(
+    source: Input,
+    run: Run,
+    recipe: Recipe,
+    rule: _Rule,
+    target_output: Location | None,
+    rejects: Location | None,
+    task: RowTask | None = None,
+) -> Summary:
+    is_pairs, weighs = recipe.task_class is ScoringPairs, recipe.task_class is Weighing
     if (len(source.tables) == 2) != (target_output is not None):
         raise InputError("two aligned files need --output and --target-output, which is for them alone")
 
@@ -85,40 +115,45 @@ def filter(
         staying, leaving, reasons = [], [], []
         for item, record in zip(items, records, strict=True):
             fault = rule.fault(record) if record else None
-            if record and bool(fault) == (keep == "toxic"):
+            if record and bool(fault) == (rule.keep == "toxic"):
                 staying.append(item)
             else:
                 leaving.append(item)
                 reasons.append(record | {"reason": "bad row" if item.error else fault or "clean"})
             if record:
-                _count(summary, record, bool(fault), weighs and not is_pairs, run.group_of(item))
+                _count(summary, record, bool(fault), weighs, run.group_of(item))
         for output in kept:
             output.add(staying)
         for results in dropped:
             results.add(leaving, reasons)
 
-    task, settings = recipe.make(), rule.settings
+    task, settings = task or recipe.make(), rule.settings
     scorer = getattr(task, "scorer", None)
     needs_rows = dropped or run.summary or run.on_terminal or run.engine != "local" or kept[0].form != "text"
     if not needs_rows and scorer and scorer.abilities.scores_utf8 and is_plain_text(source):
         with run.writer(source, kept, recipe, task, settings) as writer:
-            return _filter_blocks(source, scorer, rule, task if weighs else None, kept[0], writer)
+            return _filter_blocks(source, scorer, rule, task if weighs else None, kept[0], writer, run.is_quiet)
     return run.process(source, [*kept, *dropped], recipe, deliver, settings=settings, task=task)
 
 
-def _opened(names: list[str], run: Run, options: dict[str, Any], weighs: bool) -> tuple[Input, Recipe]:
-    reading = Reading.taken_from(options)
-    column, lang_column, *sides = (options.pop(name, None) for name in _COLUMN_OPTIONS)
+def _recipe(options: dict[str, Any], rule: _Rule, columns: dict[str, Any], weighs: bool) -> Recipe:
+    column, lang_column, *sides = columns.values()
     if "src_lang" in options or "tgt_lang" in options:
         if not ("src_lang" in options and "tgt_lang" in options) or column or lang_column or "lang" in options:
             raise InputError("pairs take --src-lang and --tgt-lang, and none of --lang, --lang-column and --column")
-        return open_pairs(names, sides[0], sides[1], reading, *run.group_columns), Recipe(ScoringPairs, options)
-    if any(sides):
+        if rule.max_density is not None:
+            raise InputError("--max-density is for single texts; pairs have --max-difference")
+        return Recipe(ScoringPairs, options)
+    if any(sides) or rule.max_difference is not None:
         raise InputError(_FOR_PAIRS)
-    columns = [Column(column), *optional_column(lang_column, "--lang-column"), *run.group_columns]
-    return Input(names, columns, reading), Recipe(
-        Weighing if weighs else Scoring, options | {"by_language": bool(lang_column)}
-    )
+    return Recipe(Weighing if weighs else Scoring, options | {"by_language": bool(lang_column)})
+
+
+def _opened(recipe: Recipe, reading: Reading, columns: dict[str, Any], groups: list[Column], names: list[str]) -> Input:
+    column, lang_column, source, target = columns.values()
+    if recipe.task_class is ScoringPairs:
+        return open_pairs(names, source, target, reading, *groups)
+    return Input(names, [Column(column), *optional_column(lang_column, "--lang-column"), *groups], reading)
 
 
 def _count(summary: Summary, record: Record, is_toxic: bool, is_weighed: bool = True, group: str = "") -> None:
@@ -129,12 +164,18 @@ def _count(summary: Summary, record: Record, is_toxic: bool, is_weighed: bool = 
 
 
 def _filter_blocks(
-    source: Input, scorer: Any, rule: _Rule, weigh: RowTask | None, output: Output, writer: ResumableWriter
+    source: Input,
+    scorer: Any,
+    rule: _Rule,
+    weigh: RowTask | None,
+    output: Output,
+    writer: ResumableWriter,
+    is_quiet: bool,
 ) -> Summary:
     """Many times quicker than row by row. With `weigh`, the lines that have a match get a closer look."""
     summary = Summary(writer.state, scorer.signature)
     summary.drops.include(rule.max_density or 0.0)
-    with progress(writer.rows_done) as advance:
+    with progress(writer.rows_done, hidden=is_quiet) as advance:
         for block in read_blocks(source, skip=writer.rows_done):
             try:
                 toxic = scorer.score_utf8(block.data, block.edges) >= scorer.threshold

@@ -3,15 +3,19 @@
 from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import count
+from pathlib import Path
 from typing import Any
 
 from toxcls.corpus.documents.document import Change
+from toxcls.corpus.formats import format_of
 from toxcls.corpus.pipeline import Run, as_names
 from toxcls.corpus.read.inputs import Input, Item
-from toxcls.corpus.read.units import Purpose
+from toxcls.corpus.read.units import DocumentTable, Purpose
+from toxcls.corpus.shards.mirroring import Sharding
+from toxcls.corpus.shards.names import json_lines_name, same_name
 from toxcls.corpus.summary import Summary
 from toxcls.corpus.table import Column, Location, Reading, Record, optional_column
-from toxcls.corpus.task import Recipe, Texts
+from toxcls.corpus.task import Recipe, RowTask, Texts
 from toxcls.corpus.write.document import WrittenDocument, asks_for_document
 from toxcls.corpus.write.layouts import RowsWithResults
 from toxcls.corpus.write.printed import Printed, field_on_each_line
@@ -36,12 +40,39 @@ def score(
     **options: Any,
 ) -> Summary:
     run, reading = Run.taken_from(options, "table", "text"), Reading.taken_from(options)
+    names = as_names(files)
+    sharding = Sharding.taken_from(options, names)
     recipe = Recipe(Scoring, options | {"by_language": bool(lang_column), "censor": censor})
     columns = [Column(column), *optional_column(lang_column, "--lang-column"), *run.group_columns]
-    source = Input(as_names(files), columns, reading, as_texts(texts), Purpose.of("score", options))
+    purpose = Purpose.of("score", options)
+    fields = ["score", "toxic", "labels", "matches", *language_fields(options)] + (["censored"] if censor else [])
+    if not sharding:
+        return _score(Input(names, columns, reading, as_texts(texts), purpose), run, recipe, fields, censor)
+    if texts:
+        raise InputError("a folder of shards must be the only input; leave out --text")
+
+    def name_of(shard: str) -> str:
+        has_no_room = not censor and (reading.input_format or format_of(shard)) == "text"
+        return json_lines_name(shard) if has_no_room else same_name(shard)
+
+    def do_file(name: str, run: Run, task: RowTask, _: list[Path]) -> Summary:
+        source = Input([name], columns, reading, purpose=purpose)
+        if isinstance(source.tables[0], DocumentTable):
+            raise InputError(f"{name} is a document, and no shard of rows; name such files one by one")
+        run.summary = not run.output
+        run.format = source.tables[0].kind if name_of(name) == same_name(name) else "jsonl"
+        # Every shard has `error`, so that a run can go on with --on-error mark.
+        return _score(source, run, recipe, fields + ["error"] * (reading.on_error == "stop"), censor, task)
+
+    settings = {"command": "score", "column": column, "lang_column": lang_column, "censor": censor}
+    return sharding.mirror(run, reading, recipe, do_file, [(run.output, name_of)], settings)
+
+
+def _score(
+    source: Input, run: Run, recipe: Recipe, fields: list[str], censor: bool, task: RowTask | None = None
+) -> Summary:
     form = score_format(run, censor)
     printers = {"table": _table(run.on_terminal), "text": field_on_each_line("censored", run.on_terminal)}
-    fields = ["score", "toxic", "labels", "matches", *language_fields(options)] + (["censored"] if censor else [])
     results: RowsWithResults | WrittenDocument
     if run.gives_rows and asks_for_document(source, run.output, run.format, form, rewrites=censor):
         results = WrittenDocument(run.output, source, partial(_change, censor=censor))
@@ -57,7 +88,7 @@ def score(
         for output in outputs:
             output.add(items, records)
 
-    return run.process(source, outputs, recipe, deliver, settings=censor)
+    return run.process(source, outputs, recipe, deliver, settings=censor, task=task)
 
 
 def _change(record: Record, censor: bool) -> Change:

@@ -41,6 +41,10 @@ engine_options = flag_group(
     click.option("--engine", type=click.Choice(["local", "ray"]), default="local", help="Where the work is done."),
     click.option("--ray-address", help="A Ray cluster.  [default: start one here]"),
 )
+shard_options = flag_group(
+    click.option("--include", metavar="PATTERN", help="In a folder, read only the shards whose paths match."),
+    click.option("--workers", type=int, metavar="N", help="How many shards to do at once.  [default: all cores]"),
+)
 
 
 output_option = click.option(
@@ -87,6 +91,11 @@ def _table_of_drops(drops: list[dict[str, Any]]) -> list[str]:
 def warn_of_bad_rows(summary: Summary) -> None:
     if errors := summary.verdicts["error"]:
         hint(f"{errors} bad {'row' if errors == 1 else 'rows'} could not be judged")
+
+
+def tell_of_shards(summary: Summary) -> None:
+    if total := summary.shards.total():
+        hint(f"{summary.shards['done']} of {total} shards done now, and {summary.shards['skipped']} before")
 
 
 def tally(summary: Summary) -> str:
