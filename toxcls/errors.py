@@ -42,7 +42,10 @@ def first_line(error: BaseException) -> str:
 
 
 def is_valid_unicode(text: str) -> bool:
-    return text.isascii() or text == text.encode(errors="replace").decode()
+    try:
+        return text.isascii() or bool(text.encode())
+    except UnicodeEncodeError:
+        return False
 
 
 def missing_extra(purpose: str, extra: str) -> InputError:

@@ -23,7 +23,7 @@ from toxcls.corpus.write.layouts import CopiedRows, RowsWithResults
 from toxcls.corpus.write.output import Output
 from toxcls.errors import InputError
 from toxcls.files.density import Weighing, check_density
-from toxcls.files.scoring import Scoring
+from toxcls.files.scoring import Scoring, Sifting
 from toxcls.loading import load
 from toxcls.scorer import match_rows
 from toxcls.text.languages import resolve_language
@@ -69,7 +69,8 @@ def filter(
     names, reading = as_names(files), Reading.taken_from(options)
     sharding = Sharding.taken_from(options, names)
     columns = {name: options.pop(name, None) for name in _COLUMN_OPTIONS}
-    recipe = _recipe(options, rule, columns, weighs=bool(max_density is not None or run.summary or sharding))
+    task_class = Weighing if max_density is not None or run.summary else Scoring if rejects else Sifting
+    recipe = _recipe(options, rule, columns, task_class)
     opened = partial(_opened, recipe, reading, columns, run.group_columns)
     if not sharding:
         source = opened(names)
@@ -86,7 +87,8 @@ def filter(
         return _filter(source, run, recipe, rule, None, next(iter(further), None), task)
 
     outputs = [(run.output, same_name), (rejects, json_lines_name)]
-    summary = sharding.mirror(run, reading, recipe, do_file, outputs, {"command": "filter"} | rule._asdict() | columns)
+    settings = {"command": "filter", "summary": run.summary and max_density is None} | rule._asdict() | columns
+    summary = sharding.mirror(run, reading, recipe, do_file, outputs, settings)
     summary.drops.include(rule.max_density or 0.0)
     return summary
 
@@ -136,7 +138,7 @@ def _filter(
     return run.process(source, [*kept, *dropped], recipe, deliver, settings=settings, task=task)
 
 
-def _recipe(options: dict[str, Any], rule: _Rule, columns: dict[str, Any], weighs: bool) -> Recipe:
+def _recipe(options: dict[str, Any], rule: _Rule, columns: dict[str, Any], for_texts: type[Scoring]) -> Recipe:
     column, lang_column, *sides = columns.values()
     if "src_lang" in options or "tgt_lang" in options:
         if not ("src_lang" in options and "tgt_lang" in options) or column or lang_column or "lang" in options:
@@ -146,7 +148,7 @@ def _recipe(options: dict[str, Any], rule: _Rule, columns: dict[str, Any], weigh
         return Recipe(ScoringPairs, options)
     if any(sides) or rule.max_difference is not None:
         raise InputError(_FOR_PAIRS)
-    return Recipe(Weighing if weighs else Scoring, options | {"by_language": bool(lang_column)})
+    return Recipe(for_texts, options | {"by_language": bool(lang_column)})
 
 
 def _opened(recipe: Recipe, reading: Reading, columns: dict[str, Any], groups: list[Column], names: list[str]) -> Input:

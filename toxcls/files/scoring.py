@@ -141,6 +141,15 @@ class Scoring:
         return record
 
 
+class Sifting(Scoring):
+    """Gives only `toxic`. A fast scorer takes far longer to place a long text's matches than to see that it has one."""
+
+    def _records(self, scorer: Scorer, texts: list[str]) -> list[Record]:
+        if not scorer.abilities.scores_utf8:
+            return super()._records(scorer, texts)
+        return [{"toxic": each} for each in (scorer.score(texts) >= scorer.threshold).tolist()]
+
+
 def _table(terminal: bool) -> Printed:
     numbers = count(1)
 

@@ -115,15 +115,15 @@ def test_the_python_calls_write_what_the_commands_write(command, tmp_path):
 def test_a_python_call_is_resumed(tmp_path, monkeypatch):
     monkeypatch.setattr("toxcls.corpus.write.checkpoints._SECONDS_BETWEEN_CHECKPOINTS", 0)
     (source := tmp_path / "a.jsonl").write_text("".join(f'"{at} {"frak" if at % 2 else ""}"\n' for at in range(9000)))
-    analyze, asked = WordListScorer.analyze, []
+    score, asked = WordListScorer.score, []
 
     def interrupted_once(scorer, texts):
         asked.append(len(texts))
         if len(asked) == 2:
             raise KeyboardInterrupt
-        return analyze(scorer, texts)
+        return score(scorer, texts)
 
-    monkeypatch.setattr(WordListScorer, "analyze", interrupted_once)
+    monkeypatch.setattr(WordListScorer, "score", interrupted_once)
     options = {"words": ["frak"], "output": tmp_path / "b.jsonl", "resume": True}
     with pytest.raises(KeyboardInterrupt):
         toxcls.files.filter(source, **options)

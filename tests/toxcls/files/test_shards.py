@@ -44,7 +44,7 @@ def test_each_shard_keeps_its_place_and_format():
     Path("in/README.md").write_text("frak")
     pq.write_table(table := pa.table({"n": pa.array([1, 2], pa.int8()), "text": ["frak", "fine"]}), "in/f.parquet")
     with pytest.warns(UserWarning, match="README.md in .* will not be read"):
-        summary = run(rejects="dropped")
+        summary = run(rejects="dropped", summary=True)
 
     out = {name: gzip.decompress(data) if name.endswith(".gz") else data for name, data in tree_of("out").items()}
     assert pq.read_table(pa.BufferReader(out.pop("f.parquet"))) == table.slice(1)
@@ -78,6 +78,9 @@ def test_a_summary_alone_writes_nothing(name, capsys):
 
 
 def test_only_what_is_unfinished_or_changed_is_done_again():
+    def run():
+        return files.filter("in", output="out", summary=True, **FRAK)
+
     first, written = run(), Path("out/deep/b.jsonl.gz").stat().st_mtime_ns
     again = run()
     assert (again.shards["done"], again.rows("toxic"), again.drops.rows()) == (
@@ -103,6 +106,7 @@ def test_only_what_is_unfinished_or_changed_is_done_again():
     [
         ({"words": ["smeg"]}, r"other settings \(scorer\)"),
         ({"max_density": 20}, r"other settings \(max_density\)"),
+        ({"summary": True}, r"other settings \(summary\)"),
         ({"column": "id"}, r"other settings \(column\)"),
         ({"output": "new", "rejects": "out"}, r"other settings \(output\)"),
         ({"output": "in/out"}, "overlap"),
@@ -137,7 +141,7 @@ def test_a_lost_shard_a_newer_format_and_a_second_run_are_refused():
 
 def test_format_1_still_holds():
     """Written by hand, as the first release of shards wrote it."""
-    settings = {"command": "filter", "keep": "clean", "raw_cells": False, "precision": "auto"}
+    settings = {"command": "filter", "keep": "clean", "raw_cells": False, "precision": "auto", "summary": True}
     settings["scorer"] = toxcls.load(words=["frak"]).signature
     job, status = hashlib.sha256(json.dumps(settings, sort_keys=True).encode()).hexdigest(), Path("in/a.jsonl").stat()
     state = {"": [{"clean": 7}, {}], " drops": {"rows": 7, "above": {"2.0": [1, {"frak": 1}]}}}
@@ -146,7 +150,7 @@ def test_format_1_still_holds():
     Path("out/.toxcls/job.json").write_text(json.dumps({"format": 1, "settings": settings | {"output": 0}}))
     Path("out/.toxcls/done/a.jsonl.done").write_text(json.dumps(note))
     Path("out/a.jsonl").write_text("{}\n")
-    summary = run()
+    summary = run(summary=True)
     assert (summary.shards["skipped"], summary.verdicts["clean"], summary.drops.rows()[0]["dropped"]) == (1, 9, 2)
 
 
