@@ -132,11 +132,11 @@ class Turn {
 class Matcher {
  public:
   Matcher(const py::list& texts, const std::vector<float>& weights, const std::vector<bool>& turkic, bool look_alikes,
-          py::function segmenter, size_t most_table_bytes)
+          py::function segmenter, size_t most_table_bytes, bool english, bool wildcards)
       : segmenter_(std::move(segmenter)), most_table_bytes_(most_table_bytes) {
     std::vector<Entry> entries;
     for (size_t at = 0; at < texts.size(); ++at) entries.push_back({codes_of(texts[at]), weights.at(at), turkic.at(at)});
-    trie = std::make_shared<const Trie>(entries, look_alikes);
+    trie = std::make_shared<const Trie>(entries, Options{look_alikes, english, wildcards});
   }
 
   void score(const py::list& texts, size_t begin, Array<float> scores) {
@@ -494,9 +494,10 @@ PYBIND11_MODULE(_native, module) {
              "factors"_a = py::none(), "bias"_a = py::none());
 
   py::class_<Matcher>(module, "Matcher")
-      .def(py::init<const py::list&, const std::vector<float>&, const std::vector<bool>&, bool, py::function, size_t>(),
+      .def(py::init<const py::list&, const std::vector<float>&, const std::vector<bool>&, bool, py::function, size_t,
+                    bool, bool>(),
            "entries"_a, "weights"_a, "turkic"_a, "look_alikes"_a, "segmenter"_a, py::pos_only(), py::kw_only(),
-           "most_table_bytes"_a = Scanner::kMostTableBytes)
+           "most_table_bytes"_a = Scanner::kMostTableBytes, "english"_a = false, "wildcards"_a = false)
       .def("score", &Matcher::score, "texts"_a, "begin"_a, "scores"_a.noconvert())
       .def("score_utf8", &Matcher::score_utf8, "data"_a, "edges"_a, "scores"_a.noconvert())
       .def("find", &Matcher::find)

@@ -27,6 +27,8 @@ class Matcher:
         /,
         *,
         most_table_bytes: int = ...,  # for each scanning thread
+        english: bool = False,
+        wildcards: bool = False,
     ) -> None: ...
     @property
     def restarts(self) -> int:

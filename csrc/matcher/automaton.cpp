@@ -3,57 +3,51 @@
 namespace toxcls {
 namespace {
 
-// An item is a cursor's bits, or kHeld with the number of an entry.
-constexpr char32_t kHeld = 1u << 31, kAged = 1u << 30;
+// An item is a cursor's trail and node, or kHeld with a wait and the number of an entry.
+constexpr uint64_t kHeld = uint64_t{1} << 63, kAged = uint64_t{1} << 62;
+
+uint64_t item_of(Cursor cursor) { return uint64_t{cursor.trail.bits()} << 32 | cursor.node; }
+Cursor cursor_of(uint64_t item) { return {static_cast<uint32_t>(item), Trail(static_cast<uint32_t>(item >> 32))}; }
+Wait wait_of(uint64_t held) { return static_cast<Wait>(held >> 32 & 255); }
 
 }  // namespace
 
 Hits Configuration::read(Glyph glyph, const Trie& trie, CursorFilter& filter) {
   Hits hits;
   if (is_skipped(before, glyph.kind)) return hits;
-  const bool may_end = match_end(before, glyph.kind) != Boundary::No;
+  const Place place = trie.place_before(glyph, before, shape);
   const std::u32string* labels = trie.readings(glyph.code);
 
-  std::u32string next;
+  std::vector<uint64_t> next;
   bool covered = false;    // by an allowed phrase that ends here
   bool coverable = false;  // by one that goes on
-  const auto finish = [&](char32_t held) {
-    if (covered) return;
-    if (coverable) {
-      if (next.back() != held) next += held;
-      return;
-    }
-    const float weight = trie.weight(held & ~(kHeld | kAged));
-    hits.add({weight, held & kAged ? 0 : weight});
+  const auto finish = [&](uint32_t entry, Wait wait, uint64_t age) {
+    if (covered || wait == Wait::Dropped) return;
+    if (!coverable && wait == Wait::Over) return hits.add({trie.weight(entry), age ? 0 : trie.weight(entry)});
+    const uint64_t held = kHeld | age | static_cast<uint64_t>(wait) << 32 | entry;
+    if (std::find(next.begin(), next.end(), held) == next.end()) next.push_back(held);
   };
   const auto follow = [&](Cursor cursor) {
-    if (!labels) return;
-    trie.follow(cursor, glyph, *labels, [&](Cursor moved) {
+    trie.follow(cursor, glyph, labels, [&](Cursor moved) {
       if (!filter.is_new(moved)) return;
-      next += moved.bits();
+      next.push_back(item_of(moved));
       coverable |= trie.is_allowed(moved);
     });
   };
 
-  for (char32_t item : items) {
+  for (uint64_t item : items) {
     if (item & kHeld) {
-      finish(item);
+      finish(static_cast<uint32_t>(item), wait_after(wait_of(item), place), item & kAged);
       continue;
     }
-    const Cursor cursor(item);
-    if (const uint32_t entry = trie.entry_at(cursor); may_end && entry != Trie::kNoEntry) {
-      if (trie.is_allowed(cursor)) {
-        covered = true;
-      } else if (!at_prompt_end) {
-        finish(kHeld | entry);
-      }
-    }
+    const Cursor cursor = cursor_of(item);
+    trie.endings(cursor, place, [&](uint32_t entry, Wait wait, bool) {
+      covered |= trie.is_allowed(cursor);
+      if (!at_prompt_end) finish(entry, wait, 0);
+    });
     follow(cursor);
   }
-  if (match_start(before, glyph.kind) != Boundary::No) {
-    follow(Trie::allowed_root());  // first, so that it covers a match with the same start
-    follow(Trie::listed_root());
-  }
+  trie.roots(place, follow);
   filter.clear();
 
   items = std::move(next);
@@ -64,16 +58,16 @@ Hits Configuration::read(Glyph glyph, const Trie& trie, CursorFilter& filter) {
 
 Configuration Configuration::aged() const {
   Configuration older = *this;
-  for (char32_t& item : older.items) {
-    if (item & kHeld) item |= kAged;
+  for (uint64_t& item : older.items) {
+    if ((item & kHeld) && wait_of(item) == Wait::Over) item |= kAged;
   }
   return older;
 }
 
 Configuration Configuration::as_prompt() const {
-  Configuration prompt{{}, before, false};
-  for (char32_t item : items) {
-    if (!(item & kHeld)) prompt.items += item;
+  Configuration prompt{{}, before, shape, false};
+  for (uint64_t item : items) {
+    if (!(item & kHeld)) prompt.items.push_back(item);
   }
   prompt.at_prompt_end = !prompt.items.empty();
   return prompt;

@@ -27,20 +27,26 @@ struct Hits {
 
 // What a state stands for, and the one definition of how a character changes it.
 struct Configuration {
-  // Cursors in the order of their starts. Between them stand held matches: finished ones that an
-  // allowed phrase, begun no later, may yet cover.
-  std::u32string items;
+  // Cursors in the order of their starts. Between them stand held matches: finished ones that wait for
+  // what follows them, or that an allowed phrase, begun no later, may yet cover.
+  std::vector<uint64_t> items;
   Kind before = Kind::Space;
+  Shape shape;
   bool at_prompt_end = false;
 
   bool operator==(const Configuration& other) const {
-    return before == other.before && at_prompt_end == other.at_prompt_end && items == other.items;
+    return context() == other.context() && items == other.items;
   }
   struct Hash {
     size_t operator()(const Configuration& c) const {
-      return std::hash<std::u32string>()(c.items) * 31 + static_cast<size_t>(c.before) * 2 + c.at_prompt_end;
+      uint64_t hash = c.context();
+      for (uint64_t item : c.items) hash = (hash ^ item ^ hash >> 29) * 0x9E3779B97F4A7C15;
+      return static_cast<size_t>(hash ^ hash >> 32);
     }
   };
+
+  // All but the items.
+  uint32_t context() const { return shape.key() << 5 | static_cast<uint32_t>(before) << 1 | at_prompt_end; }
 
   // Doubtful boundaries count as boundaries here, so the automaton errs on the side of a hit.
   Hits read(Glyph glyph, const Trie& trie, CursorFilter& filter);
@@ -83,7 +89,7 @@ class Automaton {
     const uint32_t id = static_cast<uint32_t>(states_.size());
     if (id == kMostStates) throw std::length_error("the matcher has run out of states");
     if (id == stride_) widen();
-    const Hits at_end = Configuration(configuration).read({kEndOfText, Kind::Symbol}, *trie_, filter_);
+    const Hits at_end = Configuration(configuration).read({kEndOfText, Kind::Symbol, false}, *trie_, filter_);
     states_.push_back({&ids_.emplace(configuration, id).first->first, at_end, older_id ? older_id : id});
     item_count_ += configuration.items.size();
     return id;
@@ -93,7 +99,7 @@ class Automaton {
   // The first rows of the table are not counted, because a restart cannot free them.
   bool crowded() const {
     const size_t bytes = (stride_ - kFirstStride) * classes_.size() * sizeof(Id) + states_.size() * kBytesPerState +
-                         item_count_ * sizeof(char32_t) + hit_moves_.size() * kBytesPerHitMove;
+                         item_count_ * sizeof(uint64_t) + hit_moves_.size() * kBytesPerHitMove;
     return bytes > most_bytes_ || states_.size() > kMostStates / 8 * 7;
   }
 
@@ -128,9 +134,8 @@ class Automaton {
     std::vector<Glyph> glyphs;
     std::u32string key;
     for (Glyph glyph : Folded(code)) {
-      if (!trie_->readings(glyph.code)) glyph.code = kEndOfText;
-      glyphs.push_back(glyph);
-      key += glyph.code << 4 | static_cast<char32_t>(glyph.kind);
+      glyphs.push_back(glyph = trie_->levelled(glyph));
+      key += glyph.code << 5 | static_cast<char32_t>(glyph.kind) << 1 | glyph.capital;
     }
     if (const auto known = class_ids_.find(key); known != class_ids_.end()) return known->second;
     if (classes_.size() > UINT16_MAX) throw std::length_error("the word list has too many distinct characters");

@@ -99,14 +99,15 @@ Bans::Draft Bans::whole_token_bans(Position position) {
   }
   // Only the few states with no word begun need the whole vocabulary read.
   auto& table = vocabulary_.table();
-  const Kind before = table.configuration(position.state).before;
-  const uint32_t idle = table.state_for({{}, before, false});
+  const Configuration& now = table.configuration(position.state);
+  const Configuration without_attempts{{}, now.before, now.shape, false};
+  const uint32_t idle = table.state_for(without_attempts);
   if (position.state != idle) {
     Draft draft(mask({idle}));
     walk(position.state, idle, draft);
     return draft;
   }
-  auto& idle_mask = idle_masks_[before];
+  auto& idle_mask = idle_masks_[without_attempts.context()];
   if (!idle_mask) {
     Draft draft = nothing();
     walk(idle, 0, draft);

@@ -40,9 +40,9 @@ class Bans {
   std::vector<Node> nodes_;
   std::unordered_map<Position, std::shared_ptr<const Mask>, Position::Hash> cache_;
   size_t cached_bytes_ = 0;
-  // By the kind of the last character. These outlive a restart: reading the whole vocabulary again
+  // By the context of a configuration. These outlive a restart: reading the whole vocabulary again
   // could crowd the new table at once.
-  std::unordered_map<Kind, std::shared_ptr<const Mask>> idle_masks_;
+  std::unordered_map<uint32_t, std::shared_ptr<const Mask>> idle_masks_;
 };
 
 }  // namespace toxcls

@@ -8,7 +8,6 @@ namespace {
 // The segmenter costs a thousand times the scan for each character, so it sees only a few words
 // on each side. Han words are short; those of the South-East Asian alphabets are not.
 constexpr size_t kHanContext = 6, kLongestExcerpt = 512;
-constexpr char32_t kFirstEastAsian = 0x2E80;
 
 bool continues_run(char32_t code) { return kind_of(code) >= Kind::Unspaced; }
 
@@ -40,14 +39,14 @@ Excerpt excerpt_around(Occurrence& hit, const Text& text) {
 
 // A letter that begins no entry or allowed phrase.
 bool Finder::is_inert(char32_t code) {
-  if (code >= inert_.size()) return false;
+  if (code >= inert_.size() || trie_.look_alikes() || trie_.has_open_starts()) return false;
   if (inert_[code] < 0) {
     const Folded folded(code);
     const Glyph glyph = *folded.begin();
     bool inert = folded.end() == folded.begin() + 1 && (glyph.kind == Kind::Letter || glyph.kind == Kind::Unspaced);
     if (const std::u32string* labels = inert ? trie_.readings(glyph.code) : nullptr) {
-      for (Cursor root : {Trie::allowed_root(), Trie::listed_root()}) {
-        trie_.follow(root, glyph, *labels, [&](Cursor) { inert = false; });
+      for (uint32_t root : {Trie::kAllowedRoot, Trie::kListedRoot}) {
+        trie_.follow({root, {}}, glyph, labels, [&](Cursor) { inert = false; });
       }
     }
     inert_[code] = inert;
@@ -59,40 +58,70 @@ void Attempts::read(char32_t code, size_t at, size_t index, std::vector<Occurren
   for (const Glyph& glyph : Folded(code)) {
     if (glyph.kind == Kind::Ornament && end_ == at) end_ = at + 1;
     if (is_skipped(before_, glyph.kind)) continue;
-    const Boundary ends = match_end(before_, glyph.kind), starts = match_start(before_, glyph.kind);
-    const bool idle = attempts_.empty() && starts == Boundary::No;
-    const std::u32string* labels = idle ? nullptr : trie_.readings(glyph.code);
+    const Place place = trie_.place_before(glyph, before_, shape_);
+    if (place.starts != Boundary::No) word_start_ = at;
 
+    for (Held& held : held_) held.wait = wait_after(held.wait, place);
     for (const Attempt& attempt : attempts_) {
-      const uint32_t entry = ends == Boundary::No ? Trie::kNoEntry : trie_.entry_at(attempt.cursor);
-      if (entry == Trie::kNoEntry) continue;
-      const bool doubtful_end = ends == Boundary::Doubtful;
-      found.push_back({index, attempt.start, end_, entry, attempt.cursor.disguised(), attempt.doubtful, doubtful_end});
+      trie_.endings(attempt.cursor, place, [&](uint32_t entry, Wait wait, bool is_open) {
+        const bool disguised = attempt.cursor.trail.is_disguised();
+        const bool doubtful_end = place.ends == Boundary::Doubtful && !is_open;
+        hold({{index, attempt.start, end_, entry, disguised, attempt.doubtful, doubtful_end}, wait, is_open});
+      });
     }
-    next_.clear();
-    if (labels) {
-      if (starts != Boundary::No) {
-        attempts_.push_back({Trie::allowed_root(), at, starts == Boundary::Doubtful});
-        attempts_.push_back({Trie::listed_root(), at, starts == Boundary::Doubtful});
-      }
+    if (!held_.empty()) release(place, found);
+
+    trie_.roots(place, [&](Cursor root) {
+      const bool is_open = root.node == Trie::kOpenRoot;
+      attempts_.push_back({root, is_open ? word_start_ : at, !is_open && place.starts == Boundary::Doubtful});
+    });
+    if (!attempts_.empty()) {
+      const std::u32string* labels = trie_.readings(glyph.code);
+      next_.clear();
       for (const Attempt& attempt : attempts_) {
-        trie_.follow(attempt.cursor, glyph, *labels, [&](Cursor moved) {
+        trie_.follow(attempt.cursor, glyph, labels, [&](Cursor moved) {
           if (filter_.is_new(moved)) next_.push_back({moved, attempt.start, attempt.doubtful});
         });
       }
       filter_.clear();
+      attempts_.swap(next_);
     }
-    attempts_.swap(next_);
     before_ = kind_after(before_, glyph.kind);
     end_ = at + 1;
   }
 }
 
-size_t Attempts::earliest(bool counts_allowed) const {
-  for (const Attempt& attempt : attempts_) {  // they stay in the order in which they began
-    if (counts_allowed || !trie_.is_allowed(attempt.cursor)) return attempt.start;
+// A long word may have an entry with two wildcards again and again, and each would grow to the same span.
+void Attempts::hold(const Held& held) {
+  const auto is_twin = [&](const Held& other) {
+    const Occurrence &ours = held.occurrence, &theirs = other.occurrence;
+    return other.grows && other.wait == held.wait && ours.entry == theirs.entry && ours.start == theirs.start;
+  };
+  if (!held.grows || std::none_of(held_.begin(), held_.end(), is_twin)) held_.push_back(held);
+}
+
+void Attempts::release(const Place& place, std::vector<Occurrence>& found) {
+  size_t kept = 0;
+  for (Held held : held_) {
+    if (held.grows) held.occurrence.end = end_;
+    held.grows &= place.ends == Boundary::No;
+    if (held.wait == Wait::Over && !held.grows) {
+      found.push_back(held.occurrence);
+    } else if (held.wait != Wait::Dropped) {
+      held_[kept++] = held;
+    }
   }
-  return SIZE_MAX;
+  held_.resize(kept);
+}
+
+size_t Attempts::earliest(bool counts_allowed) const {
+  const bool is_in_open_word = trie_.has_open_starts() && (is_spaced(before_) || is_korean(before_));
+  size_t earliest = is_in_open_word ? word_start_ : SIZE_MAX;
+  for (const Held& held : held_) earliest = std::min(earliest, held.occurrence.start);
+  for (const Attempt& attempt : attempts_) {
+    if (counts_allowed || !trie_.is_allowed(attempt.cursor)) earliest = std::min(earliest, attempt.start);
+  }
+  return earliest;
 }
 
 void Finder::collect(const Text& text, size_t index, std::vector<Occurrence>& found) {

@@ -22,10 +22,10 @@ class Attempts {
  public:
   explicit Attempts(const Trie& trie) : trie_(trie), filter_(trie) {}
 
-  void restart() { attempts_.clear(), before_ = Kind::Space, end_ = 0; }
+  void restart() { attempts_.clear(), held_.clear(), before_ = Kind::Space, shape_ = {}, end_ = 0; }
   // Reads the character at `at` of text `index`, and appends the occurrences that it shows to be over.
   void read(char32_t code, size_t at, size_t index, std::vector<Occurrence>& found);
-  bool empty() const { return attempts_.empty(); }
+  bool empty() const { return attempts_.empty() && held_.empty(); }
   // Where the earliest began; SIZE_MAX if there is none.
   size_t earliest(bool counts_allowed) const;
 
@@ -35,11 +35,22 @@ class Attempts {
     size_t start;
     bool doubtful;
   };
+  struct Held {
+    Occurrence occurrence;
+    Wait wait;
+    bool grows;  // its wildcard takes in the rest of the word
+  };
+
+  void hold(const Held& held);
+  void release(const Place& place, std::vector<Occurrence>& found);
 
   const Trie& trie_;
   CursorFilter filter_;
   std::vector<Attempt> attempts_, next_;
+  std::vector<Held> held_;
   Kind before_ = Kind::Space;
+  Shape shape_;
+  size_t word_start_ = 0;
   size_t end_ = 0;  // of the last character that belongs to a word or sign
 };
 

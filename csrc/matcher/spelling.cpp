@@ -6,7 +6,7 @@ namespace toxcls {
 namespace {
 
 // Names past the end of Unicode, for units that no single character stands for.
-constexpr char32_t kJoiner = 0x110000;  // a space or a hyphen between two words
+constexpr char32_t kJoiner = 0x110000;
 constexpr char32_t kTurkicI = 0x110001;
 
 constexpr char32_t kDotlessI = 0x131, kAcute = 0x301, kDotAbove = 0x307;
@@ -74,6 +74,8 @@ std::vector<Unit> units_of(const std::u32string& entry, bool turkic) {
   }
   return units;
 }
+
+bool is_joiner(const Unit& unit) { return unit.name[0] == kJoiner; }
 
 std::vector<std::u32string> spellings_of(const Unit& unit) {
   const char32_t base = unit.name[0];

@@ -17,6 +17,9 @@ struct Unit {
 // Empty if the entry has nothing visible. `turkic` makes I the capital of ı and not of i.
 std::vector<Unit> units_of(const std::u32string& entry, bool turkic);
 
+// A space or a hyphen between two words.
+bool is_joiner(const Unit& unit);
+
 std::vector<std::u32string> spellings_of(const Unit& unit);
 
 }  // namespace toxcls

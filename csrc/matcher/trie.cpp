@@ -2,32 +2,51 @@
 
 #include <stdexcept>
 #include <tuple>
+#include <utility>
 
 #include "matcher/spelling.h"
 
 namespace toxcls {
+namespace {
+
+constexpr int kLargestSize = 8;
+
+// Takes a wildcard off one end. It is a single star beside a letter, so "f***" and "f*k" have none.
+bool take_wildcard(std::vector<Unit>& units, bool at_start) {
+  const size_t size = units.size(), star = at_start ? 0 : size - 1;
+  if (size < 2 || units[star].name != U"*" || !is_word(units[at_start ? 1 : size - 2].kind)) return false;
+  units.erase(units.begin() + star);
+  return true;
+}
+
+}  // namespace
 
 class Trie::Builder {
  public:
   explicit Builder(Trie& trie) : trie_(trie) {
-    add_node(true);
-    add_node(false);
+    for (uint32_t root : {kAllowedRoot, kListedRoot, kOpenRoot}) add_node(root == kAllowedRoot);
   }
 
-  uint32_t insert(const std::vector<Unit>& units, bool allowed) {
-    uint32_t node = (allowed ? allowed_root() : listed_root()).node();
-    uint32_t previous = UINT32_MAX;
-    for (const Unit& unit : units) {
+  uint32_t insert(const std::vector<Unit>& units, uint32_t root) {
+    const bool disguises = trie_.options_.look_alikes && root != kAllowedRoot;
+    uint32_t node = root, parent = root, previous = UINT32_MAX;
+    for (size_t at = 0; at < units.size(); ++at) {
+      const Unit& unit = units[at];
       const auto [named, is_new_unit] = unit_ids_.try_emplace(unit.name, static_cast<uint32_t>(spellings_.size()));
       if (is_new_unit) spellings_.push_back(spellings_of(unit));
       const uint32_t id = named->second;
-      const auto [child, is_new_child] = children_.try_emplace(uint64_t{node} << 32 | id, 0);
+      const auto [known, is_new_child] = children_.try_emplace(uint64_t{node} << 32 | id, 0);
       if (is_new_child) {
-        child->second = add_node(allowed);
-        link(node, id, child->second);
-        if (trie_.look_alikes_ && !allowed && unit.kind == Kind::Letter) stretch(child->second, id, id == previous);
+        const uint32_t child = known->second = add_node(root == kAllowedRoot);
+        link(node, id, child, Way::Own);
+        if (disguises) {
+          describe(child, node, unit);
+          trie_.nodes_[node].may_break = at > 0 && is_word(units[at - 1].kind);
+          if (at > 0 && is_joiner(units[at - 1])) link(parent, id, child, Way::Unspaced);
+          if (unit.kind == Kind::Letter) stretch(child, id, id == previous);
+        }
       }
-      node = child->second;
+      parent = std::exchange(node, known->second);
       previous = id;
     }
     return node;
@@ -36,7 +55,8 @@ class Trie::Builder {
   void finish() {
     add_node(false);
     std::sort(links_.begin(), links_.end(), [](const Link& a, const Link& b) {
-      return std::tie(a.from, a.edge.label, a.edge.target) < std::tie(b.from, b.edge.label, b.edge.target);
+      const auto rank = [](const Link& l) { return std::make_tuple(l.from, char32_t{l.edge.label}, l.edge.target); };
+      return rank(a) < rank(b);
     });
     auto link = links_.begin();
     for (uint32_t node = 0; node < trie_.nodes_.size(); ++node) {
@@ -58,29 +78,36 @@ class Trie::Builder {
 
   uint32_t add_node(bool allowed) {
     if (trie_.nodes_.size() == kMostNodes) throw std::invalid_argument("the word list is too large to compile");
-    trie_.nodes_.push_back({0, kNoEntry, allowed});
+    trie_.nodes_.emplace_back().allowed = allowed;
     return static_cast<uint32_t>(trie_.nodes_.size() - 1);
   }
 
+  void describe(uint32_t node, uint32_t parent, const Unit& unit) {
+    const int letters = is_joiner(unit) ? 0 : unit.kind == Kind::Unspaced && unit.name[0] >= kFirstEastAsian ? 2 : 1;
+    trie_.nodes_[node].size = static_cast<uint8_t>(std::min(trie_.nodes_[parent].size + letters, kLargestSize));
+    trie_.nodes_[node].is_latin = unit.kind == Kind::Letter && unit.name[0] < 128;
+  }
+
   // One path from `from` to `to` for each spelling, so that variants add up and never multiply.
-  void link(uint32_t from, uint32_t unit, uint32_t to) {
+  void link(uint32_t from, uint32_t unit, uint32_t to, Way way) {
     for (const std::u32string& spelling : spellings_[unit]) {
       uint32_t node = from;
       for (size_t at = 0; at < spelling.size(); ++at) {
         const uint32_t next = at + 1 == spelling.size() ? to : add_node(trie_.nodes_[to].allowed);
-        links_.push_back({node, {spelling[at], next}});
+        links_.push_back({node, {spelling[at], at ? Way::Own : way, next}});
         node = next;
       }
     }
   }
 
-  // A stretched letter stands at least three times: "good" is no spelling of "god".
+  // A stretched letter stands at least three times. That is never another word, as a double one may be.
   void stretch(uint32_t node, uint32_t unit, bool doubled) {
-    if (doubled) return link(node, unit, node);
+    if (doubled) return link(node, unit, node, Way::Stretched);
+    link(node, unit, node, Way::Doubled);
     const uint32_t middle = add_node(false);
-    link(node, unit, middle);
-    link(middle, unit, middle);
-    link(middle, unit, node);
+    link(node, unit, middle, Way::Stretched);
+    link(middle, unit, middle, Way::Stretched);
+    link(middle, unit, node, Way::Stretched);
   }
 
   Trie& trie_;
@@ -90,17 +117,21 @@ class Trie::Builder {
   std::vector<Link> links_;
 };
 
-Trie::Trie(const std::vector<Entry>& entries, bool look_alikes) : look_alikes_(look_alikes) {
+Trie::Trie(const std::vector<Entry>& entries, Options options) : options_(options) {
   Builder builder(*this);
   float common_weight = 0;
   for (const Entry& entry : entries) {
-    const std::vector<Unit> units = units_of(entry.text, entry.turkic);
+    std::vector<Unit> units = units_of(entry.text, entry.turkic);
     if (units.empty() || entry.text.find(kEndOfText) != entry.text.npos) {
       throw std::invalid_argument("an entry has no visible character");
     }
     const bool allowed = entry.weight == 0;
-    const uint32_t node = builder.insert(units, allowed);
-    uint32_t& holder = nodes_[node].entry;
+    const bool has_wildcards = options.wildcards && !allowed;
+    const bool open_start = has_wildcards && take_wildcard(units, true);
+    const bool open_end = has_wildcards && take_wildcard(units, false);
+    has_open_starts_ |= open_start;
+    const uint32_t node = builder.insert(units, allowed ? kAllowedRoot : open_start ? kOpenRoot : kListedRoot);
+    uint32_t& holder = open_end ? nodes_[node].open_entry : nodes_[node].entry;
     if (holder == kNoEntry || weights_[holder] < entry.weight) holder = static_cast<uint32_t>(weights_.size());
     weights_.push_back(entry.weight);
     if (allowed) continue;
@@ -111,7 +142,13 @@ Trie::Trie(const std::vector<Entry>& entries, bool look_alikes) : look_alikes_(l
     if (doubtful || entry.weight != common_weight) hits_are_verdicts_ = false;
   }
   builder.finish();
-  if (look_alikes) add_look_alike_readings();
+  if (options.look_alikes) add_look_alike_readings();
+}
+
+Glyph Trie::levelled(Glyph glyph) const {
+  const bool has_rule = is_accent(glyph.code) ? options_.look_alikes || options_.wildcards
+                                              : options_.look_alikes && is_telling(glyph.code);
+  return {has_rule || readings(glyph.code) ? glyph.code : kEndOfText, glyph.kind, glyph.capital && options_.look_alikes};
 }
 
 // Two characters are alike if they can pass for the same letter, as Latin o, Cyrillic о and 0 can.

@@ -7,7 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "text/unicode.h"
+#include "matcher/typing.h"
 
 namespace toxcls {
 
@@ -17,33 +17,27 @@ struct Entry {
   bool turkic;
 };
 
-// One attempt to read an entry: a node, and three bits on how the text spelt the way to it.
-class Cursor {
- public:
-  static constexpr uint32_t kFlagBits = 3, kSawLetter = 1, kDisguised = 2, kEndsInBang = 4;
+struct Options {
+  bool look_alikes = false;
+  bool english = false;  // any accent and any double letter is a disguise
+  bool wildcards = false;
+};
 
-  explicit Cursor(uint32_t bits) : bits_(bits) {}
-  Cursor(uint32_t node, uint32_t flags) : bits_(node << kFlagBits | flags) {}
-  uint32_t bits() const { return bits_; }
-  uint32_t node() const { return bits_ >> kFlagBits; }
-  bool disguised() const { return bits_ & kDisguised; }
-  // A number is no disguised word, and a last "!" is punctuation and not an i.
-  bool may_end() const { return !(bits_ & kEndsInBang) && (!disguised() || (bits_ & kSawLetter)); }
-
- private:
-  uint32_t bits_;
+// One attempt to read an entry.
+struct Cursor {
+  uint32_t node;
+  Trail trail;
 };
 
 class Trie {
  public:
   static constexpr uint32_t kNoEntry = UINT32_MAX;
   static constexpr size_t kMostNodes = size_t{1} << 26;
+  // Entries with a wildcard at their start have a root of their own.
+  static constexpr uint32_t kAllowedRoot = 0, kListedRoot = 1, kOpenRoot = 2;
 
   // Throws std::invalid_argument for an entry that could never match.
-  Trie(const std::vector<Entry>& entries, bool look_alikes);
-
-  static Cursor allowed_root() { return {0, 0}; }
-  static Cursor listed_root() { return {1, 0}; }
+  Trie(const std::vector<Entry>& entries, Options options);
 
   // The edge labels that a folded character can be read as; null if there are none.
   const std::u32string* readings(char32_t code) const {
@@ -51,40 +45,93 @@ class Trie {
     return found == readings_.end() ? nullptr : &found->second;
   }
 
+  // With only what this list can tell apart.
+  Glyph levelled(Glyph glyph) const;
+
+  // Moves `shape` on.
+  Place place_before(Glyph glyph, Kind before, Shape& shape) const {
+    Place place{glyph, match_start(before, glyph.kind), match_end(before, glyph.kind), Cut::No, shape};
+    if (options_.look_alikes) {
+      if (!shape.is_code()) place.cut = shape.cut_before(glyph);
+      shape = shape.after(glyph);
+    }
+    return place;
+  }
+
+  // The allowed root comes first, so that it covers a match with the same start.
   template <class Visit>
-  void follow(Cursor from, Glyph glyph, const std::u32string& labels, Visit visit) const {
-    const Node& node = nodes_[from.node()];
+  void roots(const Place& place, Visit visit) const {
+    const auto trail = [&](bool inside) { return options_.look_alikes ? Trail::starting(place, inside) : Trail(); };
+    if (place.starts != Boundary::No) visit(Cursor{kAllowedRoot, {}});
+    if (has_open_starts_) visit(Cursor{kOpenRoot, trail(place.starts == Boundary::No)});
+    if (place.starts != Boundary::No || place.cut != Cut::No) visit(Cursor{kListedRoot, trail(false)});
+  }
+
+  template <class Visit>
+  void follow(Cursor from, Glyph glyph, const std::u32string* labels, Visit visit) const {
+    const Node& node = nodes_[from.node];
     const Edge* first = edges_.data() + node.first_edge;
-    const Edge* last = edges_.data() + nodes_[from.node() + 1].first_edge;
-    for (char32_t label : labels) {
-      uint32_t flags = 0;
-      if (look_alikes_ && !node.allowed) {
-        flags = from.bits() & (Cursor::kSawLetter | Cursor::kDisguised);
-        if (is_word(glyph.kind) && glyph.kind != Kind::Digit) flags |= Cursor::kSawLetter;
-        if (label != glyph.code) flags |= Cursor::kDisguised | (glyph.code == U'!' ? Cursor::kEndsInBang : 0);
-      } else if (label != glyph.code) {
-        continue;
-      }
+    const Edge* last = edges_.data() + nodes_[from.node + 1].first_edge;
+    const auto edges_of = [&](char32_t label, auto take) {
       const Edge* edge = std::partition_point(first, last, [&](const Edge& e) { return e.label < label; });
-      for (; edge != last && edge->label == label; ++edge) visit(Cursor(edge->target, flags));
+      for (; edge != last && edge->label == label; ++edge) take(*edge);
+    };
+    if (from.trail.is_exact()) {
+      if (labels) edges_of(glyph.code, [&](const Edge& edge) { if (edge.way == Way::Own) visit(Cursor{edge.target, {}}); });
+      return;
+    }
+
+    const auto go = [&](uint32_t target, std::optional<Trail> trail) {
+      if (trail) visit(Cursor{target, *trail});
+    };
+    for (char32_t label : labels ? std::u32string_view(*labels) : U"") {
+      edges_of(label, [&](const Edge& edge) { go(edge.target, from.trail.along(edge.way, label, glyph, options_.english)); });
+    }
+    // An accent that the list has is a part of its language's spelling.
+    if (node.is_latin && is_accent(glyph.code) && (options_.english || !labels)) {
+      go(from.node, from.trail.past_accent(options_.english));
+    }
+    if (!node.may_break) return;
+    go(from.node, from.trail.past_gap(glyph));
+    if (const std::optional<Trail> masked = from.trail.masking(glyph)) {
+      for (const Edge* edge = first; edge != last; ++edge) {
+        if (edge->way == Way::Own && Trail::can_mask(glyph, edge->label)) go(edge->target, masked);
+      }
     }
   }
 
-  uint32_t entry_at(Cursor cursor) const { return cursor.may_end() ? nodes_[cursor.node()].entry : kNoEntry; }
-  bool is_allowed(Cursor cursor) const { return nodes_[cursor.node()].allowed; }
+  // Visits each entry that ends before `place`, with what it waits for and whether a wildcard follows it.
+  template <class Visit>
+  void endings(Cursor cursor, const Place& place, Visit visit) const {
+    const Node& node = nodes_[cursor.node];
+    const auto end = [&](uint32_t entry, bool is_open) {
+      Wait wait = is_open || place.ends != Boundary::No ? Wait::Over : Wait::Dropped;
+      if (!cursor.trail.is_exact()) wait = cursor.trail.ending(node.size, place, is_open);
+      if (wait != Wait::Dropped) visit(entry, wait, is_open);
+    };
+    if (node.entry != kNoEntry) end(node.entry, false);
+    if (node.open_entry == kNoEntry) return;
+    const bool alters_last_letter = is_accent(place.glyph.code) || place.glyph.kind == Kind::HangulTail;
+    if (!alters_last_letter) end(node.open_entry, true);
+  }
+
+  bool is_allowed(Cursor cursor) const { return nodes_[cursor.node].allowed; }
   float weight(uint32_t entry) const { return weights_[entry]; }
   size_t size() const { return nodes_.size(); }
-  bool look_alikes() const { return look_alikes_; }
+  bool look_alikes() const { return options_.look_alikes; }
+  bool has_open_starts() const { return has_open_starts_; }
   // Whether any hit settles a text's score: all weights are equal, and no boundary can be in doubt.
   bool hits_are_verdicts() const { return hits_are_verdicts_; }
 
  private:
   struct Node {
-    uint32_t first_edge, entry;
-    bool allowed;
+    uint32_t first_edge = 0, entry = kNoEntry, open_entry = kNoEntry;
+    uint8_t size = 0;  // in letters, as far as any rule asks
+    bool allowed = false, is_latin = false, may_break = false;
   };
   struct Edge {
-    char32_t label;
+    char32_t label : 24;
+    Way way;
     uint32_t target;
   };
   class Builder;
@@ -95,32 +142,39 @@ class Trie {
   std::vector<Edge> edges_;
   std::vector<float> weights_;
   std::unordered_map<char32_t, std::u32string> readings_;
-  bool look_alikes_;
-  bool hits_are_verdicts_ = true;
+  Options options_;
+  bool has_open_starts_ = false, hits_are_verdicts_ = true;
 };
 
 // Drops a cursor that another, which started earlier, has reached on the same character.
 // Only look-alike spellings let two of them meet.
 class CursorFilter {
  public:
-  explicit CursorFilter(const Trie& trie) : seen_(trie.look_alikes() ? trie.size() << Cursor::kFlagBits : 0) {}
+  explicit CursorFilter(const Trie& trie) : latest_(trie.look_alikes() ? trie.size() : 0) {}
 
   bool is_new(Cursor cursor) {
-    if (seen_.empty()) return true;
-    if (seen_[cursor.bits()]) return false;
-    seen_[cursor.bits()] = true;
-    marked_.push_back(cursor.bits());
+    if (latest_.empty()) return true;
+    for (uint32_t at = latest_[cursor.node]; at; at = seen_[at - 1].earlier) {
+      if (seen_[at - 1].cursor.trail.bits() == cursor.trail.bits()) return false;
+    }
+    seen_.push_back({cursor, latest_[cursor.node]});
+    latest_[cursor.node] = static_cast<uint32_t>(seen_.size());
     return true;
   }
 
   void clear() {
-    for (uint32_t bits : marked_) seen_[bits] = false;
-    marked_.clear();
+    for (const Seen& seen : seen_) latest_[seen.cursor.node] = 0;
+    seen_.clear();
   }
 
  private:
-  std::vector<bool> seen_;
-  std::vector<uint32_t> marked_;
+  struct Seen {
+    Cursor cursor;
+    uint32_t earlier;  // at the same node, counted from 1
+  };
+
+  std::vector<uint32_t> latest_;  // by node
+  std::vector<Seen> seen_;
 };
 
 }  // namespace toxcls

@@ -76,7 +76,7 @@ def array(kind: str, name: str, values: list[int]) -> str:
 
 
 def tables() -> str:
-    """A record is 4 bits of kind, 8 of combining class, and where its folding starts (0: itself)."""
+    """A record is 4 bits of kind, 8 of combining class, 1 for a capital, and where its folding starts (0: itself)."""
     records = kinds()
     number = {name: index for index, name in enumerate(KINDS)}
     foldings = [0]
@@ -85,9 +85,9 @@ def tables() -> str:
         if combining in OPTIONAL_VOWEL_CLASSES:
             records[code] = number["Ornament"]
         folded = " " if records[code] == number["Space"] else fold(char)
-        records[code] |= combining << 4
+        records[code] |= combining << 4 | (unicodedata.category(char) in ("Lu", "Lt")) << 12
         if folded != char:
-            records[code] |= len(foldings) << 12
+            records[code] |= len(foldings) << 13
             foldings += [*map(ord, folded), 0]
     pages: dict[tuple[int, ...], int] = {}
     index = [pages.setdefault(tuple(records[at : at + PAGE]), len(pages)) for at in range(0, len(records), PAGE)]

@@ -21,12 +21,10 @@ uint8_t combining_class(char32_t code) { return (record_of(code) >> 4) & 255; }
 const char* unicode_version() { return kVersion; }
 
 Folded::Folded(char32_t code) {
-  const uint32_t start = record_of(code) >> 12;
-  if (start == 0) {
-    glyphs_[size_++] = {code, kind_of(code)};
-    return;
-  }
-  for (const char32_t* part = kFoldings + start; *part; ++part) glyphs_[size_++] = {*part, kind_of(*part)};
+  const uint32_t record = record_of(code), start = record >> 13;
+  if (start == 0) glyphs_[size_++] = {code, static_cast<Kind>(record & 15), false};
+  for (const char32_t* part = kFoldings + start; *part; ++part) glyphs_[size_++] = {*part, kind_of(*part), false};
+  glyphs_[0].capital = record >> 12 & 1;
 }
 
 std::vector<std::pair<char32_t, char32_t>> look_alike_pairs() {

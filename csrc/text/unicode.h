@@ -25,6 +25,7 @@ enum class Kind : uint8_t {
 struct Glyph {
   char32_t code;
   Kind kind;
+  bool capital;  // before it was folded
 };
 
 // A string as CPython holds it: code points of 1, 2 or 4 bytes each.
@@ -40,7 +41,7 @@ struct Text {
   }
 };
 
-constexpr char32_t kReplacement = 0xFFFD;
+constexpr char32_t kReplacement = 0xFFFD, kFirstEastAsian = 0x2E80;
 // Stands for the end of a text. A lone surrogate is in no entry, so it ends every word and phrase.
 constexpr char32_t kEndOfText = 0xD800;
 

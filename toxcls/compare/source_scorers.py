@@ -10,7 +10,7 @@ from toxcls.scorer import Scorer
 from toxcls.text.languages import describe_language
 from toxcls.wordlist.sources import MissingListError
 
-_LIST_OPTIONS = "lists", "words", "allow", "look_alikes"
+_LIST_OPTIONS = "lists", "words", "allow", "look_alikes", "wildcards"
 
 
 def source_scorer_for(scorer: Scorer, source: str, options: dict[str, Any]) -> Scorer:

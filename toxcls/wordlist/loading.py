@@ -1,6 +1,7 @@
 """Gathers the entries that `toxcls.load("etox", ...)` asks for."""
 
 import hashlib
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
@@ -18,6 +19,7 @@ from toxcls.wordlist.sources import INSTALL_HINT, at_hand, default_source, label
 
 GivenWord = str | tuple[str, float] | tuple[str, float, str]
 
+_WILDCARD = re.compile(r"^\*[^\W_]|[^\W_]\*$")
 _DOTLESS_I = {"tur_Latn", "azj_Latn", "crh_Latn"}
 
 
@@ -28,6 +30,7 @@ def load_word_list(
     words: Iterable[GivenWord] | None = None,
     allow: Location | Iterable[Location] = (),
     look_alikes: bool = False,
+    wildcards: bool = False,
     etox_compatible: bool = False,
     threshold: float = 0.5,
     threads: int = 1,
@@ -64,10 +67,12 @@ def load_word_list(
     origin = "+".join(dict.fromkeys([source.kind for source in sources] + (["words"] if given else [])))
     allowed = _allowed(allow)
     if etox_compatible:
-        if allowed or look_alikes:
-            raise InputError("the original ETOX has no allow-list and no look-alike spellings")
+        if allowed or look_alikes or wildcards:
+            raise InputError("the original ETOX has no allow-list, no look-alike spellings and no wildcards")
         return EtoxCompatibleScorer(etox_lines + [(entry.text, "words") for entry in given], codes, origin, threshold)
-    scorer = WordListScorer(entries, allowed, codes, origin, look_alikes, threshold, threads)
+    if not wildcards:
+        warn_of(_wildcard_hint(entries))
+    scorer = WordListScorer(entries, allowed, codes, origin, look_alikes, threshold, threads, wildcards)
     scorer.list_names = names
     return scorer
 
@@ -84,6 +89,11 @@ def survey(options: Mapping[str, Any]) -> tuple[list[str] | None, str]:
 
 def _paths(lists: Location | Iterable[Location] | None) -> list[Path]:
     return [Path(path).expanduser() for path in ([lists] if isinstance(lists, str | PathLike) else lists or ())]
+
+
+def _wildcard_hint(entries: Iterable[Entry]) -> list[str]:
+    starred = next((entry.text for entry in entries if "*" in entry.text and _WILDCARD.search(entry.text)), None)
+    return [f"the entry {starred!r} matches only with its star; --wildcards makes that any letters"] if starred else []
 
 
 def _is_turkic(codes: Sequence[str]) -> bool:

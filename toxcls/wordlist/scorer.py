@@ -21,6 +21,7 @@ from toxcls.text.threads import check_threads, in_parts
 from toxcls.text.words import Span, segmented
 from toxcls.version import __version__
 from toxcls.wordlist import segmenter
+from toxcls.wordlist.compiling import matcher_of
 from toxcls.wordlist.entries import Entry
 
 T = TypeVar("T")
@@ -59,6 +60,7 @@ class WordListScorer(Scorer):
         look_alikes: bool,
         threshold: float,
         threads: int,
+        wildcards: bool = False,
     ) -> None:
         self.languages = languages
         self.threshold = check_threshold(threshold)
@@ -66,15 +68,13 @@ class WordListScorer(Scorer):
         self._origin, self._look_alikes, self._threads = origin, look_alikes, check_threads(threads)
         self._no_labels = dict.fromkeys([TOXICITY, *(entry.category for entry in entries)], 0.0)
         self._bound: WeakKeyDictionary[Pieces, dict[object, _native.Steps]] = WeakKeyDictionary()
-
-        foldings = {entry.turkic for entry in entries}
-        compiled = [*entries, *(Entry(text, 0.0, turkic=turkic) for text in allowed for turkic in foldings)]
-        texts, weights, _, turkic = zip(*compiled, strict=True)
-        self._matcher = _native.Matcher(list(texts), weights, turkic, look_alikes, segmenter.are_boundaries)
+        self._wildcards = wildcards
+        self._matcher = matcher_of(entries, allowed, languages, look_alikes, wildcards)
 
     def __reduce__(self) -> tuple[object, ...]:
         lists = self._entries, self._allowed, self.languages, self._origin
-        return type(self), (*lists, self._look_alikes, self.threshold, self._threads), {"list_names": self.list_names}
+        options = self._look_alikes, self.threshold, self._threads, self._wildcards
+        return type(self), (*lists, *options), {"list_names": self.list_names}
 
     @cached_property
     def abilities(self) -> Abilities:
@@ -84,7 +84,7 @@ class WordListScorer(Scorer):
             is_cheap=True,
             scores_utf8=True,
             lowers_logits=True,
-            holds_matches_open=not all(map(_is_one_word, self._allowed)),
+            holds_matches_open=self._wildcards or not all(map(_is_one_word, self._allowed)),
             has_custom_entries=not {"file", "words"}.isdisjoint(self._origin.split("+")),
         )
 
@@ -97,7 +97,8 @@ class WordListScorer(Scorer):
     def signature(self) -> str:
         return (
             f"etox|lang:{'+'.join(self.languages) or 'any'}|lists:{self._origin}|{self._contents}"
-            f"|look-alikes:{'yes' if self._look_alikes else 'no'}|threshold:{self.threshold:g}"
+            f"|look-alikes:{'yes' if self._look_alikes else 'no'}{'|wildcards:yes' * self._wildcards}"
+            f"|threshold:{self.threshold:g}"
             f"|unicode:{_native.UNICODE_VERSION}|icu:{segmenter.version()}|version:{__version__}"
         )
 

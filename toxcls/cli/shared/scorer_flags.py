@@ -16,7 +16,7 @@ from toxcls.loading import Loader
 from toxcls.scorer import Scorer
 from toxcls.wordlist.read.forms import SUFFIXES
 
-_SWITCHES = "look_alikes", "etox_compatible", "gate"  # which other scorers need not know of
+_SWITCHES = "look_alikes", "wildcards", "etox_compatible", "gate"  # which other scorers need not know of
 _LIST_ENDINGS = tuple(filter(None, SUFFIXES))
 
 
@@ -58,7 +58,12 @@ list_options = flag_group(
         callback=_allowed,
         help="A word or phrase that is never toxic, or a file of them. Repeatable.",
     ),
-    click.option("--look-alikes", is_flag=True, help="Also match disguised spellings: fr4k, fraaaak."),
+    click.option(
+        "--look-alikes", is_flag=True, help="Also match disguised spellings: fr4k, f r a k, fr*k, FrakLord99."
+    ),
+    click.option(
+        "--wildcards", is_flag=True, help="Read frak* and *frak in a list as any word that starts or ends so."
+    ),
 )
 scorer_options = flag_group(
     click.option(

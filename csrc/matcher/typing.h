@@ -1,0 +1,118 @@
+// How people disguise a word, and what only looks like a disguise. docs/matching.md states the rules.
+// Each class here is a small machine that reads one glyph at a time, so all of it fits into the automaton.
+#pragma once
+
+#include <optional>
+
+#include "text/unicode.h"
+
+namespace toxcls {
+
+// Whether these rules tell the character from others of its kind.
+bool is_telling(char32_t code);
+inline bool is_accent(char32_t code) { return code >= 0x300 && code <= 0x36F; }
+
+// Between two parts of a name, as in BigFrak99. In ABig, only the next letter will show it.
+enum class Cut : uint8_t { No, Yes, BeforeLowerCase };
+
+// What the text has just been: prose, a name in parts, a word that is spelt out, a link or a code.
+class Shape {
+ public:
+  Shape after(Glyph glyph) const;
+  Cut cut_before(Glyph glyph) const;
+  bool is_code() const { return oddness_ == kCode || link_ == Link::Inside; }
+  bool would_end_as_code() const { return with_part_closed().is_code(); }
+  bool is_lower_case() const { return last_ == Last::Lower; }
+  bool follows_star() const { return last_ == Last::Star; }
+  bool follows_lone_letter() const { return lone_ == Lone::Passed || lone_ == Lone::Apostrophe; }
+
+  uint32_t key() const {
+    return static_cast<uint32_t>(last_) | static_cast<uint32_t>(link_) << 4 | static_cast<uint32_t>(lone_) << 8 |
+           uint32_t{part_size_} << 12 | uint32_t{oddness_} << 16;
+  }
+
+ private:
+  enum class Last : uint8_t { Other, Star, Lower, Capital, Digit };
+  enum class Link : uint8_t { None, W, Ww, Www, Word, Dot, Domain, Colon, Slash, Inside };
+  enum class Lone : uint8_t { None, Apostrophe, Letter, Passed };
+  static constexpr uint8_t kCode = 16;
+
+  bool in_word() const { return last_ >= Last::Lower; }
+  Shape with_part_closed() const;
+  Link link_after(Glyph glyph) const;
+  Lone lone_after(Glyph glyph) const;
+
+  Last last_ = Last::Other;
+  Link link_ = Link::None;
+  Lone lone_ = Lone::None;
+  uint8_t part_size_ = 0;
+  uint8_t oddness_ = 0;  // grows with each part of a word, and most with short ones
+};
+
+// The place before a glyph, as every attempt sees it.
+struct Place {
+  Glyph glyph;
+  Boundary starts, ends;
+  Cut cut;
+  Shape shape;  // of the text before it
+};
+
+// What a finished match still waits for: the end of the name that it is part of, or of a word that is spelt out.
+enum class Wait : uint8_t { Over, Dropped, WordEnd, Capital, LowerCase, TightGap, WideGap, Vowel, NextGap, Consonant };
+
+Wait wait_after(Wait wait, const Place& place);
+
+// What an edge of the trie reads: the entry's next character, that of its next word, or a letter again.
+enum class Way : uint8_t { Own, Unspaced, Stretched, Doubled };
+
+// How the text spelt the way to a node of the trie. By default, it may only spell it exactly.
+class Trail {
+ public:
+  Trail() = default;
+  explicit Trail(uint32_t bits) : bits_(bits) {}
+  static Trail starting(const Place& place, bool inside_word);
+
+  uint32_t bits() const { return bits_; }
+  bool is_exact() const { return bits_ == 0; }
+  bool is_disguised() const { return bits_ & kDisguised; }
+
+  // Each gives nothing where the glyph cannot be read in that way.
+  std::optional<Trail> along(Way way, char32_t label, Glyph glyph, bool english) const;
+  std::optional<Trail> past_accent(bool english) const;
+  std::optional<Trail> past_gap(Glyph glyph) const;
+  std::optional<Trail> masking(Glyph glyph) const;
+  static bool can_mask(Glyph glyph, char32_t label);
+
+  // For an entry of `size` letters that ends before `place`. An open one needs no boundary there.
+  Wait ending(size_t size, const Place& place, bool is_open) const;
+
+ private:
+  enum Phase : uint32_t { kStart = 1, kRead, kReadAfterGap, kReadBang, kReadLast, kGap, kTag, kMask, kMasks, kManyMasks };
+  enum Flag : uint32_t {
+    kPhase = 15,
+    kDisguised = 1 << 4,
+    kLetter = 1 << 5,   // the text has a real letter,
+    kLetters = 1 << 6,  // and a second one
+    kDigit = 1 << 7,
+    kSign = 1 << 8,
+    kJoined = 1 << 9,  // two letters stand side by side
+    kBroken = 1 << 10,
+    kDotted = 1 << 11,  // broken by a sign that prose has inside words too
+    kWide = 1 << 12,    // broken by a space
+    kLoose = 1 << 13,   // in a way that would make everyday words of short entries
+    kPart = 1 << 14,
+    kNeedsLowerCase = 1 << 15,
+    kAfterLoneLetter = 1 << 16,
+    kAfterStar = 1 << 17,
+  };
+
+  uint32_t phase() const { return bits_ & kPhase; }
+  bool has(uint32_t flags) const { return (bits_ & flags) == flags; }
+  bool has_just_read() const { return phase() == kRead || phase() == kReadAfterGap; }
+  Trail then(uint32_t phase, uint32_t flags = 0) const { return Trail((bits_ & ~kPhase) | phase | flags); }
+  bool is_a_word(size_t size, Glyph next) const;
+
+  uint32_t bits_ = 0;
+};
+
+}  // namespace toxcls

@@ -1,0 +1,39 @@
+"""Compiles entries into the matcher."""
+
+from collections.abc import Sequence
+
+from toxcls import _native
+from toxcls.wordlist import segmenter
+from toxcls.wordlist.entries import Entry
+
+# Model-written: everyday words that are another word with a letter doubled, and measures that read as words.
+_NO_DISGUISES = """
+assess annal annals bellow bonner booth brass cannon caress cartoon choose chooses comma coolly corral cutter dessert
+devotee dinner dinners discuss droop employee furry holly hopping latter leech leeches litter loose looser loosers
+looses loosing miller mutter needless noose possess press princess proof rapped rapper rappers rapping reefer refugee
+ripper rooster rudder saloon scrapped sheet sheets shoot shoots shooting sloppy steep stoop stripped stripping supper
+swallow swoop tapping tittle tonne whoop whoops 8um
+""".split()  # noqa: SIM905
+
+
+def matcher_of(
+    entries: Sequence[Entry], allowed: Sequence[str], languages: Sequence[str], look_alikes: bool, wildcards: bool
+) -> _native.Matcher:
+    english = set(languages) <= {"eng_Latn"}
+
+    def compiled(phrases: Sequence[str], disguises: bool) -> _native.Matcher:
+        foldings = {entry.turkic for entry in entries}
+        rows = [*entries, *(Entry(text, 0.0, turkic=turkic) for text in phrases for turkic in foldings)]
+        texts, weights, _, turkic = zip(*rows, strict=True)
+        options = {"english": english, "wildcards": wildcards}
+        return _native.Matcher(list(texts), weights, turkic, disguises, segmenter.are_boundaries, **options)
+
+    matcher = compiled(allowed, look_alikes)
+    if look_alikes and english and (suspects := _flagged(matcher)):
+        innocent = suspects - _flagged(compiled(allowed, False))
+        return compiled([*allowed, *sorted(innocent)], True) if innocent else matcher
+    return matcher
+
+
+def _flagged(matcher: _native.Matcher) -> set[str]:
+    return {_NO_DISGUISES[row] for row, *_ in matcher.find(_NO_DISGUISES, 0, len(_NO_DISGUISES))}
