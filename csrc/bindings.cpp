@@ -135,7 +135,9 @@ class Matcher {
           py::function segmenter, size_t most_table_bytes, bool english, bool wildcards)
       : segmenter_(std::move(segmenter)), most_table_bytes_(most_table_bytes) {
     std::vector<Entry> entries;
-    for (size_t at = 0; at < texts.size(); ++at) entries.push_back({codes_of(texts[at]), weights.at(at), turkic.at(at)});
+    for (size_t at = 0; at < texts.size(); ++at) {
+      entries.push_back({codes_of(texts[at]), weights.at(at), turkic.at(at)});
+    }
     trie = std::make_shared<const Trie>(entries, Options{look_alikes, english, wildcards});
   }
 

@@ -148,7 +148,9 @@ Trie::Trie(const std::vector<Entry>& entries, Options options) : options_(option
 Glyph Trie::levelled(Glyph glyph) const {
   const bool has_rule = is_accent(glyph.code) ? options_.look_alikes || options_.wildcards
                                               : options_.look_alikes && is_telling(glyph.code);
-  return {has_rule || readings(glyph.code) ? glyph.code : kEndOfText, glyph.kind, glyph.capital && options_.look_alikes};
+  if (!has_rule && !readings(glyph.code)) glyph.code = kEndOfText;
+  glyph.capital &= options_.look_alikes;
+  return glyph;
 }
 
 // Two characters are alike if they can pass for the same letter, as Latin o, Cyrillic о and 0 can.
@@ -167,6 +169,8 @@ void Trie::add_look_alike_readings() {
       }
     }
   }
+  // The one plain letter that stands for another: between consonants, English has no use for a v.
+  if (options_.english && own_readings.count(U'u')) readings_[U'v'] += U'u';
 }
 
 }  // namespace toxcls

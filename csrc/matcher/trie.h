@@ -77,15 +77,19 @@ class Trie {
       for (; edge != last && edge->label == label; ++edge) take(*edge);
     };
     if (from.trail.is_exact()) {
-      if (labels) edges_of(glyph.code, [&](const Edge& edge) { if (edge.way == Way::Own) visit(Cursor{edge.target, {}}); });
-      return;
+      if (!labels) return;
+      return edges_of(glyph.code, [&](const Edge& edge) {
+        if (edge.way == Way::Own) visit(Cursor{edge.target, {}});
+      });
     }
 
     const auto go = [&](uint32_t target, std::optional<Trail> trail) {
       if (trail) visit(Cursor{target, *trail});
     };
     for (char32_t label : labels ? std::u32string_view(*labels) : U"") {
-      edges_of(label, [&](const Edge& edge) { go(edge.target, from.trail.along(edge.way, label, glyph, options_.english)); });
+      edges_of(label, [&](const Edge& edge) {
+        go(edge.target, from.trail.along(edge.way, label, glyph, options_.english));
+      });
     }
     // An accent that the list has is a part of its language's spelling.
     if (node.is_latin && is_accent(glyph.code) && (options_.english || !labels)) {

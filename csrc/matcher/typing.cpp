@@ -77,7 +77,8 @@ Shape::Link Shape::link_after(Glyph glyph) const {
   if (code == U'.' && in_word()) return link_ == Link::Www ? Link::Inside : Link::Dot;
   if (code == U':' && in_word()) return Link::Colon;
   if (code == U'/' && link_ == Link::Colon) return Link::Slash;
-  return code == U'/' && (link_ == Link::Slash || (link_ == Link::Domain && is_lower_case())) ? Link::Inside : Link::None;
+  const bool path_may_start = link_ == Link::Slash || (link_ == Link::Domain && is_lower_case());
+  return code == U'/' && path_may_start ? Link::Inside : Link::None;
 }
 
 Shape::Lone Shape::lone_after(Glyph glyph) const {
@@ -129,8 +130,8 @@ Trail Trail::starting(const Place& place, bool inside_word) {
 
 std::optional<Trail> Trail::along(Way way, char32_t label, Glyph glyph, bool english) const {
   const uint32_t now = phase();
-  if (now == kTag || now == kReadLast) return {};
-  if (glyph.kind == Kind::Mark) return now > kReadLast ? std::nullopt : std::optional(now == kStart ? then(kRead) : *this);
+  if (now == kTag || now == kReadLast || (glyph.kind == Kind::Mark && now >= kGap)) return {};
+  if (glyph.kind == Kind::Mark) return now == kStart ? then(kRead) : *this;
   if (label == U' ' || label == U'-') {  // the next word of a phrase is typed in its own way
     const bool ends_sentence = now == kGap && has(kJoined | kDotted);
     if (ends_sentence || now == kMask || now == kMasks || has(kNeedsLowerCase)) return {};
@@ -184,9 +185,11 @@ bool Trail::can_mask(Glyph glyph, char32_t label) {
 }
 
 bool Trail::is_a_word(size_t size, Glyph next) const {
+  if (has(kNeedsLowerCase)) return false;
+  if (!is_disguised()) return true;
   // One or two last stars are Markdown's, or a footnote's. A last "!" is punctuation and not an i.
-  const bool is_starred_out = phase() == kManyMasks && !(bits_ & (kLetters | kAfterStar)) && !is_in(kAnyMasks, next.code);
-  if (has(kNeedsLowerCase) || !is_disguised()) return !has(kNeedsLowerCase);
+  const bool has_all_masks = phase() == kManyMasks && !is_in(kAnyMasks, next.code);
+  const bool is_starred_out = has_all_masks && !(bits_ & (kLetters | kAfterStar));
   if (!has_just_read() && phase() != kReadLast && !is_starred_out) return false;
   const bool is_number_or_code = !has(kLetter) || (has(kDigit) && !(bits_ & (kLetters | kSign)));
   const bool is_loose = has(kLoose) || has(kDotted | kJoined) || has(kWide | kDigit);

@@ -87,7 +87,18 @@ class Trail {
   Wait ending(size_t size, const Place& place, bool is_open) const;
 
  private:
-  enum Phase : uint32_t { kStart = 1, kRead, kReadAfterGap, kReadBang, kReadLast, kGap, kTag, kMask, kMasks, kManyMasks };
+  enum Phase : uint32_t {
+    kStart = 1,
+    kRead,  // a character of the entry
+    kReadAfterGap,
+    kReadBang,
+    kReadLast,
+    kGap,
+    kTag,
+    kMask,
+    kMasks,
+    kManyMasks,
+  };
   enum Flag : uint32_t {
     kPhase = 15,
     kDisguised = 1 << 4,

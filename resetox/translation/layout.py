@@ -59,7 +59,7 @@ class Splitter:
                 if sum(map(str.isalpha, core)) > names * len(_NAME):
                     spans.append((start, end))
             at += len(part)
-        sentences, gaps, at = [], [], 0
+        sentences, gaps, at = list[Sentence](), [], 0
         for (start, end), (following, _) in zip(spans, [*spans[1:], (len(text), 0)], strict=False):
             start, end = _with_partners(text, (start, end), pieces_of(at, start), pieces_of(end, following))
             gaps.append(self._space if sentences and text[at:start] in ("", " ") else text[at:start])

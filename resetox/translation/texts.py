@@ -139,7 +139,8 @@ class TextTranslator:
 def _row(
     source: str, text: str, baseline: str, matches: list[Finding], warnings: list[str], parts: Sequence[Translation]
 ) -> Translation:
-    status = min([*(part.status for part in parts), "kept" if matches else "clean"], key=_WORST_FIRST.index)
+    statuses: list[Status] = [*(part.status for part in parts), "kept" if matches else "clean"]
+    status = min(statuses, key=_WORST_FIRST.index)
     warnings = list(dict.fromkeys(chain(warnings, *(part.warnings for part in parts))))
     steps = [step for part in parts for step in part.steps]
     review = bool(warnings) or any(part.review for part in parts)

@@ -46,6 +46,7 @@ def load_word_list(
         raise InputError("name a language with --lang, or a word list with --lists")
 
     entries: list[Entry] = []
+    typed: list[Entry] = []
     names: list[str] = []
     etox_lines: list[tuple[str, str]] = []
     for source, label in zip(sources, labels_of(sources), strict=True):
@@ -55,6 +56,8 @@ def load_word_list(
         if not listed.entries:
             raise InputError(f"the list {source.name} is empty; {INSTALL_HINT}")
         entries += listed.entries
+        # Toxicity-200 has a few stars, and its users did not write them.
+        typed += [] if source.kind == "installed" or source.name.lower().endswith("_twl.txt") else listed.entries
         names += [label] * len(listed.entries)
         if etox_compatible:
             etox_lines += [(line, label) for line in lines_for_etox(source.text, listed.entries)]
@@ -71,7 +74,7 @@ def load_word_list(
             raise InputError("the original ETOX has no allow-list, no look-alike spellings and no wildcards")
         return EtoxCompatibleScorer(etox_lines + [(entry.text, "words") for entry in given], codes, origin, threshold)
     if not wildcards:
-        warn_of(_wildcard_hint(entries))
+        warn_of(_wildcard_hint([*typed, *given]))
     scorer = WordListScorer(entries, allowed, codes, origin, look_alikes, threshold, threads, wildcards)
     scorer.list_names = names
     return scorer

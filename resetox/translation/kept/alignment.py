@@ -48,6 +48,8 @@ def _units(text: str) -> list[Span]:
     for _, start, end in [*segmented(text), ("", len(text), len(text))]:
         if found and re.fullmatch(r"\d[.,:]\d", text[at - 1 : start + 1]):
             start = found.pop()[0]
+        elif found and text[at:start] in ("'", "’") and start < end:  # no tag goes between the two of "l'"
+            found[-1] = found[-1][0], start
         else:
             found += [(each, each + 1) for each in range(at, start) if not text[each].isspace()]
         found += [(start, end)] if start < end else []

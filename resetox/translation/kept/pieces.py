@@ -98,7 +98,7 @@ def _kind_of(match: regex.Match[str]) -> Kind:
 def _stands_as_word(text: str, start: int, end: int) -> bool:
     """Of a lone tag, as in "Press <key/> now"."""
     before, after = text[max(start - 1, 0) : start], text[end : end + 1]
-    return not (is_spaced_letter(before) or is_spaced_letter(after) or before in (".", "!", "?"))
+    return not (is_spaced_letter(before) or is_spaced_letter(after) or before in tuple(".,:;!?"))
 
 
 def is_spaced_letter(char: str) -> bool:

@@ -87,6 +87,7 @@ def test_every_piece_comes_back_once_and_well_nested_whatever_the_model_writes(t
         "<a href='x'>One. Two.</a> Three 😀, four.",
         "It is {size}px wide, see [the list](a.md).",
         "First<br>second",
+        "Hello,<x1/> <b>l'</b>ami",
         "Set up **your own** account, **now**.",
         "😀",
     ],

@@ -60,13 +60,14 @@ AWKWARD = "aiI1!$ -\0\ud800\udc00\u0301\u0307\u200b\u200d\u0640ﷺ…笨蛋ต�
 anything = st.text(st.sampled_from(AWKWARD) | st.characters(), max_size=5)
 
 
+@pytest.mark.filterwarnings("ignore:the entry")
 @given(st.lists(anything, min_size=1, max_size=4), st.booleans(), st.sampled_from(["en", "tr"]), st.data())
 def test_fuzz_scan_and_search_agree(words, look_alikes, lang, data):
     """The second weight sends every hit through the exact search; with one weight the table alone decides."""
     try:
         plain = toxcls.load("etox", lang=lang, words=words, look_alikes=look_alikes)
     except toxcls.InputError:
-        plain = toxcls.load("etox", words=(words := ["a"]), look_alikes=look_alikes)
+        plain = toxcls.load("etox", lang=lang, words=(words := ["a"]), look_alikes=look_alikes)
     searched = toxcls.load("etox", lang=lang, words=[*words, ("qqqqqq", 0.5)], look_alikes=look_alikes)
     texts = data.draw(st.lists(st.lists(st.sampled_from([*words, " "]) | anything).map("".join), max_size=10))
     results = searched.analyze(texts)

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import toxcls
 
-WORDS = ["frak", "smeg", "sag", "big toss", "loser", "笨蛋"]
+WORDS = ["frak", "smeg", "sag", "big toss", "loser", "burk", "笨蛋"]
 
 
 def found(text, words=WORDS, **options):
@@ -25,7 +25,7 @@ def found(text, words=WORDS, **options):
     [
         *("f r a k", "f.r.a.k", "F. R. A. K", "f - r - a - k", "f_r_a_k", "fr.ak", "f-rak", "s a g", "笨 蛋", "笨*蛋"),
         *("fr*k", "f**k", "f#ak", "sm_g", "sm@g", "s*g", "f***", "fr**a**k", "fr~~a~~k", "fr<b>a</b>k"),
-        *("fräk", "fr̷a̷k̷", "frakk", "ffrak", "smeeg", "5ag", "big_toss", "BigToss", "b i g t o s s", "big t0ss"),
+        *("fräk", "fr̷a̷k̷", "frakk", "ffrak", "smeeg", "5ag", "big_toss", "BigToss", "bvrk", "b i g t o s s", "big t0ss"),
     ],
 )
 def test_a_disguise_is_one_match(word):
