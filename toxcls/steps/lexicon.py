@@ -19,7 +19,9 @@ class Lexicon:
         phrases = (phrase for language in languages or ["eng_Latn"] for phrase in rude_words(language))
         self.rude = {tuple(word.bare for word in segmented(phrase)) for phrase in phrases}
         self.rude_beginnings = {phrase[:size] for phrase in self.rude for size in range(1, len(phrase))}
-        self.rude_stumps = {word[:size] for word, *more in self.rude if not more for size in range(1, len(word))}
+        cuts = ((word[:size], word[size:]) for word, *more in self.rude if not more for size in range(1, len(word)))
+        # The harmless first half of a rude compound is a word, and no stump.
+        self.rude_stumps = {stump for stump, rest in cuts if (rest,) not in self.rude}
         self.rude_stems = {phrase[0] for phrase in self.rude if len(phrase) == 1 and len(phrase[0]) >= _SHORTEST_STEM}
 
 
