@@ -6,26 +6,26 @@ import socket
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, redirect_stdout
-from itertools import islice
 from typing import Any
 
 from toxcls.corpus.read.inputs import Item
 from toxcls.corpus.table import Record
 from toxcls.corpus.task import DoneBatches, Recipe, RowTask, uses_models
 from toxcls.errors import InputError, first_line, missing_extra
+from toxcls.text.batches import batches
 
 _BATCHES_FOR_EACH_CPU = 4
 
 
-def on_ray(recipe: Recipe, signature: str, batches: Iterable[list[Item]], address: str | None) -> DoneBatches:
-    """Reading, writing and resuming stay here, so the rows are those of the local engine, in its order."""
+@contextmanager
+def ray_running(address: str | None) -> Iterator[dict[str, str]]:
+    """Joins a cluster, or starts one here. Gives the proxies that its workers are to use."""
     # Ray reads these as it is imported.
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
     if not address:
         os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # on any system, this keeps to loopback
     try:
-        import ray.data
-        from ray import cloudpickle
+        import ray
     except ImportError:
         raise missing_extra("--engine ray", "ray") from None
     with ExitStack() as stack:
@@ -34,13 +34,24 @@ def on_ray(recipe: Recipe, signature: str, batches: Iterable[list[Item]], addres
         here = {} if address else {"include_dashboard": False}
         ray.init(address or "local", logging_level=logging.ERROR, log_to_driver=False, **here)
         stack.callback(ray.shutdown)
+        yield proxies
+
+
+def on_ray(recipe: Recipe, signature: str, pending: Iterable[list[Item]], address: str | None) -> DoneBatches:
+    """Reading, writing and resuming stay here, so the rows are those of the local engine, in its order."""
+    with ray_running(address) as proxies:
+        try:
+            import ray.data
+            from ray import cloudpickle
+        except ImportError:
+            raise missing_extra("--engine ray", "ray") from None
         logging.getLogger("ray.data").setLevel(logging.CRITICAL)
         ray.data.DataContext.get_current().enable_progress_bars = False
-        resources, pending = ray.cluster_resources(), iter(batches)
+        resources = ray.cluster_resources()
         uses_model = "model" in recipe.options or uses_models(recipe.options.get("scorer", ()))
         gpus = int(uses_model and resources.get("GPU", 0) >= 1 and recipe.options.get("device") != "cpu")
         arguments = cloudpickle.dumps(recipe), signature, proxies
-        while wave := list(islice(pending, _BATCHES_FOR_EACH_CPU * int(resources["CPU"]))):
+        for wave in batches(pending, _BATCHES_FOR_EACH_CPU * int(resources["CPU"]), lambda _: 0):  # a bad row ends one
             tasks = [
                 {"at": at, "rows": cloudpickle.dumps([item.texts for item in each])} for at, each in enumerate(wave)
             ]

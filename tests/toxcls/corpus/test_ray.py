@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from helpers import rows_of
+from helpers import tree_of
 
 # Brings loopback up, and runs the command, if any.
 ISOLATED = """
@@ -44,8 +44,9 @@ sys.addaudithook(watch)
 """
 
 # A plug-in that kills the first worker that meets a certain row, and notes the proxies that the next one would use.
+# With PRECISIONS, it has another precision in each process, as on different devices.
 FATAL = """
-import json, os, urllib.request
+import json, os, sys, urllib.request
 from pathlib import Path
 
 def score(texts):
@@ -55,7 +56,12 @@ def score(texts):
         mark.with_name("proxies").write_text(json.dumps(urllib.request.getproxies()))
     return [0] * len(texts)
 
-make = lambda: score
+def make():
+    from toxcls import from_function
+
+    with Path(__file__).with_name("loaded").open("a") as file:
+        print(os.path.basename(sys.argv[0]), file=file)
+    return from_function(score, name=f"fatal|precision:{os.getpid()}") if "PRECISIONS" in os.environ else score
 """
 
 
@@ -96,9 +102,13 @@ def test_ray_keeps_to_loopback_and_gives_the_local_rows_after_a_worker_is_killed
         monkeypatch.delenv(name)
     monkeypatch.setenv("NO_PROXY", "169.254.169.254,metadata.google.internal")  # usual on a cloud machine
     (tmp_path / "a.txt").write_text("".join(f"{at}{' moron' * (at % 5 == 0)}\n" for at in range(25_000)))
+    with (tmp_path / "a.txt").open("ab") as file:
+        file.write(b"a bad byte: \xff\n")
     arguments = ["toxcls", "score", "a.txt", "--lang", "en", "--scorer", "etox", "--scorer", "fatal", "-f", "jsonl"]
+    arguments += ["--encoding", "utf-8"]
 
-    on_ray = rows_of(isolated(*arguments, "--engine", "ray"))
+    on_ray = isolated(*arguments, "--engine", "ray")
+    assert (on_ray.returncode, len(on_ray.stdout.splitlines())) == (2, 25_000), on_ray.stderr
     assert (site / "killed").exists()
     assert (site / "outside").read_text() == ""
     # In cluster mode, compiled code that the hook cannot see finds the machine's outer address, and Ray listens there.
@@ -106,4 +116,22 @@ def test_ray_keeps_to_loopback_and_gives_the_local_rows_after_a_worker_is_killed
     assert set(modes) == {"0"}
     assert len(modes) > 1, "the hook did not reach Ray's own processes"
     assert json.loads((site / "proxies").read_text()) == {"no": os.environ["NO_PROXY"]}, "a worker must reach the hub"
-    assert on_ray == rows_of(command(*arguments))
+    assert on_ray.stdout == command(*arguments).stdout
+
+
+def test_ray_actors_do_shards_as_the_local_engine_does(isolated, command, site, tmp_path, monkeypatch):
+    monkeypatch.setenv("PRECISIONS", "differ")
+    (tmp_path / "in").mkdir()
+    for at in range(8999, 9005):
+        (tmp_path / f"in/{at}.jsonl").write_text(f'"{at}"\n"moron"\n' + "{broken\n" * (at == 9003))
+    arguments = ["toxcls", "filter", "in", "--lang", "en", "--scorer", "etox", "--scorer", "fatal"]
+
+    done = isolated(*arguments, "-o", "ray", "--engine", "ray", "--workers", "2")
+    assert done.returncode == 2 and "9003.jsonl, line 3" in done.stderr and "5 of 6 shards" in done.stderr, done.stderr
+    assert (tmp_path / "ray/.toxcls/stopped/9003.jsonl").read_text() == '"9003"\n'
+    assert (site / "killed").exists() and (site / "outside").read_text() == ""
+    loaded = (site / "loaded").read_text().split()
+    assert set(loaded) == {"default_worker.py"} and len(loaded) <= 3, "once in each actor, and never in the driver"
+
+    assert "1 of 6 shards done now" in command(*arguments, "-o", "ray", "--on-error", "mark").stderr
+    assert tree_of(tmp_path / "ray") == {f"{at}.jsonl": b'"%d"\n' % at for at in range(8999, 9005)}

@@ -7,6 +7,7 @@ has `.toxcls/done/SHARD.done`, which is written after the shard's outputs: {"job
 
 import hashlib
 import json
+import re
 import shutil
 from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -30,6 +31,11 @@ class Mirror(NamedTuple):
     name_of: Callable[[str], str]
 
 
+def on_any_device(signature: str) -> str:
+    """Without the precision that `auto` chose for the device at hand."""
+    return re.sub(r"\|precision:[^|]*", "", signature)
+
+
 def note_of(shard: str) -> str:
     return f"{OURS}/done/{shard}.done"
 
@@ -40,7 +46,7 @@ def stopped_name(name: str) -> str:
 
 @contextmanager
 def held(mirrors: Sequence[Mirror]) -> Iterator[None]:
-    """Keeps other runs out of the folders on disk, and clears away the drafts of a run that was killed."""
+    """Keeps other runs out of the folders on disk, and clears away the drafts of workers that were killed."""
     from filelock import FileLock, Timeout
 
     with ExitStack() as stack:
@@ -50,6 +56,7 @@ def held(mirrors: Sequence[Mirror]) -> Iterator[None]:
                 stack.enter_context(FileLock(folder.drafts.with_name("lock"), timeout=0))
                 shutil.rmtree(folder.drafts, ignore_errors=True)
                 folder.drafts.mkdir(exist_ok=True)
+                stack.callback(shutil.rmtree, folder.drafts, ignore_errors=True)
             except Timeout:
                 raise InputError(f"another run is writing {folder.shown}") from None
             except OSError as error:

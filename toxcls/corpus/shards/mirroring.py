@@ -1,19 +1,20 @@
 """The run over a folder: finds the shards that are not finished, hands them to workers, and adds up their counts."""
 
-import re
 import warnings
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass
 from itertools import combinations
 from typing import Any, Self
 
 from toxcls.corpus.formats import DOCUMENTS
 from toxcls.corpus.pipeline import Run, progress
+from toxcls.corpus.ray_engine import ray_running
+from toxcls.corpus.shards.cluster import Cluster
 from toxcls.corpus.shards.cores import Cores
 from toxcls.corpus.shards.folders import Folder, folder_at, is_folder
-from toxcls.corpus.shards.ledger import Ledger, Mirror, held, refuse_strangers
+from toxcls.corpus.shards.ledger import Ledger, Mirror, held, on_any_device, refuse_strangers
 from toxcls.corpus.shards.names import shards_among
 from toxcls.corpus.shards.worker import DoFile, Job, Outcome, Shard
 from toxcls.corpus.summary import Summary
@@ -69,11 +70,10 @@ class Sharding:
                 raise InputError(f"two shards would be written to {mirror.folder.place(commonest[0])}; see --include")
             refuse_strangers(mirror, files)
 
-        crew = Cores(Job(self.source, mirrors, recipe, do_file, run), self.workers)
         # A shard that was finished had no bad row, or has marked them, so on_error may change.
         settings = settings | asdict(reading) | {"on_error": None, "raw_cells": run.raw_cells}
         settings |= {"summary_by": run.summary_by, "precision": recipe.options.get("precision", "auto")}
-        with held(mirrors):
+        with _crew(Job(self.source, mirrors, recipe, do_file, run), self.workers) as crew, held(mirrors):
             ledger = Ledger(mirrors, settings | {"scorer": on_any_device(crew.signature)})
             notes = ledger.finished({name: files[name] for name in names})
             largest_first = sorted(set(names) - set(notes), key=lambda name: (-files[name].size, name))
@@ -86,9 +86,13 @@ class Sharding:
         return summary
 
 
-def on_any_device(signature: str) -> str:
-    """Without the precision that `auto` chose for the device at hand."""
-    return re.sub(r"\|precision:[^|]*", "", signature)
+@contextmanager
+def _crew(job: Job, count: int | None) -> Iterator[Cores | Cluster]:
+    if job.run.engine == "local":
+        yield Cores(job, count)
+    else:
+        with ray_running(job.run.ray_address) as proxies:
+            yield Cluster(job, count, proxies)
 
 
 def _check_flags(run: Run, reading: Reading, locations: list[Location | None]) -> None:
@@ -98,8 +102,6 @@ def _check_flags(run: Run, reading: Reading, locations: list[Location | None]) -
         raise InputError("each shard keeps its own format; leave out --format")
     if reading.input_format in DOCUMENTS:
         raise InputError(f"a folder is read as shards of rows; name {reading.input_format} files one by one")
-    if run.engine != "local":
-        raise InputError("a folder of shards is done on this machine's cores; leave out --engine")
 
 
 def _gathered(outcomes: Iterable[Outcome], states: dict[str, Any], total: int) -> dict[str, Any]:
