@@ -2,17 +2,18 @@
 
 import os
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from toxcls.corpus.formats import document_format_of, format_of
 from toxcls.corpus.pipeline import Run, as_names, as_path, progress
 from toxcls.corpus.read.inputs import Input, Item, open_pairs
-from toxcls.corpus.read.text_blocks import is_plain_text, read_blocks
+from toxcls.corpus.read.text_blocks import Block, is_plain_text, read_blocks
 from toxcls.corpus.shards.mirroring import Sharding
 from toxcls.corpus.shards.names import json_lines_name, same_name
 from toxcls.corpus.summary import Summary
@@ -178,11 +179,8 @@ def _filter_blocks(
     summary = Summary(writer.state, scorer.signature)
     summary.drops.include(rule.max_density or 0.0)
     with progress(writer.rows_done, hidden=is_quiet) as advance:
-        for block in read_blocks(source, skip=writer.rows_done):
-            try:
-                toxic = scorer.score_utf8(block.data, block.edges) >= scorer.threshold
-            except UnicodeError:
-                raise block.encoding_error() from None
+        for block, scores in _scored(read_blocks(source, skip=writer.rows_done), scorer):
+            toxic = scores >= scorer.threshold
             flagged = np.flatnonzero(toxic).tolist()
             summary.add("clean", count=len(toxic) - len(flagged))
             if weigh:
@@ -196,6 +194,16 @@ def _filter_blocks(
             writer.advance(len(toxic), summary.state)
             advance(len(toxic))
     return summary
+
+
+def _scored(blocks: Iterable[Block], scorer: Any) -> Iterator[tuple[Block, NDArray[np.float32]]]:
+    for block in blocks:
+        try:
+            yield block, scorer.score_utf8(block.data, block.edges)
+        except UnicodeError:
+            start = block.valid_start()
+            yield start, scorer.score_utf8(start.data, start.edges)
+            raise block.encoding_error() from None
 
 
 class ScoringPairs:

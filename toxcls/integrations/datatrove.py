@@ -29,7 +29,7 @@ class ToxicityFilter(BaseFilter):  # type: ignore[misc]
     ) -> None:
         super().__init__(exclusion_writer, batch_size)
         self.max_density, self.lang_column = check_density(max_density), lang_column
-        self.options = options | {"scorer": scorer, "by_language": bool(lang_column)}
+        self.options: dict[str, Any] = options | {"scorer": scorer, "by_language": bool(lang_column)}
 
     @cached_property
     def _task(self) -> Scoring:

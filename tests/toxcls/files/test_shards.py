@@ -178,6 +178,21 @@ def test_a_bad_row_stops_only_its_shard_and_keeps_the_rows_before_it(name):
     assert len({tuple(json.loads(lines_of(Path("out", each))[0])) for each in ("a.jsonl", "c.jsonl")}) == 1
 
 
+@pytest.mark.parametrize(
+    ("name", "good", "bad", "options"),
+    [
+        ("x.txt", "été\n".encode(), b"\xff\n", {}),
+        ("x.txt", b"", b"\xff\n", {"encoding": "utf-8"}),
+        ("x.jsonl", b'{"text": "a", "lang": "en"}\n', b'{"text": "a", "lang": "?"}\n', {"lang_column": "lang"}),
+    ],
+)
+def test_so_does_a_row_that_only_the_scorer_refuses(name, good, bad, options):
+    Path("in", name).write_bytes(good * 2 + bad + good)
+    with pytest.raises(InputError, match=f"{name}, line"):
+        run(include=name, **options)
+    assert tree_of("out/.toxcls/stopped") == ({name: good * 2} if good else {})
+
+
 def test_a_killed_run_goes_on_to_the_same_bytes():
     Path("words.txt").write_text("frak\n")
     for at in range(6):

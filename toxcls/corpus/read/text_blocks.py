@@ -39,6 +39,14 @@ class Block(NamedTuple):
     def line(self, at: int) -> str:
         return self.data[self.edges[at] : self.edges[at + 1]].decode().rstrip("\r\n")
 
+    def valid_start(self) -> "Block":
+        """The lines before the first that is not UTF-8."""
+        try:
+            self.data.decode()
+        except UnicodeDecodeError as error:
+            return self._replace(edges=self.edges[self.edges <= error.start])
+        return self
+
     def encoding_error(self) -> InputError:
         """For a block that turned out not to be UTF-8."""
         lines = self.data.decode(errors="surrogateescape").split(self.file.newline)

@@ -3,17 +3,18 @@
 import json
 import warnings
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from toxcls.corpus.pipeline import Run
+from toxcls.corpus.read.inputs import Item
 from toxcls.corpus.shards.folders import Folder, Stamp
 from toxcls.corpus.shards.ledger import Mirror, note_of, stopped_name
 from toxcls.corpus.summary import Summary
-from toxcls.corpus.task import Recipe, RowTask
+from toxcls.corpus.task import DoneBatches, Recipe, RowTask
 from toxcls.errors import InputError
 
 _ENTRIES_NOTED = 200
@@ -58,9 +59,18 @@ class _ShardRun(Run):
             try:
                 yield writer
             except InputError as error:
+                if not writer.rows_done:
+                    raise
                 problem = error
         if problem:
             raise problem
+
+    def _done(self, recipe: Recipe, task: RowTask, pending: Iterable[list[Item]]) -> DoneBatches:
+        """A row that the task refuses starts a batch of its own, so that those before it are written."""
+        for items, results in super()._done(recipe, task, pending):
+            if bad := next((at for at, each in enumerate(results) if "error" in each), 0):
+                yield items[:bad], results[:bad]
+            yield items[bad:], results[bad:]
 
 
 class Worker:
