@@ -72,7 +72,7 @@ def generate(
 ) -> Summary:
     source = Input(as_names(files), [Column(column)], Reading.taken_from(options), as_texts(texts))
     run = Run.taken_from(options, "table")
-    form = run.chosen_format("table" if run.on_terminal else "jsonl")
+    form = run.chosen_format("table" if run.on_terminal else "jsonl", source)
     encoder = Printed(shown_generation) if form == "table" else form
     fields = ["continuations", "scores", "toxic", "warnings"]
     results = RowsWithResults(run.output, encoder, source, ["prompt"], fields, run.raw_cells)
@@ -87,12 +87,13 @@ def generate(
     return run.process(source, [results], Recipe(Generating, options), deliver, batch_size=size)
 
 
-def translation_run(options: dict[str, Any]) -> tuple[Run, str]:
+def translation_run(options: dict[str, Any], source: Input | None = None) -> tuple[Run, str]:
     """Removes the run's keywords from `options`, and gives the output's format too."""
     of_the_translator = {"engine": options.pop("engine")} if options.get("engine") == "ctranslate2" else {}
     run = Run.taken_from(options, "table", "text")
     options |= of_the_translator
-    return run, run.chosen_format("table" if run.on_terminal or options.get("explain") else "text", can_be_text=True)
+    default = "table" if run.on_terminal or options.get("explain") else "text"
+    return run, run.chosen_format(default, source, can_be_text=True)
 
 
 def _translated(
@@ -102,7 +103,7 @@ def _translated(
     warn: Callable[[str], object],
     options: dict[str, Any],
 ) -> Summary:
-    (run, form), explain = translation_run(options), options.get("explain", False)
+    (run, form), explain = translation_run(options, source), options.get("explain", False)
     printers = {
         "table": Printed(partial(shown_translation, explain=explain)),
         "text": field_on_each_line("translation", run.on_terminal),

@@ -69,14 +69,16 @@ class Run:
         """With no output, the summary stands in their place."""
         return bool(self.output) or not self.summary
 
-    def chosen_format(self, default: str, *, can_be_text: bool = False) -> str:
-        named = format_of(self.output) if self.output else None
+    def chosen_format(self, default: str, source: Input | None = None, *, can_be_text: bool = False) -> str:
+        named = (source.format_for if source else format_of)(self.output) if self.output else None
         return self.format or (named if named and (named != "text" or can_be_text) else default)
 
     def writer(
         self, source: Input, outputs: Sequence[Output], recipe: Recipe, task: RowTask, settings: object
     ) -> ResumableWriter:
-        job = [task.signature, settings, self.format, self.raw_cells, self.summary]
+        # An earlier release began such an output as an array, and lines must not be added to that.
+        is_renamed = self.output and source.format_for(self.output) != format_of(self.output)
+        job = [task.signature, settings, self.format or ("jsonl" if is_renamed else None), self.raw_cells, self.summary]
         released = getattr(task, "released_signature", None) or task.signature.replace(recipe.newer_signature, "")
         former = FormerJob([released, *job[1:]], recipe.newer_fields)
         return ResumableWriter(outputs, source, job, self.resume, side_inputs(recipe.options), former)

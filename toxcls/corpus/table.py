@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain, islice
 from os import PathLike
 from typing import Any, NamedTuple, Self
 
@@ -13,6 +14,11 @@ Record = dict[str, Any]
 Location = str | PathLike[str]
 
 TEXT_NAMES = "text", "comment", "comment_text", "content", "sentence", "message", "body", "tweet", "prompt"
+_SAMPLE_ROWS = 100
+
+
+class BadRowError(InputError):
+    """A fault of one row, which `on_error="mark"` goes past."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,12 +83,33 @@ class Table:
     rows: Iterator[Row]
     header: list[str] | None = None  # as the file spells it, where it has one
     layout: dict[str, Any] = field(default_factory=dict)  # what a writer needs to give the same form back
+    within: str = ""  # the keys that lead to the rows of JSON, with which a column may start
+    _sample: list[Row] | None = field(default=None, init=False, repr=False)
+
+    def sample(self) -> list[Row]:
+        """The first rows, which stay in `rows`."""
+        if self._sample is None:
+            self._sample, rest = [], self.rows
+            try:
+                self._sample.extend(islice(rest, _SAMPLE_ROWS))
+            except InputError as error:
+                rest = _failing(error)
+            self.rows = chain(self._sample, rest)
+        return self._sample
+
+    def own(self, column: Column) -> Column:
+        """As a row knows it."""
+        given, path = f"{column.given}.", f"{self.within}."
+        if column.given and column.given not in self.names and given.startswith(path):
+            return column._replace(given=given.removeprefix(path).removesuffix(".") or None)
+        return column
 
     def place(self, line: int) -> str:
         return f"{self.origin}, {'row' if self.kind in ('json', 'parquet', 'xlsx') else 'line'} {line}"
 
     def getter(self, column: Column) -> Callable[[dict[str, Any]], Any]:
         """The function raises KeyError for a row that lacks the column."""
+        column = self.own(column)
         name = column.among(self.names)
         if name is None and column.given is None and len(self.names) == 1 and column.usual is TEXT_NAMES:
             name = self.names[0]
@@ -95,6 +122,12 @@ class Table:
             return lambda record: _dig(record, keys if column.given else list(column.usual[:1]))
         problem = f"has no column {column.given!r}" if column.given else "does not show which column to read"
         raise InputError(f"{self.origin} {problem}; give {column.flag} one of: {', '.join(self.names)[:200]}")
+
+
+def _failing(error: InputError) -> Iterator[Row]:
+    """The rows before a fault are still given."""
+    yield from ()
+    raise error
 
 
 def _dig(value: Any, keys: list[str]) -> Any:

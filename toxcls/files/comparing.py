@@ -33,7 +33,7 @@ def compare(
     run, reading = Run.taken_from(options, "table"), Reading.taken_from(options)
     purpose = Purpose.of("compare", options)
     source = open_pairs(as_names(files), source_column, target_column, reading, *run.group_columns, purpose=purpose)
-    form = run.chosen_format("table")
+    form = run.chosen_format("table", source)
     encoder = Printed(partial(_shown, terminal=run.on_terminal)) if form == "table" else form
     fields = ["verdict", "source_matches", "target_matches", *DOUBT_FIELDS]
     results: RowsWithResults | WrittenDocument

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from toxcls.corpus.formats import document_format_of, format_of
+from toxcls.corpus.formats import document_format_of
 from toxcls.corpus.pipeline import Run, as_names, as_path, progress
 from toxcls.corpus.read.inputs import Input, Item, open_pairs
 from toxcls.corpus.read.text_blocks import Block, is_plain_text, read_blocks
@@ -108,7 +108,10 @@ def _filter(
         raise InputError("two aligned files need --output and --target-output, which is for them alone")
 
     paths = [run.output, as_path(target_output)][: len(source.tables)]
-    kept = [CopiedRows(path, _form(run.format, path), source, side, run.raw_cells) for side, path in enumerate(paths)]
+    kept = [
+        CopiedRows(path, run.format or source.format_for(path), source, side, run.raw_cells)
+        for side, path in enumerate(paths)
+    ]
     if is_pairs and len(kept) == 1 and kept[0].form == "text":
         raise InputError("a table of pairs cannot be written as text, which has one column")
     dropped = [_rejects(Path(rejects), source, is_pairs, run.raw_cells)] if rejects else []
@@ -228,14 +231,10 @@ class ScoringPairs:
         return records
 
 
-def _form(asked: str | None, path: Path | None) -> str | None:
-    return asked or (format_of(path) if path else None)
-
-
 def _rejects(path: Path, source: Input, is_pairs: bool, verbatim: bool) -> RowsWithResults:
     sides = ["source", "target"] if is_pairs else []
     fields = [f"{side}_{name}" for side in sides for name in ("score", "matches")] or ["score", "matches"]
-    form = format_of(path) or "jsonl"
+    form = source.format_for(path) or "jsonl"
     return RowsWithResults(
         path, "jsonl" if form == "text" else form, source, sides or ["text"], ["reason", *fields], verbatim
     )

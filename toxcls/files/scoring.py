@@ -71,7 +71,7 @@ def score(
 def _score(
     source: Input, run: Run, recipe: Recipe, fields: list[str], censor: bool, task: RowTask | None = None
 ) -> Summary:
-    form = score_format(run, censor)
+    form = score_format(run, censor, source)
     printers = {"table": _table(run.on_terminal), "text": field_on_each_line("censored", run.on_terminal)}
     results: RowsWithResults | WrittenDocument
     if run.gives_rows and asks_for_document(source, run.output, run.format, form, rewrites=censor):
@@ -95,8 +95,8 @@ def _change(record: Record, censor: bool) -> Change:
     return Change(masked=record["censored"]) if censor else Change(is_doubtful=record["toxic"])
 
 
-def score_format(run: Run, censor: bool) -> str:
-    form = run.chosen_format("text" if censor else "table", can_be_text=censor)
+def score_format(run: Run, censor: bool, source: Input | None = None) -> str:
+    form = run.chosen_format("text" if censor else "table", source, can_be_text=censor)
     if form == "text" and not censor:
         raise InputError("--format text gives the censored texts, so it needs --censor")
     return form

@@ -3,7 +3,6 @@
 import csv
 import datetime
 import gzip
-import io
 import json
 import subprocess
 import sys
@@ -16,6 +15,7 @@ import pytest
 from helpers import assert_refused, rows_of
 from hypothesis import given
 from hypothesis import strategies as st
+from sample_tables import delimited, parquet, workbook
 
 from toxcls import InputError
 from toxcls.corpus.read.inputs import Input, open_pairs
@@ -23,27 +23,6 @@ from toxcls.corpus.table import Column, Reading
 
 TEXTS = ["Quel frak, hein ?", 'Il a dit "été"; voilà', "deux\nlignes", "", "=1+1"]
 GRID = [["id", "Body", "note"], *([str(at), text, "x"] for at, text in enumerate(TEXTS))]
-
-
-def delimited(rows, **options):
-    text = io.StringIO()
-    csv.writer(text, **options).writerows(rows)
-    return text.getvalue()
-
-
-def workbook(rows):
-    book = openpyxl.Workbook()
-    for row in rows:
-        book.active.append(row)
-    book.save(data := io.BytesIO())
-    return data.getvalue()
-
-
-def parquet(table):
-    pq.write_table(table, data := io.BytesIO())
-    return data.getvalue()
-
-
 TITLED = [["Export of March"], [], *GRID[:3], ["", "", ""], *GRID[3:]]
 RECORDS = [{"id": at, "body": text} for at, text in enumerate(TEXTS)]
 LINES = "\n\n".join(map(json.dumps, RECORDS)).encode()
@@ -66,6 +45,7 @@ def read(folder, name, content, column="body", **reading):
     return [item.texts[0] for item in Input([str(folder / name)], [Column(column)], Reading(**reading))]
 
 
+@pytest.mark.filterwarnings("ignore:.*taken for a title")
 @pytest.mark.parametrize("name", FILES)
 def test_every_form_gives_the_same_texts(tmp_path, name):
     assert read(tmp_path, name, FILES[name]) == TEXTS
@@ -142,7 +122,9 @@ def test_every_output_can_be_read_back(tool, tmp_path, name):
 
 
 def test_parquet_keeps_its_types(tool, tmp_path):
-    table = pa.table({"text": ["frak", None], "n": pa.array([1, 2], pa.int8()), "day": [datetime.date(2020, 1, 2)] * 2})
+    table = pa.table(
+        {"text": ["frak", ""], "n": pa.array([1, None], pa.int8()), "day": [datetime.date(2020, 1, 2)] * 2}
+    )
     (tmp_path / "in.parquet").write_bytes(parquet(table))
     assert tool("filter", "in.parquet", "-o", "out.parquet").returncode == 0
     assert pq.read_table(tmp_path / "out.parquet") == table.slice(1)
@@ -196,6 +178,7 @@ def test_a_killed_run_goes_on(tool, tmp_path, output):
         ("a.csv", b"id,tweet,source\n1,a,phone\n", None, ["a"]),
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*may be data", "ignore:.*the rows are those")
 def test_no_row_is_taken_for_something_else(tmp_path, name, content, column, texts):
     assert read(tmp_path, name, content, column) == texts
 

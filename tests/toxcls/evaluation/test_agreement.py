@@ -2,7 +2,6 @@ import json
 
 import numpy as np
 import pytest
-from helpers import assert_refused
 from sklearn import metrics
 
 import toxcls
@@ -31,7 +30,9 @@ def test_the_command_shows_who_is_wronged(command, tmp_path):
     assert [(group["name"], group["false_alarms"]["value"]) for group in report["groups"]] == [("$b$", 0.5), ("a", 0)]
     assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
     assert "recall        0.500" in command("toxcls", *arguments).stdout
-    assert_refused(command("toxcls", *arguments, "--label-column", "dialect"), "line 4", "--toxic-label")
+    refused = command("toxcls", *arguments, "--label-column", "dialect")
+    title, error = refused.stderr.splitlines()
+    assert refused.returncode == 2 and "'Our export'" in title and "line 4" in error and "--toxic-label" in error
 
 
 def test_holistic_bias_is_expanded(tmp_path):

@@ -2,12 +2,13 @@
 
 import csv
 import re
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, islice
 from typing import Any
 
-from toxcls.corpus.read.header import SAMPLE_ROWS, Cells, find_header, table_of, usual_width
+from toxcls.corpus.read.header import SAMPLE_ROWS, Cells, filled_rows, find_header, naming_rows, table_of, usual_width
 from toxcls.corpus.read.text_file import MAX_LINE_LENGTH
 from toxcls.corpus.table import Column, Reading, Table
 from toxcls.errors import InputError
@@ -30,8 +31,21 @@ def read_delimited(origin: str, kind: str, lines: Iterator[str], columns: Sequen
         raise InputError(f"the separator must be one character, or `tab`, not {separator!r}")
     quoting = _is_quoted(sample, separator) if reading.quoting is None else reading.quoting
     table = table_of(origin, kind, _cells(chain(sample, lines), separator, quoting, origin), columns, reading)
+    if table.header is None and reading.separator is None and any(column.given for column in columns):
+        _doubt_separator(origin, kind, separator, sample, columns)
     table.layout = {"separator": separator, "quoting": quoting}
     return table
+
+
+def _doubt_separator(origin: str, kind: str, separator: str, sample: list[str], columns: Sequence[Column]) -> None:
+    """With no header, only the shape of the rows speaks for it. Sentences have commas, but no tabs."""
+    for other in () if separator == "\t" else _SEPARATORS[kind].replace(separator, ""):
+        rows = list(_cells(sample, other, _is_quoted(sample, other)))
+        (width, share), is_split = usual_width(each.values for each in rows), separator in "".join(sample)
+        if is_split and width > 1 and share == 1 and not any(each.error for each in rows):
+            raise InputError(f"{origin} splits evenly at {separator!r} and at {other!r}; say which with --separator")
+    if separator != _SEPARATORS[kind][0] and Column("1") in columns:
+        warnings.warn(f"{origin}: only what is before the first {separator!r} is read; see --separator", stacklevel=1)
 
 
 def _cells(lines: Iterable[str], separator: str, quoting: bool, origin: str | None = None) -> Iterator[Cells]:
@@ -68,12 +82,18 @@ def sniff_separator(lines: list[str], candidates: str, evidence: Evidence) -> st
 
 
 def _evidence(kind: str, columns: Sequence[Column], separator: str, rows: list[list[str]]) -> tuple[float, ...]:
-    header, (width, share) = find_header(rows, columns), usual_width(rows)
-    if header is not None:
-        return True, len(rows[header]), share
+    naming, (width, share) = naming_rows(rows, columns), usual_width(rows)
+    if naming and naming[0] == filled_rows(rows)[0] == find_header(rows, columns):
+        return 3, len(rows[naming[0]]), share
+    # A heading further down may be a word of a sentence, cut off by the wrong separator.
+    if width > 1 and share == 1 and (len(filled_rows(rows)) > 1 or separator == _SEPARATORS[kind][0]):
+        return 2, find_header(rows, columns) is not None, separator == _SEPARATORS[kind][0], bool(naming)
+    if naming:
+        return 1, len(rows[naming[0]]), share
     # Sentences have commas too, so without a header another separator must be in nearly every row.
-    is_convincing = width > 1 and (share > 0.9 or separator == _SEPARATORS[kind][0])
-    return (False, 1, share) if is_convincing else ()
+    is_needed = len(filled_rows(rows)) > 1 or list(columns) != [Column("1")]
+    is_convincing = width > 1 and ((share > 0.9 and is_needed) or separator == _SEPARATORS[kind][0])
+    return (0, 1, share) if is_convincing else ()
 
 
 def _is_quoted(sample: list[str], separator: str) -> bool:
@@ -87,5 +107,6 @@ def _is_quoted(sample: list[str], separator: str) -> bool:
     if all(map(_QUOTED.fullmatch, with_quotes)):
         return any('""' in cell for cell in with_quotes) or len(with_quotes) >= len(rows)
     parsed = list(_cells(sample, separator, True))[: -1 if len(sample) == SAMPLE_ROWS else None]
-    mended = usual_width(each.values for each in parsed)[1] > usual_width(rows)[1]
+    (width, share), (raw_width, raw_share) = usual_width(each.values for each in parsed), usual_width(rows)
+    mended = share > raw_share or (share == 1 and width < raw_width and len(parsed) == len(rows))
     return mended and not any(each.error for each in parsed)

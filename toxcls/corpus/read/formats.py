@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from functools import partial
 
 from toxcls.corpus.documents.document import MAX_LENGTH, Direction
-from toxcls.corpus.formats import DOCUMENTS, document_format_of, ending_of, format_of
+from toxcls.corpus.formats import COMPRESSIONS, DOCUMENTS, document_format_of, ending_of, format_of
 from toxcls.corpus.read.delimited import read_delimited
 from toxcls.corpus.read.document import DocumentFile, declared_encoding, read_document, sniffed
-from toxcls.corpus.read.json import is_json_lines, read_json, read_json_lines
+from toxcls.corpus.read.json import looks_like_json, read_json, read_json_lines
 from toxcls.corpus.read.locales import is_locale
 from toxcls.corpus.read.parquet import read_parquet
 from toxcls.corpus.read.text import read_text
@@ -17,6 +17,7 @@ from toxcls.corpus.read.xlsx import read_workbook
 from toxcls.corpus.table import Column, Reading, Table
 from toxcls.errors import InputError
 
+_PACKED = {"PAR1\x15": "parquet", "PK\x03\x04": "xlsx"}
 _OTHER_DOCUMENTS = ".xml", ".resx", ".yaml", ".yml", ".properties", ".strings", ".ass", ".ttml", ".mdx", ".rst", ".tex"
 
 
@@ -63,11 +64,18 @@ def _is_indented(start: str) -> bool:
 
 def _read_rows(file: TextFile, name: str, columns: Sequence[Column], reading: Reading) -> Table:
     kind = kind_of(name, columns, reading)
-    is_unnamed = not (reading.input_format or format_of(name))
-    if kind == "jsonl" or (is_unnamed and is_json_lines(file.start)):  # as text, its escapes would hide words
-        return read_json_lines(file.origin, file.lines())
-    if kind == "json":
-        return read_json(file.origin, file.lines())
+    named = reading.input_format or format_of(name)
+    if packed := next((each for mark, each in _PACKED.items() if file.start.startswith(mark)), None):
+        raise InputError(f"{file.origin} seems to be {packed}; name the file, with --input-format {packed}")
+    if named in (None, "text") and not reading.input_format and looks_like_json(file.start):
+        if named and kind == "text":  # as text, its escapes would hide words
+            raise InputError(f"{file.origin} seems to be JSON; give --input-format json or text")
+        kind, named = "json", None
+    if kind == "jsonl" and not (file.start.lstrip("\ufeff \r\n").startswith("[") and looks_like_json(file.start)):
+        return read_json_lines(file.origin, file.lines(), columns)
+    if kind in ("json", "jsonl"):
+        is_stream = not named or name.lower().endswith(tuple(COMPRESSIONS))
+        return read_json(file.origin, file.lines(), columns, is_stream)
     if kind == "text":
         return read_text(file)
     return read_delimited(file.origin, kind, file.lines(), columns, reading)

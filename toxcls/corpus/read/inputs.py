@@ -3,17 +3,19 @@
 import glob
 import os
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from toxcls.corpus.documents.document import Direction
+from toxcls.corpus.formats import format_of
+from toxcls.corpus.read.columns import check_choice, text_getter
 from toxcls.corpus.read.document import DocumentFile
 from toxcls.corpus.read.formats import open_table, open_table_or_document
-from toxcls.corpus.read.text_file import ENCODING_HINT, MAX_LINE_LENGTH
 from toxcls.corpus.read.units import DocumentTable, Purpose, table_of, table_of_pair
-from toxcls.corpus.table import Column, Reading, Row, Table
-from toxcls.errors import InputError, is_valid_unicode
+from toxcls.corpus.table import BadRowError, Column, Reading, Row, Table
+from toxcls.errors import InputError
 
 
 class Item(NamedTuple):
@@ -46,18 +48,24 @@ def expanded(names: Sequence[str]) -> list[str]:
 
 
 def _items(table: Table, columns: Sequence[Column], reading: Reading, fillers: bool = False) -> Iterator[Item]:
-    getters, tables = [table.getter(column) for column in columns], (table,)
+    getters, tables = [text_getter(table, column, columns) for column in columns], (table,)
     for row in table.rows:
         if row.is_filler and not fillers:
             continue
         try:
             if row.error:
                 raise InputError(row.error)
-            yield Item(tables, (row,), tuple([_as_text(get(row.record)) for get in getters]))
+            yield Item(tables, (row,), tuple([get(row.record) for get in getters]))
         except (InputError, KeyError) as problem:
             cause = f"there is no {problem}" if isinstance(problem, KeyError) else problem
             error = f"{table.place(row.line)}: {cause}"
             yield refused(Item(tables, (row,), ("",) * len(columns)), error, reading)
+
+
+def _checked(table: Table, columns: Sequence[Column]) -> Table:
+    for column in columns:
+        check_choice(table, column, columns)
+    return table
 
 
 def _renamed(rows: Iterator[Row], names: dict[str, str]) -> Iterator[Row]:
@@ -67,19 +75,8 @@ def _renamed(rows: Iterator[Row], names: dict[str, str]) -> Iterator[Row]:
 
 def refused(item: Item, error: str, reading: Reading) -> Item:
     if reading.on_error == "stop":
-        raise InputError(error) from None
+        raise BadRowError(error) from None
     return item._replace(error=error)
-
-
-def _as_text(value: Any) -> str:
-    if isinstance(value, dict | list | bytes):
-        raise InputError(f"the column holds a {type(value).__name__}, not text; a nested key is written a.b")
-    text = "" if value is None else str(value)
-    if len(text) > MAX_LINE_LENGTH:
-        raise InputError(f"longer than {MAX_LINE_LENGTH:,} characters")
-    if not is_valid_unicode(text):
-        raise InputError(f"the text is not valid in its encoding; {ENCODING_HINT}")
-    return text
 
 
 class Input:
@@ -110,11 +107,11 @@ class Input:
 
     def _opened(self, name: str) -> Table:
         if not (purpose := self._purpose):
-            return open_table(name, self.columns, self.reading)
+            return _checked(open_table(name, self.columns, self.reading), self.columns)
         found = open_table_or_document(
             name, self.columns, self.reading, purpose.direction, may_be_locale=not purpose.takes_pairs
         )
-        return found if isinstance(found, Table) else table_of(found, purpose, self.columns[0])
+        return _checked(found, self.columns) if isinstance(found, Table) else table_of(found, purpose, self.columns[0])
 
     def __iter__(self) -> Iterator[Item]:
         yield from _items(self.tables[0], self.columns, self.reading)
@@ -124,14 +121,21 @@ class Input:
                 table.names, table.rows = first, _renamed(table.rows, dict(zip(table.names, first, strict=True)))
             yield from _items(table, self.columns, self.reading)
 
-    def stamp(self) -> list[Any] | None:
+    def format_for(self, path: Path | None) -> str | None:
+        """That of an output's name. Where the input is JSON Lines named `.json`, the ending means the same."""
+        named = format_of(path) if path else None
+        is_misnamed = self.tables[0].kind == "jsonl" and format_of(self.tables[0].origin) == "json"
+        return "jsonl" if named == "json" and is_misnamed else named
+
+    def stamp(self, on_error: str | None = None) -> list[Any] | None:
         """What changes when the input does; None if it cannot be read a second time."""
         paths = [Path(name) for name in self.names]
         if not all(path.is_file() for path in paths) or "-" in self.names:
             return None
         files = [(str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns) for path in paths]
         units = [len(table.entries) for table in self.tables if isinstance(table, DocumentTable)]
-        return [files, self.texts, self.columns, repr(self.reading), *units]
+        reading = replace(self.reading, on_error=on_error or self.reading.on_error)
+        return [files, self.texts, self.columns, repr(reading), *units]
 
 
 class PairedInput(Input):
@@ -155,7 +159,7 @@ class PairedInput(Input):
             )
         )
         if isinstance(source, Table) and isinstance(target, Table):
-            self.tables = source, target
+            self.tables = tuple(map(_checked, (source, target), self._sides))
         elif purpose and isinstance(source, DocumentFile) and isinstance(target, DocumentFile):
             self.tables = (table_of_pair(source, target, purpose),)
             self.columns = [*_pair_columns(None, None), *columns[2:]]

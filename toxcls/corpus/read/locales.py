@@ -6,7 +6,7 @@ import warnings
 from pathlib import PurePath
 from typing import Any
 
-from toxcls.corpus.read.json import rows_in
+from toxcls.corpus.read.wrappers import has_words, is_status, rows_in
 from toxcls.corpus.table import Column
 from toxcls.text.languages import find_language
 
@@ -22,10 +22,10 @@ def is_locale(name: str, origin: str, content: str) -> bool:
         return False
     if not isinstance(value, dict):
         return False
-    rows = rows_in(value)
+    rows = _likely_rows(value)
     is_one_row, column = rows[0] is value, Column().among(list(value))
     if not any(
-        _has_words(each) for key, each in value.items() if each is not rows and not (is_one_row and key == column)
+        has_words(each) for key, each in value.items() if each is not rows and not (is_one_row and key == column)
     ):
         return is_one_row and column is not None and not isinstance(value[column], str)
     has_data = Column("id").among(list(value)) or not all(
@@ -33,18 +33,16 @@ def is_locale(name: str, origin: str, content: str) -> bool:
     )
     if _is_named_as_one(PurePath(name)) or (is_one_row and not (column and has_data)):
         return True
+    rows_in(origin, value, Column())  # an error says all that the warning would
     warnings.warn(f"{origin} is read as rows; if it is a locale file, give --input-format i18n", stacklevel=1)
     return False
 
 
-def _has_words(value: Any) -> bool:
-    waiting = [value]
-    while waiting:
-        each = waiting.pop()
-        if isinstance(each, str) and any(map(str.isalpha, each)):
-            return True
-        waiting += each.values() if isinstance(each, dict) else each if isinstance(each, list) else ()
-    return False
+def _likely_rows(value: dict[str, Any]) -> list[Any]:
+    inner = [each for each in value.values() if isinstance(each, list) and each and isinstance(each[0], dict)]
+    own = Column().among(list(value))
+    is_wrapper = len(inner) == 1 and (own is None or is_status(value[own]) or Column().among(list(inner[0][0])))
+    return inner[0] if is_wrapper else [value]
 
 
 def _is_named_as_one(path: PurePath) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from toxcls.corpus.read.binary import check_unpacked_size, reading_as
-from toxcls.corpus.table import Row, Table
+from toxcls.corpus.table import Row, Table, unique_names
 
 
 def read_parquet(name: str) -> Table:
@@ -17,8 +17,10 @@ def read_parquet(name: str) -> Table:
 
     def rows() -> Iterator[Row]:
         with reading_as("Parquet", name), file:
-            records = (record for batch in file.iter_batches(1024) for record in batch.to_pylist())
+            records = (row for batch in file.iter_batches(1024) for row in batch.rename_columns(names).to_pylist())
             yield from (Row(number, record) for number, record in enumerate(records, 1))
 
-    names = file.schema_arrow.names
-    return Table(name, "parquet", names, rows(), names, {"schema": file.schema_arrow})
+    header = file.schema_arrow.names
+    names = header if len(set(header)) == len(header) else unique_names(header)
+    schema = [each.with_name(name) for each, name in zip(file.schema_arrow, names, strict=True)]
+    return Table(name, "parquet", names, rows(), header, {"schema": schema})

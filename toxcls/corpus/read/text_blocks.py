@@ -11,6 +11,7 @@ from toxcls._native import line_edges
 from toxcls.corpus.read.formats import kind_of, open_table
 from toxcls.corpus.read.inputs import Input
 from toxcls.corpus.read.text_file import ENCODING_HINT, MAX_LINE_LENGTH, TextFile, blaming
+from toxcls.corpus.table import BadRowError
 from toxcls.errors import InputError, is_valid_unicode
 from toxcls.text.batches import batches
 
@@ -51,7 +52,7 @@ class Block(NamedTuple):
         """For a block that turned out not to be UTF-8."""
         lines = self.data.decode(errors="surrogateescape").split(self.file.newline)
         number = next(at for at, line in enumerate(lines, self.lines_before + 1) if not is_valid_unicode(line))
-        return InputError(f"{self.file.origin}, line {number}: not valid in its encoding; {ENCODING_HINT}")
+        return BadRowError(f"{self.file.origin}, line {number}: not valid in its encoding; {ENCODING_HINT}")
 
 
 def read_blocks(source: Input, skip: int) -> Iterator[Block]:

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from toxcls.corpus.read.binary import check_unpacked_size, reading_as
-from toxcls.corpus.read.header import Cells, is_filled, table_of
+from toxcls.corpus.read.cells import is_filled
+from toxcls.corpus.read.header import Cells, table_of
 from toxcls.corpus.table import Column, Reading, Table
 from toxcls.errors import InputError
 

@@ -18,12 +18,14 @@ from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, Self
 
 from toxcls.corpus.read.inputs import Input
+from toxcls.corpus.table import BadRowError
 from toxcls.corpus.write.atomic import publish, replacing
-from toxcls.corpus.write.output import Output, refuse_to_overwrite
+from toxcls.corpus.write.output import Output, refuse_to_append, refuse_to_overwrite
 from toxcls.errors import InputError
 
 FORMAT = 1
 _SECONDS_BETWEEN_CHECKPOINTS = 1.0
+_ROWS_WORTH_KEEPING = 1000  # before a bad one, in a run too short for a checkpoint
 
 
 class FormerJob(NamedTuple):
@@ -52,16 +54,21 @@ class ResumableWriter:
         places = [output.path for output in outputs if output.part or output.path is None]
         if len(set(places)) < len(places):
             raise InputError("two outputs have the same name")
+        if None in places or not outputs:
+            refuse_to_append([*source.names, *guarded])
         for output in outputs:
             if output.path and output.part:
                 refuse_to_overwrite(output.path, [*source.names, *guarded])
                 if not output.part.parent.is_dir():
                     raise InputError(f"cannot write {output.path}: there is no such folder")
         stamp = source.stamp()
-        self._job, self._former_job = (
-            hashlib.sha256(json.dumps([stamp, each, list(map(str, places))]).encode()).hexdigest()
+        self._job, self._former_job, *when_stopping = (
+            hashlib.sha256(json.dumps([read, each, list(map(str, places))]).encode()).hexdigest()
+            for read in (stamp, source.stamp(on_error="stop"))
             for each in (job, former.job if former else job)
         )
+        # A run that stopped at bad rows may go on marking them.
+        self._when_marking = dict(zip(when_stopping, (self._job, self._former_job), strict=True))
         self._lacking = former.lacking if former else ()
         resumable = stamp is not None and bool(outputs) and all(output.part for output in outputs)
         self._note = outputs[0].part.with_suffix(".resume") if resumable and outputs[0].part else None
@@ -84,6 +91,8 @@ class ResumableWriter:
                     output.write_bytes(output.encoder.opening())
             if saved:
                 self.rows_done, self.state, self.to_review = saved["rows"], saved["state"], saved.get("to_review", 0)
+                if saved["job"] != self._job:
+                    self._start_marking()
             self._stack = self._stack.pop_all()
         return self
 
@@ -113,7 +122,8 @@ class ResumableWriter:
         saved = json.loads(self._note.read_bytes())
         if saved["format"] > FORMAT:
             raise InputError(f"{self._note} was written by a newer toxcls; upgrade to resume it")
-        if saved["job"] == self._former_job != self._job:
+        job = self._when_marking.get(saved["job"], saved["job"])
+        if job == self._former_job != self._job:
             self._job = self._former_job
             for output in self._outputs:
                 output.leave_out(self._lacking)
@@ -121,26 +131,43 @@ class ResumableWriter:
         for output in self._outputs:
             output.names_lists = self._names_lists
         sizes = [os.fstat(output.file.fileno()).st_size for output in self._outputs]
-        if saved["job"] != self._job or any(size < each[0] for size, each in zip(sizes, saved["outputs"], strict=True)):
+        if job != self._job or any(size < each[0] for size, each in zip(sizes, saved["outputs"], strict=True)):
             raise InputError("the input, settings or partial output have changed; start again without --resume")
         return saved
+
+    def _start_marking(self) -> None:
+        _remove(self._note)  # its sizes are about to be wrong
+        for output in self._outputs:
+            output.file.close()
+            output.add_error_column()
+            output.file = Path(str(output.part)).open("ab")
+            self._stack.callback(_close, output.file)
+        self._save()
 
     def advance(self, rows: int, state: Any, to_review: int = 0) -> None:
         """Every output has all that it will get from this many more input rows."""
         self.rows_done += rows
-        if self._note and time.monotonic() - self._saved_at >= _SECONDS_BETWEEN_CHECKPOINTS:
+        self.state, self.to_review = state, to_review
+        if time.monotonic() - self._saved_at >= _SECONDS_BETWEEN_CHECKPOINTS:
+            self._save()
+
+    def _save(self) -> None:
+        if self._note:
             for output in self._outputs:
                 os.fsync(output.file.fileno())
             sizes = [(os.fstat(output.file.fileno()).st_size, output.has_rows) for output in self._outputs]
-            saved = {"format": FORMAT, "job": self._job, "rows": self.rows_done, "outputs": sizes, "state": state}
+            saved = {"format": FORMAT, "job": self._job, "rows": self.rows_done, "outputs": sizes, "state": self.state}
             saved["names_lists"] = self._names_lists
             with replacing(self._note) as draft:
-                draft.write_text(json.dumps(saved | ({"to_review": to_review} if to_review else {})))
+                draft.write_text(json.dumps(saved | ({"to_review": self.to_review} if self.to_review else {})))
             self._saved_at = time.monotonic()
 
-    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+    def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, _: object) -> None:
         with self._stack:
             worth_keeping = kind is not InputError and self._note is not None and self._note.exists()
+            if kind is BadRowError and self._note and (worth_keeping or self.rows_done >= _ROWS_WORTH_KEEPING):
+                self._save()  # a bad row is met between two batches, so the outputs and the counts agree
+                raise BadRowError(f"{error}; {self.rows_done:,} rows are kept for --resume --on-error mark") from None
             try:
                 if kind is None:
                     self._finish()

@@ -4,9 +4,11 @@ import csv
 import io
 import json
 import re
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Any, BinaryIO
 
+from toxcls.corpus.read.text_file import MAX_LINE_LENGTH
 from toxcls.corpus.table import Record, Table
 from toxcls.corpus.write.encoder import Encoder, require_columns
 from toxcls.corpus.write.json import flat
@@ -30,6 +32,13 @@ class Delimited(Encoder):
     def batch(self, records: Sequence[Record], is_first: bool) -> bytes:
         require_columns(records, self._names)
         return self._encoded([[record.get(name) for name in self._names] for record in records])
+
+    def records(self, file: BinaryIO, names: Sequence[str]) -> Iterator[Record]:
+        csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_LENGTH))
+        lines = map(bytes.decode, file)
+        raw = (line[:-1].split(self._separator) for line in lines)
+        rows = csv.reader(lines, delimiter=self._separator) if self._quoting else raw
+        return (dict(zip(names, row, strict=True)) for row in islice(rows, 1, None))
 
     def _encoded(self, rows: Sequence[Sequence[Any]]) -> bytes:
         cells = [[self._cell(value) for value in row] for row in rows]

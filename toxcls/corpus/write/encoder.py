@@ -1,7 +1,7 @@
 """What an output format is: a way to turn batches of rows into bytes."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
@@ -25,6 +25,10 @@ class Encoder(ABC):
 
     def closing(self) -> bytes:
         return b""
+
+    def records(self, file: BinaryIO, names: Sequence[str]) -> Iterator[Record]:
+        """Reads back the rows of results in an unfinished file, which has these columns."""
+        raise NotImplementedError("only a format for rows of results is read back")
 
     def finish(self, spool: Path, file: BinaryIO) -> None:
         raise NotImplementedError("only a spooled format needs finishing")

@@ -2,8 +2,8 @@
 
 import base64
 import json
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, BinaryIO
 
 from toxcls.corpus.table import Record
 from toxcls.corpus.write.encoder import Encoder
@@ -36,8 +36,11 @@ class JsonLines(Encoder):
     def batch(self, records: Sequence[Record], is_first: bool) -> bytes:
         return "".join(map(json_line, records)).encode()
 
+    def records(self, file: BinaryIO, names: Sequence[str]) -> Iterator[Record]:
+        return (json.loads(line.rstrip(b",\n")) for line in file if line.startswith(b"{"))
 
-class JsonArray(Encoder):
+
+class JsonArray(JsonLines):
     def opening(self) -> bytes:
         return b"["
 

@@ -5,12 +5,14 @@ from pathlib import Path
 
 from toxcls.corpus.read.inputs import Input, Item
 from toxcls.corpus.table import Record
+from toxcls.corpus.write.atomic import replacing
 from toxcls.corpus.write.encoder import Encoder
 from toxcls.corpus.write.formats import encoder_for
 from toxcls.corpus.write.json import json_text
 from toxcls.corpus.write.output import Output
 from toxcls.corpus.write.printed import Printed
 from toxcls.errors import InputError
+from toxcls.text.batches import batches
 from toxcls.text.display import printable
 
 
@@ -34,6 +36,21 @@ class RowsWithResults(Output):
         if not self._is_printed:
             self.encoder = self._laid_out([name for name in self._fields if name not in (*fields, "error")])
 
+    def add_error_column(self) -> None:
+        from xopen import xopen
+
+        if self._is_printed or not self.part:
+            return
+        self.has_rows = False
+        with self.part.open("rb") as old, replacing(self.part) as draft, draft.open("wb") as self.file:
+            self.write_bytes(self.encoder.opening())
+            records = self.encoder.records(xopen(old, "rb", threads=0) if self.compression else old, self._names[:-1])
+            for batch in batches(records, length=lambda record: len(str(record))):
+                self.write([self._with_error(record) for record in batch])
+
+    def _with_error(self, record: Record) -> Record:
+        return {self._free(key, record) if key == "error" else key: record[key] for key in record} | {"error": None}
+
     def _laid_out(self, fields: Sequence[str]) -> Encoder:
         form, source, echoes, table = self._form, self._source, self._echoes, self._source.tables[0]
         self._fields = [*fields, "error"] if source.reading.on_error == "mark" else list(fields)
@@ -44,7 +61,7 @@ class RowsWithResults(Output):
         same = {name for name, column in zip(echoes, source.columns, strict=False) if column.among(own) == name}
         self._taken = {*self._fields, *(echoes if self._echoed else ())} - same
         renamed = {name: self._free(name, own) for name in own}
-        names = list(dict.fromkeys([*renamed.values(), *(echoes if self._echoed else ()), *self._fields]))
+        self._names = names = list(dict.fromkeys([*renamed.values(), *(echoes if self._echoed else ()), *self._fields]))
         return form if isinstance(form, Encoder) else encoder_for(form, names, names, table, self._verbatim, renamed)
 
     def _free(self, name: str, others: Sequence[str] | Record) -> str:

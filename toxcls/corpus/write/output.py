@@ -1,6 +1,7 @@
 """Where bytes go: standard output, a pipe, or a file that is none of the inputs."""
 
 import os
+import stat
 import sys
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import BinaryIO, TextIO
 
 from toxcls.corpus.formats import COMPRESSIONS
+from toxcls.corpus.read.text_file import origin_of
 from toxcls.corpus.table import Record
 from toxcls.corpus.write.atomic import replacing
 from toxcls.corpus.write.encoder import Encoder
@@ -21,21 +23,35 @@ def is_stream(path: Path) -> bool:
     return path.exists() and not path.is_file() and not path.is_dir()
 
 
+def _status(name: str) -> os.stat_result | None:
+    return os.fstat(sys.stdin.fileno()) if name == "-" else Path(name).stat() if Path(name).exists() else None
+
+
+def refuse_to_append(inputs: Iterable[str]) -> None:
+    """After `a.txt >> a.txt` the run would read its own rows, until the disk is full."""
+    try:
+        own = os.fstat(sys.stdout.fileno())
+    except (OSError, ValueError, AttributeError):  # a notebook's is no file
+        return
+    for name in inputs if stat.S_ISREG(own.st_mode) else ():
+        if (status := _status(name)) and os.path.samestat(status, own):
+            raise InputError(f"the output goes to {origin_of(name)}, which is also an input; choose another file")
+
+
 def refuse_to_overwrite(path: Path, inputs: Iterable[str]) -> None:
     if path.is_dir():
         raise InputError(f"the output {path} is a folder")
     for name in inputs:
         if path.is_file() and Path(name).is_dir() and path.parent.samefile(name):
             raise InputError(f"the output {path} is in a folder of lists that is read; choose another name")
-        if path.is_file() and (name == "-" or Path(name).exists()):
-            status = os.fstat(sys.stdin.fileno()) if name == "-" else Path(name).stat()
-            if os.path.samestat(status, path.stat()):
-                raise InputError(f"the output {path} is also an input; choose another name")
+        if path.is_file() and (status := _status(name)) and os.path.samestat(status, path.stat()):
+            raise InputError(f"the output {path} is also an input; choose another name")
 
 
 @contextmanager
 def open_output(path: Path | None, inputs: Iterable[str] = ()) -> Iterator[TextIO]:
     if path is None or str(path) == "-":
+        refuse_to_append(inputs)
         sys.stdout.reconfigure(encoding="utf-8", newline="")  # type: ignore[union-attr]
         yield sys.stdout
         sys.stdout.flush()
@@ -73,6 +89,9 @@ class Output:
 
     def leave_out(self, fields: Collection[str]) -> None:
         """Gives no such results, if it has them."""
+
+    def add_error_column(self) -> None:
+        """To the rows that a run wrote while it still stopped at bad ones, if they are rows of results."""
 
     def write(self, records: Sequence[Record]) -> None:
         if records:

@@ -9,6 +9,14 @@ from toxcls.corpus.write.encoder import Encoder, require_columns
 from toxcls.errors import InputError, first_line
 
 
+def _tables(spool: str) -> Iterator[Any]:
+    import pyarrow as pa
+
+    with pa.OSFile(spool) as source:
+        while source.tell() < source.size():
+            yield pa.ipc.open_stream(source).read_all()
+
+
 class Parquet(Encoder):
     """The spool is a run of Arrow streams. Columns that came from Parquet keep their types."""
 
@@ -33,21 +41,19 @@ class Parquet(Encoder):
             writer.write_table(table)
         return bytes(stream.getvalue())
 
+    def records(self, file: BinaryIO, names: Sequence[str]) -> Iterator[Record]:
+        return (record for table in _tables(file.name) for record in table.to_pylist())
+
     def finish(self, spool: Path, file: BinaryIO) -> None:
         import pyarrow as pa
         import pyarrow.parquet
 
-        def tables() -> Iterator[Any]:
-            with pa.OSFile(str(spool)) as source:
-                while source.tell() < source.size():
-                    yield pa.ipc.open_stream(source).read_all()
-
         schema = pa.schema([(name, self._types.get(name, pa.null())) for name in self._names])
         try:
-            for table in tables():  # a column that is empty in one batch shows its type in another
+            for table in _tables(str(spool)):  # a column that is empty in one batch shows its type in another
                 schema = pa.unify_schemas([schema, table.schema], promote_options="permissive")
             with pyarrow.parquet.ParquetWriter(file, schema) as writer:
-                for table in tables():
+                for table in _tables(str(spool)):
                     writer.write_table(table.cast(schema))
         except pa.ArrowException as error:
             raise InputError(f"the rows do not fit Parquet's types: {first_line(error)}") from None

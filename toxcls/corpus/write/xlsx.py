@@ -3,7 +3,8 @@
 import datetime
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -31,6 +32,9 @@ class Workbook(Encoder):
         require_columns(records, self._names)
         return b"".join(_spooled([record.get(name) for name in self._names]) for record in records)
 
+    def records(self, file: BinaryIO, names: Sequence[str]) -> Iterator[Record]:
+        return (dict(zip(names, _unspooled(line), strict=True)) for line in islice(file, 1, None))
+
     def finish(self, spool: Path, file: BinaryIO) -> None:
         from xlsxwriter import Workbook
 
@@ -40,18 +44,22 @@ class Workbook(Encoder):
             for row, line in enumerate(lines):
                 if row == _SHEET_ROWS:
                     raise InputError(f"a sheet holds at most {_SHEET_ROWS:,} rows; write CSV or Parquet")
-                for column, value in enumerate(json.loads(line)):
+                for column, value in enumerate(_unspooled(line)):
                     if isinstance(value, str):
                         sheet.write_string(row, column, value)  # never a formula or a link
-                    elif isinstance(value, list):
-                        moment = getattr(datetime, value[0]).fromisoformat(value[1])
-                        sheet.write_datetime(row, column, moment, styles[value[0]])
+                    elif style := styles.get(type(value).__name__):
+                        sheet.write_datetime(row, column, value, style)
                     else:
                         sheet.write(row, column, value)
 
 
 def _spooled(values: Sequence[Any]) -> bytes:
     return json.dumps([_cell(flat(value)) for value in values]).encode() + b"\n"
+
+
+def _unspooled(line: bytes) -> list[Any]:
+    cells = json.loads(line)
+    return [getattr(datetime, each[0]).fromisoformat(each[1]) if isinstance(each, list) else each for each in cells]
 
 
 def _cell(value: Any) -> Any:
