@@ -9,6 +9,7 @@ from concurrent.futures import as_completed
 from toxcls.corpus.shards.worker import Job, Outcome, Shard, Worker
 from toxcls.corpus.task import uses_models
 
+_BYTES_WORTH_A_POOL = 16 << 20  # its processes take about a second to start
 _worker: Worker  # in each process of the pool
 
 
@@ -22,6 +23,7 @@ class Cores:
         from loky import ProcessPoolExecutor, cpu_count
 
         one_is_enough = uses_models(self._job.recipe.options.get("scorer", ()))  # torch takes all cores itself
+        one_is_enough |= sum(each.stamp.size for each in shards) < _BYTES_WORTH_A_POOL
         count = min(self._count or (1 if one_is_enough else cpu_count()), len(shards))
         if count < 2:
             yield from map(self._here.do, shards)
