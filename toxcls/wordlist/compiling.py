@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from toxcls import _native
+from toxcls._native import Matcher
 from toxcls.wordlist import segmenter
 from toxcls.wordlist.entries import Entry
 
@@ -18,15 +18,15 @@ swallow swoop tapping tittle tonne whoop whoops 8um
 
 def matcher_of(
     entries: Sequence[Entry], allowed: Sequence[str], languages: Sequence[str], look_alikes: bool, wildcards: bool
-) -> _native.Matcher:
+) -> Matcher:
     english = set(languages) <= {"eng_Latn"}
 
-    def compiled(phrases: Sequence[str], disguises: bool) -> _native.Matcher:
+    def compiled(phrases: Sequence[str], disguises: bool) -> Matcher:
         foldings = {entry.turkic for entry in entries}
         rows = [*entries, *(Entry(text, 0.0, turkic=turkic) for text in phrases for turkic in foldings)]
         texts, weights, _, turkic = zip(*rows, strict=True)
         options = {"english": english, "wildcards": wildcards}
-        return _native.Matcher(list(texts), weights, turkic, disguises, segmenter.are_boundaries, **options)
+        return Matcher(list(texts), weights, turkic, disguises, segmenter.are_boundaries, **options)
 
     matcher = compiled(allowed, look_alikes)
     if look_alikes and english and (suspects := _flagged(matcher)):
@@ -35,5 +35,5 @@ def matcher_of(
     return matcher
 
 
-def _flagged(matcher: _native.Matcher) -> set[str]:
+def _flagged(matcher: Matcher) -> set[str]:
     return {_NO_DISGUISES[row] for row, *_ in matcher.find(_NO_DISGUISES, 0, len(_NO_DISGUISES))}

@@ -39,7 +39,7 @@ class Cover:
             stand_in, at = stand_ins.next_for(piece) if piece.is_spoken else "", piece.end
             if stand_in and is_spaced_letter(self.text[-1:]):
                 self.text += " "
-            self.spots.append(Spot(piece, len(self.text), stand_in))
+            self.spots.append(Spot(piece, len(self.text if stand_in else self.text.rstrip(" ")), stand_in))
             self.text += stand_in
             if (stand_in or piece.kind == "mark") and is_spaced_letter(whole[at : min(at + 1, span[1])]):
                 self._add(" ")

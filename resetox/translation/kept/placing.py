@@ -12,7 +12,8 @@ from resetox.translation.kept.pieces import is_spaced_letter
 
 DEEPEST = 100  # pairs inside pairs; deeper ones are placed as single tags, in their order
 
-_BELONGS = 0.45  # the share of a unit's source that must be inside a pair
+_BELONGS = 0.5  # the share of a unit's source that must be inside a pair
+_NEAR_THE_BEST = 0.65  # which will do where no unit has much more
 _NEIGHBOUR, _GLUED = 1.0, 3.0  # what it is worth to stand beside the same word as before
 _INSIDE_A_WORD = 4.0
 
@@ -96,7 +97,8 @@ class Placer:
             first, last = (0, high - low)
             if covered[node] != source or len(covered) > 1:
                 inside = self._alignment.shares[low:high, covered[node]].sum(1)
-                gains = np.where(is_free, inside - min(_BELONGS, inside[is_free].max() / 2), -len(is_free))
+                needed = min(_BELONGS, _NEAR_THE_BEST * inside[is_free].max())
+                gains = np.where(is_free, inside - needed, -len(is_free))
                 first, last = _best_run(gains, from_start=not node.opening, to_end=not node.closing)
             if is_free[first:last].all():
                 found[node], is_free[first:last] = (low + first, low + last), False

@@ -158,6 +158,7 @@ def french(t5):
         ("Thanks 👍", "Merci 👍"),
         ("😀", "😀"),
         ("{0}: %s", "{0}: %s"),
+        ("The house is <b>blue</b>.", "La maison est <b>bleue</b>."),
         ("I like the **red** house.", "J'aime la maison **rouge**."),
         ("<b>Size</b>", "<b>Taille</b>"),
         ("I like the <i>red</i> house.", "J'aime la maison <i>rouge</i>."),
