@@ -79,6 +79,8 @@ class Automaton {
   }
 
   const Hits& hits_at_end(uint32_t state) const { return states_[state].at_end; }
+  // Whether no match can span this place, so that an exact search may start or stop there.
+  bool is_idle(uint32_t state) const { return states_[state].is_idle; }
   uint32_t aged(uint32_t state) const { return states_[state].aged; }
   const Configuration& configuration(uint32_t state) const { return *states_[state].configuration; }
 
@@ -90,7 +92,8 @@ class Automaton {
     if (id == kMostStates) throw std::length_error("the matcher has run out of states");
     if (id == stride_) widen();
     const Hits at_end = Configuration(configuration).read({kEndOfText, Kind::Symbol, false}, *trie_, filter_);
-    states_.push_back({&ids_.emplace(configuration, id).first->first, at_end, older_id ? older_id : id});
+    const bool is_idle = configuration.items.empty() && !trie_->holds_word(configuration.before);
+    states_.push_back({&ids_.emplace(configuration, id).first->first, at_end, older_id ? older_id : id, is_idle});
     item_count_ += configuration.items.size();
     return id;
   }
@@ -118,6 +121,7 @@ class Automaton {
     const Configuration* configuration = nullptr;
     Hits at_end;
     uint32_t aged = 0;
+    bool is_idle = false;
   };
 
   void clear() {

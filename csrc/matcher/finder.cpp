@@ -37,23 +37,6 @@ Excerpt excerpt_around(Occurrence& hit, const Text& text) {
 
 }  // namespace
 
-// A letter that begins no entry or allowed phrase.
-bool Finder::is_inert(char32_t code) {
-  if (code >= inert_.size() || trie_.look_alikes() || trie_.has_open_starts()) return false;
-  if (inert_[code] < 0) {
-    const Folded folded(code);
-    const Glyph glyph = *folded.begin();
-    bool inert = folded.end() == folded.begin() + 1 && (glyph.kind == Kind::Letter || glyph.kind == Kind::Unspaced);
-    if (const std::u32string* labels = inert ? trie_.readings(glyph.code) : nullptr) {
-      for (uint32_t root : {Trie::kAllowedRoot, Trie::kListedRoot}) {
-        trie_.follow({root, {}}, glyph, labels, [&](Cursor) { inert = false; });
-      }
-    }
-    inert_[code] = inert;
-  }
-  return inert_[code];
-}
-
 void Attempts::read(char32_t code, size_t at, size_t index, std::vector<Occurrence>& found) {
   for (const Glyph& glyph : Folded(code)) {
     if (glyph.kind == Kind::Ornament && end_ == at) end_ = at + 1;
@@ -115,8 +98,7 @@ void Attempts::release(const Place& place, std::vector<Occurrence>& found) {
 }
 
 size_t Attempts::earliest(bool counts_allowed) const {
-  const bool is_in_open_word = trie_.has_open_starts() && (is_spaced(before_) || is_korean(before_));
-  size_t earliest = is_in_open_word ? word_start_ : SIZE_MAX;
+  size_t earliest = trie_.holds_word(before_) ? word_start_ : SIZE_MAX;
   for (const Held& held : held_) earliest = std::min(earliest, held.occurrence.start);
   for (const Attempt& attempt : attempts_) {
     if (counts_allowed || !trie_.is_allowed(attempt.cursor)) earliest = std::min(earliest, attempt.start);
@@ -124,13 +106,16 @@ size_t Attempts::earliest(bool counts_allowed) const {
   return earliest;
 }
 
-void Finder::collect(const Text& text, size_t index, std::vector<Occurrence>& found) {
+void Finder::collect(const Text& text, size_t index, const std::vector<Stretch>& stretches,
+                     std::vector<Occurrence>& found) {
   const size_t first = found.size();
-  attempts_.restart();
-  for (size_t at = 0; at <= text.size; ++at) {
-    // Of a run that can begin no entry, only the last character matters.
-    while (attempts_.empty() && at + 1 < text.size && is_inert(text[at]) && is_inert(text[at + 1])) ++at;
-    attempts_.read(at < text.size ? text[at] : kEndOfText, at, index, found);
+  size_t at = 0;
+  for (const Stretch& stretch : stretches) {
+    if (at <= stretch.start) attempts_.restart(stretch), at = stretch.start;
+    // The table is done with `frak*` at its k, but its span takes in the whole word.
+    for (; at < stretch.end || (at <= text.size && attempts_.holds_matches()); ++at) {
+      attempts_.read(at < text.size ? text[at] : kEndOfText, at, index, found);
+    }
   }
   size_t allowed_until = 0;
   keep_unallowed(trie_, found, first, allowed_until);

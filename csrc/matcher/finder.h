@@ -17,15 +17,25 @@ struct Doubts {
   std::vector<int64_t> positions;
 };
 
+// A part of a text that no match reaches into or out of, and what came before it. The text's end is a character.
+struct Stretch {
+  size_t start = 0, end = 0;
+  Kind before = Kind::Space;
+  Shape shape;
+};
+
 // The entries and allowed phrases that a text has begun. Whole texts and streams both go through this, so they agree.
 class Attempts {
  public:
   explicit Attempts(const Trie& trie) : trie_(trie), filter_(trie) {}
 
-  void restart() { attempts_.clear(), held_.clear(), before_ = Kind::Space, shape_ = {}, end_ = 0; }
+  void restart(const Stretch& stretch = {}) {
+    attempts_.clear(), held_.clear();
+    before_ = stretch.before, shape_ = stretch.shape, word_start_ = end_ = stretch.start;
+  }
   // Reads the character at `at` of text `index`, and appends the occurrences that it shows to be over.
   void read(char32_t code, size_t at, size_t index, std::vector<Occurrence>& found);
-  bool empty() const { return attempts_.empty() && held_.empty(); }
+  bool holds_matches() const { return !held_.empty(); }
   // Where the earliest began; SIZE_MAX if there is none.
   size_t earliest(bool counts_allowed) const;
 
@@ -59,13 +69,10 @@ class Finder {
   explicit Finder(const Trie& trie) : trie_(trie), attempts_(trie) {}
 
   // Appends the occurrences that no allowed phrase covers: leftmost first, and then longest first.
-  void collect(const Text& text, size_t index, std::vector<Occurrence>& found);
+  void collect(const Text& text, size_t index, const std::vector<Stretch>& stretches, std::vector<Occurrence>& found);
 
  private:
-  bool is_inert(char32_t code);
-
   const Trie& trie_;
-  std::vector<int8_t> inert_ = std::vector<int8_t>(1 << 16, -1);  // by character; -1 until known
   Attempts attempts_;
 };
 

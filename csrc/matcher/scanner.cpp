@@ -124,6 +124,33 @@ uint32_t Scanner::walk(size_t lane, size_t at, uint32_t state) {
   return state;
 }
 
+const std::vector<Stretch>& Scanner::stretches(const Text& text) {
+  stretches_.clear();
+  uint32_t state = Table::kStart, idle = Table::kStart;
+  size_t idle_at = 0;
+  bool is_open = false;
+  for (size_t at = 0; at <= text.size; ++at) {
+    Hits hits;
+    state = table_.move(state, table_.class_of(at < text.size ? text[at] : kEndOfText), hits);
+    if (hits.any > 0 && !is_open) {
+      const Configuration& context = table_.configuration(idle);
+      stretches_.push_back({idle_at, text.size + 1, context.before, context.shape});
+      is_open = true;
+    }
+    if (is_open && table_.is_idle(state)) stretches_.back().end = at + 1, is_open = false;
+    const bool is_idle = table_.is_idle(state);
+    idle = is_idle ? state : idle;
+    idle_at = is_idle ? at + 1 : idle_at;
+    if (at % (kLanes * kBurst) == 0 && table_.crowded()) {
+      const Configuration now = table_.configuration(state), earlier = table_.configuration(idle);
+      table_.restart();
+      state = table_.state_for(now), idle = table_.state_for(earlier);
+    }
+  }
+  if (stride_ != table_.stride()) forget_columns();
+  return stretches_;
+}
+
 void Scanner::restart(States& states) {
   std::array<Configuration, kLanes> kept;
   for (size_t lane = 0; lane < kLanes; ++lane) kept[lane] = table_.configuration(states[lane]);

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "matcher/automaton.h"
+#include "matcher/finder.h"
 #include "text/widen.h"
 
 namespace toxcls {
@@ -18,6 +19,9 @@ class Scanner {
 
   // Sets weights[i] to the weight of the heaviest hit in texts[i], or 0.
   void scan(const Text* texts, size_t count, float* weights);
+
+  // The parts of one text that hold its hits. Valid until the next call.
+  const std::vector<Stretch>& stretches(const Text& text);
 
   size_t restarts() const { return table_.restarts(); }
 
@@ -52,6 +56,7 @@ class Scanner {
   std::vector<uint32_t> column_of_;  // by UTF-16 unit; 0 where it is not known yet
   size_t stride_ = 0;                // that column_of_ was computed with
 
+  std::vector<Stretch> stretches_;
   std::array<Lane, kLanes> lanes_;
   uint16_t units_[kLanes][kLaneStride];
   const Text* texts_ = nullptr;

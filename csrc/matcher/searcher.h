@@ -17,7 +17,7 @@ class Searcher {
     for (size_t at = 0; at < texts.size(); ++at) {
       if (weights[at] == Scanner::kUnread || (locate && weights[at] > 0)) {
         weights[at] = 0;
-        finder_.collect(texts[at], at, found);
+        finder_.collect(texts[at], at, scanner_.stretches(texts[at]), found);
       }
     }
     return doubts_about(found, texts.data());

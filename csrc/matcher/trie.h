@@ -123,7 +123,8 @@ class Trie {
   float weight(uint32_t entry) const { return weights_[entry]; }
   size_t size() const { return nodes_.size(); }
   bool look_alikes() const { return options_.look_alikes; }
-  bool has_open_starts() const { return has_open_starts_; }
+  // Whether the word in progress may yet turn out to be a match from its start.
+  bool holds_word(Kind before) const { return has_open_starts_ && (is_spaced(before) || is_korean(before)); }
   // Whether any hit settles a text's score: all weights are equal, and no boundary can be in doubt.
   bool hits_are_verdicts() const { return hits_are_verdicts_; }
 

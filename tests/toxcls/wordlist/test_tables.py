@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 import toxcls
 from toxcls import _native
+from toxcls.wordlist import compiling
 
 WORDS = ["frak", "big fr", "fraké", ("дур", 0.75), "a$$", ("fr-ak", 0.25), "笨蛋"]
 ALLOW = ["frak street", "big frak"]
@@ -32,7 +33,7 @@ def made(family):
 
 
 def scorer_with(most_table_bytes, **chosen):
-    with patch.object(_native, "Matcher", partial(_native.Matcher, most_table_bytes=most_table_bytes)):
+    with patch.object(compiling, "Matcher", partial(_native.Matcher, most_table_bytes=most_table_bytes)):
         return toxcls.load("etox", words=WORDS, **chosen)
 
 
@@ -82,7 +83,7 @@ def test_a_scan_agrees_across_restarts(texts, size, chosen):
 @pytest.mark.parametrize("size", [0, 100_000])
 def test_a_word_that_a_restart_cuts_is_still_found(size):
     words = ["".join(row) for row in np.random.default_rng(0).choice(list("abcdefghjklmnop"), (500, 40))]
-    with patch.object(_native, "Matcher", partial(_native.Matcher, most_table_bytes=size)):
+    with patch.object(compiling, "Matcher", partial(_native.Matcher, most_table_bytes=size)):
         scorer = toxcls.load("etox", words=words)
     texts = [text for word in words for text in (f"so {word}.", f"so x{word}")]
     assert scorer.score(texts).tolist() == [1, 0] * len(words)
