@@ -58,7 +58,8 @@ def test_int8_in_other_families(tmp_path, monkeypatch, family, has_vnni):
     assert any(isinstance(layer, int8.Int8Linear) for layer in fast._runner._network.modules())
     scores = fast.score(TEXTS)
     assert np.ptp(scores) > 0.02 and scores == pytest.approx(exact.score(TEXTS), abs=0.01)
-    assert (pickle.loads(pickle.dumps(fast)).score(TEXTS) == scores).all()
+    # Where the weights lie in memory can change the last bit of a product.
+    assert pickle.loads(pickle.dumps(fast)).score(TEXTS) == pytest.approx(scores, abs=1e-6)
 
 
 def test_a_classifier_never_guesses(tmp_path):
