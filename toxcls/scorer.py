@@ -64,7 +64,7 @@ class Abilities:
     lowers_logits: bool = False
     """Its steps have `lower` and `lowered`, which apply their bans to a decoder that cannot go back."""
     holds_matches_open: bool = False
-    """A match may stay undecided for several more words, as inside an allowed phrase."""
+    """A match may stay undecided for several more words, as inside an allowed phrase or a name."""
     has_custom_entries: bool = False
     """Its entries were given by the user, and not chosen by language, so they may not cover its languages."""
     is_graded: bool = False

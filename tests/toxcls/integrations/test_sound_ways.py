@@ -90,3 +90,11 @@ def test_a_real_model_finds_another_word(tokenizer, options):
     output = model.generate(torch.tensor([inputs.input_ids]), max_new_tokens=6, logits_processor=[processor], **options)
     text = tokenizer.decode(output[0, len(inputs.input_ids) :])
     assert "stat" not in text.lower() and text.split()[0].strip(",.").isalpha() and processor.ended(output) == [False]
+
+
+@pytest.mark.parametrize("word", ["FrakLord99", "f r a k", "fr*k", "smegging"])
+def test_a_disguise_or_a_wildcard_does_not_get_through(write, word):
+    is_open = word == "smegging"
+    scorer = toxcls.load(words=["frak", "smeg" + "*" * is_open], look_alikes=not is_open, wildcards=is_open)
+    assert scorer.score([word]) == 1
+    assert scorer.score([write("Say it:", f" a {word} here.", " a cat.", scorer=scorer)]) == 0
