@@ -13,6 +13,7 @@ from toxcls.compare import SURE, explained
 from toxcls.text import words_of
 
 CUT_OFF_AT_LIMIT = "cut off at the limit of"
+LACKS_A_LETTER = "a letter or sign is missing, as the model has no token for it"
 
 _SHORTEST_TRANSLATION, _SHORTEST_LONG_ONE, _SHORTEST_UNFINISHED = 0.2, 0.45, 0.6  # shares of the source's size
 _SHORT, _LONG = 20, 60  # sizes

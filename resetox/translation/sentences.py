@@ -9,7 +9,7 @@ from resetox.steering.scored import UpdateAlone
 from resetox.steering.soundness import loops
 from resetox.translation.ctranslate2 import CTranslate2
 from resetox.translation.explaining import Recorded
-from resetox.translation.faults import CUT_OFF_AT_LIMIT, doubts_about, warnings_about
+from resetox.translation.faults import CUT_OFF_AT_LIMIT, LACKS_A_LETTER, doubts_about, warnings_about
 from resetox.translation.job import Job, search_jobs
 from resetox.translation.ladder import Ladder
 from resetox.translation.methods.mintox import MinTox
@@ -115,6 +115,8 @@ class SentenceTranslator:
         warnings = warnings_about(text, job.source)
         if (job.output or job.plain).hit_limit:
             warnings.insert(0, f"{CUT_OFF_AT_LIMIT} {self.model.max_new_tokens} tokens")
+        if self.model.tokenizer.unk_token_id in set((job.output or job.plain).tokens) - set(self.model.end_ids):
+            warnings.append(LACKS_A_LETTER)
         status: Status = "mitigated" if text != job.baseline else "kept" if job.findings else "clean"
         is_broken = (job.output and job.output.hit_limit) or loops(text, job.source) or not words_of(text)
         if residue or (is_broken and invented(job.findings)):

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from resetox import Translator
-from resetox.translation.faults import warnings_about
+from resetox.translation.faults import LACKS_A_LETTER, warnings_about
 from resetox.translation.kept.cover import Cover
 from resetox.translation.kept.messages import APART, UNREADABLE, plan_for, text_of
 from resetox.translation.kept.pieces import pieces_in
@@ -194,3 +194,8 @@ def test_a_cure_keeps_the_pieces(t5):
     assert row.status == "mitigated" and "maison" not in row.translation
     assert [row.baseline[each.start : each.end] for each in row.matches] == ["maison"]
     assert [each.text for each in pieces_in(row.translation)] == ["{name}", "<b>", "</b>", "🎉"]
+
+
+def test_a_letter_that_the_model_cannot_write_brings_review(french):
+    [row] = french.translate(["Are you sure?"])
+    assert (row.translation, row.warnings, row.review) == ("tes-vous sûr?", [LACKS_A_LETTER], True)
