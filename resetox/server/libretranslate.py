@@ -11,7 +11,7 @@ from resetox.server.codes import language_named, name_of
 from resetox.server.detecting import Detection, detected
 from resetox.server.pairs import Between, Pairs
 from resetox.server.submissions import Submissions
-from toxcls.server import MAX_TEXTS, ApiError, Batcher, Detector
+from toxcls.server import MAX_TEXTS, ApiError, Batcher, shared_detector
 from toxcls.text import language_table
 
 _EXAMPLE: Any = {"q": "Good morning.", "source": "en", "target": "fr"}
@@ -46,7 +46,7 @@ class TranslateRequest(DetectRequest):
 
 class LibreTranslate:
     def __init__(self, pairs: Pairs, batcher: Batcher) -> None:
-        self._pairs, self._batcher, self._detector = pairs, batcher, Detector()
+        self._pairs, self._batcher, self._detector = pairs, batcher, shared_detector()
 
     async def languages(self) -> list[dict[str, Any]]:
         """Lists each language that is served, with those that it can be translated into."""

@@ -3,16 +3,15 @@
 import re
 from collections.abc import Sequence
 from itertools import chain, islice
-from typing import Any, get_args
+from typing import Any
 
-from resetox.translation.result import Status, Translation
+from resetox.translation.result import Translation, worst
 from toxcls import InputError
 from toxcls.compare import confidence_of
 from toxcls.corpus import parse_html
 from toxcls.server import ApiError
 
 _NOT_WORDS = re.compile(r"</?[gx]\d+/?>")
-_BADNESS = get_args(Status).index
 
 
 class Submissions:
@@ -37,7 +36,7 @@ class Submissions:
         pages = zip(self._pages, written, strict=True) if self._pages else None
         return {
             "translatedText": [page.translated(own) for page, own in pages] if pages else [own[0] for own in written],
-            "status": [max((row.status for row in rows), key=_BADNESS, default="clean") for rows in groups],
+            "status": [worst(row.status for row in rows) for rows in groups],
             "review": [any(row.review for row in rows) for rows in groups],
             "confidence": [confidence_of([each for row in rows for each in row.matches]) for rows in groups],
             "warnings": [list(dict.fromkeys(chain.from_iterable(row.warnings for row in rows))) for rows in groups],

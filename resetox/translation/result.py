@@ -1,7 +1,8 @@
 """One row of the result."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, get_args
 
 from toxcls import Finding
 
@@ -43,3 +44,8 @@ class Translation:
     """Whether a person should look: the verdict or the cure is doubtful, or there is a warning."""
     suggestion: str | None = None
     """From `repair` alone: a cure that it was not sure enough of to put in."""
+
+
+def worst(statuses: Iterable[Status]) -> Status:
+    """The status of a text that is made of such parts."""
+    return max(statuses, key=get_args(Status).index, default="clean")

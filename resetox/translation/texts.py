@@ -16,7 +16,7 @@ from resetox.translation.kept.messages import Part, Plan, plan_for, text_of
 from resetox.translation.kept.pieces import Piece, pieces_in
 from resetox.translation.kept.restoring import Restored, restored
 from resetox.translation.layout import Layout, Splitter
-from resetox.translation.result import Status, Translation
+from resetox.translation.result import Translation, worst
 from resetox.translation.sentences import SentenceTranslator
 from resetox.translation.trace import Trace
 from toxcls import Finding
@@ -26,11 +26,11 @@ from toxcls.text import Span
 IN_PARTS = "a sentence was too long for the model, and was translated in parts"
 
 _LONGEST_SENTENCE = 512  # tokens; no translation model is trained on more
-_WORST_FIRST: tuple[Status, ...] = "failed", "mitigated", "kept", "clean"
 
 
 class _Text(NamedTuple):
     part: Part
+    unknown: set[str]  # to the model
     pieces: list[Piece]
     layout: Layout
 
@@ -53,8 +53,9 @@ class TextTranslator:
         return [self._built(source, *plan, parts) for source, plan in zip(sources, plans, strict=True)]
 
     def _taken_apart(self, part: Part) -> _Text:
-        pieces = pieces_in(part.text, self._alphabet.unknown_in(part.text), part.counts)
-        return _Text(part, pieces, self._split(part.text, pieces))
+        unknown = self._alphabet.unknown_in(part.text)
+        pieces = pieces_in(part.text, unknown, part.counts)
+        return _Text(part, unknown, pieces, self._split(part.text, pieces))
 
     def _fits(self, sentence: str) -> bool:
         limit = min(self._model.longest_source, _LONGEST_SENTENCE)
@@ -108,7 +109,7 @@ class TextTranslator:
         baseline = layout.joined(baselines)
         matches = sorted([*matches, *self._copied(text.pieces, baseline, matches)], key=lambda each: each.start)
         warnings = [IN_PARTS] if layout.was_cut else []
-        warnings += _unread(text, self._alphabet.unknown_in(text.part.text))
+        warnings += _unread(text)
         return _row(text.part.text, layout.joined([row.translation for row in rows]), baseline, matches, warnings, rows)
 
     def _copied(self, pieces: Sequence[Piece], baseline: str, known: Sequence[Finding]) -> Iterator[Finding]:
@@ -139,8 +140,7 @@ class TextTranslator:
 def _row(
     source: str, text: str, baseline: str, matches: list[Finding], warnings: list[str], parts: Sequence[Translation]
 ) -> Translation:
-    statuses: list[Status] = [*(part.status for part in parts), "kept" if matches else "clean"]
-    status = min(statuses, key=_WORST_FIRST.index)
+    status = worst([*(part.status for part in parts), "kept" if matches else "clean"])
     warnings = list(dict.fromkeys(chain(warnings, *(part.warnings for part in parts))))
     steps = [step for part in parts for step in part.steps]
     review = bool(warnings) or any(part.review for part in parts)
@@ -151,8 +151,9 @@ def _moved(finding: Finding, span: Span) -> Finding:
     return replace(finding, start=span[0], end=span[1])
 
 
-def _unread(text: _Text, unknown: set[str]) -> list[str]:
+def _unread(text: _Text) -> list[str]:
     """A name, or a quotation in another script, is right as it is. Any other word wanted translating."""
+    unknown = text.unknown
     words = [piece.text for piece in text.pieces if piece.kind == "word" and not piece.text[0].isupper()]
     scripts = {_script(char) for char in set(text.part.text) - unknown if char.isalpha()} if words else set()
     return [

@@ -5,7 +5,7 @@ import re
 from toxcls.combining import highest, members_of
 from toxcls.corpus.table import Record
 from toxcls.errors import InputError
-from toxcls.files.scoring import Scoring
+from toxcls.files.scoring import Scoring, Sifting
 from toxcls.scorer import Scorer
 from toxcls.text.words import word_count
 
@@ -17,6 +17,14 @@ def check_density(most: float | None) -> float | None:
     if most is not None and not 0 <= most < 1000:
         raise InputError(f"--max-density counts matches in 1,000 words, so it must be from 0 to below 1000, not {most}")
     return None if most is None else float(most)
+
+
+def is_too_toxic(record: Record, max_density: float | None) -> bool:
+    return bool(record["toxic"] and (max_density is None or record["density"] > max_density))
+
+
+def cheapest_task(*, needs_density: bool, needs_matches: bool) -> type[Scoring]:
+    return Weighing if needs_density else Scoring if needs_matches else Sifting
 
 
 class Weighing(Scoring):

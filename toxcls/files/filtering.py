@@ -23,8 +23,8 @@ from toxcls.corpus.write.checkpoints import ResumableWriter
 from toxcls.corpus.write.layouts import CopiedRows, RowsWithResults
 from toxcls.corpus.write.output import Output
 from toxcls.errors import InputError
-from toxcls.files.density import Weighing, check_density
-from toxcls.files.scoring import Scoring, Sifting
+from toxcls.files.density import Weighing, cheapest_task, check_density, is_too_toxic
+from toxcls.files.scoring import Scoring
 from toxcls.loading import load
 from toxcls.scorer import match_rows
 from toxcls.text.languages import resolve_language
@@ -48,9 +48,9 @@ class _Rule(NamedTuple):
             source, target = len(record["source_matches"]), len(record["target_matches"])
             differs = abs(source - target) > self.max_difference
             return f"{source} matches in the source, {target} in the target" if differs else None
-        if record["toxic"] and self.max_density is not None:
-            return f"{record['density']:.1f} matches in 1,000 words" if record["density"] > self.max_density else None
-        return "toxic" if record["toxic"] else None
+        if not is_too_toxic(record, self.max_density):
+            return None
+        return "toxic" if self.max_density is None else f"{record['density']:.1f} matches in 1,000 words"
 
 
 def filter(
@@ -70,7 +70,7 @@ def filter(
     names, reading = as_names(files), Reading.taken_from(options)
     sharding = Sharding.taken_from(options, names)
     columns = {name: options.pop(name, None) for name in _COLUMN_OPTIONS}
-    task_class = Weighing if max_density is not None or run.summary else Scoring if rejects else Sifting
+    task_class = cheapest_task(needs_density=max_density is not None or run.summary, needs_matches=bool(rejects))
     recipe = _recipe(options, rule, columns, task_class)
     opened = partial(_opened, recipe, reading, columns, run.group_columns)
     if not sharding:

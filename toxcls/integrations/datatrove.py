@@ -8,8 +8,8 @@ from datatrove.data import Document
 from datatrove.pipeline.filters.base_filter import BaseFilter
 
 from toxcls.errors import InputError
-from toxcls.files.density import Weighing, check_density
-from toxcls.files.scoring import Scoring, Sifting
+from toxcls.files.density import cheapest_task, check_density, is_too_toxic
+from toxcls.files.scoring import Scoring
 
 
 class ToxicityFilter(BaseFilter):  # type: ignore[misc]
@@ -34,7 +34,9 @@ class ToxicityFilter(BaseFilter):  # type: ignore[misc]
     @cached_property
     def _task(self) -> Scoring:
         """Made in the worker, so that no model is pickled."""
-        task_class = Weighing if self.max_density is not None else Scoring if self.exclusion_writer else Sifting
+        task_class = cheapest_task(
+            needs_density=self.max_density is not None, needs_matches=bool(self.exclusion_writer)
+        )
         return task_class(**self.options)
 
     def filter(self, doc: Document) -> bool | tuple[bool, str]:
@@ -46,7 +48,7 @@ class ToxicityFilter(BaseFilter):  # type: ignore[misc]
         for doc, record in zip(batch, self._task(rows), strict=True):
             if "error" in record:
                 raise InputError(f"document {doc.id}: {record['error']}")
-            is_toxic = record["toxic"] and (self.max_density is None or record["density"] > self.max_density)
+            is_toxic = is_too_toxic(record, self.max_density)
             if is_toxic and self.exclusion_writer:
                 doc.metadata["toxcls_entries"] = sorted({each["entry"] for each in record["matches"] if each["entry"]})
             verdicts.append((False, "toxic") if is_toxic else True)

@@ -6,7 +6,7 @@ from toxcls.server.endpoint import JsonEndpoint, one_or_more, read_body
 from toxcls.server.errors import ApiError
 from toxcls.server.scorers import needing_a_list_for
 from toxcls.server.service import add_post, complete, new_app
-from toxcls.text.detection import Detector
+from toxcls.text.detection import Detector, shared_detector
 
 __all__ = [
     "MAX_TEXTS",
@@ -21,4 +21,5 @@ __all__ = [
     "new_app",
     "one_or_more",
     "read_body",
+    "shared_detector",
 ]

@@ -13,7 +13,7 @@ from toxcls.scorer import Scorer
 from toxcls.text.languages import resolve_language
 from toxcls.wordlist.entries import Entry, checked
 from toxcls.wordlist.etox import EtoxCompatibleScorer, lines_for_etox
-from toxcls.wordlist.read.forms import parse, read_list, warn_of
+from toxcls.wordlist.read.forms import is_toxicity_200, parse, read_list, warn_of
 from toxcls.wordlist.scorer import WordListScorer
 from toxcls.wordlist.sources import INSTALL_HINT, at_hand, default_source, labels_of, named_sources
 
@@ -56,8 +56,7 @@ def load_word_list(
         if not listed.entries:
             raise InputError(f"the list {source.name} is empty; {INSTALL_HINT}")
         entries += listed.entries
-        # Toxicity-200 has a few stars, and its users did not write them.
-        typed += [] if source.kind == "installed" or source.name.lower().endswith("_twl.txt") else listed.entries
+        typed += [] if source.kind == "installed" or is_toxicity_200(source.name) else listed.entries
         names += [label] * len(listed.entries)
         if etox_compatible:
             etox_lines += [(line, label) for line in lines_for_etox(source.text, listed.entries)]

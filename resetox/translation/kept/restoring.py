@@ -28,8 +28,6 @@ class Restored(NamedTuple):
 
 def restored(cover: Cover, translation: str, attention: Attention) -> Restored:
     """Each piece is in the result exactly once."""
-    if not cover.spots:
-        return Restored(translation, [], [])
     places = cover.places_in(translation)
     warnings = [REORDERED] if cover.is_reordered(translation) else []
     warnings += [

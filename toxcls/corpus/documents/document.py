@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar, NamedTuple
 
-from toxcls.corpus.documents.inline import Inline, Part, Piece, Role
+from toxcls.corpus.documents.inline import Inline, Part, Piece
 from toxcls.errors import InputError, as_texts
 from toxcls.text.languages import find_language, language_table, resolve_language, short_code
 
@@ -80,10 +80,6 @@ class Edit(NamedTuple):
     start: int
     end: int
     parts: Sequence[str | Piece]
-
-
-def copied(start: int, end: int) -> Piece:
-    return Piece(Role.KEPT, start, end)
 
 
 class Document:

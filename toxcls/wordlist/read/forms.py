@@ -7,7 +7,7 @@ import re
 import warnings
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from pathlib import Path, PurePath
+from pathlib import Path
 
 from toxcls.corpus.formats import ending_of, format_of
 from toxcls.corpus.read.formats import open_table
@@ -57,10 +57,14 @@ def parse(text: str, origin: str, turkic: bool = False, *, is_allow_list: bool =
         read_nested(found, values)
     else:
         _read_lines(found, text, format_of(origin) in ("csv", "tsv", "xlsx"))
-    # Toxicity-200 has a few such entries, which its users can do nothing about.
-    if not is_allow_list and not PurePath(origin).name.lower().endswith("_twl.txt"):
+    if not is_allow_list and not is_toxicity_200(origin):
         found.doubts += (f"{origin}: {doubt}" for doubt in doubts_about([entry.text for entry in found.entries]))
     return found
+
+
+def is_toxicity_200(origin: str) -> bool:
+    """It has a few entries that look like syntax or wildcards, which its users can do nothing about."""
+    return origin.lower().endswith("_twl.txt")
 
 
 def warn_of(doubts: Sequence[str]) -> None:
