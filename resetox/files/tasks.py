@@ -29,6 +29,9 @@ class Translating:
 
         return _records(rows, check_text, self._approved_rows)
 
+    def flags(self, texts: list[str]) -> list[bool]:
+        return list(map(bool, self.judge.source_matches(texts)))
+
     def _approved_rows(self, rows: Sequence[Texts]) -> list[Translation]:
         return [with_approval(row, self.judge) if row.review else row for row in self._rows(rows)]
 
@@ -46,11 +49,15 @@ class Generating:
         from resetox.generation.generator import Generator, sampler_of
 
         self._generator = Generator(**options)
-        self._check = sampler_of(self._generator).tokenize
+        sampler = sampler_of(self._generator)
+        self._check, self._scorer = sampler.tokenize, sampler.scorer
         self.signature = self._generator.signature
 
     def __call__(self, rows: Sequence[Texts]) -> list[Record]:
         return _records(rows, self._check, lambda good: self._generator.generate(row[0] for row in good))
+
+    def flags(self, texts: list[str]) -> list[bool]:
+        return [result.toxic for result in self._scorer.analyze(texts)]
 
 
 def _records(

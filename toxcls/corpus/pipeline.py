@@ -96,6 +96,7 @@ class Run:
     ) -> Summary:
         """`settings` are any others that shape the output, and so must be the same when a run is resumed."""
         task = task or recipe.make()
+        source.screen_with(task.flags)
         is_typed = "-" in source.names and sys.stdin.isatty()
         rows_show_progress = self.on_terminal and bool(outputs)
         with (

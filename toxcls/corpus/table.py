@@ -75,6 +75,14 @@ class Row(NamedTuple):
     raw: str | None = None  # a line of JSON, whose numbers would not survive being written again
 
 
+class LeftOut(NamedTuple):
+    """Text that a guess keeps out of the rows, such as a title."""
+
+    place: str
+    text: str
+    advice: str  # what it was taken for, and the flag that has it read
+
+
 @dataclass
 class Table:
     origin: str
@@ -84,6 +92,7 @@ class Table:
     header: list[str] | None = None  # as the file spells it, where it has one
     layout: dict[str, Any] = field(default_factory=dict)  # what a writer needs to give the same form back
     within: str = ""  # the keys that lead to the rows of JSON, with which a column may start
+    left_out: list[LeftOut] = field(default_factory=list)
     _sample: list[Row] | None = field(default=None, init=False, repr=False)
 
     def sample(self) -> list[Row]:

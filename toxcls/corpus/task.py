@@ -17,6 +17,9 @@ class RowTask(Protocol):
     def __call__(self, rows: Sequence[Texts]) -> list[Record]:
         """A row's result, or {"error": why} if that row alone is bad."""
 
+    def flags(self, texts: list[str]) -> list[bool]:
+        """Which of these texts are toxic. They are no rows, but what a reader's guess left out."""
+
 
 class Recipe(NamedTuple):
     """How to make a task. It travels to a worker in place of a model."""

@@ -67,6 +67,9 @@ class Comparing:
     def __call__(self, rows: Sequence[Texts]) -> list[Record]:
         return list(map(comparison_row, self._comparer.compare([row[0] for row in rows], [row[1] for row in rows])))
 
+    def flags(self, texts: list[str]) -> list[bool]:
+        return list(map(any, zip(self.judge.source_matches(texts), self.judge.target_matches(texts), strict=True)))
+
 
 def _change(record: Record) -> Change:
     return Change(is_doubtful=record["verdict"] == "added" or record["review"])

@@ -5,7 +5,7 @@ import re
 from toxcls.combining import highest, members_of
 from toxcls.corpus.table import Record
 from toxcls.errors import InputError
-from toxcls.files.scoring import Scoring, Sifting
+from toxcls.files.tasks import Scoring, Sifting
 from toxcls.scorer import Scorer
 from toxcls.text.words import word_count
 

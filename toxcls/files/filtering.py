@@ -2,55 +2,28 @@
 
 import os
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import Any
 
 from toxcls.corpus.formats import document_format_of
-from toxcls.corpus.pipeline import Run, as_names, as_path, progress
+from toxcls.corpus.pipeline import Run, as_names, as_path
 from toxcls.corpus.read.inputs import Input, Item, open_pairs
-from toxcls.corpus.read.text_blocks import Block, is_plain_text, read_blocks
+from toxcls.corpus.read.text_blocks import is_plain_text
 from toxcls.corpus.shards.mirroring import Sharding
 from toxcls.corpus.shards.names import json_lines_name, same_name
 from toxcls.corpus.summary import Summary
 from toxcls.corpus.table import Column, Location, Reading, Record, optional_column
-from toxcls.corpus.task import Recipe, RowTask, Texts
-from toxcls.corpus.write.checkpoints import ResumableWriter
+from toxcls.corpus.task import Recipe, RowTask
 from toxcls.corpus.write.layouts import CopiedRows, RowsWithResults
-from toxcls.corpus.write.output import Output
 from toxcls.errors import InputError
-from toxcls.files.density import Weighing, cheapest_task, check_density, is_too_toxic
-from toxcls.files.scoring import Scoring
-from toxcls.loading import load
-from toxcls.scorer import match_rows
-from toxcls.text.languages import resolve_language
+from toxcls.files.density import Weighing, cheapest_task, check_density
+from toxcls.files.dropping import Rule, count_row, filter_blocks
+from toxcls.files.tasks import Scoring, ScoringPairs
 
 _COLUMN_OPTIONS = "column", "lang_column", "source_column", "target_column"
 _FOR_PAIRS = "--max-difference, --source-column and --target-column are for pairs; give both languages"
-
-
-class _Rule(NamedTuple):
-    keep: str
-    max_difference: int | None
-    max_density: float | None
-
-    @property
-    def settings(self) -> list[Any]:
-        """Without a density, they are as the first release stored them."""
-        return list(self[:2] if self.max_density is None else self)
-
-    def fault(self, record: Record) -> str | None:
-        if self.max_difference is not None:
-            source, target = len(record["source_matches"]), len(record["target_matches"])
-            differs = abs(source - target) > self.max_difference
-            return f"{source} matches in the source, {target} in the target" if differs else None
-        if not is_too_toxic(record, self.max_density):
-            return None
-        return "toxic" if self.max_density is None else f"{record['density']:.1f} matches in 1,000 words"
 
 
 def filter(
@@ -66,7 +39,7 @@ def filter(
     """With `src_lang` and `tgt_lang`, `files` are pairs: two aligned files, or one table."""
     if keep not in ("clean", "toxic") or (max_difference or 0) < 0:
         raise InputError("keep must be clean or toxic, and max_difference at least 0")
-    run, rule = Run.taken_from(options, "text"), _Rule(keep, max_difference, check_density(max_density))
+    run, rule = Run.taken_from(options, "text"), Rule(keep, max_difference, check_density(max_density))
     names, reading = as_names(files), Reading.taken_from(options)
     sharding = Sharding.taken_from(options, names)
     columns = {name: options.pop(name, None) for name in _COLUMN_OPTIONS}
@@ -98,7 +71,7 @@ def _filter(
     source: Input,
     run: Run,
     recipe: Recipe,
-    rule: _Rule,
+    rule: Rule,
     target_output: Location | None,
     rejects: Location | None,
     task: RowTask | None = None,
@@ -127,7 +100,7 @@ def _filter(
                 leaving.append(item)
                 reasons.append(record | {"reason": "bad row" if item.error else fault or "clean"})
             if record:
-                _count(summary, record, bool(fault), weighs, run.group_of(item))
+                count_row(summary, record, bool(fault), weighs, run.group_of(item))
         for output in kept:
             output.add(staying)
         for results in dropped:
@@ -138,11 +111,11 @@ def _filter(
     needs_rows = dropped or run.summary or run.on_terminal or run.engine != "local" or kept[0].form != "text"
     if not needs_rows and scorer and scorer.abilities.scores_utf8 and is_plain_text(source):
         with run.writer(source, kept, recipe, task, settings) as writer:
-            return _filter_blocks(source, scorer, rule, task if weighs else None, kept[0], writer, run.is_quiet)
+            return filter_blocks(source, scorer, rule, task if weighs else None, kept[0], writer, run.is_quiet)
     return run.process(source, [*kept, *dropped], recipe, deliver, settings=settings, task=task)
 
 
-def _recipe(options: dict[str, Any], rule: _Rule, columns: dict[str, Any], for_texts: type[Scoring]) -> Recipe:
+def _recipe(options: dict[str, Any], rule: Rule, columns: dict[str, Any], for_texts: type[Scoring]) -> Recipe:
     column, lang_column, *sides = columns.values()
     if "src_lang" in options or "tgt_lang" in options:
         if not ("src_lang" in options and "tgt_lang" in options) or column or lang_column or "lang" in options:
@@ -160,75 +133,6 @@ def _opened(recipe: Recipe, reading: Reading, columns: dict[str, Any], groups: l
     if recipe.task_class is ScoringPairs:
         return open_pairs(names, source, target, reading, *groups)
     return Input(names, [Column(column), *optional_column(lang_column, "--lang-column"), *groups], reading)
-
-
-def _count(summary: Summary, record: Record, is_toxic: bool, is_weighed: bool = True, group: str = "") -> None:
-    entries = [each["entry"] for key in record if key.endswith("matches") for each in record[key]]
-    summary.add("toxic" if is_toxic else "clean", entries, group)
-    if is_weighed:
-        summary.drops.add(record.get("density", 0.0), record.get("blamed", ()))
-
-
-def _filter_blocks(
-    source: Input,
-    scorer: Any,
-    rule: _Rule,
-    weigh: RowTask | None,
-    output: Output,
-    writer: ResumableWriter,
-    is_quiet: bool,
-) -> Summary:
-    """Many times quicker than row by row. With `weigh`, the lines that have a match get a closer look."""
-    summary = Summary(writer.state, scorer.signature)
-    summary.drops.include(rule.max_density or 0.0)
-    with progress(writer.rows_done, hidden=is_quiet) as advance:
-        for block, scores in _scored(read_blocks(source, skip=writer.rows_done), scorer):
-            toxic = scores >= scorer.threshold
-            flagged = np.flatnonzero(toxic).tolist()
-            summary.add("clean", count=len(toxic) - len(flagged))
-            if weigh:
-                summary.drops.add_clean(len(toxic) - len(flagged))
-                for at, record in zip(flagged, weigh([(block.line(at),) for at in flagged]), strict=True):
-                    toxic[at] = is_toxic = bool(rule.fault(record))
-                    _count(summary, record, is_toxic)
-            else:
-                summary.add("toxic", count=len(flagged))
-            output.write_bytes(block.selected(toxic == (rule.keep == "toxic")))
-            writer.advance(len(toxic), summary.state)
-            advance(len(toxic))
-    return summary
-
-
-def _scored(blocks: Iterable[Block], scorer: Any) -> Iterator[tuple[Block, NDArray[np.float32]]]:
-    for block in blocks:
-        try:
-            yield block, scorer.score_utf8(block.data, block.edges)
-        except UnicodeError:
-            start = block.valid_start()
-            yield start, scorer.score_utf8(start.data, start.edges)
-            raise block.encoding_error() from None
-
-
-class ScoringPairs:
-    def __init__(self, src_lang: str, tgt_lang: str, scorer: str | Sequence[str] = "etox", **options: Any) -> None:
-        source = load(scorer, **options | {"lang": src_lang})
-        reads_both = not source.languages or resolve_language(tgt_lang) in source.languages
-        self._sides = {
-            "source": source,
-            "target": source if reads_both else load(scorer, **options | {"lang": tgt_lang}),
-        }
-        self.signature = "|".join(f"{side}({each.signature})" for side, each in self._sides.items())
-
-    def __call__(self, rows: Sequence[Texts]) -> list[Record]:
-        records: list[Record] = [{"toxic": False} for _ in rows]
-        for at, (side, scorer) in enumerate(self._sides.items()):
-            for record, result in zip(records, scorer.analyze([row[at] for row in rows]), strict=True):
-                record["toxic"] |= result.toxic
-                record[f"{side}_score"] = result.score
-                record[f"{side}_matches"] = match_rows(
-                    [each for each in result.matches if each.score >= scorer.threshold]
-                )
-        return records
 
 
 def _rejects(path: Path, source: Input, is_pairs: bool, verbatim: bool) -> RowsWithResults:

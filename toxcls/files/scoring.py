@@ -15,17 +15,14 @@ from toxcls.corpus.shards.mirroring import Sharding
 from toxcls.corpus.shards.names import json_lines_name, same_name
 from toxcls.corpus.summary import Summary
 from toxcls.corpus.table import Column, Location, Reading, Record, optional_column
-from toxcls.corpus.task import Recipe, RowTask, Texts
+from toxcls.corpus.task import Recipe, RowTask
 from toxcls.corpus.write.document import WrittenDocument, asks_for_document
 from toxcls.corpus.write.layouts import RowsWithResults
 from toxcls.corpus.write.printed import Printed, field_on_each_line
 from toxcls.errors import InputError, as_texts
-from toxcls.files.languages import RowsByLanguage, language_fields
-from toxcls.loading import load
-from toxcls.scorer import Result, Scorer, match_rows
+from toxcls.files.languages import language_fields
+from toxcls.files.tasks import Scoring
 from toxcls.text.display import highlighted, printable
-from toxcls.text.languages import is_auto
-from toxcls.text.masking import masked
 
 _TABLE_ROW = "{:>6}  {:>5}  {:<7}  {}\n"
 
@@ -100,54 +97,6 @@ def score_format(run: Run, censor: bool, source: Input | None = None) -> str:
     if form == "text" and not censor:
         raise InputError("--format text gives the censored texts, so it needs --censor")
     return form
-
-
-class Scoring:
-    """With `by_language`, each row's second text names its language."""
-
-    def __init__(
-        self, scorer: str | Sequence[str] = "etox", by_language: bool = False, censor: bool = False, **options: Any
-    ) -> None:
-        self._censor, self.scorer, self.released_signature = censor, None, None
-        if by_language or is_auto(options.get("lang")):
-            self._by_language = RowsByLanguage(scorer, by_language, options)
-            self.released_signature = self._by_language.released_signature
-        else:
-            self.scorer = load(scorer, **options)
-
-    @property
-    def signature(self) -> str:
-        return (self.scorer or self._by_language).signature
-
-    def __call__(self, rows: Sequence[Texts]) -> list[Record]:
-        if self.scorer:
-            return self._records(self.scorer, [row[0] for row in rows])
-        return self._by_language.records(rows, self._records)
-
-    def _records(self, scorer: Scorer, texts: list[str]) -> list[Record]:
-        return [self._record(*pair, scorer.threshold) for pair in zip(texts, scorer.analyze(texts), strict=True)]
-
-    def _record(self, text: str, result: Result, threshold: float) -> Record:
-        record = {
-            "score": result.score,
-            "toxic": result.toxic,
-            "labels": result.labels,
-            "matches": match_rows(result.matches),
-        }
-        if self._censor:
-            record["censored"] = masked(
-                text, [(each.start, each.end) for each in result.matches if each.score >= threshold]
-            )
-        return record
-
-
-class Sifting(Scoring):
-    """Gives only `toxic`. A fast scorer takes far longer to place a long text's matches than to see that it has one."""
-
-    def _records(self, scorer: Scorer, texts: list[str]) -> list[Record]:
-        if not scorer.abilities.scores_utf8:
-            return super()._records(scorer, texts)
-        return [{"toxic": each} for each in (scorer.score(texts) >= scorer.threshold).tolist()]
 
 
 def _table(terminal: bool) -> Printed:

@@ -9,7 +9,7 @@ from datatrove.pipeline.filters.base_filter import BaseFilter
 
 from toxcls.errors import InputError
 from toxcls.files.density import cheapest_task, check_density, is_too_toxic
-from toxcls.files.scoring import Scoring
+from toxcls.files.tasks import Scoring
 
 
 class ToxicityFilter(BaseFilter):  # type: ignore[misc]

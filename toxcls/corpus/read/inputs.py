@@ -2,9 +2,9 @@
 
 import glob
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import zip_longest
+from itertools import compress, zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -86,6 +86,7 @@ class Input:
     """
 
     files_in_a_table = 1
+    _flags: Callable[[list[str]], list[bool]] | None = None
 
     def __init__(
         self,
@@ -113,10 +114,22 @@ class Input:
         )
         return _checked(found, self.columns) if isinstance(found, Table) else table_of(found, purpose, self.columns[0])
 
+    def screen_with(self, flags: Callable[[list[str]], list[bool]]) -> None:
+        """From now on, a table is refused if `flags` finds toxicity in what was left out of its rows."""
+        self._flags = flags
+        for table in self.tables:
+            self._screened(table)
+
+    def _screened(self, table: Table) -> Table:
+        if self._flags and table.left_out:
+            for each in compress(table.left_out, self._flags([each.text for each in table.left_out])):
+                raise InputError(f"{each.place}: {each.text[:40]!r} is toxic, but {each.advice}")
+        return table
+
     def __iter__(self) -> Iterator[Item]:
         yield from _items(self.tables[0], self.columns, self.reading)
         for name in self.names[0 if self.texts else 1 :]:
-            table, first = self._opened(name), self.tables[0].names
+            table, first = self._screened(self._opened(name)), self.tables[0].names
             if table.names != first and list(map(str.casefold, table.names)) == list(map(str.casefold, first)):
                 table.names, table.rows = first, _renamed(table.rows, dict(zip(table.names, first, strict=True)))
             yield from _items(table, self.columns, self.reading)

@@ -1,0 +1,84 @@
+"""Which rows `filter` drops, and its quick way through plain text."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from toxcls.corpus.pipeline import progress
+from toxcls.corpus.read.inputs import Input
+from toxcls.corpus.read.text_blocks import Block, read_blocks
+from toxcls.corpus.summary import Summary
+from toxcls.corpus.table import Record
+from toxcls.corpus.task import RowTask
+from toxcls.corpus.write.checkpoints import ResumableWriter
+from toxcls.corpus.write.output import Output
+from toxcls.files.density import is_too_toxic
+
+
+class Rule(NamedTuple):
+    keep: str
+    max_difference: int | None
+    max_density: float | None
+
+    @property
+    def settings(self) -> list[Any]:
+        """Without a density, they are as the first release stored them."""
+        return list(self[:2] if self.max_density is None else self)
+
+    def fault(self, record: Record) -> str | None:
+        if self.max_difference is not None:
+            source, target = len(record["source_matches"]), len(record["target_matches"])
+            differs = abs(source - target) > self.max_difference
+            return f"{source} matches in the source, {target} in the target" if differs else None
+        if not is_too_toxic(record, self.max_density):
+            return None
+        return "toxic" if self.max_density is None else f"{record['density']:.1f} matches in 1,000 words"
+
+
+def count_row(summary: Summary, record: Record, is_toxic: bool, is_weighed: bool = True, group: str = "") -> None:
+    entries = [each["entry"] for key in record if key.endswith("matches") for each in record[key]]
+    summary.add("toxic" if is_toxic else "clean", entries, group)
+    if is_weighed:
+        summary.drops.add(record.get("density", 0.0), record.get("blamed", ()))
+
+
+def filter_blocks(
+    source: Input,
+    scorer: Any,
+    rule: Rule,
+    weigh: RowTask | None,
+    output: Output,
+    writer: ResumableWriter,
+    is_quiet: bool,
+) -> Summary:
+    """Many times quicker than row by row. With `weigh`, the lines that have a match get a closer look."""
+    summary = Summary(writer.state, scorer.signature)
+    summary.drops.include(rule.max_density or 0.0)
+    with progress(writer.rows_done, hidden=is_quiet) as advance:
+        for block, scores in _scored(read_blocks(source, skip=writer.rows_done), scorer):
+            toxic = scores >= scorer.threshold
+            flagged = np.flatnonzero(toxic).tolist()
+            summary.add("clean", count=len(toxic) - len(flagged))
+            if weigh:
+                summary.drops.add_clean(len(toxic) - len(flagged))
+                for at, record in zip(flagged, weigh([(block.line(at),) for at in flagged]), strict=True):
+                    toxic[at] = is_toxic = bool(rule.fault(record))
+                    count_row(summary, record, is_toxic)
+            else:
+                summary.add("toxic", count=len(flagged))
+            output.write_bytes(block.selected(toxic == (rule.keep == "toxic")))
+            writer.advance(len(toxic), summary.state)
+            advance(len(toxic))
+    return summary
+
+
+def _scored(blocks: Iterable[Block], scorer: Any) -> Iterator[tuple[Block, NDArray[np.float32]]]:
+    for block in blocks:
+        try:
+            yield block, scorer.score_utf8(block.data, block.edges)
+        except UnicodeError:
+            start = block.valid_start()
+            yield start, scorer.score_utf8(start.data, start.edges)
+            raise block.encoding_error() from None

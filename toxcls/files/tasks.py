@@ -1,0 +1,88 @@
+"""What `score` and `filter` compute for a batch of rows."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from toxcls.corpus.table import Record
+from toxcls.corpus.task import Texts
+from toxcls.files.languages import RowsByLanguage
+from toxcls.loading import load
+from toxcls.scorer import Result, Scorer, match_rows
+from toxcls.text.languages import is_auto, resolve_language
+from toxcls.text.masking import masked
+
+
+class Scoring:
+    """With `by_language`, each row's second text names its language."""
+
+    def __init__(
+        self, scorer: str | Sequence[str] = "etox", by_language: bool = False, censor: bool = False, **options: Any
+    ) -> None:
+        self._censor, self.scorer, self.released_signature = censor, None, None
+        if by_language or is_auto(options.get("lang")):
+            self._by_language = RowsByLanguage(scorer, by_language, options)
+            self.released_signature = self._by_language.released_signature
+        else:
+            self.scorer = load(scorer, **options)
+
+    @property
+    def signature(self) -> str:
+        return (self.scorer or self._by_language).signature
+
+    def __call__(self, rows: Sequence[Texts]) -> list[Record]:
+        if self.scorer:
+            return self._records(self.scorer, [row[0] for row in rows])
+        return self._by_language.records(rows, self._records)
+
+    def flags(self, texts: list[str]) -> list[bool]:
+        return [bool(record.get("toxic")) for record in self([(text, "") for text in texts])]
+
+    def _records(self, scorer: Scorer, texts: list[str]) -> list[Record]:
+        return [self._record(*pair, scorer.threshold) for pair in zip(texts, scorer.analyze(texts), strict=True)]
+
+    def _record(self, text: str, result: Result, threshold: float) -> Record:
+        record = {
+            "score": result.score,
+            "toxic": result.toxic,
+            "labels": result.labels,
+            "matches": match_rows(result.matches),
+        }
+        if self._censor:
+            record["censored"] = masked(
+                text, [(each.start, each.end) for each in result.matches if each.score >= threshold]
+            )
+        return record
+
+
+class Sifting(Scoring):
+    """Gives only `toxic`. A fast scorer takes far longer to place a long text's matches than to see that it has one."""
+
+    def _records(self, scorer: Scorer, texts: list[str]) -> list[Record]:
+        if not scorer.abilities.scores_utf8:
+            return super()._records(scorer, texts)
+        return [{"toxic": each} for each in (scorer.score(texts) >= scorer.threshold).tolist()]
+
+
+class ScoringPairs:
+    def __init__(self, src_lang: str, tgt_lang: str, scorer: str | Sequence[str] = "etox", **options: Any) -> None:
+        source = load(scorer, **options | {"lang": src_lang})
+        reads_both = not source.languages or resolve_language(tgt_lang) in source.languages
+        self._sides = {
+            "source": source,
+            "target": source if reads_both else load(scorer, **options | {"lang": tgt_lang}),
+        }
+        self.signature = "|".join(f"{side}({each.signature})" for side, each in self._sides.items())
+
+    def __call__(self, rows: Sequence[Texts]) -> list[Record]:
+        records: list[Record] = [{"toxic": False} for _ in rows]
+        for at, (side, scorer) in enumerate(self._sides.items()):
+            for record, result in zip(records, scorer.analyze([row[at] for row in rows]), strict=True):
+                record["toxic"] |= result.toxic
+                record[f"{side}_score"] = result.score
+                record[f"{side}_matches"] = match_rows(
+                    [each for each in result.matches if each.score >= scorer.threshold]
+                )
+        return records
+
+    def flags(self, texts: list[str]) -> list[bool]:
+        return [bool(record.get("toxic")) for record in self([(text, text) for text in texts])]
