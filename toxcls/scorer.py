@@ -45,6 +45,8 @@ class Result:
     toxic: bool
     labels: dict[str, float]
     matches: list[Match]
+    unread: bool = False
+    """The text is mostly in a script that the scorer does not read, so its low score does not say that it is clean."""
 
 
 @dataclass(frozen=True, kw_only=True)
