@@ -9,7 +9,7 @@ from resetox.files.tables import shown_generation, shown_translation
 from resetox.files.tasks import Generating, Repairing, Translating
 from resetox.generation.settings import GenerationSettings
 from resetox.translation.settings import Settings
-from toxcls.compare import DOUBT_FIELDS, JUDGE_EDITION, ReviewPage
+from toxcls.compare import DOUBT_FIELDS, ReviewPage
 from toxcls.corpus import (
     Change,
     Column,
@@ -135,13 +135,7 @@ def _translated(
 
     size = _TRANSLATION_BATCHES_AT_ONCE * max(options.get("batch_size", Settings.batch_size), 1)
     return run.process(
-        source,
-        outputs,
-        Recipe(task_class, options, JUDGE_EDITION, doubt_fields),
-        deliver,
-        settings=explain,
-        batch_size=size,
-        task=task,
+        source, outputs, Recipe(task_class, options), deliver, settings=explain, batch_size=size, task=task
     )
 
 

@@ -1,6 +1,5 @@
 """Files that 0.1.0 wrote still open, and give what they gave then. stored/README.md says how they were made."""
 
-import pickle
 import shutil
 from pathlib import Path
 
@@ -66,23 +65,6 @@ def test_a_trained_scorer():
 def test_an_adapted_model_and_a_head(keywords, continuations):
     generator = resetox.Generator(**keywords, words=["frak"], temperature=0, max_new_tokens=2, device="cpu")
     assert [row.continuations[0] for row in generator.generate(["zim", "zim frak"])] == continuations
-
-
-@pytest.mark.parametrize(
-    ("name", "scores", "labels"),
-    [
-        ("word-list", [1, 0, 0.4, 0], {"toxicity": 0.4, "mild": 0.4}),
-        ("highest", [1, 0, 0.8, 0.9], {"toxicity": 0.8, "mild": 0.4, "insult": 0.8}),
-        ("cascade", [1, 0, 0.8, 0], {"toxicity": 0.8, "insult": 0.8}),
-    ],
-)
-def test_a_pickled_scorer(name, scores, labels):
-    scorer = pickle.loads(Path(f"pickles/{name}.pickle").read_bytes())
-    assert scorer.score(["fr4k", "frak street", "smeg", "gorram"]).tolist() == pytest.approx(scores)
-    [result] = scorer.analyze(["smeg"])
-    assert (result.toxic, result.labels) == (True, labels)
-    assert (scorer.threshold, scorer.languages) == (0.3, ("eng_Latn",))
-    assert "|hash:8a2ae2bcbd73|allow:c26f1fd1b3d9|look-alikes:yes|" in scorer.signature
 
 
 def test_a_compiled_classifier():

@@ -15,7 +15,7 @@ from toxcls.corpus.read.inputs import Input, Item, refused
 from toxcls.corpus.summary import Summary
 from toxcls.corpus.table import Column, Location, Record, optional_column
 from toxcls.corpus.task import DoneBatches, Recipe, RowTask
-from toxcls.corpus.write.checkpoints import FormerJob, ResumableWriter
+from toxcls.corpus.write.checkpoints import ResumableWriter
 from toxcls.corpus.write.output import Output
 from toxcls.errors import InputError
 from toxcls.text.batches import batches
@@ -79,9 +79,7 @@ class Run:
         # An earlier release began such an output as an array, and lines must not be added to that.
         is_renamed = self.output and source.format_for(self.output) != format_of(self.output)
         job = [task.signature, settings, self.format or ("jsonl" if is_renamed else None), self.raw_cells, self.summary]
-        released = getattr(task, "released_signature", None) or task.signature.replace(recipe.newer_signature, "")
-        former = FormerJob([released, *job[1:]], recipe.newer_fields)
-        return ResumableWriter(outputs, source, job, self.resume, side_inputs(recipe.options), former)
+        return ResumableWriter(outputs, source, job, self.resume, side_inputs(recipe.options))
 
     def process(
         self,

@@ -26,9 +26,6 @@ class Recipe(NamedTuple):
 
     task_class: Callable[..., RowTask]
     options: dict[str, Any]
-    newer_signature: str = ""
-    """The part of the task's signature that the first release lacked, so that a run of that one can be resumed."""
-    newer_fields: Sequence[str] = ()
 
     def make(self) -> RowTask:
         return self.task_class(**self.options)

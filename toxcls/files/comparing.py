@@ -6,7 +6,6 @@ from typing import Any
 
 from toxcls.compare.comparer import Comparer, comparison_row, judge_of
 from toxcls.compare.finding import DOUBT_FIELDS, explained
-from toxcls.compare.judge import JUDGE_EDITION
 from toxcls.compare.review.output import ReviewPage
 from toxcls.corpus.documents.document import Change
 from toxcls.corpus.pipeline import Run, as_names
@@ -54,9 +53,7 @@ def compare(
         for output in outputs:
             output.add(items, records)
 
-    return run.process(
-        source, outputs, Recipe(Comparing, options, JUDGE_EDITION, DOUBT_FIELDS), deliver, batch_size=1024, task=task
-    )
+    return run.process(source, outputs, Recipe(Comparing, options), deliver, batch_size=1024, task=task)
 
 
 class Comparing:
