@@ -21,7 +21,7 @@ _LONGEST_NAME = 100
 
 @dataclass(frozen=True, slots=True)
 class ResultInLanguage(Result):
-    read_as: str
+    read_as: str = ""
     """The language that the text was read in, or several joined by +."""
 
 
@@ -81,7 +81,9 @@ class ByLanguage(Scorer):
         results: dict[int, Result] = {}
         for codes, places in self._by_language(rows).items():
             for at, each in zip(places, self.scorer_for(codes).analyze([rows[at] for at in places]), strict=True):
-                results[at] = ResultInLanguage(each.score, each.toxic, each.labels, each.matches, "+".join(codes))
+                results[at] = ResultInLanguage(
+                    each.score, each.toxic, each.labels, each.matches, read_as="+".join(codes)
+                )
         return [results[at] for at in range(len(rows))]
 
     def bind(self, tokenizer: Any, **_: Any) -> NoReturn:
