@@ -1,22 +1,25 @@
-"""The compiled classifier's file: whole numbers and a description, as safetensors, which cannot run code."""
+"""The compiled classifier's file: whole numbers and a description, as safetensors, which cannot run code.
+
+Format 2 adds a checksum to format 1.
+"""
 
 import hashlib
 import json
+import zlib
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import safetensors.numpy
 from numpy.typing import NDArray
-from safetensors import SafetensorError
+from safetensors import SafetensorError, safe_open
 
 from toxcls.errors import InputError, first_line
 from toxcls.text.languages import language_table
 
-FORMAT = 1
+FORMAT = 2
 UNITS, OUTPUTS = 64, 16
 GATES = 3 * UNITS
-_LARGEST_FILE = 64_000_000  # 65,535 pieces take a quarter of it
 
 
 class Description(NamedTuple):
@@ -35,30 +38,45 @@ class Compiled(NamedTuple):
     held_out: NDArray[np.float32]  # [rows, 3]: its score, the teacher's and the length, which set a gate's band
 
     def as_bytes(self) -> bytes:
-        described = json.dumps({"format": FORMAT} | self.description._asdict(), separators=(",", ":")).encode()
-        arrays = {name: np.ascontiguousarray(array) for name, array in zip(self._fields[1:], self[1:], strict=True)}
-        return safetensors.numpy.save(arrays | {"toxcls": np.frombuffer(described, np.uint8)})
+        arrays = self._arrays(FORMAT)
+        return safetensors.numpy.save(arrays | {"checksum": np.array([_checksum(arrays)], np.uint32)})
 
     @property
     def digest(self) -> str:
-        return hashlib.sha256(self.as_bytes()).hexdigest()[:12]
+        """Calibrations know a classifier by this, so it is the same in every format."""
+        return hashlib.sha256(safetensors.numpy.save(self._arrays(1))).hexdigest()[:12]
+
+    def _arrays(self, version: int) -> dict[str, NDArray[Any]]:
+        described = json.dumps({"format": version} | self.description._asdict(), separators=(",", ":")).encode()
+        arrays = {name: np.ascontiguousarray(array) for name, array in zip(self._fields[1:], self[1:], strict=True)}
+        return arrays | {"toxcls": np.frombuffer(described, np.uint8)}
 
 
 def read(path: Path) -> Compiled:
     try:
-        with path.open("rb") as file:
-            data = file.read(_LARGEST_FILE)
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}; `toxcls compile` makes such a file") from None
-    try:
-        arrays = safetensors.numpy.load(data)
-        described = json.loads(arrays.pop("toxcls").tobytes())
-        if described.pop("format") <= FORMAT:
+        with path.open("rb"), safe_open(path, "numpy") as file:  # the first says why a file cannot be opened
+            text = file.get_tensor("toxcls")  # before the rest, as another model's file may have gigabytes
+            arrays = {name: file.get_tensor(name) for name in set(file.keys()) - {"toxcls"}}
+        described = json.loads(text.tobytes())
+        if (version := described.pop("format")) <= FORMAT:
+            if version != 1 and arrays.pop("checksum").tolist() != [_checksum(arrays | {"toxcls": text})]:
+                raise ValueError("it has changed since it was written; copy or compile it again")
             return _checked(Compiled(Description(**described), **arrays))
+    except OSError as error:
+        cause = error.strerror or first_line(error)
+        raise InputError(f"cannot read {path}: {cause}; `toxcls compile` makes such a file") from None
     except (SafetensorError, ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         cause = f"it has no {error}" if isinstance(error, KeyError) else first_line(error)
         raise InputError(f"{path} is not a whole compiled classifier: {cause}") from None
     raise InputError(f"{path} was compiled by a newer toxcls; upgrade to use it")
+
+
+def _checksum(arrays: dict[str, NDArray[Any]]) -> int:
+    """Of the contents. `_checked` answers for the header, which has only their names, types and shapes."""
+    checksum = 0
+    for name in sorted(arrays):
+        checksum = zlib.crc32(arrays[name].data, checksum)
+    return checksum
 
 
 def _checked(model: Compiled) -> Compiled:

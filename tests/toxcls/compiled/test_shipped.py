@@ -107,7 +107,7 @@ def described(**changes):
         (lambda: b"", "not a whole"),
         (lambda: pickle.dumps(print), "not a whole"),
         (lambda: untrained(0).as_bytes()[:-5], "not a whole"),
-        (lambda: untrained(0).as_bytes().replace(b'"format":1', b'"format":2'), "newer toxcls"),
+        (lambda: untrained(0).as_bytes().replace(b'"format":2', b'"format":3'), "newer toxcls"),
         (lambda: untrained(0)._replace(bias=np.zeros(3, np.int32)).as_bytes(), "'bias' does not fit"),
         (lambda: untrained(0)._replace(bias=np.full(208, 2**30, np.int32)).as_bytes(), "out of range"),
         (lambda: described(labels={"a": 16}), "labels do not fit"),
