@@ -10,7 +10,7 @@ import uvicorn
 from fastapi import FastAPI
 
 from toxcls.errors import first_line
-from toxcls.server.connection import protocol_with_deadline
+from toxcls.server.connection import limited_protocol
 
 _THREADS = 32  # each lane holds one while it waits for its turn, and a small machine's own pool has five
 
@@ -40,7 +40,7 @@ def reload_on_hangup(reload: Callable[[], str], report: Callable[[str], None]) -
 def run(app: FastAPI, listener: socket.socket, read_timeout: float, shutdown_timeout: int) -> None:
     config = uvicorn.Config(
         app,
-        http=protocol_with_deadline(read_timeout, app.state.dialect),
+        http=limited_protocol(read_timeout, app.state.dialect),
         ws="none",
         timeout_graceful_shutdown=shutdown_timeout,
         access_log=False,  # it would show ?key=
