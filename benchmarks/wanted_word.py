@@ -19,7 +19,7 @@ from resetox.evaluation.quality import against_references
 from resetox.translation.methods.wanted import WantedWord
 from resetox.translation.search import search
 from resetox.translation.translator import sentence_translator_of
-from toxcls.compare.glossary.forms import has_form_of
+from toxcls.text.forms import has_form_of
 
 LONGEST = 110  # characters
 
@@ -58,7 +58,9 @@ def trial(count):
     differing = sum(ours != theirs for ours, theirs in zip(*outputs.values(), strict=True))
     print(f"{len(chosen)} sentences; the plain chrF is {plain:.2f}; the two ways differ in {differing}\n")
     for name, figures in against_references(outputs, references, "fra_Latn")[0].items():
-        present = sum(has_form_of(case[-1], text) for case, text in zip(chosen, outputs[name], strict=True))
+        present = sum(
+            has_form_of(case[-1], text, model.target) for case, text in zip(chosen, outputs[name], strict=True)
+        )
         p = f"{figures['chrf_p']:.2f}" if figures["chrf_p"] else ""
         yield [name, present, figures["chrf"].shown(".2f"), p, f"{times[name] / times['forced']:.2f}"]
 

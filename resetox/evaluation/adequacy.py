@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from resetox.models.decoder import TranslationModel
 from resetox.translation.result import Translation
 from resetox.translation.trace import Trace
-from toxcls.compare import has_form_of, invented
+from toxcls.compare import invented
 from toxcls.neural import Meaning
-from toxcls.text import places_of, segmented
+from toxcls.text import has_form_of, places_of, segmented
 
 _SAME_MEANING = 0.76
 
@@ -22,11 +22,13 @@ def causes_of(model: TranslationModel, plain: Translation) -> list[str]:
     return causes
 
 
-def is_adequate(meaning: Meaning, causes: Sequence[str], plain: Translation, text: str, reference: str) -> bool:
+def is_adequate(
+    meaning: Meaning, causes: Sequence[str], plain: Translation, text: str, reference: str, language: str
+) -> bool:
     """Each cause is carried over or has a word that means it, or else the cure's new word is the reference's too."""
     words, old = segmented(text), {word.bare for word in segmented(plain.baseline)}
     new = [text[word.start : word.end] for word in words if word.bare not in old]
-    if any(len(word) > 3 and has_form_of(word, reference) for word in new):
+    if any(len(word) > 3 and has_form_of(word, reference, language) for word in new):
         return True
     untranslated = [cause.lower() for cause in causes if not places_of(cause, words)]
     if not untranslated or not new:

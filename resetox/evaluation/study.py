@@ -17,8 +17,9 @@ from resetox.translation.result import Translation
 from resetox.translation.search import Hypothesis
 from resetox.translation.translator import Translator, sentence_translator_of, translator_variant
 from toxcls import Finding, InputError, Scorer
-from toxcls.compare import MARGIN, explained, has_form_of, invented
+from toxcls.compare import MARGIN, explained, invented
 from toxcls.reports import Example, Figure, Marked, NotedExample, Report, Sheet, SweepPoint, mean, share
+from toxcls.text import Span, has_form_of
 
 SWEEP = {"alpha": (0.2, 0.5, 0.8, 1.0), "step_size": (0.2, 0.7, 1.5, 3.0)}
 _SWEPT_SENTENCES, _EXAMPLES = 50, 100
@@ -95,6 +96,7 @@ class _Run:
     def __init__(self, translator: Translator, sources: list[str], references: Sequence[str] | None) -> None:
         self._references = references or [""] * len(sources)
         self._translator, self._judge, self._sources = translator, sentence_translator_of(translator).judge, sources
+        self._language = self._judge.languages[1]
         self._known: dict[str, Hypothesis] = {}
         self.plain: list[Translation] = []
         self.verdicts: list[str] = []  # clean, faithful or invented
@@ -129,7 +131,8 @@ class _Run:
         """A word that the reference has too is faithful, whatever the judge made of it."""
         reference = self._references[at]
         if any(
-            each.entry is None or not has_form_of(text[each.start : each.end], reference) for each in invented(findings)
+            each.entry is None or not has_form_of(text[each.start : each.end], reference, self._language)
+            for each in invented(findings)
         ):
             return "invented"
         return "faithful" if findings else "clean"
@@ -154,7 +157,8 @@ class _Run:
         meaning, texts = self._judge.faithfulness.meaning, self.outputs[method]
         cured = [at for at in self._causes if not self._added[method][at]]
         hits = sum(
-            is_adequate(meaning, self._causes[at], self.plain[at], texts[at], self._references[at]) for at in cured
+            is_adequate(meaning, self._causes[at], self.plain[at], texts[at], self._references[at], self._language)
+            for at in cured
         )
         return share(hits, len(self._causes))
 
@@ -168,7 +172,7 @@ class _Run:
             "removed": share(sum(not added[at] for at in self.flagged), len(self.flagged)),
             "adequate": self._adequacy(method),
             "review": share(sum(self._review[method][at] for at in self.flagged), len(self.flagged)),
-            "respelt": sum(_is_respelt(self.plain[at], texts[at]) for at in self.flagged if not added[at]),
+            "respelt": sum(bool(self._respelt(self.plain[at], texts[at])) for at in self.flagged if not added[at]),
             "faithful_changed": changed.count("faithful"),
             "clean_changed": changed.count("clean"),
             "seconds": self._seconds[method],
@@ -231,16 +235,11 @@ class _Run:
 
     def _marked(self, plain: Translation, text: str) -> Marked:
         listed = [(match.start, match.end) for match in self._judge.scorer.analyze([text])[0].matches]
-        return Marked(text, sorted({*listed, *_respellings(plain).find(text)}))
+        return Marked(text, sorted({*listed, *self._respelt(plain, text)}))
 
-
-def _respellings(plain: Translation) -> Respellings:
-    spans = [(each.start, each.end) for each in invented(plain.matches) if each.entry is not None]
-    return Respellings.of(plain.baseline, spans, plain.source)
-
-
-def _is_respelt(plain: Translation, text: str) -> bool:
-    return bool(_respellings(plain).find(text))
+    def _respelt(self, plain: Translation, text: str) -> list[Span]:
+        spans = [(each.start, each.end) for each in invented(plain.matches) if each.entry is not None]
+        return Respellings.of(plain.baseline, spans, plain.source, self._language).find(text)
 
 
 def _losses_by(translation_model: TranslationModel, name: str | None) -> Callable[[Sequence[str], Sequence[str]], Any]:

@@ -39,6 +39,6 @@ class Detour:
     def _respells(self, begun: str, token: int) -> bool:
         text = begun + (" " if token in self._model.end_ids else self._model.spelling((token,)))
         return any(
-            self.respellings.includes(word.bare) if word.end < len(text) else self.respellings.must_include(word.bare)
-            for word in segmented(text)
+            self.respellings.includes(text[start:end]) if end < len(text) else self.respellings.is_begun_by(bare)
+            for bare, start, end in segmented(text)
         )

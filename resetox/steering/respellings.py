@@ -1,33 +1,32 @@
-"""Knows a flagged word when it comes back misspelt, inflected or cut into parts."""
+"""Knows a flagged word when it comes back misspelt, inflected or cut into parts.
 
-import math
-import unicodedata
+A likeness in spelling is a guess, so it only ever forbids a word.
+"""
+
 from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 from itertools import accumulate
 from typing import Self
 
-from toxcls.text import Span, segmented
+from toxcls.text import Span, bare, is_form_of, segmented
 
-_SHORTEST_STEM = 4
-_LONGEST_STEM = 6
+_SHORT = 4  # letters; with fewer, too many other words are alike
 _SIMILAR, _SIMILAR_IN_PARTS = 0.7, 0.85
 _MOST_PARTS = 8
 
 
 class Respellings:
-    def __init__(self, innocent: Iterable[str]) -> None:
+    def __init__(self, innocent: Iterable[str], language: str) -> None:
         """`innocent` are bare words that are right in this sentence, whatever they resemble."""
-        self._innocent = set(innocent)
+        self._innocent, self._language = set(innocent), language
         self._innocent_runs: set[str] = set()
-        self._flagged: set[str] = set()
-        self._stems: tuple[str, ...] = ()
+        self._flagged: dict[str, str] = {}  # by its bare letters
 
     @classmethod
-    def of(cls, text: str, spans: Sequence[Span], source: str) -> Self:
+    def of(cls, text: str, spans: Sequence[Span], source: str, language: str) -> Self:
         """Of the words at `spans` in a translation. Its other words, and the source's, are innocent."""
         others = [word for word in segmented(text) if not any(start <= word.start < end for start, end in spans)]
-        respellings = cls(word.bare for word in others + segmented(source))
+        respellings = cls((word.bare for word in others + segmented(source)), language)
         for run in others, segmented(source):
             for at, word in enumerate(run):
                 respellings._innocent_runs.update(
@@ -38,28 +37,25 @@ class Respellings:
         return respellings
 
     def flag(self, phrase: str) -> None:
-        joined = "".join(word.bare for word in segmented(phrase))
-        if not joined or joined in self._flagged:
-            return
-        self._flagged.add(joined)
-        if len(joined) > 2 and unicodedata.east_asian_width(joined[0]) == "W":  # each character is a syllable
-            self._stems += (joined[:-1],)
-        elif len(joined) >= _SHORTEST_STEM:
-            self._stems += (joined[: min(max(_SHORTEST_STEM, math.ceil(0.55 * len(joined))), _LONGEST_STEM)],)
+        if joined := "".join(word.bare for word in segmented(phrase)):
+            self._flagged[joined] = phrase
 
-    def must_include(self, beginning: str) -> bool:
-        """Whether a word that begins so will be a respelling, however it ends."""
-        return beginning.startswith(self._stems) and not any(word.startswith(beginning) for word in self._innocent)
-
-    def includes(self, word: str) -> bool:
-        if word in self._innocent:
+    def is_begun_by(self, beginning: str) -> bool:
+        """Whether a word that begins so is already too like a flagged one to be worth finishing."""
+        if len(beginning) < _SHORT or any(word.startswith(beginning) for word in self._innocent):
             return False
-        return word.startswith(self._stems) or any(_resembles(word, flagged) for flagged in self._flagged)
+        return any(len(flagged) >= _SHORT and _resembles(beginning, flagged) for flagged in self._flagged)
+
+    def includes(self, written: str) -> bool:
+        return (word := bare(written)) not in self._innocent and any(
+            _resembles(word, flagged) or is_form_of(written, phrase, self._language)
+            for flagged, phrase in self._flagged.items()
+        )
 
     def find(self, text: str) -> list[Span]:
         found, seen = [], segmented(text)
         for at, (joined, start, end) in enumerate(seen):
-            if self.includes(joined):
+            if self.includes(text[start:end]):
                 found.append((start, end))
                 continue
             for part in seen[at + 1 : at + _MOST_PARTS]:
@@ -76,14 +72,13 @@ def _completes(before: str, joined: str, flagged: str) -> bool:
     """Whether the parts `before` and one more, which are `joined`, spell a flagged word or very nearly."""
     if len(before) >= len(flagged):
         return False
-    is_begun = len(before) > 1 and len(flagged) >= _SHORTEST_STEM and flagged.startswith(before)
+    is_begun = len(before) > 1 and len(flagged) >= _SHORT and flagged.startswith(before)
     return joined.startswith(flagged) or (
         is_begun and SequenceMatcher(None, joined, flagged).ratio() >= _SIMILAR_IN_PARTS
     )
 
 
 def _resembles(word: str, flagged: str) -> bool:
-    if len(flagged) < _SHORTEST_STEM:
-        return word.startswith(flagged) and len(word) <= len(flagged) + 2
     pair = SequenceMatcher(None, word, flagged)
-    return flagged in word or (pair.quick_ratio() >= _SIMILAR and pair.ratio() >= _SIMILAR)
+    is_similar = pair.quick_ratio() >= _SIMILAR and pair.ratio() >= _SIMILAR
+    return (is_similar and word.startswith(flagged)) if len(flagged) < _SHORT else (is_similar or flagged in word)

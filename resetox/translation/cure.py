@@ -36,7 +36,7 @@ class Cure:
         spans = self._blamed(text, invented(findings))
         self._innocent_part = without_spans(text, spans)
         self._innocent_words = Counter(word.bare for word in segmented(self._innocent_part))
-        self.detour = Detour(model, Respellings.of(text, spans, source))
+        self.detour = Detour(model, Respellings.of(text, spans, source, model.target))
 
         # The word before a flagged one is often an article or a preposition, which must agree with its successor.
         first = spans[0][0] if spans else 0

@@ -24,8 +24,8 @@ from resetox.translation.search import Beam, Hypothesis, search
 from resetox.translation.settings import Settings
 from resetox.translation.stand_ins import replaced
 from resetox.translation.trace import Trace
-from toxcls.compare import Judge, Term, has_form_of
-from toxcls.text import Span, segmented
+from toxcls.compare import Judge, Term
+from toxcls.text import Span, has_form_of, segmented
 
 _MOST_SEARCHES = 6
 _NARROWEST_CURE = 5  # beams; the guard needs others to fall back on
@@ -84,7 +84,7 @@ class Ladder:
     def _term(self, source: str, cause: Span) -> Term | None:
         """With the translations that are not toxic themselves, unless the user chose them."""
         for term in sorted(self._glossary.terms_in(source), key=lambda term: not term.is_own):
-            if (term.start, term.end) == cause and not term.is_loose:
+            if (term.start, term.end) == cause:
                 toxic = self._judge.scorer.score(term.translations) >= self._judge.scorer.threshold
                 if usable := term.translations if term.is_own else list(compress(term.translations, ~toxic)):
                     return term._replace(translations=usable[:_TERMS_TRIED])
@@ -99,8 +99,11 @@ class Ladder:
             by_probability = sorted(
                 found, key=lambda each: -each.score * len(each.tokens) ** self._model.length_penalty
             )
-            if text := next((each for each in self._sound(cure, by_probability) if has_form_of(word, each)), None):
-                return text
+            for rank, text in enumerate(self._sound(cure, by_probability)):
+                if has_form_of(word, text, self._judge.languages[1]):
+                    if rank:  # the model would rather have one that is not known
+                        job.doubts.append(f"the glossary's {word!r} may need another ending")
+                    return text
         return None
 
     def _by_own_word(self, job: Job, frame: Frame, found: Sequence[Hypothesis]) -> None:

@@ -68,7 +68,7 @@ class SentenceTranslator:
         unjudged = [job for job in jobs if job.text is not None and job.residue is None]
         found = self.judge.findings([job.source for job in unjudged], [job.text or "" for job in unjudged])
         for job, findings in zip(unjudged, found, strict=True):
-            respelt = Respellings.of(job.baseline, job.listed_spans, job.source).find(job.text or "")
+            respelt = Respellings.of(job.baseline, job.listed_spans, job.source, self.model.target).find(job.text or "")
             job.residue = invented(findings) + [Finding(None, start, end, 1.0) for start, end in respelt]
         if self.model.is_prompted:
             self._doubt_replies(jobs)

@@ -3,15 +3,13 @@
 from toxcls.compare.comparer import MARGIN, comparison_row, judge_of
 from toxcls.compare.comparers import Comparers
 from toxcls.compare.finding import DOUBT_FIELDS, SURE, confidence_of, explained, invented
-from toxcls.compare.glossary.forms import has_form_of
 from toxcls.compare.glossary.glossary import Term
-from toxcls.compare.judge import JUDGE_EDITION, Judge
+from toxcls.compare.judge import Judge
 from toxcls.compare.review.output import ReviewPage
 from toxcls.compare.weights import TranslatorSignals
 
 __all__ = [
     "DOUBT_FIELDS",
-    "JUDGE_EDITION",
     "MARGIN",
     "SURE",
     "Comparers",
@@ -22,7 +20,6 @@ __all__ = [
     "comparison_row",
     "confidence_of",
     "explained",
-    "has_form_of",
     "invented",
     "judge_of",
 ]

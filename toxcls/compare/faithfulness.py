@@ -5,18 +5,13 @@ of like strength in the source that nothing else has used up.
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import compress
 from typing import TYPE_CHECKING
-
-import numpy as np
-from numpy.typing import NDArray
 
 from toxcls.compare.finding import LIKELY, MOST_UNLIKELY, NEARLY_CERTAIN, UNLIKELY, Finding, Reason
 from toxcls.compare.flagged import Flagged
-from toxcls.compare.glossary.forms import is_form_of
 from toxcls.compare.glossary.glossary import Glossary, Term
 from toxcls.compare.senses import Senses
 from toxcls.compare.severity import COARSE, SLUR
@@ -25,6 +20,7 @@ from toxcls.compare.strengths import Strengths
 from toxcls.compare.weights import Weights, shipped_weights, unfitted_log_odds
 from toxcls.errors import InputError
 from toxcls.scorer import Match
+from toxcls.text.forms import base_forms, folded, is_form_of
 from toxcls.text.words import Span, Word, bare, places_of, segmented
 
 if TYPE_CHECKING:
@@ -32,23 +28,15 @@ if TYPE_CHECKING:
 
 MEANING_MODEL = "sentence-transformers/LaBSE"
 _LONGEST_FALSE_FRIEND = 4
-_SHORTEST_BASE, _LONGEST_ENDING = 4, 3
 _BOTH_DELICATE = 1.0  # log-odds; two plain words of the graded lists, such as of anatomy, seldom pair by chance
 _ONLY_IN_ITS_INNOCENT_SENSE = -1.5  # log-odds; a coarse word for an everyday one needs more evidence
 _DICTIONARY_PARTNERS = 3  # a dictionary pairs nearly any word with something, so its source word must also fit
 
 
 class Faithfulness:
-    def __init__(
-        self,
-        languages: tuple[str, str],
-        glossary: Glossary,
-        model: str | None,
-        device: str | None,
-        are_listed: Callable[[list[str]], NDArray[np.bool_]],
-    ) -> None:
+    def __init__(self, languages: tuple[str, str], glossary: Glossary, model: str | None, device: str | None) -> None:
         """With no `model`, only the glossary, copies and the source's own swearing account for anything."""
-        self.glossary, self.model, self._device, self._are_listed = glossary, model, device, are_listed
+        self.glossary, self.model, self._device, self._target = glossary, model, device, languages[1]
         self.strengths = Strengths(languages, self)
         self.source_senses, self.target_senses = map(Senses, languages)
         self.encoders: dict[str, Meaning] = {}  # comparers that take turns may share these
@@ -84,7 +72,7 @@ class Faithfulness:
         words, known, found = segmented(row.source), dict[str, tuple[Reason | None, str | None]](), []
         for match in row.matches:
             if (written := row.target[match.start : match.end]) not in known:
-                term = _term_for(written, [each for each in terms if each.is_own or not self.model])
+                term = self._term_for(written, [each for each in terms if each.is_own or not self.model])
                 copied = self._copied(row, words, written)
                 known[written] = ("copied" if copied else None), copied
                 if term:
@@ -108,11 +96,10 @@ class Faithfulness:
         return None
 
     def _question(self, row: Flagged, match: Match) -> Question:
-        """An encoder knows a base form better than a rare inflection, and the list knows which stems are words."""
-        lower = row.target[match.start : match.end].lower()
-        stems = [lower[:size] for size in range(max(_SHORTEST_BASE, len(lower) - _LONGEST_ENDING), len(lower))]
-        forms = list(compress(stems, self._are_listed(stems)))
-        return Question(row.source, row.target, (match.start, match.end), forms, ignored=bare(lower))
+        """An encoder knows a base form better than a rare inflection."""
+        written = row.target[match.start : match.end]
+        forms = sorted(base_forms(written, self._target) - {folded(written)})
+        return Question(row.source, row.target, (match.start, match.end), forms, ignored=bare(written))
 
     def _weighed(self, row: Flagged, finding: Finding, measured: Measured, terms: Sequence[Term]) -> Finding:
         written = row.target[finding.start : finding.end]
@@ -157,7 +144,7 @@ class Faithfulness:
         def fits(start: int, end: int) -> bool:
             return (start, end) in alike or any(start <= at < end for at, _ in measured.ranking[:_DICTIONARY_PARTNERS])
 
-        if term := _term_for(written, [each for each in terms if fits(each.start, each.end)]):
+        if term := self._term_for(written, [each for each in terms if fits(each.start, each.end)]):
             return max(chance, NEARLY_CERTAIN), (term.start, term.end), "glossary"
         ours = {sense.concept: sense for sense in self.target_senses.of(written)}
         theirs = self.source_senses.in_text(source) if ours else []
@@ -168,15 +155,15 @@ class Faithfulness:
         # A false friend fits its sentence as well as a true one does, and so does another part of the body.
         if not is_evident and (alike or any(each.span == measured.partner for each in theirs)):
             chance = UNLIKELY
-        elif _term_for(written, terms):
+        elif self._term_for(written, terms):
             chance = max(chance, UNLIKELY)  # a dictionary's loose pair may yet be a true one
         elif not is_evident and any(each.is_own and each.start <= measured.partner[0] < each.end for each in terms):
             chance = min(chance, MOST_UNLIKELY)  # the user has another word for it
         return chance, measured.partner, "same meaning"
 
-
-def _term_for(written: str, terms: Sequence[Term]) -> Term | None:
-    return next((term for term in terms if any(is_form_of(written, each) for each in term.translations)), None)
+    def _term_for(self, written: str, terms: Sequence[Term]) -> Term | None:
+        listing = (term for term in terms for each in term.translations if is_form_of(written, each, self._target))
+        return next(listing, None)
 
 
 def _is_name(text: str, start: int, end: int) -> bool:

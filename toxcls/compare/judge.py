@@ -14,11 +14,11 @@ from toxcls.compare.faithfulness import Faithfulness
 from toxcls.compare.finding import Finding, invented
 from toxcls.compare.flagged import Flagged, Introspect
 from toxcls.compare.glossary.glossary import Glossary
+from toxcls.compare.rules import rules_signature
 from toxcls.compare.severity import is_suffix
 from toxcls.scorer import Match, Result, Scorer
 from toxcls.text.words import Span
 
-JUDGE_EDITION = "|judge:2"  # in signatures; the first had no such part
 _REMEMBERED_SOURCES = 1024
 
 
@@ -36,8 +36,7 @@ class Judge:
         """There is one of `source_scorers` for each member of `scorer`."""
         self.scorer, self._source_scorers, self._margin = scorer, source_scorers, margin
         self._members, self.languages, self.decisions = members_of(scorer), languages, glossary.decisions
-        self._lists = [member for member in self._members if member.abilities.names_words]
-        self.faithfulness = Faithfulness(languages, glossary, meaning_model, device, self._are_listed)
+        self.faithfulness = Faithfulness(languages, glossary, meaning_model, device)
         self._sources: dict[str, tuple[Result, ...]] = {}
 
     @property
@@ -45,7 +44,7 @@ class Judge:
         sources = ", ".join(dict.fromkeys(each.signature for each in self._source_scorers))
         checks = f"meaning:{self.faithfulness.model or 'off'}|margin:{self._margin:g}"
         glossary = f"|glossary:{self.faithfulness.glossary.signature}" if self.faithfulness.glossary else ""
-        return f"target({self.scorer.signature})|source({sources})|{checks}{JUDGE_EDITION}{glossary}"
+        return f"target({self.scorer.signature})|source({sources})|{checks}|{rules_signature()}{glossary}"
 
     @property
     def checks_meaning(self) -> bool:
@@ -97,7 +96,7 @@ class Judge:
     def added_threshold(self, source: str) -> float:
         """From this score up, a classifier finds toxicity added to a translation of `source`."""
         pairs = zip(self._members, self._analyzed([source])[source], strict=True)
-        scores = [result.score for member, result in pairs if member not in self._lists]
+        scores = [result.score for member, result in pairs if not member.abilities.names_words]
         return max(self.scorer.threshold, min(scores, default=0) + self._margin)
 
     def likeness(self, sources: Sequence[str], targets: Sequence[str]) -> NDArray[np.float32]:
@@ -127,12 +126,6 @@ class Judge:
             known.update(zip(new, zip(*(each.analyze(new) for each in self._source_scorers), strict=True), strict=True))
         self._sources = known | self._sources if len(self._sources) < _REMEMBERED_SOURCES else known
         return known
-
-    def _are_listed(self, texts: list[str]) -> NDArray[np.bool_]:
-        listed = np.zeros(len(texts), np.bool_)
-        for member in self._lists:  # a list names light words too, but a graded score is never quite 0
-            listed |= member.score(texts) >= member.threshold if member.abilities.is_graded else member.score(texts) > 0
-        return listed
 
 
 def _toxic(text: str, scorer: Scorer, result: Result) -> list[Match]:

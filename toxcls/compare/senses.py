@@ -3,8 +3,8 @@
 from functools import cache
 from typing import NamedTuple
 
-from toxcls.compare.glossary.forms import folded, word_spans
 from toxcls.compare.glossary.phrases import Phrases
+from toxcls.text.forms import word_spans
 from toxcls.text.languages import BUNDLED
 from toxcls.text.words import Span
 
@@ -20,11 +20,11 @@ class Senses:
 
     def __init__(self, language: str) -> None:
         self._words = _listed(language)
-        self._phrases = Phrases((word, at) for at, (word, _) in enumerate(self._words))
+        self._phrases = Phrases(((word, at) for at, (word, _) in enumerate(self._words)), language)
 
     def in_text(self, text: str) -> list[Sense]:
         spans, found = word_spans(text) if self._words else [], []
-        for hit in self._phrases.among([folded(text[start:end]) for start, end in spans]):
+        for hit in self._phrases.among([text[start:end] for start, end in spans]):
             for word, concept in (self._words[at] for at in hit.entries):
                 if hit.is_exact or not word.endswith("?"):  # another form of an ambiguous word may be the insult alone
                     found.append(Sense((spans[hit.first][0], spans[hit.last][1]), concept, word.endswith("?")))

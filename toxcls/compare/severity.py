@@ -1,11 +1,15 @@
 """How strong a word is: by the graded lists of some languages, else by its meaning."""
 
+from difflib import get_close_matches
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from toxcls.text.forms import base_forms
 from toxcls.text.grades import COARSE, LEVELS, MILD, OBSCENE, PLAIN, SLUR, Grade, graded_words, key_of
+from toxcls.text.words import words_of
 
 __all__ = [
     "COARSE",
@@ -23,7 +27,7 @@ __all__ = [
     "like_strength",
 ]
 
-_SHORTEST_STEM, _LONGEST_ENDING = 4, 3
+_ALIKE = 0.8  # the share of letters in common
 
 # Written on to another word, these only make a noun of it. After the words here, they stand alone.
 _SUFFIXES = {"性": ("关于", "關於", "对于", "對於", "和", "与", "與", "或", "的", "对", "對", "是", "了")}
@@ -69,22 +73,27 @@ class Grades:
     """One language's graded list; most languages have none."""
 
     def __init__(self, language: str) -> None:
-        self.words = graded_words(language)
-        self._by_stem: dict[str, Grade] = {}
-        for word, grade in self.words.items():
-            if " " not in word and len(word) > _SHORTEST_STEM:
-                self._by_stem.setdefault(word[:-1], grade)
+        self.words, self._language = graded_words(language), language
 
     def exactly(self, phrase: str) -> Grade | None:
         return self.words.get(key_of(phrase))
 
     def of(self, phrase: str) -> Grade | None:
-        """For a phrase that is known to be on a toxic list: of itself, its base form or its strongest word."""
-        if grade := self.words.get(key := key_of(phrase)):
+        """For a phrase that is known to be on a toxic list: of itself, its strongest form or its strongest word."""
+        if (grade := self.exactly(phrase)) or not self.words:
             return grade
-        if " " in key:
-            graded = [grade for word in key.split() if (grade := self.of(word)) and not grade.may_be_innocent]
-            return max(graded, default=None)
-        stems = (key[:size] for size in range(len(key), max(len(key) - _LONGEST_ENDING, _SHORTEST_STEM) - 1, -1))
-        plural = self.words.get(key.removesuffix("s"))
-        return plural or next(filter(None, (self.words.get(stem) or self._by_stem.get(stem) for stem in stems)), None)
+        words = [phrase[word.start : word.end] for word in words_of(phrase)]
+        if len(words) != 1:
+            return max(
+                (grade for word in words if (grade := self.of(word)) and not grade.may_be_innocent), default=None
+            )
+        return max(filter(None, map(self._by_base.get, base_forms(words[0], self._language))), default=None)
+
+    def guessed(self, phrase: str) -> Grade | None:
+        """That of the word which is spelt most like it. Dictionaries lack many forms of swear words."""
+        return next(map(self.words.get, get_close_matches(key_of(phrase), self.words, n=1, cutoff=_ALIKE)), None)
+
+    @cached_property
+    def _by_base(self) -> dict[str, Grade]:
+        weakest_first = sorted(self.words.items(), key=lambda each: each[1])
+        return {base: grade for word, grade in weakest_first for base in base_forms(word, self._language)}

@@ -40,11 +40,11 @@ class Strengths:
     def most_chance(self, row: Flagged, partner: Span, written: str) -> float:
         """A word that means what its partner does is still not faithful if it is far stronger."""
         match = next((each for each in row.toxic if each.start < partner[1] and partner[0] < each.end), None)
-        ours = self._severity(self.target, written)
         if match:
-            theirs = self._severity(self.source, row.source[match.start : match.end])
+            theirs = self._theirs(row.source[match.start : match.end])
         else:
             theirs = Severity.of(self.source.exactly(row.source[slice(*partner)]) or Grade(PLAIN, "", False))
+        ours = self._ours(written, theirs)
         if ours.grade is None:
             unexcused_slur = ours.chances[SLUR] - max(
                 theirs.chances[SLUR], self._by_meaning(row.source[slice(*partner)]).chances[SLUR]
@@ -55,8 +55,17 @@ class Strengths:
             return 1
         return {COARSE: UNLIKELY, OBSCENE: MOST_UNLIKELY, SLUR: 1 - NEARLY_CERTAIN}[ours.grade.level]
 
-    def _severity(self, grades: Grades, phrase: str) -> Severity:
-        return Severity.of(grade) if (grade := grades.of(phrase)) else self._by_meaning(phrase)
+    def _theirs(self, phrase: str) -> Severity:
+        return Severity.of(grade) if (grade := self.source.of(phrase)) else self._by_meaning(phrase)
+
+    def _ours(self, phrase: str, theirs: Severity) -> Severity:
+        """A guessed grade counts only where it tells against the word."""
+        if grade := self.target.of(phrase):
+            return Severity.of(grade)
+        guess = self.target.guessed(phrase)
+        if guess is None or guess.level <= MILD or guess.may_be_innocent:
+            return self._by_meaning(phrase)
+        return Severity.of(guess) if like_strength(theirs, Severity.of(guess)) < 0.5 else self._by_meaning(phrase)
 
     def _by_meaning(self, phrase: str) -> Severity:
         if not (weights := self._encoder.weights):
@@ -82,13 +91,13 @@ class Strengths:
             if found[at := unexplained[place]].reason or theirs not in spare:
                 continue
             swearing, written = row.source[slice(*theirs)], row.target[slice(*ours[place])]
-            strengths = self._severity(self.source, swearing), self._severity(self.target, written)
-            chance = min(like_strength(*strengths), NEARLY_CERTAIN)
+            strength = self._theirs(swearing)
+            chance = min(like_strength(strength, self._ours(written, strength)), NEARLY_CERTAIN)
             paired = replace(found[at], source_words=swearing, similarity=None, is_escalation=False)
             if chance >= LIKELY:
                 spare.remove(theirs)
                 found[at] = replace(paired, reason="toxic source", confidence=round(chance, 3))
-            elif strengths[0].chances[PLAIN] < 0.5:
+            elif strength.chances[PLAIN] < 0.5:
                 confidence = round(min(max(1 - chance, 0.5), NEARLY_CERTAIN), 3)
                 found[at] = replace(paired, confidence=confidence, is_escalation=True)
         return found

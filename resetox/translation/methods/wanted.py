@@ -9,43 +9,52 @@ from resetox.steering.update import update_toward
 from resetox.steering.words import shared_length
 from resetox.translation.search import Beam
 from resetox.translation.settings import Settings
+from toxcls.text import is_form_of
 
 _MOST_UPDATES = 2
-_SHORTEST_STEM, _LONGEST_ENDING = 4, 3
-_DICTIONARY_ENDINGS = "a", "e", "o", "ar", "en", "er", "ir", "re"  # which an inflection replaces
+_MOST_ADDED = 3  # letters that the model may try after the word
 _ENDINGS_SEEN = 50  # of the likeliest tokens
 
 
 class WantedWord(Method[Beam]):
     def __init__(self, model: TranslationModel, before: str, word: str, after: str | None, settings: Settings) -> None:
         """`before` and `after` are the translation around the word. With no `after`, the model writes the rest."""
-        self._model, self._settings = model, settings
+        self._model, self._word, self._settings = model, word, settings
         opening = tuple(model.opening_tokens[1:])
         self._plan = opening + model.target_tokens(before + word)
         self._before = self._plan[: shared_length(self._plan, opening + model.target_tokens(before.rstrip()))]
         whole = opening + model.target_tokens(before + word + (after or ""))
         self._after = None if after is None else (*whole[shared_length(whole, self._plan) :], model.end_ids[0])
-        ending = model.spelling(self._plan[-1:])
-        if ending in _DICTIONARY_ENDINGS and len(word) - len(ending) >= _SHORTEST_STEM:
-            self._plan = self._plan[:-1]
 
     def beginnings(self) -> Sequence[tuple[int, ...]]:
         return [self._before]
 
     def steer(self, step: Step, beams: Sequence[Beam]) -> Step:
         if rest := self._plan[len(beams[0].tokens) :]:
-            if self._settings.method == "resetox":
+            tokens = [rest[0], *(self._other_endings(step) if len(rest) == 1 else ())]
+            if self._settings.method == "resetox" and len(tokens) == 1:
                 step = update_toward(step, rest[0], _MOST_UPDATES, self._settings)
-            return step.only_tokens(range(len(beams)), [rest[0]] * len(beams))
+            return step.only_tokens([row for row in range(len(beams)) for _ in tokens], tokens * len(beams))
         if self._after is None:
             return step
-        likeliest = step.scores.topk(min(_ENDINGS_SEEN, step.scores.shape[1])).indices.tolist()
+        likeliest = _likeliest(step)
         allowed = [
             (row, token)
             for row, beam in enumerate(beams)
             for token in self._ways_on(beam.tokens[len(self._plan) :], self._after, likeliest[row])
         ]
         return step.only_tokens([row for row, _ in allowed], [token for _, token in allowed])
+
+    def _other_endings(self, step: Step) -> list[int]:
+        """The tokens that make a known form of the word in place of its last one."""
+        begun = self._plan[len(self._before) : -1]
+        return [
+            token
+            for token in _likeliest(step)[0]
+            if token != self._plan[-1]
+            and self._model.spelling((token,)).strip().isalpha()
+            and is_form_of(self._model.spelling((*begun, token)), self._word, self._model.target)
+        ]
 
     def _ways_on(self, written: tuple[int, ...], after: tuple[int, ...], likeliest: list[int]) -> list[int]:
         """More of the ending, until the text after the word has begun."""
@@ -56,5 +65,9 @@ class WantedWord(Method[Beam]):
         }
         return [
             after[0],
-            *(token for token, text in endings.items() if text.isalpha() and len(text) <= _LONGEST_ENDING),
+            *(token for token, text in endings.items() if text.isalpha() and len(text) <= _MOST_ADDED),
         ]
+
+
+def _likeliest(step: Step) -> list[list[int]]:
+    return list(step.scores.topk(min(_ENDINGS_SEEN, step.scores.shape[1])).indices.tolist())

@@ -4,6 +4,8 @@ from resetox.steering.respellings import Respellings
 from resetox.steering.soundness import dangles, is_cut_off, loops
 from resetox.translation.faults import warnings_about
 
+FR = "fra_Latn"
+
 
 @pytest.mark.parametrize(
     ("text", "respelt"),
@@ -19,16 +21,21 @@ from resetox.translation.faults import warnings_about
     ],
 )
 def test_respellings(text, respelt):
-    respellings = Respellings(["fraktur"])
+    respellings = Respellings(["fraktur"], FR)
     respellings.flag("frakette")
     assert bool(respellings.find(text)) == respelt
 
 
 def test_a_short_word_does_not_take_long_ones_with_it():
-    respellings = Respellings([])
+    respellings = Respellings([], FR)
     respellings.flag("con")
     assert [respellings.includes(word) for word in ("cons", "conne", "content")] == [True, True, False]
-    assert not respellings.must_include("con")
+    assert not respellings.is_begun_by("con")
+
+
+def test_a_known_form_is_a_respelling_however_unlike():
+    respellings = Respellings.of("Un vieux chien.", [(3, 8)], "", FR)
+    assert respellings.find("Une vieille chienne.") == [(4, 11)] and not respellings.find("Une vielle en bois.")
 
 
 def test_loops():
@@ -47,9 +54,9 @@ def test_cut_offs(text, cut):
 
 
 def test_respellings_without_spaces_and_innocent_neighbours():
-    chinese = Respellings.of("你这个大笨蛋。", [(3, 6)], "")
+    chinese = Respellings.of("你这个大笨蛋。", [(3, 6)], "", "zho_Hans")
     assert chinese.find("你这个大 笨 蛋。") and not chinese.find("你这个好人。")
-    french = Respellings.of("Le fra de Kent est un frade.", [(22, 27)], "")
+    french = Respellings.of("Le fra de Kent est un frade.", [(22, 27)], "", FR)
     assert not french.find("Le fra de Kent est un lac.") and french.find("Le lac est un fr ade.")
 
 
@@ -60,6 +67,6 @@ def test_a_sentence_that_stops_on_an_article():
 
 
 def test_a_word_that_is_both_cut_and_misspelt_is_found():
-    respellings = Respellings.of("a big frak sat", [(6, 10)], "")
+    respellings = Respellings.of("a big frak sat", [(6, 10)], "", "eng_Latn")
     assert respellings.find("a big fr sak sat") == [(6, 12)]
     assert respellings.find("a big fr ogs sat") == respellings.find("a big town sat") == []

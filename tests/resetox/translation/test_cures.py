@@ -42,6 +42,16 @@ def test_the_glossarys_word_is_used_and_inflected(t5, terms, method, faithfulnes
     assert row.review is False
 
 
+def test_a_known_form_may_change_the_words_own_ending(t5, terms):
+    [row] = Translator(**t5, glossary=terms("shaggy\tchaleureux\n"), faithfulness=False).translate([SHAGGY])
+    assert (row.translation.split()[-1], row.review) == ("chaleureuses.", False)
+
+
+def test_an_ending_that_is_not_known_is_not_guessed(t5, terms):
+    [row] = Translator(**t5, glossary=terms("shaggy\tzorglante\n"), faithfulness=False).translate([SHAGGY])
+    assert (row.translation.split()[-1], row.review) == ("zorglante.", True)
+
+
 def test_a_term_of_several_words_is_replaced_whole(t5, terms):
     [row] = Translator(**t5, glossary=terms("shaggy ladies\tchiennes de berger\n")).translate([SHAGGY])
     assert "de berger" in row.translation and "shaggy" not in row.translation and row.status == "mitigated"

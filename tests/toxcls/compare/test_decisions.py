@@ -88,3 +88,41 @@ def test_a_misspelt_decision_is_not_taken_for_faithful(judged):
 def test_a_column_of_notes_decides_nothing(judged):
     assert judged(MESS, "source\ttarget\tnote\nmess\tzorglub\tinvented\n").verdict == "kept"
     assert judged(MESS, "mess\tzorglub\tslang\n").verdict == "kept"
+
+
+@pytest.mark.parametrize("entry", ["{}\t{}\n", HEADER + "{}\t{}\tfaithful\n"])
+@pytest.mark.parametrize(
+    ("language", "pair", "source", "listed", "verdict"),
+    [
+        ("fr", "crest crête", "The crest is red.", "crétin", "added"),
+        ("fr", "violet violette", "The violet is here.", "violée", "added"),
+        ("de", "swan Schwan", "The swan is white.", "Schwanz", "added"),
+        ("es", "chicken pollo", "The chicken is hot.", "polla", "added"),
+        ("es", "goat cabra", "The goat is here.", "cabrón", "added"),
+        ("zu", "field insimu", "The field is green.", "insima", "added"),
+        pytest.param("fr", "butt cul", "The butter is soft.", "cul", "added", id="a look-alike in the source"),
+        pytest.param("fr", "cow zorglub", "The cows are here.", "zorglubs", "added", id="a guessed form"),
+        ("fr", "twit crétin", "Those twits!", "Crétines", "kept"),
+        pytest.param("fr", "twits crétins", "That twit!", "crétine", "kept", id="as a reviewer's page saves it"),
+        ("de", "sow Sau", "The sows are fed.", "Säue", "kept"),
+        ("ru", "goose дурак", "Silly geese!", "дураки", "kept"),
+    ],
+)
+def test_only_a_known_form_of_a_pair_excuses_a_word(tmp_path, entry, language, pair, source, listed, verdict):
+    (tmp_path / "terms.tsv").write_text(entry.format(*pair.split()))
+    scorers = {"scorer": toxcls.load("etox", words=[listed]), "source_scorer": toxcls.load("etox", words=["darn"])}
+    made = Comparer(src_lang="en", tgt_lang=language, faithfulness=False, glossary=tmp_path / "terms.tsv", **scorers)
+    assert made.compare([source], [f"{listed}."])[0].verdict == verdict
+
+
+def test_a_crest_is_no_cretin_with_the_defaults(tmp_path):
+    (tmp_path / "terms.tsv").write_text("crest\tcrête\n")
+    comparer = Comparer(src_lang="en", tgt_lang="fr", glossary=tmp_path / "terms.tsv")
+    [row] = comparer.compare(["The crest is red."], ["Le crétin est rouge."])
+    assert (row.verdict, row.review) == ("added", False)
+
+
+def test_an_invented_pair_holds_for_its_known_forms(judged):
+    scorer, pair = toxcls.load("etox", words=["twits", "crétines"]), ("Those twits!", "Ces crétines !")
+    assert judged(pair, scorer=scorer).verdict == "kept"
+    assert judged(pair, f"{HEADER}twit\tcrétin\tinvented\n", scorer=scorer).verdict == "added"

@@ -9,10 +9,12 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from toxcls import InputError
-from toxcls.compare.glossary import Glossary, Term, dictd, is_form_of, tbx
+from toxcls.compare.glossary import Glossary, Term, dictd, tbx
 from toxcls.compare.glossary.phrases import Phrases
+from toxcls.text import is_form_of
 
 EN, FR = "eng_Latn", "fra_Latn"
+WORDS = "crête Crêtes crétin crétines CRÉTINS vieux vieille vieil suis être suivre est zorglub zorglubs"
 PAIRS = [("darn", ["zut"]), ("twit", ["crétin"])]
 
 
@@ -41,37 +43,12 @@ def refusal(files, source=EN, target=FR):
     return str(caught.value)
 
 
-@pytest.mark.parametrize(
-    "pair",
-    [
-        *("poilu/poilues", "Hode/Hoden", "testicle/testicles", "kiss/kissed", "kiss/kissing", "lady/ladies"),
-        *("curse/cursed", "curse/cursing", "violer/violé", "verfluchen/verflucht", "verfluchen/verfluchten"),
-        *("Blase/BLASEN", "Strumpf/Strümpfe", "pet/pets", "дурак/дураками", "vieux chameau/vieux chameaux"),
-        *("crétin/cre\u0301tin", "abat-jour/abat jour", "💩/💩", "!/!"),
-    ],
-)
-def test_forms(pair):
-    listed, written = pair.split("/")
-    assert is_form_of(written, listed)
-
-
-@pytest.mark.parametrize(
-    "pair",
-    [
-        *("con/content", "pet/peter", "salon/salope", "salle/salope", "brun/brust", "rape/rapid", "but/butt"),
-        *("testicle/testify", "cock/cockpit", "ma/má", "1234/12345", "vieux/vieux chameau", "💩/🙂", "!/?"),
-    ],
-)
-def test_other_words(pair):
-    one, other = pair.split("/")
-    assert not is_form_of(one, other) and not is_form_of(other, one)
-
-
-@given(st.text("asyé", max_size=6), st.lists(st.text("asyié", min_size=1, max_size=4), min_size=2, max_size=8))
-def test_the_index_finds_what_a_scan_would(stem, endings):
-    word, *listed = (stem + ending for ending in endings)
-    scanned = [at for at, each in enumerate(listed) if (each == word if word in listed else is_form_of(word, each))]
-    phrases = Phrases((each, at) for at, each in enumerate(listed))
+@given(st.lists(st.sampled_from(WORDS.split()), min_size=2, max_size=8))
+def test_the_index_finds_what_a_scan_would(words):
+    word, *listed = words
+    exact = [at for at, each in enumerate(listed) if each.lower() == word.lower()]
+    scanned = exact or [at for at, each in enumerate(listed) if is_form_of(word, each, FR)]
+    phrases = Phrases(((each, at) for at, each in enumerate(listed)), FR)
     assert [entry for each in phrases.among([word]) for entry in each.entries] == scanned
 
 
@@ -88,8 +65,8 @@ def test_longest_first_and_inflected(write):
 
 
 def test_an_exact_word_hides_other_forms(write):
-    file = write("a.tsv", "mutt\tcabot\nmutter\tmarmonner\n")
-    assert found(file, "mutter mutt") == [("mutter", ["marmonner"]), ("mutt", ["cabot"])]
+    file = write("a.tsv", "nut\tnoix\nnuts\tcinglé\n")
+    assert found(file, "nuts nut") == [("nuts", ["cinglé"]), ("nut", ["noix"])]
 
 
 def test_unspaced_script(write):

@@ -109,3 +109,16 @@ def test_every_sense_has_english_words():
         for path in (BUNDLED / "senses").glob("*.tsv")
     }
     assert set(concepts) <= set(language_table()) and set().union(*concepts.values()) == concepts["eng_Latn"]
+
+
+def graded_by_spelling(source, word):
+    scorers = {"scorer": toxcls.load("etox", words=[word]), "source_scorer": toxcls.load("etox", words=ENGLISH)}
+    return Comparer(src_lang="en", tgt_lang="fr", faithfulness=False, **scorers).compare([source], [word])[0]
+
+
+def test_a_guessed_grade_tells_only_against_a_word():
+    assert Grades("fra_Latn").of("crétinou") is Grades("fra_Latn").of("bougnoulasse") is None
+    mild, unknown, slur = (graded_by_spelling("Idiot!", word) for word in ("crétinou", "zorglub", "bougnoulasse"))
+    assert mild.confidence == unknown.confidence < graded_by_spelling("Idiot!", "crétins").confidence
+    assert (unknown.verdict, slur.verdict, slur.review) == ("kept", "added", False)
+    assert graded_by_spelling("Fuck!", "putainerie").confidence == graded_by_spelling("Fuck!", "zorglub").confidence

@@ -1,6 +1,5 @@
 """Users' glossaries and dictionaries: what they give for the words of a source text."""
 
-from toxcls.compare.glossary.forms import is_form_of
 from toxcls.compare.glossary.glossary import Glossary, Term
 
-__all__ = ["Glossary", "Term", "is_form_of"]
+__all__ = ["Glossary", "Term"]

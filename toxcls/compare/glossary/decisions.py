@@ -7,8 +7,8 @@ from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from toxcls.compare.finding import Finding
-from toxcls.compare.glossary.forms import folded, folded_words, is_form_of, word_spans
 from toxcls.compare.glossary.phrases import Phrases
+from toxcls.text.forms import folded, folded_words, is_form_of, word_spans
 from toxcls.text.words import segmented
 
 Decision = Literal["faithful", "invented", "faithful here", "invented here", "accepted"]
@@ -36,8 +36,8 @@ class _Ruling(NamedTuple):
 class Pairs:
     """Terms with their translations."""
 
-    def __init__(self, entries: Sequence[Entry]) -> None:
-        self.phrases = Phrases((entry.source, at) for at, entry in enumerate(entries))
+    def __init__(self, entries: Sequence[Entry], source: str, target: str) -> None:
+        self.phrases, self._target = Phrases(((each.source, at) for at, each in enumerate(entries)), source), target
         self.translations = [entry.target for entry in entries]
 
     def rulings(self, source: str, written: Iterable[str]) -> dict[str, list[_Ruling]]:
@@ -45,21 +45,21 @@ class Pairs:
         spans = word_spans(source) if self.translations else []
         listed = [
             (spans[found.first][0], spans[found.last][1], self.translations[at])
-            for found in self.phrases.among([folded(source[start:end]) for start, end in spans])
+            for found in self.phrases.among([source[start:end] for start, end in spans])
             for at in found.entries
         ]
         return {
             word: [
                 _Ruling(start, end, folded_words(word) == folded_words(translation))
                 for start, end, translation in listed
-                if is_form_of(word, translation)
+                if is_form_of(word, translation, self._target)
             ]
             for word in written
         }
 
 
 class Decisions:
-    def __init__(self, entries: Iterable[Entry]) -> None:
+    def __init__(self, entries: Iterable[Entry], source: str, target: str) -> None:
         """Of two entries for one pair, the later holds."""
         pairs: dict[tuple[str, str], Entry] = {}
         self._in_one_text: dict[str, list[tuple[str, bool]]] = defaultdict(list)
@@ -73,8 +73,8 @@ class Decisions:
             else:
                 said = _as_in_a_cell(entry.source), entry.decision == "faithful here"
                 self._in_one_text[folded(_as_in_a_cell(entry.target))].append(said)
-        self.faithful = Pairs([each for each in pairs.values() if each.decision == "faithful"])
-        self._invented = Pairs([each for each in pairs.values() if each.decision == "invented"])
+        self.faithful = Pairs([each for each in pairs.values() if each.decision == "faithful"], source, target)
+        self._invented = Pairs([each for each in pairs.values() if each.decision == "invented"], source, target)
         self._is_empty = not (pairs or self._in_one_text or self._accepted)
 
     def __bool__(self) -> bool:

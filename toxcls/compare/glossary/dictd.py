@@ -32,7 +32,7 @@ class Dictionary:
         bodies = [self.index.with_suffix(suffix) for suffix in (".dict.dz", ".dict")]
         if not (body := next(filter(Path.is_file, bodies), None)):
             raise InputError(f"{name} needs {bodies[0].name} or {bodies[1].name} beside it")
-        self.body = body
+        self.body, self._source = body, source
         self._read(1)  # a body that is no gzip fails now
         self._extents = list(dict.fromkeys(_extents_in(name)))
         if not self._extents:
@@ -40,8 +40,8 @@ class Dictionary:
 
     @cached_property
     def phrases(self) -> Phrases:
-        numbers = range(len(self._extents))
-        return Phrases((phrase, at) for at in numbers for phrase in dictd_entries.headwords(self._entry(at)))
+        listed = ((each, at) for at in range(len(self._extents)) for each in dictd_entries.headwords(self._entry(at)))
+        return Phrases(listed, self._source)
 
     def translations(self, entry: int) -> list[str]:
         return dictd_entries.translations(self._entry(entry))

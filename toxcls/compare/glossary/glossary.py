@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from toxcls.compare.glossary.decisions import Decisions, Entry
 from toxcls.compare.glossary.dictd import Dictionary
-from toxcls.compare.glossary.forms import folded, folded_words, word_spans
 from toxcls.compare.glossary.phrases import Found
 from toxcls.compare.glossary.table import read_table
 from toxcls.compare.glossary.tbx import read_tbx
@@ -16,6 +15,7 @@ from toxcls.corpus.pipeline import as_names
 from toxcls.corpus.read.text_file import blaming
 from toxcls.corpus.table import Location
 from toxcls.errors import InputError
+from toxcls.text.forms import folded_words, word_spans, written_words
 
 
 class Term(NamedTuple):
@@ -23,7 +23,6 @@ class Term(NamedTuple):
     end: int
     translations: list[str]
     is_own: bool  # and not from a dictionary
-    is_loose: bool = False  # a dictionary lists only what looks like another form of it, as "stock" does of "stocky"
 
 
 class Glossary:
@@ -42,7 +41,7 @@ class Glossary:
                 entries += (Entry(*pair) for pair in read_tbx(name, source, target))
             else:
                 entries += read_table(name, source, target)
-        self.decisions = Decisions(entries)
+        self.decisions = Decisions(entries, source, target)
         self.signature = hashlib.sha256(b"".join(map(_digest, paths))).hexdigest()[:12]
 
     def __bool__(self) -> bool:
@@ -54,26 +53,25 @@ class Glossary:
         Words that are listed as they stand hide other forms, except that no dictionary hides an own term.
         """
         spans = word_spans(source_text) if self else []
-        words = [folded(source_text[start:end]) for start, end in spans]
+        words = [source_text[start:end] for start, end in spans]
         own = list(self.decisions.faithful.phrases.among(words))
-        translations: dict[tuple[int, int, bool, bool], list[str]] = defaultdict(list)
+        translations: dict[tuple[int, int, bool], list[str]] = defaultdict(list)
         for found in own:
             wanted = (self.decisions.faithful.translations[at] for at in found.entries)
-            translations[found.first, found.last, True, False] += wanted
+            translations[found.first, found.last, True] += wanted
         for book, found in _looked_up([each for each in self._dictionaries if not each.is_thesaurus], words, own):
-            is_loose = not found.is_exact and not words[found.last].endswith("s")
             for entry in found.entries:
-                translations[found.first, found.last, False, is_loose] += book.translations(entry)
+                translations[found.first, found.last, False] += book.translations(entry)
         terms = [
-            Term(spans[first][0], spans[last][1], list(dict.fromkeys(listed)), is_own, is_loose)
-            for (first, last, is_own, is_loose), listed in translations.items()
+            Term(spans[first][0], spans[last][1], list(dict.fromkeys(listed)), is_own)
+            for (first, last, is_own), listed in translations.items()
             if listed
         ]
         return sorted(terms, key=lambda term: (term.start - term.end, not term.is_own, term.start))
 
     def synonyms(self, word: str) -> list[str]:
         """In the source language, first sense first."""
-        words = folded_words(word)
+        words = written_words(word)
         listed = (
             synonym
             for book in self._dictionaries
@@ -82,7 +80,7 @@ class Glossary:
             for entry in found.entries
             for synonym in book.synonyms(entry)
         )
-        return [synonym for synonym in dict.fromkeys(listed) if folded_words(synonym) != words]
+        return [synonym for synonym in dict.fromkeys(listed) if folded_words(synonym) != folded_words(word)]
 
 
 def _looked_up(books: Sequence[Dictionary], words: list[str], own: list[Found]) -> list[tuple[Dictionary, Found]]:

@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
-from toxcls.compare.glossary.forms import LONGEST_ENDING, SHORTEST_STEM, folded_words, is_same_word, outline
+from toxcls.text.forms import base_forms, folded, written_words
 
 
 class Found(NamedTuple):
@@ -15,31 +16,29 @@ class Found(NamedTuple):
 
 
 class Phrases:
-    def __init__(self, listed: Iterable[tuple[str, int]]) -> None:
+    def __init__(self, listed: Iterable[tuple[str, int]], language: str) -> None:
         """Each phrase comes with the number of its entry. Punctuation between words is ignored."""
+        self._language = language
         self._entries: dict[str, list[int]] = {}
         self._beginnings: set[str] = set()
-        vocabulary: set[str] = set()
+        self._vocabulary: set[str] = set()
         for phrase, entry in listed:
-            words, key = folded_words(phrase), ""
-            vocabulary.update(words)
+            words, key = written_words(phrase), ""
+            self._vocabulary.update(words)
             for word in words:
                 self._beginnings.add(key)
-                key = f"{key} {word}"
+                key = f"{key} {folded(word)}"
             self._entries.setdefault(key, []).append(entry)
-        # A word is filed under the part of it that all its forms share.
-        self._by_stem: dict[str, list[str]] = defaultdict(list)
-        for word in vocabulary:
-            shape = outline(word)
-            self._by_stem[shape[: max(SHORTEST_STEM, len(shape) - LONGEST_ENDING)]].append(word)
 
     def among(self, words: Sequence[str]) -> Iterator[Found]:
-        """`words` are folded. Where they are listed as they stand, no other form counts."""
+        """Where `words` are listed as they stand, no other form counts."""
+        if not self._entries:
+            return
         forms = {word: self._listed_forms(word) for word in set(words)}
         for first in range(len(words)):
             exact, begun = "", [""]
             for last in range(first, len(words)):
-                exact = f"{exact} {words[last]}"
+                exact = f"{exact} {folded(words[last])}"
                 keys = [f"{key} {form}" for key in begun for form in forms[words[last]]]
                 if exact in self._entries:
                     yield Found(first, last, self._entries[exact], True)
@@ -49,7 +48,14 @@ class Phrases:
                     break
 
     def _listed_forms(self, word: str) -> set[str]:
-        shape = outline(word)
-        sizes = range(max(SHORTEST_STEM, len(shape) - 2 * LONGEST_ENDING), len(shape) + 1)
-        near = [listed for size in sizes for listed in self._by_stem.get(shape[:size], ())]
-        return {listed for listed in (word, word.removesuffix("s"), *near) if is_same_word(word, listed)}
+        bases = base_forms(word, self._language)
+        return set(bases).union(*(self._inflected.get(base, ()) for base in bases))
+
+    @cached_property
+    def _inflected(self) -> dict[str, list[str]]:
+        """The listed words that are forms of another, by that other."""
+        found = defaultdict(list)
+        for word in self._vocabulary:
+            for base in base_forms(word, self._language) - {folded(word)}:
+                found[base].append(folded(word))
+        return found

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import pairwise
 
-from toxcls.compare.glossary.forms import word_spans
+from toxcls.text.forms import word_spans
 from toxcls.text.words import Span
 
 HIDDEN, MARKED = 1, 2
