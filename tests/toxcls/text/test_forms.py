@@ -10,7 +10,8 @@ from toxcls.text.languages import language_table, resolve_language
 
 FORMS = {
     "en": "testicle/testicles kiss/kissed kissed/kissing lady/ladies curse/cursing pet/pets goose/geese 💩/💩 !/!",
-    "fr": "poilu/poilues violer/violé violé/violées crétin/cre\u0301tins vieux_chameau/vieux_chameaux abat-jour/abat_jour",
+    "fr": "poilu/poilues violer/violé violé/violées crétin/cre\u0301tins vieux_chameau/vieux_chameaux "
+    "abat-jour/abat_jour",
     "de": "verfluchen/verfluchten Blase/BLASE Strumpf/Strümpfe Fuß/Füße Sau/SÄUE Idiot/idioten Straße/STRASSE",
     "es": "idiota/idiotas peludo/peludos estúpido/estúpidas",
     "it": "stupido/stupidi",
@@ -24,9 +25,10 @@ FORMS = {
     "yo": "òmùgọ̀/Òmùgọ̀",
 }
 LOOK_ALIKES = {
-    "en": "rape/rapid but/butt butt/butter cock/cockpit stock/stocky hell/hello crap/crape tit/title 1234/12345 💩/🙂 !/?",
-    "fr": "crête/crétin con/content pet/péter salon/salope viol/violon viol/violet pute/putois bâtir/bâtard merle/merde "
-    "pédale/pédé bord/bordel conne/connaître vieux/vieux_chameau zorglub/zorglubs",
+    "en": "rape/rapid but/butt butt/butter cock/cockpit stock/stocky hell/hello crap/crape tit/title "
+    "1234/12345 💩/🙂 !/?",
+    "fr": "crête/crétin con/content pet/péter salon/salope viol/violon viol/violet pute/putois bâtir/bâtard "
+    "merle/merde pédale/pédé bord/bordel conne/connaître vieux/vieux_chameau zorglub/zorglubs",
     "de": "Schlamm/Schlampe Schwan/Schwanz schwül/schwul Nutzen/Nutte Hupe/Hure Fichte/ficken Trotz/Trottel",
     "es": "pollo/polla pena/pene cono/coño marisco/marica cabra/cabrón mamá/mamón",
     "it": "cazzuola/cazzo stronzio/stronzo",
