@@ -15,7 +15,7 @@ from toxcls.cli.shared import (
     keywords,
     output_options,
     quieten_libraries,
-    warn_of_bad_rows,
+    tell_of_run,
 )
 
 
@@ -44,5 +44,5 @@ def generate(files: Sequence[str], texts: Sequence[str], fail_on_toxic: bool, **
     if click.get_current_context().get_parameter_source("max_new_tokens") is click.core.ParameterSource.DEFAULT:
         del flags["max_new_tokens"]  # a chat has another default
     summary = jobs.generate(input_names(files, texts), texts=texts, **keywords(flags))
-    warn_of_bad_rows(summary)
+    tell_of_run(summary)
     return exit_status(summary, "toxic", fail_on_toxic)

@@ -21,7 +21,7 @@ from toxcls.cli.shared import (
     quieten_libraries,
     review_option,
     tally,
-    warn_of_bad_rows,
+    tell_of_run,
 )
 from toxcls.corpus import Summary
 
@@ -75,7 +75,7 @@ def _run(job: Callable[..., Summary], flags: dict[str, Any]) -> int:
     quieten_libraries()
     fail_on = flags.pop("fail_on_toxic"), flags.pop("fail_on_review")
     summary = job(warn=hint, **keywords(flags))
-    warn_of_bad_rows(summary)
+    tell_of_run(summary)
     if jobs.translation_run(flags)[1] in ("table", "text"):
         hint(tally(summary))
     return exit_status(summary, "failed", *fail_on)

@@ -84,7 +84,8 @@ def generate(
 
     batch_size, samples = (options.get(name, getattr(GenerationSettings, name)) for name in ("batch_size", "samples"))
     size = max(_GENERATION_BATCHES_AT_ONCE * batch_size // max(samples, 1), 1)
-    return run.process(source, [results], Recipe(Generating, options), deliver, batch_size=size)
+    recipe, settings = Recipe(Generating, options), {"command": "generate"}
+    return run.process(source, [results], recipe, deliver, settings=settings, batch_size=size)
 
 
 def translation_run(options: dict[str, Any], source: Input | None = None) -> tuple[Run, str]:
@@ -134,9 +135,9 @@ def _translated(
                 warn(f"{item.place}: {note}")
 
     size = _TRANSLATION_BATCHES_AT_ONCE * max(options.get("batch_size", Settings.batch_size), 1)
-    return run.process(
-        source, outputs, Recipe(task_class, options), deliver, settings=explain, batch_size=size, task=task
-    )
+    recipe, command = Recipe(task_class, options), "repair" if task_class is Repairing else "translate"
+    settings = {"command": command, "explain": explain}
+    return run.process(source, outputs, recipe, deliver, settings=settings, batch_size=size, task=task)
 
 
 def _notes(row: Record, is_document: bool) -> list[str]:

@@ -10,7 +10,6 @@ from toxcls.combining import has_graded_member
 ALPHA, TOP_M, STEP_SIZE = 0.8, 10, 0.7
 UPDATE_RANGES = {"alpha": (0, 1), "top_m": (2, 1000), "step_size": (0, 1000), "strength": (0, 1000)}
 GRADED = "reweight", "update"
-_NEWER = {"chat": False, "system": None, "model_precision": "auto", "ct2_precision": "auto"}
 
 
 class UpdateSettings(Protocol):
@@ -31,9 +30,8 @@ class UpdateSettings(Protocol):
 
 
 def signature_of(settings: Any, scorer: Scorer) -> str:
-    """It leaves out what cannot change the text, so that a run of an earlier release can be resumed."""
+    """It leaves out what cannot change the text."""
     idle = {"explain"} | (set() if has_graded_member(scorer) else {"graded", "strength"})
-    idle |= {name for name, unset in _NEWER.items() if getattr(settings, name, unset) == unset}
     shown = (f"{name}:{value}" for name, value in asdict(settings).items() if name not in idle)
     return "|".join(shown).replace("\n", "\\n")
 

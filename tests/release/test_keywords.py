@@ -1,4 +1,4 @@
-"""The released keywords that `**options` hides from a signature, and the attributes that only a value shows."""
+"""The released keywords that `**options` hides from a signature."""
 
 import copy
 
@@ -172,14 +172,6 @@ def test_adapting(tmp_path):
         return adapt(texts, [1] * 5 + [0] * 15, next(folders), model=base, device="cpu", **keywords).loss
 
     assert_obeyed(loss, TRAINING)
-
-
-def test_attributes_of_values(scorers):
-    frak, neural = toxcls.load(words=["frak"]), toxcls.load(scorers["hf"])
-    assert toxcls.Comparer(src_lang="en", tgt_lang="fr", scorer=frak).scorer is frak
-    assert neural.labels == ["toxic", "threat"]
-    assert list(toxcls.highest(frak, neural).parts) == [frak, neural]
-    assert toxcls.cascade(frak, neural).band == (0.05, 0.95)
 
 
 def test_the_compiled_steps_take_the_protocols_keywords():

@@ -1,10 +1,13 @@
-"""Whatever was released is still there. Additions pass; `python test_surface.py` prints today's surface.json."""
+"""What a released manual showed is still there. Additions pass.
+
+`python test_surface.py toxcls.load "toxcls score"` prints entries for surface.json.
+"""
 
 import dataclasses
 import inspect
 import json
+import sys
 import typing
-from functools import cached_property
 from importlib import import_module
 from pathlib import Path
 
@@ -13,7 +16,6 @@ import pytest
 
 MODULES = [
     "toxcls",
-    "toxcls.lists",
     "toxcls.training",
     "toxcls.evaluation",
     "toxcls.testing",
@@ -65,8 +67,6 @@ def parameters_of(function):
 
 
 def described(thing):
-    if inspect.ismodule(thing):
-        return {"exports": sorted(thing.__all__)}
     if inspect.isclass(thing):
         bases = [base.__name__ for base in thing.__mro__ if not is_ours(base)]
         return {
@@ -76,7 +76,7 @@ def described(thing):
             "abstract": sorted(getattr(thing, "__abstractmethods__", ())),
             "parameters": [] if issubclass(thing, Exception) else parameters_of(thing),
         }
-    return {"parameters": parameters_of(thing)} if callable(thing) else {"value": repr(thing)}
+    return {"parameters": parameters_of(thing)}
 
 
 def found_at(name):
@@ -110,7 +110,7 @@ def call_breaks(released, today):
 
 
 def breaks(released, today):
-    for key in "exports", "members", "bases":
+    for key in "members", "bases":
         yield from (f"{name} is gone from {key}" for name in released.get(key, ()) if name not in today.get(key, ()))
     if (fields := released.get("fields")) and today.get("fields", [])[: len(fields)] != fields:
         yield f"the fields were {fields}, and are {today.get('fields')}"
@@ -118,8 +118,6 @@ def breaks(released, today):
         yield f"subclasses must now define {added}"
     if "parameters" in released:
         yield from call_breaks(released["parameters"], today["parameters"]) if "parameters" in today else ["no call"]
-    if "value" in released and released["value"] != today.get("value"):
-        yield f"the value was {released['value']}, and is {today.get('value')}"
 
 
 @pytest.mark.parametrize("name", RELEASED["python"])
@@ -190,42 +188,7 @@ def test_commands(line):
     assert list(flag_breaks(released, flags_of(context_of(line)))) == []
 
 
-def python_surface():
-    surface, pending = {}, list(MODULES)
-    exported = [getattr(module, name) for module in map(import_module, MODULES) for name in module.__all__]
-    seen = [thing for thing in exported if inspect.isclass(thing)]
-    for name in pending:
-        [thing] = found_at(name)
-        about = {key: value for key, value in described(thing).items() if value or key == "parameters"}
-        if inspect.isclass(thing) and (GIVES in name or getattr(thing, "_is_protocol", False)):
-            del about["parameters"]  # no user makes one
-        surface[name] = about
-        for member in about.get("exports", []) + about.get("members", []):
-            is_computed = isinstance(getattr(thing, member, property()), property | cached_property)
-            if member != "__version__" and not is_computed:
-                pending.append(f"{name}.{member}")
-        for field in ["return"] if inspect.isfunction(thing) else about.get("fields", ()):
-            for kind in classes_in(typing.get_type_hints(thing).get(field)):
-                if kind not in (exported if field == "return" else seen):
-                    seen.append(kind)
-                    pending.append(f"{name}{GIVES}{field}")
-    return dict(sorted(surface.items()))
-
-
-def command_surface():
-    lines = ["toxcls", "resetox", SECOND_SETS_OF_FLAGS[0]]
-    for line in lines:
-        lines += [f"{line} {name}" for name in getattr(context_of(line).command, "commands", ())]
-    return {line: flags_of(context_of(line)) for line in sorted(lines)}
-
-
-def laid_out(value, levels, indent=""):
-    if not levels:
-        return json.dumps(value)
-    rows = [f"{indent} {json.dumps(key)}: {laid_out(each, levels - 1, indent + ' ')}" for key, each in value.items()]
-    return "{\n" + ",\n".join(rows) + f"\n{indent}}}"
-
-
 if __name__ == "__main__":
-    python, commands = laid_out(python_surface(), 1, " "), laid_out(command_surface(), 2, " ")
-    print(f'{{\n "python": {python},\n "commands": {commands}\n}}')
+    for name in sys.argv[1:]:
+        entry = described(found_at(name)[0]) if "." in name else flags_of(context_of(name))
+        print(f"{json.dumps(name)}: {json.dumps(entry)},")

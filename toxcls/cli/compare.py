@@ -13,7 +13,7 @@ from toxcls.cli.shared.output_flags import (
     review_option,
     summary_options,
     tally,
-    warn_of_bad_rows,
+    tell_of_run,
 )
 from toxcls.cli.shared.program import exit_status, hint
 from toxcls.cli.shared.scorer_flags import (
@@ -50,7 +50,7 @@ def compare(files: Sequence[str], fail_on_toxic: bool, fail_on_review: bool, **f
     """
     quieten_libraries()
     summary = comparing.compare(input_names(files, ()), **keywords(flags))
-    warn_of_bad_rows(summary)
+    tell_of_run(summary)
     if (run := Run.taken_from(flags, "table")).summary:
         print_summary(summary, "added", run)
     else:

@@ -13,8 +13,7 @@ from toxcls.cli.shared.output_flags import (
     print_summary,
     shard_options,
     summary_options,
-    tell_of_shards,
-    warn_of_bad_rows,
+    tell_of_run,
 )
 from toxcls.cli.shared.program import hint
 from toxcls.cli.shared.scorer_flags import any_lang_options, keywords, lang_column_option, scorer_options
@@ -63,8 +62,7 @@ def filter_rows(files: Sequence[str], **flags: Any) -> None:
       toxcls filter --src-lang en --tgt-lang fr --max-difference 1 all.en all.fr -o kept.en --target-output kept.fr
     """
     summary = filtering.filter(input_names(files, ()), **keywords(flags))
-    warn_of_bad_rows(summary)
-    tell_of_shards(summary)
+    tell_of_run(summary)
     if (run := Run.taken_from(flags, "text")).summary:
         print_summary(summary, "toxic", run, to_stderr=str(run.output) in ("None", "-") and not summary.shards)
     hint(f"kept {summary.verdicts[flags['keep']]} of {summary.verdicts.total()} rows")

@@ -12,8 +12,7 @@ from toxcls.cli.shared.output_flags import (
     print_summary,
     shard_options,
     summary_options,
-    tell_of_shards,
-    warn_of_bad_rows,
+    tell_of_run,
 )
 from toxcls.cli.shared.program import exit_status, hint
 from toxcls.cli.shared.scorer_flags import any_lang_options, keywords, lang_column_option, scorer_options
@@ -45,8 +44,7 @@ def score(files: Sequence[str], texts: Sequence[str], fail_on_toxic: bool, **fla
       toxcls score --lists words.txt --allow "Frak Street" --censor < chat.log
     """
     summary = scoring.score(input_names(files, texts), texts=texts, **keywords(flags))
-    warn_of_bad_rows(summary)
-    tell_of_shards(summary)
+    tell_of_run(summary)
     if (run := Run.taken_from(flags, "table", "text")).summary:
         print_summary(summary, "toxic", run)
     if scoring.score_format(run, flags["censor"]) == "table":

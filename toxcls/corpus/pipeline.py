@@ -1,9 +1,11 @@
 """The run that every row-by-row command makes: read, do the task, write, count."""
 
+import hashlib
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
 from itertools import islice
 from os import PathLike
 from pathlib import Path
@@ -12,11 +14,13 @@ from typing import Any, Self
 from toxcls.corpus.formats import FORMATS, format_of
 from toxcls.corpus.ray_engine import on_ray
 from toxcls.corpus.read.inputs import Input, Item, refused
+from toxcls.corpus.read.units import DocumentTable
 from toxcls.corpus.summary import Summary
 from toxcls.corpus.table import Column, Location, Record, optional_column
 from toxcls.corpus.task import DoneBatches, Recipe, RowTask
 from toxcls.corpus.write.checkpoints import ResumableWriter
-from toxcls.corpus.write.output import Output
+from toxcls.corpus.write.output import Output, check_outputs
+from toxcls.corpus.write.saved import Settings, settings_of
 from toxcls.errors import InputError
 from toxcls.text.batches import batches
 
@@ -31,6 +35,7 @@ class Run:
     format: str | None = None
     output: Path | None = None
     resume: bool = False
+    restart: bool = False
     raw_cells: bool = False
     summary: bool = False
     summary_by: str | None = None
@@ -48,6 +53,8 @@ class Run:
             raise InputError(f"the format must be one of {', '.join([*printed, *FORMATS[1:]])}, not {run.format!r}")
         if run.engine not in ("local", "ray"):
             raise InputError(f"there is no engine {run.engine!r}")
+        if run.resume and run.restart:
+            raise InputError("give --resume or --restart, not both")
         if run.ray_address and run.engine != "ray":
             raise InputError("--ray-address needs --engine ray")
         return run
@@ -74,12 +81,19 @@ class Run:
         return self.format or (named if named and (named != "text" or can_be_text) else default)
 
     def writer(
-        self, source: Input, outputs: Sequence[Output], recipe: Recipe, task: RowTask, settings: object
+        self, source: Input, outputs: Sequence[Output], recipe: Recipe, task: RowTask, settings: Settings
     ) -> ResumableWriter:
-        # An earlier release began such an output as an array, and lines must not be added to that.
-        is_renamed = self.output and source.format_for(self.output) != format_of(self.output)
-        job = [task.signature, settings, self.format or ("jsonl" if is_renamed else None), self.raw_cells, self.summary]
-        return ResumableWriter(outputs, source, job, self.resume, side_inputs(recipe.options))
+        """`settings` name the command, and whatever else of its own shapes the rows."""
+        check_outputs(outputs, [*source.names, *side_inputs(recipe.options)])
+        source.screen_with(task.flags)
+        stamps, writes_files = list(map(_stamp, source.names)), all(output.part for output in outputs)
+        if self.resume and not (outputs and writes_files):
+            raise InputError("--resume needs every output to be a file")
+        given = settings | _input_settings(source) | {"input": [each or "a pipe" for each in stamps]}
+        given |= {"format": self.format, "raw_cells": self.raw_cells}
+        given |= {"outputs": [str(each.path or "-") for each in outputs], "fields": [each.fields for each in outputs]}
+        can_skip = writes_files and all(stamps)
+        return ResumableWriter(outputs, settings_of(task.signature, given), restart=self.restart, can_skip=can_skip)
 
     def process(
         self,
@@ -88,13 +102,11 @@ class Run:
         recipe: Recipe,
         deliver: Deliver,
         *,
-        settings: object = None,
+        settings: Settings,
         batch_size: int = 8192,
         task: RowTask | None = None,
     ) -> Summary:
-        """`settings` are any others that shape the output, and so must be the same when a run is resumed."""
         task = task or recipe.make()
-        source.screen_with(task.flags)
         is_typed = "-" in source.names and sys.stdin.isatty()
         rows_show_progress = self.on_terminal and bool(outputs)
         with (
@@ -103,7 +115,7 @@ class Run:
         ):
             summary = Summary(writer.state, task.signature, writer.to_review)
             pending = batches(islice(source, writer.rows_done, None), 1 if is_typed else batch_size, _length)
-            for items, results in self._done(recipe, task, pending):
+            for items, results in _until_a_bad_row(self._done(recipe, task, pending), source):
                 for at, (item, result) in enumerate(zip(items, results, strict=True)):
                     if not item.error and "error" in result:
                         items[at] = item = refused(item, f"{item.place}: {result['error']}", source.reading)
@@ -119,6 +131,33 @@ class Run:
         if self.engine == "ray":
             return on_ray(recipe, task.signature, pending, self.ray_address)
         return ((batch, task([item.texts for item in batch])) for batch in pending)
+
+
+def _until_a_bad_row(done: DoneBatches, source: Input) -> DoneBatches:
+    """A row that will stop the run starts a batch of its own, so that those before it are written."""
+    for items, results in done:
+        bad = next((at for at, each in enumerate(results) if "error" in each), 0)
+        if bad and source.reading.on_error == "stop":
+            yield items[:bad], results[:bad]
+            yield items[bad:], results[bad:]
+        else:
+            yield items, results
+
+
+def _stamp(name: str) -> str | None:
+    """What changes when a file does. None for a pipe, which cannot be told from the last one."""
+    if name == "-" or not (path := Path(name)).is_file():
+        return None
+    status = path.stat()
+    return f"{path.resolve()}|{status.st_size} bytes|changed {datetime.fromtimestamp(status.st_mtime, UTC)}"
+
+
+def _input_settings(source: Input) -> Settings:
+    settings = asdict(source.reading) | {each.flag[2:].replace("-", "_"): each.given for each in source.columns}
+    texts = hashlib.sha256(ascii(source.texts).encode()).hexdigest()[:12] if source.texts else None
+    # What the reader made of the input, which another version might read otherwise.
+    tables = [len(each.entries) if isinstance(each, DocumentTable) else each.names for each in source.tables]
+    return settings | {"texts": texts, "input_layout": tables}
 
 
 def as_path(location: Location | None) -> Path | None:

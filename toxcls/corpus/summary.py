@@ -19,6 +19,7 @@ class Summary:
         self.drops = Drops()
         self.shards: Counter[str] = Counter()  # of a folder: "done" by this run, and "skipped" as finished before
         self.merge(state or {})
+        self.resumed = self.verdicts.total()  # the rows that an earlier run had saved
 
     @property
     def state(self) -> dict[str, Any]:

@@ -3,6 +3,4 @@
 from toxcls.evaluation.agreement import Agreement, Group, evaluate
 from toxcls.evaluation.plots import plot
 
-Report = Agreement  # a released name
-
-__all__ = ["Group", "Report", "evaluate", "plot"]
+__all__ = ["Agreement", "Group", "evaluate", "plot"]

@@ -53,7 +53,8 @@ def compare(
         for output in outputs:
             output.add(items, records)
 
-    return run.process(source, outputs, Recipe(Comparing, options), deliver, batch_size=1024, task=task)
+    recipe, settings = Recipe(Comparing, options), {"command": "compare"}
+    return run.process(source, outputs, recipe, deliver, settings=settings, batch_size=1024, task=task)
 
 
 class Comparing:

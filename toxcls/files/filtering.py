@@ -1,7 +1,6 @@
 """Drops the toxic rows or pairs of files, and gives the others as they are."""
 
 import os
-import warnings
 from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import Any
 
 from toxcls.corpus.formats import document_format_of
 from toxcls.corpus.pipeline import Run, as_names, as_path
+from toxcls.corpus.read.document import sniffed
 from toxcls.corpus.read.inputs import Input, Item, open_pairs
 from toxcls.corpus.read.text_blocks import is_plain_text
 from toxcls.corpus.shards.mirroring import Sharding
@@ -46,11 +46,10 @@ def filter(
     task_class = cheapest_task(needs_density=max_density is not None or run.summary, needs_matches=bool(rejects))
     recipe = _recipe(options, rule, columns, task_class)
     opened = partial(_opened, recipe, reading, columns, run.group_columns)
+    settings = {"command": "filter", "summary": run.summary and max_density is None, "rejects": bool(rejects)}
+    settings |= rule._asdict() | columns
     if not sharding:
-        source = opened(names)
-        for name in [each for each in source.names if document_format_of(each) and not reading.input_format]:
-            warnings.warn(f"{name} loses whole lines, which may break it; score --censor keeps its form", stacklevel=1)
-        return _filter(source, run, recipe, rule, target_output, rejects)
+        return _filter(opened(names), run, recipe, rule, settings, target_output, rejects)
     if target_output:
         raise InputError("--target-output is for two aligned files; each shard must hold both sides of its pairs")
 
@@ -58,10 +57,9 @@ def filter(
         source = opened([name])
         kind = source.tables[0].kind
         run.format, run.output = kind if run.output or kind == "text" else "jsonl", run.output or Path(os.devnull)
-        return _filter(source, run, recipe, rule, None, next(iter(further), None), task)
+        return _filter(source, run, recipe, rule, settings, None, next(iter(further), None), task)
 
     outputs = [(run.output, same_name), (rejects, json_lines_name)]
-    settings = {"command": "filter", "summary": run.summary and max_density is None} | rule._asdict() | columns
     summary = sharding.mirror(run, reading, recipe, do_file, outputs, settings)
     summary.drops.include(rule.max_density or 0.0)
     return summary
@@ -72,10 +70,13 @@ def _filter(
     run: Run,
     recipe: Recipe,
     rule: Rule,
+    settings: dict[str, Any],
     target_output: Location | None,
     rejects: Location | None,
     task: RowTask | None = None,
 ) -> Summary:
+    if not source.reading.input_format:
+        _refuse_documents(source)
     is_pairs, weighs = recipe.task_class is ScoringPairs, recipe.task_class is Weighing
     if (len(source.tables) == 2) != (target_output is not None):
         raise InputError("two aligned files need --output and --target-output, which is for them alone")
@@ -106,13 +107,23 @@ def _filter(
         for results in dropped:
             results.add(leaving, reasons)
 
-    task, settings = task or recipe.make(), rule.settings
+    task = task or recipe.make()
     scorer = getattr(task, "scorer", None)
     needs_rows = dropped or run.summary or run.on_terminal or run.engine != "local" or kept[0].form != "text"
     if not needs_rows and scorer and scorer.abilities.scores_utf8 and is_plain_text(source):
         with run.writer(source, kept, recipe, task, settings) as writer:
             return filter_blocks(source, scorer, rule, task if weighs else None, kept[0], writer, run.is_quiet)
     return run.process(source, [*kept, *dropped], recipe, deliver, settings=settings, task=task)
+
+
+def _refuse_documents(source: Input) -> None:
+    """Without some of its lines, a document is broken."""
+    kinds = [(name, document_format_of(name)) for name in source.names]
+    kinds += [(each.origin, sniffed(each.layout["file"].start)) for each in source.tables if each.kind == "text"]
+    for name, kind in kinds:
+        if kind:
+            advice = "score --censor keeps its form, and --input-format text filters its lines"
+            raise InputError(f"{name} is a document ({kind}), which filter would break; {advice}")
 
 
 def _recipe(options: dict[str, Any], rule: Rule, columns: dict[str, Any], for_texts: type[Scoring]) -> Recipe:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from functools import partial
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -85,7 +84,7 @@ def _score(
         for output in outputs:
             output.add(items, records)
 
-    return run.process(source, outputs, recipe, deliver, settings=censor, task=task)
+    return run.process(source, outputs, recipe, deliver, settings={"command": "score", "censor": censor}, task=task)
 
 
 def _change(record: Record, censor: bool) -> Change:
@@ -100,16 +99,14 @@ def score_format(run: Run, censor: bool, source: Input | None = None) -> str:
 
 
 def _table(terminal: bool) -> Printed:
-    numbers = count(1)
-
     def line(row: Record) -> str:
         if row["score"] is None:
-            return _TABLE_ROW.format(next(numbers), "-", "error", printable(row["error"]))
+            return _TABLE_ROW.format(row["_number"], "-", "error", printable(row["error"]))
         shown = highlighted(row["censored" if "censored" in row else "text"], row["matches"], terminal)
         shown = f"{printable(row['_place'])}: {shown}" if row["_place"] else shown
         entries = dict.fromkeys(match["entry"] for match in row["matches"] if match["entry"])
         if entries and "censored" not in row:
             shown += printable(f"  [{', '.join(entries)}]")
-        return _TABLE_ROW.format(next(numbers), f"{row['score']:.2f}", "toxic" if row["toxic"] else "clean", shown)
+        return _TABLE_ROW.format(row["_number"], f"{row['score']:.2f}", "toxic" if row["toxic"] else "clean", shown)
 
     return Printed(line, _TABLE_ROW.format("row", "score", "verdict", "text"))

@@ -94,7 +94,7 @@ def test_a_run_that_began_without_a_page_cannot_gain_half_of_one(run, tmp_path, 
     monkeypatch.setattr(checkpoints.ResumableWriter, "advance", stopping)
     with pytest.raises(KeyboardInterrupt):
         run(MILD, html=None)
-    with pytest.raises(InputError, match="start again"):
+    with pytest.raises(InputError, match=r"outputs was.*--restart"):
         run(resume=True)
 
 

@@ -158,10 +158,10 @@ def test_a_killed_run_goes_on(tool, tmp_path, output):
             time.sleep(0.002)
         running.kill()
     assert not (tmp_path / output).exists()
-    assert json.loads(note.read_text()).keys() == {"format", "job", "rows", "outputs", "state", "names_lists"}
+    assert json.loads(note.read_text()).keys() == {"format", "settings", "rows", "outputs", "state", "to_review"}
     with (tmp_path / f".{output}.part").open("ab") as part:
         part.write(b"half a ro")
-    assert_refused(tool(arguments[0], *arguments[3:], "--resume", "--look-alikes"), "have changed")
+    assert_refused(tool(arguments[0], *arguments[3:], "--resume", "--look-alikes"), "look-alikes:no")
     assert f"of {count} rows" in tool(arguments[0], *arguments[3:], "--resume").stderr
     kept, dropped = (Input([str(tmp_path / name)], [Column()], Reading()) for name in (output, "rejects.csv"))
     assert [item.texts[0] for item in kept] == [str(at) for at in range(count) if at % 7]

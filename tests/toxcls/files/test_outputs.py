@@ -1,10 +1,12 @@
 """An output never spoils an input, keeps the input's form, and keeps the work before a bad row."""
 
+import csv
 import datetime
 import gzip
 import json
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
@@ -14,6 +16,7 @@ from sample_tables import parquet
 from toxcls import InputError, files
 from toxcls.corpus.read.formats import open_table
 from toxcls.corpus.table import Reading
+from toxcls.corpus.write.atomic import new_folder, replacing
 from toxcls.wordlist.scorer import WordListScorer
 
 FRAK = {"words": ["frak"]}
@@ -22,7 +25,6 @@ FRAK = {"words": ["frak"]}
 @pytest.fixture(autouse=True)
 def in_a_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("toxcls.corpus.write.checkpoints._ROWS_WORTH_KEEPING", 5)
 
 
 def test_the_command_does_not_append_to_its_input(tmp_path):
@@ -81,14 +83,13 @@ def test_a_late_bad_row_keeps_the_work_before_it(tmp_path, monkeypatch, job, nam
 
     whole, analyze, asked = go("whole", on_error="mark"), WordListScorer.analyze, []
     for resume in False, True:
-        with pytest.raises(InputError, match=r"row 7: .*6 rows are kept for --resume --on-error mark"):
+        with pytest.raises(InputError, match=r"row 7: .*6 rows are kept.*--on-error mark"):
             go("stopped", resume=resume)
         assert not (tmp_path / "stopped" / name).exists()
     monkeypatch.setattr(WordListScorer, "analyze", lambda scorer, texts: asked.extend(texts) or analyze(scorer, texts))
-    assert go("stopped", resume=True, on_error="mark") == whole
+    assert go("stopped", on_error="mark") == whole
     assert asked == ["", "frak", "end"]
-    if name != "b":  # the printed table numbers its rows anew
-        assert written("stopped") == written("whole")
+    assert written("stopped") == written("whole")
 
 
 def test_plain_text_keeps_its_blocks_before_a_broken_byte(tmp_path, monkeypatch):
@@ -99,3 +100,54 @@ def test_plain_text_keeps_its_blocks_before_a_broken_byte(tmp_path, monkeypatch)
     summary = files.filter("a.txt", output="b.txt", resume=True, on_error="mark", **FRAK)
     assert summary.verdicts == {"clean": 10, "toxic": 9, "error": 1}
     assert (tmp_path / "b.txt").read_text() == "été\n" * 9 + "end\n"
+
+
+FORMULAS = ["=1", "+A1&B1", "-A1+B1", "-A1", "+A1 &B1", "-A1 B1&C1", "-2+3", "@SUM(A1)", "\t+cmd|'/c calc'!A0", "＝A1"]
+FORMULAS += ["+" + "A1&" * 200 + "SUM(1)", "- so it " + "goes " * 200 + "+HYPERLINK(A1)", "+\nSUM (1)", "@a b|c!d"]
+NO_FORMULAS = ["-5", "+1.5e3", "-", "@ann", "@ann hello!", "@ann, @bo: see you", "- a point", "a=b", "2+2", "-" * 10**5]
+
+
+def test_no_cell_is_a_formula():
+    files.score(texts=FORMULAS + NO_FORMULAS, output="a.csv", **FRAK)
+    with Path("a.csv").open(newline="", encoding="utf-8") as file:
+        assert [row["text"] for row in csv.DictReader(file)] == [f"'{each}" for each in FORMULAS] + NO_FORMULAS
+
+
+@pytest.mark.parametrize("ending", ["csv", "tsv", "json", "jsonl", "parquet", "xlsx", "txt"])
+@pytest.mark.parametrize("job", [partial(files.score, censor=True), partial(files.filter, keep="toxic")])
+def test_half_an_emoji_is_written(job, ending):
+    Path("a.jsonl").write_text(r'{"text": "\ud83d frak", "\ud83d": {"\ud83d": ["\ud83d"]}}')
+    assert job("a.jsonl", output=f"b.{ending}", **FRAK).verdicts == {"toxic": 1}
+    [row] = open_table(f"b.{ending}", [], Reading(header=True)).rows
+    assert row.record["text"][0] == chr(0xD83D if "json" in ending else 0xFFFD)
+
+
+@pytest.mark.parametrize("url", ["s3a://key:secret@bucket/x", "hdfs://host/x", "HF://a/x", "zip::s3://a/x"])
+def test_a_url_never_becomes_a_folder(url):
+    Path("in").mkdir()
+    Path("in/a.txt").write_text("fine\n")
+    for call in (
+        partial(files.filter, url, output="out", **FRAK),
+        partial(files.filter, "in", output=url, **FRAK),
+        partial(files.filter, "in", output="out", rejects=url, **FRAK),
+        partial(files.filter, "in/a.txt", output=url, **FRAK),
+        partial(files.filter, "in/a.txt", output="out", rejects=url, **FRAK),
+        partial(files.score, "in/a.txt", output="s3://bucket/a.csv", **FRAK),
+        lambda: new_folder(Path(url)),
+        lambda: replacing(Path(url)).__enter__(),
+    ):
+        with pytest.raises(InputError, match=r"cannot use a URL \([\w:]+://\)"):
+            call()
+    assert [each.name for each in Path().iterdir()] == ["in"]
+
+
+SRT, PO = "1\n00:00:01,000 --> 00:00:02,000\nfrak\n", 'msgid "Hello"\nmsgstr "frak"\n'
+
+
+@pytest.mark.parametrize(("name", "text"), [("a.srt", SRT), ("a.po", PO), ("a", SRT), ("a.txt", SRT), ("a.md", "frak")])
+def test_filter_refuses_a_document(name, text):
+    Path(name).write_text(text)
+    with pytest.raises(InputError, match=f"{name} is a document.*--censor"):
+        files.filter(name, output="b", **FRAK)
+    assert not Path("b").exists()
+    assert files.filter(name, output="b", input_format="text", **FRAK).verdicts["toxic"] == 1

@@ -1,5 +1,4 @@
 import gzip
-import hashlib
 import json
 import lzma
 import os
@@ -14,9 +13,8 @@ import pyarrow.parquet as pq
 import pytest
 from helpers import lines_of, tree_of
 
-import toxcls
 from toxcls import InputError, files
-from toxcls.corpus.shards.folders import folder_at
+from toxcls.corpus.shards.folders import OnDisk, folder_at
 from toxcls.corpus.shards.ledger import Mirror, held
 
 FRAK = {"words": ["frak"], "workers": 1}
@@ -41,10 +39,9 @@ def test_each_shard_keeps_its_place_and_format():
     Path("in/d.txt.xz").write_bytes(lzma.compress(b"fine\r\nfrak\r\n"))
     Path("in/e.json.gz").write_bytes(gzip.compress((GOOD + BAD).encode()))
     Path("in/empty.jsonl").touch()
-    Path("in/README.md").write_text("frak")
+    Path("in/README.md").write_text("A crawl.")
     pq.write_table(table := pa.table({"n": pa.array([1, 2], pa.int8()), "text": ["frak", "fine"]}), "in/f.parquet")
-    with pytest.warns(UserWarning, match="README.md in .* will not be read"):
-        summary = run(rejects="dropped", summary=True)
+    summary = run(rejects="dropped", summary=True)
 
     out = {name: gzip.decompress(data) if name.endswith(".gz") else data for name, data in tree_of("out").items()}
     assert pq.read_table(pa.BufferReader(out.pop("f.parquet"))) == table.slice(1)
@@ -104,11 +101,12 @@ def test_only_what_is_unfinished_or_changed_is_done_again():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"words": ["smeg"]}, r"other settings \(scorer\)"),
-        ({"max_density": 20}, r"other settings \(max_density\)"),
-        ({"summary": True}, r"other settings \(summary\)"),
-        ({"column": "id"}, r"other settings \(column\)"),
-        ({"output": "new", "rejects": "out"}, r"other settings \(output\)"),
+        ({"words": ["smeg"]}, r"another job \(scorer was hash:\w+, and is hash:\w+\).*--restart"),
+        ({"max_density": 20}, r"another job \(max_density was not given, and is 20.0\)"),
+        ({"summary": True}, r"another job \(summary was false, and is true\)"),
+        ({"column": "id"}, r"another job \(column was"),
+        ({"rejects": "new"}, r"another job \(rejects was false"),
+        ({"output": "new", "rejects": "out"}, "output was 0, and is 1"),
         ({"output": "in/out"}, "overlap"),
         ({"output": "."}, "overlap"),
         ({"output": None}, "needs a folder as --output"),
@@ -131,7 +129,7 @@ def test_a_lost_shard_a_newer_format_and_a_second_run_are_refused():
     run()
     with held([Mirror(folder_at("out"), str)]), pytest.raises(InputError, match="another run"):
         run()
-    Path("out/.toxcls/job.json").write_text('{"format": 2}')
+    Path("out/.toxcls/job.json").write_text('{"format": 3}')
     with pytest.raises(InputError, match="upgrade"):
         run()
     Path("in/a.jsonl").unlink()
@@ -139,19 +137,90 @@ def test_a_lost_shard_a_newer_format_and_a_second_run_are_refused():
         run()
 
 
-def test_format_1_still_holds():
-    """Written by hand, as the first release of shards wrote it."""
-    settings = {"command": "filter", "keep": "clean", "raw_cells": False, "precision": "auto", "summary": True}
-    settings["scorer"] = toxcls.load(words=["frak"]).signature
-    job, status = hashlib.sha256(json.dumps(settings, sort_keys=True).encode()).hexdigest(), Path("in/a.jsonl").stat()
-    state = {"": [{"clean": 7}, {}], " drops": {"rows": 7, "above": {"2.0": [1, {"frak": 1}]}}}
-    note = {"job": job, "input": [status.st_size, status.st_mtime_ns], "outputs": [3], "signature": "", "state": state}
-    Path("out/.toxcls/done").mkdir(parents=True)
-    Path("out/.toxcls/job.json").write_text(json.dumps({"format": 1, "settings": settings | {"output": 0}}))
-    Path("out/.toxcls/done/a.jsonl.done").write_text(json.dumps(note))
-    Path("out/a.jsonl").write_text("{}\n")
-    summary = run(summary=True)
-    assert (summary.shards["skipped"], summary.verdicts["clean"], summary.drops.rows()[0]["dropped"]) == (1, 9, 2)
+def test_restart_discards_all_of_another_jobs_work_and_nothing_else():
+    Path("in/c.txt").write_text("frak\nsmeg\n")
+    files.score("in", output="out", **FRAK)
+    Path("in/a.jsonl").unlink()
+    Path("out/notes.md").write_text("mine")
+    Path("out/mine.csv").write_text("mine")
+    with pytest.raises(InputError, match=r"mine\.csv, which the input lacks"):
+        run(words=["smeg"], restart=True)
+    Path("out/mine.csv").unlink()
+    assert run(words=["smeg"], include="*.txt", restart=True).shards == {"done": 1, "skipped": 0}
+    assert tree_of("out") == {"c.txt": b"frak\n", "notes.md": b"mine"}
+    assert run(words=["smeg"]).shards == {"done": 1, "skipped": 1}
+
+
+def test_a_damaged_ledger_is_named_and_kept():
+    run()
+    Path("out/.toxcls/job.json").write_text('{"format": 2, "sett')
+    with pytest.raises(InputError, match=r"job\.json is damaged.*--restart"):
+        run()
+    assert len(tree_of("out")) == run(restart=True).shards["done"] == 2
+
+
+@pytest.mark.parametrize("name", ["_posts/c.jsonl", "_c.jsonl", ".hidden/c.jsonl", ".c.jsonl", "_metadata/c.jsonl"])
+def test_a_shard_is_read_whatever_its_name_starts_with(name):
+    Path("in", name).parent.mkdir(exist_ok=True)
+    Path("in", name).write_text(BAD + GOOD)
+    assert run().verdicts == {"toxic": 3, "clean": 4}
+    assert (Path("out", name).read_text(), run().shards["skipped"]) == (GOOD, 3)
+
+
+@pytest.mark.parametrize("name", ["part-00001", "part-00001.gz", "_part-1", "_posts/a.md", "a.jsonl.lz4", "a.srt"])
+def test_a_file_of_no_known_format_is_not_passed_over(name):
+    Path("in", name).parent.mkdir(exist_ok=True)
+    Path("in", name).write_bytes(gzip.compress(BAD.encode()) if name.endswith(".gz") else BAD.encode())
+    with pytest.raises(InputError, match=f"has {name}, whose ending.*--input-format.*--include"):
+        run()
+    assert run(input_format="jsonl").verdicts["toxic"] == 3
+
+
+def test_markers_are_no_shards_and_a_card_is_only_screened():
+    markers = "_metadata", "._SUCCESS.crc", "deep/.b.jsonl.gz.crc", "_committed_17", ".gitattributes", "._a.jsonl"
+    for name in *markers, "_delta_log/0.json", "_temporary/0/a.jsonl", ".git/HEAD", "deep_$folder$":
+        Path("in", name).parent.mkdir(exist_ok=True, parents=True)
+        Path("in", name).write_bytes(b"\0\xff")
+    Path("in/README.md").write_text("# A crawl\n")
+    assert run(input_format="jsonl").shards["done"] == 2
+    Path("in/README.md").write_text("# A crawl\nOh frak.")
+    with pytest.raises(InputError, match=r"README\.md is toxic.*--include"):
+        run(input_format="jsonl")
+    assert run(input_format="jsonl", include="*.jsonl*").shards["skipped"] == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        ("c.jsonl.xz", lzma.compress(GOOD.encode() * 999)[:40] + b"broken" * 99),
+        ("c.jsonl.gz", gzip.compress(GOOD.encode())[:-9]),
+        ("c.jsonl.gz", b""),
+        ("c.parquet", b"PAR1" * 99),
+    ],
+    ids=["xz", "cut", "no bytes", "parquet"],
+)
+def test_a_corrupt_shard_is_named_and_the_others_are_done(name, data):
+    for each in name, f"deep/{name}":
+        Path("in", each).write_bytes(data)
+    for _ in range(2):
+        with pytest.raises((InputError, RuntimeError), match=rf"in/{name}.*2 of 4 shards.*1 more stopped: deep/{name}"):
+            run()
+        assert set(tree_of("out")) == {"a.jsonl", "deep/b.jsonl.gz"}
+
+
+@pytest.mark.parametrize("step", ["fetched", "put"])
+def test_so_is_an_object_that_keeps_failing(step, monkeypatch):
+    usual = getattr(OnDisk, step)
+
+    def failing(folder, *arguments):
+        if "deep/b.jsonl.gz" in arguments:
+            raise OSError("the store is slow")
+        return usual(folder, *arguments)
+
+    with monkeypatch.context() as patch, pytest.raises(RuntimeError, match=r"in/deep/b.jsonl.gz: the store is slow"):
+        patch.setattr(OnDisk, step, failing)
+        run()
+    assert run().shards == {"done": 1, "skipped": 1}
 
 
 def test_a_wrong_first_try_does_not_claim_the_folder():
@@ -168,7 +237,9 @@ def test_a_bad_row_stops_only_its_shard_and_keeps_the_rows_before_it(name):
     run()
     Path("in/a.jsonl").write_text(GOOD * 3 + "{broken\n" + GOOD)
     Path("in/c.jsonl").write_text(GOOD)
-    with pytest.raises(InputError, match=r"in/a.jsonl, line 4: not JSON.*stopped/a.jsonl \(2 of 3 shards"):
+    with pytest.raises(
+        InputError, match=r"in/a.jsonl, line 4: not JSON.*stopped/a.jsonl \(2 of 3 shards.*--on-error mark"
+    ):
         run()
     assert set(tree_of("out")) == {"c.jsonl", "deep/b.jsonl.gz"}
     assert len(lines_of(Path("out/.toxcls/stopped/a.jsonl"))) == 3

@@ -135,7 +135,7 @@ def test_an_edited_list_is_refused_on_resuming(tmp_path, monkeypatch, lists, cho
         return
     (tmp_path / "allow.txt" if edited == "allow" else lists / "fr").write_text("zark")
     toxcls.lists.install(lists, rot13=False)
-    with pytest.raises(InputError, match="changed"):
+    with pytest.raises(InputError, match="another job"):
         toxcls.files.score(tmp_path / "a.tsv", resume=True, **options)
 
 

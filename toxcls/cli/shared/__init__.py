@@ -8,7 +8,7 @@ from toxcls.cli.shared.input_flags import (
     pair_options,
     reading_options,
 )
-from toxcls.cli.shared.output_flags import html_option, output_options, review_option, tally, warn_of_bad_rows
+from toxcls.cli.shared.output_flags import html_option, output_options, review_option, tally, tell_of_run
 from toxcls.cli.shared.program import SETTINGS, exit_status, flag_group, hint, run_program
 from toxcls.cli.shared.scorer_flags import (
     direction_options,
@@ -48,5 +48,5 @@ __all__ = [
     "scorer_options",
     "server_options",
     "tally",
-    "warn_of_bad_rows",
+    "tell_of_run",
 ]

@@ -21,7 +21,8 @@ def output_options(default: str, *printed: str) -> Callable[[Command], Command]:
     return flag_group(
         click.option("--format", "-f", type=forms, help=f"[default: by the output's name, else {default}]"),
         output_option,
-        click.option("--resume", is_flag=True, help="Go on where a run with this --output was stopped."),
+        click.option("--resume", is_flag=True, help="Not needed: the same job goes on by itself."),
+        click.option("--restart", is_flag=True, help="Discard the work that is saved for --output, and start anew."),
         click.option("--on-error", type=click.Choice(["stop", "mark"]), default="stop", help="What a bad row does."),
         click.option("--raw-cells", is_flag=True, help="Put no ' before CSV cells that a spreadsheet would run."),
     )
@@ -88,12 +89,11 @@ def _table_of_drops(drops: list[dict[str, Any]]) -> list[str]:
     return ["", *aligned([heading, *cells])] if drops else []
 
 
-def warn_of_bad_rows(summary: Summary) -> None:
+def tell_of_run(summary: Summary) -> None:
+    if summary.resumed:
+        hint(f"went on after the {summary.resumed} rows that were saved")
     if errors := summary.verdicts["error"]:
         hint(f"{errors} bad {'row' if errors == 1 else 'rows'} could not be judged")
-
-
-def tell_of_shards(summary: Summary) -> None:
     if total := summary.shards.total():
         hint(f"{summary.shards['done']} of {total} shards done now, and {summary.shards['skipped']} before")
 

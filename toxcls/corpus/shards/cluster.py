@@ -27,6 +27,9 @@ class _Actor:
         self._needed += [job.source.path] if isinstance(job.source, OnDisk) else []
         return self._worker.signature()
 
+    def flags(self, texts: list[str]) -> list[bool]:
+        return self._worker.flags(texts)
+
     def do(self, shard: Shard) -> Outcome:
         if missing := [path for path in self._needed if not path.is_dir()]:
             raise InputError(f"it cannot see {missing[0]}; use a folder that all nodes share, or an object store")
@@ -47,11 +50,16 @@ class Cluster:
         self._hire()
         while not (first := self._next())[2]:
             pass
-        self._first, _, self.signature = first
+        self._free, self.signature = [first[0]], first[2]
+
+    def flags(self, texts: list[str]) -> list[bool]:
+        import ray
+
+        return list(ray.get(self._free[0].flags.remote(texts)))
 
     def do(self, shards: Sequence[Shard]) -> Generator[Outcome, None, None]:
-        waiting, free, left, deaths = deque(shards), [self._first], len(shards), Counter[str]()
-        for _ in range(min(self._count, left) - 1):
+        waiting, free, left, deaths = deque(shards), self._free, len(shards), Counter[str]()
+        for _ in range(min(self._count, left) - len(free) - len(self._calls)):
             self._hire()
         while left:
             while waiting and free:
@@ -65,7 +73,8 @@ class Cluster:
                     raise InputError(f"Ray workers have different lists or models: {answer} and {self.signature}")
             elif answer or deaths[shard.name] == _TRIES - 1:
                 left -= 1
-                yield answer or Outcome(shard.name, {}, [], f"{shard.name}: {_TRIES} Ray workers died over it")
+                death = RuntimeError(f"{shard.name}: {_TRIES} Ray workers died over it")
+                yield answer or Outcome(shard.name, {}, [], death)
             else:
                 deaths[shard.name] += 1
                 waiting.appendleft(shard)

@@ -16,7 +16,7 @@ _worker: Worker  # in each process of the pool
 class Cores:
     def __init__(self, job: Job, count: int | None) -> None:
         self._job, self._count, self._here = job, count, Worker(job)
-        self.signature = self._here.signature()
+        self.signature, self.flags = self._here.signature(), self._here.flags
 
     def do(self, shards: Sequence[Shard]) -> Generator[Outcome, None, None]:
         # Unlike the standard pools, loky neither forks a process with threads nor runs the user's script again.

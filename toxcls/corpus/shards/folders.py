@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from toxcls.corpus.table import Location
-from toxcls.corpus.write.atomic import publish
+from toxcls.corpus.write.atomic import local, publish
 from toxcls.errors import InputError, first_line
 
 OURS = ".toxcls"
@@ -24,12 +24,12 @@ class Stamp(NamedTuple):
 
 
 def is_folder(location: Location) -> bool:
-    return bool(_URL.match(str(location))) or (str(location) != "-" and Path(location).expanduser().is_dir())
+    return bool(_URL.match(str(location))) or (str(location) != "-" and local(Path(location)).expanduser().is_dir())
 
 
 def folder_at(location: Location) -> "Folder":
     url = _URL.match(str(location))
-    return _InAStore(url[1].lower(), url[2].replace("\\", "/")) if url else OnDisk(Path(location).expanduser())
+    return _InAStore(url[1].lower(), url[2].replace("\\", "/")) if url else OnDisk(local(Path(location)).expanduser())
 
 
 class Folder(ABC):

@@ -13,17 +13,18 @@ from toxcls.corpus.pipeline import Run, progress
 from toxcls.corpus.ray_engine import ray_running
 from toxcls.corpus.shards.cluster import Cluster
 from toxcls.corpus.shards.cores import Cores
-from toxcls.corpus.shards.folders import Folder, folder_at, is_folder
-from toxcls.corpus.shards.ledger import Ledger, Mirror, held, on_any_device, refuse_strangers
+from toxcls.corpus.shards.folders import Folder, Stamp, folder_at, is_folder
+from toxcls.corpus.shards.ledger import Ledger, Mirror, held, on_any_device
 from toxcls.corpus.shards.names import shards_among
 from toxcls.corpus.shards.worker import DoFile, Job, Outcome, Shard
 from toxcls.corpus.summary import Summary
-from toxcls.corpus.table import Location, Reading
+from toxcls.corpus.table import BadRowError, Location, Reading
 from toxcls.corpus.task import Recipe
+from toxcls.corpus.write.saved import Note, Settings, other_rows, settings_of
 from toxcls.errors import InputError
 
 _HOPELESS = 20  # stopped shards, with none finished
-_WARNINGS_SHOWN = 10
+_SHOWN = 10  # warnings, or stopped shards
 
 
 @dataclass
@@ -55,7 +56,7 @@ class Sharding:
         recipe: Recipe,
         do_file: DoFile,
         outputs: Sequence[tuple[Location | None, Callable[[str], str]]],
-        settings: dict[str, Any],
+        settings: Settings,
     ) -> Summary:
         """`outputs` are the folders, and how each names a shard. `settings` are any others that shape them."""
         _check_flags(run, reading, [location for location, _ in outputs])
@@ -64,26 +65,48 @@ class Sharding:
             if one.overlaps(other):
                 raise InputError(f"{one.shown} and {other.shown} overlap; each output needs a folder of its own")
         files = self.source.files()
-        names = shards_among(files, self.include, bool(reading.input_format), self.source.shown)
+        names, cards = shards_among(files, self.include, bool(reading.input_format), self.source.shown)
         for mirror in mirrors:
             if (commonest := Counter(map(mirror.name_of, names)).most_common(1)[0])[1] > 1:
                 raise InputError(f"two shards would be written to {mirror.folder.place(commonest[0])}; see --include")
-            refuse_strangers(mirror, files)
+        Ledger(mirrors, files, run.restart)  # refuses a stranger's folder before a lock is left in it
 
         # A shard that was finished had no bad row, or has marked them, so on_error may change.
         settings = settings | asdict(reading) | {"on_error": None, "raw_cells": run.raw_cells}
         settings |= {"summary_by": run.summary_by, "precision": recipe.options.get("precision", "auto")}
         with _crew(Job(self.source, mirrors, recipe, do_file, run), self.workers) as crew, held(mirrors):
-            ledger = Ledger(mirrors, settings | {"scorer": on_any_device(crew.signature)})
-            notes = ledger.finished({name: files[name] for name in names})
+            ledger, settings = Ledger(mirrors, files, run.restart), settings_of(on_any_device(crew.signature), settings)
+            self._screen(cards, crew)
+            if unvouched := ledger.unvouched(settings):
+                _replay(unvouched, files, crew, mirrors[0].folder.shown)
+            ledger.claim(settings)
+            notes = ledger.finished(names)
             largest_first = sorted(set(names) - set(notes), key=lambda name: (-files[name].size, name))
-            with closing(crew.do([Shard(name, files[name], ledger.job) for name in largest_first])) as outcomes:
+            with closing(crew.do([Shard(name, files[name]) for name in largest_first])) as outcomes:
                 states = _gathered(outcomes, {name: note["state"] for name, note in notes.items()}, len(names))
         summary = Summary(None, crew.signature)
         for name in names:
             summary.merge(states[name])
         summary.shards = Counter(done=len(largest_first), skipped=len(notes))
         return summary
+
+    def _screen(self, cards: list[str], crew: Cores | Cluster) -> None:
+        for name in cards:
+            if any(crew.flags(self.source.read(name).decode(errors="replace").splitlines())):
+                problem = f"{self.source.place(name)} is toxic, but was taken for a description of the shards"
+                raise InputError(f"{problem}; pick them with --include")
+
+
+def _replay(notes: dict[str, Note], files: dict[str, Stamp], crew: Cores | Cluster, place: str) -> None:
+    """Nothing is written until every one of these shards has come out as it was saved."""
+    shards = [Shard(name, files[name], is_replayed=True) for name in sorted(notes)]
+    with closing(crew.do(shards)) as outcomes, progress(0, unit="saved shards", total=len(shards)) as advance:
+        for shard, state, _, error in outcomes:
+            if isinstance(error, RuntimeError):
+                raise error
+            if error or Summary(state, "").verdicts != Summary(notes[shard]["state"], "").verdicts:
+                raise InputError(f"{other_rows(place)} ({error or shard})")
+            advance(1)
 
 
 @contextmanager
@@ -106,13 +129,13 @@ def _check_flags(run: Run, reading: Reading, locations: list[Location | None]) -
 
 def _gathered(outcomes: Iterable[Outcome], states: dict[str, Any], total: int) -> dict[str, Any]:
     """A shard that stops does not stop the others."""
-    errors: dict[str, str] = {}
+    errors: dict[str, Exception] = {}
     told: set[str] = set()
     with progress(len(states), unit="shards", total=total) as advance:
         for outcome in outcomes:
             for message in [each for each in outcome.warnings if each not in told]:
                 told.add(message)
-                if len(told) <= _WARNINGS_SHOWN:
+                if len(told) <= _SHOWN:
                     warnings.warn(message, stacklevel=1)
             if outcome.error:
                 errors[outcome.shard] = outcome.error
@@ -121,8 +144,14 @@ def _gathered(outcomes: Iterable[Outcome], states: dict[str, Any], total: int) -
             if len(errors) == _HOPELESS and not states:
                 break
             advance(1)
-    if len(told) > _WARNINGS_SHOWN:
-        warnings.warn(f"other shards gave {len(told) - _WARNINGS_SHOWN:,} more warnings", stacklevel=1)
+    if len(told) > _SHOWN:
+        warnings.warn(f"other shards gave {len(told) - _SHOWN:,} more warnings", stacklevel=1)
     if errors:
-        raise InputError(f"{errors[min(errors)]} ({len(states):,} of {total:,} shards are finished)")
+        first, *others = sorted(errors)
+        message = f"{errors[first]} ({len(states):,} of {total:,} shards are finished)"
+        if others:
+            message += f"; {len(others):,} more stopped: {', '.join(others[:_SHOWN])}{' …' * (len(others) > _SHOWN)}"
+        if isinstance(errors[first], BadRowError) and "--on-error" not in message:
+            message += "; --on-error mark goes on past bad rows"
+        raise type(errors[first])(message)
     return states

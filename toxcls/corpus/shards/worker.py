@@ -1,21 +1,25 @@
 """Does one shard after another: fetches it, runs the pipeline over it, and stores its outputs and then its note."""
 
+import filecmp
 import json
 import warnings
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from itertools import zip_longest
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from toxcls.corpus.pipeline import Run
-from toxcls.corpus.read.inputs import Item
+from toxcls.corpus.read.formats import open_table
 from toxcls.corpus.shards.folders import Folder, Stamp
 from toxcls.corpus.shards.ledger import Mirror, note_of, stopped_name
 from toxcls.corpus.summary import Summary
-from toxcls.corpus.task import DoneBatches, Recipe, RowTask
-from toxcls.errors import InputError
+from toxcls.corpus.table import BadRowError, Reading
+from toxcls.corpus.task import Recipe, RowTask
+from toxcls.corpus.write.saved import agrees
+from toxcls.errors import InputError, first_line
 
 _ENTRIES_NOTED = 200
 
@@ -36,7 +40,7 @@ class Job(NamedTuple):
 class Shard(NamedTuple):
     name: str
     stamp: Stamp
-    job_hash: str
+    is_replayed: bool = False  # its outputs are there already, and are only compared
 
 
 class Outcome(NamedTuple):
@@ -45,7 +49,7 @@ class Outcome(NamedTuple):
     shard: str
     state: dict[str, Any]
     warnings: list[str]
-    error: str | None = None
+    error: Exception | None = None
 
 
 class _ShardRun(Run):
@@ -65,13 +69,6 @@ class _ShardRun(Run):
         if problem:
             raise problem
 
-    def _done(self, recipe: Recipe, task: RowTask, pending: Iterable[list[Item]]) -> DoneBatches:
-        """A row that the task refuses starts a batch of its own, so that those before it are written."""
-        for items, results in super()._done(recipe, task, pending):
-            if bad := next((at for at, each in enumerate(results) if "error" in each), 0):
-                yield items[:bad], results[:bad]
-            yield items[bad:], results[bad:]
-
 
 class Worker:
     def __init__(self, job: Job) -> None:
@@ -80,42 +77,59 @@ class Worker:
     def signature(self) -> str:
         return self._task.signature
 
+    def flags(self, texts: list[str]) -> list[bool]:
+        return self._task.flags(texts)
+
     def do(self, shard: Shard) -> Outcome:
+        """Whatever goes wrong is this shard's fault alone."""
         source, mirrors = self._job.source, self._job.mirrors
+        path = place = source.place(shard.name)
+        names, drafts = [each.name_of(shard.name) for each in mirrors], []
         with ExitStack() as stack:
             heard = stack.enter_context(warnings.catch_warnings(record=True))
             warnings.simplefilter("always", UserWarning)
-            path = str(source.fetched(shard.name, Path(stack.enter_context(TemporaryDirectory()))))
-            names = [each.name_of(shard.name) for each in mirrors]
-            drafts = [
-                stack.enter_context(each.folder.scratch()) / Path(name).name
-                for each, name in zip(mirrors, names, strict=True)
-            ]
             try:
+                path = str(source.fetched(shard.name, Path(stack.enter_context(TemporaryDirectory()))))
+                for (folder, _), name in zip(mirrors, names, strict=True):
+                    drafts.append(stack.enter_context(folder.scratch()) / Path(name).name)
                 state, error = self._finish(shard, path, drafts, names), None
-            except InputError as problem:
-                state, error = {}, _about(source.place(shard.name), path, problem)
-                if drafts and drafts[0].exists():
-                    mirrors[0].folder.put(drafts[0], stopped_name(names[0]))
-                    error += f"; the rows before it are in {mirrors[0].folder.place(stopped_name(names[0]))}"
-            told = dict.fromkeys(str(each.message).replace(path, source.place(shard.name)) for each in heard)
+            except Exception as problem:
+                state, message = {}, first_line(problem).replace(path, place)
+                message = message if place in message else f"{place}: {message}"
+                if isinstance(problem, InputError) and drafts and drafts[0].exists() and not shard.is_replayed:
+                    with suppress(OSError):
+                        mirrors[0].folder.put(drafts[0], stopped_name(names[0]))
+                        message += f"; the rows before it are in {mirrors[0].folder.place(stopped_name(names[0]))}"
+                kind = BadRowError if isinstance(problem, BadRowError) else InputError
+                error = kind(message) if isinstance(problem, InputError) else RuntimeError(message)
+            told = dict.fromkeys(str(each.message).replace(path, place) for each in heard)
         return Outcome(shard.name, state, list(told), error)
 
     def _finish(self, shard: Shard, path: str, drafts: list[Path], names: list[str]) -> dict[str, Any]:
         _, mirrors, _, do_file, asked = self._job
         run = _ShardRun(output=next(iter(drafts), None), raw_cells=asked.raw_cells, summary_by=asked.summary_by)
         state: dict[str, Any] = _shortened(do_file(path, run, self._task, drafts[1:]).state)
+        if shard.is_replayed:
+            with TemporaryDirectory() as scratch:
+                if not _has_same_rows(mirrors[0].folder.fetched(names[0], Path(scratch)), drafts[0]):
+                    raise InputError("its rows differ")
+            return state
         sizes = [draft.stat().st_size for draft in drafts]
         for (folder, _), draft, name in zip(mirrors, drafts, names, strict=True):
             folder.put(draft, name)
         if mirrors:
-            note = {"job": shard.job_hash, "input": shard.stamp, "outputs": sizes, "signature": self.signature()}
-            mirrors[0].folder.write(note_of(shard.name), json.dumps(note | {"state": state}).encode())
+            note = {"input": shard.stamp, "outputs": sizes, "signature": self.signature(), "state": state}
+            mirrors[0].folder.write(note_of(shard.name), json.dumps(note).encode())
         return state
 
 
-def _about(place: str, path: str, problem: InputError) -> str:
-    return str(problem).replace(path, place) if path in str(problem) else f"{place}: {problem}"
+def _has_same_rows(saved: Path, today: Path) -> bool:
+    """The bytes may differ, as those of two versions of a compressor do."""
+    if filecmp.cmp(saved, today, shallow=False):
+        return True
+    tables = [open_table(str(path), [], Reading(header=False)) for path in (saved, today)]
+    rows = [(row.record for row in table.rows) for table in tables]
+    return all(agrees(old, new) and agrees(new, old) for old, new in zip_longest(*rows))
 
 
 def _shortened(value: Any) -> Any:

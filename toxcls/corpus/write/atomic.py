@@ -1,30 +1,59 @@
 """The one way in which anything is stored: as a hidden draft, which takes its name only when it is whole."""
 
 import os
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
-from toxcls.errors import InputError
+from toxcls.errors import InputError, first_line
+
+_URL = re.compile(r"([a-z][\w+.:-]+):[/\\]", re.IGNORECASE)  # `Path` makes one slash of the two; C: is a drive
+
+
+def local(path: Path) -> Path:
+    """A URL would otherwise become a folder named `s3a:`. Only its scheme is shown, as it may hold a key."""
+    if url := _URL.match(str(path)):
+        raise InputError(f"cannot use a URL ({url[1]}://); only folders of shards may be at s3://, gs:// or abfs://")
+    return path
+
+
+@contextmanager
+def opening(path: object) -> Iterator[None]:
+    """An output that cannot be opened is a bad call."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror or first_line(error)}") from None
+
+
+@contextmanager
+def naming(path: Path | None) -> Iterator[None]:
+    """The system names no file when a write fails."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno and not error.filename:
+            error.filename = str(path or "standard output")
+        raise
 
 
 @contextmanager
 def replacing(path: Path, *, is_folder: bool = False) -> Iterator[Path]:
     """Gives an empty draft to fill, which takes the place of `path` only if all goes well."""
-    path = path.resolve()
+    path = local(path).resolve()
     draft = path.with_name(f".{path.name}.{os.getpid()}.part")
-    try:
+    with opening(path):
         if is_folder:
             draft.mkdir(parents=True)
         else:
             draft.touch()
             _keep_permissions(path, draft)  # before anything private is written
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from None
     try:
-        yield draft
-        publish(draft, path)
+        with naming(path):
+            yield draft
+            publish(draft, path)
     finally:
         if is_folder:
             shutil.rmtree(draft, ignore_errors=True)
@@ -34,7 +63,7 @@ def replacing(path: Path, *, is_folder: bool = False) -> Iterator[Path]:
 
 def new_folder(path: Path) -> AbstractContextManager[Path]:
     """As `replacing`, for a folder that must not hold anything yet."""
-    path = path.expanduser().resolve()
+    path = local(path).expanduser().resolve()
     if path.exists() and (not path.is_dir() or any(path.iterdir())):
         raise InputError(f"{path} already exists; choose a new folder")
     return replacing(path, is_folder=True)

@@ -1,183 +1,213 @@
-"""Writes a run's outputs so that, if it is killed, it can go on.
+"""Writes a run's outputs so that, however it stops, it can go on.
 
-Until the run ends, `.NAME.part` holds each output and `.NAME.resume`, beside the first, says how much of them is good.
-Its format 1 is {"format": 1, "job": a hash of the inputs and settings, "rows": input rows done,
-"outputs": [[bytes, whether it has a row]], "state": the counts so far, "to_review": rows, if any,
-"names_lists": whether its matches have a `list`}.
+Until the run ends, `.NAME.part` holds each output, and the note `.NAME.resume` says how much of them is good:
+{"rows": input rows done, "outputs": [[bytes, rows]], "state": the counts so far, "to_review": rows}.
+Each output has a copy of the note, to keep other jobs off it. The first one's counts.
 """
 
-import hashlib
+import csv
 import json
 import os
 import sys
 import tempfile
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple, Self
+from typing import Any, BinaryIO, Self
 
-from toxcls.corpus.read.inputs import Input
-from toxcls.corpus.table import BadRowError
-from toxcls.corpus.write.atomic import publish, replacing
-from toxcls.corpus.write.output import Output, refuse_to_append, refuse_to_overwrite
+from toxcls.corpus.summary import Summary
+from toxcls.corpus.table import BadRowError, Record
+from toxcls.corpus.write.atomic import naming, opening, publish, replacing
+from toxcls.corpus.write.output import Output
+from toxcls.corpus.write.saved import Note, Settings, agrees, check_same_job, note_bytes, other_rows, read_note, refusal
 from toxcls.errors import InputError
 
-FORMAT = 1
 _SECONDS_BETWEEN_CHECKPOINTS = 1.0
-_ROWS_WORTH_KEEPING = 1000  # before a bad one, in a run too short for a checkpoint
-
-
-class FormerJob(NamedTuple):
-    """How an earlier release described a job, and the fields that its rows lacked. Its files go on without them."""
-
-    job: object
-    lacking: Collection[str]
+_SMALL_NOTE = 200_000  # bytes; a larger one takes too long to draw up after each batch
 
 
 class ResumableWriter:
-    """A context for one run. `job` is what must be the same for a run to be resumed."""
+    """A context for one run. Without `can_skip`, as with a pipe at either end, saved rows are replayed."""
 
-    def __init__(
-        self,
-        outputs: Sequence[Output],
-        source: Input,
-        job: object,
-        resume: bool,
-        guarded: Sequence[str],
-        former: FormerJob | None = None,
-    ) -> None:
-        """`guarded` are the other files that the run reads."""
-        self.rows_done, self._outputs, self._resume = 0, outputs, resume
+    def __init__(self, outputs: Sequence[Output], settings: Settings, *, restart: bool, can_skip: bool) -> None:
+        self.rows_done, self.to_review = 0, 0
         self.state: Any = None
-        self.to_review, self._names_lists = 0, True
-        places = [output.path for output in outputs if output.part or output.path is None]
-        if len(set(places)) < len(places):
-            raise InputError("two outputs have the same name")
-        if None in places or not outputs:
-            refuse_to_append([*source.names, *guarded])
-        for output in outputs:
-            if output.path and output.part:
-                refuse_to_overwrite(output.path, [*source.names, *guarded])
-                if not output.part.parent.is_dir():
-                    raise InputError(f"cannot write {output.path}: there is no such folder")
-        stamp = source.stamp()
-        self._job, self._former_job, *when_stopping = (
-            hashlib.sha256(json.dumps([read, each, list(map(str, places))]).encode()).hexdigest()
-            for read in (stamp, source.stamp(on_error="stop"))
-            for each in (job, former.job if former else job)
-        )
-        # A run that stopped at bad rows may go on marking them.
-        self._when_marking = dict(zip(when_stopping, (self._job, self._former_job), strict=True))
-        self._lacking = former.lacking if former else ()
-        resumable = stamp is not None and bool(outputs) and all(output.part for output in outputs)
-        self._note = outputs[0].part.with_suffix(".resume") if resumable and outputs[0].part else None
-        if resume and not self._note:
-            raise InputError("--resume needs the input and every output to be a file")
+        self._outputs, self._settings, self._restart, self._can_skip = outputs, settings, restart, can_skip
+        self._parts = {output: output.part for output in outputs if output.part}
+        self._note = b""  # of the last whole batch
+        self._replayed: Note | None = None  # until its rows have been given again
+        self._next_comparison = 1
         self._saved_at, self._stack = time.monotonic(), ExitStack()
 
     def __enter__(self) -> Self:
         with self._stack:
-            for output in self._outputs:
-                self._open(output)
-            saved = self._saved() if self._resume else None
-            if saved is None and self._note:
-                self._note.unlink(missing_ok=True)
-            for at, output in enumerate(self._outputs):
-                size, output.has_rows = saved["outputs"][at] if saved else (0, False)
-                if output.part:
-                    output.file.truncate(size)
-                if not saved:
-                    output.write_bytes(output.encoder.opening())
-            if saved:
-                self.rows_done, self.state, self.to_review = saved["rows"], saved["state"], saved.get("to_review", 0)
-                if saved["job"] != self._job:
-                    self._start_marking()
+            for output, part in self._parts.items():
+                self._lock(output, part.with_suffix(".lock"))
+            saved = None if self._restart else self._saved()
+            if saved is None:
+                self._remove(".resume")
+                self._begin()
+            elif saved.get("needs_replay") or not self._can_skip:
+                self._replayed = saved
+                self._begin(in_drafts=True)
+            else:
+                self._go_on(saved)
             self._stack = self._stack.pop_all()
         return self
 
-    def _open(self, output: Output) -> None:
+    def _lock(self, output: Output, lock: Path) -> None:
         from filelock import FileLock, Timeout
 
-        try:
-            if output.part:
-                lock = output.part.with_suffix(".lock")
+        with opening(output.path):
+            try:
                 self._stack.enter_context(FileLock(lock, timeout=0))
-                self._stack.callback(_remove, lock)
-                output.file = output.part.open("ab")
+            except Timeout:
+                raise InputError(f"another run is writing {output.path}") from None
+        self._stack.callback(_unlink, lock)
+
+    def _saved(self) -> Note | None:
+        notes = []
+        for output, part in self._parts.items():
+            if part.exists() and (path := part.with_suffix(".resume")).exists():
+                notes.append(note := read_note(path.read_bytes(), str(path), self._settings))
+                # A run that stopped at bad rows may go on marking them.
+                stopped = {"on_error": "stop"} if note["settings"].get("on_error") == "stop" else {}
+                check_same_job(str(output.path), note["settings"], self._settings | stopped)
+        if notes and not self._holds(notes[0]):
+            raise refusal(self._place, "has saved work that is damaged, or was made with other outputs")
+        return notes[0] if notes else None
+
+    def _holds(self, saved: Note) -> bool:
+        try:
+            Summary(saved["state"], "")
+            sizes = zip(self._parts.values(), saved["outputs"], strict=True)
+            return saved["rows"] >= 0 and all(part.stat().st_size >= size for part, (size, _) in sizes)
+        except (ValueError, LookupError, TypeError, AttributeError, FileNotFoundError):
+            return False
+
+    @property
+    def _place(self) -> str:
+        return str(next(iter(self._parts)).path)
+
+    def _begin(self, *, in_drafts: bool = False) -> None:
+        """Drafts leave the saved work as it is, until they have all its rows."""
+        self._stack.callback(self._remove, ".draft")
+        for output in self._outputs:
+            self._open(output, output.part and output.part.with_suffix(".draft" if in_drafts else ".part"), 0)
+            output.write_bytes(output.encoder.opening())
+
+    def _go_on(self, saved: Note) -> None:
+        self.rows_done, self.state, self.to_review = saved["rows"], saved["state"], saved.get("to_review", 0)
+        if saved["settings"] == self._settings:
+            for (output, part), (size, rows) in zip(self._parts.items(), saved["outputs"], strict=True):
+                output.rows = rows
+                self._open(output, part, size)
+            self._draw_up_note()
+            return
+        self._begin(in_drafts=True)
+        for output, (size, rows) in zip(self._parts, saved["outputs"], strict=True):
+            output.copy_for_marking(size, rows)
+        self._adopt_drafts()
+
+    def _open(self, output: Output, path: Path | None, size: int) -> None:
+        with opening(output.path):
+            if path:
+                output.file = path.open("ab")
+                output.file.truncate(size)
             elif output.encoder.is_spooled:
                 output.file = Path(self._stack.enter_context(tempfile.TemporaryDirectory()), "spool").open("wb")
             else:
                 output.file = output.path.open("wb") if output.path else sys.stdout.buffer
-        except Timeout:
-            raise InputError(f"another run is writing {output.path}") from None
-        except OSError as error:
-            raise InputError(f"cannot write {output.path}: {error.strerror}") from None
         if output.file is not sys.stdout.buffer:
             self._stack.callback(_close, output.file)
 
-    def _saved(self) -> Any:
-        if not (self._note and self._note.exists()):
-            return None
-        saved = json.loads(self._note.read_bytes())
-        if saved["format"] > FORMAT:
-            raise InputError(f"{self._note} was written by a newer toxcls; upgrade to resume it")
-        job = self._when_marking.get(saved["job"], saved["job"])
-        if job == self._former_job != self._job:
-            self._job = self._former_job
-            for output in self._outputs:
-                output.leave_out(self._lacking)
-        self._names_lists = saved.get("names_lists", False)
-        for output in self._outputs:
-            output.names_lists = self._names_lists
-        sizes = [os.fstat(output.file.fileno()).st_size for output in self._outputs]
-        if job != self._job or any(size < each[0] for size, each in zip(sizes, saved["outputs"], strict=True)):
-            raise InputError("the input, settings or partial output have changed; start again without --resume")
-        return saved
-
-    def _start_marking(self) -> None:
-        _remove(self._note)  # its sizes are about to be wrong
-        for output in self._outputs:
+    def _adopt_drafts(self) -> None:
+        self._draw_up_note()
+        self._remove(".resume")  # its sizes are about to be wrong
+        for output, part in self._parts.items():
             output.file.close()
-            output.add_error_column()
-            output.file = Path(str(output.part)).open("ab")
-            self._stack.callback(_close, output.file)
+            publish(part.with_suffix(".draft"), part)
+            self._open(output, part, part.stat().st_size)
+        self._replayed = None
         self._save()
 
     def advance(self, rows: int, state: Any, to_review: int = 0) -> None:
         """Every output has all that it will get from this many more input rows."""
         self.rows_done += rows
         self.state, self.to_review = state, to_review
-        if time.monotonic() - self._saved_at >= _SECONDS_BETWEEN_CHECKPOINTS:
-            self._save()
+        is_due = time.monotonic() - self._saved_at >= _SECONDS_BETWEEN_CHECKPOINTS
+        if self._replayed:
+            self._compare(self._replayed)
+        elif self._parts and self.rows_done and (is_due or len(self._note) < _SMALL_NOTE):
+            self._draw_up_note()
+            if is_due:
+                self._save()
+
+    def _compare(self, saved: Note) -> None:
+        """Each time that the rows have doubled, so that another job is refused early, and in linear time."""
+        if self.rows_done < min(self._next_comparison, saved["rows"]):
+            return
+        self._next_comparison, has_all = 2 * self.rows_done, self.rows_done >= saved["rows"]
+        for (output, part), (size, _) in zip(self._parts.items(), saved["outputs"], strict=True):
+            today = output.read_back(part.with_suffix(".draft"), _size(output))
+            if not _begins_alike(output.read_back(part, size), today, has_all):
+                raise other_rows(str(output.path))
+        if has_all:
+            if not Summary(saved["state"], "").verdicts <= Summary(self.state, "").verdicts:
+                raise other_rows(self._place)
+            self._adopt_drafts()
+
+    def _draw_up_note(self) -> None:
+        sizes = [(_size(output), output.rows) for output in self._parts]
+        counts = {"rows": self.rows_done, "state": self.state, "to_review": self.to_review}
+        self._note = note_bytes(self._settings, outputs=sizes, **counts)
 
     def _save(self) -> None:
-        if self._note:
-            for output in self._outputs:
-                os.fsync(output.file.fileno())
-            sizes = [(os.fstat(output.file.fileno()).st_size, output.has_rows) for output in self._outputs]
-            saved = {"format": FORMAT, "job": self._job, "rows": self.rows_done, "outputs": sizes, "state": self.state}
-            saved["names_lists"] = self._names_lists
-            with replacing(self._note) as draft:
-                draft.write_text(json.dumps(saved | ({"to_review": self.to_review} if self.to_review else {})))
-            self._saved_at = time.monotonic()
+        for output, part in reversed(self._parts.items()):
+            with naming(output.path), part.open("rb+") as file:
+                os.fsync(file.fileno())
+            with replacing(part.with_suffix(".resume")) as draft:
+                draft.write_bytes(self._note)
+        self._saved_at = time.monotonic()
 
     def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, _: object) -> None:
         with self._stack:
-            worth_keeping = kind is not InputError and self._note is not None and self._note.exists()
-            if kind is BadRowError and self._note and (worth_keeping or self.rows_done >= _ROWS_WORTH_KEEPING):
-                self._save()  # a bad row is met between two batches, so the outputs and the counts agree
-                raise BadRowError(f"{error}; {self.rows_done:,} rows are kept for --resume --on-error mark") from None
-            try:
-                if kind is None:
+            if kind is None:
+                try:
                     self._finish()
-                    worth_keeping = False
-            finally:
-                for path in () if worth_keeping else (self._note, *(output.part for output in self._outputs)):
-                    _remove(path)
+                except BaseException:
+                    self._keep()
+                    raise
+                return
+            kept = self._keep()
+            if isinstance(error, BadRowError) and self._replayed:
+                raise InputError(f"{other_rows(self._place)} ({error})") from None
+            if isinstance(error, BadRowError):
+                then = f"; {kept:,} {'row is' if kept == 1 else 'rows are'} kept until --restart" if kept else ""
+                raise BadRowError(f"{error}{then}; --on-error mark goes on past bad rows") from None
+
+    def _keep(self) -> int:
+        """Saves the whole batches of a run that has failed. Gives their rows."""
+        for output in self._parts:
+            _close(output.file)
+        if self._replayed:
+            return 0
+        if not self._note:
+            self._remove(".part")
+            return 0
+        note = json.loads(self._note)
+        with suppress(OSError, InputError):  # the last checkpoint stands, and the first error is the one to tell
+            for part, (size, _) in zip(self._parts.values(), note["outputs"], strict=True):
+                os.truncate(part, size)  # on a full disk, this makes room for the note
+            self._save()
+            return int(note["rows"])
+        return 0
 
     def _finish(self) -> None:
         """No file takes its name until all are whole."""
+        if self._replayed:
+            raise other_rows(self._place)
         with ExitStack() as renames:
             for output in self._outputs:
                 output.write_bytes(output.encoder.closing())
@@ -188,11 +218,32 @@ class ResumableWriter:
                     with target.open("wb") if target else open(sys.stdout.fileno(), "wb", closefd=False) as file:
                         output.encoder.finish(Path(output.file.name), file)
                 elif output.part:
-                    os.fsync(output.file.fileno())
-        for output in self._outputs:
-            if output.path and output.part and not output.encoder.is_spooled:
-                output.file.close()
-                publish(output.part, output.path)
+                    with naming(output.path):
+                        os.fsync(output.file.fileno())
+        for output, part in self._parts.items():
+            output.file.close()
+            if output.path and not output.encoder.is_spooled:
+                publish(part, output.path)
+        self._remove(".resume")
+        self._remove(".part")
+
+    def _remove(self, suffix: str) -> None:
+        for part in self._parts.values():
+            _unlink(part.with_suffix(suffix))
+
+
+def _begins_alike(saved: Iterator[Record], today: Iterator[Record], has_all: bool) -> bool:
+    try:
+        for row in saved:
+            if (again := next(today, None)) is None or not agrees(row, again):
+                return again is None and not has_all
+    except (ValueError, csv.Error):  # it is in another format
+        return False
+    return True
+
+
+def _size(output: Output) -> int:
+    return os.fstat(output.file.fileno()).st_size
 
 
 def _close(file: BinaryIO) -> None:
@@ -200,7 +251,6 @@ def _close(file: BinaryIO) -> None:
         file.close()
 
 
-def _remove(path: Path | None) -> None:
+def _unlink(path: Path) -> None:
     with suppress(OSError):
-        if path:
-            path.unlink(missing_ok=True)
+        path.unlink(missing_ok=True)

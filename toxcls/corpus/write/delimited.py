@@ -6,16 +6,19 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import Any, BinaryIO
+from typing import Any
 
 from toxcls.corpus.read.text_file import MAX_LINE_LENGTH
 from toxcls.corpus.table import Record, Table
-from toxcls.corpus.write.encoder import Encoder, require_columns
+from toxcls.corpus.write.encoder import Encoder, require_columns, well_formed
 from toxcls.corpus.write.json import flat
 from toxcls.errors import InputError
 
-# What a spreadsheet would run. "-5" and "@name hello" are left alone.
-_FORMULA = re.compile(r"\s*(?:=|[-+@].{0,200}?(?:\w\(|\|.{0,200}!)|[-+][\d.]+[-+*/^]\d)", re.DOTALL)
+# A spreadsheet runs what starts with one of these signs, so only what can be no formula is left alone.
+_SIGNED = re.compile(r"\s*[-+@=－＋＠＝]")
+_NUMBER, _MENTION = r"[-+]+[\d.,]*(?:[eE][-+]?\d+)?%?", r"@\w+"
+_PROSE = r"[-+@] ?\w+[,:]? +[@#]?\w[^(|&\[]*"  # two words in a row, and no call, link or joining after them
+_HARMLESS = re.compile(rf"\s*(?:{_NUMBER}|{_MENTION}|{_PROSE})")
 
 
 class Delimited(Encoder):
@@ -33,26 +36,27 @@ class Delimited(Encoder):
         require_columns(records, self._names)
         return self._encoded([[record.get(name) for name in self._names] for record in records])
 
-    def records(self, file: BinaryIO, names: Sequence[str]) -> Iterator[Record]:
+    def records(self, file: io.BufferedReader) -> Iterator[Record]:
         csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_LENGTH))
         lines = map(bytes.decode, file)
         raw = (line[:-1].split(self._separator) for line in lines)
         rows = csv.reader(lines, delimiter=self._separator) if self._quoting else raw
-        return (dict(zip(names, row, strict=True)) for row in islice(rows, 1, None))
+        return (dict(zip(self._names, row, strict=False)) for row in islice(rows, bool(self._header), None))
 
     def _encoded(self, rows: Sequence[Sequence[Any]]) -> bytes:
-        cells = [[self._cell(value) for value in row] for row in rows]
+        cells = [[well_formed(self._cell(value)) for value in row] for row in rows]
         if self._quoting:
             text = io.StringIO()
             csv.writer(text, delimiter=self._separator).writerows(cells)
-            return text.getvalue().encode(errors="backslashreplace")
+            return text.getvalue().encode()
         if any(self._separator in cell or "\n" in cell for row in cells for cell in row):
             raise InputError(
                 "a cell has a tab or line break, and the first input has no quoting; write CSV or JSON Lines"
             )
-        return "".join(self._separator.join(row) + "\n" for row in cells).encode(errors="backslashreplace")
+        return "".join(self._separator.join(row) + "\n" for row in cells).encode()
 
     def _cell(self, value: Any) -> str:
         if not isinstance(value, str):
             return "" if value is None else json.dumps(value) if isinstance(value, bool) else str(flat(value))
-        return f"'{value}" if not self._verbatim and _FORMULA.match(value) else value
+        is_formula = not self._verbatim and _SIGNED.match(value) and not _HARMLESS.fullmatch(value)
+        return f"'{value}" if is_formula else value

@@ -1,12 +1,16 @@
 """What an output format is: a way to turn batches of rows into bytes."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from io import BufferedReader
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from toxcls.corpus.table import Record
-from toxcls.errors import InputError
+from toxcls.errors import InputError, is_valid_unicode
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Encoder(ABC):
@@ -26,12 +30,21 @@ class Encoder(ABC):
     def closing(self) -> bytes:
         return b""
 
-    def records(self, file: BinaryIO, names: Sequence[str]) -> Iterator[Record]:
-        """Reads back the rows of results in an unfinished file, which has these columns."""
-        raise NotImplementedError("only a format for rows of results is read back")
+    def records(self, file: BufferedReader) -> Iterator[Record]:
+        """Reads back the rows of an unfinished file. It may lack the last columns."""
+        return ({"line": line} for line in file)
 
     def finish(self, spool: Path, file: BinaryIO) -> None:
         raise NotImplementedError("only a spooled format needs finishing")
+
+
+def well_formed(value: Any) -> Any:
+    """Only JSON can hold half an emoji. Elsewhere it is U+FFFD, which keeps the matches' offsets right."""
+    if isinstance(value, str):
+        return value if is_valid_unicode(value) else _SURROGATE.sub("\ufffd", value)
+    if isinstance(value, dict):
+        return {well_formed(key): well_formed(each) for key, each in value.items()}
+    return list(map(well_formed, value)) if isinstance(value, list) else value
 
 
 def require_columns(records: Sequence[Record], names: Sequence[str]) -> None:

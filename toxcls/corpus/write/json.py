@@ -3,7 +3,8 @@
 import base64
 import json
 from collections.abc import Iterator, Sequence
-from typing import Any, BinaryIO
+from io import BufferedReader
+from typing import Any
 
 from toxcls.corpus.table import Record
 from toxcls.corpus.write.encoder import Encoder
@@ -36,7 +37,7 @@ class JsonLines(Encoder):
     def batch(self, records: Sequence[Record], is_first: bool) -> bytes:
         return "".join(map(json_line, records)).encode()
 
-    def records(self, file: BinaryIO, names: Sequence[str]) -> Iterator[Record]:
+    def records(self, file: BufferedReader) -> Iterator[Record]:
         return (json.loads(line.rstrip(b",\n")) for line in file if line.startswith(b"{"))
 
 

@@ -1,11 +1,11 @@
 """Which columns an output has: the input's own beside a task's results, or the input's rows as they were."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
+from itertools import count
 from pathlib import Path
 
 from toxcls.corpus.read.inputs import Input, Item
 from toxcls.corpus.table import Record
-from toxcls.corpus.write.atomic import replacing
 from toxcls.corpus.write.encoder import Encoder
 from toxcls.corpus.write.formats import encoder_for
 from toxcls.corpus.write.json import json_text
@@ -28,25 +28,16 @@ class RowsWithResults(Output):
         fields: Sequence[str],
         verbatim: bool,
     ) -> None:
-        self._form, self._source, self._verbatim = form, source, verbatim
+        self._form, self._source, self._verbatim, self.fields = form, source, verbatim, fields
         self._echoes, self._is_printed = list(echoes), isinstance(form, Encoder)
         super().__init__(path, self._laid_out(fields))
 
-    def leave_out(self, fields: Collection[str]) -> None:
-        if not self._is_printed:
-            self.encoder = self._laid_out([name for name in self._fields if name not in (*fields, "error")])
-
-    def add_error_column(self) -> None:
-        from xopen import xopen
-
+    def copy_for_marking(self, size: int, rows: int) -> None:
         if self._is_printed or not self.part:
+            super().copy_for_marking(size, rows)
             return
-        self.has_rows = False
-        with self.part.open("rb") as old, replacing(self.part) as draft, draft.open("wb") as self.file:
-            self.write_bytes(self.encoder.opening())
-            records = self.encoder.records(xopen(old, "rb", threads=0) if self.compression else old, self._names[:-1])
-            for batch in batches(records, length=lambda record: len(str(record))):
-                self.write([self._with_error(record) for record in batch])
+        for batch in batches(self.read_back(self.part, size), length=lambda record: len(str(record))):
+            self.write([self._with_error(record) for record in batch])
 
     def _with_error(self, record: Record) -> Record:
         return {self._free(key, record) if key == "error" else key: record[key] for key in record} | {"error": None}
@@ -61,7 +52,7 @@ class RowsWithResults(Output):
         same = {name for name, column in zip(echoes, source.columns, strict=False) if column.among(own) == name}
         self._taken = {*self._fields, *(echoes if self._echoed else ())} - same
         renamed = {name: self._free(name, own) for name in own}
-        self._names = names = list(dict.fromkeys([*renamed.values(), *(echoes if self._echoed else ()), *self._fields]))
+        names = list(dict.fromkeys([*renamed.values(), *(echoes if self._echoed else ()), *self._fields]))
         return form if isinstance(form, Encoder) else encoder_for(form, names, names, table, self._verbatim, renamed)
 
     def _free(self, name: str, others: Sequence[str] | Record) -> str:
@@ -71,9 +62,9 @@ class RowsWithResults(Output):
         return found
 
     def add(self, items: Sequence[Item], results: Sequence[Record]) -> None:
-        self.write(list(map(self._record, items, results)))
+        self.write(list(map(self._record, items, results, count(self.rows + 1))))
 
-    def _record(self, item: Item, result: Record) -> Record:
+    def _record(self, item: Item, result: Record, number: int) -> Record:
         if item.tables[0].kind == "text" and not self._echoed:
             raise InputError(f"{item.tables[0].origin} is text, and the first input is a table; write JSON Lines")
         own = item.rows[0].record if item.tables[0].kind != "text" else {}
@@ -82,10 +73,9 @@ class RowsWithResults(Output):
             record.update(zip(self._echoes, item.texts, strict=False))
         for name in self._fields:
             record[name] = item.error if name == "error" else result.get(name)
-            if not self.names_lists and name.endswith("matches") and record[name]:
-                record[name] = [{key: each[key] for key in each if key != "list"} for each in record[name]]
         if self._is_printed:
             record["_ending"], record["_place"] = item.rows[0].ending, item.place if item.is_of_a_document else ""
+            record["_number"] = number
         return record
 
 

@@ -1,9 +1,11 @@
 """Where bytes go: standard output, a pipe, or a file that is none of the inputs."""
 
+import io
 import os
+import shutil
 import stat
 import sys
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, TextIO
@@ -11,7 +13,7 @@ from typing import BinaryIO, TextIO
 from toxcls.corpus.formats import COMPRESSIONS
 from toxcls.corpus.read.text_file import origin_of
 from toxcls.corpus.table import Record
-from toxcls.corpus.write.atomic import replacing
+from toxcls.corpus.write.atomic import local, naming, replacing
 from toxcls.corpus.write.encoder import Encoder
 from toxcls.corpus.write.printed import Printed
 from toxcls.errors import InputError
@@ -48,6 +50,18 @@ def refuse_to_overwrite(path: Path, inputs: Iterable[str]) -> None:
             raise InputError(f"the output {path} is also an input; choose another name")
 
 
+def check_outputs(outputs: Sequence["Output"], inputs: Sequence[str]) -> None:
+    places = [output.path for output in outputs if output.part or output.path is None]
+    if len(set(places)) < len(places):
+        raise InputError("two outputs have the same name")
+    if None in places or not outputs:
+        refuse_to_append(inputs)
+    for path in filter(None, places):
+        refuse_to_overwrite(path, inputs)
+        if not path.parent.is_dir():
+            raise InputError(f"cannot write {path}: there is no such folder")
+
+
 @contextmanager
 def open_output(path: Path | None, inputs: Iterable[str] = ()) -> Iterator[TextIO]:
     if path is None or str(path) == "-":
@@ -67,11 +81,11 @@ def open_output(path: Path | None, inputs: Iterable[str] = ()) -> Iterator[TextI
 class Output:
     """`path` is None for standard output."""
 
-    names_lists = True
-    """False in a run that the first release began, whose matches had no `list`."""
+    fields: Sequence[str] = ()
+    """Those of the results that each row has."""
 
     def __init__(self, path: Path | None, encoder: Encoder) -> None:
-        self.path, self.encoder, self.has_rows = None if str(path) == "-" else path, encoder, False
+        self.path, self.encoder, self.rows = None if str(path) == "-" else path, encoder, 0
         self.compression = COMPRESSIONS.get(path.suffix.lower()) if path else None
         self.part: Path | None = None
         self.file: BinaryIO
@@ -84,23 +98,34 @@ class Output:
         ):
             raise InputError("Parquet and xlsx are binary, and compressed already; name a plain file with --output")
         if self.path and not is_stream(self.path):
-            self.path = self.path.resolve()
+            self.path = local(self.path).resolve()
             self.part = self.path.with_name(f".{self.path.name}.part")
 
-    def leave_out(self, fields: Collection[str]) -> None:
-        """Gives no such results, if it has them."""
+    def read_back(self, path: Path, size: int) -> Iterator[Record]:
+        """The rows in the first bytes of an unfinished output."""
+        import pyarrow
 
-    def add_error_column(self) -> None:
-        """To the rows that a run wrote while it still stopped at bad ones, if they are rows of results."""
+        with pyarrow.OSFile(str(path)) as file:
+            packing = None if self.encoder.is_spooled or not size else self.compression
+            yield from self.encoder.records(io.BufferedReader(pyarrow.input_stream(file.get_stream(0, size), packing)))
+
+    def copy_for_marking(self, size: int, rows: int) -> None:
+        """Writes again the rows that a run saved while it still stopped at bad ones."""
+        with naming(self.path), Path(str(self.part)).open("rb") as saved:
+            self.file.truncate(0)
+            shutil.copyfileobj(saved, self.file)
+            self.file.truncate(size)
+        self.rows = rows
 
     def write(self, records: Sequence[Record]) -> None:
         if records:
-            self.write_bytes(self.encoder.batch(records, not self.has_rows))
-            self.has_rows = True
+            self.write_bytes(self.encoder.batch(records, not self.rows))
+            self.rows += len(records)
 
     def write_bytes(self, data: bytes | memoryview) -> None:
-        self.file.write(data if self.encoder.is_spooled else self.packed(data, self.file))
-        self.file.flush()
+        with naming(self.path):
+            self.file.write(data if self.encoder.is_spooled else self.packed(data, self.file))
+            self.file.flush()
 
     def packed(self, data: bytes | memoryview, file: BinaryIO) -> bytes | memoryview:
         """Compressed, or safe for a terminal."""

@@ -1,20 +1,29 @@
 """Parquet. It cannot be appended to, so rows wait in a spool that can."""
 
 from collections.abc import Iterator, Sequence
+from io import BufferedReader
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from toxcls.corpus.table import Record, Table
-from toxcls.corpus.write.encoder import Encoder, require_columns
+from toxcls.corpus.write.encoder import Encoder, require_columns, well_formed
 from toxcls.errors import InputError, first_line
 
 
-def _tables(spool: str) -> Iterator[Any]:
+def _tables(spool: BufferedReader) -> Iterator[Any]:
     import pyarrow as pa
 
-    with pa.OSFile(spool) as source:
-        while source.tell() < source.size():
-            yield pa.ipc.open_stream(source).read_all()
+    while spool.peek(1):
+        yield pa.ipc.open_stream(spool).read_all()
+
+
+def _column(values: list[Any], kind: Any) -> Any:
+    import pyarrow as pa
+
+    try:
+        return pa.array(values, kind)
+    except UnicodeError:
+        return pa.array(well_formed(values), kind)
 
 
 class Parquet(Encoder):
@@ -33,27 +42,28 @@ class Parquet(Encoder):
         columns = {}
         for name in self._names:
             try:
-                columns[name] = pa.array([record.get(name) for record in records], self._types.get(name))
-            except (pa.ArrowException, OverflowError, UnicodeError) as error:
+                columns[well_formed(name)] = _column([record.get(name) for record in records], self._types.get(name))
+            except (pa.ArrowException, OverflowError) as error:
                 raise InputError(f"the column {name!r} does not fit one Parquet type: {first_line(error)}") from None
         table, stream = pa.table(columns), pa.BufferOutputStream()
         with pa.ipc.new_stream(stream, table.schema) as writer:
             writer.write_table(table)
         return bytes(stream.getvalue())
 
-    def records(self, file: BinaryIO, names: Sequence[str]) -> Iterator[Record]:
-        return (record for table in _tables(file.name) for record in table.to_pylist())
+    def records(self, file: BufferedReader) -> Iterator[Record]:
+        return (record for table in _tables(file) for record in table.to_pylist())
 
     def finish(self, spool: Path, file: BinaryIO) -> None:
         import pyarrow as pa
         import pyarrow.parquet
 
-        schema = pa.schema([(name, self._types.get(name, pa.null())) for name in self._names])
+        schema = pa.schema([(well_formed(name), self._types.get(name, pa.null())) for name in self._names])
         try:
-            for table in _tables(str(spool)):  # a column that is empty in one batch shows its type in another
-                schema = pa.unify_schemas([schema, table.schema], promote_options="permissive")
-            with pyarrow.parquet.ParquetWriter(file, schema) as writer:
-                for table in _tables(str(spool)):
+            with spool.open("rb") as saved:
+                for table in _tables(saved):  # a column that is empty in one batch shows its type in another
+                    schema = pa.unify_schemas([schema, table.schema], promote_options="permissive")
+            with spool.open("rb") as saved, pyarrow.parquet.ParquetWriter(file, schema) as writer:
+                for table in _tables(saved):
                     writer.write_table(table.cast(schema))
         except pa.ArrowException as error:
             raise InputError(f"the rows do not fit Parquet's types: {first_line(error)}") from None

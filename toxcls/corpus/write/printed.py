@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from toxcls.corpus.table import Record
-from toxcls.corpus.write.encoder import Encoder
+from toxcls.corpus.write.encoder import Encoder, well_formed
 from toxcls.text.display import printable
 
 
@@ -13,7 +13,7 @@ class Printed(Encoder):
 
     def batch(self, records: Sequence[Record], is_first: bool) -> bytes:
         heading = self._heading if is_first else ""
-        return (heading + "".join(map(self._render, records))).encode(errors="backslashreplace")
+        return bytes(well_formed(heading + "".join(map(self._render, records))).encode())
 
 
 def field_on_each_line(field: str, terminal: bool) -> Printed:

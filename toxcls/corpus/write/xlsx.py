@@ -4,12 +4,13 @@ import datetime
 import json
 import math
 from collections.abc import Iterator, Sequence
+from io import BufferedReader, BytesIO
 from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from toxcls.corpus.table import Record
-from toxcls.corpus.write.encoder import Encoder, require_columns
+from toxcls.corpus.write.encoder import Encoder, require_columns, well_formed
 from toxcls.corpus.write.json import flat
 from toxcls.errors import InputError
 
@@ -32,13 +33,15 @@ class Workbook(Encoder):
         require_columns(records, self._names)
         return b"".join(_spooled([record.get(name) for name in self._names]) for record in records)
 
-    def records(self, file: BinaryIO, names: Sequence[str]) -> Iterator[Record]:
-        return (dict(zip(names, _unspooled(line), strict=True)) for line in islice(file, 1, None))
+    def records(self, file: BufferedReader) -> Iterator[Record]:
+        lines = islice(file, bool(self._header), None)
+        return (dict(zip(self._names, _unspooled(line), strict=False)) for line in lines)
 
     def finish(self, spool: Path, file: BinaryIO) -> None:
         from xlsxwriter import Workbook
 
-        with Workbook(file, {"constant_memory": True, "use_zip64": True}) as book, spool.open("rb") as lines:
+        packed = BytesIO()  # a zip file that meets a full disk fails once more when it is collected
+        with Workbook(packed, {"constant_memory": True, "use_zip64": True}) as book, spool.open("rb") as lines:
             sheet = book.add_worksheet()
             styles = {kind: book.add_format({"num_format": form}) for kind, form in _TIMES.items()}
             for row, line in enumerate(lines):
@@ -51,6 +54,7 @@ class Workbook(Encoder):
                         sheet.write_datetime(row, column, value, style)
                     else:
                         sheet.write(row, column, value)
+        file.write(packed.getbuffer())
 
 
 def _spooled(values: Sequence[Any]) -> bytes:
@@ -74,4 +78,4 @@ def _cell(value: Any) -> Any:
         return value
     if len(text := str(value)) > _CELL_CHARACTERS:
         raise InputError(f"a sheet's cell holds at most {_CELL_CHARACTERS:,} characters; write CSV or JSON Lines")
-    return text.encode(errors="replace").decode()
+    return well_formed(text)
