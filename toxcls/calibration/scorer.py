@@ -1,6 +1,5 @@
 """A scorer whose every score has been through a calibration."""
 
-import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -86,15 +85,12 @@ class _MappedSteps:
 
 def calibrated(scorer: Scorer, path: Path | None, counted: Sequence[str]) -> Scorer:
     """With no `path`, to Perspective's scale. `counted` are the labels that make the scorer's score."""
-    signature, name = scorer.signature, scorer.signature.partition("|")[0]
     known = [stored.read(each) for each in ([path] if path else sorted(SHIPPED.glob("*.json")))]
-    found = next((each for each in known if each.has_weights_of(signature)), None)
+    found = next((each for each in known if each.suits(scorer.signature)), None)
     if found is None:
-        found = next((each for each in known if each.has_name_of(signature)), None)
-        fitted_for = " and ".join(each.scorer.partition("|")[0] for each in known)
-        if found is None:
-            raise InputError(f"{path or PERSPECTIVE} calibrates {fitted_for}, not {name}; `toxcls calibrate` fits one")
-        warnings.warn(f"{path or PERSPECTIVE} was fitted for another version of {name}, and may be off", stacklevel=2)
+        fitted_for, given = " and ".join(stored.named(each.scorer) for each in known), stored.named(scorer.signature)
+        cure = "use that, or fit a calibration with `toxcls calibrate`"
+        raise InputError(f"{path or PERSPECTIVE} calibrates {fitted_for}, not {given}; {cure}")
     names = sorted(map(attribute_name, counted))
     if (names or ["toxicity"]) != (found.counted or ["toxicity"]):
         if len(names) != 1 or names[0] not in found.labels:

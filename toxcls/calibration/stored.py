@@ -11,8 +11,11 @@ from toxcls.errors import InputError, first_line
 
 FORMAT = 1
 _LARGEST_FILE = 16_000_000
-_KIND = re.compile(r"(?:^|[(,:] ?)(etox|compiled|detoxify|hf|ask|function)\b")
-_CONTENTS = re.compile(r"\|(?:hash|revision|attribute):([^|]+)")
+_CONTENTS = re.compile(r"\|(?:hash|revision):")
+_PARTS = re.compile(
+    r"(?:highest|cascade)\(|etox-compatible|(?:function|\|(?:hash|revision|attributes|activation)):[^|]+"
+)
+_HARMLESS_SETTINGS = re.compile(r"\|(?:threshold|precision|version):[^|,)]*")
 
 
 class Calibration(NamedTuple):
@@ -31,14 +34,20 @@ class Calibration(NamedTuple):
     def digest(self) -> str:
         return hashlib.sha256(json.dumps([self.score, self.labels]).encode()).hexdigest()[:12]
 
-    def has_weights_of(self, signature: str) -> bool:
-        """Whatever its path, precision and threshold."""
-        named, own = _CONTENTS.findall(signature), _CONTENTS.findall(self.scorer)
-        return named == own and (bool(own) or self.has_name_of(signature))
+    def suits(self, signature: str) -> bool:
+        return _model_in(signature) == _model_in(self.scorer)
 
-    def has_name_of(self, signature: str) -> bool:
-        has_same_parts = _KIND.findall(signature) == _KIND.findall(self.scorer)
-        return has_same_parts and signature.partition("|")[0] == self.scorer.partition("|")[0]
+
+def _model_in(signature: str) -> list[str]:
+    """Its weights and how they are put together, under any path. A plug-in that names none is all its signature."""
+    return _PARTS.findall(signature) if _CONTENTS.search(signature) else [_HARMLESS_SETTINGS.sub("", signature)]
+
+
+def named(signature: str) -> str:
+    """Enough of it to tell one scorer from another in a message."""
+    name, parts = signature.partition("|")[0], _model_in(signature)
+    shown = [part.lstrip("|") for part in parts if part.startswith("|")]
+    return f"{name} ({', '.join(shown)})" if shown else parts[0]
 
 
 def read(path: Path) -> Calibration:

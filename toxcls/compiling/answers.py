@@ -15,6 +15,7 @@ from tqdm import tqdm
 from toxcls.errors import InputError
 from toxcls.scorer import Scorer
 from toxcls.text.batches import batches
+from toxcls.version import __version__
 
 FORMAT = 1
 _APPLICATION = 0x746F7863  # "toxc": SQLite's own mark of whose file it is
@@ -38,7 +39,9 @@ class Answers:
 
     def __init__(self, teacher: Scorer, path: Path, progress: bool) -> None:
         self._teacher, self.path, self._progress = teacher, path, progress
-        self._signed = hashlib.blake2b(teacher.signature.encode(errors="replace") + b"\0", digest_size=16)
+        # An upgrade does not make another teacher, so every key has the version that this format began with.
+        signature = teacher.signature.replace(f"|version:{__version__}", "|version:0.1.0")
+        self._signed = hashlib.blake2b(signature.encode(errors="replace") + b"\0", digest_size=16)
 
     def about(self, texts: Sequence[str], what: str = "texts") -> Targets:
         try:

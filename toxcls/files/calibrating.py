@@ -19,7 +19,7 @@ from toxcls.scorer import TOXICITY, Result
 from toxcls.text.labels import attribute_name
 
 _LEAST_ROWS, _ENOUGH_ROWS = 10, 500
-_WEAK_CORRELATION = 0.2
+_SIGNIFICANCE = 0.01
 
 
 def calibrate(
@@ -42,9 +42,8 @@ def calibrate(
     counted = sorted(map(attribute_name, loader.counted))
     own = counted[0] if len(counted) == 1 else TOXICITY  # whose old scores the scorer's score is to match
     given = {attribute_name(label): Column(name, "--score-column") for label, name in (score_column or {}).items()}
-    source = ScoredTexts(
-        names, reading, column, given | ({own: Column(label_column, "--label-column")} if label_column else {})
-    )
+    given |= {own: Column(label_column, "--label-column")} if label_column else {}
+    source = ScoredTexts(names, reading, column, given)
     with replacing(path) as draft:
         loaded = loader.load()
         labels = {attribute_name(label): label for label in loaded.analyze(["a"])[0].labels}
@@ -53,21 +52,22 @@ def calibrate(
             raise InputError(f"the scorer has no label {min(unknown)!r}; it has {', '.join(known)}")
         texts, old = source.read(known, own, toxic_label)
         old = {name: scores for name in known if _can_be_fitted(scores := old.get(name, {}))}
-        if not old:
+        if not old or given.keys() - old.keys():
             raise InputError(
-                f"no column has {_LEAST_ROWS} old scores or labels, not all alike, for any of {', '.join(known)}; "
+                f"no column has {_LEAST_ROWS} old scores or labels, not all alike, "
+                f"for {' or '.join(sorted(given.keys() - old.keys()) or known)}; "
                 "give --score-column LABEL=NAME or --label-column"
             )
-        if lacking := [name for name in known if name not in old]:
-            warnings.warn(f"no old scores to fit for {', '.join(lacking)}; each keeps its own scale", stacklevel=2)
-        if (fewest := min(map(len, old.values()))) < _ENOUGH_ROWS:
-            warnings.warn(f"a map of only {fewest} rows is rough; {_ENOUGH_ROWS} or more are better", stacklevel=2)
         results = loaded.analyze(texts)
         if all(result.labels == results[0].labels for result in results):
             raise InputError("the scorer gives every text the same score, so there is nothing to fit; check --column")
         ours = {name: _scores(results, labels.get(name), rows) for name, rows in old.items()}
         theirs = {name: list(scores.values()) for name, scores in old.items()}
-        _check_agreement({name: _agreement(ours[name], theirs[name]) for name in old})
+        old = {name: old[name] for name in _agreeing(ours, theirs, needed={own, *given})}
+        if lacking := [name for name in known if name not in old]:
+            warnings.warn(f"no old scores to fit for {', '.join(lacking)}; each keeps its own scale", stacklevel=2)
+        if (fewest := min(map(len, old.values()))) < _ENOUGH_ROWS:
+            warnings.warn(f"a map of only {fewest} rows is rough; {_ENOUGH_ROWS} or more are better", stacklevel=2)
         maps = {name: fit_map(ours[name], theirs[name]) for name in old if name in labels}
         score = fit_map(_scores(results, None, old[own]), theirs[own]) if own in old else UNCHANGED
         draft.write_text(Calibration(loaded.signature, counted, score, maps).as_text(), "utf-8")
@@ -83,16 +83,18 @@ def _scores(results: list[Result], label: str | None, rows: Iterable[int]) -> li
     return [results[row].labels.get(label, 0) if label else results[row].score for row in rows]
 
 
-def _agreement(ours: list[float], theirs: list[float]) -> float:
+def _agreeing(ours: dict[str, list[float]], theirs: dict[str, list[float]], needed: set[str]) -> list[str]:
+    """The labels whose old scores rise with ours. A map can be fitted to any numbers, even those of the wrong rows.
+
+    The test is of significance, since a rare label has a low correlation with even the best scorer.
+    """
     from scipy.stats import spearmanr
 
-    return float(spearmanr(ours, theirs).statistic) if len(set(ours)) > 1 else 0.0
-
-
-def _check_agreement(correlations: dict[str, float]) -> None:
-    """A map can be fitted to any numbers, even to those of the wrong rows."""
-    weak = ", ".join(f"{name} {each:.2f}" for name, each in correlations.items() if each < _WEAK_CORRELATION)
-    if max(correlations.values()) <= 0:
-        raise InputError(f"the old scores do not rise with the scorer's (rank correlation: {weak}); check the columns")
-    if weak:
-        warnings.warn(f"the scorer hardly follows the old scores (rank correlation: {weak})", stacklevel=3)
+    agreeing = [
+        name
+        for name, own in ours.items()
+        if len(set(own)) > 1 and spearmanr(own, theirs[name], alternative="greater").pvalue < _SIGNIFICANCE
+    ]
+    if others := [name for name in ours if name not in agreeing and (name in needed or not agreeing)]:
+        raise InputError(f"the old scores of {others[0]} do not rise with the scorer's; check the column, or add rows")
+    return agreeing

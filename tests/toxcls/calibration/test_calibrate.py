@@ -2,9 +2,12 @@ import json
 import pickle
 
 import pytest
+import tiny_language_models as tiny
 from helpers import assert_refused, rows_of, streamed
 
 import toxcls
+from toxcls.calibration.maps import UNCHANGED
+from toxcls.calibration.stored import Calibration
 from toxcls.files import calibrate
 from toxcls.testing import Conformance
 
@@ -70,6 +73,9 @@ def test_old_scores_come_back_from_any_layout(tmp_path, name, content, options):
         ("text,toxicity\n" + "frak,1\n" * 20, {}, "not all alike"),
         ("text,toxicity\n" + "a,1\nb,0\n" * 20, {}, "the same score"),
         ("text,toxicity\n" + "hello,1\nfrak,0\n" * 20, {}, "do not rise"),
+        ("text,toxicity\n" + "hello,1\nfrak,0\nhello,0\nfrak,1\n" * 20 + "frak,1\n", {}, "do not rise"),
+        ("text,toxicity,y\n" + "hello,0,1\nfrak,1,0\n" * 20, {"score_column": {"threat": "y"}}, "threat do not rise"),
+        ("text,toxicity,y\n" + "hello,0,\nfrak,1,\n" * 20, {"score_column": {"threat": "y"}}, "alike, for threat;"),
     ],
     ids=lambda value: value[:12] if isinstance(value, str) else "",
 )
@@ -79,11 +85,18 @@ def test_bad_input_leaves_no_file(tmp_path, content, options, cause):
     assert [each.name for each in tmp_path.iterdir()] == ["old.csv"]
 
 
+def test_a_rare_label_is_fitted_and_one_that_does_not_follow_keeps_its_scale(tmp_path):
+    content = "text,toxicity,threat\n" + "hello,0,1\nfrak,0,0\n" * 500 + "frak,1,0\n" * 12
+    with pytest.warns(UserWarning, match="no old scores to fit for threat"):
+        scorer = toxcls.load("etox", words=WORDS, calibration=fitted(tmp_path, content=content))
+    assert scorer.analyze(["frak"])[0].labels == pytest.approx({"toxicity": 12 / 512, "threat": 0.2, "insult": 0}, 1e-4)
+
+
 def test_a_map_serves_only_its_own_scorer(tmp_path):
     path = fitted(tmp_path)
-    with pytest.raises(toxcls.InputError, match="calibrates etox, not compiled"):
+    with pytest.raises(toxcls.InputError, match=r"calibrates etox \(hash:\w+\), not compiled"):
         toxcls.load("compiled", calibration=path)
-    with pytest.warns(UserWarning, match="another version"):
+    with pytest.raises(toxcls.InputError, match=r"calibrates etox .*, not etox"):
         toxcls.load("etox", words=["frak"], calibration=path)
     stored = json.loads(path.read_text())
     for change, cause in (
@@ -94,6 +107,44 @@ def test_a_map_serves_only_its_own_scorer(tmp_path):
         path.write_text(json.dumps(stored | change))
         with pytest.raises(toxcls.InputError, match=cause):
             toxcls.load("etox", words=WORDS, calibration=path)
+
+
+HF = "hf:a|revision:1a|label:toxic|activation:sigmoid|precision:float32|window:128|threshold:0.5|version:0.1.0"
+ASK = "ask:a|revision:1a|attributes:threat|precision:float32|window:128|threshold:0.5|version:0.1.0"
+PLUG_IN = "mine|model:small|threshold:0.5|version:0.1.0"
+BOTH = f"highest({HF}, function:mine|threshold:0.5)"
+
+
+@pytest.mark.parametrize(
+    ("signature", "old", "new", "suits"),
+    [
+        (HF, "hf:a", "hf:moved/a", True),
+        (HF, "float32", "int8", True),
+        (HF, "0.1.0", "0.2.0", True),
+        (HF, "1a", "2b", False),
+        (HF, "sigmoid", "softmax", False),
+        (ASK, "threat", "profanity", False),
+        (PLUG_IN, "0.5|version:0.1.0", "0.7|version:0.2.0", True),
+        (PLUG_IN, "small", "large", False),
+        (BOTH, "0.5", "0.7", True),
+        (BOTH, "mine", "yours", False),
+        (BOTH, "highest", "cascade", False),
+    ],
+    ids=lambda value: str(value)[:8],
+)
+def test_what_makes_another_scorer(signature, old, new, suits):
+    assert Calibration(signature, [], UNCHANGED, {}).suits(signature.replace(old, new)) == suits
+
+
+def test_a_map_follows_its_models_weights_and_may_lie_beside_them(tmp_path):
+    folder = tiny.saved(tiny.classifier(), tmp_path / "model")
+    (folder / "map.json").write_text(Calibration(toxcls.load(f"hf:{folder}").signature, [], UNCHANGED, {}).as_text())
+    folder = folder.rename(tmp_path / "moved")
+    assert toxcls.load(f"hf:{folder}", calibration=folder / "map.json").score(["a"]).shape == (1,)
+    retrained = tiny.classifier()
+    retrained["model"].classifier.bias.data += 1
+    with pytest.raises(toxcls.InputError, match=r"calibrates hf:.*model \(revision:.*, not hf:.*moved \(revision:"):
+        toxcls.load(f"hf:{tiny.saved(retrained, folder)}", calibration=folder / "map.json")
 
 
 def test_the_command_with_labels(command, tmp_path):
@@ -128,7 +179,6 @@ def test_the_shipped_maps_with_other_options():
             toxcls.load(name, **shipped, **options)
 
 
-@pytest.mark.filterwarnings("error:perspective was fitted")
 @pytest.mark.parametrize("name", ["detoxify:original", "hf:unitary/toxic-bert", "compiled"])
 def test_the_shipped_maps_are_those_of_todays_models(name):
     threat, calm = toxcls.load(name, calibration="perspective").analyze(

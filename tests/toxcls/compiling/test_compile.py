@@ -1,3 +1,4 @@
+import hashlib
 import random
 import sqlite3
 
@@ -11,6 +12,7 @@ from tiny_language_models import masked, saved
 import toxcls
 from toxcls import InputError, _native, compiling
 from toxcls._native import Tracer
+from toxcls.compiling.answers import Answers
 from toxcls.compiling.network import Student
 
 WORDS = ["zim", "zam", "blib", "dax", "wug", "blob", "дом", "кот", "schön", "schon"]
@@ -69,6 +71,20 @@ def test_a_stopped_compilation_keeps_its_labels_and_the_student_learns_context(t
         "rude": 0,
         "cats": 1,
     }
+
+
+def test_labels_outlive_an_upgrade_and_serve_only_their_teacher(tmp_path):
+    stored = sqlite3.connect(tmp_path / "a.labels")  # as 0.1.0 wrote it
+    key = hashlib.blake2b(b"mine|revision:1|version:0.1.0\0zim", digest_size=16).digest()
+    stored.executescript(f"""
+        PRAGMA application_id = {0x746F7863}; PRAGMA user_version = 1;
+        CREATE TABLE answers (key BLOB PRIMARY KEY, answer TEXT) WITHOUT ROWID;
+        INSERT INTO answers VALUES (x'{key.hex()}', '[0.75, {{}}]')""")
+    stored.close()
+    for revision, asked in (1, []), (2, ["zim"]):
+        teacher = type("Mine", (Teacher,), {"signature": f"mine|revision:{revision}|version:{toxcls.__version__}"})()
+        score = Answers(teacher, tmp_path / "a.labels", False).about(["zim"]).values[0, 0]
+        assert (teacher.asked, score == 0.75) == (asked, not asked)
 
 
 def test_from_a_labelled_file(tmp_path, base, command):
