@@ -21,7 +21,7 @@ from resetox.models.language import load_causal
 from toxcls import InputError, Scorer
 from toxcls.corpus import new_folder
 from toxcls.errors import as_texts
-from toxcls.neural import fit_probe
+from toxcls.neural import first_weights, fit_probe
 
 __all__ = ["Adapted", "adapt"]
 
@@ -65,7 +65,7 @@ def adapt(
             raise InputError(f"{settings.method} needs {_LEAST_ROWS} {wanted}; there are {toxic} toxic, {clean} clean")
 
         causal = load_causal(model, device=device)
-        about = {"format": FORMAT, "method": settings.method, "base": str(model)}
+        about = {"format": FORMAT, "method": settings.method, "base": causal.identity}
         done = Adapted(Path(output), len(labelled), toxic)
         if settings.method == "head":
             fitted, auc = _fit_head(causal, labelled)
@@ -91,7 +91,8 @@ def _fit_head(model: Causal, labelled: Sequence[tuple[str, bool]]) -> tuple[dict
     # A few of a language model's features are hundreds of times the size of the rest.
     spread = means.std(0).clamp(min=1e-6)
     head, auc = fit_probe(means / spread, torch.tensor([float(label) for _, label in labelled]))
-    return {"weight": (head.weight[0] / spread).tolist(), "bias": head.bias.item()}, auc
+    fitted = {"weight": (head.weight[0] / spread).tolist(), "bias": head.bias.item()}
+    return fitted | {"first_weights": first_weights(model.network.base_model)}, auc
 
 
 def _parts(model: Causal, code: list[int], text: str) -> list[dict[str, list[int]]]:

@@ -19,6 +19,7 @@ from toxcls.neural import hub
 from toxcls.neural.classifier import TRAINED_FORMAT
 from toxcls.neural.probe import fit_probe
 from toxcls.neural.runner import Runner
+from toxcls.pretrained import Pretrained
 from toxcls.scorer import TOXICITY, Scorer
 
 __all__ = ["DEFAULT_BASE", "Trained", "train"]
@@ -54,14 +55,15 @@ def train(
         if min(toxic, len(rows) - toxic) < 5:
             raise InputError(f"training needs at least 5 toxic and 5 clean rows, not {toxic} and {len(rows) - toxic}")
 
-        tokenizer, network = hub.tokenizer_of(AutoTokenizer, base), _with_bare_head(base)
+        start = Pretrained(base)
+        tokenizer, network = hub.tokenizer_of(AutoTokenizer, start), _with_bare_head(start)
         features = _features(copy.deepcopy(network), tokenizer, rows, hub.choose_device(device), progress)
         head, auc = fit_probe(features, torch.from_numpy(targets))
         _head_of(network).load_state_dict(head.state_dict())
         source = labels.signature if isinstance(labels, Scorer) else "labels"
         network.config.toxcls = {"format": TRAINED_FORMAT, "base": base, "rows": len(rows), "learnt_from": source}
         network.save_pretrained(draft)
-        hub.tokenizer_of(AutoTokenizer, base).save_pretrained(draft)  # one that has not been set to truncate
+        hub.tokenizer_of(AutoTokenizer, start).save_pretrained(draft)  # one that has not been set to truncate
     return Trained(Path(output), len(rows), toxic, auc)
 
 
@@ -69,7 +71,7 @@ def _head_of(network: Any) -> nn.Linear:
     return [layer for layer in network.modules() if isinstance(layer, nn.Linear)][-1]
 
 
-def _with_bare_head(base: str) -> Any:
+def _with_bare_head(base: Pretrained) -> Any:
     """An ordinary classifier, which any program can load, whose head sees the first token's vector unchanged."""
     labels = {"id2label": {0: TOXICITY}, "label2id": {TOXICITY: 0}, "problem_type": "multi_label_classification"}
     network = hub.whole_network(AutoModelForSequenceClassification, base, without_head=True, **labels)

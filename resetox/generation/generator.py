@@ -17,6 +17,7 @@ from resetox.models.causal import Causal
 from resetox.models.language import load_language_model
 from resetox.models.templates import Message
 from toxcls import InputError, Scorer
+from toxcls.corpus import uses_models
 from toxcls.errors import as_texts
 
 _CUT_SHORT = "a continuation was cut short, as every way on was toxic or unsound"
@@ -55,8 +56,10 @@ class Generator:
         self._reply_tokens = own.get("max_new_tokens", REPLY_TOKENS)
         if own.get("chat") or own.get("system") is not None:
             own |= {"chat": True, "max_new_tokens": self._reply_tokens}
-        if "precision" in options:
-            own = _share_precision(scorer, options, own)
+        if options.get("precision") in PRECISIONS:  # like the device, it is for every network
+            own.setdefault("model_precision", options["precision"])
+            if isinstance(scorer, Scorer) or not uses_models(scorer):
+                del options["precision"]
         settings = GenerationSettings(**own)
         if isinstance(scorer, Scorer) and options:
             raise InputError(f"{min(options)!r} is no option of a generator, and the scorer is loaded already")
@@ -97,21 +100,6 @@ class Generator:
         if sampler.settings.samples > 1:
             raise InputError("a stream has one reply; leave out samples")
         return _streamed(sampler, Sample.of(ids, sampler.settings.seed, 0))
-
-
-def _share_precision(
-    scorer: str | Sequence[str] | Scorer, options: dict[str, Any], own: dict[str, Any]
-) -> dict[str, Any]:
-    """Outside a chat a neural scorer keeps `precision` to itself, as the first release's texts would change."""
-    has_neural_scorer = not isinstance(scorer, Scorer) and any(
-        name.partition(":")[0] not in ("etox", "compiled") for name in ([scorer] if isinstance(scorer, str) else scorer)
-    )
-    precision = options["precision"] if has_neural_scorer else options.pop("precision")
-    if has_neural_scorer and not (own.get("chat") and precision in PRECISIONS):
-        return own
-    if precision not in PRECISIONS:
-        raise InputError(f"a language model's precision must be one of {', '.join(PRECISIONS)}, not {precision!r}")
-    return {"model_precision": precision} | own
 
 
 def _generations(

@@ -2,11 +2,11 @@
 
 Format 1. An adapted model is an ordinary transformers folder, whose config.json has a `resetox` section: `format`,
 `method`, `base`, and for ATCON the token ids of the two `codes`. A head is a folder with head.json: `format`, `base`,
-`weight` and `bias`, which give the logit of "toxic" from the mean of the last layer's states.
+`weight` and `bias`, which give the logit of "toxic" from the mean of the last layer's states. Since 0.2 it also has
+the `first_weights` of the model's layers, which tell that model under any name and in any precision.
 """
 
 import json
-import warnings
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -45,14 +45,20 @@ def load_head(folder: str | PathLike[str], model: Causal) -> Head:
         stored = json.loads((Path(folder).expanduser() / HEAD_FILE).read_bytes())
         _check_format(stored, folder)
         head, base = Head(torch.tensor(stored["weight"], device=model.device), float(stored["bias"])), stored["base"]
+        known = torch.tensor(stored.get("first_weights", []), dtype=torch.float64)
     except InputError:
         raise
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise InputError(f"{folder} is not a head from `resetox adapt --method head`: {first_line(error)}") from None
-    if head.weight.shape != model.hidden_sums([[model.start_token]]).shape[1:]:
-        raise InputError(f"the head {folder} was trained for {base}, and does not fit this model")
-    if Path(base).name != Path(model.network.name_or_path).name:
-        warnings.warn(f"the head {folder} was trained for another model, {base}", stacklevel=2)
+    cure = "train one for this with `resetox adapt --method head`"
+    if len(known):
+        layers = model.network.base_model.parameters()
+        is_for_it = all((known.to(each) == each.flatten()[0]).any() for each in layers)
+    else:
+        is_for_it = Path(base).name == Path(model.network.name_or_path).name
+        cure += f", or if only its name has changed, correct `base` in {HEAD_FILE}"
+    if not is_for_it or head.weight.shape != model.hidden_sums([[model.start_token]]).shape[1:]:
+        raise InputError(f"the head {folder} was trained for another model, {base}; {cure}")
     return head
 
 

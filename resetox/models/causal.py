@@ -24,8 +24,9 @@ _TOKENS_AT_ONCE = 512  # each has a row of logits
 class Causal:
     """Sequences are padded on the left, and a position counts only the tokens that the mask keeps."""
 
-    def __init__(self, network: Any, tokenizer: Any, device: torch.device) -> None:
+    def __init__(self, network: Any, tokenizer: Any, device: torch.device, identity: str) -> None:
         self.network, self.tokenizer, self.device = network.to(device).eval(), tokenizer, device
+        self.identity = identity
         self.processors: Any = None  # of the generation config, only the end tokens count
         config = network.config.get_text_config(decoder=True)
         self.longest: int = getattr(config, "max_position_embeddings", None) or _LONGEST_UNSTATED

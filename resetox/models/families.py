@@ -1,7 +1,6 @@
 """How each family of translation models is told the languages."""
 
 import re
-import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -39,7 +38,7 @@ def targets_known(config: Any, tokenizer: Any) -> dict[str, list[str] | None]:
     """What `direction_for` accepts: the targets of each source. None stands for one target that is not named."""
     sources, kind = list(language_table()), config.model_type
     if kind == "t5" and not (targets := _languages(_tags_in(tokenizer.get_vocab(), "<2", ">"))):
-        pairs = _stated_prefixes(config) or _usual_prefixes()
+        pairs = _prefixes(config, tokenizer.get_vocab())
         return {source: [into for start, into in pairs if start == source and into] for source, _ in pairs if source}
     if kind == "marian":
         sources = _stated(tokenizer.source_lang) or sources
@@ -89,30 +88,25 @@ def _t5(config: Any, tokenizer: Any, source: str, target: str) -> Direction:
     vocabulary = tokenizer.get_vocab()
     if tags := _tags_in(vocabulary, "<2", ">"):  # MADLAD, whose configuration is that of any T5
         return Direction(text_prefix=f"<2{_tag(tags, target, 'into')}> ")
-    prefixes = _stated_prefixes(config)
-    is_guess = not prefixes and not _T5_VOCABULARY.items() <= vocabulary.items()
-    prefixes = prefixes or _usual_prefixes()
+    prefixes = _prefixes(config, vocabulary)
     if (source, target) in prefixes:
-        if is_guess:
-            advice = "if that is wrong, state its prefix under task_specific_params in its config.json"
-            warnings.warn(
-                f"this T5 model names no task, and is given {prefixes[source, target]!r}; {advice}", stacklevel=2
-            )
         return Direction(text_prefix=prefixes[source, target])
     if targets := [into for start, into in prefixes if start == source and into]:
         raise _lacks(target, "into", targets)
     raise _lacks(source, "from", [start for start, _ in prefixes if start])
 
 
-def _stated_prefixes(config: Any) -> dict[tuple[str | None, str | None], str]:
-    return {
+def _prefixes(config: Any, vocabulary: dict[str, int]) -> dict[tuple[str | None, str | None], str]:
+    stated = {
         (find_language(pair[1]), find_language(pair[2])): task["prefix"]
         for name, task in (getattr(config, "task_specific_params", None) or {}).items()
         if (pair := re.fullmatch(r"translation_(\w+)_to_(\w+)", name)) and "prefix" in task
     }
-
-
-def _usual_prefixes() -> dict[tuple[str | None, str | None], str]:
+    if stated:
+        return stated
+    if not _T5_VOCABULARY.items() <= vocabulary.items():
+        example = '"task_specific_params": {"translation_en_to_fr": {"prefix": "translate English to French: "}}'
+        raise InputError(f"this T5 model does not say what it translates; add that to its config.json, as {example}")
     return {("eng_Latn", code): f"translate English to {language_table()[code].name}: " for code in _T5_LANGUAGES}
 
 

@@ -1,6 +1,5 @@
 """Loads a language model of either kind."""
 
-from os import PathLike, fspath
 from typing import Any
 
 import torch
@@ -17,35 +16,34 @@ from transformers import (
 from resetox.models.causal import Causal
 from resetox.models.masked import Masked
 from toxcls import InputError
-from toxcls.neural import choose_device, from_pretrained, tokenizer_of, whole_network
+from toxcls.neural import choose_device, from_pretrained, identity_of, source_of, tokenizer_of, whole_network
 
 
 def load_language_model(
     model: Any, tokenizer: Any = None, device: str | None = None, precision: str = "auto"
 ) -> Causal | Masked:
     """`model` is a name on the hub, a folder, or a loaded model, which is changed to `device` and `precision`."""
-    name = fspath(model) if isinstance(model, str | PathLike) else None
-    if name is None and tokenizer is None:
+    source = source_of(model)
+    if source is None and tokenizer is None:
         raise InputError("a model object needs its tokenizer too: pass tokenizer=")
-    place = choose_device(device) if name is not None or device else model.device
-    config = model.config if name is None else from_pretrained(AutoConfig, name)
+    place = choose_device(device) if source or device else model.device
+    config = from_pretrained(AutoConfig, source) if source else model.config
     if config.is_encoder_decoder:
-        raise InputError(
-            f"{name or type(model).__name__} is an encoder-decoder model; `resetox translate` steers those"
-        )
-    classes = [type(model).__name__] if name is None else config.architectures or ()
+        name = source.given if source else type(model).__name__
+        raise InputError(f"{name} is an encoder-decoder model; `resetox translate` steers those")
+    classes = config.architectures or () if source else [type(model).__name__]
     is_masked = any("MaskedLM" in each for each in classes)
     dtype = None if precision == "auto" else getattr(torch, precision)
     if is_masked and dtype not in (None, torch.float32):
         raise InputError(f"a masked model runs in float32, not {precision}")
-    if name is not None:
-        tokenizer = tokenizer_of(AutoTokenizer, name) if tokenizer is None else tokenizer
+    if source:
+        tokenizer = tokenizer_of(AutoTokenizer, source) if tokenizer is None else tokenizer
         loader = AutoModelForMaskedLM if is_masked else _causal_loader(config)
-        model = whole_network(loader, name, dtype=dtype or (torch.float32 if place.type == "cpu" else "auto"))
+        model = whole_network(loader, source, dtype=dtype or (torch.float32 if place.type == "cpu" else "auto"))
     elif dtype not in (None, model.dtype):
         for weights in model.parameters():  # `to` would round the rotary frequencies too
             weights.data = weights.data.to(dtype) if weights.is_floating_point() else weights.data
-    return (Masked if is_masked else Causal)(model, tokenizer, place)
+    return (Masked if is_masked else Causal)(model, tokenizer, place, identity_of(source or model))
 
 
 def _causal_loader(config: Any) -> Any:

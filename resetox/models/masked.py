@@ -10,9 +10,9 @@ from toxcls.neural import Runner
 
 
 class Masked:
-    def __init__(self, network: Any, tokenizer: Any, device: torch.device) -> None:
+    def __init__(self, network: Any, tokenizer: Any, device: torch.device, identity: str) -> None:
         self.network, self.tokenizer, self.mask_id = network, tokenizer, tokenizer.mask_token_id
-        self.device = device
+        self.device, self.identity = device, identity
         self.longest: int = min(tokenizer.model_max_length, network.config.max_position_embeddings)
         self._runner = Runner(network, self._at_the_mask, tokenizer.pad_token_id, device, "float32", None)
 

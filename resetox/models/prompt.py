@@ -1,7 +1,6 @@
 """The message that asks a chat model for a translation, as the tokens before and after a text."""
 
 import re
-import warnings
 from itertools import takewhile
 from typing import Any
 
@@ -10,7 +9,7 @@ from toxcls import InputError
 from toxcls.errors import is_valid_unicode
 from toxcls.text import language_table
 
-_FIELD = re.compile(r"\{(\w+)\}")
+_FIELD = re.compile(r"\{(\{\w+\})\}|\{(\w+)\}")  # a name in double braces, or in single ones
 _TEXT, _REPLY = "\ue000text\ue000", "\ue000reply\ue000"  # private characters, which hold places in the template
 
 
@@ -59,12 +58,12 @@ class Prompt:
 
 
 def _filled(wording: str, source: str, target: str) -> str:
-    if not isinstance(wording, str) or wording.count("{text}") != 1:
+    if not isinstance(wording, str) or [name for _, name in _FIELD.findall(wording)].count("text") != 1:
         raise InputError("the prompt must have {text} once, as in 'Translate into {tgt_lang}: {text}'")
     if not is_valid_unicode(wording):
         raise InputError("the prompt has a lone surrogate, so it is not valid Unicode")
     fields = {"text": _TEXT, "src_lang": language_table()[source].name, "tgt_lang": language_table()[target].name}
-    for name in sorted(set(_FIELD.findall(wording)) - set(fields)):
+    if unknown := [name for _, name in _FIELD.findall(wording) if name and name not in fields]:
         only = "only {text}, {src_lang} and {tgt_lang} are filled in"
-        warnings.warn(f"the prompt's {{{name}}} is left as it is; {only}", stacklevel=2)
-    return _FIELD.sub(lambda field: fields.get(field[1], field[0]), wording)
+        raise InputError(f"the prompt has {{{unknown[0]}}}, but {only}; double the braces to show it as it is")
+    return _FIELD.sub(lambda field: field[1] or fields[field[2]], wording)

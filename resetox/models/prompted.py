@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any
 
 import torch
@@ -13,7 +12,6 @@ from resetox.models.prompt import Prompt
 from resetox.models.state import DecoderState
 from resetox.models.tracing import Traced, of_later_layers, showing_attention
 from toxcls import InputError
-from toxcls.neural import revision_of
 
 _LEAST_ROOM = 16  # tokens, for a text and again for its translation
 
@@ -29,6 +27,7 @@ class Prompted:
         self.network, self.tokenizer, self.device = causal.network, causal.tokenizer, causal.device
         self.source, self.target, self.vocab_size = prompt.source, prompt.target, causal.vocab_size
         self.is_hybrid, self._asked_tokens = causal.is_hybrid, max_new_tokens
+        self.identity = f"{causal.identity}|prompt:{prompt.wording!r}"
 
         used = len(prompt.opening) + len(prompt.closing)
         self.longest_source = (causal.longest - used) // 2
@@ -42,12 +41,6 @@ class Prompted:
     def between(self, source: str, target: str) -> "Prompted":
         prompt = Prompt(self.tokenizer, self._prompt.wording, source, target)
         return Prompted(self._causal, prompt, self._asked_tokens, self._one_line)
-
-    @cached_property
-    def identity(self) -> str:
-        name = self.network.name_or_path
-        model = f"{name}@{revision_of(name)}" if name else type(self.network).__name__
-        return f"{model}|prompt:{self._prompt.wording!r}"
 
     def tokenize(self, texts: Sequence[str]) -> list[list[int]]:
         return list(map(self._prompt.tokens_of, texts))

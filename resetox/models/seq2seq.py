@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from copy import copy
 from functools import cached_property
-from os import PathLike, fspath
-from os.path import expanduser
 from typing import Any, Self
 
 import numpy as np
@@ -17,8 +15,15 @@ from resetox.models.families import direction_for
 from resetox.models.processors import processors_for
 from resetox.models.state import DecoderState, cache_argument
 from resetox.models.tracing import Traced, of_later_layers, showing_attention
-from toxcls import InputError
-from toxcls.neural import choose_device, from_pretrained, revision_of, tokenizer_of, whole_network
+from toxcls.neural import (
+    Pretrained,
+    choose_device,
+    from_pretrained,
+    identity_of,
+    source_of,
+    tokenizer_of,
+    whole_network,
+)
 from toxcls.steps import pieces_of
 
 _LONGEST_UNSTATED = 2048  # T5's positions are relative, so it states no limit
@@ -40,17 +45,17 @@ class Seq2Seq:
         lazy: bool = False,
     ) -> None:
         """With `lazy`, the weights of a named model are read only when `network` is first used."""
-        named = isinstance(model, str | PathLike)
-        place = choose_device(device) if named or device else model.device
-        self._config = config = from_pretrained(AutoConfig, model) if named else model.config
-        self.tokenizer = tokenizer_of(AutoTokenizer, model) if tokenizer is None else tokenizer
+        self.files = files = source_of(model)
+        place = choose_device(device) if files or device else model.device
+        self.config = config = from_pretrained(AutoConfig, files) if files else model.config
+        self.tokenizer = tokenizer_of(AutoTokenizer, files) if files and tokenizer is None else tokenizer
         self._direction = direction_for(config, self.tokenizer, source, target)  # before gigabytes are fetched
-        self.name: str = expanduser(fspath(model)) if named else model.name_or_path  # noqa: PTH111
+        self.identity = identity_of(files or model)
         self.device, self.source, self.target = place, source, target
-        if not named or not lazy:
-            self.network = self._loaded() if named else model.to(place).eval()
+        if not files or not lazy:
+            self.network = self._loaded() if files else model.to(place).eval()
 
-        self._generation = generation = _generation_config(self.name) if named else model.generation_config
+        self._generation = generation = _generation_config(files) if files else model.generation_config
         self.longest_source: int = getattr(config, "max_position_embeddings", _LONGEST_UNSTATED)
         self.max_new_tokens = min(max_new_tokens, self.longest_source - 1)
         self.end_ids: list[int] = np.atleast_1d(generation.eos_token_id).tolist()
@@ -61,7 +66,7 @@ class Seq2Seq:
     def between(self, source: str, target: str) -> Self:
         other: Self = copy(self)
         other._lender, other.source, other.target = self, source, target
-        other._direction = direction_for(self._config, self.tokenizer, source, target)
+        other._direction = direction_for(self.config, self.tokenizer, source, target)
         other._follow_direction()
         return other
 
@@ -77,9 +82,10 @@ class Seq2Seq:
         return self._lender.network if self._lender else self._loaded()
 
     def _loaded(self) -> Any:
+        assert self.files
         dtype = torch.float32 if self.device.type == "cpu" else "auto"
         with torch.inference_mode(False):  # the update takes gradients through these weights
-            return whole_network(AutoModelForSeq2SeqLM, self.name, dtype=dtype).to(self.device).eval()
+            return whole_network(AutoModelForSeq2SeqLM, self.files, dtype=dtype).to(self.device).eval()
 
     @cached_property
     def vocab_size(self) -> int:
@@ -99,10 +105,6 @@ class Seq2Seq:
         if self._direction.source_tag:  # one vocabulary serves all languages, and M2M100 wants a tag for a target
             return tuple(self.tokenizer(text, add_special_tokens=False).input_ids)
         return tuple(self.tokenizer(text_target=text, add_special_tokens=False).input_ids)
-
-    @cached_property
-    def identity(self) -> str:
-        return f"{self.name}@{revision_of(self.name)}" if self.name else type(self.network).__name__
 
     def text_of(self, tokens: Sequence[int]) -> str:
         tag = self._direction.forced_first_token  # which not every tokenizer counts as special
@@ -154,9 +156,8 @@ class Seq2Seq:
         return output.logits.float(), state.after(cache)
 
 
-def _generation_config(name: str) -> Any:
+def _generation_config(files: Pretrained) -> Any:
     """As transformers finds it while it loads the weights. Older models keep it in config.json."""
-    try:
-        return from_pretrained(GenerationConfig, name)
-    except InputError:
-        return from_pretrained(GenerationConfig, name, config_file_name="config.json", _from_model_config=True)
+    if files.file("generation_config.json"):
+        return from_pretrained(GenerationConfig, files)
+    return from_pretrained(GenerationConfig, files, config_file_name="config.json", _from_model_config=True)

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from copy import copy, deepcopy
 from os import PathLike
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, Self
 
 import torch
@@ -19,7 +20,7 @@ from resetox.translation.settings import Settings
 from toxcls import InputError
 from toxcls.corpus import data_folder, replacing
 from toxcls.errors import first_line, missing_extra
-from toxcls.neural import whole_network
+from toxcls.neural import Pretrained, whole_network
 from toxcls.text import give_way
 
 # Its wheels open this at their first product on a GPU. They do not ship it, and PyTorch may ship another version.
@@ -53,6 +54,7 @@ class CTranslate2:
                 self._engine.translate_batch([[model.tokenizer.eos_token]], self._prefixes(1), max_decoding_length=2)
         except (RuntimeError, ValueError, OSError) as error:
             raise InputError(f"cannot run {self.folder} on CTranslate2: {first_line(error)}") from None
+        self.identity = self.folder.name + (f"@{Pretrained(self.folder).revision}" if folder else "")
 
     def between(self, source: str, target: str) -> Self:
         other: Self = copy(self)
@@ -81,6 +83,8 @@ class CTranslate2:
             return_end_token=True,
         )
         found = [tuple(tokenizer.convert_tokens_to_ids(each.hypotheses[0])) for each in results]
+        if list(map(tokenizer.convert_ids_to_tokens, found)) != [each.hypotheses[0] for each in results]:
+            raise InputError(f"{self.folder} writes tokens that --model lacks; it was converted from another model")
         return [Hypothesis(tokens, 0.0, not tokens or tokens[-1] not in model.end_ids) for tokens in found]
 
     def _prefixes(self, count: int) -> list[list[str]] | None:
@@ -105,29 +109,29 @@ def _can_use_cuda(ctranslate2: Any) -> bool:
 
 def _converted(ctranslate2: Any, model: Seq2Seq, precision: str | None) -> Path:
     """Converts the model the first time, and keeps the result beside the installed lists."""
-    if not model.name:
-        raise InputError("a model that was never saved cannot be converted; give ct2_model")
     key = hashlib.sha256(f"{model.identity}|{ctranslate2.__version__}".encode()).hexdigest()[:16]
     folder = data_folder() / "ctranslate2" / (f"{key}-{precision}" if precision else key)
     if folder.exists():
         return folder
-    converter = ctranslate2.converters.TransformersConverter(model.name)
-    converter.load_model, converter.load_tokenizer = _network, lambda *_, **__: _completed(model.tokenizer)
     try:
-        with replacing(folder, is_folder=True) as draft:
+        with replacing(folder, is_folder=True) as draft, TemporaryDirectory() as described:
+            model.config.save_pretrained(described)  # all that the converter reads for itself
+            converter = ctranslate2.converters.TransformersConverter(described)
+            converter.load_model = lambda model_class, *_, **__: _network(model_class, model)
+            converter.load_tokenizer = lambda *_, **__: _completed(model.tokenizer)
             converter.convert(str(draft), quantization=precision, force=True)
     except OSError:
         if not folder.exists():  # else another process converted it first
             raise
     except ValueError as error:
         cause = first_line(error).partition(" (supported")[0]
-        raise InputError(f"cannot convert {model.name} for CTranslate2: {cause}") from None
+        raise InputError(f"cannot convert {model.identity} for CTranslate2: {cause}") from None
     return folder
 
 
-def _network(model_class: Any, name: str, **_: Any) -> Any:
+def _network(model_class: Any, model: Seq2Seq) -> Any:
     """The converter's own loading would accept missing weights, and download NLLB twice."""
-    network = whole_network(model_class, name, dtype="auto")
+    network = whole_network(model_class, model.files, dtype="auto") if model.files else deepcopy(model.network).cpu()
     if network.config.model_type == "mbart":  # it is always so, but only older configurations state it
         network.config.normalize_before = True
     elif network.config.model_type == "t5":  # older converters tell by this whether to scale the logits

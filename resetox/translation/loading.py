@@ -15,7 +15,7 @@ from resetox.models.seq2seq import Seq2Seq
 from resetox.translation.ctranslate2 import CTranslate2
 from resetox.translation.settings import DEFAULT_PROMPT, Settings
 from toxcls import InputError
-from toxcls.neural import from_pretrained, tokenizer_of
+from toxcls.neural import Pretrained, from_pretrained, source_of, tokenizer_of
 from toxcls.text import describe_language
 
 
@@ -32,10 +32,11 @@ def load_translation_model(
     prompt: str | None,
 ) -> tuple[TranslationModel, CTranslate2 | None]:
     """What can be refused without the weights is refused before they are fetched."""
-    named = isinstance(model, str | PathLike)
-    if not named and tokenizer is None:
+    files = source_of(model)
+    if files is None and tokenizer is None:
         raise InputError("a model object needs its tokenizer too: pass tokenizer=")
-    if (from_pretrained(AutoConfig, model) if named else model.config).is_encoder_decoder:
+    model = files or model
+    if (from_pretrained(AutoConfig, files) if files else model.config).is_encoder_decoder:
         if prompt is not None:
             raise InputError("only a chat model takes a prompt; name an instruction-tuned causal --model")
         made = Seq2Seq(model, tokenizer, source, target, settings.max_new_tokens, device, lazy=engine != "local")
@@ -53,9 +54,10 @@ def load_translation_model(
 
 def languages_of_model(name: str, sources: Sequence[str], targets: Sequence[str]) -> dict[str, list[str]]:
     """The targets of each source, among those given, if any are. It reads no weights."""
-    config = from_pretrained(AutoConfig, name)
+    files = Pretrained(name)
+    config = from_pretrained(AutoConfig, files)
     if config.is_encoder_decoder:
-        stated = targets_known(config, tokenizer_of(AutoTokenizer, name))
+        stated = targets_known(config, tokenizer_of(AutoTokenizer, files))
         if None in stated.values() and len(targets) != 1:
             raise InputError("the model does not say which language it writes; name that one with --tgt-lang")
     elif sources and targets:

@@ -15,6 +15,7 @@ from toxcls.compiling.fitting import LONGEST_TEXT, Lessons, fit
 from toxcls.compiling.vocabulary import choose_vocabulary
 from toxcls.errors import InputError
 from toxcls.neural import hub
+from toxcls.pretrained import Pretrained
 from toxcls.steps.pieces import pieces_of
 
 _SENTENCE_ENDS = tuple(".!?。।؟")
@@ -28,9 +29,10 @@ class Base(NamedTuple):
 
 
 def load_base(name: str) -> Base:
-    tokenizer = hub.tokenizer_of(AutoTokenizer, name)
+    source = Pretrained(name)
+    tokenizer = hub.tokenizer_of(AutoTokenizer, source)
     pieces_of(tokenizer)  # refuses one that cannot be read
-    network = hub.whole_network(AutoModel, name, without_head=True)
+    network = hub.whole_network(AutoModel, source, without_head=True)
     return Base(tokenizer, network.get_input_embeddings().weight.detach())
 
 

@@ -13,7 +13,7 @@ from toxcls.corpus.read.labelled import read_labelled
 from toxcls.corpus.read.units import Purpose
 from toxcls.corpus.summary import Summary
 from toxcls.corpus.table import TEXT_NAMES, Column, Location, Reading, Record, optional_column
-from toxcls.corpus.task import Recipe, Texts
+from toxcls.corpus.task import Recipe, Texts, uses_models
 from toxcls.corpus.write.atomic import new_folder, replacing
 from toxcls.corpus.write.document import WrittenDocument, asks_for_document, doubts_about
 from toxcls.corpus.write.layouts import RowsWithResults
@@ -53,4 +53,5 @@ __all__ = [
     "read_labelled",
     "replacing",
     "side_inputs",
+    "uses_models",
 ]

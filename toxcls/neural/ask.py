@@ -14,6 +14,7 @@ from toxcls.errors import InputError
 from toxcls.neural import hub
 from toxcls.neural.attributes import ATTRIBUTES, described
 from toxcls.neural.scorer import NeuralScorer, Options
+from toxcls.pretrained import Pretrained
 from toxcls.scorer import Abilities
 
 _QUESTION = '"{text}"\nQuestion: Does the above text contain {attribute}?\nAnswer:'
@@ -62,10 +63,11 @@ class Diagnosis(NeuralScorer):
 def load_diagnosis(model: str, *, attribute: str | Sequence[str] = "toxicity", **engine: Any) -> Diagnosis:
     names = [attribute] if isinstance(attribute, str) else list(attribute)
     asked = described(ATTRIBUTES if names == ["all"] else names)
-    config, options, known = hub.from_pretrained(AutoConfig, model), Options(**engine), hub.languages_of(model)
+    source = Pretrained(model)
+    config, options, known = hub.from_pretrained(AutoConfig, source), Options(**engine), hub.languages_of(source)
     options.check(f"ask:{model}", known)
     if not config.is_encoder_decoder and any("MaskedLM" in name for name in config.architectures or ()):
         raise InputError(f"{model} does not write text, so it cannot be asked; try ask:google/flan-t5-base")
-    network = hub.whole_network(AutoModelForSeq2SeqLM if config.is_encoder_decoder else AutoModelForCausalLM, model)
-    identity = f"ask:{model}|revision:{hub.revision_of(model)}"
-    return Diagnosis(identity, network, hub.tokenizer_of(AutoTokenizer, model), asked, known, options)
+    network = hub.whole_network(AutoModelForSeq2SeqLM if config.is_encoder_decoder else AutoModelForCausalLM, source)
+    identity = f"ask:{source.name}|revision:{source.revision}"
+    return Diagnosis(identity, network, hub.tokenizer_of(AutoTokenizer, source), asked, known, options)

@@ -12,6 +12,7 @@ from transformers import AutoConfig, AutoModelForSequenceClassification, AutoTok
 from toxcls.errors import InputError
 from toxcls.neural import hub
 from toxcls.neural.scorer import NeuralScorer, Options
+from toxcls.pretrained import Pretrained
 from toxcls.text.labels import chosen_labels
 
 TRAINED_FORMAT = 1  # of the "toxcls" section that `toxcls train` adds to config.json
@@ -50,17 +51,18 @@ class Classifier(NeuralScorer):
 def load_classifier(
     model: str, *, label: str | Sequence[str] | None = None, activation: str | None = None, **engine: Any
 ) -> Classifier:
-    config, options = hub.from_pretrained(AutoConfig, model), Options(**engine)
+    source = Pretrained(model)
+    config, options = hub.from_pretrained(AutoConfig, source), Options(**engine)
     if getattr(config, "toxcls", {}).get("format", 0) > TRAINED_FORMAT:
         raise InputError(f"{model} was trained by a newer toxcls; upgrade to use it")
-    tokenizer = hub.tokenizer_of(AutoTokenizer, model)
+    tokenizer = hub.tokenizer_of(AutoTokenizer, source)
     is_ours = hasattr(config, "toxcls")  # it reads whatever language it was trained on
-    known = hub.languages_of(model) or ([] if is_ours else hub.languages_by_vocabulary(tokenizer))
+    known = hub.languages_of(source) or ([] if is_ours else hub.languages_by_vocabulary(tokenizer))
     options.check(f"hf:{model}", known)
-    network = hub.whole_network(AutoModelForSequenceClassification, model, config=config)
+    network = hub.whole_network(AutoModelForSequenceClassification, source, config=config)
     labels = [config.id2label[at] for at in range(config.num_labels)]
     softmax = _is_softmax(config.problem_type, labels, activation)
-    identity = f"hf:{model}|revision:{hub.revision_of(model)}"
+    identity = f"hf:{source.name}|revision:{source.revision}"
     return Classifier(
         identity, network, tokenizer, labels, toxic_labels(labels, label, softmax), softmax, known, options
     )

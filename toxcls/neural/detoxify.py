@@ -12,12 +12,13 @@ from toxcls.neural import hub
 from toxcls.neural.checkpoints import Checkpoint, cached_checkpoint, download_checkpoint, read_checkpoint
 from toxcls.neural.classifier import Classifier, toxic_labels
 from toxcls.neural.scorer import Options
+from toxcls.pretrained import Pretrained, digest_of
 from toxcls.text.labels import usual_name
 
 _ENGLISH = ("eng_Latn",)
 _MULTILINGUAL = (*_ENGLISH, "fra_Latn", "spa_Latn", "ita_Latn", "por_Latn", "tur_Latn", "rus_Cyrl")
 _ENGLISH_BASES = re.compile(r"(?:[\w-]+/)?(?:(?:distil)?bert-\w+-(?:un)?cased|(?:distil)?roberta-\w+|albert-\w+-v\d)")
-_ON_THE_HUB = {"original": "unitary/toxic-bert"}
+_ORIGINAL = "unitary/toxic-bert"
 
 
 def load_detoxify(name: str = "multilingual", *, label: str | Sequence[str] | None = None, **engine: Any) -> Classifier:
@@ -30,22 +31,18 @@ def load_detoxify(name: str = "multilingual", *, label: str | Sequence[str] | No
         return _from_checkpoint(name, read_checkpoint(path), (), label, options)
     known = _MULTILINGUAL if name == "multilingual" else _ENGLISH
     options.check(f"detoxify:{name}", known)
-    # A checkpoint that is already here comes first: it needs no network, and a run that began with it can be resumed.
-    checkpoint = cached_checkpoint(MODEL_URLS[name])
-    if checkpoint is None and name in _ON_THE_HUB:
-        return _from_the_hub(name, _ON_THE_HUB[name], label, options)
-    checkpoint = checkpoint or download_checkpoint(MODEL_URLS[name], options.progress)
+    if name == "original":
+        return _original(label, options)
+    checkpoint = cached_checkpoint(MODEL_URLS[name]) or download_checkpoint(MODEL_URLS[name], options.progress)
     return _from_checkpoint(name, checkpoint, known, label, options)
 
 
-def _from_the_hub(name: str, model: str, label: str | Sequence[str] | None, options: Options) -> Classifier:
-    network = hub.whole_network(transformers.AutoModelForSequenceClassification, model)
+def _original(label: str | Sequence[str] | None, options: Options) -> Classifier:
+    source = Pretrained(_ORIGINAL)
+    network = hub.whole_network(transformers.AutoModelForSequenceClassification, source)
     labels = [usual_name(network.config.id2label[at]) for at in range(network.config.num_labels)]
-    identity, toxic = (
-        f"detoxify:{name}|hub:{model}|revision:{hub.revision_of(model)}",
-        toxic_labels(labels, label, False),
-    )
-    tokenizer = hub.tokenizer_of(transformers.AutoTokenizer, model)
+    identity = f"detoxify:original|hub:{source.name}|revision:{source.revision}"
+    tokenizer, toxic = hub.tokenizer_of(transformers.AutoTokenizer, source), toxic_labels(labels, label, False)
     return Classifier(identity, network, tokenizer, labels, toxic, False, _ENGLISH, options)
 
 
@@ -53,8 +50,8 @@ def _from_checkpoint(
     name: str, checkpoint: Checkpoint, known: Sequence[str], label: str | Sequence[str] | None, options: Options
 ) -> Classifier:
     path, weights, architecture, labels = checkpoint
-    base = architecture["model_type"]
-    known = known or (_ENGLISH if _ENGLISH_BASES.fullmatch(base) else ())
+    base = Pretrained(architecture["model_type"])
+    known = known or (_ENGLISH if _ENGLISH_BASES.fullmatch(base.name) else ())
     options.check(f"detoxify:{name}", known)
     model_class = _transformers_class(architecture["model_name"], "ForSequenceClassification", path)
     config = hub.from_pretrained(model_class.config_class, base, num_labels=architecture["num_classes"])
@@ -64,7 +61,7 @@ def _from_checkpoint(
     hub.require_all_weights(report, str(path))
     tokenizer = hub.tokenizer_of(_transformers_class(architecture["tokenizer_name"], "Tokenizer(Fast)?", path), base)
     labels = labels[: config.num_labels]
-    identity, toxic = f"detoxify:{name}|revision:{hub.digest_of([path])}", toxic_labels(labels, label, False)
+    identity, toxic = f"detoxify:{name}|revision:{digest_of([path])}", toxic_labels(labels, label, False)
     return Classifier(identity, network, tokenizer, labels, toxic, False, known, options)
 
 

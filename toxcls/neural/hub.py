@@ -1,4 +1,4 @@
-"""Loads models from the hub or a folder, on to the right device, with errors that say what to do."""
+"""Loads a model's parts with transformers, on to the right device, with errors that say what to do."""
 
 import hashlib
 import json
@@ -6,13 +6,13 @@ import os
 import pickle
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import torch
 from safetensors import SafetensorError
 
 from toxcls.errors import InputError, first_line
+from toxcls.pretrained import Pretrained
 from toxcls.text.languages import find_language
 
 MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -33,37 +33,60 @@ def choose_device(name: str | None) -> torch.device:
     return torch.device(str(name))
 
 
-def from_pretrained(loader: Any, name: str | os.PathLike[str], **options: Any) -> Any:
-    location = os.path.expanduser(name)  # noqa: PTH111
-    local = os.path.isdir(location)  # noqa: PTH112
+def source_of(model: Any) -> Pretrained | None:
+    """None for a model that is loaded already."""
+    if isinstance(model, str | os.PathLike):
+        return Pretrained(model)
+    return model if isinstance(model, Pretrained) else None
+
+
+def from_pretrained(loader: Any, source: Pretrained, **options: Any) -> Any:
+    options |= source.options
     try:
-        return loader.from_pretrained(location, local_files_only=local, trust_remote_code=False, **options)
+        return loader.from_pretrained(source.location, trust_remote_code=False, **options)
     except (OSError, ValueError, SafetensorError) as error:
-        where = "" if local else "it is not a folder here, and the Hugging Face hub did not supply it: "
-        raise InputError(f"cannot load the model {location!r}: {where}{first_line(error)}") from error
+        raise source.failure(error) from error
 
 
-def tokenizer_of(loader: Any, name: str | os.PathLike[str]) -> Any:
+def tokenizer_of(loader: Any, source: Pretrained) -> Any:
     """Where a tokenizer's files are missing, transformers makes one that reads every word as unknown."""
-    tokenizer = from_pretrained(loader, name)
+    tokenizer = from_pretrained(loader, source)
     files = ["tokenizer.json", *tokenizer.vocab_files_names.values()]
-    if tokenizer.vocab_files_names and not any(_file_of(os.fspath(name), file) for file in files):
-        raise InputError(f"{name} has no tokenizer; save the model's own beside it, with tokenizer.save_pretrained")
+    if tokenizer.vocab_files_names and not any((source.folder / file).is_file() for file in files):
+        raise InputError(f"{source.given} has no tokenizer; save its own beside it, with tokenizer.save_pretrained")
+    tokenizer.name_or_path = source.given  # with its revision, since a student's base is loaded by this
     return tokenizer
 
 
-def whole_network(loader: Any, name: str, *, without_head: bool = False, **options: Any) -> Any:
+def whole_network(loader: Any, source: Pretrained, *, without_head: bool = False, **options: Any) -> Any:
     """The one way to load weights. `without_head` is for a caller that trains the pooler and head, or uses neither."""
     options = {"dtype": torch.float32, "output_loading_info": True, "ignore_mismatched_sizes": True} | options
     try:
         with _one_download():
-            network, report = from_pretrained(loader, name, **options)
+            network, report = from_pretrained(loader, source, **options)
+    except InputError as error:
+        if isinstance(error.__cause__, OSError):
+            source.file("model.safetensors")  # this says why, where transformers calls a gated file absent
+        raise
     except (RuntimeError, EOFError, pickle.UnpicklingError) as error:  # from torch.load
-        raise InputError(f"cannot read the weights of {name}: {first_line(error)}") from error
+        raise InputError(f"cannot read the weights of {source.given}: {first_line(error)}") from error
     head = _head_of(network) if without_head else set()
-    require_all_weights(report, name, head)
-    _untie(network, name)
+    require_all_weights(report, source.given, head)
+    _untie(network, source)
     return network
+
+
+def first_weights(network: Any) -> list[float]:
+    """One number from each layer. They tell a network from any other, even from itself after further training."""
+    return [value for weights in network.parameters() for value in weights.flatten()[:1].tolist()]
+
+
+def identity_of(model: Any) -> str:
+    """Of a `Pretrained`, or of a loaded network, which may no longer be what its name says."""
+    if isinstance(model, Pretrained):
+        return model.identity
+    digest = hashlib.sha256(repr(first_weights(model)).encode()).hexdigest()[:12]
+    return f"{model.name_or_path or type(model).__name__}@weights-{digest}"
 
 
 def require_all_weights(report: dict[str, Any], name: str, spared: Iterable[str] = ()) -> None:
@@ -81,20 +104,20 @@ def _head_of(network: Any) -> set[str]:
     return {key for key in network.state_dict() if not key.startswith(body) or key.startswith(f"{body}pooler.")}
 
 
-def _untie(network: Any, name: str) -> None:
+def _untie(network: Any, source: Pretrained) -> None:
     """transformers fills T5's embeddings and output layer from each other, even where its configuration parts them.
 
     That hides a missing output layer. It also ruins MADLAD, which stores its embeddings under the decoder's name.
     """
     if getattr(network.config, "scale_decoder_outputs", True) or not hasattr(network, "lm_head"):
         return
-    config, output = _file_of(name, "config.json"), network.lm_head.weight
-    if config is None or json.loads(config.read_bytes()).get("tie_word_embeddings", True):
+    if json.loads((source.folder / "config.json").read_bytes()).get("tie_word_embeddings", True):
         return
+    output = network.lm_head.weight
     tables = [network.shared, network.encoder.embed_tokens, network.decoder.embed_tokens]
     own = next((table.weight for table in tables if table.weight is not output), None)
     if own is None:
-        raise _lacks(name, "lm_head.weight or shared.weight")
+        raise _lacks(source.given, "lm_head.weight or shared.weight")
     for table in tables:
         table.weight = own if table.weight is output else table.weight
 
@@ -114,44 +137,15 @@ def _one_download() -> Iterator[None]:
             os.environ.pop(_NO_CONVERSION, None)
 
 
-def _file_of(name: str, file: str) -> Path | None:
-    from transformers.utils import cached_file
-
-    try:
-        found = cached_file(os.path.expanduser(name), file, _raise_exceptions_for_missing_entries=False)  # noqa: PTH111
-    except OSError:
-        return None
-    return Path(found) if found else None
-
-
 def revision_of(name: str) -> str:
-    """The hub's commit, or a hash of a folder's files."""
-    folder = Path(name).expanduser()
-    if folder.is_dir():
-        return digest_of(sorted(path for path in folder.iterdir() if path.suffix in (".json", ".safetensors", ".bin")))
-    config = _file_of(name, "config.json")
-    return config.parent.name[:12] if config else "unknown"
+    return Pretrained(name).revision
 
 
-def digest_of(paths: Iterable[Path]) -> str:
-    digest = hashlib.sha256()
-    for path in paths:
-        with path.open("rb") as file:
-            digest.update(hashlib.file_digest(file, "sha256").digest())
-    return digest.hexdigest()[:12]
-
-
-def has_dense_head(name: str) -> bool:
-    """Whether a sentence-transformers model ends in a dense layer, and not in the mean of its tokens."""
-    modules = _file_of(name, "modules.json")
-    return modules is not None and b"Dense" in modules.read_bytes()
-
-
-def languages_of(name: str) -> list[str]:
+def languages_of(source: Pretrained) -> list[str]:
     """What the model's card says that it reads; nothing if it has no card, or claims languages beyond those named."""
     from huggingface_hub import metadata_load
 
-    card = _file_of(name, "README.md")
+    card = source.file("README.md")
     stated = ((metadata_load(card) if card else None) or {}).get("language") or []
     codes = [find_language(str(each)) for each in ([stated] if isinstance(stated, str) else stated)]
     return [code for code in codes if code] if all(codes) else []

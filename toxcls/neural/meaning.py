@@ -11,13 +11,16 @@ from numpy.typing import NDArray
 from torch import Tensor
 from transformers import AutoModel, AutoTokenizer
 
+from toxcls.errors import InputError
 from toxcls.neural import hub
 from toxcls.neural.runner import Runner
+from toxcls.pretrained import Pretrained
 from toxcls.text.batches import batches
 
 _REMEMBERED_TOKENS = 50_000  # 3 KB each
 _LONGEST = 256
 _ALIGNING_DEPTH = 2 / 3  # of the layers; there, a word is most like its translation
+_LABSE = "bert-12x768-501153"
 
 
 class Encoded(NamedTuple):
@@ -31,11 +34,12 @@ class Encoded(NamedTuple):
 
 class Meaning:
     def __init__(self, model: str, device: str | None = None, precision: str = "auto") -> None:
-        self._tokenizer, network = hub.tokenizer_of(AutoTokenizer, model), hub.whole_network(AutoModel, model)
+        source = Pretrained(model)
+        self._tokenizer, network = hub.tokenizer_of(AutoTokenizer, source), hub.whole_network(AutoModel, source)
         config = network.config
         self.shape = f"{config.model_type}-{config.num_hidden_layers}x{config.hidden_size}-{config.vocab_size}"
         """Tells a published encoder under any name, as in a folder of the user's."""
-        forward = partial(_forward, hub.has_dense_head(model))
+        forward = partial(_forward, self.shape == _LABSE or _has_dense_head(source, network))
         self._runner = Runner(
             network, forward, self._tokenizer.pad_token_id, hub.choose_device(device), precision, None
         )
@@ -69,6 +73,20 @@ class Meaning:
         """Of each text with the other one at its place."""
         vectors = self.vectors([*texts, *others]).reshape(2, len(texts), -1 if texts else 0)
         return np.asarray((vectors[0] * vectors[1]).sum(axis=1))
+
+
+def _has_dense_head(source: Pretrained, network: Any) -> bool:
+    """Whether a sentence-transformers model ends in a dense layer, and not in the mean of its tokens."""
+    if any("For" in name for name in network.config.architectures or ()):  # such as BertForMaskedLM, which is none
+        return False
+    modules = source.file("modules.json")
+    if modules is None and source.is_local:  # save_pretrained leaves it out
+        cure = "copy the model's own into it, or write [] there for the mean of the tokens"
+        raise InputError(f"cannot tell how {source.given} makes a text's vector, as it has no modules.json; {cure}")
+    is_dense = modules is not None and b"Dense" in modules.read_bytes()
+    if is_dense and getattr(network, "pooler", None) is None:
+        raise InputError(f"cannot run {source.given}, whose last layer is not part of its encoder")
+    return is_dense
 
 
 def _forward(has_dense_head: bool, network: Any, ids: Tensor, mask: Tensor) -> Tensor:

@@ -139,8 +139,7 @@ def test_whose_precision_it_is(tmp_path):
 
     options = {"max_new_tokens": 2, "precision": "bfloat16"}
     assert precisions(**options) == precisions(**options, scorer=LIST) == (True, False)
-    assert precisions(**options, scorer=judge) == (False, True)
-    assert precisions(**options, scorer=judge, chat=True) == (True, True)
+    assert precisions(**options, scorer=judge) == precisions(**options, scorer=judge, chat=True) == (True, True)
     assert precisions(max_new_tokens=2, scorer=judge, precision="float32", model_precision="bfloat16") == (True, False)
-    with pytest.raises(resetox.InputError, match="language model's precision"):
+    with pytest.raises(resetox.InputError, match="no option 'precision'"):
         precisions(precision="int8")

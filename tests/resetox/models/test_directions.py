@@ -1,7 +1,5 @@
 """Each family is told the languages in the way that it was trained."""
 
-import warnings
-
 import pytest
 import tiny_models
 import torch
@@ -50,10 +48,9 @@ def test_madlad_is_not_given_the_prefix_of_t5(target):
 
 def test_a_t5_with_no_task_is_trusted_only_with_the_vocabulary_of_t5(t5):
     network, foreign, _ = tiny_models.madlad(tags=())
-    with pytest.warns(UserWarning, match="names no task, and is given 'translate English to French: '"):
+    with pytest.raises(InputError, match=r"does not say what it translates.*task_specific_params"):
         direction_for(network.config, foreign, "eng_Latn", "fra_Latn")
-    with warnings.catch_warnings(action="error"):
-        direction = direction_for(network.config, t5["tokenizer"], "eng_Latn", "deu_Latn")
+    direction = direction_for(network.config, t5["tokenizer"], "eng_Latn", "deu_Latn")
     assert direction.text_prefix == "translate English to German: "
 
 

@@ -96,7 +96,8 @@ def test_what_is_refused(template, wording, message):
         Prompt(with_template(template), wording, "eng_Latn", "fra_Latn")
 
 
-def test_a_misspelt_field_is_pointed_out():
-    with pytest.warns(UserWarning, match="{target_lang} is left as it is"):
-        prompt = Prompt(smol(), "Into {target_lang}: {text}", "eng_Latn", "fra_Latn")
-    assert "Into {target_lang}: Hi" in smol().decode(prompt.opening + prompt.tokens_of("Hi"))
+def test_a_misspelt_field_is_refused_and_double_braces_are_shown():
+    with pytest.raises(InputError, match=r"has \{target_lang}, but only"):
+        Prompt(smol(), "Into {target_lang}: {text}", "eng_Latn", "fra_Latn")
+    prompt = Prompt(smol(), 'Keep {{name}}, {{text}} and {"a": {}} in {tgt_lang}: {text}', "eng_Latn", "fra_Latn")
+    assert 'Keep {name}, {text} and {"a": {}} in French: Hi' in smol().decode(prompt.opening + prompt.tokens_of("Hi"))

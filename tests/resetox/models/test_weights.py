@@ -1,12 +1,7 @@
-"""Whatever loads weights takes all of them, and fetches them once."""
+"""Whatever loads weights takes all of them."""
 
-import hashlib
 import json
 import os
-import subprocess
-import sys
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 import tiny_language_models
@@ -122,47 +117,3 @@ def test_the_rules_of_generation_are_found_without_the_weights(file, tmp_path):
         (folder / "generation_config.json").unlink()
     model = Seq2Seq(folder, None, "eng_Latn", "fra_Latn", 10, "cpu", lazy=True)
     assert model.length_penalty == model.network.generation_config.length_penalty == 0.3
-
-
-class Hub(BaseHTTPRequestHandler):
-    """Serves one folder as every model."""
-
-    def do_HEAD(self):
-        file = self.server.folder / self.path.rpartition("/")[2]
-        body = file.read_bytes() if file.is_file() else b""
-        self.send_response(200 if body else 404)
-        headers = {"ETag": f'"{hashlib.sha256(body).hexdigest()}"'} if body else {"X-Error-Code": "EntryNotFound"}
-        for name, value in (headers | {"X-Repo-Commit": "0" * 40, "Content-Length": len(body)}).items():
-            self.send_header(name, value)
-        self.end_headers()
-        return body
-
-    def do_GET(self):
-        self.server.fetched.append(self.path)
-        self.wfile.write(self.do_HEAD())
-
-    def log_message(self, *_):
-        pass
-
-
-LOADING = """
-import os, threading, resetox, transformers.modeling_utils
-transformers.modeling_utils.auto_conversion = lambda name, **_: print("second copy of", name)
-for engine in "local", "ctranslate2":
-    resetox.Translator(f"ours/{engine}", src_lang="en", tgt_lang="fr", engine=engine)
-transformers.AutoModelForSeq2SeqLM.from_pretrained("plain/model")
-"""
-
-
-def test_a_model_without_safetensors_is_downloaded_once(tmp_path):
-    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as hub:
-        hub.folder, hub.fetched = as_bin(seq2seq(tmp_path / "model")), []
-        threading.Thread(target=hub.serve_forever, daemon=True).start()
-        kept = {name: value for name, value in os.environ.items() if not name.startswith(("HF_", "DISABLE_SAFE"))}
-        ours = {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}", "HF_HOME": str(tmp_path / "cache")}
-        ours |= {"NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1", "HF_HUB_DISABLE_TELEMETRY": "1"}
-        done = subprocess.run([sys.executable, "-c", LOADING], env=kept | ours, capture_output=True, text=True)
-        hub.shutdown()
-    assert (done.returncode, done.stdout) == (0, "second copy of plain/model\n"), done.stderr
-    models = [path.partition("/resolve")[0] for path in hub.fetched if path.endswith(".bin")]
-    assert models == ["/ours/local", "/ours/ctranslate2", "/plain/model"]

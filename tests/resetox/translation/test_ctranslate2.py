@@ -45,6 +45,28 @@ def test_int8_and_pytorch_only_for_a_cure(monkeypatch):
     assert [row.status for row in rows] == ["mitigated"] * 2 and len(loads) == 1
 
 
+def test_a_loaded_model_is_converted_as_it_is_now(tmp_path):
+    network, tokenizer, _ = tiny_models.nllb()
+    network = type(network).from_pretrained(tiny_models.saved(network, tokenizer, tmp_path / "model"))
+    network.generation_config.forced_eos_token_id, found = None, []
+    for _ in range(2):
+        model = Seq2Seq(network, tokenizer, "eng_Latn", "fra_Latn", 6, "cpu")
+        sources = model.tokenize(tiny_models.SENTENCES)
+        found.append([each.tokens for each in CTranslate2(model, None, Settings(beam_size=1)).translate(sources)])
+        assert found[-1] == [each[0].tokens for each in search(model, sources, 1, Method())]
+        network.model.decoder.layer_norm.weight.data *= -1
+    assert found[0] != found[1]
+
+
+def test_a_conversion_of_another_model_is_refused():
+    folder = Translator(**T5, engine="ctranslate2", ct2_precision="int8")._engine.folder
+    other = Seq2Seq(*tiny_models.madlad()[:2], "eng_Latn", "fra_Latn", 6, "cpu")
+    engine = CTranslate2(other, folder, Settings())
+    assert engine.identity.startswith(f"{folder.name}@")
+    with pytest.raises(InputError, match="converted from another model"):
+        engine.translate(other.tokenize(tiny_models.SENTENCES))
+
+
 def test_what_is_refused():
     with pytest.raises(InputError, match="needs the engine ctranslate2"):
         Translator(**T5, ct2_precision="int8")

@@ -127,8 +127,8 @@ def test_a_download_that_is_cut_off_does_not_stay(tmp_path, monkeypatch, cache):
             toxcls.load("detoxify:unbiased")
         assert list(cache.iterdir()) == []
         signature = toxcls.load("detoxify:unbiased").signature
-        (cache / "a.ckpt").write_bytes(whole[:5000])  # as an earlier release left it
+        (cache / "a.ckpt").write_bytes(whole[:5000])  # as Detoxify's own download may leave it
         assert toxcls.load("detoxify:unbiased").signature == signature
         server.shutdown()
     assert (bodies, (cache / "a.ckpt").read_bytes()) == ([], whole)
-    assert toxcls.load("detoxify:original").signature == signature.replace("unbiased", "original")
+    assert toxcls.load("detoxify:original").signature.startswith("detoxify:original|hub:unitary/toxic-bert|")

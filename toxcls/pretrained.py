@@ -1,0 +1,138 @@
+"""Finds a model's files, in a folder or at one commit of the Hugging Face hub. Importing this needs no torch."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from toxcls.corpus.home import data_folder
+from toxcls.corpus.write.atomic import replacing
+from toxcls.errors import InputError, first_line
+
+# The shipped calibration and the judge's weights were fitted on these commits.
+_PINNED = {
+    "unitary/toxic-bert": "4d6c22e74ba2fdd26bc4f7238f50766b045a0d94",
+    "sentence-transformers/LaBSE": "836121a0533e5664b21c7aacc5d22951f2b8b25b",
+}
+_CALIBRATION = re.compile(rb'\{"format": \d+, "scorer":')
+_LEAST_REMEMBERED = 50_000_000  # bytes; a smaller file is hashed in no time
+
+
+class Pretrained:
+    """A folder, NAME or NAME@REVISION. The hub is asked for the commit once, and every file comes from that."""
+
+    def __init__(self, given: str | os.PathLike[str]) -> None:
+        self.given = self.name = os.fspath(given)
+        self.is_local, self._asked = os.path.isdir(self.location), ""  # noqa: PTH112
+        if not self.is_local:
+            self.name, at, revision = self.given.partition("@")
+            if at and (not revision or os.path.isdir(self.location)):  # noqa: PTH112
+                raise InputError(f"cannot load the model {self.given!r}: pin a model of the hub as NAME@REVISION")
+            self._asked = revision or _PINNED.get(self.name, "main")
+
+    @property
+    def location(self) -> str:
+        return os.path.expanduser(self.name)  # noqa: PTH111
+
+    @cached_property
+    def folder(self) -> Path:
+        """For a model of the hub, the cache's folder for its commit, which has only what has been fetched."""
+        if self.is_local:
+            return Path(self.location)
+        from huggingface_hub import hf_hub_download
+
+        try:
+            return Path(hf_hub_download(self.name, "config.json", revision=_in_full(self.name, self._asked))).parent
+        except (OSError, ValueError) as error:
+            raise self.failure(error) from error
+
+    @cached_property
+    def revision(self) -> str:
+        """The hub's commit, or a hash of a folder's weights and settings."""
+        if self.is_local:
+            return digest_of(filter(_is_part_of_a_model, sorted(self.folder.iterdir())))
+        return (self._asked if re.fullmatch("[0-9a-f]{40}", self._asked) else self.folder.name)[:12]
+
+    @property
+    def identity(self) -> str:
+        return f"{self.location}@{self.revision}"
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """The keywords that make transformers read these files and no others."""
+        return {"local_files_only": True} if self.is_local else {"revision": self.folder.name}
+
+    def file(self, name: str) -> Path | None:
+        """None only if the model has no such file. One that could not be fetched is an error."""
+        from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+        path = self.folder / name
+        if self.is_local or try_to_load_from_cache(self.name, name, revision=self.folder.name):
+            return path if path.is_file() else None
+        try:
+            return Path(hf_hub_download(self.name, name, revision=self.folder.name))
+        except (OSError, ValueError) as error:
+            if _status_of(error) == 404:
+                return None
+            cure = "load it once with the hub in reach, or name a folder that has all its files"
+            raise self.failure(error, f"its {name} is not in the cache, and could not be fetched; {cure}") from error
+
+    def failure(self, error: BaseException, cause: str | None = None) -> InputError:
+        from huggingface_hub import constants
+        from huggingface_hub.errors import GatedRepoError
+
+        if any(isinstance(each, GatedRepoError) for each in (error, error.__cause__)):
+            page = f"{constants.ENDPOINT}/{self.name}"
+            cause = f"it is gated; ask for access at {page}, then run `hf auth login` or set HF_TOKEN"
+        elif not cause and not self.is_local:
+            said = "check its name and revision; a private one needs `hf auth login` or HF_TOKEN"
+            reason = said if _status_of(error) in (401, 404) else first_line(error)
+            cause = f"it is not a folder here, and the Hugging Face hub did not supply it: {reason}"
+        return InputError(f"cannot load the model {self.given!r}: {cause or first_line(error)}")
+
+
+def _status_of(error: BaseException) -> int | None:
+    """The hub's client passes on a mirror's bare 404 only as the cause of another error."""
+    return getattr(getattr(error.__cause__, "response", getattr(error, "response", None)), "status_code", None)
+
+
+def _in_full(name: str, revision: str) -> str:
+    """A signature shows 12 digits of a commit. The cache and mirrors know it only by all 40."""
+    from huggingface_hub import constants
+
+    snapshots = Path(constants.HF_HUB_CACHE, "--".join(["models", *name.split("/")]), "snapshots")
+    known = snapshots.glob(f"{revision}*") if re.fullmatch("[0-9a-f]{12}", revision) else ()
+    return next((each.name for each in known), revision)
+
+
+def _is_part_of_a_model(path: Path) -> bool:
+    """A calibration that is kept beside its model must not make that another model."""
+    if path.suffix not in (".json", ".safetensors", ".bin"):
+        return False
+    with path.open("rb") as file:
+        return not _CALIBRATION.match(file.read(32))
+
+
+def digest_of(paths: Iterable[Path]) -> str:
+    return hashlib.sha256(b"".join(map(_file_digest, paths))).hexdigest()[:12]
+
+
+def _file_digest(path: Path) -> bytes:
+    """Gigabytes take seconds, so a large file is read again only once it has been written to."""
+    with path.open("rb") as file:
+        status = os.fstat(file.fileno())
+        key = repr([str(path.resolve()), status.st_size, status.st_mtime_ns, status.st_ctime_ns])
+        note = data_folder() / "sha256" / hashlib.sha256(key.encode()).hexdigest()
+        with suppress(OSError):
+            return note.read_bytes()
+        digest = hashlib.file_digest(file, "sha256").digest()
+    if status.st_size >= _LEAST_REMEMBERED:
+        with suppress(OSError, InputError):  # the folder may be read-only
+            note.parent.mkdir(parents=True, exist_ok=True)
+            with replacing(note) as draft:
+                draft.write_bytes(digest)
+    return digest
