@@ -20,7 +20,7 @@ _SAMPLES = {"one": "1", "two": "2", "few": "3"}
 _MOST_CONTEXT = 40  # times the select's own length, as each branch repeats it
 
 APART = "the branches of an ICU message were translated apart from their sentence"
-UNREADABLE = "the ICU message is not well formed, so it was left untranslated"
+_MALFORMED = "the ICU message is not well formed: a brace or a branch of its plural or select is missing"
 
 
 class Part(NamedTuple):
@@ -48,36 +48,25 @@ class Plan(Protocol):
 def plan_for(text: str) -> tuple[Plan, list[str]]:
     """With what a person should know of it."""
     doubts: list[str] = []
-    try:
-        return _plan(Part(text), doubts, 0), list(dict.fromkeys(doubts))
-    except _Malformed:
-        return _Chain([text]), [UNREADABLE]
+    return _plan(Part(text), doubts, 0), list(dict.fromkeys(doubts))
 
 
 def text_of(stretches: Sequence[Stretch]) -> str:
     return "".join(each.text for each in stretches)
 
 
-class _Malformed(Exception):
-    pass
-
-
 @dataclass
 class _Chain:
-    links: Sequence[Plan | Part | str]
+    links: Sequence[Plan | Part]
 
     def parts(self) -> Iterator[Part]:
         for link in self.links:
-            if not isinstance(link, str):
-                yield from [link] if isinstance(link, Part) else link.parts()
+            yield from [link] if isinstance(link, Part) else link.parts()
 
     def built(self, translations: Mapping[Part, str]) -> list[Stretch]:
         found = []
         for link in self.links:
-            if isinstance(link, Part):
-                found.append(Stretch(translations[link], link))
-            else:
-                found += [Stretch(link)] if isinstance(link, str) else link.built(translations)
+            found += [Stretch(translations[link], link)] if isinstance(link, Part) else link.built(translations)
         return found
 
 
@@ -155,7 +144,7 @@ def _selects(text: str) -> Iterator[_Select]:
             branches.append((key[1], text[key.end() : told]))
             at = told + 1
         if not (end := _END.match(text, at)) or not branches:
-            raise _Malformed
+            raise InputError(_MALFORMED)
         at = end.end()
         yield _Select(head.start(), at, head[1] != "select", [*syntax, text[told:at]], branches)
 
@@ -166,7 +155,7 @@ def _closing(text: str, start: int) -> int:
         depth += {"{": 1, "}": -1, None: 0}[brace[1]]
         if not depth:
             return brace.start()
-    raise _Malformed
+    raise InputError(_MALFORMED)
 
 
 def _shared_ends(texts: Sequence[str]) -> tuple[int, int]:

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from resetox import Translator
 from resetox.translation.faults import LACKS_A_LETTER, warnings_about
 from resetox.translation.kept.cover import Cover
-from resetox.translation.kept.messages import APART, UNREADABLE, plan_for, text_of
+from resetox.translation.kept.messages import APART, plan_for, text_of
 from resetox.translation.kept.pieces import pieces_in
 from resetox.translation.kept.restoring import REORDERED, restored
 from resetox.translation.layout import Splitter
@@ -130,7 +130,9 @@ def test_a_branch_is_translated_in_its_sentence():
 
 
 def test_doubtful_and_refused_messages():
-    assert built("{n, plural, one {a cat}", str.upper) == ("{n, plural, one {a cat}", [UNREADABLE])
+    for malformed in ("{n, plural, one {a frak}", "{n, plural, one {a frak", "{n, select, frak}"):
+        with pytest.raises(InputError, match="not well formed"):
+            plan_for(malformed)
     assert built("{a, select, other {He}} saw {b, select, other {her}}.")[1] == [APART]
     with pytest.raises(InputError, match="at most 10 levels"):
         plan_for("{a, select, other {" * 11 + "x" + "}}" * 11)

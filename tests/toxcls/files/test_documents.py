@@ -115,11 +115,12 @@ def test_score_reads_the_side_in_its_language(write, rows):
     write("a.po", 'msgid ""\nmsgstr "Language: fr\\n"\n\nmsgid "Hello"\nmsgstr "Salut"\n\nmsgid "Bye"\nmsgstr ""\n')
 
     def texts(**options):
-        return [row["text"] for row in rows(files.score, "a.po", **FRAK, **options)]
+        found = rows(files.score, "a.po", **FRAK, **options)
+        return [row["text"] for row in found if not row["key"].startswith("line ")]
 
     assert texts(lang="fr") == texts(lang="de", column="target") == ["Salut"]
     assert texts(lang="en") == texts(column="source") == ["Hello", "Bye"]
-    assert texts() == ["Salut", "Bye"]
+    assert texts() == ["Hello", "Salut", "Bye"]
     with pytest.raises(InputError, match="no text in de; it says that its texts are in fr"):
         texts(lang="de")
 

@@ -6,6 +6,11 @@ from collections.abc import Iterator
 _NAME = re.compile(r"<[^\s/>]*")
 _ATTRIBUTE = re.compile(r"""([^\s/>][^\s/>=]*+)(?:\s*+=\s*+(?:"([^"]*)"|'([^']*)'|([^\s>]*)))?""", re.ASCII)
 _QUOTES = {2: '"', 3: "'", 4: ""}
+# The last word of a name that says that its value is text, as in `data-tooltip` and `aria-valuetext`.
+names_text = re.compile(
+    "(abbr|alt|caption|comment|content|description|download|heading|label|message|note|placeholder|srcdoc"
+    "|summary|.text|tip|title)$"
+).search
 
 
 def attribute_values(tag: str) -> Iterator[tuple[str, int, int, str]]:

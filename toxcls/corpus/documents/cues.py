@@ -1,19 +1,28 @@
 """The cues of SRT and WebVTT, with the places of their lines. pysubs2 reads the times."""
 
-import html
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from toxcls.corpus.documents.document import Document
+from toxcls.corpus.documents.escapes import REFERENCES, Escapes
 from toxcls.corpus.documents.inline import Piece, Role, text_pieces, trimmed
 
 _LINE = re.compile(r"(?<![^\r\n])(?!(?<=\r)\n)[^\r\n]*")
 _TIMING = re.compile(r"\s*-?\d[\d:.,\s]*-+ ?>")
-_MARKUP = re.compile(r"<(/?)([A-Za-z]++)(?:[ .][^<>]*+)?/?>|<[\d:.]++>|\{\\[^{}]*+\}|\\[Nh]")
+_READING = r"<rt\b[^<>]*+>(?:(?!</?(?:rt|ruby)\b).)*+(?:</rt>)?"  # of ruby; it is no part of the sentence
+_STYLE = r"\{\\[^{}]*+\}"
+_MARKUP = re.compile(rf"{_READING}|<(/?)([A-Za-z]++)(?:[ \t.][^<>]*+)?/?>|<[\d:.]++>|{_STYLE}|\\[Nh]")
 _SRT_TAGS = "b", "i", "u", "s", "font", "br"
 _LEAD = re.compile(r"[-–—]\s*+(?=[^\d\s-])|[-–—]\s++|>>\s*+|&gt;&gt;\s*+")
 _OTHER_BLOCK = re.compile(r"(NOTE|STYLE|REGION)(\s|$)")
+SYNTAX = re.compile(
+    rf"""(?<![^\r\n])(?: WEBVTT | NOTE\b | [ \t]*+(?:\r\n?+|\n) | (?:STYLE|REGION)[ \t]*+(?:(?:\r\n?+|\n)[^\r\n]++)++ )
+    | -->[ \t\d:.,]*+(?:[A-Za-z]++\d?:\S++[ \t]*+)*+[\r\n]*+ | (?<![^\r\n])[ \t\d:.,]++(?=-->|[\r\n])
+    | <(?i:font|lang)\b[^<>]*+> | </?[A-Za-z]++(?:\.[^\s<>]*+)?(?=[\s/>]) | > | {_STYLE} | \\[Nh]""",
+    re.VERBOSE,
+)
+"""What is no text, among all that stands outside the sentences."""
 
 
 class Line(NamedTuple):
@@ -77,32 +86,32 @@ def _times(document: Document, row: re.Match[str]) -> tuple[int, int]:
 
 
 def _line(cue: Cue, row: re.Match[str], is_webvtt: bool) -> Line:
-    content, decoded = row.string, html.unescape if is_webvtt else str
-    pieces = list(_pieces(row, is_webvtt, decoded))
+    content, escapes = row.string, REFERENCES if is_webvtt else None
+    pieces = list(_pieces(row, is_webvtt, escapes))
     voice = next((content[each.start : each.end] for each in pieces if each.name == "v"), "")
     for at, piece in enumerate(pieces):
         if piece.shown.strip():
             if lead := _LEAD.match(content, piece.start, row.end()):
-                pieces[at : at + 1] = text_pieces(content, min(lead.end(), piece.end), piece.end, decoded)
+                pieces[at : at + 1] = text_pieces(content, min(lead.end(), piece.end), piece.end, escapes)
                 voice = f"{voice}-{row.start()}"
             break
     kept = trimmed(pieces)  # which also takes the partner from a tag that is closed on another line
     return Line(cue, [each for each in pieces if kept and kept[0].start <= each.start < kept[-1].end], voice)
 
 
-def _pieces(row: re.Match[str], is_webvtt: bool, decoded: Callable[[str], str]) -> Iterator[Piece]:
+def _pieces(row: re.Match[str], is_webvtt: bool, escapes: Escapes | None) -> Iterator[Piece]:
     done = row.start()
     for tag in _MARKUP.finditer(row.string, *row.span()):
         name = (tag[2] or "").lower()
         is_closed = tag[1] or f"</{tag[2]}>" in row.string[tag.end() : tag.end() + 500]
         if name and not is_webvtt and name not in _SRT_TAGS and not is_closed:
             continue  # SRT has no escapes, so this is text in angle brackets
-        yield from text_pieces(row.string, done, tag.start(), decoded)
+        yield from text_pieces(row.string, done, tag.start(), escapes)
         if name == "br" or tag[0].startswith("\\"):
             yield Piece(Role.KEPT, *tag.span(), " ")
         elif name:
             yield Piece(Role.CLOSE if tag[1] else Role.OPEN, *tag.span(), "", name)
         else:
-            yield Piece(Role.KEPT, *tag.span(), "", "time" if tag[0][0] == "<" else "")
+            yield Piece(Role.KEPT, *tag.span(), "", "time" if tag[0][1] in "0123456789:." else "")
         done = tag.end()
-    yield from text_pieces(row.string, done, row.end(), decoded)
+    yield from text_pieces(row.string, done, row.end(), escapes)

@@ -1,19 +1,27 @@
 """What every format is read into: units of text with their places, and the edits that put other texts there."""
 
 import re
+from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar, NamedTuple
 
-from toxcls.corpus.documents.inline import Inline, Part, Piece
+import numpy as np
+
+from toxcls.corpus.documents.escapes import Escapes
+from toxcls.corpus.documents.inline import Inline, Part, Piece, Role, text_pieces
 from toxcls.errors import InputError, as_texts
 from toxcls.text.languages import find_language, language_table, resolve_language, short_code
+from toxcls.text.words import Span
 
 MAX_LENGTH = 100_000_000
 MAX_DEPTH = 200
 LINE_END = re.compile(r"\r\n|\r|\n")
+_ADDRESS = r"[a-z]++://[!#-&(-;=?-[\]-~]*+|\.{0,2}/[\w.-]++/[\w./-]*+|[\w./-]*/[\w-]++\.[a-z]{2,4}\b"
+_ADDRESSES = re.compile(rf"(?<![\w./\\-])(?:{_ADDRESS})", re.ASCII)
+_HAS_WORDS = re.compile(r"[A-Za-z]|[^\0-\x7f\s]").search
 
 
 class Direction(NamedTuple):
@@ -48,6 +56,7 @@ class Unit:
     doubt: str | None = None  # why a person should check any new text here
     is_locked: bool = False  # it is read, and never translated
     escaped: Callable[[str], str] = str
+    is_note: bool = False  # it is scored and masked, and no more
 
     @property
     def model(self) -> Inline:
@@ -87,6 +96,8 @@ class Document:
     """What a key is the name of."""
     is_bilingual: ClassVar[bool] = False
     """Such a format also has a mark for doubt."""
+    has_keys_for_sources: ClassVar[bool] = False
+    """A program finds its texts by their sources, which therefore may not change."""
 
     def __init__(self, content: str, direction: Direction = UNSTATED) -> None:
         if len(content) > MAX_LENGTH:
@@ -97,6 +108,34 @@ class Document:
 
     def _read(self) -> Iterable[Unit]:
         raise NotImplementedError
+
+    def notes(self) -> Iterator[Unit]:
+        """All the text that is in no unit: comments, speakers, directives. What is not known to be code is text."""
+        raise NotImplementedError
+
+    def _note(self, pieces: Sequence[Piece]) -> Iterator[Unit]:
+        if _HAS_WORDS((text := Inline(self.content, pieces)).plain):
+            yield Unit(f"line {self.line_of(text.start)}", text, is_note=True)
+
+    def _notes_in(self, spans: Iterable[Span], escapes: Escapes | None = None) -> Iterator[Unit]:
+        for span in spans:
+            yield from self._note(self._worded(*span, escapes))
+
+    def _worded(self, start: int, end: int, escapes: Escapes | None = None) -> list[Piece]:
+        """Text that is not translated, without its addresses and the space at its ends."""
+        pieces = []
+        for left, right in between(self._spans_of(_ADDRESSES, start, end), start, end):
+            words = (each for each in text_pieces(self.content, left, right, escapes) if each.shown.strip())
+            pieces += [*(each._replace(role=Role.KEPT) for each in words), Piece(Role.KEPT, right, right, " ")]
+        return pieces[:-1]
+
+    def _spans_of(self, pattern: re.Pattern[str], start: int, end: int) -> Iterator[Span]:
+        return (found.span() for found in pattern.finditer(self.content, start, end))
+
+    def _rest(self, taken: Iterable[Span], syntax: re.Pattern[str]) -> Iterator[Span]:
+        """What is left of the document without these spans and the format's own syntax."""
+        for gap in between(sorted(taken), 0, len(self.content)):
+            yield from between(self._spans_of(syntax, *gap), *gap)
 
     @staticmethod
     def declared_encoding(start: bytes) -> str | None:
@@ -133,8 +172,8 @@ class Document:
             if change.text is not None and (is_new or unit.text is None):
                 parts = unit.model.restored(change.text)[0]
             if change.masked is not None and unit.text:
-                edits += (self._mask(unit, piece) for piece in unit.text.masks(change.masked))
-            is_doubtful = self.is_bilingual and change.is_doubtful
+                edits += self._masks(unit, unit.text.masks(change.masked))
+            is_doubtful = self.is_bilingual and change.is_doubtful and not unit.is_note
             if parts is not None or is_doubtful:
                 rewritings[unit] = Rewriting(parts, is_doubtful)
             has_news |= is_new or is_doubtful
@@ -151,8 +190,8 @@ class Document:
             if parts is not None:
                 yield Edit(unit.model.start, unit.model.end, spelt(parts, unit.escaped))
 
-    def _mask(self, unit: Unit, piece: Piece) -> Edit:
-        return Edit(piece.start, piece.end, [unit.escaped(piece.shown)])
+    def _masks(self, unit: Unit, letters: Iterable[Piece]) -> Iterator[Edit]:
+        return (Edit(each.start, each.end, (each.shown,)) for each in letters)
 
     def matched(self, source: "Document") -> list[tuple[Unit | None, Unit | None]]:
         """Each unit of the source beside its translation here. Either may be missing."""
@@ -164,14 +203,28 @@ class Document:
         ]
 
     @cached_property
-    def line_starts(self) -> list[int]:
-        return [0, *(end.end() for end in LINE_END.finditer(self.content))]
+    def line_starts(self) -> Sequence[int]:
+        return line_starts(self.content)
 
     def line_of(self, offset: int) -> int:
         return bisect_right(self.line_starts, offset)
 
     def error(self, offset: int, problem: str) -> InputError:
         return InputError(f"line {self.line_of(offset)}: {problem}")
+
+
+def line_starts(text: str) -> Sequence[int]:
+    return array("l", [0]) + array("l", (end.end() for end in LINE_END.finditer(text)))
+
+
+def between(spans: Iterable[Span], start: int, end: int) -> Iterator[Span]:
+    """The gaps that sorted spans leave."""
+    for left, right in spans:
+        if start < left:
+            yield start, left
+        start = max(start, right)
+    if start < end:
+        yield start, end
 
 
 def spelt(parts: Iterable[Part], escaped: Callable[[str], str]) -> list[str | Piece]:
@@ -193,15 +246,6 @@ def _spliced(content: str, edits: list[Edit], start: int, end: int, is_inner: bo
 
 
 def character_offsets(data: bytes) -> Callable[[int], int]:
-    """For a parser that counts the bytes of UTF-8. It is quick while each offset is near the one before."""
-    if data.isascii():
-        return int
-    last = characters = 0
-
-    def offset(at: int) -> int:
-        nonlocal last, characters
-        characters += len(data[last:at].decode()) if at >= last else -len(data[at:last].decode())
-        last = at
-        return characters
-
-    return offset
+    """For a parser that counts the bytes of UTF-8."""
+    continuations = np.flatnonzero(np.frombuffer(data, np.int8) < -64).data
+    return lambda at: at - bisect_left(continuations, at)

@@ -4,11 +4,14 @@ import html
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from toxcls.corpus.documents.attributes import attribute_values
-from toxcls.corpus.documents.document import LINE_END, UNSTATED, Direction, Document, Unit
-from toxcls.corpus.documents.inline import Inline, Piece, Role, text_pieces, trimmed
+from toxcls.corpus.documents.attributes import attribute_values, names_text
+from toxcls.corpus.documents.document import UNSTATED, Direction, Document, Unit, between, line_starts
+from toxcls.corpus.documents.escapes import HTML, REFERENCES
+from toxcls.corpus.documents.inline import Inline, Piece, Role, piece_of, text_pieces, trimmed
+from toxcls.corpus.documents.xml import character_data
 from toxcls.errors import InputError
 
 if TYPE_CHECKING:
@@ -34,11 +37,14 @@ _ENDED_BY = {
 _TEXT_ATTRIBUTES = {"alt", "title", "placeholder", "label", "aria-label", "aria-description"}
 _DESCRIPTIONS = re.compile(r"(og:|twitter:)?(description|title|keywords|image:alt)", re.IGNORECASE)
 _CDATA = "<![CDATA["  # of SVG; nothing can be escaped in it, and its token starts after this
-_SPACES = re.compile(r"[ \t\r\n\f]+")
-
-
-def _decoded(raw: str) -> str:
-    return html.unescape(_SPACES.sub(" ", raw))
+# XHTML closes any element so, but the tokenizer would take all that follows one of these for its content.
+_CLOSED_AT_ONCE = re.compile(
+    r"""<(?=(?:script|style|title|textarea|iframe|xmp|noscript|noembed|noframes)(?:\s[^<>]*["'\s])?/>).""",
+    re.IGNORECASE,
+)
+_COMMENT_MARKS = re.compile(r"<!--|-->|<!\[CDATA\[|\]\]>")
+_LAST_TAG = re.compile("</?[A-Za-z]")
+_CHOICES = "hidden", "checkbox", "radio"  # inputs whose value is not shown
 
 
 def _escaped(text: str) -> str:
@@ -63,6 +69,8 @@ class Flow(Document):
 
     def __init__(self, content: str, direction: Direction = UNSTATED) -> None:
         self._found: list[Unit] = []
+        self._asides: list[Unit] = []
+        self._readings: list[Piece] = []  # of ruby, which are no part of the sentence
         self._kinds: dict[Unit, str] = {}
         self._run: list[Piece] = []
         self._block = ""
@@ -77,6 +85,9 @@ class Flow(Document):
         self._scan()
         self._end_run()
         return sorted(self._found, key=lambda unit: unit.model.start)
+
+    def notes(self) -> Iterator[Unit]:
+        return iter(self._asides)
 
     def _scan(self) -> None:
         raise NotImplementedError
@@ -102,6 +113,9 @@ class Flow(Document):
         return not self._elements or self._elements[-1][1]
 
     def _add(self, piece: Piece) -> None:
+        if self._open["rt"] or self._open["rp"]:
+            self._readings.append(piece)
+            piece = Piece(Role.KEPT, piece.start, piece.end)
         if piece.role is Role.OPEN and piece.name == "a" and self._link_end:
             # Links with no word between them are a menu, not a sentence.
             for pieces in (self._run[: self._link_end], self._run[self._link_end :]):
@@ -119,7 +133,9 @@ class Flow(Document):
 
     def _end_run(self) -> None:
         self._add_unit(trimmed(self._run), self._block, self._escaped)
-        self._run, self._link_end = [], 0
+        if self._readings:
+            self._asides += (replace(note, escaped=self._escaped) for note in self._note(self._readings))
+        self._run, self._readings, self._link_end = [], [], 0
 
     def _add_unit(self, pieces: list[Piece], kind: str, escaped: Callable[[str], str]) -> None:
         if (text := Inline(self.content, pieces)).plain.strip():
@@ -129,20 +145,25 @@ class Flow(Document):
 
     def _scan_html(self, markup: str, offset: int, is_fallback: bool = False) -> None:
         """`markup` lies at `offset` in the document, and may have spaces for what is not HTML there."""
+        opened = ""
         for token, start, end in _tokens(markup):
-            inside = self._elements[-1][0] if self._elements else ""
-            if token.tag:
+            span = offset + start, offset + end
+            if token and token.tag:
                 self._add_tag(token, markup[start:end], offset + start)
-            elif token.type.name != "TEXT":
-                self._add(Piece(Role.KEPT, offset + start, offset + end))
-            elif inside in _FALLBACKS and not is_fallback:
+            elif not token or token.type.name != "TEXT" or (opened in _UNSEEN and end == len(markup)):
+                self._add(Piece(Role.KEPT, *span))
+                if not token or token.type.name in ("COMMENT", "TEXT"):  # or what the file's end cuts short
+                    self._asides += self._notes_in(between(self._spans_of(_COMMENT_MARKS, *span), *span), HTML)
+            elif opened in _FALLBACKS and not is_fallback:
                 self._elements.append(("", self._is_translated))
                 self._scan_html(markup[start:end], offset + start, is_fallback=True)
-            elif inside not in _UNSEEN and _CDATA in markup[max(start - len(_CDATA), 0) : end]:
-                self._add(Piece(Role.KEPT, offset + start, offset + end, token.data or "", "code"))
-            elif inside not in _UNSEEN:
-                for piece in text_pieces(markup, start, end, html.unescape if self._open["pre"] else _decoded):
+            elif opened not in _UNSEEN and _CDATA in markup[start:end]:
+                for piece in character_data(self.content, *span):
+                    self._add(piece._replace(role=Role.KEPT, name="code"))
+            elif opened not in _UNSEEN:
+                for piece in text_pieces(markup, start, end, REFERENCES if self._open["pre"] else HTML):
                     self._add(piece._replace(start=offset + piece.start, end=offset + piece.end))
+            opened = token.tag if token and token.type.name == "START_TAG" and token.tag else ""
 
     def _add_tag(self, token: "Token", raw: str, start: int) -> None:
         name, is_end = token.tag or "", token.type.name == "END_TAG"
@@ -185,25 +206,37 @@ class Flow(Document):
         wanted = set(_TEXT_ATTRIBUTES)
         if token.tag == "meta" and _DESCRIPTIONS.fullmatch(token.attr("name") or token.attr("property") or ""):
             wanted.add("content")
-        if token.tag == "input" and (token.attr("type") or "").lower() in ("button", "submit", "reset"):
+        kind = (token.attr("type") or "").lower()
+        is_shown = token.tag == "input" and kind not in _CHOICES
+        if is_shown and kind in ("button", "submit", "reset"):
             wanted.add("value")
         for name, left, right, quote in attribute_values(raw):
-            if name.lower() in wanted:
-                role = Role.TEXT if is_translated else Role.KEPT
-                value = Piece(role, start + left, start + right, _decoded(raw[left:right]))
-                self._add_unit([value], name.lower(), _VALUE_ESCAPES[quote])
+            name, span = name.lower(), (start + left, start + right)
+            if name in wanted:
+                value = piece_of(self.content, *span, HTML, Role.TEXT if is_translated else Role.KEPT)
+                self._add_unit([value], name, _VALUE_ESCAPES[quote])
+            elif (
+                names_text(name)
+                or (name == "value" and is_shown)
+                or (name.startswith("data-") and " " in raw[left:right])
+            ):
+                self._asides += self._notes_in([span], HTML)
 
 
-def _tokens(markup: str) -> Iterator[tuple["Token", int, int]]:
+def _tokens(markup: str) -> Iterator[tuple["Token | None", int, int]]:
+    """A tag that the file cuts short has no token."""
     from turbohtml import tokenize
 
-    lines = [0, *(end.end() for end in LINE_END.finditer(markup))]
+    lines = line_starts(markup)
     last, start = None, 0
-    for token in tokenize(markup):
+    for token in tokenize(_CLOSED_AT_ONCE.sub("<x", markup)):
         end = lines[token.line - 1] + token.col
-        if last:
+        end -= len(_CDATA) * markup.endswith(_CDATA, start + 1, end)
+        if start < end:
             yield last, start, end
         last, start = token, end
-    if last:  # a tag that the file cuts short gives no token
-        cut = re.compile("</?[A-Za-z]").search(markup, start + 1) if last.type.name == "TEXT" else None
-        yield last, start, cut.start() if cut else len(markup)
+    cut = _LAST_TAG.search(markup, start + 1)
+    end = cut.start() if cut and last and last.type.name != "COMMENT" else len(markup)
+    yield from (
+        (token, left, right) for token, left, right in [(last, start, end), (None, end, len(markup))] if left < right
+    )

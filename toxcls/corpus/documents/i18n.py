@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from toxcls.corpus.documents.document import MAX_DEPTH, Document, Unit
+from toxcls.corpus.documents.escapes import JSON
 from toxcls.corpus.documents.inline import whole
 from toxcls.errors import InputError
 from toxcls.text.languages import find_language
@@ -17,11 +18,15 @@ _PLURAL_FORM = re.compile(r"(?<=[_.])(zero|two|few|many)$")
 
 class I18n(Document):
     noun = "key"
+    has_keys_for_sources = True
 
     def _read(self) -> Iterator[Unit]:
-        self._tree = self._parsed()
+        tree = self._parsed()
+        keys = list(tree) if isinstance(tree, dict) else []
+        # Some files have all their strings under the language's name.
+        self._root = f"{keys[0]}." if len(keys) == 1 and find_language(keys[0]) else ""
         is_ascii = self.content.isascii() and "\\u" in self.content  # its writer escapes other letters
-        values = list(self._tree.values()) if isinstance(self._tree, dict) else [{}]
+        values = list(tree.values()) if isinstance(tree, dict) else [{}]
         has_messages = all(isinstance(each, dict) and "message" in each for each in values)
         has_notes = has_messages and any("placeholders" in each or "description" in each for each in values)
 
@@ -29,10 +34,17 @@ class I18n(Document):
             return json.dumps(text, ensure_ascii=is_ascii)
 
         for path, string in self._strings():
-            if (text := json.loads(string[1])).strip():
+            if (inline := whole(self.content, *string.span(1), JSON)).plain.strip():
                 is_note = str(path[0]).startswith(("@", "$schema")) or (has_notes and path[1] != "message")
-                inline = whole(self.content, *string.span(1), text)
                 yield Unit(".".join(map(str, path)), inline, is_locked=is_note, escaped=escaped)
+
+    def notes(self) -> Iterator[Unit]:
+        """A key with a space in it is no identifier: it is the source's sentence, and is shown if all else fails."""
+        for token in _TOKEN.finditer(self.content):
+            if token[2] and " " in token[1]:
+                yield Unit(
+                    f"line {self.line_of(token.start())}", None, whole(self.content, *token.span(1), JSON), is_note=True
+                )
 
     def _parsed(self) -> Any:
         try:
@@ -50,7 +62,7 @@ class I18n(Document):
         path: list[str | int] = []
         for token in _TOKEN.finditer(self.content):
             if token[2]:
-                path[-1] = json.loads(token[1])
+                path[-1] = JSON.decoded(token[1])
             elif token[1]:
                 yield path, token
             elif token[0] in "{[":
@@ -62,12 +74,6 @@ class I18n(Document):
                 path.pop()
             elif isinstance(path[-1], int):
                 path[-1] += 1
-
-    @property
-    def _root(self) -> str:
-        """Some files have all their strings under the language's name."""
-        keys = list(self._tree) if isinstance(self._tree, dict) else []
-        return f"{keys[0]}." if len(keys) == 1 and find_language(keys[0]) else ""
 
     def matched(self, source: Document) -> list[tuple[Unit | None, Unit | None]]:
         ours, theirs = (each._root if isinstance(each, I18n) else "" for each in (self, source))  # noqa: SLF001

@@ -1,15 +1,18 @@
 """A run of text with markup in it: as a reader sees it, as a translator gets it, and put together again."""
 
+import unicodedata
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from functools import cached_property
-from itertools import count
+from itertools import count, groupby, pairwise
 from typing import NamedTuple
 
+from toxcls.corpus.documents.escapes import Escapes
 from toxcls.corpus.documents.lines import TOKEN, rewrapped, unwrapped
 
 SPACE = " \t\r\n\f"
+_SYNTAX = "\"'`\\:=,;#%|()[]{}<>-"  # a mask leaves these alone in code and in notes
 
 
 class Role(Enum):
@@ -28,6 +31,25 @@ class Piece(NamedTuple):
     end: int
     shown: str = ""
     name: str = ""
+    spelling: "Escapes | list[Piece] | None" = None  # how the span gives `shown`, or the pieces in it that do
+
+    def letters(self, content: str) -> Iterator["Piece"]:
+        """Each character of `shown` with its own place. An escape is not divided."""
+        role, start, end, shown, name, spelling = self
+        if isinstance(spelling, list):
+            yield from (letter for piece in spelling for letter in piece.letters(content))
+        elif content[start:end] == shown:
+            yield from (Piece(role, at, at + 1, char, name) for at, char in enumerate(shown, start))
+        elif spelling:
+            done = start
+            for found in spelling.pattern.finditer(content[start:end]):
+                left, right = start + found.start(), start + found.end()
+                yield from piece_of(content, done, left, None, role, name).letters(content)
+                yield from Piece(role, left, right, spelling.meaning(found[0]), name).letters(content)
+                done = right
+            yield from piece_of(content, done, end, None, role, name).letters(content)
+        else:
+            yield self
 
 
 class Tag(NamedTuple):
@@ -44,14 +66,25 @@ class Tag(NamedTuple):
 Part = str | Tag
 
 
-def text_pieces(content: str, start: int, end: int, decoded: Callable[[str], str]) -> Iterator[Piece]:
+def piece_of(
+    content: str, start: int, end: int, escapes: Escapes | None = None, role: Role = Role.TEXT, name: str = ""
+) -> Piece:
+    raw = content[start:end]
+    return Piece(role, start, end, escapes.decoded(raw) if escapes else raw, name, escapes)
+
+
+def piece_around(role: Role, start: int, end: int, inner: list[Piece], name: str = "") -> Piece:
+    return Piece(role, start, end, "".join(each.shown for each in inner), name, inner)
+
+
+def text_pieces(content: str, start: int, end: int, escapes: Escapes | None = None) -> Iterator[Piece]:
     """Space at either end is a piece of its own, so that it can stay where it is."""
     raw = content[start:end]
     first = end - len(raw.lstrip(SPACE))
     last = max(start + len(raw.rstrip(SPACE)), first)
     for left, right in ((start, first), (first, last), (last, end)):
         if left < right:
-            yield Piece(Role.TEXT, left, right, decoded(content[left:right]))
+            yield piece_of(content, left, right, escapes)
 
 
 def paired(pieces: Sequence[Piece]) -> tuple[list[Piece], dict[int, int]]:
@@ -198,18 +231,48 @@ class Inline:
         return [*self.tags[:place], text, *self.tags[place:]], False
 
     def masks(self, masked: str) -> Iterator[Piece]:
-        """The pieces in which `masked`, which is as long as `plain`, hides something, as they should now be shown."""
+        """The letters that `masked`, which is as long as `plain`, hides. Each shows its mask."""
         at = 0
         for piece in self.pieces:
-            shown = masked[at : at + len(piece.shown)]
-            at += len(shown)
-            if shown != piece.shown and piece.shown.strip():
-                yield piece._replace(shown=shown)
+            if masked.startswith(piece.shown, at):
+                at += len(piece.shown)
+                continue
+            for letter in piece.letters(self.content):
+                shown = masked[at : at + len(letter.shown)]
+                at += len(shown)
+                if shown != letter.shown and letter.shown.strip(SPACE + _SYNTAX * (letter.role is not Role.TEXT)):
+                    mask = next(new for new, old in zip(shown, letter.shown, strict=True) if new != old)
+                    yield letter._replace(shown=mask * len(shown))
+
+    def apart(self) -> "Inline | None":
+        """The words with markup inside, cut there. `a<sup>1</sup>` may be one word or two, so both are read."""
+        shown = [piece for piece in self.pieces if piece.shown or piece.role is not Role.TEXT]
+        runs = ["".join(each.shown for each in run) for is_shown, run in groupby(shown, _is_shown) if is_shown]
+        if not any(_is_spaced_letter(left[-1]) and _is_spaced_letter(right[0]) for left, right in pairwise(runs)):
+            return None
+        letters = (each for piece in shown for each in (piece.letters(self.content) if piece.shown else [piece]))
+        pieces = []
+        for _, group in groupby(letters, lambda letter: letter.shown.isspace()):
+            word = [each for each in group if each.shown or each.role is not Role.TEXT]
+            if sum(is_shown for is_shown, _ in groupby(word, _is_shown)) > 1:
+                pieces += [*(each if each.shown else _GAP for each in word), _GAP]
+        return Inline(self.content, pieces[:-1])
 
 
-def whole(content: str, start: int, end: int, text: str) -> Inline:
+_GAP = Piece(Role.KEPT, 0, 0, " ")
+
+
+def _is_shown(piece: Piece) -> bool:
+    return bool(piece.shown)
+
+
+def _is_spaced_letter(char: str) -> bool:
+    return char.isalnum() and unicodedata.east_asian_width(char) != "W"
+
+
+def whole(content: str, start: int, end: int, escapes: Escapes) -> Inline:
     """A quoted string, which has no markup of the document's own."""
-    return Inline(content, [Piece(Role.TEXT, start, end, text)])
+    return Inline(content, [piece_of(content, start, end, escapes)])
 
 
 def _is_break(part: Part) -> bool:

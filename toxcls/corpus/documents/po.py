@@ -1,49 +1,48 @@
-"""gettext's PO and POT, over polib. Each plural form is a unit. Doubt is `fuzzy`."""
+"""gettext's PO and POT. Each plural form is a unit. Doubt is `fuzzy`."""
 
 import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from gettext import c2py
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from toxcls.corpus.documents.document import LINE_END, Document, Edit, Rewriting, Unit
-from toxcls.corpus.documents.inline import whole
+from toxcls.corpus.documents.document import Document, Edit, Rewriting, Unit
+from toxcls.corpus.documents.escapes import Escapes, unslashed
+from toxcls.corpus.documents.inline import Inline, whole
 from toxcls.errors import InputError
 from toxcls.text.languages import find_language
 
-if TYPE_CHECKING:
-    from polib import POEntry
-
-_STRINGS = r'(?:\s*+"(?:[^"\\\r\n]++|\\.)*+")++'
+_STRING = r'"(?:[^"\\\r\n]++|\\.)*+"'
+_STRINGS = rf"{_STRING}(?:\s*+{_STRING})*+"
 _START = r"(?<![^\r\n])[ \t]*+"
-_COMMENTS = r"(?:\s*+#[^\r\n]*+)*+"
+_COMMENTS = re.compile(r"(?:\s*+#[^\r\n]*+)*+\s*+")
 _ENTRY = re.compile(
-    rf"{_COMMENTS}\s*+(?P<keys>(?:(?:msgctxt|msgid_plural|msgid){_STRINGS}\s*+)++)"
-    rf"(?P<forms>(?:\s*+msgstr(?:\[\d\])?{_STRINGS})++)(?!\s*+(?:\"|msgstr))"
+    rf"{_COMMENTS.pattern}(?P<keys>(?:msgctxt\s*+(?P<context>{_STRINGS}){_COMMENTS.pattern})?"
+    rf"msgid\s*+(?P<singular>{_STRINGS})\s*+(?:msgid_plural\s*+(?P<plural>{_STRINGS})\s*+)?)"
+    rf"(?P<forms>(?:\s*+msgstr(?:\[\d\])?\s*+{_STRINGS})++)(?!\s*+(?:\"|msgstr))"
 )
 _FORM = re.compile(rf"msgstr(?:\[(\d)\])?\s*+({_STRINGS})")
+# Places in the code (#:) and flags (#,) are no text. Obsolete and former messages (#~, #|) have escapes.
+_NOTE = re.compile(rf"({_STRINGS})|#[:,][^\r\n]*+|((?:#[~|][^\r\n]*+\s*+)++)|#\.?([^\r\n]*+)")
+_HIGH_BYTE = r"\\[23][0-7]{2}|\\x[89A-Fa-f][0-9A-Fa-f]"
+_ESCAPE = re.compile(rf"""(?:{_HIGH_BYTE})++|\\[0-7]{{1,3}}|\\x[0-9A-Fa-f]{{1,2}}|\\.|\A"|"[\s#~|]*+"|"\Z""")
+_SLASHED = str.maketrans({char: f"\\{letter}" for char, letter in zip('\a\b\f\n\r\t\v"\\', 'abfnrtv"\\', strict=True)})
 _FLAGS = re.compile(rf"{_START}#(?:(,)|\| )")
+_FUZZY = re.compile(rf"{_START}#,[^\r\n]*\bfuzzy\b")
 _CHARSET = r"(Content-Type:[^\r\n]*?charset=)([\w.:-]+)"
 _RULE = re.compile(r"\s*nplurals\s*=\s*([1-9])\s*;\s*plural\s*=([^;]+);?\s*")
 _TWO_FORMS = "nplurals=2; plural=(n != 1);", "nplurals=2; plural=(n > 1);"
 _VALUES = re.compile(r"%(?:\d+\$|\(\w+\))?[\d.]*l*[a-z]|\{\w*\}")
 
 
-class _Lines(str):
-    def splitlines(self, keepends: bool = False) -> list[str]:
-        """polib would also end a line at a form feed or U+2028."""
-        return LINE_END.split(self)
-
-
 class _Entry(NamedTuple):
-    parsed: "POEntry"
-    place: re.Match[str]
+    start: int
     units: list[Unit]
 
 
 class Po(Document):
     noun = "entry"
-    is_bilingual = True
+    is_bilingual = has_keys_for_sources = True
 
     @staticmethod
     def declared_encoding(start: bytes) -> str | None:
@@ -54,46 +53,85 @@ class Po(Document):
         return re.sub(_CHARSET, r"\1UTF-8", content, count=1).encode()
 
     def _read(self) -> Iterator[Unit]:
-        from polib import pofile
-
-        try:  # polib takes one line for a file's name, and loses the last entry before some comments
-            catalog = pofile(_Lines(f"{self.content}\n#\n"), encoding="utf-8")
-        except OSError as error:
-            line = re.search(r"line (\d+)", str(error))
-            raise InputError(f"line {line[1] if line else 1}: not PO") from None
-        self._header, self._entries = catalog.metadata, list[_Entry]()
-        self._is_template = not any(each.msgstr or any(each.msgstr_plural.values()) for each in catalog)
-        for parsed in catalog:
-            if not parsed.obsolete:
-                start = self.line_starts[max(parsed.linenum or 1, 1) - 1]
-                place = _ENTRY.match(self.content, start)
-                if not place:
-                    raise self.error(start, "not PO: the entry has no msgstr, or a quote is not closed")
-                self._entries.append(_Entry(parsed, place, list(self._units(parsed, place))))
+        self._charset, self._escapes = "utf-8", Escapes(_ESCAPE, self._meaning)
+        self._head = next((place for place in self._places() if self._is_header(place)), None)
+        self._old_header = "".join(text.plain for text in self._forms(self._head).values()) if self._head else ""
+        self._header = {name: value.strip() for name, value in re.findall(r"(?m)^([^:\n]*):(.*)", self._old_header)}
+        self._charset = self.declared_encoding(self._old_header.encode()) or self._charset
+        self._entries: list[_Entry] = []
+        for place in self._places():
+            if not self._head or place.start() != self._head.start():
+                self._entries.append(_Entry(place.start(), list(self._units(place))))
                 yield from self._entries[-1].units
 
-    def _units(self, entry: "POEntry", place: re.Match[str]) -> Iterator[Unit]:
-        key = f"{entry.msgctxt}|{entry.msgid}" if entry.msgctxt else entry.msgid
-        spans = {int(form[1] or 0): form.span(2) for form in _FORM.finditer(self.content, *place.span("forms"))}
-        texts = dict(entry.msgstr_plural) or {0: entry.msgstr}
-        if len(spans) < len(_FORM.findall(place["forms"])):
+    def _places(self) -> Iterator[re.Match[str]]:
+        at = 0
+        while place := _ENTRY.match(self.content, at):
+            yield place
+            at = place.end()
+        if (comments := _COMMENTS.match(self.content, at)) and comments.end() < len(self.content):
+            raise self.error(comments.end(), "not PO: an entry has a msgid and a msgstr, each in closed quotes")
+
+    def _is_header(self, place: re.Match[str]) -> bool:
+        return not place["context"] and not self._string(place, "singular").plain
+
+    def _string(self, found: re.Match[str], group: int | str) -> Inline:
+        return whole(self.content, *found.span(group), self._escapes)
+
+    def _meaning(self, raw: str) -> str:
+        if raw[0] == '"':
+            return ""
+        if not re.match(r"\\([0-7]|x.)", raw):
+            return unslashed(raw)
+        data = bytes(int(each[1:], 16) if each[0] == "x" else int(each, 8) % 256 for each in raw.split("\\")[1:])
+        try:
+            return data.decode("ascii" if data.isascii() else self._charset)
+        except (UnicodeError, LookupError):
+            return "\ufffd"
+
+    def _forms(self, place: re.Match[str]) -> dict[int, Inline]:
+        found = list(_FORM.finditer(self.content, *place.span("forms")))
+        forms = {int(form[1] or 0): self._string(form, 2) for form in found}
+        if len(forms) < len(found):
             raise self.error(place.start("forms"), "not PO: the entry has the same msgstr twice")
-        counts = self._counts if entry.msgid_plural else [[1]]
+        return {form: text for form, text in forms.items() if text.plain}
+
+    def notes(self) -> Iterator[Unit]:
+        taken = {side.start for unit in self.units for side in (unit.text, unit.source) if side}
+        language, source_language = self._languages
+        for place in self._places():
+            for group in ("context", "singular", "plural"):
+                if place[group] and place.start(group) not in taken and (text := self._string(place, group)).plain:
+                    key = f"line {self.line_of(text.start)}"
+                    yield Unit(key, None, text, language, source_language, is_note=True)
+        header = self._forms(self._head).values() if self._head else ()
+        yield from self._notes_in(((each.start, each.end) for each in header), self._escapes)
+        for found in _NOTE.finditer(self.content):
+            if found[2] or found[3]:
+                yield from self._notes_in([found.span(2 if found[2] else 3)], self._escapes if found[2] else None)
+
+    @property
+    def _languages(self) -> tuple[str | None, str | None]:
+        return self._header.get("Language") or None, self._header.get("X-Source-Language") or None
+
+    def _units(self, place: re.Match[str]) -> Iterator[Unit]:
+        singular, texts = self._string(place, "singular"), self._forms(place)
+        plural = self._string(place, "plural") if place["plural"] else singular
+        key = f"{self._string(place, 'context').plain}|{singular.plain}" if place["context"] else singular.plain
+        counts = self._counts if place["plural"] else [[1]]
         used = sum(map(bool, counts))
-        for form in range(max(len(counts), *(form + 1 for form, text in texts.items() if text), 1)):
+        for form in range(max(len(counts), *(form + 1 for form in texts), 1)):
             numbers = counts[form] if form < len(counts) else []
             # A form that also stands for 21 or 101 must not spell out "one".
-            has_number = _VALUES.findall(entry.msgid) == _VALUES.findall(entry.msgid_plural)
+            has_number = _VALUES.findall(singular.plain) == _VALUES.findall(plural.plain)
             is_singular = 1 in numbers and (max(numbers) == 1 or (has_number and 2 not in numbers))
-            source = whole(self.content, *place.span("keys"), entry.msgid if is_singular else entry.msgid_plural)
             yield Unit(
-                f"{key}[{form}]" if entry.msgid_plural else key,
-                whole(self.content, *spans[form], texts[form]) if texts.get(form) else None,
-                source,
-                self._header.get("Language") or None,
-                self._header.get("X-Source-Language") or None,
+                f"{key}[{form}]" if place["plural"] else key,
+                texts.get(form),
+                singular if is_singular else plural,
+                *self._languages,
                 f"a model cannot tell the language's {used} plural forms apart" if used > 2 else None,
-                is_locked=entry.msgid == "translator-credits",
+                is_locked=singular.plain == "translator-credits",
                 escaped=self._quoted,
             )
 
@@ -104,7 +142,11 @@ class Po(Document):
         from babel.messages.plurals import get_plural
 
         stated, target = self._header.get("Plural-Forms", ""), self.direction.target
-        is_ours = not target or not self._is_template or self._has_language
+        is_ours = (
+            not target
+            or self._has_language
+            or any(self._forms(each) for each in self._places() if not self._is_header(each))
+        )
         if is_ours and _RULE.fullmatch(stated):
             return stated
         try:
@@ -123,20 +165,25 @@ class Po(Document):
         return _counts(self._rule)
 
     def _quoted(self, text: str) -> str:
-        from polib import escape
-
         lines = re.findall(r"[^\n]*\n|[^\n]+", text)
-        return self.newline.join(f'"{escape(line)}"' for line in ([text] if len(lines) < 2 else ["", *lines]))
+        return self.newline.join(
+            f'"{line.translate(_SLASHED)}"' for line in ([text] if len(lines) < 2 else ["", *lines])
+        )
 
     def _edits(self, rewritings: Mapping[Unit, Rewriting]) -> Iterator[Edit]:
         if any(unit.text is None and each.parts for unit, each in rewritings.items()):
             yield self._header_edit()
-        for parsed, place, units in self._entries:
-            own = {unit: rewritings[unit] for unit in units if unit in rewritings}
+        for start, units in self._entries:
+            if not (own := {unit: rewritings[unit] for unit in units if unit in rewritings}):
+                continue
+            place = _ENTRY.match(self.content, start)
+            assert place
             new = {unit: "".join(map(str, each.parts)) for unit, each in own.items() if each.parts is not None}
-            if any(each.is_doubtful for each in own.values()) and not parsed.fuzzy:
+            if any(each.is_doubtful for each in own.values()) and not _FUZZY.search(
+                self.content, start, place.start("keys")
+            ):
                 yield self._fuzzy(place)
-            if new and not parsed.msgid_plural:
+            if new and not place["plural"]:
                 yield Edit(*place.span("forms"), [f"msgstr {self._quoted(new[units[0]])}"])
             elif new:
                 forms = (f"msgstr[{form}] {self._form(unit, new)}" for form, unit in enumerate(units))
@@ -156,17 +203,13 @@ class Po(Document):
 
     def _header_edit(self) -> Edit:
         """gettext refuses translations unless the header says their encoding and their plural forms."""
-        from polib import unescape
-
-        found = (each for each in _ENTRY.finditer(self.content) if re.fullmatch(r'msgid[\s"]*', each["keys"]))
-        place = next(found, None) if self._header or re.search(r'msgid\s*""\s*msgstr', self.content) else None
-        old = "".join(map(unescape, re.findall(r'"((?:[^"\\]|\\.)*)"', place["forms"]))) if place else ""
+        place, old = self._head, self._old_header
         fields = {}
         if not self.declared_encoding(old.encode()):
             fields["Content-Type"] = "text/plain; charset=UTF-8"
         if self.direction.target and not self._has_language:
             fields["Language"] = self.direction.target_tag.replace("-", "_")
-        if "Plural-Forms" in self._header or any(each.parsed.msgid_plural for each in self._entries):
+        if "Plural-Forms" in self._header or any(each["plural"] for each in self._places()):
             fields["Plural-Forms"] = self._rule
         header = old
         for name, value in fields.items():

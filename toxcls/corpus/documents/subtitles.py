@@ -6,8 +6,9 @@ import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby, pairwise
 
-from toxcls.corpus.documents.cues import Line, read_cues
+from toxcls.corpus.documents.cues import SYNTAX, Line, read_cues
 from toxcls.corpus.documents.document import LINE_END, Document, Edit, Rewriting, Unit, spelt
+from toxcls.corpus.documents.escapes import REFERENCES
 from toxcls.corpus.documents.inline import Inline, Part, Piece, Role, Tag
 from toxcls.corpus.documents.lines import TOKEN, divided
 from toxcls.errors import InputError
@@ -44,6 +45,10 @@ class Srt(Document):
             sentences[-1].append(line)
             length += len(line.plain)
         return list(map(self._unit, sentences))
+
+    def notes(self) -> Iterator[Unit]:
+        shown = ((each.start, each.end) for unit in self.units for each in unit.model.pieces if each.role is Role.TEXT)
+        return self._notes_in(self._rest(shown, SYNTAX), REFERENCES)
 
     def _goes_on(self, before: Line, line: Line) -> bool:
         last, text = before.plain, line.plain

@@ -3,17 +3,22 @@
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain
 from typing import Any, Literal, NamedTuple, Self
 
 from toxcls.corpus.documents.document import UNSTATED, Direction, Unit
 from toxcls.corpus.documents.inline import Inline
 from toxcls.corpus.read.document import DocumentFile
-from toxcls.corpus.table import Column, Record, Row, Table
+from toxcls.corpus.table import Column, LeftOut, Record, Row, Table
 from toxcls.errors import InputError
 from toxcls.text.languages import find_language, resolve_language
 
 Command = Literal["score", "translate", "compare", "repair"]
 _LONGEST_KEY = 60  # in a message
+_OTHER_LANGUAGE = (
+    "it is not in --lang; name its language too, or give --column target or --column source to read only that"
+)
 
 
 class Purpose(NamedTuple):
@@ -40,7 +45,8 @@ class Purpose(NamedTuple):
 class Entry(NamedTuple):
     key: str
     texts: Record
-    unit: Unit | None  # where a new text goes; None for a source, which never changes
+    unit: Unit | None  # where a new text goes; None for a source that is a program's key
+    is_note: bool = False  # its key is a line
 
 
 @dataclass(kw_only=True)
@@ -49,22 +55,30 @@ class DocumentTable(Table):
     entries: list[Entry]
 
     def place(self, line: int) -> str:
-        key = " ".join(self.entries[line - 1].key.split())
-        key = key if len(key) <= _LONGEST_KEY else f"{key[: _LONGEST_KEY - 11]}…{key[-10:]}"
-        return f"{self.origin}, {self.file.document.noun} {repr(key) if ' ' in key else key}"
+        return _place(self.file, self.entries[line - 1])
+
+
+def _place(file: DocumentFile, entry: Entry) -> str:
+    if entry.is_note:
+        return f"{file.origin}, {entry.key}"
+    key = " ".join(entry.key.split())
+    key = key if len(key) <= _LONGEST_KEY else f"{key[: _LONGEST_KEY - 11]}…{key[-10:]}"
+    return f"{file.origin}, {file.document.noun} {repr(key) if ' ' in key else key}"
 
 
 def table_of(file: DocumentFile, purpose: Purpose, column: Column) -> DocumentTable:
-    if not (units := file.document.units):
-        warnings.warn(f"{file.origin} has no text", stacklevel=1)
     if purpose.command == "score":
         side = (column.given or "").lower() if file.document.is_bilingual else ""
-        name = side if side in ("source", "target") else "text"
-        return _table(file, [name], _scored(file, purpose.languages, name))
+        return (
+            _one_side(file, purpose.languages, side)
+            if side in ("source", "target")
+            else _all_text(file, purpose.languages)
+        )
+    units = file.document.units
     _check_languages(file, purpose.direction)
     if purpose.command == "translate":
         entries = [Entry(unit.key, {"text": unit.model.marked}, unit) for unit in units if unit.wants_translation]
-        if units and not entries:
+        if not entries:
             warnings.warn(f"{file.origin} has no text that lacks a translation", stacklevel=1)
         return _table(file, ["text"], entries)
     if not file.document.is_bilingual:
@@ -108,44 +122,74 @@ def _sides(source: Inline | None, target: Inline, purpose: Purpose) -> Record:
     return {"source": source.marked_like(target) if source else "", "target": target.marked}
 
 
-def _scored(file: DocumentFile, languages: Sequence[str], side: str) -> Iterator[Entry]:
-    """A list finds nothing in another language, and that must not pass for clean."""
-
-    def is_read(tag: str | None) -> bool:
-        return side != "text" or not languages or not _language(tag) or _language(tag) in map(_language, languages)
-
-    units, is_any_read = file.document.units, False
-    for unit in units:
+def _all_text(file: DocumentFile, languages: Sequence[str]) -> DocumentTable:
+    """A list finds little in another language, so text that is said to be in one is no row. It is screened."""
+    entries, left_out = list[Entry](), list[LeftOut]()
+    for unit in chain(file.document.units, file.document.notes()):
         source_language = unit.source_language or ("en" if file.kind == "po" else None)  # as gettext advises
-        is_asked_for = bool(languages and _language(source_language)) and is_read(source_language)
-        stands_in = not unit.text and (not languages or not _language(unit.source_language or unit.language))
-        if unit.source and (side == "source" or (side == "text" and (is_asked_for or stands_in))):
-            key = f"{unit.key} (source)" if side == "text" and unit.text else unit.key
-            yield Entry(key, {side: unit.source.plain}, None)
-            is_any_read = True
-        if unit.text and side != "source" and is_read(unit.language):
-            yield Entry(unit.key, {side: unit.text.plain}, unit)
-            is_any_read = True
-    if units and not is_any_read:
-        tags = dict.fromkeys(filter(None, (unit.language if unit.text else unit.source_language for unit in units)))
-        found = f"; it says that its texts are in {', '.join(tags)[:200]}" if tags else ""
-        raise InputError(f"{file.origin} has no {side} in {', '.join(languages) or 'any language'}{found}")
+        stands_in = not unit.text and not _language(unit.source_language or unit.language)
+        is_source_read = stands_in or not languages or _is_among(source_language, languages)
+        is_text_read = not languages or not _language(unit.language) or _is_among(unit.language, languages)
+        for side, is_read in (("source", is_source_read), ("target", is_text_read)):
+            for entry in _entries(file, unit, side, "text"):
+                if is_read:
+                    entries.append(entry)
+                else:
+                    left_out.append(LeftOut(_place(file, entry), entry.texts["text"], _OTHER_LANGUAGE))
+    if file.document.units and all(entry.is_note for entry in entries):
+        raise _lacks(file, "text", languages)
+    table = _table(file, ["text"], entries)
+    table.left_out = left_out
+    return table
+
+
+def _one_side(file: DocumentFile, languages: Sequence[str], side: str) -> DocumentTable:
+    units = file.document.units
+    if side == "target":  # a memory has many; and if none is in the language, the file's tag is taken to be wrong
+        units = [unit for unit in units if unit.text and _is_among(unit.language, languages)] or units
+    entries = [entry for unit in units for entry in _entries(file, unit, side, side)]
+    if units and not entries:
+        raise _lacks(file, side, languages)
+    return _table(file, [side], entries)
+
+
+def _entries(file: DocumentFile, unit: Unit, side: str, column: str) -> Iterator[Entry]:
+    if not (text := unit.source if side == "source" else unit.text):
+        return
+    key = f"{unit.key} (source)" if side == "source" != column and unit.text else unit.key
+    for each in filter(None, [text, text.apart()]):
+        own = unit if each is unit.text else Unit(key, each, escaped=unit.escaped, is_note=True)
+        is_key = side == "source" and file.document.has_keys_for_sources
+        yield Entry(key, {column: each.plain}, None if is_key else own, unit.is_note)
+
+
+def _lacks(file: DocumentFile, side: str, languages: Sequence[str]) -> InputError:
+    units = file.document.units
+    tags = dict.fromkeys(filter(None, (unit.language if unit.text else unit.source_language for unit in units)))
+    found = f"; it says that its texts are in {', '.join(tags)[:200]}" if tags else ""
+    return InputError(f"{file.origin} has no {side} in {', '.join(languages) or 'any language'}{found}")
+
+
+def _is_among(tag: str | None, languages: Sequence[str]) -> bool:
+    return _language(tag) in map(_language, languages)
 
 
 def _check_languages(file: DocumentFile, direction: Direction) -> None:
     units = file.document.units
-    for tag in {unit.language for unit in units if unit.text}:
-        if _differ(tag, direction.target):
-            raise InputError(f"{file.origin} says that its translations are in {tag}, not {direction.target}")
-    for tag in {unit.source_language for unit in units}:
-        if _differ(tag, direction.source):
-            warnings.warn(f"{file.origin} says that its sources are in {tag}, not {direction.source}", stacklevel=1)
+    for side, tags, named in (
+        ("translations", {unit.language for unit in units if unit.text}, direction.target),
+        ("sources", {unit.source_language for unit in units}, direction.source),
+    ):
+        for tag in tags:
+            if _differ(tag, named):
+                raise InputError(f"{file.origin} says that its {side} are in {tag}, not {named}")
 
 
 def _differ(first: str | None, second: str | None) -> bool:
     return bool(_language(first) and _language(second)) and _language(first) != _language(second)
 
 
+@lru_cache(maxsize=1024)
 def _language(tag: str | None) -> str:
     """Whatever its script."""
     return (find_language(tag or "") or "")[:3]

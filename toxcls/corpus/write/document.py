@@ -8,12 +8,14 @@ from typing import BinaryIO
 
 from toxcls.corpus.documents.document import Change
 from toxcls.corpus.formats import document_format_of, format_of
-from toxcls.corpus.read.inputs import Input, Item
+from toxcls.corpus.read.inputs import Input, Item, refused
 from toxcls.corpus.read.units import DocumentTable
 from toxcls.corpus.table import Record
 from toxcls.corpus.write.encoder import Encoder
 from toxcls.corpus.write.output import Output
 from toxcls.errors import InputError
+
+_IS_A_KEY = "a program's key cannot be masked; reword it in the program, or give --on-error mark to leave it"
 
 
 def asks_for_document(source: Input, output: Path | None, asked: str | None, form: str, *, rewrites: bool) -> bool:
@@ -40,7 +42,7 @@ class WrittenDocument(Output):
     def __init__(self, path: Path | None, source: Input, change_for: Callable[[Record], Change]) -> None:
         [table] = source.tables
         assert isinstance(table, DocumentTable)
-        self._table, self._change_for = table, change_for
+        self._table, self._change_for, self._reading = table, change_for, source.reading
         super().__init__(path, _Spool(table, self))
 
     def add(self, items: Sequence[Item], results: Sequence[Record]) -> None:
@@ -48,12 +50,13 @@ class WrittenDocument(Output):
         records = []
         for item, result in zip(items, results, strict=True):
             change, line = self._change_for(result) if result else Change(is_doubtful=True), item.rows[0].line
+            error = item.error
             if self._table.entries[line - 1].unit:
                 records.append({"row": line, "change": change})
             elif change.masked not in (None, item.texts[0]):
-                warnings.warn(f"{item.place}: it is not masked, as a source never changes", stacklevel=1)
-            if item.error:
-                warnings.warn(f"{item.error}; it was left as it is", stacklevel=1)
+                error = refused(item, f"{item.place}: {_IS_A_KEY}", self._reading).error
+            if error:  # only with --on-error mark, and a document has no column for it
+                warnings.warn(f"{error}; it was left as it is", stacklevel=1)
         self.write(records)
 
 
