@@ -24,6 +24,9 @@ def translating_with(monkeypatch):
             def __init__(self, **options):
                 pass
 
+            def flags(self, texts):
+                return [False] * len(texts)
+
             def __call__(self, rows):
                 texts = [function(row[0]) for row in rows]
                 return [

@@ -16,7 +16,8 @@ from toxcls.errors import InputError, as_texts
 from toxcls.text.languages import find_language, language_table, resolve_language, short_code
 from toxcls.text.words import Span
 
-MAX_LENGTH = 100_000_000
+# Ordinary text takes up to 60 bytes of memory for each byte, and a mark up to 2,000.
+MAX_LENGTH, MAX_MARKS = 50_000_000, 5_000_000
 MAX_DEPTH = 200
 LINE_END = re.compile(r"\r\n|\r|\n")
 _ADDRESS = r"[a-z]++://[!#-&(-;=?-[\]-~]*+|\.{0,2}/[\w.-]++/[\w./-]*+|[\w./-]*/[\w-]++\.[a-z]{2,4}\b"
@@ -98,10 +99,13 @@ class Document:
     """Such a format also has a mark for doubt."""
     has_keys_for_sources: ClassVar[bool] = False
     """A program finds its texts by their sources, which therefore may not change."""
+    marks: ClassVar[str] = '\r\n<{"'
+    """The characters that may start another part."""
 
     def __init__(self, content: str, direction: Direction = UNSTATED) -> None:
-        if len(content) > MAX_LENGTH:
-            raise InputError(f"a document may have at most {MAX_LENGTH:,} characters")
+        if len(content) > MAX_LENGTH or sum(map(content.count, self.marks)) > MAX_MARKS:
+            limits = f"{MAX_LENGTH:,} characters, of which {MAX_MARKS:,} may be line ends and marks of its syntax"
+            raise InputError(f"a document may have at most {limits}; split it")
         self.content, self.direction = content, direction
         self.newline = first[0] if (first := LINE_END.search(content)) else "\n"
         self.units = list(self._read())

@@ -40,6 +40,8 @@ class _Event(NamedTuple):
 
 
 class Markdown(Flow):
+    marks = "\r\n<>[|*_~`$&\\+-"
+
     def _scan(self) -> None:
         from pyromark import reference_definitions
 

@@ -15,7 +15,7 @@ from toxcls.text.languages import find_language
 _STRING = r'"(?:[^"\\\r\n]++|\\.)*+"'
 _STRINGS = rf"{_STRING}(?:\s*+{_STRING})*+"
 _START = r"(?<![^\r\n])[ \t]*+"
-_COMMENTS = re.compile(r"(?:\s*+#[^\r\n]*+)*+\s*+")
+_COMMENTS = re.compile(r"(?:[\s\ufeff]++|#[^\r\n]*+)*+")
 _ENTRY = re.compile(
     rf"{_COMMENTS.pattern}(?P<keys>(?:msgctxt\s*+(?P<context>{_STRINGS}){_COMMENTS.pattern})?"
     rf"msgid\s*+(?P<singular>{_STRINGS})\s*+(?:msgid_plural\s*+(?P<plural>{_STRINGS})\s*+)?)"
@@ -56,7 +56,9 @@ class Po(Document):
         self._charset, self._escapes = "utf-8", Escapes(_ESCAPE, self._meaning)
         self._head = next((place for place in self._places() if self._is_header(place)), None)
         self._old_header = "".join(text.plain for text in self._forms(self._head).values()) if self._head else ""
-        self._header = {name: value.strip() for name, value in re.findall(r"(?m)^([^:\n]*):(.*)", self._old_header)}
+        self._header: dict[str, str] = {
+            name: value.strip() for name, value in re.findall(r"(?m)^([^:\n]*):(.*)", self._old_header)
+        }
         self._charset = self.declared_encoding(self._old_header.encode()) or self._charset
         self._entries: list[_Entry] = []
         for place in self._places():

@@ -279,9 +279,9 @@ def test_a_planted_word_never_passes_for_clean(tmp_path):
     def check(document):
         name, planted, harmless, options = document
         assert outcome(name, harmless, options) == "clean"
-        assert (found := outcome(name, planted, options)) != "clean"
+        found = outcome(name, planted, options)
+        assert found != "clean"
         outcomes[found] += 1
 
     check()
-    print(outcomes)
-    assert outcomes["toxic"] >= 0.85 * outcomes.total()
+    assert outcomes["toxic"] >= 0.85 * outcomes.total(), outcomes
