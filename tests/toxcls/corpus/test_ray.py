@@ -122,6 +122,7 @@ def test_ray_keeps_to_loopback_and_gives_the_local_rows_after_a_worker_is_killed
 def test_ray_actors_do_shards_as_the_local_engine_does(isolated, command, site, tmp_path, monkeypatch):
     monkeypatch.setenv("PRECISIONS", "differ")
     (tmp_path / "in").mkdir()
+    (tmp_path / "in/README.md").write_text("A crawl.")
     for at in range(8999, 9005):
         (tmp_path / f"in/{at}.jsonl").write_text(f'"{at}"\n"moron"\n' + "{broken\n" * (at == 9003))
     arguments = ["toxcls", "filter", "in", "--lang", "en", "--scorer", "etox", "--scorer", "fatal"]
