@@ -16,7 +16,7 @@ from toxcls.corpus.ray_engine import on_ray
 from toxcls.corpus.read.inputs import Input, Item, refused
 from toxcls.corpus.read.units import DocumentTable
 from toxcls.corpus.summary import Summary
-from toxcls.corpus.table import Column, Location, Record, optional_column
+from toxcls.corpus.table import Column, Location, Reading, Record, optional_column
 from toxcls.corpus.task import DoneBatches, Recipe, RowTask
 from toxcls.corpus.write.checkpoints import ResumableWriter
 from toxcls.corpus.write.output import Output, check_outputs
@@ -152,8 +152,14 @@ def _stamp(name: str) -> str | None:
     return f"{path.resolve()}|{status.st_size} bytes|changed {datetime.fromtimestamp(status.st_mtime, UTC)}"
 
 
+def reading_settings(reading: Reading) -> Settings:
+    return asdict(reading) | {"languages": None}  # the signature has them, in one spelling
+
+
 def _input_settings(source: Input) -> Settings:
-    settings = asdict(source.reading) | {each.flag[2:].replace("-", "_"): each.given for each in source.columns}
+    settings = reading_settings(source.reading) | {
+        each.flag[2:].replace("-", "_"): each.given for each in source.columns
+    }
     texts = hashlib.sha256(ascii(source.texts).encode()).hexdigest()[:12] if source.texts else None
     # What the reader made of the input, which another version might read otherwise.
     tables = [len(each.entries) if isinstance(each, DocumentTable) else each.names for each in source.tables]

@@ -4,12 +4,12 @@ import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from itertools import combinations
 from typing import Any, Self
 
 from toxcls.corpus.formats import DOCUMENTS
-from toxcls.corpus.pipeline import Run, progress
+from toxcls.corpus.pipeline import Run, progress, reading_settings
 from toxcls.corpus.ray_engine import ray_running
 from toxcls.corpus.shards.cluster import Cluster
 from toxcls.corpus.shards.cores import Cores
@@ -72,7 +72,7 @@ class Sharding:
         Ledger(mirrors, files, run.restart)  # refuses a stranger's folder before a lock is left in it
 
         # A shard that was finished had no bad row, or has marked them, so on_error may change.
-        settings = settings | asdict(reading) | {"on_error": None, "raw_cells": run.raw_cells}
+        settings = settings | reading_settings(reading) | {"on_error": None, "raw_cells": run.raw_cells}
         settings |= {"summary_by": run.summary_by, "precision": recipe.options.get("precision", "auto")}
         with _crew(Job(self.source, mirrors, recipe, do_file, run), self.workers) as crew, held(mirrors):
             ledger, settings = Ledger(mirrors, files, run.restart), settings_of(on_any_device(crew.signature), settings)
