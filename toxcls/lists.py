@@ -3,7 +3,6 @@
 import warnings
 from collections import Counter
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path, PurePosixPath
@@ -14,10 +13,10 @@ from toxcls.scorer import Scorer
 from toxcls.text.batches import batches
 from toxcls.text.languages import language_table
 from toxcls.wordlist import archives, sources, store
-from toxcls.wordlist.entries import Entry
-from toxcls.wordlist.read.forms import as_tsv, parse, warn_of
+from toxcls.wordlist.entries import WordList
+from toxcls.wordlist.read.forms import parse
 
-__all__ = ["PUBLISHER_URL", "Audit", "Finding", "Installed", "ListInfo", "audit", "available", "install"]
+__all__ = ["PUBLISHER_URL", "Audit", "FiringEntry", "Installed", "ListInfo", "audit", "available", "install"]
 
 PUBLISHER_URL = "https://dl.fbaipublicfiles.com/nllb/NLLB-200_TWL/nllb-200_twl.zip"
 
@@ -45,9 +44,6 @@ class FiringEntry:
     example: str
 
 
-Finding = FiringEntry  # a released name
-
-
 @dataclass(frozen=True)
 class Audit:
     lines: int
@@ -58,16 +54,16 @@ class Audit:
 
 def available() -> list[ListInfo]:
     """Every language, with the list that `toxcls.load` would take for it."""
-    installed = store.read_all()
+    installed = store.read()
     rows = []
     for code, language in language_table().items():
         if code in installed:
-            kind, (origin, text) = "installed", installed[code]
-        elif text := sources.starter(code) or "":
-            kind, origin = "starter", "model-written"
+            kind, (origin, listed) = "installed", installed[code]
+        elif bundled := sources.starter(code):
+            kind, origin, listed = "starter", "model-written", bundled
         else:
-            kind, origin = "none", ""
-        rows.append(ListInfo(code, language.name, kind, len(parse(text, code).entries), origin))
+            kind, origin, listed = "none", "", WordList([])
+        rows.append(ListInfo(code, language.name, kind, len(listed.entries), origin))
     return rows
 
 
@@ -79,34 +75,30 @@ def install(source: str | PathLike[str] = PUBLISHER_URL, *, rot13: bool | None =
         raise InputError(f"{origin} has no word list named by its language, such as fra_Latn.txt")
     if rot13 is None:
         rot13 = archives.looks_like_rot13([each.text for each in found])
-    if rot13 is None:
-        rot13 = origin.endswith(PurePosixPath(PUBLISHER_URL).name)
+    is_published = origin.endswith(PurePosixPath(PUBLISHER_URL).name)
+    rot13 = is_published if rot13 is None else rot13
 
     files: dict[str, dict[str, str]] = {}  # for each language, its distinct texts and their names
     for code, name, stored in sorted(found):
         files.setdefault(code, {}).setdefault(archives.rot13(stored) if rot13 else stored, name)
-    store.add({code: _joined(code, names) for code, names in files.items()}, origin)
+    store.add({code: _joined(code, names, is_published) for code, names in files.items()}, origin)
     if reader.left_out:
         names = ", ".join(sorted(reader.left_out))[:200]
         warnings.warn(f"not installed, as no known language is named: {names}; --lists takes any file", stacklevel=2)
     return Installed(sorted(files), store.path(), rot13)
 
 
-def _joined(code: str, names: dict[str, str]) -> str:
-    """One text with the entries of all a language's files."""
-    entries: list[Entry] = []
-    for text, name in names.items():
-        listed = parse(text, name)
-        warn_of(listed.doubts)
-        if not listed.entries:
-            raise InputError(f"{name} is empty; nothing was installed")
-        entries += listed.entries
+def _joined(code: str, names: dict[str, str], is_trusted: bool) -> WordList:
+    """The entries of all a language's files."""
+    lists = [parse(text, name, is_trusted=is_trusted) for text, name in names.items()]
+    if empty := next((name for name, listed in zip(names.values(), lists, strict=True) if not listed.entries), None):
+        raise InputError(f"{empty} is empty; nothing was installed")
     if len(names) > 1:
         warnings.warn(f"the list for {code} is joined from {' and '.join(names.values())}", stacklevel=3)
-    with suppress(InputError):  # a file's name, which is not kept, may be all that shows its form
-        if parse(text := "\n".join(names), code).entries == entries:
-            return text
-    return as_tsv(entries)
+    entries = [entry for listed in lists for entry in listed.entries]
+    lines = [line for listed in lists for line in listed.etox_lines or (each.text for each in listed.entries)]
+    is_trimmed = lines == [entry.text for entry in entries]
+    return WordList(entries, None if is_trimmed else lines, any(each.has_wildcards for each in lists))
 
 
 def _fetch(source: str | PathLike[str], reader: archives.Reader) -> tuple[str, list[archives.Found]]:

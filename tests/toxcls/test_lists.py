@@ -138,8 +138,20 @@ def test_stored_formats(home, command):
     home.mkdir()
     store(1)
     assert finds("ibo")
+    with zipfile.ZipFile(home / "lists.zip") as migrated:
+        assert json.loads(migrated.read("ibo_Latn.json"))["entries"] == [["frako", 1, "toxicity"]]
+    assert finds("ibo") and "somewhere" in [each.origin for each in toxcls.lists.available()]
     store(99)
     assert_refused(command("toxcls", "lists"), "newer toxcls")
+
+
+def test_format_1_keeps_what_is_refused_today_and_its_untrimmed_lines(home):
+    home.mkdir()
+    manifest = json.dumps({"format": 1, "origins": {"ibo_Latn": ""}})
+    (home / "lists.zip").write_bytes(zipped({"manifest.json": manifest, "ibo_Latn.txt": "frak*\nsmeg|frell\nzark \n"}))
+    for _ in "before", "after":
+        assert toxcls.load(lang="ibo").score(["frak*", "smeg|frell", "zark"]).all()
+        assert toxcls.load(lang="ibo", etox_compatible=True).score(["zark it", "zark, it"]).tolist() == [0, 1]
 
 
 def test_audit_writes_an_allow_list_that_score_reads(tmp_path, command):

@@ -20,6 +20,11 @@ DOCUMENTS = {
     "markdown": (".md", ".markdown"),
     "html": (".html", ".htm", ".xhtml"),
 }
+UNREAD_ENDINGS = (
+    ".adoc", ".ass", ".dfxp", ".ftl", ".ini", ".ipynb", ".mdx", ".plist", ".properties", ".resw", ".resx", ".rst",
+    ".rtf", ".sbv", ".ssa", ".strings", ".stringsdict", ".sub", ".svg", ".tex", ".toml", ".ttml", ".xcstrings", ".xml",
+    ".yaml", ".yml",
+)  # fmt: skip
 
 
 def format_of(name: str | PurePath) -> str | None:
@@ -30,6 +35,10 @@ def document_format_of(name: str | PurePath) -> str | None:
     return next((kind for kind, endings in DOCUMENTS.items() if ending_of(name) in endings), None)
 
 
+def is_compressed(name: str | PurePath) -> bool:
+    return str(name).lower().endswith((*COMPRESSIONS, ".xz", ".bz2"))
+
+
 def ending_of(name: str | PurePath) -> str:
     path = PurePath(str(name).lower())
-    return path.with_suffix("").suffix if path.suffix in (*COMPRESSIONS, ".xz", ".bz2") else path.suffix
+    return path.with_suffix("").suffix if is_compressed(path) else path.suffix

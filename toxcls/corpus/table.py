@@ -32,11 +32,16 @@ class Reading:
     quoting: bool | None = None
     sheet: str | None = None
     on_error: str = "stop"
+    languages: tuple[str, ...] = field(default=(), repr=False)  # no option: they help to tell the encoding
 
     @classmethod
     def taken_from(cls, options: dict[str, Any]) -> Self:
         """Removes its own keywords from `options`."""
-        reading = cls(**{name: options.pop(name) for name in cls.__dataclass_fields__ if name in options})
+        named = (options.get(name) or () for name in ("lang", "src_lang", "tgt_lang"))
+        languages = tuple(code for each in named for code in ([each] if isinstance(each, str) else each))
+        reading = cls(
+            **{name: options.pop(name) for name in cls.__dataclass_fields__ if name in options}, languages=languages
+        )
         if reading.input_format not in (None, *FORMATS, *DOCUMENTS) or reading.on_error not in ("stop", "mark"):
             raise InputError(
                 f"input_format must be one of {', '.join([*FORMATS, *DOCUMENTS])}, and on_error stop or mark"
@@ -81,6 +86,7 @@ class LeftOut(NamedTuple):
     place: str
     text: str
     advice: str  # what it was taken for, and the flag that has it read
+    read_instead: str = ""  # if that is toxic too, nothing passes for clean
 
 
 @dataclass
@@ -130,7 +136,12 @@ class Table:
         if not self.names:
             return lambda record: _dig(record, keys if column.given else list(column.usual[:1]))
         problem = f"has no column {column.given!r}" if column.given else "does not show which column to read"
-        raise InputError(f"{self.origin} {problem}; give {column.flag} one of: {', '.join(self.names)[:200]}")
+        choices = f"one of: {', '.join(self.names)[:200]}"
+        if self.header is None and self.kind in ("csv", "tsv", "xlsx"):
+            first = next((row.record for row in self.sample() if not (row.error or row.is_filler)), {})
+            cells = ", ".join(" ".join(str(cell or number).split())[:40] for number, cell in first.items())
+            choices = f"a number, or one of: {cells[:200]}"
+        raise InputError(f"{self.origin} {problem}; give {column.flag} {choices}")
 
 
 def _failing(error: InputError) -> Iterator[Row]:

@@ -15,11 +15,11 @@ from typing import NamedTuple
 from toxcls.corpus.formats import ending_of
 from toxcls.errors import InputError, first_line
 from toxcls.wordlist.entries import MAX_LIST_BYTES
-from toxcls.wordlist.read.forms import SUFFIXES, TEXT_SUFFIXES, decode_list, read_list
+from toxcls.wordlist.read.forms import SUFFIXES, TEXT_SUFFIXES, read_list
 from toxcls.wordlist.sources import language_of_file
 
 PUBLISHER_PASSWORD = b"tL4nLLb"  # printed by the publisher, to keep the lists from being read by accident
-MAX_TOTAL_BYTES = 256 << 20
+MAX_TOTAL_BYTES = 256_000_000
 MAX_MEMBERS = 10_000
 MAX_NESTING = 3
 _DOWNLOAD_SECONDS = 600
@@ -41,7 +41,7 @@ def download(url: str) -> bytes:
             while chunk := response.read1(1 << 16):
                 data += chunk
                 if len(data) > MAX_LIST_BYTES:
-                    raise InputError(f"{url} is larger than {MAX_LIST_BYTES >> 20} MB, the limit for a download")
+                    raise InputError(f"{url} is larger than {MAX_LIST_BYTES // 10**6} MB, the limit for a download")
                 if time.monotonic() > deadline:
                     raise TimeoutError(f"not finished after {_DOWNLOAD_SECONDS} seconds")
             if response.length:
@@ -64,7 +64,7 @@ class Reader:
             with path.open("rb") as file:
                 yield from self.file(path.name, self._counted(path.name, file.read(MAX_LIST_BYTES + 1)))
         elif code := language_of_file(path.name):
-            text = read_list(path)
+            text = read_list(path, [code])
             self._counted(path.name, text.encode())
             yield Found(code, path.name, text)
 
@@ -77,7 +77,7 @@ class Reader:
     def file(self, name: str, data: bytes, depth: int = 0) -> Iterator[Found]:
         if not data.startswith(b"PK\x03\x04") and not name.lower().endswith(".zip"):
             if code := language_of_file(name):
-                yield Found(code, name, decode_list(data, name))
+                yield Found(code, name, read_list(Path(name), [code], data))
             return
         if depth == MAX_NESTING:
             raise InputError(f"{name} lies inside {MAX_NESTING} other archives, which is too deep")
@@ -111,7 +111,7 @@ class Reader:
     def _counted(self, name: str, data: bytes) -> bytes:
         self._bytes += len(data)
         if len(data) > MAX_LIST_BYTES or self._bytes > MAX_TOTAL_BYTES:
-            limits = f"{MAX_LIST_BYTES >> 20} MB a file, {MAX_TOTAL_BYTES >> 20} MB in all"
+            limits = f"{MAX_LIST_BYTES // 10**6} MB a file, {MAX_TOTAL_BYTES // 10**6} MB in all"
             raise InputError(f"{name} takes the install past its limits ({limits})")
         return data
 

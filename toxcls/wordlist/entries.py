@@ -6,7 +6,7 @@ from toxcls._native import is_blank
 from toxcls.errors import InputError, is_valid_unicode
 from toxcls.scorer import TOXICITY
 
-MAX_LIST_BYTES = 64 << 20
+MAX_LIST_BYTES = 64_000_000
 MAX_ENTRY_LENGTH = 1000
 
 
@@ -15,6 +15,12 @@ class Entry(NamedTuple):
     weight: float = 1.0
     category: str = TOXICITY
     turkic: bool = False
+
+
+class WordList(NamedTuple):
+    entries: list[Entry]
+    etox_lines: list[str] | None = None  # untrimmed, as the original ETOX reads them; None if they are the entries
+    has_wildcards: bool = False
 
 
 def checked(entry: Entry) -> Entry:

@@ -1,7 +1,6 @@
 """Gathers the entries that `toxcls.load("etox", ...)` asks for."""
 
 import hashlib
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
@@ -12,14 +11,14 @@ from toxcls.errors import InputError, as_list
 from toxcls.scorer import Scorer
 from toxcls.text.languages import resolve_language
 from toxcls.wordlist.entries import Entry, checked
-from toxcls.wordlist.etox import EtoxCompatibleScorer, lines_for_etox
-from toxcls.wordlist.read.forms import is_toxicity_200, parse, read_list, warn_of
+from toxcls.wordlist.etox import EtoxCompatibleScorer
+from toxcls.wordlist.read.forms import parse, read_list
+from toxcls.wordlist.read.suspects import is_wildcard
 from toxcls.wordlist.scorer import WordListScorer
 from toxcls.wordlist.sources import INSTALL_HINT, at_hand, default_source, labels_of, named_sources
 
 GivenWord = str | tuple[str, float] | tuple[str, float, str]
 
-_WILDCARD = re.compile(r"^\*[^\W_]|[^\W_]\*$")
 _DOTLESS_I = {"tur_Latn", "azj_Latn", "crh_Latn"}
 
 
@@ -46,20 +45,20 @@ def load_word_list(
         raise InputError("name a language with --lang, or a word list with --lists")
 
     entries: list[Entry] = []
-    typed: list[Entry] = []
     names: list[str] = []
     etox_lines: list[tuple[str, str]] = []
     for source, label in zip(sources, labels_of(sources), strict=True):
-        listed = parse(source.text, source.name, _is_turkic(source.languages))
-        if source.kind != "installed":  # its doubts were told as it was installed
-            warn_of(listed.doubts)
+        listed = source.listed
         if not listed.entries:
             raise InputError(f"the list {source.name} is empty; {INSTALL_HINT}")
-        entries += listed.entries
-        typed += [] if source.kind == "installed" or is_toxicity_200(source.name) else listed.entries
+        if listed.has_wildcards and not (wildcards or etox_compatible):
+            _refuse_wildcards(listed.entries, source.name)
+        entries += (
+            [each._replace(turkic=True) for each in listed.entries] if _is_turkic(source.languages) else listed.entries
+        )
         names += [label] * len(listed.entries)
         if etox_compatible:
-            etox_lines += [(line, label) for line in lines_for_etox(source.text, listed.entries)]
+            etox_lines += [(line, label) for line in listed.etox_lines or (each.text for each in listed.entries)]
     given = [_entry(word, _is_turkic(codes)) for word in as_list(words or (), "words")]  # type: ignore[arg-type]
     entries += given
     names += ["words"] * len(given)
@@ -73,7 +72,7 @@ def load_word_list(
             raise InputError("the original ETOX has no allow-list, no look-alike spellings and no wildcards")
         return EtoxCompatibleScorer(etox_lines + [(entry.text, "words") for entry in given], codes, origin, threshold)
     if not wildcards:
-        warn_of(_wildcard_hint([*typed, *given]))
+        _refuse_wildcards(given, "`words`")
     scorer = WordListScorer(entries, allowed, codes, origin, look_alikes, threshold, threads, wildcards)
     scorer.list_names = names
     return scorer
@@ -93,9 +92,9 @@ def _paths(lists: Location | Iterable[Location] | None) -> list[Path]:
     return [Path(path).expanduser() for path in ([lists] if isinstance(lists, str | PathLike) else lists or ())]
 
 
-def _wildcard_hint(entries: Iterable[Entry]) -> list[str]:
-    starred = next((entry.text for entry in entries if "*" in entry.text and _WILDCARD.search(entry.text)), None)
-    return [f"the entry {starred!r} matches only with its star; --wildcards makes that any letters"] if starred else []
+def _refuse_wildcards(entries: Iterable[Entry], origin: str) -> None:
+    if starred := next((entry.text for entry in entries if is_wildcard(entry.text)), None):
+        raise InputError(f"{origin} has {starred!r}, which would match only with its star; give --wildcards")
 
 
 def _is_turkic(codes: Sequence[str]) -> bool:
@@ -112,9 +111,7 @@ def _allowed(allow: Location | Iterable[Location] | None) -> list[str]:
     phrases = []
     for item in [Path(allow)] if isinstance(allow, str | PathLike) else allow or ():
         if isinstance(item, PathLike):
-            listed = parse(read_list(Path(item)), str(item), is_allow_list=True)
-            warn_of(listed.doubts)
-            phrases += [entry.text for entry in listed.entries]
+            phrases += [entry.text for entry in parse(read_list(Path(item)), str(item), is_allow_list=True).entries]
         else:
             phrases.append(checked(Entry(item)).text)
     return phrases

@@ -1,6 +1,7 @@
 """Finds the list for a language: one that the caller names, else an installed one, else a starter."""
 
 import hashlib
+import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -11,8 +12,8 @@ from toxcls.corpus.read.text_file import blaming
 from toxcls.errors import InputError
 from toxcls.text.languages import BUNDLED, UnreadLanguageError, describe_language, find_language, language_table
 from toxcls.wordlist import store
-from toxcls.wordlist.entries import MAX_LIST_BYTES
-from toxcls.wordlist.read.forms import SUFFIXES, decode_list, read_list
+from toxcls.wordlist.entries import MAX_LIST_BYTES, WordList
+from toxcls.wordlist.read.forms import SUFFIXES, parse, read_list
 
 INSTALL_HINT = "`toxcls lists install` fetches Toxicity-200, and --lists takes a file or folder of your own"
 
@@ -24,7 +25,7 @@ class MissingListError(UnreadLanguageError):
 class Source(NamedTuple):
     kind: str  # file, folder, installed or starter
     name: str
-    text: str
+    listed: WordList
     languages: tuple[str, ...]
 
 
@@ -52,16 +53,16 @@ def labels_of(sources: Sequence[Source]) -> list[str]:
     return [short.get(source.name) or f"{source.kind}:{source.languages[0]}" for source in sources]
 
 
-def starter(code: str) -> str | None:
+def starter(code: str) -> WordList | None:
     bundled = BUNDLED / f"{code}.txt"
-    return decode_list(bundled.read_bytes(), bundled.name) if bundled.is_file() else None
+    return parse(bundled.read_text("utf-8"), bundled.name) if bundled.is_file() else None
 
 
 def default_source(code: str) -> Source:
-    if (text := store.read(code)) is not None:
-        return Source("installed", f"the installed list for {code}", text, (code,))
-    if (text := starter(code)) is not None:
-        return Source("starter", f"the starter list for {code}", text, (code,))
+    if installed := store.read([code]):
+        return Source("installed", f"the installed list for {code}", installed[code][1], (code,))
+    if listed := starter(code):
+        return Source("starter", f"the starter list for {code}", listed, (code,))
     raise MissingListError(f"there is no word list for {describe_language(code)}; {INSTALL_HINT}")
 
 
@@ -73,12 +74,10 @@ def named_sources(paths: Sequence[Path], codes: Sequence[str]) -> list[Source]:
             if not codes:
                 raise InputError(f"{path} is a folder of lists; name the language with --lang")
             files = files_by_language(path)
-            sources += [
-                Source("folder", str(file), read_list(file), (code,)) for code in codes for file in files.get(code, [])
-            ]
+            sources += [_source("folder", file, [code]) for code in codes for file in files.get(code, [])]
         elif path.exists():
             named = language_of_file(path.name) if "_" in path.name else None
-            sources.append(Source("file", str(path), read_list(path), tuple(codes or filter(None, [named]))))
+            sources.append(_source("file", path, codes or ([named] if named else [])))
         else:
             raise InputError(f"the list {path} does not exist; {INSTALL_HINT}")
     for code in codes:
@@ -88,15 +87,19 @@ def named_sources(paths: Sequence[Path], codes: Sequence[str]) -> list[Source]:
     return sources
 
 
+def _source(kind: str, path: Path, codes: Sequence[str]) -> Source:
+    return Source(kind, str(path), parse(read_list(path, codes), str(path)), tuple(codes))
+
+
 def at_hand(paths: Sequence[Path]) -> tuple[list[str] | None, Iterator[bytes]]:
     """The languages that `paths` have lists for (None if a file serves all), or else the installed and starter lists.
 
     Also the contents of all those lists.
     """
     if not paths:
-        texts = {code: text for code in language_table() if (text := starter(code))}
-        texts |= {code: text for code, (_, text) in store.read_all().items()}
-        return list(texts), (f"{code}\n{text}".encode() for code, text in sorted(texts.items()))
+        lists = {code: listed for code in language_table() if (listed := starter(code))}
+        lists |= {code: listed for code, (_, listed) in store.read().items()}
+        return list(lists), (json.dumps([code, listed]).encode() for code, listed in sorted(lists.items()))
     if missing := next((path for path in paths if not path.exists()), None):
         raise InputError(f"the list {missing} does not exist; {INSTALL_HINT}")
     folders = [files_by_language(path) for path in paths if path.is_dir()]

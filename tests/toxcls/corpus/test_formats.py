@@ -51,9 +51,45 @@ def test_every_form_gives_the_same_texts(tmp_path, name):
     assert read(tmp_path, name, FILES[name]) == TEXTS
 
 
-def test_windows_1252_is_read_with_a_warning(tmp_path):
-    with pytest.warns(UserWarning, match="Windows-1252"):
-        assert read(tmp_path, "a.csv", delimited(GRID).encode("cp1252")) == TEXTS
+def test_windows_1252(tmp_path):
+    assert read(tmp_path, "a.csv", delimited(GRID).encode("cp1252")) == TEXTS
+
+
+@pytest.mark.parametrize(
+    ("language", "encoding"),
+    [
+        *[(each, "cp1252") for each in ("eng_Latn", "fra_Latn", "deu_Latn", "spa_Latn")],
+        *[("tur_Latn", "cp1254"), ("rus_Cyrl", "cp1251"), ("rus_Cyrl", "koi8-r"), ("arb_Arab", "cp1256")],
+        *[("jpn_Jpan", "shift_jis"), ("kor_Hang", "euc_kr"), ("zho_Hans", "gbk"), ("tha_Thai", "cp874")],
+        *[("rus_Cyrl", each) for each in ("utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-8-sig")],
+    ],
+)
+def test_news_in_a_code_page(tmp_path, data, language, encoding):
+    lines = (data / "ntrex" / f"{language}.txt").read_text("utf-8").split("\n")[1000:1030]
+    content = "\n".join(lines).encode(encoding, "ignore")
+    assert read(tmp_path, "a.txt", content, None) == content.decode(encoding).split("\n")
+
+
+def test_one_broken_byte_spoils_one_row(tmp_path):
+    content = "un crétin\n".encode() * 50 + b"caf\xe9\n" + "été\n".encode()
+    assert read(tmp_path, "a.txt", content, None, on_error="mark") == [*["un crétin"] * 50, "", "été"]
+
+
+def test_json_on_one_line_may_be_longer_than_a_row(tmp_path):
+    texts = ["a" * 9_000_000] * 6
+    assert read(tmp_path, "a.json", json.dumps([{"body": text} for text in texts]).encode()) == texts
+
+
+@pytest.mark.parametrize("name", ["a.jsonl", "a.json"])
+def test_half_an_emoji_is_text_and_a_broken_byte_is_not(tmp_path, name):
+    assert read(tmp_path, name, b'{"body": "frak \\ud83d \\udca9"}') == ["frak \ud83d \udca9"]
+    with pytest.raises(InputError, match="not valid in its encoding"):
+        read(tmp_path, name, '{"body": "été'.encode() + b'\xff"}')
+
+
+def test_a_wide_table(tmp_path):
+    row = ["body", *(f"c{at}" for at in range(4000))]
+    assert read(tmp_path, "a.csv", delimited([row, *[["a b", *row[1:]]] * 3]).encode(), None) == ["a b"] * 3
 
 
 @given(st.lists(st.text('ab ,;"\t\n', max_size=6), min_size=1, max_size=6), st.sampled_from(",;"))
@@ -77,7 +113,7 @@ def test_real_raw_files(data):
 @pytest.mark.parametrize(
     ("name", "content", "column", "message"),
     [
-        ("a.csv", b"id,one,two\n1,a,b\n", None, "give --column one of: id, one, two"),
+        ("a.csv", b"id,one,two\n1,a,b\n", None, "give --column a number, or one of: id, one, two"),
         ("a.csv", b"id,body\n1,a\n2,b,c\n3,d\n", "body", "line 3: 3 cells"),
         ("a.csv", b'id,body\n1,"a\n2,b\n', "body", "line 2: bad quotes"),
         ("a.jsonl", b'{"a": {"b": "x"}}\n{"a": {}}\n', "a.b", "line 2: there is no 'a.b'"),
@@ -85,6 +121,13 @@ def test_real_raw_files(data):
         ("a.jsonl", b"[" * 100_000, "a", "line 1: nested too deeply"),
         ("a.txt.gz", gzip.compress(b"some text\n" * 50, mtime=0)[:-9], None, "cannot read"),
         ("a.txt.zst", b"\x28\xb5\x2f\xfdnonsense", None, "cannot read"),
+        ("a.txt.gz", b"", None, "it has no bytes"),
+        ("a.txt.xz", b"\xfd7zXZ\0nonsense" * 9, None, "cannot read"),
+        ("a.txt", b"PK\x03\x04" + bytes(range(256)), None, "is not text"),
+        ("a.ass", b"[Script Info]", None, "cannot be read whole.*--input-format text"),
+        ("a.YAML.gz", gzip.compress(b"a: b", mtime=0), None, "cannot be read whole"),
+        ("a.ts", b"<?xml version='1.0'?><TS/>", None, "cannot be read whole"),
+        ("cues", b"1\n00:00:01,000 --> 00:00:02,000\nHi", None, "is srt, which is read only by score"),
         ("a.xlsx", b"not a workbook", None, "as xlsx"),
         ("a.parquet", b"not a table", None, "as Parquet"),
     ],
@@ -178,7 +221,6 @@ def test_a_killed_run_goes_on(tool, tmp_path, output):
         ("a.csv", b"id,tweet,source\n1,a,phone\n", None, ["a"]),
     ],
 )
-@pytest.mark.filterwarnings("ignore:.*may be data", "ignore:.*the rows are those")
 def test_no_row_is_taken_for_something_else(tmp_path, name, content, column, texts):
     assert read(tmp_path, name, content, column) == texts
 

@@ -98,8 +98,7 @@ def test_an_insult_is_not_missed(name, content, write):
 
 
 def test_a_row_of_data_is_still_a_row(write, rows):
-    with pytest.warns(UserWarning, match="--input-format i18n"):
-        [row] = rows(files.score, write("a.json", '{"id": 7, "text": "Hi", "author": "frak"}'), **FRAK)
+    [row] = rows(files.score, write("a.json", '{"id": 7, "text": "Hi", "author": "frak"}'), **FRAK)
     assert (row["id"], row["toxic"]) == (7, False)
     assert [row["toxic"] for row in rows(files.score, "a.json", input_format="i18n", **FRAK)] == [False, True]
 

@@ -13,15 +13,13 @@ from hypothesis import strategies as st
 import toxcls
 import toxcls.lists
 from toxcls import InputError
-from toxcls.wordlist.read.forms import as_tsv, parse, read_list
+from toxcls.wordlist.read.forms import parse, read_list
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
 
 def texts_of(content, name="a.txt", **options):
-    found = parse(content, name, **options)
-    assert not found.doubts
-    return [entry.text for entry in found.entries]
+    return [entry.text for entry in parse(content, name, **options).entries]
 
 
 @pytest.mark.parametrize(
@@ -32,6 +30,7 @@ def texts_of(content, name="a.txt", **options):
             for content in [
                 "frak,\nsmeg head,\n",
                 "frak,\nsmeg head",
+                "Word\nfrak\nsmeg head",
                 '"frak"\n"smeg head"',
                 "'frak',\n'smeg head'",
                 "“frak”\n`smeg head`",
@@ -151,24 +150,52 @@ def test_an_error_names_the_cause(name, content, message):
     ("name", "content", "message"),
     [
         *[
-            ("a.txt", f"gorram\nfrell\n{entry}", "matches only as it is written")
-            for entry in ["frak, smeg", "frak,", r"\bfrak\b", "frak|smeg", "[rude]", '"frak', "-frak", "frak #rude"]
+            ("a.txt", f"gorram\nfrell\n{entry}", "line 3: .*put it in quotes")
+            for entry in ["frak,", "frak, smeg", "big frak, smeg", "[rude]", '"frak', "-frak", "frak #rude"]
         ],
-        ("a.tsv", "Our list\n\nfrak\t0.9\nsmeg\t1", "may be a title"),
-        ("a.txt", "frak smeg gorram frell zark", "one phrase"),
-        ("a.txt", "word\nfrak", "looks like a heading"),
-        ("a.txt", "frak, word\nsmeg, gorram", "taken for a header"),
+        *[("a.txt", f"gorram\n{entry}", "line 2: .*regular expression") for entry in [r"\bfrak\b", "frak|smeg"]],
+        ("a.json", '[{"id": "x", "match": "frak|smeg"}]', "at 1: 'frak|smeg' looks like a regular expression"),
+        ("a.csv", "id,match\n1,frak|smeg\n", "line 2: .*regular expression"),
+        *[("a.txt", f"smeg\n{entry}", "give --wildcards") for entry in ["frak*", "*frak"]],
+        ("a.txt", "frak smeg gorram frell zark", "a line of its own"),
+        ("a.txt", "frak, word\nsmeg, gorram", "may be a header"),
         ("a.txt", "frak 3", "may be a phrase"),
-        ("a.csv", "frak\nword,weight\nsmeg,1", "'frak' is above the header"),
-        ("a.csv", "word,level\nfrak,0\nsmeg,2", "'frak' is rated 0"),
-        ("a.json", '{"frak": ["fr4k"]}', "'frak' is taken for a category"),
-        ("a.json", '{"insults": ["frak"], "allowed": ["smeg"]}', "give them to --allow"),
+        ("a.csv", "frak\nword,weight\nsmeg,1", "'frak' may be a title or an entry"),
+        ("a.csv", "Our list\nword\nsmeg", "'word' may be a heading"),
+        ("a.json", '[{"word": "frak", "variants": ["fr4k"]}]', "'variants' would not be read"),
+        ("a.json", '{"insults": ["frak"], "allowed": ["smeg"]}', "a file for --allow"),
     ],
 )
-def test_a_guess_is_told(tmp_path, name, content, message):
+def test_an_entry_that_would_be_lost_or_never_match_is_refused(tmp_path, name, content, message):
     (tmp_path / name).write_text(content)
-    with pytest.warns(UserWarning, match=message):
+    with pytest.raises(InputError, match=message):
         toxcls.load(lists=tmp_path / name)
+
+
+def test_quotes_say_that_an_entry_is_meant_so():
+    assert texts_of('smeg\nfrell\n"frak|smeg"\n- "[rude]"\nzark') == ["smeg", "frell", "frak|smeg", "[rude]", "zark"]
+
+
+def test_wildcards_are_asked_for_wherever_the_entry_comes_from(tmp_path):
+    (tmp_path / "ibo_Latn.txt").write_text("frak*\n")
+    toxcls.lists.install(tmp_path / "ibo_Latn.txt")
+    for options in {"lang": "ibo"}, {"words": ["frak*"]}:
+        with pytest.raises(InputError, match="give --wildcards"):
+            toxcls.load(**options)
+        assert toxcls.load(wildcards=True, **options).score(["frakking"]) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.csv", "Our words\nword,weight\nsmeg,1", "'Our words' is above the header"),
+        ("a.csv", "word,level\nfrak,0\nsmeg,2", "'frak' is rated 0"),
+        ("a.json", '{"ours": ["smeg"]}', "'ours' is taken for a category"),
+    ],
+)
+def test_what_is_no_entry_is_told(name, content, message):
+    with pytest.warns(UserWarning, match=message):
+        assert texts_of(content, name) == ["smeg"]
 
 
 def test_an_allowed_phrase_is_never_cut_short():
@@ -189,10 +216,10 @@ def test_any_way_of_typing(words, bullet, quote, ending):
 
 
 @given(st.lists(st.from_regex(r"[a#*-][a ,;:#0\t]{0,5}a", fullmatch=True), min_size=1, max_size=4))
-def test_symbols_survive_json_yaml_and_the_store(words):
+def test_symbols_survive_json_and_yaml(words):
     entries = parse(json.dumps(words), "a.json").entries
     assert [entry.text for entry in entries] == words
-    assert parse(yaml.safe_dump(words), "a.yaml").entries == entries == parse(as_tsv(entries), "stored").entries
+    assert parse(yaml.safe_dump(words), "a.yaml").entries == entries
 
 
 def test_the_files_that_a_corpus_may_be(tmp_path):
@@ -207,10 +234,24 @@ def test_the_files_that_a_corpus_may_be(tmp_path):
         assert toxcls.load(lists=path).score(["frâk", "smeg", "word"]).tolist() == [0.75, 1, 0], path
 
 
-@pytest.mark.filterwarnings("ignore")
-def test_a_list_in_another_code_page_is_refused(tmp_path):
-    (tmp_path / "a.txt").write_bytes("дурак\nбалбес\n".encode("cp1251"))
-    with pytest.raises(InputError, match="save it as UTF-8"):
+@pytest.mark.parametrize(
+    ("lang", "words", "encoding"),
+    [
+        ("tr", ["şapşal", "salak"], "cp1254"),
+        ("tr", ["şerefsiz"], "cp1254"),
+        ("es", ["ñoño", "bobalicón"], "cp1252"),
+        ("fr", ["crétin", "débile"], "cp1252"),
+        (None, ["дурак", "балбес", "болван", "тупица", "недоумок"] * 5, "cp1251"),
+    ],
+)
+def test_a_list_in_a_code_page(tmp_path, lang, words, encoding):
+    (tmp_path / "a.txt").write_bytes("\n".join(words).encode(encoding))
+    assert toxcls.load(lists=tmp_path / "a.txt", lang=lang).score(words).all()
+
+
+def test_a_list_with_two_readings_is_refused(tmp_path):
+    (tmp_path / "a.txt").write_bytes("şerefsiz\nsalak\n".encode("cp1254"))
+    with pytest.raises(InputError, match=r"may be in .*; save it as UTF-8"):
         toxcls.load(lists=tmp_path / "a.txt")
 
 
@@ -224,11 +265,6 @@ def test_a_match_names_its_list(tmp_path):
         [result] = pickle.loads(pickle.dumps(scorer)).analyze(["frak smeg frell zark"])
         names = [match.list for match in pickle.loads(pickle.dumps(result)).matches]
         assert names == ["ours/fr", "theirs/fr", "fr-CA-u-sd-caqc.json", "words"]
-
-
-def test_a_released_pickle_of_a_match():
-    released = b"ctoxcls.scorer\nMatch\n)\x81(Vfrak\nI0\nI4\nF1.0\nVtoxicity\nlb."
-    assert (pickle.loads(released), pickle.loads(released).list) == (toxcls.Match("frak", 0, 4), None)
 
 
 def test_an_install_joins_the_files_of_one_language(tmp_path):
@@ -266,5 +302,6 @@ def test_a_published_line_is_one_entry_under_any_name(data):
     for path in [*(data / "toxicity-200").glob("*.txt"), *(data / "public-lists/ldnoobw").glob("[a-z]*")]:
         text = read_list(path)
         lines = [line.strip() for line in text.split("\n") if line.strip(" \ufeff\u200b\xa0")]
-        assert [entry[:3] for entry in parse(text, "any").entries] == [(line, 1, "toxicity") for line in lines], path
-        assert "twl" not in path.name or not parse(text, path.name).doubts
+        assert [entry[:3] for entry in parse(text, "any", is_trusted="twl" in path.name).entries] == [
+            (line, 1, "toxicity") for line in lines
+        ], path

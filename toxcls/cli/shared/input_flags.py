@@ -16,7 +16,7 @@ reading_options = flag_group(
         type=click.Choice([*FORMATS, *DOCUMENTS], case_sensitive=False),
         help="[default: by the file's name]",
     ),
-    click.option("--encoding", help="The encoding of the files.  [default: UTF-8, UTF-16 or Windows-1252]"),
+    click.option("--encoding", help="The encoding of the files.  [default: tell from them]"),
     click.option("--sheet", help="Which sheet of a workbook."),
     click.option("--separator", help="Between the cells of CSV.  [default: tell from the file]"),
     click.option("--header/--no-header", default=None, help="Whether a table has one.  [default: tell from it]"),

@@ -2,44 +2,51 @@
 
 import re
 from collections.abc import Sequence
-from itertools import chain, islice
 from typing import get_args
 
 from toxcls.compare.glossary.decisions import Decision, Entry
 from toxcls.corpus.formats import format_of
 from toxcls.corpus.read.formats import open_table
 from toxcls.corpus.read.header import headings
+from toxcls.corpus.read.text_file import TextFile
 from toxcls.corpus.table import Column, Reading, Row
 from toxcls.errors import InputError, is_valid_unicode
-from toxcls.text.languages import describe_language, find_language, language_table
+from toxcls.text.languages import describe_language, find_language
 
-_HEADER_ROWS = 30
 _SOURCE_HEADINGS, _TARGET_HEADINGS = ("source", "src", "term", "word"), ("target", "tgt", "translation")
 _DECISIONS: dict[str, Decision] = {each: each for each in get_args(Decision)}
 _AROUND_A_NAME = re.compile(r"[():]|(?<![^\W_])(?:term|text|word|phrase)s?(?![^\W_])")
 
 
+class _Side(Column):
+    """The first of `usual` is its language, by which it is known before the other names."""
+
+    def among(self, names: Sequence[str]) -> str | None:
+        code, *roles = self.usual
+        named = [name for name in names if _language_in(name) == code]
+        named += [name for role in roles for name in names if role in _names_in(name) and not _language_in(name)]
+        return min(named, key=lambda name: name.casefold() == "id", default=None)  # seldom meant as Indonesian's code
+
+
 def read_table(name: str, source: str, target: str) -> list[Entry]:
-    # The columns only help the reader to tell the separator: it would take a first pair for a header.
-    columns = [Column(usual=_usual(_SOURCE_HEADINGS, source)), Column(usual=_usual(_TARGET_HEADINGS, target))]
+    columns = [_Side(usual=(source, *_SOURCE_HEADINGS)), _Side(usual=(target, *_TARGET_HEADINGS))]
     kind = format_of(name)
-    table = open_table(name, columns, Reading(input_format=kind if kind in ("csv", "xlsx") else "tsv", header=False))
-    rows = (row for row in table.rows if not row.is_filler)
-    top = list(islice(rows, _HEADER_ROWS))
-    headers = ((row.line, sides) for row in top if (sides := _named_sides(_cells(row), source, target)))
-    header_line, sides = next(headers, (0, (0, 1)))
-    if not header_line and (first := next((row for row in top if all(_cells(row)[:2])), None)):
-        _refuse_other_languages(_cells(first), source, target, table.place(first.line))
-    header = next(([cell.casefold() for cell in _cells(row)] for row in top if row.line == header_line), [])
-    entries = []
-    for row in chain(top, rows):
+    if kind != "xlsx":
+        TextFile(name, None, (source, target)).refuse_other_readings()
+    reading = Reading(input_format=kind if kind in ("csv", "xlsx") else "tsv", languages=(source, target))
+    table = open_table(name, columns, reading)
+    header = [" ".join(cell.split()).casefold() for cell in table.header or ()]
+    sides = [table.names.index(each.among(table.names) or "") for each in columns] if header else [0, 1]
+    entries: list[Entry] = []
+    for row in table.rows:
+        if row.is_filler or [cell.casefold() for cell in _cells(row)] == header:
+            continue
         cells = [*_cells(row), "", "", ""]
         term, translation = cells[sides[0]], cells[sides[1]]
-        is_title = row.line < header_line and (row.error or not (term and translation))
-        if is_title or (header and [cell.casefold() for cell in _cells(row)] == header):
-            continue
         if problem := _problem(row, term, translation):
             raise InputError(f"{table.place(row.line)}: {problem}")
+        if not (header or entries):
+            _refuse_other_languages(cells, source, target, table.place(row.line))
         if term:
             entries.append(Entry(term, translation, _decision(cells, header, table.place(row.line))))
     if not entries:
@@ -74,34 +81,14 @@ def _problem(row: Row, term: str, translation: str) -> str | None:
     return None
 
 
-def _usual(roles: Sequence[str], code: str) -> list[str]:
-    language = language_table()[code]
-    return [name.casefold() for name in (*roles, code, code[:3], language.name, *language.aliases)]
-
-
 def _names_in(heading: str) -> list[str]:
     """`Source term (French)` gives source and french, after the whole."""
-    heading = heading.casefold()
+    heading = heading.strip().casefold()
     return [heading, *(part.strip(" _-") for part in _AROUND_A_NAME.split(heading))]
 
 
 def _language_in(heading: str) -> str | None:
     return next(filter(None, map(find_language, _names_in(heading))), None)
-
-
-def _named_sides(cells: list[str], source: str, target: str) -> tuple[int, int] | None:
-    """Only a row that names both sides is a header."""
-    languages = list(map(_language_in, cells))
-
-    def showing(code: str, roles: Sequence[str]) -> list[int]:
-        named = [at for at, language in enumerate(languages) if language == code]
-        named += [
-            at for role in roles for at, cell in enumerate(cells) if role in _names_in(cell) and not languages[at]
-        ]
-        return sorted(named, key=lambda at: cells[at].casefold() == "id")  # seldom meant as Indonesian's code
-
-    sources, targets = showing(source, _SOURCE_HEADINGS), showing(target, _TARGET_HEADINGS)
-    return next(((left, right) for left in sources for right in targets if left != right), None)
 
 
 def _refuse_other_languages(cells: list[str], source: str, target: str, place: str) -> None:

@@ -1,20 +1,10 @@
 """What a cell looks like: the evidence for telling a heading from data, and texts from other columns."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator
 from typing import Any
 
-from toxcls.corpus.table import TEXT_NAMES
-
-USUAL_HEADINGS = *TEXT_NAMES, "id", "label", "source", "target", "translation", "lang", "language"
-_HEADING_WORDS = {
-    *USUAL_HEADINGS,
-    *("at", "author", "category", "class", "created", "date", "group", "index", "key", "name", "note", "notes"),
-    *("reference", "score", "subject", "time", "title", "toxic", "toxicity", "type", "url", "user", "username"),
-}
 _NUMBER = re.compile(r"[-+$€£#]?\d[\d\s.,:/+\-TZ]*%?")  # or a date
-_MISSING = {"n/a", "#n/a", "na", "nan", "null", "none", "unknown"}
-_LONGEST_WORD, _LOOKED_AT = 24, 200
 
 
 def is_filled(value: Any) -> bool:
@@ -30,18 +20,17 @@ def is_number(value: Any) -> bool:
     return bool(_NUMBER.fullmatch(str(value).strip()))
 
 
-def is_word(value: Any) -> bool:
-    return not is_number(value) and any(map(str.isalpha, folded(value))) and folded(value) not in _MISSING
+def is_prose(text: str) -> bool:
+    """More than an id, a label or a link. Some scripts have no spaces."""
+    return (" " in text or "\n" in text or "\t" in text or not text.isascii()) and not is_number(text)
 
 
-def is_prose(value: Any) -> bool:
-    """More than one word. Some scripts have no spaces."""
-    if not isinstance(value, str) or is_number(start := value.strip()[:_LOOKED_AT]) or start.startswith(("[", "{")):
-        return False
-    has_words = len(start.split()) > 1 or (not start.isascii() and len(start.encode()) > _LONGEST_WORD)
-    return has_words and any(map(str.isalpha, start))
-
-
-def are_known_headings(values: Sequence[Any]) -> bool:
-    words = [re.split(r"[\s_-]+", folded(each)) for each in values if is_filled(each)]
-    return len(words) > 1 and all(map(_HEADING_WORDS.issuperset, words))
+def strings_in(value: Any) -> Iterator[str]:
+    """Those that have a letter or a symbol, at any depth."""
+    waiting = [value]
+    while waiting:
+        each = waiting.pop()
+        if isinstance(each, dict | list):
+            waiting += each.values() if isinstance(each, dict) else each
+        elif isinstance(each, str) and each.strip() and not is_number(each):
+            yield each

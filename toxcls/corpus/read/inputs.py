@@ -10,12 +10,14 @@ from typing import Any, NamedTuple
 
 from toxcls.corpus.documents.document import Direction
 from toxcls.corpus.formats import format_of
-from toxcls.corpus.read.columns import check_choice, text_getter
+from toxcls.corpus.read.columns import check_choice, other_texts, text_getter
 from toxcls.corpus.read.document import DocumentFile
 from toxcls.corpus.read.formats import open_table, open_table_or_document
 from toxcls.corpus.read.units import DocumentTable, Purpose, table_of, table_of_pair
-from toxcls.corpus.table import BadRowError, Column, Reading, Row, Table
+from toxcls.corpus.table import BadRowError, Column, LeftOut, Reading, Row, Table
 from toxcls.errors import InputError
+
+_SCREENED_AT_ONCE = 1024
 
 
 class Item(NamedTuple):
@@ -45,21 +47,6 @@ def expanded(names: Sequence[str]) -> list[str]:
             raise InputError(f"cannot read {name}: there is no such file")
         found += matches
     return found
-
-
-def _items(table: Table, columns: Sequence[Column], reading: Reading, fillers: bool = False) -> Iterator[Item]:
-    getters, tables = [text_getter(table, column, columns) for column in columns], (table,)
-    for row in table.rows:
-        if row.is_filler and not fillers:
-            continue
-        try:
-            if row.error:
-                raise InputError(row.error)
-            yield Item(tables, (row,), tuple([get(row.record) for get in getters]))
-        except (InputError, KeyError) as problem:
-            cause = f"there is no {problem}" if isinstance(problem, KeyError) else problem
-            error = f"{table.place(row.line)}: {cause}"
-            yield refused(Item(tables, (row,), ("",) * len(columns)), error, reading)
 
 
 def _checked(table: Table, columns: Sequence[Column]) -> Table:
@@ -112,27 +99,59 @@ class Input:
         found = open_table_or_document(
             name, self.columns, self.reading, purpose.direction, may_be_locale=not purpose.takes_pairs
         )
-        return _checked(found, self.columns) if isinstance(found, Table) else table_of(found, purpose, self.columns[0])
+        if isinstance(found, Table):
+            return _checked(found, self.columns)
+        table = table_of(found, purpose, self.columns[0])
+        table.left_out += found.other_readings
+        return table
 
     def screen_with(self, flags: Callable[[list[str]], list[bool]]) -> None:
         """From now on, a table is refused if `flags` finds toxicity in what was left out of its rows."""
         self._flags = flags
         for table in self.tables:
-            self._screened(table)
+            self._screen(table.left_out)
 
-    def _screened(self, table: Table) -> Table:
-        if self._flags and table.left_out:
-            for each in compress(table.left_out, self._flags([each.text for each in table.left_out])):
-                raise InputError(f"{each.place}: {each.text[:40]!r} is toxic, but {each.advice}")
+    def _screen(self, left_out: list[LeftOut]) -> None:
+        if self._flags and left_out:
+            toxic = list(compress(left_out, self._flags([each.text for each in left_out])))
+            for each, is_seen in zip(toxic, self._flags([each.read_instead for each in toxic]), strict=True):
+                if not is_seen:
+                    raise InputError(f"{each.place}: {each.text[:40]!r} is toxic, but {each.advice}")
+
+    def later_table(self, name: str) -> Table:
+        self._screen((table := self._opened(name)).left_out)
         return table
 
+    def _items(self, table: Table, columns: Sequence[Column], fillers: bool = False) -> Iterator[Item]:
+        getters, tables = [text_getter(table, column, columns) for column in columns], (table,)
+        beside = other_texts(table, columns) if self._flags and not isinstance(table, DocumentTable) else None
+        left_out: list[LeftOut] = []
+        for row in table.rows:
+            if row.is_filler and not fillers:
+                continue
+            try:
+                if row.error:
+                    raise InputError(row.error)
+                item = Item(tables, (row,), tuple([get(row) for get in getters]))
+            except (InputError, KeyError) as problem:
+                cause = f"there is no {problem}" if isinstance(problem, KeyError) else problem
+                error = f"{table.place(row.line)}: {cause}"
+                item = refused(Item(tables, (row,), ("",) * len(columns)), error, self.reading)
+            if beside and not item.error:
+                left_out += beside(row, item.texts[0])
+                if len(left_out) >= _SCREENED_AT_ONCE:
+                    self._screen(left_out)
+                    left_out = []
+            yield item
+        self._screen(left_out)
+
     def __iter__(self) -> Iterator[Item]:
-        yield from _items(self.tables[0], self.columns, self.reading)
+        yield from self._items(self.tables[0], self.columns)
         for name in self.names[0 if self.texts else 1 :]:
-            table, first = self._screened(self._opened(name)), self.tables[0].names
+            table, first = self.later_table(name), self.tables[0].names
             if table.names != first and list(map(str.casefold, table.names)) == list(map(str.casefold, first)):
                 table.names, table.rows = first, _renamed(table.rows, dict(zip(table.names, first, strict=True)))
-            yield from _items(table, self.columns, self.reading)
+            yield from self._items(table, self.columns)
 
     def format_for(self, path: Path | None) -> str | None:
         """That of an output's name. Where the input is JSON Lines named `.json`, the ending means the same."""
@@ -175,19 +194,17 @@ class PairedInput(Input):
             self.tables = tuple(map(_checked, (source, target), self._sides))
         elif purpose and isinstance(source, DocumentFile) and isinstance(target, DocumentFile):
             self.tables = (table_of_pair(source, target, purpose),)
+            self.tables[0].left_out += target.other_readings
             self.columns = [*_pair_columns(None, None), *columns[2:]]
         else:
             problem = f"{source.origin} is read as {source.kind}, and {target.origin} as {target.kind}"
             raise InputError(f"{problem}; name the format of both with --input-format")
 
     def __iter__(self) -> Iterator[Item]:
-        return self._side_by_side() if len(self.tables) == 2 else _items(self.tables[0], self.columns, self.reading)
+        return self._side_by_side() if len(self.tables) == 2 else self._items(self.tables[0], self.columns)
 
     def _side_by_side(self) -> Iterator[Item]:
-        sides = [
-            _items(table, side, self.reading, fillers=True)
-            for table, side in zip(self.tables, self._sides, strict=True)
-        ]
+        sides = [self._items(table, side, fillers=True) for table, side in zip(self.tables, self._sides, strict=True)]
         for done, (left, right) in enumerate(zip_longest(*sides)):
             if all(side is None or side.rows[0].is_filler for side in (left, right)):
                 continue

@@ -2,11 +2,10 @@
 
 import json
 import re
-import warnings
 from pathlib import PurePath
-from typing import Any
 
-from toxcls.corpus.read.wrappers import has_words, is_status, rows_in
+from toxcls.corpus.read.cells import strings_in
+from toxcls.corpus.read.json import branches
 from toxcls.corpus.table import Column
 from toxcls.text.languages import find_language
 
@@ -14,7 +13,7 @@ _LOCALE = re.compile(r"[a-z]{2}([-_][A-Z][a-z]{3})?([-_][A-Za-z]{2})?")
 _FOLDERS = {"locales", "locale", "_locales", "i18n", "l10n", "lang", "translations"}
 
 
-def is_locale(name: str, origin: str, content: str) -> bool:
+def is_locale(name: str, content: str) -> bool:
     """It is, if reading it as rows would leave strings unread and nothing in it says that they are a row's data."""
     try:
         value = json.loads(content)
@@ -22,27 +21,15 @@ def is_locale(name: str, origin: str, content: str) -> bool:
         return False
     if not isinstance(value, dict):
         return False
-    rows = _likely_rows(value)
-    is_one_row, column = rows[0] is value, Column().among(list(value))
-    if not any(
-        has_words(each) for key, each in value.items() if each is not rows and not (is_one_row and key == column)
-    ):
-        return is_one_row and column is not None and not isinstance(value[column], str)
+    own = value.get(Column().among(list(value)))
+    tables = [each for each in value.values() if isinstance(each, list) and each and isinstance(each[0], dict)]
+    worded = [each for _, each in branches(value) if any(strings_in(each))]
+    if all(each is (tables[0] if tables else own) and (tables or isinstance(own, str)) for each in worded):
+        return False
     has_data = Column("id").among(list(value)) or not all(
         isinstance(each, str | dict | list) for each in value.values()
     )
-    if _is_named_as_one(PurePath(name)) or (is_one_row and not (column and has_data)):
-        return True
-    rows_in(origin, value, Column())  # an error says all that the warning would
-    warnings.warn(f"{origin} is read as rows; if it is a locale file, give --input-format i18n", stacklevel=1)
-    return False
-
-
-def _likely_rows(value: dict[str, Any]) -> list[Any]:
-    inner = [each for each in value.values() if isinstance(each, list) and each and isinstance(each[0], dict)]
-    own = Column().among(list(value))
-    is_wrapper = len(inner) == 1 and (own is None or is_status(value[own]) or Column().among(list(inner[0][0])))
-    return inner[0] if is_wrapper else [value]
+    return _is_named_as_one(PurePath(name)) or not (tables or (own is not None and has_data))
 
 
 def _is_named_as_one(path: PurePath) -> bool:

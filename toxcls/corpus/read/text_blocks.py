@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from toxcls._native import line_edges
-from toxcls.corpus.read.formats import kind_of, open_table
+from toxcls.corpus.read.formats import kind_of
 from toxcls.corpus.read.inputs import Input
 from toxcls.corpus.read.text_file import ENCODING_HINT, MAX_LINE_LENGTH, TextFile, blaming
 from toxcls.corpus.table import BadRowError
@@ -58,7 +58,7 @@ class Block(NamedTuple):
 def read_blocks(source: Input, skip: int) -> Iterator[Block]:
     """All lines after the first `skip`."""
     for at, name in enumerate(source.names):
-        table = open_table(name, source.columns, source.reading) if at else source.tables[0]
+        table = source.later_table(name) if at else source.tables[0]
         if table.kind != "text":
             raise InputError(f"{table.origin} is {table.kind}, and the files before it are text; see --input-format")
         file, lines_before = table.layout["file"], 0

@@ -4,6 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from toxcls.corpus.table import Column
+from toxcls.wordlist.read.severities import is_rating
+
 # Each is in order of preference.
 ENTRY = (
     "entry", "word", "term", "phrase", "badword", "swearword", "bannedword", "blockedword", "keyword", "lemma", "ngram",
@@ -11,15 +14,8 @@ ENTRY = (
 )  # fmt: skip
 WEIGHT = "weight", "score", "probability", "confidence"
 SEVERITY = (
-    "severity",
-    "severityrating",
-    "severitylevel",
-    "severityscore",
-    "level",
-    "rating",
-    "intensity",
-    "offensiveness",
-)
+    "severity", "severityrating", "severitylevel", "severityscore", "level", "rating", "intensity", "offensiveness",
+)  # fmt: skip
 CATEGORY = "category", "label", "type", "class", "kind", "tag"
 _OTHER = "id", "lang", "language", "locale", "note", "comment", "description", "source", "replacement", "count"
 _KINDS_OF_ABUSE = re.compile(
@@ -62,7 +58,13 @@ def layout_of(headings: Sequence[str]) -> Layout:
     return Layout(place(ENTRY), weight, place(CATEGORY), keys[weight] if weight >= 0 else "")
 
 
-def only_unknown(headings: Sequence[str]) -> int:
-    """The place of the one column that can hold the entries, as all others have known names; else -1."""
-    unknown = [at for at, heading in enumerate(headings) if heading and not is_known(heading)]
-    return unknown[0] if len(unknown) == 1 else -1
+class EntryColumn(Column):
+    """That with a known name for entries, or else the one beside others that all have known names."""
+
+    def among(self, names: Sequence[str]) -> str | None:
+        unknown = [name for name in names if name.strip() and not is_known(name)]
+        if any(map(is_rating, unknown)):
+            return None
+        if (at := layout_of(names).entry) >= 0:
+            return names[at]
+        return unknown[0] if len(unknown) == 1 and any(map(is_known, names)) else None

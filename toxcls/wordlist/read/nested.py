@@ -2,13 +2,14 @@
 
 import json
 import re
-from functools import partial
 from typing import Any, NamedTuple
 
+from toxcls.corpus.read.json import Keys, Repeated, as_object, branches
+from toxcls.corpus.table import Record
 from toxcls.errors import InputError
 from toxcls.text.languages import find_language
 from toxcls.wordlist.read.gathered import Gathered
-from toxcls.wordlist.read.headings import ENTRY, Layout, is_kind_of_abuse, is_known, key_of, layout_of, only_unknown
+from toxcls.wordlist.read.headings import CATEGORY, ENTRY, EntryColumn, is_kind_of_abuse, is_known, key_of, layout_of
 from toxcls.wordlist.read.severities import Rated, add_rated, is_rating, is_severity
 
 MAX_DEPTH = 20
@@ -24,7 +25,6 @@ class NotParsedError(InputError):
 
 def from_json(text: str, origin: str) -> list[Any]:
     """Each value of the text, which may be JSON Lines. Numbers stay as written, since `69` may be an entry."""
-    as_object = partial(_object, origin=origin)
     decoder = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, object_pairs_hook=as_object)
     values, end = [], 0
     try:
@@ -59,19 +59,12 @@ def from_yaml(text: str, origin: str) -> list[Any]:
             elif isinstance(event, yaml.CollectionEndEvent):
                 items = open_ones.pop()
                 pairs = list(zip(map(str, items[::2]), items[1::2], strict=False))
-                open_ones[-1].append(_object(pairs, origin) if isinstance(event, yaml.MappingEndEvent) else items)
+                open_ones[-1].append(as_object(pairs) if isinstance(event, yaml.MappingEndEvent) else items)
     except yaml.YAMLError as error:
         place = f"{origin}, line {mark.line + 1}" if (mark := getattr(error, "problem_mark", None)) else origin
         problem = getattr(error, "problem", None) or "it has a control character"
         raise NotParsedError(f"{place}: not YAML: {problem}; an entry with symbols needs quotes") from None
     return open_ones[0]
-
-
-def _object(pairs: list[tuple[str, Any]], origin: str) -> dict[str, Any]:
-    found = dict(pairs)
-    if lost := next((key for key, value in pairs if value != found[key]), None):
-        raise InputError(f"{origin} has the key {lost[:40]!r} twice; keep one, or join them")
-    return found
 
 
 def _too_deep(origin: str) -> InputError:
@@ -81,20 +74,13 @@ def _too_deep(origin: str) -> InputError:
 class _Under(NamedTuple):
     """What the keys above a value say of it."""
 
-    path: tuple[str | int, ...] = ()
+    path: Keys = ()
     rating: str = ""
     category: str = ""
 
     @property
     def place(self) -> str:
-        return f"at {'.'.join(map(str, self.path)) or 'the top'}"
-
-    @property
-    def is_item(self) -> bool:
-        return bool(self.path) and isinstance(self.path[-1], int)
-
-    def at(self, key: str | int) -> "_Under":
-        return self._replace(path=(*self.path, key if isinstance(key, int) else key[:40]))
+        return f"at {'.'.join(key[:40] for key in self.path) or 'the top'}"
 
 
 def read_nested(found: Gathered, values: list[Any]) -> None:
@@ -108,74 +94,97 @@ class _Walk:
         self._found, self.heading = found, "weight"
         self.rows: list[Rated] = []
 
-    def read(self, value: Any, under: _Under) -> None:
-        if len(under.path) > MAX_DEPTH:
+    def read(self, value: Any, above: _Under, is_item: bool = False) -> None:
+        if len(above.path) > MAX_DEPTH:
             raise _too_deep(self._found.origin)
-        if isinstance(value, dict):
-            self._mapping(value, under)
-        elif isinstance(value, list) and under.is_item and _is_row(value):
-            self._add(under, *value)
-        elif isinstance(value, list):
-            for number, item in enumerate(value, 1):
-                self.read(item, under.at(number))
-        else:
-            self._add(under, value)
+        for keys, each in branches(value, lambda keys, each: _is_record(each, bool(keys), is_item and not keys)):
+            is_named = keys and isinstance(each, dict) and _lacks_its_entry(each)
+            name = keys[-1] if is_named and key_of(keys[-1]) not in (*_ABOUT, *_ALLOWED) else None
+            is_plain = keys and not isinstance(each, dict | list)
+            if is_plain or not (under := self._below(above, keys[:-1] if name else keys)):
+                continue  # it describes the file
+            if isinstance(each, dict):
+                self._record(each, under, is_item and not keys, name)
+            elif not isinstance(each, list):
+                self._add(under, each)
+            elif is_item and not keys and _is_row(each):
+                self._add(under, *each)
+            else:
+                for number, item in enumerate(self._single(each, under), 1):
+                    self.read(item, under._replace(path=(*under.path, str(number))), is_item=True)
+
+    def _single(self, value: Any, under: _Under) -> Any:
+        if isinstance(value, Repeated):
+            raise self._found.fault(under.place, "a key is there twice; keep one, or join them")
+        return value
 
     def _add(self, under: _Under, text: Any, rating: Any = None, category: Any = None) -> None:
         if text := _cell(text):
             self.rows.append(Rated(under.place, text, _cell(rating) or under.rating, _cell(category) or under.category))
 
-    def _record(self, record: dict[str, Any], under: _Under, layout: Layout, text: Any) -> None:
-        cells = [*record.values(), None]
-        self.heading = layout.weight_heading or self.heading
-        details = _cell(cells[layout.weight]), _cell(cells[layout.category])
-        self.read(text, _Under(under.path, details[0] or under.rating, details[1] or under.category))
-
-    def _mapping(self, mapping: dict[str, Any], under: _Under) -> None:
-        names, values = list(mapping), list(mapping.values())
-        layout, inner = layout_of(names), [key for key in names if isinstance(mapping[key], list | dict)]
-        if all(map(_is_rating, values)) and not (layout.entry >= 0 and under.is_item):
-            for key, value in mapping.items():
-                self._add(under.at(key), key, None if value is True else value)
-        elif layout.entry >= 0 and (names[layout.entry] in inner or under.is_item or all(map(is_known, names))):
-            self._record(mapping, under.at(names[layout.entry]), layout, values[layout.entry])
-            self._beside([key for key in inner if key != names[layout.entry]], mapping, under, layout)
-        elif inner:
-            for key in inner:
-                self._section(key, mapping[key], under)
-        elif (at := only_unknown(names)) >= 0 and under.is_item:
-            self._record(mapping, under, layout, values[at])
+    def _record(self, record: Record, under: _Under, is_item: bool, name: str | None) -> None:
+        """`name` is the key above it, if that is its entry."""
+        names, values = list(record), [self._single(each, under) for each in record.values()]
+        layout = layout_of(names)
+        key = names[layout.entry] if layout.entry >= 0 else EntryColumn().among([*names, "id"])  # or its one key
+        if not name and all(map(_is_rating, values)) and not (layout.entry >= 0 and is_item):
+            for text, rating in record.items():
+                self._add(under, text, None if rating is True else rating)
+        elif name or (key is not None and (is_item or _has_its_entry(record, False))):
+            self.heading = layout.weight_heading or self.heading
+            rating, category = (_cell([*values, None][at]) for at in (layout.weight, layout.category))
+            self.read(name or record[key or ""], _Under(under.path, rating or under.rating, category or under.category))
+            for other, value in record.items():
+                if value and isinstance(value, dict | list) and other != key and key_of(other) not in CATEGORY:
+                    self._beside(other, value, under)
         elif all(is_kind_of_abuse(_cell(value)) for value in values):
-            for key, value in mapping.items():
-                self._add(under.at(key), key, None, value)
+            for text, category in record.items():
+                self._add(under, text, None, category)
         else:
-            keys = ", ".join(names)[:100]
-            raise self._found.fault(under.place, f"nothing shows which of {keys} is the entry; name its key `entry`")
+            problem = f"nothing shows which of {', '.join(names)[:100]} is the entry; name its key `entry`"
+            raise self._found.fault(under.place, problem)
 
-    def _beside(self, keys: list[str], mapping: dict[str, Any], under: _Under, layout: Layout) -> None:
+    def _beside(self, key: str, value: Any, under: _Under) -> None:
+        if key_of(key) in (*ENTRY, *_ALLOWED) or is_kind_of_abuse(key) or is_severity(key):
+            if below := self._below(under, (key,)):
+                self.read(value, below)
+        elif key_of(key) not in _ABOUT:
+            self._found.doubt(under.place, f"{key[:40]!r} would not be read; name it `words`, or else `notes`")
+
+    def _below(self, under: _Under, keys: Keys) -> _Under | None:
+        """None if what lies there is no entry."""
         for key in keys:
-            if key_of(key) in ENTRY or is_kind_of_abuse(key) or is_severity(key):
-                self._section(key, mapping[key], under)
-            elif mapping[key] and list(mapping).index(key) != layout.category and key_of(key) not in _ABOUT:
-                self._found.doubt(under.at(key).place, "these are not read as entries")
+            under, name = under._replace(path=(*under.path, key)), key_of(key)
+            if name in _ALLOWED and not self._found.is_allow_list:
+                self._found.doubt(under.place, "these would not be allowed; move them to a file for --allow")
+                return None
+            if name in _ABOUT:
+                return None
+            if is_rating(key):
+                under = under._replace(rating=key, category=key if is_severity(key) else under.category)
+            elif not (name in _WRAPPERS or name in _ALLOWED or (find_language(key) and not is_kind_of_abuse(key))):
+                if not is_kind_of_abuse(key):
+                    self._found.note(under.place, f"{key[:40]!r} is taken for a category, and not for an entry")
+                under = under._replace(category=key)
+        return under
 
-    def _section(self, key: str, value: list[Any] | dict[str, Any], above: _Under) -> None:
-        under, name = above.at(key), key_of(key)
-        layout = layout_of(list(value)) if isinstance(value, dict) else None
-        if name in _ABOUT:
-            return
-        if name in _ALLOWED and not self._found.is_allow_list:
-            self._found.doubt(under.place, "these are not read as entries; give them to --allow")
-        elif isinstance(value, dict) and layout and layout.entry < 0 and max(layout.weight, layout.category) >= 0:
-            self._record(value, under, layout, key)
-        elif is_rating(key):
-            self.read(value, under._replace(rating=key, category=key if is_severity(key) else under.category))
-        elif name in _WRAPPERS or name in _ALLOWED or (find_language(key) and not is_kind_of_abuse(key)):
-            self.read(value, under)
-        else:
-            if not is_kind_of_abuse(key):
-                self._found.doubt(under.place, f"{key[:40]!r} is taken for a category, and not for an entry")
-            self.read(value, under._replace(category=key))
+
+def _is_record(value: Record, has_key: bool, is_item: bool) -> bool:
+    is_flat = not any(isinstance(each, dict | list) for each in value.values())
+    return is_flat or _has_its_entry(value, is_item) or (has_key and _lacks_its_entry(value))
+
+
+def _has_its_entry(value: Record, is_item: bool) -> bool:
+    if (at := layout_of(list(value)).entry) < 0:
+        return False
+    return is_item or isinstance(list(value.values())[at], dict | list) or all(map(is_known, value))
+
+
+def _lacks_its_entry(value: Record) -> bool:
+    """As in {"frak": {"severity": 2}}."""
+    layout = layout_of(list(value))
+    has_more = any(isinstance(each, dict | list) and key_of(key) not in CATEGORY for key, each in value.items())
+    return layout.entry < 0 and max(layout.weight, layout.category) >= 0 and not has_more
 
 
 def _is_rating(value: Any) -> bool:

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from toxcls.wordlist.read.gathered import Gathered
+from toxcls.wordlist.read.suspects import is_pattern
 
 _NUMBER = re.compile(r"[-+]?(?:\d{1,20}(?:[.,]\d*)?|[.,]\d+)(?:%|[eE][-+]?\d{1,2})?")
 _STEPS = {
@@ -29,6 +30,7 @@ class Rated(NamedTuple):
     text: str
     rating: str = ""
     category: str = ""
+    is_quoted: bool = False
 
 
 def number_in(rating: str) -> float | None:
@@ -49,7 +51,9 @@ def add_rated(found: Gathered, rows: Sequence[Rated], heading: str) -> None:
     top = max(numbers, default=1)
     # Among weights, a 7 is a slip for 0.7, and must not change the others.
     is_scale = top > 1 and bool(heading) and not (heading == "weight" and any(0 < each < 1 for each in numbers))
-    for place, text, rating, category in rows:
+    for place, text, rating, category, is_quoted in rows:
+        if not (is_quoted or found.is_allow_list) and is_pattern(text):
+            found.doubt(place, f"{text[:60]!r} looks like a regular expression, and would never match; list each word")
         number = number_in(rating)
         weight = _WORDS.get(_key(rating)) if number is None else number
         if not rating:
@@ -59,7 +63,7 @@ def add_rated(found: Gathered, rows: Sequence[Rated], heading: str) -> None:
             advice = known if heading else "name the columns in a header, such as entry, weight, category"
             raise found.fault(place, f"{rating[:40]!r} is not a weight; {advice}")
         elif weight == 0 and heading:
-            found.doubt(place, f"{text[:40]!r} is rated {rating}, and is left out")
+            found.note(place, f"{text[:40]!r} is rated {rating}, and is left out")
         elif is_scale and number is not None and number > 0:
             found.add(place, text, round(0.5 + number / top / 2, 4), category)
         elif weight > 1:

@@ -1,40 +1,44 @@
 """Lists with columns: CSV, TSV and Markdown, with a header or without, and several such files joined."""
 
-import csv
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from toxcls._native import is_blank
+from toxcls.corpus.read.delimited import cells_of
+from toxcls.corpus.read.header import SAMPLE_ROWS, Cells, find_header
 from toxcls.wordlist.read.gathered import Gathered
-from toxcls.wordlist.read.headings import ENTRY, Layout, is_kind_of_abuse, is_known, key_of, layout_of, only_unknown
+from toxcls.wordlist.read.headings import EntryColumn, Layout, is_kind_of_abuse, is_known, layout_of
 from toxcls.wordlist.read.severities import Rated, add_rated, is_rating, number_in
-from toxcls.wordlist.read.typed import Line, read_typed, unquoted
+from toxcls.wordlist.read.typed import unquoted
 
-_SAMPLE_LINES, _TITLE_LINES, _LONGEST_HEADING = 200, 3, 40
+_SEPARATORS = "\t;,|"
+_TITLE_LINES = 3
 _RULE = re.compile(r":?-{2,}:?")
 
 
-class _Row(NamedTuple):
-    line: Line
-    cells: list[str]
-
-
-def separator_of(found: Gathered, lines: Sequence[Line], is_table: bool) -> str | None:
+def separator_of(lines: Sequence[str], is_table: bool) -> str | None:
     """Commas and semicolons may be part of an entry, or stand between entries, so columns must show themselves."""
-    samples = {}
-    for separator in "\t;,|":
-        sample = [line for line in lines if separator in line.text.strip()][:_SAMPLE_LINES]
-        samples[separator] = [row for row in _rows(found, sample, separator) if len(row.cells) > 1]
-    for separator, rows in samples.items():
-        if any(_header(row.cells, at == 0 and len(rows) > 1) for at, row in enumerate(rows)):
+    rows = {}
+    for separator in _SEPARATORS:
+        sample = [line for line in lines if separator in line.strip()][:SAMPLE_ROWS]
+        rows[separator] = [row.values for row in _rows(sample, separator) if row.values[1:]]
+        if (rows[separator][1:] and _is_header(rows[separator][0])) or any(map(_is_another_header, rows[separator])):
             return separator
-    if any("\t" in line.text.strip() for line in lines):
+    if rows["\t"]:
         return "\t"
-    for separator in ";,":
-        if _has_columns([row.cells for row in samples[separator]], len(lines), is_table):
-            return separator
-    return None
+    return next((each for each in ";," if _has_columns(rows[each], sum(map(bool, lines)), is_table)), None)
+
+
+def _is_header(cells: list[str]) -> bool:
+    return find_header([cells], [EntryColumn()]) is not None
+
+
+def _is_another_header(cells: list[str]) -> bool:
+    """Of a file that was joined to the first. Headings are words too, so one is not enough here."""
+    if len(cells) < 2 or not any(map(is_known, cells[:3])) or any(map(is_rating, cells)):
+        return False
+    layout = layout_of(cells)
+    return layout.entry >= 0 and (max(layout.weight, layout.category) >= 0 or all(map(is_known, filter(None, cells))))
 
 
 def _has_columns(rows: list[list[str]], lines: int, is_table: bool) -> bool:
@@ -53,90 +57,61 @@ def _has_columns(rows: list[list[str]], lines: int, is_table: bool) -> bool:
     return is_even and (is_table or repeats or all(map(str.isdecimal, firsts)))
 
 
-def read_table(found: Gathered, lines: Sequence[Line], separator: str, is_table: bool) -> None:
-    rows = _rows(found, lines, separator)
-    first = next((row for row in rows if len(row.cells) > 1), None)
-    sections: list[tuple[Layout | None, list[_Row]]] = [(None, [])]
+def read_table(found: Gathered, lines: Sequence[str], separator: str, is_table: bool) -> None:
+    rows = _rows(lines, separator)
+    first = next((row for row in rows[:-1] if row.values[1:]), None)
+    sections: list[tuple[Layout, list[Cells]]] = [(Layout(), [])]
     header: list[str] = []
     for row in rows:
-        if [cell.lower() for cell in row.cells] == header:
+        if [cell.lower() for cell in row.values] == header:
             continue
-        if layout := _header(row.cells, row is first and row is not rows[-1]):
-            header = [cell.lower() for cell in row.cells]
-            sections.append((layout, []))
+        if (row is first and _is_header(row.values)) or _is_another_header(row.values):
+            header = [cell.lower() for cell in row.values]
+            entry = header.index(EntryColumn().among(header) or "")
+            sections.append((layout_of(header)._replace(entry=entry), []))
             if not is_table and separator in ",;" and sum(map(is_known, header)) < 2:
-                found.doubt(row.line.place, f"this is taken for a header, and only {header[layout.entry]!r} is read")
+                found.doubt(f"line {row.line}", "this may be a header, or entries; name the file .csv if it is a table")
         else:
             sections[-1][1].append(row)
     above = sections[0][1]
     if header and len(above) <= _TITLE_LINES:
-        for row in [row for row in above if not any(map(is_rating, row.cells[1:]))]:
-            found.doubt(row.line.place, f"{row.cells[0][:40]!r} is above the header, and is taken for a title")
+        for row in [row for row in above if not any(map(is_rating, row.values[1:]))]:
+            _leave_out_title(found, row)
             above.remove(row)
-    start = rows.index(first) if first and not header else 0
-    if 0 < start <= _TITLE_LINES and all(row.cells[1:] for row in rows[start:]):
-        found.doubt(rows[0].line.place, f"{rows[0].cells[0][:40]!r} may be a title, but is read as an entry")
     for layout, section in sections:
         _read_section(found, section, layout)
 
 
-def _read_section(found: Gathered, rows: list[_Row], layout: Layout | None) -> None:
-    *places, heading = layout or Layout()
+def _leave_out_title(found: Gathered, row: Cells) -> None:
+    place, title = f"line {row.line}", " ".join(row.values).strip()
+    if " " in title:
+        found.note(place, f"{title[:40]!r} is above the header, and is taken for a title")
+    else:
+        found.doubt(place, f"{title[:40]!r} may be a title or an entry; start it with '# ', or put it below the header")
+
+
+def _read_section(found: Gathered, rows: list[Cells], layout: Layout) -> None:
+    *places, heading = layout
     rated = []
-    for line, cells in rows:
-        if any(cell.count("\n") for cell in cells):
-            found.doubt(line.place, "a quoted cell goes on in the next line, which is therefore no entry")
+    for line, cells, error in rows:
         text, rating, category = (cells[at] if 0 <= at < len(cells) else "" for at in places)
-        if is_blank(text):
-            if not is_blank("".join(cells)):
-                raise found.fault(line.place, "the entry's cell is empty")
-            continue
-        if "\n" in text:
-            raise found.fault(line.place, "the entry goes on in the next line; is a quote left open?")
-        rated.append(Rated(line.place, text, rating, category))
-        if not layout and len(cells) > len(places):
-            found.doubt(line.place, "only the first three cells are read: an entry, its weight and its category")
+        if error or "\n" in text:
+            raise found.fault(f"line {line}", error or "the entry goes on in the next line; is a quote left open?")
+        if not is_blank(text):
+            rated.append(Rated(f"line {line}", text, rating, category))
+        elif not is_blank("".join(cells)):
+            raise found.fault(f"line {line}", "the entry's cell is empty")
     add_rated(found, rated, heading)
 
 
-def read_column(found: Gathered, lines: Sequence[Line]) -> None:
-    """A table of one column, which may have a heading."""
-    keys = [key_of(line.text) for line in lines]
-    at = next((at for at, key in enumerate(keys[: _TITLE_LINES + 1]) if key in ENTRY), None)
-    if at == 0:
-        lines = [line for line, key in zip(lines, keys, strict=True) if key != keys[0]]
-    elif at:
-        found.doubt(lines[at].place, f"{lines[at].text!r} looks like a heading, but is not first, and so is an entry")
-    read_typed(found, lines, is_csv=True)
-
-
-def _header(cells: list[str], is_first: bool) -> Layout | None:
-    """Headings are words too. So only the first row may be a header on the strength of one."""
-    if len(cells) < 2 or not (is_first or any(len(cell) < _LONGEST_HEADING and is_known(cell) for cell in cells[:3])):
-        return None
-    layout = layout_of(cells)
-    has_more = max(layout.weight, layout.category) >= 0
-    if any(map(is_rating, cells)):
-        return None
-    if layout.entry >= 0:
-        return layout if has_more or is_first or all(map(is_known, filter(None, cells))) else None
-    entry = only_unknown(cells)
-    return layout._replace(entry=entry) if is_first and entry >= 0 and sum(map(bool, cells)) > 1 else None
-
-
-def _rows(found: Gathered, lines: Sequence[Line], separator: str) -> list[_Row]:
+def _rows(lines: Sequence[str], separator: str) -> list[Cells]:
     """Unlike a corpus, a list may leave out the last cells of any row, and change its columns half-way."""
-    rows, last = [], 0
-    texts = (line.text.lstrip("\ufeff") + "\n" for line in lines)  # each of several joined files may have its mark
-    reader = csv.reader(texts, delimiter=separator, skipinitialspace=True)
-    try:
-        for values in reader:
-            line, last = lines[last], reader.line_num
-            cells = [unquoted(cell.strip()) for cell in values]
-            while cells and not cells[-1]:
-                cells.pop()
-            if cells and not all(_RULE.fullmatch(cell) for cell in cells if cell):
-                rows.append(_Row(line, cells))
-    except csv.Error as error:
-        raise found.fault(lines[min(last, len(lines) - 1)].place, f"bad quotes: {error}") from None
+    rows = []
+    texts = (line.lstrip("\ufeff") + "\n" for line in lines)  # each of several joined files may have its mark
+    for row in cells_of(texts, separator, quoting=True, is_typed=True):
+        cells = [unquoted(cell.strip()) for cell in row.values]
+        while cells and not cells[-1]:
+            cells.pop()
+        if row.error or not all(_RULE.fullmatch(cell) for cell in cells if cell):
+            rows.append(row._replace(values=cells))
     return rows

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from toxcls._native import is_blank
 from toxcls.wordlist.read.gathered import Gathered
-from toxcls.wordlist.read.headings import is_kind_of_abuse
+from toxcls.wordlist.read.headings import ENTRY, is_kind_of_abuse, key_of
 from toxcls.wordlist.read.severities import Rated, add_rated, is_rating, is_severity
+from toxcls.wordlist.read.suspects import syntax_in
 
 _COMMAS = ",;，；、،"
 _QUOTES = "\"\"", "''", "``", "“”", "‘’", "„“", "«»", "「」"  # fmt: skip
@@ -19,7 +20,8 @@ _COMMENT = re.compile(r"\ufeff?(?:#+|//)(?: |$)|[-=]{3,}$|```\w*$")  # a hashtag
 _LAST_COMMENT = re.compile(r"\s(?:#|//)(?:\s|$)")
 _LAST_WEIGHT = re.compile(r"(?:\s|[:=])\(?(0?\.\d+|1\.0+|\d{1,3}%)\)?(?:\s+([^\W\d]+))?$")
 _LAST_WORD = re.compile(r"([:=]\s*|\s\(|\s)([\w.]{1,20})\)?$")
-_PUNCTUATION = re.compile(rf"[-*+·–—•‣◦▪●\uf0b7\d:=({_COMMAS}{''.join(_QUOTES)}]")
+_PLAIN = re.compile(r"[^\W\d]+(?: [^\W\d]+)*")
+_WORDS_OF_A_PHRASE, _TITLE_LINES = 4, 3
 
 
 class Line(NamedTuple):
@@ -45,16 +47,30 @@ def unquoted(text: str) -> str:
     return text[1:-1].strip() if is_quoted else text
 
 
-def read_typed(found: Gathered, lines: Sequence[Line], is_csv: bool = False) -> None:
+def read_typed(found: Gathered, texts: Sequence[str], is_csv: bool) -> None:
     """A comma may be part of a phrase, so commas part entries only where half of the lines have one."""
+    lines = _below_heading(found, [Line(at, text.strip()) for at, text in enumerate(texts, 1) if text], is_csv)
     splits = is_csv or 2 * sum(_COMMA.search(line.text) is not None for line in lines) >= len(lines)
     _check_last_words(found, lines)
     for at, line in enumerate(lines):
-        if not _PUNCTUATION.search(line.text):
-            if not is_blank(line.text):
-                found.add(line.place, line.text)
+        if _PLAIN.fullmatch(line.text) and not is_blank(line.text):
+            found.add(line.place, line.text)
         elif not (line.text.endswith(":") and at + 1 < len(lines) and _is_under(lines[at + 1].text, line.text)):
             add_rated(found, list(_entries(found, line, splits)), "")
+    is_one_phrase = len(lines) == 1 and [each.text for each in found.entries] == [lines[0].text]
+    if is_one_phrase and lines[0].text.count(" ") >= _WORDS_OF_A_PHRASE and not found.is_allow_list:
+        found.doubt(lines[0].place, "put each entry on a line of its own, or this phrase in quotes")
+
+
+def _below_heading(found: Gathered, lines: list[Line], is_csv: bool) -> list[Line]:
+    """Files that were joined repeat theirs."""
+    headings = ENTRY if is_csv else () if found.is_allow_list or found.is_trusted else ENTRY[:3]
+    for at, line in enumerate(lines[: _TITLE_LINES + 1 if is_csv else 1]):
+        if key_of(line.text) in headings and line.text.replace(" ", "").replace("_", "").isalpha():
+            if not at:
+                return [each for each in lines if each.text.lower().lstrip("\ufeff") != line.text.lower()]
+            found.doubt(line.place, f"{line.text!r} may be a heading or an entry; put it first, or in quotes")
+    return lines
 
 
 def _is_under(item: str, heading: str) -> bool:
@@ -71,8 +87,12 @@ def _entries(found: Gathered, line: Line, splits: bool) -> Iterator[Rated]:
         is_phrase = found.is_allow_list and commas < 2 and all(items[:2]) and len(items) > 2
         items = items if splits and not is_phrase else [text]
     for item in items:
-        if not is_blank((rated := _rated(line.place, item, found.is_allow_list)).text):
-            yield rated
+        rated = _rated(line.place, item, found.is_allow_list)
+        is_quoted = rated.text != item[: len(rated.text)]
+        if not (is_quoted or found.is_allow_list) and (syntax := syntax_in(rated.text)):
+            found.doubt(line.place, f"the entry {rated.text[:60]!r} {syntax}; put it in quotes if it is meant so")
+        if not is_blank(rated.text):
+            yield rated._replace(is_quoted=is_quoted)
 
 
 def _rated(place: str, item: str, is_allow_list: bool) -> Rated:
@@ -97,8 +117,6 @@ def _check_last_words(found: Gathered, lines: Sequence[Line]) -> None:
     if suspects and 2 * len(suspects) >= len(lines):
         advice = "put a tab between columns, or quotes around a phrase"
         problem = f"{suspects[0].text[:40]!r} may be a phrase, or two columns; {advice}"
-        if len(suspects) == len(lines) > 1:
-            raise found.fault(suspects[0].place, problem)
         found.doubt(suspects[0].place, problem)
 
 
