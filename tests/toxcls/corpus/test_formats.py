@@ -127,7 +127,7 @@ def test_real_raw_files(data):
         ("a.ass", b"[Script Info]", None, "cannot be read whole.*--input-format text"),
         ("a.YAML.gz", gzip.compress(b"a: b", mtime=0), None, "cannot be read whole"),
         ("a.ts", b"<?xml version='1.0'?><TS/>", None, "cannot be read whole"),
-        ("cues", b"1\n00:00:01,000 --> 00:00:02,000\nHi", None, "is srt, which is read only by score"),
+        ("cues", b"1\n00:00:01,000 --> 00:00:02,000\nHi", None, "is a document .srt."),
         ("a.xlsx", b"not a workbook", None, "as xlsx"),
         ("a.parquet", b"not a table", None, "as Parquet"),
     ],

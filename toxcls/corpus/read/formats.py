@@ -80,7 +80,9 @@ def _read_rows(file: TextFile, name: str, columns: Sequence[Column], reading: Re
 def _refuse_markup(file: TextFile, name: str) -> None:
     """As plain lines, its syntax would hide words, and would be broken on the way out."""
     if kind := document_format_of(name) or sniffed(file.start):
-        problem = f"is {kind}, which is read only by score, compare, translate and repair"
+        problem = (
+            f"is a document ({kind}), which only score (with or without --censor), compare, translate and repair read"
+        )
     elif ending_of(name) in UNREAD_ENDINGS or file.start.startswith("<?xml"):
         problem = "is in a format that cannot be read whole here"
     else:
