@@ -25,7 +25,7 @@ def run(tmp_path, monkeypatch):
 
     def go(name, content, *flags):
         (path := tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        arguments = [name, "--lists", "words.txt", "--fail-on-toxic", "-o", "out.jsonl", *flags]
+        arguments = [name, "--lists", "words.txt", "--fail-on-toxic", "-o", "out.jsonl", "--restart", *flags]
         with path.open() as stdin, warnings.catch_warnings(record=True) as said:
             warnings.simplefilter("always", UserWarning)
             monkeypatch.setattr("sys.stdin", stdin)

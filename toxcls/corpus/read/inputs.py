@@ -3,10 +3,9 @@
 import glob
 import os
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from itertools import compress, zip_longest
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from toxcls.corpus.documents.document import Direction
 from toxcls.corpus.formats import format_of
@@ -158,16 +157,6 @@ class Input:
         named = format_of(path) if path else None
         is_misnamed = self.tables[0].kind == "jsonl" and format_of(self.tables[0].origin) == "json"
         return "jsonl" if named == "json" and is_misnamed else named
-
-    def stamp(self, on_error: str | None = None) -> list[Any] | None:
-        """What changes when the input does; None if it cannot be read a second time."""
-        paths = [Path(name) for name in self.names]
-        if not all(path.is_file() for path in paths) or "-" in self.names:
-            return None
-        files = [(str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns) for path in paths]
-        units = [len(table.entries) for table in self.tables if isinstance(table, DocumentTable)]
-        reading = replace(self.reading, on_error=on_error or self.reading.on_error)
-        return [files, self.texts, self.columns, repr(reading), *units]
 
 
 class PairedInput(Input):
