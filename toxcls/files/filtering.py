@@ -6,9 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from toxcls.corpus.formats import document_format_of
 from toxcls.corpus.pipeline import Run, as_names, as_path
-from toxcls.corpus.read.document import sniffed
 from toxcls.corpus.read.inputs import Input, Item, open_pairs
 from toxcls.corpus.read.text_blocks import is_plain_text
 from toxcls.corpus.shards.mirroring import Sharding
@@ -75,8 +73,6 @@ def _filter(
     rejects: Location | None,
     task: RowTask | None = None,
 ) -> Summary:
-    if not source.reading.input_format:
-        _refuse_documents(source)
     is_pairs, weighs = recipe.task_class is ScoringPairs, recipe.task_class is Weighing
     if (len(source.tables) == 2) != (target_output is not None):
         raise InputError("two aligned files need --output and --target-output, which is for them alone")
@@ -114,16 +110,6 @@ def _filter(
         with run.writer(source, kept, recipe, task, settings) as writer:
             return filter_blocks(source, scorer, rule, task if weighs else None, kept[0], writer, run.is_quiet)
     return run.process(source, [*kept, *dropped], recipe, deliver, settings=settings, task=task)
-
-
-def _refuse_documents(source: Input) -> None:
-    """Without some of its lines, a document is broken."""
-    kinds = [(name, document_format_of(name)) for name in source.names]
-    kinds += [(each.origin, sniffed(each.layout["file"].start)) for each in source.tables if each.kind == "text"]
-    for name, kind in kinds:
-        if kind:
-            advice = "score --censor keeps its form, and --input-format text filters its lines"
-            raise InputError(f"{name} is a document ({kind}), which filter would break; {advice}")
 
 
 def _recipe(options: dict[str, Any], rule: Rule, columns: dict[str, Any], for_texts: type[Scoring]) -> Recipe:

@@ -144,10 +144,12 @@ def test_a_url_never_becomes_a_folder(url):
 SRT, PO = "1\n00:00:01,000 --> 00:00:02,000\nfrak\n", 'msgid "Hello"\nmsgstr "frak"\n'
 
 
-@pytest.mark.parametrize(("name", "text"), [("a.srt", SRT), ("a.po", PO), ("a", SRT), ("a.txt", SRT), ("a.md", "frak")])
+@pytest.mark.parametrize(
+    ("name", "text"), [("a.srt", SRT), ("a.po", PO), ("a", SRT), ("a.yml", "frak"), ("a.md", "frak")]
+)
 def test_filter_refuses_a_document(name, text):
     Path(name).write_text(text)
-    with pytest.raises(InputError, match=f"{name} is a document.*--censor"):
+    with pytest.raises(InputError, match=f"{name} is .*--input-format text"):
         files.filter(name, output="b", **FRAK)
     assert not Path("b").exists()
     assert files.filter(name, output="b", input_format="text", **FRAK).verdicts["toxic"] == 1
