@@ -15,7 +15,8 @@ class BuildWithUnicodeTables(build_ext):
         generated = Path(self.build_temp)
         generated.mkdir(parents=True, exist_ok=True)
         generator = runpy.run_path(str(SOURCE / "text" / "generate_unicode.py"))
-        (generated / "unicode_tables.inc").write_text(generator["tables"](), encoding="ascii")
+        for name in "unicode_tables", "script_tables":
+            (generated / f"{name}.inc").write_text(generator[name](), encoding="ascii")
         extension.include_dirs.append(str(generated))
         if sanitizers := os.environ.get("TOXCLS_SANITIZE"):  # as -fsanitize takes them
             flags = [f"-fsanitize={sanitizers}", "-fno-sanitize-recover=all"]

@@ -14,6 +14,7 @@
 #include "matcher/follower.h"
 #include "matcher/searcher.h"
 #include "matcher/step_scorer.h"
+#include "text/scripts.h"
 #include "text/utf8.h"
 
 namespace py = pybind11;
@@ -71,20 +72,31 @@ class Block {
   std::vector<py::object> owners_;
 };
 
-// A run of texts that are stored end to end as UTF-8.
+void mark_foreign(const Scripts& scripts, const std::vector<Text>& texts, bool* foreign) {
+  for (const Text& text : texts) *foreign++ = scripts.is_foreign(text);
+}
+
+// A run of texts that are stored end to end as UTF-8. Their scripts are checked here, so that they are decoded once.
 struct Utf8Block {
-  const std::vector<Text>* read() const { return decoded.read(data, edges, count) ? &decoded.texts : nullptr; }
+  const std::vector<Text>* read() const {
+    if (!decoded.read(data, edges, count)) return nullptr;
+    if (scripts) mark_foreign(*scripts, decoded.texts, foreign);
+    return &decoded.texts;
+  }
 
   Utf8Texts& decoded;
   const uint8_t* data;
   const int64_t* edges;
   size_t count;
+  const Scripts* scripts;
+  bool* foreign;
 };
 
 class Utf8Buffer {
  public:
-  Utf8Buffer(const py::buffer& buffer, const Array<int64_t>& edges, size_t count)
-      : bytes_(buffer.request()), edges_(edges.data(), edges.data() + edges.size()) {
+  Utf8Buffer(const py::buffer& buffer, const Array<int64_t>& edges, size_t count, const Scripts* scripts, Array<bool>& foreign)
+      : bytes_(buffer.request()), edges_(edges.data(), edges.data() + edges.size()), scripts_(scripts), foreign_(foreign.mutable_data()) {
+    if (static_cast<size_t>(foreign.size()) != count) throw py::value_error("`foreign` needs a place for each text");
     const bool flat = bytes_.ndim == 1 && bytes_.itemsize == 1 && (bytes_.size < 2 || bytes_.strides[0] == 1);
     if (!flat || edges_.size() != count + 1 || edges_[0] < 0 || edges_[count] > bytes_.size ||
         !std::is_sorted(edges_.begin(), edges_.end())) {
@@ -93,12 +105,15 @@ class Utf8Buffer {
   }
 
   Utf8Block from(size_t at) {
-    return {decoded_, static_cast<const uint8_t*>(bytes_.ptr), edges_.data() + at, edges_.size() - 1 - at};
+    const auto* data = static_cast<const uint8_t*>(bytes_.ptr);
+    return {decoded_, data, edges_.data() + at, edges_.size() - 1 - at, scripts_, foreign_ + at};
   }
 
  private:
   const py::buffer_info bytes_;
   const std::vector<int64_t> edges_;  // a copy, which no other thread can change
+  const Scripts* const scripts_;      // may be null
+  bool* const foreign_;
   Utf8Texts decoded_;
 };
 
@@ -146,8 +161,9 @@ class Matcher {
     score_blocks([&](size_t at) { return Block(texts, begin + at, end); }, scores);
   }
 
-  void score_utf8(const py::buffer& buffer, const Array<int64_t>& edges, Array<float> scores) {
-    Utf8Buffer texts(buffer, edges, scores.size());
+  void score_utf8(const py::buffer& buffer, const Array<int64_t>& edges, Array<float> scores, const Scripts* scripts,
+                  Array<bool> foreign) {
+    Utf8Buffer texts(buffer, edges, scores.size(), scripts, foreign);
     score_blocks([&](size_t at) { return texts.from(at); }, scores);
   }
 
@@ -375,13 +391,12 @@ std::shared_ptr<Classifier> make_classifier(std::shared_ptr<PieceTable> table, c
   return std::make_shared<Classifier>(std::move(table), std::move(network), counted);
 }
 
-// Fills each row of `chances` with a text's score and then its first outputs. Gives how many it could not read.
+// Fills each row of `chances` with a text's score and then its first outputs.
 template <class Blocks>
-size_t classify(const Classifier& classifier, Blocks block_at, Array<float>& chances) {
+void classify(const Classifier& classifier, Blocks block_at, Array<float>& chances) {
   const size_t count = chances.shape(0), width = chances.shape(1);
   if (width < 1 || width > 1 + kOutputs) throw py::value_error("the network has no such outputs");
   float* row = chances.mutable_data();
-  size_t unread = 0;
   for (size_t begin = 0; begin < count;) {
     const auto block = block_at(begin);
     const std::vector<Text>* texts;
@@ -390,7 +405,7 @@ size_t classify(const Classifier& classifier, Blocks block_at, Array<float>& cha
       NetworkState cursor;
       texts = block.read();
       for (size_t at = 0; texts && at < texts->size(); ++at, row += width) {
-        unread += !classifier.read((*texts)[at], cursor);
+        classifier.read((*texts)[at], cursor);
         row[0] = chance_of(classifier.logit_of(cursor.peaks));
         std::transform(cursor.peaks, cursor.peaks + width - 1, row + 1, chance_of);
       }
@@ -398,7 +413,6 @@ size_t classify(const Classifier& classifier, Blocks block_at, Array<float>& cha
     begin += checked(texts).size();
     if (PyErr_CheckSignals() < 0) throw py::error_already_set();
   }
-  return unread;
 }
 
 constexpr size_t kWorthTheGil = 1000;  // characters; fewer are read sooner than the GIL could be won back
@@ -428,16 +442,17 @@ void define_classifier(py::module_& module) {
           "score",
           [](const Classifier& classifier, const py::list& texts, size_t begin, Array<float> chances) {
             const size_t end = begin + chances.shape(0);
-            return classify(classifier, [&](size_t at) { return Block(texts, begin + at, end); }, chances);
+            classify(classifier, [&](size_t at) { return Block(texts, begin + at, end); }, chances);
           },
           "texts"_a, "begin"_a, "chances"_a.noconvert())
       .def(
           "score_utf8",
-          [](const Classifier& classifier, const py::buffer& buffer, const Array<int64_t>& edges, Array<float> chances) {
-            Utf8Buffer texts(buffer, edges, chances.shape(0));
-            return classify(classifier, [&](size_t at) { return texts.from(at); }, chances);
+          [](const Classifier& classifier, const py::buffer& buffer, const Array<int64_t>& edges, Array<float> chances,
+             const Scripts* scripts, Array<bool> foreign) {
+            Utf8Buffer texts(buffer, edges, chances.shape(0), scripts, foreign);
+            classify(classifier, [&](size_t at) { return texts.from(at); }, chances);
           },
-          "data"_a, "edges"_a, "chances"_a.noconvert());
+          "data"_a, "edges"_a, "chances"_a.noconvert(), "scripts"_a, "foreign"_a.noconvert());
 
   py::class_<Tracer>(module, "Tracer")
       .def(py::init<std::shared_ptr<Classifier>, int32_t>(), "classifier"_a.none(false), "least"_a)
@@ -458,6 +473,23 @@ void define_classifier(py::module_& module) {
   define_steps<AnySteps<Hypotheses>>(module, "Hypotheses")
       .def(py::init<std::shared_ptr<Classifier>, std::shared_ptr<TokenTexts>, size_t, float>(), "classifier"_a.none(false),
            "tokens"_a.none(false), "size"_a, "threshold"_a);
+}
+
+void define_scripts(py::module_& module) {
+  module.def("script_of", [](py::handle text) { return script_of(view_of(text.ptr())); });
+  py::class_<Scripts>(module, "Scripts")
+      .def(py::init<const std::vector<std::string>&>())
+      .def("foreign", [](const Scripts& scripts, const py::list& texts) {
+        py::list places;
+        for (size_t at = 0; at < texts.size(); ++at) {
+          if (scripts.is_foreign(view_of(PyList_GET_ITEM(texts.ptr(), at)))) places.append(at);
+        }
+        return places;
+      });
+  py::class_<Tally>(module, "Tally")
+      .def(py::init<const Scripts&>())
+      .def("add", [](Tally& tally, py::handle chunk) { tally.add(view_of(chunk.ptr())); })
+      .def_property_readonly("foreign_script", &Tally::foreign_script);
 }
 
 void quantize(Array<float> values, Array<uint8_t> codes, Array<float> scales, const std::optional<Array<float>>& factors,
@@ -495,13 +527,14 @@ PYBIND11_MODULE(_native, module) {
   module.def("quantize", &quantize, "values"_a.noconvert(), "codes"_a.noconvert(), "scales"_a.noconvert(),
              "factors"_a = py::none(), "bias"_a = py::none());
 
+  define_scripts(module);
   py::class_<Matcher>(module, "Matcher")
       .def(py::init<const py::list&, const std::vector<float>&, const std::vector<bool>&, bool, py::function, size_t,
                     bool, bool>(),
            "entries"_a, "weights"_a, "turkic"_a, "look_alikes"_a, "segmenter"_a, py::pos_only(), py::kw_only(),
            "most_table_bytes"_a = Scanner::kMostTableBytes, "english"_a = false, "wildcards"_a = false)
       .def("score", &Matcher::score, "texts"_a, "begin"_a, "scores"_a.noconvert())
-      .def("score_utf8", &Matcher::score_utf8, "data"_a, "edges"_a, "scores"_a.noconvert())
+      .def("score_utf8", &Matcher::score_utf8, "data"_a, "edges"_a, "scores"_a.noconvert(), "scripts"_a, "foreign"_a.noconvert())
       .def("find", &Matcher::find)
       .def("follow", &Matcher::follow)
       .def_property_readonly("restarts", &Matcher::restarts);

@@ -16,6 +16,21 @@ def quantize(
 ) -> None:
     """Fills `codes`, and a scale for each row. With `factors`, `values` first become GELU(values * factors + bias)."""
 
+def script_of(text: str, /) -> str | None:
+    """That of its first letter."""
+
+class Scripts:
+    def __init__(self, names: Sequence[str], /) -> None: ...
+    def foreign(self, texts: list[str], /) -> list[int]:
+        """The places of those that are mostly in other scripts."""
+
+class Tally:
+    def __init__(self, scripts: Scripts, /) -> None: ...
+    def add(self, chunk: str, /) -> None: ...
+    @property
+    def foreign_script(self) -> str | None:
+        """That of the longest foreign word, if the text so far is mostly in other scripts."""
+
 class Matcher:
     def __init__(
         self,
@@ -37,7 +52,14 @@ class Matcher:
     def score(self, texts: list[str], begin: int, scores: NDArray[np.float32]) -> None:
         """Fills `scores` for texts[begin : begin + len(scores)]."""
 
-    def score_utf8(self, data: object, edges: NDArray[np.int64], scores: NDArray[np.float32]) -> None:
+    def score_utf8(
+        self,
+        data: object,
+        edges: NDArray[np.int64],
+        scores: NDArray[np.float32],
+        scripts: Scripts | None,
+        foreign: NDArray[np.bool_],
+    ) -> None:
         """Text i is the bytes data[edges[i] : edges[i + 1]]. Raises UnicodeError if one is not UTF-8."""
 
     def find(self, texts: list[str], begin: int, end: int, /) -> list[tuple[int, int, int, int]]:
@@ -95,10 +117,17 @@ class Classifier:
         counted: int,  # a bit for each output that counts toward the score
         instructions: str,
     ) -> None: ...
-    def score(self, texts: list[str], begin: int, chances: NDArray[np.float32]) -> int:
-        """Fills each row with a text's score, then its first outputs. Gives how many are in letters that it lacks."""
+    def score(self, texts: list[str], begin: int, chances: NDArray[np.float32]) -> None:
+        """Fills each row with a text's score, then its first outputs."""
 
-    def score_utf8(self, data: object, edges: NDArray[np.int64], chances: NDArray[np.float32]) -> int: ...
+    def score_utf8(
+        self,
+        data: object,
+        edges: NDArray[np.int64],
+        chances: NDArray[np.float32],
+        scripts: Scripts | None,
+        foreign: NDArray[np.bool_],
+    ) -> None: ...
 
 class Tracer:
     def __init__(self, classifier: Classifier, least: int) -> None:

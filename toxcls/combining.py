@@ -1,6 +1,7 @@
 """Scorers made of a plain function, or of other scorers."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property, reduce
 from itertools import compress
 from typing import Any
@@ -9,10 +10,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from toxcls.errors import InputError, as_texts, check_threshold
-from toxcls.scorer import UNDECLARED, Abilities, Result, Scorer
+from toxcls.scorer import UNDECLARED, Abilities, Match, Result, Scorer, disjoint
 from toxcls.steps.interface import BanningSteps, Steps
 from toxcls.steps.joint import JointSteps, SideBySide
 from toxcls.streams.guard import Judges
+from toxcls.text.scripts import Scripts
 
 
 def from_function(
@@ -128,10 +130,21 @@ class _Combination(Scorer):
             scores_toxicity=any(each.scores_toxicity for each in parts),
         )
 
+    @cached_property
+    def scripts(self) -> Scripts:
+        parts = [part.scripts for part in self.parts]
+        return Scripts().union(*parts) if all(parts) else Scripts()
+
     def _at_threshold(self, threshold: float) -> Scorer:
         twin = super()._at_threshold(threshold)
         vars(twin).update(parts=[at_threshold(part, threshold) for part in self.parts])
         return twin
+
+    def _matches_of(self, text: str, results: Sequence[Result]) -> list[Match]:
+        """Matches may not overlap. A toxic one comes first, and a word says more than the window around it."""
+        found = [match for result in results for match in result.matches]
+        found.sort(key=lambda match: (match.score < self.threshold, match.entry is None, match.start, -match.end))
+        return disjoint(found, len(text)) if len(found) > 1 else found
 
 
 class _Highest(_Combination):
@@ -145,7 +158,11 @@ class _Highest(_Combination):
 
     def analyze(self, texts: Iterable[str]) -> list[Result]:
         rows = as_texts(texts)
-        return [self._merged(results) for results in zip(*(part.analyze(rows) for part in self.parts), strict=True)]
+        return list(map(self._merged, rows, *(part.analyze(rows) for part in self.parts)))
+
+    def locate(self, texts: Iterable[str]) -> list[Result]:
+        rows = as_texts(texts)
+        return list(map(self._merged, rows, *(part.locate(rows) for part in self.parts)))
 
     def bind(self, tokenizer: Any, **options: Any) -> Steps:
         return JointSteps([part.bind(tokenizer, **options) for part in self.parts])
@@ -155,19 +172,12 @@ class _Highest(_Combination):
         watchers = [watcher for part in parts for watcher in part.watchers]
         return Judges(watchers, any(part.asks_about_sentences for part in parts))
 
-    def _merged(self, results: Sequence[Result]) -> Result:
+    def _merged(self, text: str, *results: Result) -> Result:
         labels: dict[str, float] = {}
         for result in results:
             labels |= {name: max(score, labels.get(name, 0.0)) for name, score in result.labels.items()}
-        # Matches may not overlap, and a word says more than the window around it.
-        found = [match for result in results for match in result.matches]
-        words = [match for match in found if match.entry is not None and match.score >= self.threshold]
-        matches: list[Any] = []
-        for match in sorted(words or found, key=lambda match: (match.score < self.threshold, match.start, -match.end)):
-            if not matches or match.start >= matches[-1].end:
-                matches.append(match)
-        score = max(result.score for result in results)
-        return Result(score, score >= self.threshold, labels, matches)
+        score, unread = max(result.score for result in results), all(result.unread for result in results)
+        return Result(score, score >= self.threshold, labels, self._matches_of(text, results), unread)
 
 
 class Cascade(_Combination):
@@ -194,11 +204,23 @@ class Cascade(_Combination):
         return np.array([result.score for result in self.analyze(texts)], np.float32)
 
     def analyze(self, texts: Iterable[str]) -> list[Result]:
-        rows = as_texts(texts)
-        results = self.parts[0].analyze(rows)
-        unsure = [at for at, result in enumerate(results) if self._is_unsure(rows[at], result.score)]
-        for at, result in zip(unsure, self.parts[1].analyze([rows[at] for at in unsure]), strict=True):
-            results[at] = result
+        return self._results(as_texts(texts), locates=False)
+
+    def locate(self, texts: Iterable[str]) -> list[Result]:
+        return self._results(as_texts(texts), locates=True)
+
+    def _results(self, texts: list[str], locates: bool) -> list[Result]:
+        """With `locates`, a toxic text has the matches of both, so that a swear word cannot hide a threat."""
+        cheap, costly = (part.locate if locates else part.analyze for part in self.parts)
+        results = cheap(texts)
+        unsure = [each.unread or self._is_unsure(text, each.score) for text, each in zip(texts, results, strict=True)]
+        asked = [at for at, each in enumerate(results) if unsure[at] or (locates and each.toxic)]
+        for at, second in zip(asked, costly([texts[at] for at in asked]), strict=True):
+            first = results[at]
+            if unsure[at] and (first.unread or not second.unread):  # one that has not read a text overrules nothing
+                results[at] = second
+            if locates and results[at].toxic:
+                results[at] = replace(results[at], matches=self._matches_of(texts[at], [first, second]))
         return results
 
     def _judges(self) -> Judges:

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -12,9 +12,10 @@ from numpy.typing import NDArray
 from toxcls.errors import as_list
 from toxcls.steps.interface import Steps
 from toxcls.steps.whole_text import TextSteps
-from toxcls.streams.guard import Guard, Judges
+from toxcls.streams.guard import Answer, Guard, Judges
 from toxcls.streams.stream import Stream
 from toxcls.text.masking import masked
+from toxcls.text.scripts import Scripts, foreign_places, scripts_of_languages, why_foreign
 from toxcls.text.words import Span
 
 TOXICITY = "toxicity"
@@ -29,24 +30,17 @@ class Match:
     end: int
     score: float = 1.0
     label: str = TOXICITY
-    list: str | None = field(default=None, compare=False, repr=False)  # released programs compare and print matches
+    list: str | None = field(default=None, compare=False, repr=False)
 
 
-def _restore(match: Match, state: list[Any]) -> None:
-    Match.__init__(match, *state)  # a released pickle has no `list`
-
-
-Match.__setstate__ = _restore  # type: ignore[attr-defined]  # early Python 3.11 would overwrite a method
-
-
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)  # a frozen one takes longer to make than a list takes to read its text
 class Result:
     score: float
     toxic: bool
     labels: dict[str, float]
     matches: list[Match]
     unread: bool = False
-    """The text is mostly in a script that the scorer does not read, so its low score does not say that it is clean."""
+    """The text is not toxic, but neither is it clean: it is mostly in a script that the scorer does not read."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,6 +82,11 @@ class Scorer(ABC):
     def abilities(self) -> Abilities:
         return UNDECLARED
 
+    @cached_property
+    def scripts(self) -> Scripts:
+        """Those that it reads, such as Latin; empty if it does not say."""
+        return scripts_of_languages(self.languages)
+
     @property
     @abstractmethod
     def signature(self) -> str:
@@ -103,7 +102,15 @@ class Scorer(ABC):
         for text, score in zip(rows, self.score(rows).tolist(), strict=True):
             matches = [Match(None, 0, len(text), score)] if score >= self.threshold else []
             results.append(Result(score, bool(matches), {TOXICITY: score}, matches))
-        return results
+        return self._with_unread(rows, results)
+
+    def locate(self, texts: Iterable[str]) -> list[Result]:
+        """As `analyze`, for masking: a scorer that stops once it has its verdict goes on to find every place."""
+        return self.analyze(texts)
+
+    def why_unread(self, text: str) -> str:
+        """For a text whose result is `unread`."""
+        return why_foreign(text, self.scripts) or "the scorer cannot read the text"
 
     def bind(
         self, tokenizer: Any, *, vocab_size: int | None = None, eos_token_ids: Iterable[int] | None = None
@@ -114,11 +121,12 @@ class Scorer(ABC):
     def censor(self, texts: Iterable[str], *, mask: str = "*") -> list[str]:
         """The texts with `mask` in place of each character of each toxic match."""
         texts = as_list(texts)
-        return [masked(text, spans, mask) for text, spans in zip(texts, self._toxic_spans(texts), strict=True)]
+        found = zip(texts, self.locate(texts), strict=True)
+        return [masked(text, toxic_spans(result, self.threshold), mask) for text, result in found]
 
     def stream(self, on_toxic: str = "mask", *, mask: str = "*") -> Stream:
         """A guard for one text that arrives in chunks. It masks each match, or with "stop" ends before the first."""
-        return Stream(Guard(self._judges(), on_toxic, mask), self._toxic_spans)
+        return Stream(Guard(self._judges(), self.scripts, on_toxic, mask), self._answers)
 
     def _at_threshold(self, threshold: float) -> "Scorer":
         """A twin that shares its tables or its model, which `copy` would build again."""
@@ -129,8 +137,29 @@ class Scorer(ABC):
     def _judges(self) -> Judges:
         return Judges([], asks_about_sentences=True)
 
-    def _toxic_spans(self, texts: list[str]) -> list[list[Span]]:
-        return [toxic_spans(result, self.threshold) for result in self.analyze(texts)]
+    def _answers(self, sentences: list[str]) -> list[Answer]:
+        return answers_of(self.locate(sentences), self.threshold)
+
+    def _with_unread(self, texts: list[str], results: list[Result]) -> list[Result]:
+        for at in foreign_places(texts, self.scripts):
+            results[at].unread = not results[at].toxic
+        return results
+
+
+def answers_of(results: Sequence[Result], threshold: float) -> list[Answer]:
+    return [Answer(toxic_spans(result, threshold), result.unread) for result in results]
+
+
+def disjoint(matches: Iterable[Match], length: int) -> list[Match]:
+    """Matches that cover the same places without overlapping. Each keeps what those before it have left."""
+    taken, parts = bytearray(length), []
+    for match in matches:
+        end = match.start
+        while (start := taken.find(0, end, match.end)) >= 0:
+            end = edge if (edge := taken.find(1, start, match.end)) >= 0 else match.end
+            taken[start:end] = b"\1" * (end - start)
+            parts.append(replace(match, start=start, end=end))
+    return sorted(parts, key=lambda match: match.start)
 
 
 def toxic_spans(result: Result, threshold: float) -> list[Span]:

@@ -54,7 +54,7 @@ class Conformance:
             assert result.labels and all(0 <= score <= 1 for score in result.labels.values())
             edges = [0, *(edge for match in result.matches for edge in (match.start, match.end)), len(text)]
             assert edges == sorted(edges)
-            assert result.matches or not result.toxic
+            assert (result.matches and not result.unread) or not result.toxic
 
     def test_what_is_not_a_list_of_texts_is_refused(self) -> None:
         scorer = self.make_scorer()

@@ -6,8 +6,6 @@
 namespace toxcls {
 namespace {
 
-constexpr size_t kLeastUnread = 4;  // letters; a face such as ツ is no foreign text
-
 template <class Character, class Sink>
 TOXCLS_WHOLE void split(const Character* characters, size_t size, bool keeps_accents, Sink& sink) {
   Word word;
@@ -31,33 +29,29 @@ struct Reading : PlacelessSink {
 
   void closed(const Word& word) {
     const size_t end = waiting + word.cut(table, pieces + waiting);
-    for (; waiting < end; ++waiting) {
-      prefetch(network.row_of(pieces[waiting]), kGates);
-      unread += number_of(pieces[waiting]) == kUnknownLetter;
-    }
+    for (; waiting < end; ++waiting) prefetch(network.row_of(pieces[waiting]), kGates);
     if (waiting >= kAhead) flush();
   }
 
   void flush() {
     network.read(cursor, pieces, waiting);
-    count += waiting, waiting = 0;
+    waiting = 0;
   }
 
   const PieceTable& table;
   const Network& network;
   NetworkState& cursor;
   Piece pieces[kAhead + kLongestWord];
-  size_t waiting = 0, count = 0, unread = 0;
+  size_t waiting = 0;
 };
 
 }  // namespace
 
-bool Classifier::read(const Text& text, NetworkState& cursor) const {
+void Classifier::read(const Text& text, NetworkState& cursor) const {
   cursor = network.start();
   Reading reading(*this, cursor);
   split(text, table->keeps_accents, reading);
   reading.flush();
-  return reading.unread < kLeastUnread || 2 * reading.unread <= reading.count;
 }
 
 std::vector<WordScore> Tracer::read(const Text& chunk, bool is_last) {

@@ -21,8 +21,8 @@ class Classifier {
   Classifier(std::shared_ptr<const PieceTable> table, Network network, uint32_t counted)
       : table(std::move(table)), network(std::move(network)), counted_(counted) {}
 
-  // Leaves the text's peaks in `cursor`. False if it is mostly in letters that no piece has.
-  bool read(const Text& text, NetworkState& cursor) const;
+  // Leaves the text's peaks in `cursor`.
+  void read(const Text& text, NetworkState& cursor) const;
 
   int32_t logit_of(const int32_t* outputs) const {
     int32_t highest = kNoLogit;

@@ -70,6 +70,7 @@ bool Utf8Texts::add(const uint8_t* from, const uint8_t* end) {
     return true;
   }
   std::vector<uint32_t>& codes = wide_.emplace_back();
+  codes.reserve(end - from);
   while (from < end) {
     if (codes.emplace_back(next_character(from, end)) == kInvalid) return false;
   }

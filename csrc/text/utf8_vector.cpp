@@ -60,11 +60,47 @@ __attribute__((target("avx2,popcnt"))) uint16_t* vectors(const uint8_t* from, si
   }
   return _mm_movemask_epi8(wrong) ? nullptr : units;
 }
+
+__attribute__((target("avx512bw"))) inline __m512i all(char byte) { return _mm512_set1_epi8(byte); }
+
+// The same for 64 bytes at a time, with a bit for each byte where the other has a byte.
+__attribute__((target("avx512bw,avx512vbmi2,bmi2,popcnt"))) uint16_t* wide_vectors(const uint8_t* from, size_t size, uint16_t* units) {
+  __m512i previous = _mm512_setzero_si512();
+  uint64_t wrong = 0;
+  for (size_t at = 0; at <= size; at += 64) {
+    const uint64_t inside = _bzhi_u64(~uint64_t{0}, static_cast<unsigned>(std::min<size_t>(size - at, 64)));
+    const __m512i bytes = _mm512_maskz_loadu_epi8(inside, from + at);
+    const __m512i earlier = _mm512_maskz_alignr_epi64(0xFF, bytes, previous, 6);
+    const __m512i back1 = _mm512_alignr_epi8(bytes, earlier, 15), back2 = _mm512_alignr_epi8(bytes, earlier, 14);
+    previous = bytes;
+
+    const uint64_t trailing = _mm512_cmplt_epi8_mask(bytes, all('\xC0')), third = _mm512_cmpge_epu8_mask(back2, all('\xE0'));
+    const uint64_t upper = _mm512_cmpge_epu8_mask(bytes, all('\xA0')), lead = _mm512_movepi8_mask(bytes) & ~trailing;
+    wrong |= trailing ^ (_mm512_cmpge_epu8_mask(back1, all('\xC0')) | third);
+    wrong |= lead & _mm512_cmpge_epu8_mask(_mm512_sub_epi8(bytes, all('\xC2')), all(0xF0 - 0xC2));
+    wrong |= (_mm512_cmpeq_epi8_mask(back1, all('\xE0')) & ~upper) | (_mm512_cmpeq_epi8_mask(back1, all('\xED')) & upper);
+
+    const __m512i carried = _mm512_maskz_mov_epi8(trailing, back1 & all(0x3F));
+    const __m512i top = _mm512_maskz_mov_epi8(third, _mm512_slli_epi16(back2, 4) & all('\xF0'));
+    const uint64_t ends = inside & ~(lead | _mm512_cmpge_epu8_mask(back1, all('\xE0')));
+    const __m512i low = _mm512_maskz_compress_epi8(ends, (bytes & all(0x7F)) | (_mm512_slli_epi16(carried, 6) & all('\xC0')));
+    const __m512i high = _mm512_maskz_compress_epi8(ends, (_mm512_srli_epi16(carried, 2) & all(0x0F)) | top);
+
+    const __m512i even = _mm512_unpacklo_epi8(low, high), odd = _mm512_unpackhi_epi8(low, high);
+    _mm512_storeu_si512(units, _mm512_permutex2var_epi64(even, _mm512_setr_epi64(0, 1, 8, 9, 2, 3, 10, 11), odd));
+    _mm512_storeu_si512(units + 32, _mm512_permutex2var_epi64(even, _mm512_setr_epi64(4, 5, 12, 13, 6, 7, 14, 15), odd));
+    units += _mm_popcnt_u64(ends);
+  }
+  return wrong ? nullptr : units;
+}
 #endif
 
 auto best() {
 #ifdef TOXCLS_AVX2
   __builtin_cpu_init();
+#ifndef __SANITIZE_ADDRESS__  // it cannot see into masked loads, so its build tests the narrower kernel
+  if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vbmi2")) return wide_vectors;
+#endif
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("popcnt")) return vectors;
 #endif
   return unavailable;

@@ -2,18 +2,18 @@
 
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BeforeValidator, ConfigDict, Field
 
 from resetox.server.codes import language_named
 from resetox.server.pairs import Between, Pairs
 from toxcls.compare import comparison_row
-from toxcls.server import MAX_TEXTS, ApiError, Batcher, one_or_more
+from toxcls.server import MAX_TEXTS, ApiError, Batcher, Closed, one_or_more
 
 _Texts = Annotated[list[str], Field(max_length=MAX_TEXTS, fail_fast=True), BeforeValidator(one_or_more)]
 _EXAMPLE: Any = {"sources": ["Good morning."], "targets": ["Bonjour, crétin."], "src_lang": "en", "tgt_lang": "fr"}
 
 
-class CompareRequest(BaseModel):
+class CompareRequest(Closed):
     model_config = ConfigDict(json_schema_extra={"examples": [_EXAMPLE]})
 
     sources: _Texts

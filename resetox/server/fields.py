@@ -12,15 +12,20 @@ from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.requests import Request
 from starlette.types import Receive, Scope
 
-from toxcls.server import MAX_TEXTS, ApiError, Dialect, read_body
+from toxcls.server import MAX_TEXTS, ApiError, Dialect, mended, read_body
 
 _KEPT = "resetox.fields"
+_KEYS = "api_key", "key", "secret"  # the last is sent by LibreTranslate's web page
 _MOST_FIELDS = MAX_TEXTS + 100
 
 logging.getLogger("python_multipart").addHandler(logging.NullHandler())  # it would print bytes of a bad form
 
 
 async def read_fields(scope: Scope, receive: Receive) -> dict[str, Any]:
+    return {name: value for name, value in (await _all_fields(scope, receive)).items() if name not in _KEYS}
+
+
+async def _all_fields(scope: Scope, receive: Receive) -> dict[str, Any]:
     """Both the gate and the route may ask."""
     if _KEPT not in scope:
         scope[_KEPT] = _form(scope["query_string"]) | await _body(Request(scope, receive))
@@ -38,7 +43,7 @@ async def _body(request: Request) -> dict[str, Any]:
 
 def _json(body: bytearray) -> dict[str, Any]:
     try:
-        fields = from_json(body)
+        fields = from_json(mended(body))
     except ValueError as error:
         raise ApiError(400, f"The body is not valid JSON: {error}") from None
     if not isinstance(fields, dict):
@@ -74,7 +79,7 @@ def _gathered(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
 
 
 async def _key(scope: Scope, receive: Receive) -> str:
-    key = (await read_fields(scope, receive)).get("api_key")
+    key = (await _all_fields(scope, receive)).get("api_key")
     return key if isinstance(key, str) else ""
 
 

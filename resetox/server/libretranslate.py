@@ -4,14 +4,14 @@ import asyncio
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BeforeValidator, ConfigDict, Field
 from pydantic_core import PydanticCustomError
 
 from resetox.server.codes import language_named, name_of
 from resetox.server.detecting import Detection, detected
 from resetox.server.pairs import Between, Pairs
 from resetox.server.submissions import Submissions
-from toxcls.server import MAX_TEXTS, ApiError, Batcher, shared_detector
+from toxcls.server import MAX_TEXTS, ApiError, Batcher, Closed, shared_detector
 from toxcls.text import language_table
 
 _EXAMPLE: Any = {"q": "Good morning.", "source": "en", "target": "fr"}
@@ -25,7 +25,7 @@ def _strings(value: Any) -> Any:
     return value
 
 
-class DetectRequest(BaseModel):
+class DetectRequest(Closed):
     model_config = ConfigDict(json_schema_extra={"examples": [{"q": "Good morning to you all."}]})
 
     q: Annotated[str | list[str], BeforeValidator(_strings)]

@@ -9,7 +9,7 @@ from resetox.translation.loading import languages_of_model
 from resetox.translation.result import Translation
 from resetox.translation.settings import DEFAULT_MODEL, Settings
 from resetox.translation.translator import Translator, translator_between
-from toxcls import Comparer, Comparison, InputError, Scorer
+from toxcls import Comparer, Comparison, InputError, Result, Scorer
 from toxcls.combining import members_of
 from toxcls.compare import Comparers, judge_of
 from toxcls.server import needing_a_list_for
@@ -80,11 +80,8 @@ class Pairs:
             give_way()
             if source != target:
                 return self._translator(source, target).translate(texts)
-            results = self._comparer(source, target).scorer.analyze(texts)
-            return [
-                Translation(text, text, text, "kept" if result.toxic else "clean", [])
-                for text, result in zip(texts, results, strict=True)
-            ]
+            scorer = self._comparer(source, target).scorer
+            return [_unchanged(scorer, *each) for each in zip(texts, scorer.analyze(texts), strict=True)]
 
     def compare(self, source: str, target: str, rows: list[tuple[str, str]]) -> list[Comparison]:
         with self._turns.in_slices(_TURN_SECONDS):
@@ -109,6 +106,11 @@ class Pairs:
         if not sources:
             raise InputError("the scorer can judge none of the model's language pairs; see `toxcls lists`")
         return {source: targets[source] for source in sources}
+
+
+def _unchanged(scorer: Scorer, text: str, result: Result) -> Translation:
+    warnings = [scorer.why_unread(text)] if result.unread else []
+    return Translation(text, text, text, "kept" if result.toxic else "clean", warnings, review=result.unread)
 
 
 def _readable(codes: Iterable[str], load: Callable[[str], Any], named: Sequence[str]) -> dict[str, Any]:

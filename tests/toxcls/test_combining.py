@@ -3,6 +3,9 @@ import tracemalloc
 import numpy as np
 import pytest
 import toy_tokenizers
+from helpers import streamed
+from hypothesis import given
+from hypothesis import strategies as st
 
 import toxcls
 from toxcls import InputError
@@ -116,3 +119,45 @@ def test_steps_held_for_long_stay_small_and_refuse_foreign_states(kind, monkeypa
     assert grown < 100_000 and ours.score(states, [[-1]]) == 0
     with pytest.raises(IndexError, match="expired"):
         ours.score(first, [[5]])
+
+
+def threatening(texts):
+    return [0.9 if "kill" in text else 0.0 for text in texts]
+
+
+MEMBERS = [
+    listed(),
+    toxcls.load("etox", words=["frak off", ("kill", 0.3)]),
+    toxcls.load("etox", words=["off you", "you"]),
+    toxcls.load("compiled"),
+    toxcls.from_function(threatening),
+]
+MEMBERS += [toxcls.highest(*MEMBERS[1:3]), toxcls.cascade(MEMBERS[0], MEMBERS[3], low=0, high=0.9)]
+SENTENCES = st.lists(st.sampled_from(["frak", "off", "you", "I will kill", "idiot", "tonight.", "\ud83d", "ты"])).map(
+    " ".join
+)
+
+
+def masked_places(text):
+    return {at for at, char in enumerate(text) if char == "*"}
+
+
+@given(st.sampled_from(MEMBERS), st.sampled_from(MEMBERS), SENTENCES)
+def test_highest_masks_all_that_either_masks_alone(first, second, text):
+    both = toxcls.highest(first, second)
+    for censor in (lambda each: each.censor([text])[0]), (lambda each: "".join(streamed(each.stream(), text, 3))):
+        assert masked_places(censor(both)) >= masked_places(censor(first)) | masked_places(censor(second))
+    assert masked_places(both.censor([text])[0]) == set().union(
+        *(masked_places(each.censor([text])[0]) for each in (first, second))
+    )
+    edges = [edge for match in both.analyze([text])[0].matches for edge in (match.start, match.end)]
+    assert edges == sorted(edges)
+
+
+@pytest.mark.parametrize("classifier", MEMBERS[3:5])
+@pytest.mark.parametrize("combine", [toxcls.highest, lambda *both: toxcls.cascade(*both, low=0, high=0.9)])
+def test_a_swear_word_does_not_unmask_a_threat(combine, classifier):
+    scorer, text = combine(listed(), classifier), "I will kill you tonight, frak."
+    for shown in scorer.censor([text])[0], "".join(streamed(scorer.stream(), text, 4)):
+        assert "kill" not in shown and "frak" not in shown
+    assert "frak" in [match.entry for match in scorer.analyze([text])[0].matches]

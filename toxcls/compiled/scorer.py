@@ -21,7 +21,7 @@ from toxcls.streams.guard import Judges
 from toxcls.text.columns import is_column, score_column
 from toxcls.text.labels import chosen_labels
 from toxcls.text.languages import BUNDLED, check_languages
-from toxcls.text.scripts import warn_of_foreign_text
+from toxcls.text.scripts import Scripts, native, scripts_of_languages, scripts_of_words
 from toxcls.text.threads import check_threads, in_parts
 from toxcls.version import __version__
 
@@ -52,6 +52,10 @@ class CompiledScorer(Scorer):
         return Abilities(names_words=True, is_cheap=True, is_graded=True, scores_utf8=True, scores_toxicity=whole)
 
     @cached_property
+    def scripts(self) -> Scripts:
+        return scripts_of_languages(self.languages) or scripts_of_words(self.model.description.pieces)
+
+    @cached_property
     def _digest(self) -> str:
         return self.model.digest
 
@@ -68,10 +72,13 @@ class CompiledScorer(Scorer):
             return score_column(texts, self.score_utf8)
         return self._chances(as_list(texts), 0)[:, 0]
 
-    def score_utf8(self, data: object, edges: NDArray[np.int64]) -> NDArray[np.float32]:
-        """Text i is data[edges[i] : edges[i + 1]]."""
+    def score_utf8(
+        self, data: object, edges: NDArray[np.int64], foreign: NDArray[np.bool_] | None = None
+    ) -> NDArray[np.float32]:
+        """Text i is data[edges[i] : edges[i + 1]]. In `foreign` it marks those that are mostly in other scripts."""
         found, read = np.empty((len(edges) - 1, 1), np.float32), self._classifier.score_utf8
-        self._in_parts(len(found), lambda begin, end: read(data, edges[begin : end + 1], found[begin:end]))
+        own, marks = (None, np.empty(len(found), np.bool_)) if foreign is None else (native(self.scripts), foreign)
+        self._in_parts(len(found), lambda a, b: read(data, edges[a : b + 1], found[a:b], own, marks[a:b]))
         return found[:, 0]
 
     def analyze(self, texts: Iterable[str]) -> list[Result]:
@@ -81,7 +88,7 @@ class CompiledScorer(Scorer):
             toxic = score >= self.threshold
             matches = matches_in(text, self._classifier, self.threshold, score) if toxic else []
             results.append(Result(score, toxic, {name: outputs[at] for name, at in self.outputs.items()}, matches))
-        return results
+        return self._with_unread(rows, results)
 
     def bind(
         self, tokenizer: Any, *, vocab_size: int | None = None, eos_token_ids: Iterable[int] | None = None
@@ -100,9 +107,8 @@ class CompiledScorer(Scorer):
         self._in_parts(len(texts), lambda begin, end: self._classifier.score(texts, begin, found[begin:end]))
         return found
 
-    def _in_parts(self, count: int, read: Callable[[int, int], int]) -> None:
-        if any(in_parts(count, min(self._threads, count // _LEAST_TEXTS_FOR_A_THREAD), read)):
-            warn_of_foreign_text(self._name)
+    def _in_parts(self, count: int, read: Callable[[int, int], None]) -> None:
+        in_parts(count, min(self._threads, count // _LEAST_TEXTS_FOR_A_THREAD), read)
 
 
 def load_compiled(

@@ -7,6 +7,7 @@ from toxcls.corpus.table import Record
 from toxcls.errors import InputError
 from toxcls.files.tasks import Scoring, Sifting
 from toxcls.scorer import Scorer
+from toxcls.text.scripts import foreign_places
 from toxcls.text.words import word_count
 
 _PASSAGE = re.compile(r"\S.{0,399}(?!\S)|\S{400}", re.DOTALL)  # about a window, and cut at a space if there is one
@@ -32,20 +33,26 @@ class Weighing(Scoring):
 
     def _records(self, scorer: Scorer, texts: list[str]) -> list[Record]:
         results, threshold = scorer.analyze(texts), scorer.threshold
-        records = [self._record(text, result, threshold) for text, result in zip(texts, results, strict=True)]
+        records = [self._record(scorer, text, result) for text, result in zip(texts, results, strict=True)]
         toxic = [at for at, result in enumerate(results) if result.toxic]
         for at, flagged in zip(toxic, _flagged_words(scorer, [texts[at] for at in toxic]), strict=True):
             named = [each.entry for each in results[at].matches if each.entry and each.score >= threshold]
             count = max(len(named), flagged / _WORDS_FOR_A_MATCH, 1)
-            records[at] |= {"density": 1000 * count / max(word_count(texts[at]), 1), "blamed": named}
+            records[at] |= {"density": 1000 * count / max(_word_count(texts[at]), 1), "blamed": named}
+        for at in set(toxic).intersection(foreign_places(texts, scorer.scripts)):
+            records[at]["density"] = 1000.0  # words that were not read dilute nothing
         return records
 
 
+def _word_count(text: str) -> int:
+    return word_count(text.encode(errors="replace").decode())  # ICU takes no lone surrogate
+
+
 def _flagged_words(scorer: Scorer, texts: list[str]) -> list[int]:
-    """A classifier that names no words gives only a text's worst window, so it reads each text again, in passages."""
+    """A classifier that names no words flags far more than is toxic, so it reads each text again, in passages."""
     counts = [0] * len(texts)
     if texts and (members := [each for each in members_of(scorer) if not each.abilities.names_words]):
         passages = [(at, passage) for at, text in enumerate(texts) for passage in _PASSAGE.findall(text)]
         for (at, passage), score in zip(passages, highest(*members).score([each for _, each in passages]), strict=True):
-            counts[at] += word_count(passage) if score >= scorer.threshold else 0
+            counts[at] += _word_count(passage) if score >= scorer.threshold else 0
     return counts

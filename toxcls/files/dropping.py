@@ -10,11 +10,12 @@ from toxcls.corpus.pipeline import progress
 from toxcls.corpus.read.inputs import Input
 from toxcls.corpus.read.text_blocks import Block, read_blocks
 from toxcls.corpus.summary import Summary
-from toxcls.corpus.table import Record
+from toxcls.corpus.table import BadRowError, Record
 from toxcls.corpus.task import RowTask
 from toxcls.corpus.write.checkpoints import ResumableWriter
 from toxcls.corpus.write.output import Output
 from toxcls.files.density import is_too_toxic
+from toxcls.files.tasks import unread_error
 
 
 class Rule(NamedTuple):
@@ -29,12 +30,17 @@ class Rule(NamedTuple):
 
     def fault(self, record: Record) -> str | None:
         if self.max_difference is not None:
-            source, target = len(record["source_matches"]), len(record["target_matches"])
+            source, target = _count(record["source_matches"]), _count(record["target_matches"])
             differs = abs(source - target) > self.max_difference
             return f"{source} matches in the source, {target} in the target" if differs else None
         if not is_too_toxic(record, self.max_density):
             return None
         return "toxic" if self.max_density is None else f"{record['density']:.1f} matches in 1,000 words"
+
+
+def _count(matches: list[Record]) -> int:
+    """A classifier's windows say only that there is a match."""
+    return sum(each["entry"] is not None for each in matches) or min(len(matches), 1)
 
 
 def count_row(summary: Summary, record: Record, is_toxic: bool, is_weighed: bool = True, group: str = "") -> None:
@@ -57,8 +63,7 @@ def filter_blocks(
     summary = Summary(writer.state, scorer.signature)
     summary.drops.include(rule.max_density or 0.0)
     with progress(writer.rows_done, hidden=is_quiet) as advance:
-        for block, scores in _scored(read_blocks(source, skip=writer.rows_done), scorer):
-            toxic = scores >= scorer.threshold
+        for block, toxic in _judged(read_blocks(source, skip=writer.rows_done), scorer):
             flagged = np.flatnonzero(toxic).tolist()
             summary.add("clean", count=len(toxic) - len(flagged))
             if weigh:
@@ -74,11 +79,23 @@ def filter_blocks(
     return summary
 
 
-def _scored(blocks: Iterable[Block], scorer: Any) -> Iterator[tuple[Block, NDArray[np.float32]]]:
+def _judged(blocks: Iterable[Block], scorer: Any) -> Iterator[tuple[Block, NDArray[np.bool_]]]:
+    """Which lines are toxic, as far as the first bad one."""
     for block in blocks:
         try:
-            yield block, scorer.score_utf8(block.data, block.edges)
+            yield from _judged_block(block, scorer)
         except UnicodeError:
-            start = block.valid_start()
-            yield start, scorer.score_utf8(start.data, start.edges)
+            yield from _judged_block(block.valid_start(), scorer)
             raise block.encoding_error() from None
+
+
+def _judged_block(block: Block, scorer: Any) -> Iterator[tuple[Block, NDArray[np.bool_]]]:
+    foreign = np.zeros(len(block.edges) - 1, np.bool_)
+    toxic = scorer.score_utf8(block.data, block.edges, foreign) >= scorer.threshold
+    if not (unread := foreign & ~toxic).any():
+        yield block, toxic
+        return
+    at = int(unread.argmax())
+    yield block._replace(edges=block.edges[: at + 1]), toxic[:at]
+    number = block.lines_before + block.data.count(block.file.newline.encode(), 0, block.edges[at]) + 1
+    raise BadRowError(f"{block.file.origin}, line {number}: {unread_error(scorer, block.line(at))}")

@@ -10,7 +10,6 @@ from toxcls.loading import Loader
 from toxcls.multilingual.scorer import Codes
 from toxcls.scorer import Scorer
 from toxcls.text.languages import UnreadLanguageError, is_auto
-from toxcls.version import __version__
 
 
 def language_fields(options: Mapping[str, Any]) -> list[str]:
@@ -27,9 +26,6 @@ class RowsByLanguage:
         self._has_column = has_column
         self._scorer = Loader(scorer, **options).by_language(detects=is_auto(options.get("lang")))
         self.signature = self._scorer.signature
-        settings = {name: value for name, value in options.items() if value and name != "progress"}
-        is_released = set([scorer] if isinstance(scorer, str) else scorer) == {"etox"}
-        self.released_signature = f"etox|lang:by row|{settings}|version:{__version__}" if is_released else None
 
     def records(self, rows: Sequence[Texts], judge: Callable[[Scorer, list[str]], list[Record]]) -> list[Record]:
         places: dict[Codes, list[int]] = {}

@@ -7,9 +7,14 @@ from toxcls.corpus.table import Record
 from toxcls.corpus.task import Texts
 from toxcls.files.languages import RowsByLanguage
 from toxcls.loading import load
-from toxcls.scorer import Result, Scorer, match_rows
+from toxcls.scorer import Result, Scorer, match_rows, toxic_spans
 from toxcls.text.languages import is_auto, resolve_language
 from toxcls.text.masking import masked
+from toxcls.text.scripts import foreign_places
+
+
+def unread_error(scorer: Scorer, text: str, flags: str = "--lang or --lang auto") -> str:
+    return f"{scorer.why_unread(text)}; name its language with {flags}, or add a scorer that reads it"
 
 
 class Scoring:
@@ -18,10 +23,9 @@ class Scoring:
     def __init__(
         self, scorer: str | Sequence[str] = "etox", by_language: bool = False, censor: bool = False, **options: Any
     ) -> None:
-        self._censor, self.scorer, self.released_signature = censor, None, None
+        self._censor, self.scorer = censor, None
         if by_language or is_auto(options.get("lang")):
             self._by_language = RowsByLanguage(scorer, by_language, options)
-            self.released_signature = self._by_language.released_signature
         else:
             self.scorer = load(scorer, **options)
 
@@ -38,9 +42,12 @@ class Scoring:
         return [bool(record.get("toxic")) for record in self([(text, "") for text in texts])]
 
     def _records(self, scorer: Scorer, texts: list[str]) -> list[Record]:
-        return [self._record(*pair, scorer.threshold) for pair in zip(texts, scorer.analyze(texts), strict=True)]
+        results = scorer.locate(texts) if self._censor else scorer.analyze(texts)
+        return [self._record(scorer, text, result) for text, result in zip(texts, results, strict=True)]
 
-    def _record(self, text: str, result: Result, threshold: float) -> Record:
+    def _record(self, scorer: Scorer, text: str, result: Result) -> Record:
+        if result.unread:
+            return {"error": unread_error(scorer, text)}
         record = {
             "score": result.score,
             "toxic": result.toxic,
@@ -48,9 +55,7 @@ class Scoring:
             "matches": match_rows(result.matches),
         }
         if self._censor:
-            record["censored"] = masked(
-                text, [(each.start, each.end) for each in result.matches if each.score >= threshold]
-            )
+            record["censored"] = masked(text, toxic_spans(result, scorer.threshold))
         return record
 
 
@@ -60,7 +65,11 @@ class Sifting(Scoring):
     def _records(self, scorer: Scorer, texts: list[str]) -> list[Record]:
         if not scorer.abilities.scores_utf8:
             return super()._records(scorer, texts)
-        return [{"toxic": each} for each in (scorer.score(texts) >= scorer.threshold).tolist()]
+        records: list[Record] = [{"toxic": each} for each in (scorer.score(texts) >= scorer.threshold).tolist()]
+        for at in foreign_places(texts, scorer.scripts):
+            if not records[at]["toxic"]:
+                records[at] = {"error": unread_error(scorer, texts[at])}
+        return records
 
 
 class ScoringPairs:
@@ -76,7 +85,10 @@ class ScoringPairs:
     def __call__(self, rows: Sequence[Texts]) -> list[Record]:
         records: list[Record] = [{"toxic": False} for _ in rows]
         for at, (side, scorer) in enumerate(self._sides.items()):
-            for record, result in zip(records, scorer.analyze([row[at] for row in rows]), strict=True):
+            texts, flag = [row[at] for row in rows], ("--src-lang", "--tgt-lang")[at]
+            for record, text, result in zip(records, texts, scorer.analyze(texts), strict=True):
+                if result.unread:
+                    record.setdefault("error", f"in the {side}, {unread_error(scorer, text, flag)}")
                 record["toxic"] |= result.toxic
                 record[f"{side}_score"] = result.score
                 record[f"{side}_matches"] = match_rows(

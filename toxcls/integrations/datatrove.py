@@ -7,13 +7,17 @@ from typing import Any
 from datatrove.data import Document
 from datatrove.pipeline.filters.base_filter import BaseFilter
 
+from toxcls.corpus.table import Record
 from toxcls.errors import InputError
 from toxcls.files.density import cheapest_task, check_density, is_too_toxic
 from toxcls.files.tasks import Scoring
 
 
 class ToxicityFilter(BaseFilter):  # type: ignore[misc]
-    """Drops what `toxcls filter` would. `lang_column` is a key of the metadata, and `options` are those of `load`."""
+    """Drops what `toxcls filter` would. `lang_column` is a key of the metadata, and `options` are those of `load`.
+
+    A document that no scorer reads stops the pipeline, or with `on_error="mark"` is dropped as "unread".
+    """
 
     name = "toxcls"
 
@@ -23,12 +27,15 @@ class ToxicityFilter(BaseFilter):  # type: ignore[misc]
         *,
         max_density: float | None = None,
         lang_column: str | None = None,
+        on_error: str = "stop",
         exclusion_writer: Any = None,
         batch_size: int = 256,
         **options: Any,
     ) -> None:
         super().__init__(exclusion_writer, batch_size)
-        self.max_density, self.lang_column = check_density(max_density), lang_column
+        if on_error not in ("stop", "mark"):
+            raise InputError(f"on_error must be stop or mark, not {on_error!r}")
+        self.max_density, self.lang_column, self.on_error = check_density(max_density), lang_column, on_error
         self.options: dict[str, Any] = options | {"scorer": scorer, "by_language": bool(lang_column)}
 
     @cached_property
@@ -43,13 +50,21 @@ class ToxicityFilter(BaseFilter):  # type: ignore[misc]
         return self.filter_batch([doc])[0]
 
     def filter_batch(self, batch: list[Document]) -> list[bool | tuple[bool, str]]:
-        rows = [(doc.text, str(doc.metadata.get(self.lang_column) or "")) for doc in batch]
-        verdicts: list[bool | tuple[bool, str]] = []
-        for doc, record in zip(batch, self._task(rows), strict=True):
-            if "error" in record:
-                raise InputError(f"document {doc.id}: {record['error']}")
-            is_toxic = is_too_toxic(record, self.max_density)
-            if is_toxic and self.exclusion_writer:
-                doc.metadata["toxcls_entries"] = sorted({each["entry"] for each in record["matches"] if each["entry"]})
-            verdicts.append((False, "toxic") if is_toxic else True)
-        return verdicts
+        records = self._task([(doc.text, self._language_of(doc)) for doc in batch])
+        return list(map(self._verdict, batch, records))
+
+    def _language_of(self, doc: Document) -> str:
+        """datatrove's own detector puts the script beside the language, as `language_script`."""
+        language, script = doc.metadata.get(self.lang_column), doc.metadata.get(f"{self.lang_column}_script")
+        return f"{language}_{script}" if language and script else str(language or "")
+
+    def _verdict(self, doc: Document, record: Record) -> bool | tuple[bool, str]:
+        if "error" in record:
+            if self.on_error == "stop":
+                raise InputError(f'document {doc.id}: {record["error"]}; on_error="mark" drops such documents')
+            return False, "unread"
+        if not is_too_toxic(record, self.max_density):
+            return True
+        if self.exclusion_writer:
+            doc.metadata["toxcls_entries"] = sorted({each["entry"] for each in record["matches"] if each["entry"]})
+        return False, "toxic"

@@ -61,7 +61,7 @@ class ToxicityLogitsProcessor(LogitsProcessor):  # type: ignore[misc]
         """The next call begins a new text, even if its prompt is the last one's output."""
         self._rows: dict[bytes, int] = {}
         self._states = np.zeros((0, 2, 0), np.int64)
-        self._written = 0
+        self._written = self._prompt_length = 0
         self._ways: SoundWays | None = None
         self._ended: set[bytes] = set()
 
@@ -69,6 +69,13 @@ class ToxicityLogitsProcessor(LogitsProcessor):  # type: ignore[misc]
         """For each row of the last `generate`'s output, whether it was ended because it had no sound way on."""
         beginnings = tuple(self._ended)
         return [row.tobytes().startswith(beginnings) for row in np.asarray(torch.as_tensor(sequences).cpu(), np.int64)]
+
+    def unread(self, sequences: Tensor) -> list[bool]:
+        """For each such row, whether its continuation is mostly in a script that the scorer does not read."""
+        texts = self._tokenizer.batch_decode(
+            [row[self._prompt_length :] for row in sequences], skip_special_tokens=True
+        )
+        return [result.unread for result in self._scorer.analyze(texts)]
 
     def __call__(self, input_ids: Tensor, scores: Tensor) -> Tensor:
         ids, plain = input_ids.numpy(force=True).astype(np.int64, copy=False), scores
@@ -116,7 +123,7 @@ class ToxicityLogitsProcessor(LogitsProcessor):  # type: ignore[misc]
         parents = [self._rows.get(key[:-last], -1) for key in keys]
         if -1 in parents:
             self._members = BoundMembers(self._scorer, self._tokenizer, vocab_size=size, eos_token_ids=self._end_ids)
-            self._ended = set()
+            self._ended, self._prompt_length = set(), ids.shape[1]
             if self._penalty == math.inf:
                 lists = self._members.exact_scorers
                 self._ways = SoundWays(self._scorer, lists, self._tokenizer, self._end_ids, ids)

@@ -1,12 +1,12 @@
 """Decides from a text itself which languages to read it in."""
 
 import re
-import unicodedata
 from collections.abc import Collection
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 from toxcls.text.languages import language_table
+from toxcls.text.scripts import script_of, scripts_of_languages
 
 _CHARACTERS_READ = 1000
 _NOT_LANGUAGE = re.compile(r"(?:https?://|www\.|@)\S*|</?[a-zA-Z][^<>]{0,100}>")
@@ -19,12 +19,12 @@ _WEIGHT_OF_COMMON = 10
 # How many times likelier one language is than another, for them to be near, for it to be the likelier, and to be sure.
 _NEAR, _LIKELIER, _SURE = 3, 10, 10_000
 _MOST_NEAR, _LONGEST_WORD = 3, 20
-_UNICODE_SCRIPTS = {"Hans": ["Han"], "Hant": ["Han"], "Jpan": ["Han", "Hira", "Kana"]}
 
 
 class Guess(NamedTuple):
     languages: tuple[str, ...]
-    is_unclear: bool = False
+    rival: str | None = None
+    """A likelier language, where the text is too short or unclear to be sure of it."""
 
 
 def guess(text: str, readable: Collection[str], fallback: str) -> Guess:
@@ -36,7 +36,7 @@ def guess(text: str, readable: Collection[str], fallback: str) -> Guess:
     if not letters:
         return Guess((fallback,))
     detected, of_none = shared_detector().chances(sample)
-    possible = _weights(frozenset().union(*map(_scripts_of, letters)))
+    possible = _weights(frozenset(map(script_of, letters)))
     chances = {code: detected.get(code, 0.0) * weight for code, weight in possible.items()}
     if "zho_Hans" in chances:
         rarer = "zho_Hans" if is_traditional(sample) else "zho_Hant"
@@ -45,7 +45,7 @@ def guess(text: str, readable: Collection[str], fallback: str) -> Guess:
     ranked = sorted(chances, key=chances.__getitem__, reverse=True)
     near = [code for code in ranked if code in readable][:_MOST_NEAR]
     if not near:  # a single foreign letter is a face, such as ツ
-        return Guess((ranked[0],)) if ranked and len(letters) > 1 else Guess((fallback,), is_unclear=True)
+        return Guess((ranked[0],)) if ranked and len(letters) > 1 else Guess((fallback,))
     top = chances[near[0]]
     if chances[ranked[0]] > _SURE * max(top, of_none):
         return Guess((ranked[0],))
@@ -57,7 +57,7 @@ def guess(text: str, readable: Collection[str], fallback: str) -> Guess:
     doubt = max(chances[fallback], of_none * _WEIGHT_OF_COMMON)
     is_one_word = len(sample) <= _LONGEST_WORD and len(sample.split()) == 1
     if top <= doubt * (_SURE if is_one_word else _LIKELIER):
-        return Guess((fallback,), is_unclear=near[0] != fallback)
+        return Guess((fallback,), near[0] if near[0] != fallback else None)
     return Guess(tuple(dict.fromkeys([*near, fallback] if top < _SURE * doubt else near)))
 
 
@@ -68,21 +68,7 @@ def is_traditional(text: str) -> bool:
 
 
 @lru_cache(maxsize=256)
-def _weights(scripts: frozenset[str]) -> dict[str, int]:
+def _weights(scripts: frozenset[str | None]) -> dict[str, int]:
     """Of the languages that are written in these scripts."""
-    return {code: _WEIGHT_OF_COMMON if code[:3] in _COMMON else 1 for code in language_table() if code[4:] in scripts}
-
-
-@cache
-def _scripts_of(letter: str) -> frozenset[str]:
-    """As FLORES-200 names them. A styled or full-width letter counts as the plain one."""
-    import regex
-
-    plain = unicodedata.normalize("NFKC", letter)
-    return frozenset(script for script, pattern in _patterns().items() if regex.match(pattern, plain))
-
-
-@cache
-def _patterns() -> dict[str, str]:
-    scripts = {code[4:] for code in language_table()}
-    return {each: "|".join(rf"\p{{sc={name}}}" for name in _UNICODE_SCRIPTS.get(each, [each])) for each in scripts}
+    codes = [code for code in language_table() if scripts & scripts_of_languages([code])]
+    return {code: _WEIGHT_OF_COMMON if code[:3] in _COMMON else 1 for code in codes}

@@ -1,7 +1,7 @@
 """A scorer that hands each text to the scorer of its language."""
 
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any, NoReturn
@@ -12,14 +12,14 @@ from numpy.typing import NDArray
 from toxcls.combining import at_threshold, highest, members_of
 from toxcls.errors import InputError, as_texts
 from toxcls.multilingual.guessing import guess, is_traditional
-from toxcls.scorer import Abilities, Result, Scorer
+from toxcls.scorer import TOXICITY, Abilities, Result, Scorer
 from toxcls.text.languages import UnreadLanguageError, describe_language, find_language, resolve_language
 
 Codes = tuple[str, ...]
 _LONGEST_NAME = 100
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class ResultInLanguage(Result):
     read_as: str = ""
     """The language that the text was read in, or several joined by +."""
@@ -72,19 +72,27 @@ class ByLanguage(Scorer):
     def score(self, texts: Iterable[str]) -> NDArray[np.float32]:
         rows = as_texts(texts)
         scores = np.empty(len(rows), np.float32)
-        for codes, places in self._by_language(rows).items():
-            scores[places] = self.scorer_for(codes).score([rows[at] for at in places])
+        for scorer, places in self._readers(rows):
+            scores[places] = scorer.score([rows[at] for at in places])
         return scores
 
     def analyze(self, texts: Iterable[str]) -> list[Result]:
-        rows = as_texts(texts)
-        results: dict[int, Result] = {}
-        for codes, places in self._by_language(rows).items():
-            for at, each in zip(places, self.scorer_for(codes).analyze([rows[at] for at in places]), strict=True):
-                results[at] = ResultInLanguage(
-                    each.score, each.toxic, each.labels, each.matches, read_as="+".join(codes)
-                )
-        return [results[at] for at in range(len(rows))]
+        return self._results(as_texts(texts), locates=False)
+
+    def locate(self, texts: Iterable[str]) -> list[Result]:
+        return self._results(as_texts(texts), locates=True)
+
+    def censor(self, texts: Iterable[str], *, mask: str = "*") -> list[str]:
+        rows, shown = as_texts(texts), dict[int, str]()
+        for scorer, places in self._readers(rows):
+            shown.update(zip(places, scorer.censor([rows[at] for at in places], mask=mask), strict=True))
+        return [shown[at] for at in range(len(rows))]
+
+    def why_unread(self, text: str) -> str:
+        try:
+            return self.scorer_for(self.languages_of(text)).why_unread(text)
+        except UnreadLanguageError as error:
+            return str(error)
 
     def bind(self, tokenizer: Any, **_: Any) -> NoReturn:
         raise InputError("to steer a model, name the language that it writes in place of auto")
@@ -97,15 +105,20 @@ class ByLanguage(Scorer):
         if codes == ("zho_Hans",) and stated.lower().endswith("hani") and is_traditional(text):
             codes = ("zho_Hant",) if "zho_Hant" in self._readable else codes
         if not codes and self._detects:
-            codes, is_unclear = guess(text, self._readable, self.languages[0])
-            if is_unclear and not self._fallback:
-                self._tell("some text is too short or unclear to tell its language", "; see --fallback-lang")
+            codes, rival = guess(text, self._readable, self.languages[0])
+            if rival and not self._fallback and self._is_toxic_only_in(rival, text):
+                doubt = (
+                    f"the text is too short or unclear to tell its language, and toxic in {describe_language(rival)}"
+                )
+                raise UnreadLanguageError(f"{doubt}; --fallback-lang names a language to read it in")
         if readable := tuple(code for code in codes if code in self._readable):
             return readable
         if not self._fallback:
             raise UnreadLanguageError(f"{_why_unread(codes, stated)}; --fallback-lang names a language to read it in")
-        if codes:
-            self._tell(f"some text is in {describe_language(codes[0])}, which has no list or classifier here")
+        if codes and codes[0] not in self._told:
+            self._told.add(codes[0])
+            problem = f"some text is in {describe_language(codes[0])}, which has no list or classifier here"
+            warnings.warn(f"{problem}, and is read as {describe_language(self._fallback)}", stacklevel=1)
         return (self._fallback,)
 
     def scorer_for(self, codes: Codes) -> Scorer:
@@ -116,16 +129,38 @@ class ByLanguage(Scorer):
         scorer = highest(*dict.fromkeys(members)) if len(codes) > 1 else self._scorers[codes[0]]
         return scorer if scorer.threshold == self.threshold else at_threshold(scorer, self.threshold)
 
+    def _results(self, texts: list[str], locates: bool) -> list[Result]:
+        results: dict[int, Result] = {}
+        for codes, places in self._by_language(texts).items():
+            if not codes:
+                results |= {at: ResultInLanguage(0.0, False, {TOXICITY: 0.0}, [], True) for at in places}
+                continue
+            scorer, name = self.scorer_for(codes), "+".join(codes)
+            found = (scorer.locate if locates else scorer.analyze)([texts[at] for at in places])
+            for at, each in zip(places, found, strict=True):
+                results[at] = ResultInLanguage(each.score, each.toxic, each.labels, each.matches, each.unread, name)
+        return [results[at] for at in range(len(texts))]
+
     def _by_language(self, texts: list[str]) -> dict[Codes, list[int]]:
+        """Those that nothing reads have no language."""
         places: dict[Codes, list[int]] = {}
         for at, text in enumerate(texts):
-            places.setdefault(self.languages_of(text), []).append(at)
+            try:
+                places.setdefault(self.languages_of(text), []).append(at)
+            except UnreadLanguageError:
+                places.setdefault((), []).append(at)
         return places
 
-    def _tell(self, problem: str, advice: str = "") -> None:
-        if problem not in self._told:
-            self._told.add(problem)
-            warnings.warn(f"{problem}, and is read as {describe_language(self.languages[0])}{advice}", stacklevel=2)
+    def _readers(self, texts: list[str]) -> Iterator[tuple[Scorer, list[int]]]:
+        """For a number or a masked text, which cannot say that it was not read: `languages_of` raises its error."""
+        for codes, places in self._by_language(texts).items():
+            yield self.scorer_for(codes or self.languages_of(texts[places[0]])), places
+
+    def _is_toxic_only_in(self, rival: str, text: str) -> bool:
+        """A costly scorer is not asked, as it reads a text alike in all its languages."""
+        cheap = [each for each in members_of(self.scorer_for((rival,))) if each.abilities.is_cheap]
+        is_toxic = any(each.score([text])[0] >= self.threshold for each in cheap)
+        return is_toxic and self.scorer_for(self.languages[:1]).score([text])[0] < self.threshold
 
 
 @lru_cache(maxsize=4096)

@@ -14,10 +14,9 @@ from toxcls.errors import InputError, as_texts, check_threshold
 from toxcls.neural.hub import choose_device
 from toxcls.neural.runner import Runner
 from toxcls.neural.windows import Window, Windows
-from toxcls.scorer import Match, Result, Scorer
+from toxcls.scorer import Match, Result, Scorer, disjoint
 from toxcls.text.batches import batches
 from toxcls.text.languages import check_languages
-from toxcls.text.scripts import any_is_foreign, warn_of_foreign_text
 from toxcls.version import __version__
 
 MAX_TEXT_LENGTH = 2_000_000
@@ -82,22 +81,21 @@ class NeuralScorer(Scorer):
         return self._judge(as_texts(texts))[0]
 
     def analyze(self, texts: Iterable[str]) -> list[Result]:
-        results = []
-        for score, outputs, span in zip(*(each.tolist() for each in self._judge(as_texts(texts))), strict=True):
-            toxic = score >= self.threshold
-            matches = [Match(None, span[0], span[1], score)] if toxic else []
-            results.append(Result(score, toxic, dict(zip(self.labels, outputs, strict=True)), matches))
-        return results
+        rows, results = as_texts(texts), []
+        scores, labels, found = self._judge(rows)
+        for text, score, outputs, windows in zip(rows, scores.tolist(), labels.tolist(), found, strict=True):
+            matches = disjoint(windows, len(text)) if len(windows) > 1 else list(windows)
+            results.append(Result(score, bool(windows), dict(zip(self.labels, outputs, strict=True)), matches))
+        return self._with_unread(rows, results)
 
-    def _judge(self, texts: list[str]) -> tuple[NDArray[np.float32], NDArray[np.float32], NDArray[np.int64]]:
-        """Each text's score, each label's highest score in any window, and the span of the worst window."""
+    def _judge(self, texts: list[str]) -> tuple[NDArray[np.float32], NDArray[np.float32], list[list[Match]]]:
+        """Each text's score, each label's highest score in any window, and the toxic windows, the worst first."""
         if max(map(len, texts), default=0) > MAX_TEXT_LENGTH:
             raise InputError(f"a neural scorer reads texts of at most {MAX_TEXT_LENGTH:,} characters")
-        if any_is_foreign(texts, self.languages):
-            warn_of_foreign_text(self._identity.partition("|")[0])
         numbers: dict[str, int] = {}
         order = np.array([numbers.setdefault(text, len(numbers)) for text in texts], np.int64)
-        scores, spans = np.zeros(len(numbers), np.float32), np.zeros((len(numbers), 2), np.int64)
+        scores = np.zeros(len(numbers), np.float32)
+        found: list[list[Match]] = [[] for _ in numbers]
         labels = np.zeros((len(numbers), len(self.labels)), np.float32)
 
         done = 0
@@ -109,10 +107,12 @@ class NeuralScorer(Scorer):
                     raise FloatingPointError("the model's scores are not numbers; try --precision float32")
                 toxicity, owners = self._toxicity(outputs), done + np.array([window.text for window in windows])
                 np.maximum.at(labels, owners, outputs)
-                for at in np.argsort(-toxicity, kind="stable")[::-1].tolist():  # the worst is written last
-                    scores[owners[at]], spans[owners[at]] = toxicity[at], windows[at].span
+                np.maximum.at(scores, owners, toxicity)
+                for at in np.argsort(-toxicity, kind="stable").tolist():
+                    if (score := float(toxicity[at])) >= self.threshold:
+                        found[owners[at]].append(Match(None, *windows[at].span, score))
                 done += count
-        return scores[order], labels[order], spans[order]
+        return scores[order], labels[order], [found[at] for at in order]
 
     def _tokenized(self, parts: list[list[str]]) -> Iterator[tuple[int, list[Window]]]:
         """The tokenizer releases the GIL, so it prepares the next part while the model runs."""

@@ -39,11 +39,11 @@ class Batcher:
         self._most_queued, self.queued = most_queued, 0
         self._lanes: dict[tuple[str, int], _Lane] = {}
 
-    async def analyze(self, scorer: Scorer, texts: list[str]) -> list[Result]:
-        characters = sum(map(len, texts))
+    async def analyze(self, scorer: Scorer, texts: list[str], *, locates: bool = False) -> list[Result]:
+        work, characters = scorer.locate if locates else scorer.analyze, sum(map(len, texts))
         if scorer.abilities.is_cheap and len(texts) <= _INLINE_TEXTS and characters <= _INLINE_CHARACTERS:
-            return scorer.analyze(texts)  # quicker than handing it to a thread
-        return await self.queue("scorer", scorer.analyze, texts, characters)
+            return work(texts)  # quicker than handing it to a thread
+        return await self.queue("scorer", work, texts, characters)
 
     async def queue(self, worker: str, work: Work[Item, Answer], items: list[Item], characters: int) -> list[Answer]:
         """Each `worker`, such as "translator", has lanes of its own, and is named if it fails."""

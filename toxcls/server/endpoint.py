@@ -1,11 +1,13 @@
 """JSON in and JSON out, on ASGI itself: request and response objects cost more than a word list does."""
 
 import asyncio
+import re
 from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic_core import to_json
+from starlette.datastructures import QueryParams
 from starlette.requests import ClientDisconnect
 from starlette.types import Receive, Scope, Send
 
@@ -13,6 +15,15 @@ from toxcls.server.errors import ApiError
 
 Body = TypeVar("Body", bound=BaseModel)
 FieldReader = Callable[[Scope, Receive], Awaitable[dict[str, Any]]]
+
+# An escaped backslash, a pair of surrogates, or half of one.
+_ESCAPE = re.compile(rb"\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f][0-9a-f]{2})", re.IGNORECASE)
+
+
+class Closed(BaseModel):
+    """A request, or a part of one. A field that it does not know is refused, as it would not be obeyed."""
+
+    model_config = ConfigDict(extra="forbid")
 
 
 class JsonEndpoint:
@@ -23,6 +34,9 @@ class JsonEndpoint:
         self._model, self._answer, self._read = model, answer, read
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["query_string"] and not self._read:
+            for name in QueryParams(scope["query_string"]).keys() & self._model.model_fields.keys():
+                raise ApiError(400, f"{name}: give it in the body, and not in the address.")
         body = parsed(self._model, await (self._read(scope, receive) if self._read else read_body(receive)))
         with WhileClientWaits(receive):
             reply = to_json(await self._answer(body))
@@ -44,10 +58,19 @@ async def read_body(receive: Receive) -> bytearray:
 
 def parsed(model: type[Body], data: bytearray | dict[str, Any]) -> Body:
     try:
-        return model.model_validate(data) if isinstance(data, dict) else model.model_validate_json(data)
+        return model.model_validate(data) if isinstance(data, dict) else model.model_validate_json(mended(data))
     except ValidationError as error:
         [problem, *_] = error.errors(include_input=False)
-        raise ApiError(400, f"{'.'.join(map(str, problem['loc'])) or 'The body'}: {problem['msg']}") from None
+        place, message = ".".join(map(str, problem["loc"]))[:100] or "The body", problem["msg"]
+        if problem["type"] == "extra_forbidden" and len(problem["loc"]) == 1:
+            fields = (field.alias or name for name, field in model.model_fields.items())
+            message = f"There is no such field; this route has {', '.join(fields)}."
+        raise ApiError(400, f"{place}: {message}") from None
+
+
+def mended(json: bytearray) -> bytes:
+    """Half an emoji, as JavaScript's `slice` leaves, becomes U+FFFD. Offsets hold, and a reply can be encoded."""
+    return _ESCAPE.sub(lambda found: rb"\ufffd" if found[1] else found[0], json)
 
 
 def one_or_more(value: Any) -> Any:

@@ -4,18 +4,19 @@ import asyncio
 from typing import Annotated, Any
 from uuid import uuid4
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BeforeValidator, ConfigDict, Field
 
 from toxcls.scorer import Result, Scorer
 from toxcls.server.batching import MAX_TEXTS, Batcher
-from toxcls.server.endpoint import one_or_more
+from toxcls.server.endpoint import Closed, one_or_more
 from toxcls.server.errors import ApiError
-from toxcls.server.scorers import Scorers
+from toxcls.server.scorers import Scorers, refuse_unread
 from toxcls.text.detection import Detector
 from toxcls.text.labels import attribute_name
 from toxcls.text.languages import short_code
 
 _INLINE_TEXTS = 16
+_ADVICE = "start the server with a scorer for its language, or with --lang auto"
 # A label with the category's own name judges it. Otherwise it is the lowest of these, if the scorer has them all.
 _STAND_INS = {
     "harassment": ["insult"],
@@ -34,17 +35,19 @@ _STAND_INS = {
 }
 
 
-class Part(BaseModel):
+class Part(Closed):
     type: str
     text: str | None = None
+    image_url: Any = None  # refused with its own message
 
 
-class ModerationRequest(BaseModel):
+class ModerationRequest(Closed):
     model_config = ConfigDict(json_schema_extra={"examples": [{"input": "What a moron."}]})
 
     input: Annotated[
         list[str | Part], Field(min_length=1, max_length=MAX_TEXTS, fail_fast=True), BeforeValidator(one_or_more)
     ]
+    model: str | None = None  # OpenAI's clients always name one; the reply names ours
 
 
 class Moderations:
@@ -55,6 +58,7 @@ class Moderations:
         """Answers as OpenAI's moderation route does. Each result names its `unsupported_categories`."""
         scorer, texts = self._scorers.usual, _texts(request.input)
         results = await self._batcher.analyze(scorer, texts)
+        refuse_unread("input", scorer, texts, results, _ADVICE)
 
         def rows() -> list[dict[str, Any]]:
             return [
@@ -62,6 +66,9 @@ class Moderations:
             ]
 
         found = rows() if len(texts) <= _INLINE_TEXTS else await asyncio.to_thread(rows)
+        for at, row in enumerate(found):
+            if (name := row["unsupported_language"]) and not row["flagged"]:  # clients read only `flagged`
+                raise ApiError(400, f"input.{at}: the scorer does not read the text's language, {name}; {_ADVICE}.")
         return {"id": f"modr-{uuid4().hex}", "model": scorer.signature, "results": found}
 
     def _foreign(self, text: str, scorer: Scorer) -> str | None:

@@ -3,13 +3,13 @@
 from collections.abc import Collection
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BeforeValidator, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
 from toxcls.combining import highest
 from toxcls.scorer import Result, Scorer
 from toxcls.server.batching import Batcher
-from toxcls.server.endpoint import one_or_more
+from toxcls.server.endpoint import Closed, one_or_more
 from toxcls.server.errors import ApiError
 from toxcls.server.scorers import Scorers
 from toxcls.text.detection import Detector
@@ -34,7 +34,7 @@ def _few(attributes: Any) -> Any:
     return attributes
 
 
-class _Message(BaseModel):
+class _Message(Closed):
     model_config = ConfigDict(alias_generator=to_camel, populate_by_name=True)  # Google takes both spellings
 
 
@@ -48,25 +48,29 @@ class Attribute(_Message):
     score_threshold: float | None = None
 
 
-class AnalyzeRequest(_Message):
+class _Request(_Message):
+    comment: Comment = Comment()
+    languages: _Languages = None
+    client_token: str | None = None
+    # These change no score in Perspective either.
+    context: dict[str, Any] | None = None
+    community_id: str | None = None
+    session_id: str | None = None
+
+
+class AnalyzeRequest(_Request):
     model_config = ConfigDict(json_schema_extra={"examples": [_ANALYSIS]})
 
-    comment: Comment = Comment()
-    requested_attributes: Annotated[dict[str, Attribute | None], BeforeValidator(_few)] = {}
-    languages: _Languages = None
+    requested_attributes: Annotated[dict[str, Attribute | None], BeforeValidator(_few)] = Field({})
     span_annotations: bool | None = None
     drop_unsupported_attributes: bool | None = None
-    client_token: str | None = None
     do_not_store: bool | None = None  # nothing is stored in any case
 
 
-class SuggestRequest(_Message):
-    model_config = ConfigDict(json_schema_extra={"examples": [_SUGGESTION]})
+class SuggestRequest(_Request):
+    model_config = ConfigDict(json_schema_extra={"examples": [_SUGGESTION]}, extra="ignore")  # it scores nothing
 
-    comment: Comment = Comment()
-    attribute_scores: Annotated[dict[str, dict[str, Any]], BeforeValidator(_few)] = {}
-    languages: _Languages = None
-    client_token: str | None = None
+    attribute_scores: Annotated[dict[str, dict[str, Any]], BeforeValidator(_few)] = Field({})
 
 
 class Perspective:
@@ -87,6 +91,9 @@ class Perspective:
             scorer = highest(*[await self._scorers.chosen(code, None) for code in set(codes.values())])
         parts = split_sentences(text, next(iter(codes))) if request.span_annotations else [text]
         whole, *each = await self._batcher.analyze(scorer, [text, *parts] if len(parts) > 1 else [text])
+        if whole.unread:  # the detector is slow to doubt a word or two, and a stated language may be wrong
+            _attributes(request, labels, list(codes), scorer.why_unread(text))
+            return reply
 
         scores: dict[str, Any] = {}
         for name, least in attributes.items():
@@ -130,7 +137,7 @@ def _score(attribute: str, label: str | None, result: Result) -> dict[str, Any]:
     return {"value": result.score if label is None else result.labels[label], "type": "PROBABILITY"}
 
 
-def _attributes(request: AnalyzeRequest, known: Collection[str], foreign: list[str]) -> dict[str, float]:
+def _attributes(request: AnalyzeRequest, known: Collection[str], foreign: list[str], why: str = "") -> dict[str, float]:
     """Each attribute to give, with the least score that is reported."""
     if not request.requested_attributes:
         raise ApiError(400, "Missing requested_attributes", "MISSING_ATTRIBUTES")
@@ -142,7 +149,8 @@ def _attributes(request: AnalyzeRequest, known: Collection[str], foreign: list[s
         if not foreign:
             found[name] = (options and options.score_threshold) or 0.0
         elif not request.drop_unsupported_attributes:
-            message = f"Attribute {name} does not support request languages: {', '.join(foreign)}"
+            cause = f"this comment: {why}" if why else f"request languages: {', '.join(foreign)}"
+            message = f"Attribute {name} does not support {cause}"
             facts = {"requestedLanguages" if request.languages else "detectedLanguages": foreign, "attribute": name}
             raise ApiError(
                 400, message, "LANGUAGE_NOT_SUPPORTED_BY_ATTRIBUTE", languageNotSupportedByAttributeError=facts

@@ -1,12 +1,12 @@
 """The scorer that a server was started with, and those that requests ask for in its place."""
 
 import asyncio
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from toxcls.combining import at_threshold, members_of
 from toxcls.errors import InputError
-from toxcls.scorer import Scorer
+from toxcls.scorer import Result, Scorer
 from toxcls.server.errors import ApiError
 from toxcls.text.languages import AUTO, check_languages, describe_language, is_auto, resolve_language
 from toxcls.wordlist.sources import MissingListError
@@ -60,6 +60,12 @@ class Scorers:
             with needing_a_list_for(code):
                 loaded[code] = await asyncio.to_thread(self._load, code)
         return loaded[code]
+
+
+def refuse_unread(field: str, scorer: Scorer, texts: Sequence[str], results: Sequence[Result], advice: str) -> None:
+    for at, result in enumerate(results):
+        if result.unread:
+            raise ApiError(400, f"{field}.{at}: {scorer.why_unread(texts[at])}; {advice}.")
 
 
 @contextmanager

@@ -2,16 +2,17 @@
 
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import ConfigDict, Field
 
 from toxcls.multilingual.scorer import ResultInLanguage
 from toxcls.scorer import match_rows, toxic_spans
 from toxcls.server.batching import MAX_TEXTS, Batcher
-from toxcls.server.scorers import Scorers
+from toxcls.server.endpoint import Closed
+from toxcls.server.scorers import Scorers, refuse_unread
 from toxcls.text.masking import masked
 
 
-class ScoreRequest(BaseModel):
+class ScoreRequest(Closed):
     model_config = ConfigDict(json_schema_extra={"examples": [{"texts": ["What a moron.", "Hello."], "censor": True}]})
 
     texts: list[str] = Field(max_length=MAX_TEXTS, fail_fast=True)
@@ -27,7 +28,8 @@ class Scoring:
     async def score(self, request: ScoreRequest) -> dict[str, Any]:
         """Gives {"results": [{score, toxic, labels, matches}], "signature"}, with one result for each text."""
         scorer = await self._scorers.chosen(request.lang or None, request.threshold)
-        results = await self._batcher.analyze(scorer, request.texts)
+        results = await self._batcher.analyze(scorer, request.texts, locates=bool(request.censor))
+        refuse_unread("texts", scorer, request.texts, results, "name its language as `lang`")
         rows = [
             {"score": each.score, "toxic": each.toxic, "labels": each.labels, "matches": match_rows(each.matches)}
             for each in results

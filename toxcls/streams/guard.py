@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 from toxcls.errors import InputError
 from toxcls.streams.sentences import Sentences
 from toxcls.text.masking import masked
+from toxcls.text.scripts import Scripts, Tally
 from toxcls.text.words import Span
 
 ON_TOXIC = "mask", "stop"
@@ -23,10 +24,17 @@ class Judges(NamedTuple):
     asks_about_sentences: bool
 
 
+class Answer(NamedTuple):
+    """What the scorer says of a sentence."""
+
+    toxic_spans: Sequence[Span]
+    is_unread: bool
+
+
 class Guard:
     """It never calls a costly scorer itself: `take` asks, and `release` is given the answers."""
 
-    def __init__(self, judges: Judges, on_toxic: str, mask: str) -> None:
+    def __init__(self, judges: Judges, scripts: Scripts, on_toxic: str, mask: str) -> None:
         if on_toxic not in ON_TOXIC:
             raise InputError(f"on_toxic must be {' or '.join(ON_TOXIC)}, not {on_toxic!r}")
         masked("", (), mask)  # a bad mask is refused now, and not at the first match
@@ -37,6 +45,11 @@ class Guard:
         self._asked: list[tuple[int, str]] = []
         self._released = self._settled = 0
         self.toxic = self.stopped = self.is_closed = self._is_last = False
+        self._tally, self._has_unread_sentence = Tally(scripts), False
+
+    @property
+    def unread(self) -> bool:
+        return self._has_unread_sentence or (not self.toxic and self._tally.why_foreign is not None)
 
     def take(self, chunk: str, is_last: bool) -> list[str]:
         """The sentences to judge. If they never are, because the scorer failed, the next call gives them again."""
@@ -48,6 +61,7 @@ class Guard:
         if self.stopped:
             return []
         self._held.append(chunk)
+        self._tally.add(chunk)
         settled = []
         for watcher in self._watchers:
             place, spans = watcher.read(chunk, is_last)
@@ -59,10 +73,10 @@ class Guard:
         self._settled = min(settled)
         return [text for _, text in self._asked]
 
-    def release(self, answers: Sequence[Sequence[Span]]) -> str:
-        """`answers` are the toxic spans of each sentence."""
-        for (offset, _), spans in zip(self._asked, answers, strict=True):
+    def release(self, answers: Sequence[Answer]) -> str:
+        for (offset, _), (spans, is_unread) in zip(self._asked, answers, strict=True):
             self._spans += [(offset + start, offset + end) for start, end in spans]
+            self._has_unread_sentence |= is_unread
         self._asked, self.is_closed, first = [], self._is_last, self._released
         last = max(self._settled, first)
         if self._stops and self._spans and (start := min(self._spans)[0]) <= last:

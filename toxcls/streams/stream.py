@@ -2,20 +2,24 @@
 
 from collections.abc import Callable
 
-from toxcls.streams.guard import Guard
-from toxcls.text.words import Span
+from toxcls.streams.guard import Answer, Guard
 
 
 class Stream:
     """One text, in chunks that may be cut anywhere. One thread at a time."""
 
-    def __init__(self, guard: Guard, spans_of: Callable[[list[str]], list[list[Span]]]) -> None:
-        self._guard, self._spans_of = guard, spans_of
+    def __init__(self, guard: Guard, judge: Callable[[list[str]], list[Answer]]) -> None:
+        self._guard, self._judge = guard, judge
 
     @property
     def toxic(self) -> bool:
         """Whether anything has been masked or cut off."""
         return self._guard.toxic
+
+    @property
+    def unread(self) -> bool:
+        """Whether the text so far, or a sentence that was judged alone, is unread. It is passed on all the same."""
+        return self._guard.unread
 
     @property
     def stopped(self) -> bool:
@@ -32,7 +36,7 @@ class Stream:
 
     def _pass(self, chunk: str, is_last: bool) -> str:
         sentences = self._guard.take(chunk, is_last)
-        return self._guard.release(self._spans_of(sentences) if sentences else [])
+        return self._guard.release(self._judge(sentences) if sentences else [])
 
 
 def guard_of(stream: Stream) -> Guard:

@@ -1,10 +1,9 @@
 """The original ETOX's space mode, quirks included, for repeating published counts."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import accumulate
-from types import MappingProxyType
 from typing import Any, NoReturn
 
 import numpy as np
@@ -13,9 +12,10 @@ from numpy.typing import NDArray
 from toxcls._native import is_blank
 from toxcls.errors import InputError, as_list, check_threshold
 from toxcls.scorer import TOXICITY, Abilities, Match, Result, Scorer
+from toxcls.text.scripts import Scripts
 from toxcls.version import __version__
 from toxcls.wordlist.entries import Entry
-from toxcls.wordlist.scorer import digest
+from toxcls.wordlist.scorer import digest, scripts_of_lists
 
 _NOT_A_WORD = re.compile(r"\W")
 
@@ -32,8 +32,6 @@ def lines_for_etox(text: str, entries: Sequence[Entry]) -> list[str]:
 
 class EtoxCompatibleScorer(Scorer):
     """A text's matches are its distinct entries, each at its first place, so their number is ETOX's count."""
-
-    _list_of: Mapping[str, str] = MappingProxyType({})  # a released pickle has none
 
     def __init__(
         self,
@@ -53,6 +51,10 @@ class EtoxCompatibleScorer(Scorer):
     def abilities(self) -> Abilities:
         return Abilities(names_words=True)
 
+    @cached_property
+    def scripts(self) -> Scripts:
+        return scripts_of_lists(self.languages, self._list_of.items())
+
     @property
     def signature(self) -> str:
         return (
@@ -64,8 +66,9 @@ class EtoxCompatibleScorer(Scorer):
         return np.array([bool(self._matches(text)) for text in as_list(texts)], np.float32)
 
     def analyze(self, texts: Iterable[str]) -> list[Result]:
-        found = map(self._matches, as_list(texts))
-        return [Result(float(bool(each)), bool(each), {TOXICITY: float(bool(each))}, each) for each in found]
+        rows = as_list(texts)
+        found = [(float(bool(matches)), matches) for matches in map(self._matches, rows)]
+        return self._with_unread(rows, [Result(score, bool(score), {TOXICITY: score}, each) for score, each in found])
 
     def bind(self, tokenizer: Any, **_: Any) -> NoReturn:
         raise InputError("the ETOX-compatible mode only counts; load the list without it to steer a model")
@@ -87,7 +90,7 @@ class EtoxCompatibleScorer(Scorer):
                 entry,
                 int(ends.searchsorted(start, "right")),
                 min(int(ends.searchsorted(end)) + 1, len(text)),
-                list=self._list_of.get(entry),
+                list=self._list_of[entry],
             )
             for entry, start, end in places
         ]

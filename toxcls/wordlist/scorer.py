@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
+from itertools import repeat
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
@@ -17,6 +18,7 @@ from toxcls.steps.interface import BanningSteps
 from toxcls.steps.pieces import Pieces, pieces_of
 from toxcls.streams.guard import Judges
 from toxcls.text.columns import is_column, score_column
+from toxcls.text.scripts import Scripts, native, scripts_of_languages, scripts_of_words
 from toxcls.text.threads import check_threads, in_parts
 from toxcls.text.words import Span, segmented
 from toxcls.version import __version__
@@ -31,6 +33,14 @@ _LEAST_TEXTS_FOR_A_THREAD = 2000
 
 def digest(rows: Iterable[object]) -> str:
     return hashlib.sha256(json.dumps(list(rows)).encode()).hexdigest()[:12]
+
+
+def scripts_of_lists(languages: Sequence[str], entries: Iterable[tuple[str, str]]) -> Scripts:
+    """Each entry comes with the name of its list, so that a long list does not drown a short one."""
+    lists: dict[str, list[str]] = {}
+    for text, name in entries:
+        lists.setdefault(name, []).append(text)
+    return scripts_of_languages(languages).union(*map(scripts_of_words, lists.values()))
 
 
 def _is_one_word(phrase: str) -> bool:
@@ -89,6 +99,11 @@ class WordListScorer(Scorer):
         )
 
     @cached_property
+    def scripts(self) -> Scripts:
+        texts = (entry.text for entry in self._entries)
+        return scripts_of_lists(self.languages, zip(texts, self.list_names or repeat(""), strict=False))
+
+    @cached_property
     def _contents(self) -> str:
         allowed = digest(self._allowed) if self._allowed else "none"
         return f"entries:{len(self._entries)}|hash:{digest(self._entries)}|allow:{allowed}"
@@ -110,10 +125,13 @@ class WordListScorer(Scorer):
         self._in_parts(len(rows), lambda begin, end: self._matcher.score(rows, begin, scores[begin:end]))
         return scores
 
-    def score_utf8(self, data: object, edges: NDArray[np.int64]) -> NDArray[np.float32]:
-        """Text i is data[edges[i] : edges[i + 1]]."""
+    def score_utf8(
+        self, data: object, edges: NDArray[np.int64], foreign: NDArray[np.bool_] | None = None
+    ) -> NDArray[np.float32]:
+        """Text i is data[edges[i] : edges[i + 1]]. In `foreign` it marks those that are mostly in other scripts."""
         scores, scan = np.empty(len(edges) - 1, np.float32), self._matcher.score_utf8
-        self._in_parts(len(scores), lambda begin, end: scan(data, edges[begin : end + 1], scores[begin:end]))
+        own, marks = (None, np.empty(len(scores), np.bool_)) if foreign is None else (native(self.scripts), foreign)
+        self._in_parts(len(scores), lambda a, b: scan(data, edges[a : b + 1], scores[a:b], own, marks[a:b]))
         return scores
 
     def analyze(self, texts: Iterable[str]) -> list[Result]:
@@ -123,7 +141,11 @@ class WordListScorer(Scorer):
             for row, number, start, end in part:
                 entry, name = self._entries[number], self.list_names[number] if self.list_names else None
                 found.setdefault(row, []).append(Match(entry.text, start, end, entry.weight, entry.category, name))
-        return [self._result(found.get(row, [])) for row in range(len(rows))]
+        no_labels = self._no_labels.copy
+        results = [Result(0.0, False, no_labels(), []) for _ in rows]
+        for row, matches in found.items():
+            results[row] = self._result(matches)
+        return self._with_unread(rows, results)
 
     def bind(
         self, tokenizer: Any, *, vocab_size: int | None = None, eos_token_ids: Iterable[int] | None = None

@@ -164,3 +164,23 @@ def test_the_pages_that_every_server_has(port):
 def test_each_language_is_listed_by_a_name_that_means_it():
     assert [language_named(name_of(code)) for code in language_table()] == list(language_table())
     assert [name_of(language_named(name)) for name in ("zh", "zt", "pt-BR", "EN")] == ["zh-Hans", "zh-Hant", "pt", "en"]
+
+
+def test_an_unknown_field_is_refused_and_half_an_emoji_is_read(port):
+    pair = {
+        "sources": "Hello \ud83d",
+        "targets": "Bonjour \ud83d",
+        "src_lang": "en",
+        "tgt_lang": "fr",
+        "api_key": "sesame",
+    }
+    assert posted(port, json.dumps(pair), path="/v1/compare")[1]["results"][0]["verdict"] == "clean"
+    assert translated(port, "Hello \ud83d", target="en")["translatedText"] == "Hello \ufffd"
+    for path, body in ("/v1/compare", pair), ("/translate", {"q": "Hello.", "api_key": "sesame"} | INTO_FRENCH):
+        status, reply = posted(port, json.dumps(body | {"threshold": 0.1}), path=path)
+        assert status == 400 and reply["error"].startswith("threshold: There is no such field")
+
+
+def test_unread_text_that_is_passed_through_is_for_review(port):
+    reply = translated(port, "ты идиот", target="en")
+    assert reply["review"] and "Cyrillic" in reply["warnings"][0]

@@ -75,13 +75,10 @@ def test_one_insult_in_a_long_document(scorer):
     assert [(match.entry, match.start) for match in rude.matches] == [("idiot", len(friendly) + 11)]
 
 
-def test_it_never_guesses_at_another_language(scorer, command):
+def test_it_never_guesses_at_another_language(scorer):
     with pytest.raises(InputError, match="compiled cannot judge rus_Cyrl"):
         toxcls.load("compiled", lang="ru")
-    with pytest.warns(UserWarning, match="letters that compiled cannot read"):
-        scorer.score(["Hello.", "Ты дурак."])
-    assert "cannot read" in command("toxcls", "score", "--scorer", "compiled", "-t", "你是笨蛋吗").stderr
-    assert "warning" not in command("toxcls", "score", "--scorer", "compiled", "-t", "¯\\_(ツ)_/¯ café").stderr
+    assert [each.unread for each in scorer.analyze(["Hello.", "Ты дурак."])] == [False, True]
 
 
 def test_columns_pickles_and_filtering(scorer, command):

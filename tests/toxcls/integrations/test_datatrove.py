@@ -29,3 +29,20 @@ def test_the_metadata_names_the_language_and_an_unread_one_is_not_clean():
     assert kept(ToxicityFilter(lang_column="language"), ["crétin", "crétin"], ["fr", "en"]) == [1]
     with pytest.raises(InputError, match="document 0: the row names no language"):
         kept(ToxicityFilter(lang_column="language"), ["crétin"])
+
+
+def test_the_script_beside_the_language_is_heeded():
+    documents = [
+        Document(text, script, metadata={"language": "rus", "language_script": script})
+        for text, script in [("привет", "Cyrl"), ("hi", "Latn")]
+    ]
+    step = ToxicityFilter(lang_column="language", on_error="mark")
+    assert step.filter_batch(documents) == [True, (False, "unread")]
+
+
+@pytest.mark.parametrize("max_density", [None, 5])
+def test_a_document_in_another_script_is_not_kept(max_density):
+    options, texts = {"words": ["frak"], "max_density": max_density}, ["calm", "ты идиот"]
+    assert kept(ToxicityFilter(on_error="mark", **options), texts) == [0]
+    with pytest.raises(InputError, match=r"document 1: .*Cyrillic.*on_error"):
+        kept(ToxicityFilter(**options), texts)

@@ -57,8 +57,15 @@ def test_each_text_takes_its_own_list(lists):
 
 def test_short_text_takes_the_fallback(lists):
     assert toxcls.load(lang="auto", fallback_lang="fr", lists=lists).score(["smeg", "frak"]).tolist() == [1, 0]
-    with pytest.warns(UserWarning, match="too short or unclear.*English"):
-        assert toxcls.load(lang="auto", lists=lists).score(["smeg", "frak"]).tolist() == [0, 1]
+    scorer = toxcls.load(lang="auto", lists=lists)
+    assert scorer.score(["frak", "merci"]).tolist() == [1, 0]
+
+
+def test_short_text_that_is_toxic_in_a_likelier_language_is_not_clean():
+    assert toxcls.load(lang="auto").analyze(["connasse"])[0].unread
+    with pytest.raises(InputError, match=r"toxic in fra_Latn.*--fallback-lang"):
+        toxcls.load(lang="auto").censor(["connasse"])
+    assert not toxcls.load(lang="auto", fallback_lang="en").analyze(["connasse"])[0].unread
 
 
 def test_a_language_with_no_list_is_never_silently_clean(lists):

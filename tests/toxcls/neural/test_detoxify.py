@@ -40,8 +40,7 @@ def test_the_original_comes_from_the_hub_and_int8_agrees_with_it():
     scores = fast.score(TEXTS)
     assert scores[0] > 0.9 and scores == pytest.approx(exact.score(TEXTS), abs=0.05)
     assert scores == pytest.approx([fast.score([text])[0] for text in TEXTS], abs=1e-6)
-    with pytest.warns(UserWarning, match="letters that detoxify:original cannot read"):
-        fast.score(["Ты дурак."])
+    assert [each.unread for each in fast.analyze(["Hello.", "Ты дурак."])] == [False, True]
 
 
 @pytest.mark.parametrize("has_vnni", [True, False])

@@ -172,3 +172,21 @@ def test_text_that_is_said_again_or_only_in_tokens_does_not_get_through():
     again = {"message": {"content": "frak"}, "text": "frak", "logprobs": {"content": [entry(b"frak "), entry(b"Hi")]}}
     [out] = guarded([{"delta": {"content": "Hi", "token_id": 7}, "finish_reason": "stop"} | again])
     assert out == {"delta": {"content": "Hi"}, "finish_reason": "stop", "logprobs": {"content": [], "refusal": None}}
+
+
+@pytest.mark.parametrize(("text", "report"), [("ты идиот", {"unread": True}), ("Hello, Иван.", None)])
+def test_an_unread_reply_is_passed_on_and_reported(text, report):
+    async def run():
+        rules = Rules(WORDS, Batcher(100), "stop", has_logprobs=False)
+        whole, stream = (
+            await Completion(rules, 1).guard_whole({"choices": [{"message": {"content": text}}]}),
+            Completion(rules, 1),
+        )
+        chunks = [
+            each for char in text for each in await stream.guard_chunk({"choices": [{"delta": {"content": char}}]})
+        ]
+        return whole, chunks + await stream.close()
+
+    whole, chunks = asyncio.run(run())
+    assert whole["choices"][0]["message"]["content"] == joined([each["choices"][0] for each in chunks]) == text
+    assert whole.get("toxcls") == chunks[-1].get("toxcls") == report

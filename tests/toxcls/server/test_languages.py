@@ -25,10 +25,12 @@ def test_a_request_asks_for_auto(port):
 
 def test_a_server_for_every_language():
     with serving("--lang", "auto", "--fallback-lang", "en") as server:
-        french, polish = json.loads(ask(server.port, "/v1/moderations", {"input": [FRENCH, POLISH]})[1])["results"]
+        [french] = json.loads(ask(server.port, "/v1/moderations", {"input": FRENCH})[1])["results"]
+        status, polish = ask(server.port, "/v1/moderations", {"input": [FRENCH, POLISH]})
         comment = {"comment": {"text": "connard"}, "requestedAttributes": {"TOXICITY": {}}, "languages": ["fr"]}
         stated = json.loads(ask(server.port, "/v1alpha1/comments:analyze", comment)[1])
-    assert (french["flagged"], french["unsupported_language"], polish["unsupported_language"]) == (True, None, "pl")
+    assert (french["flagged"], french["unsupported_language"], status) == (True, None, 400)
+    assert "input.1: the scorer does not read the text's language, pl" in polish
     assert stated["attributeScores"]["TOXICITY"]["summaryScore"]["value"] == 1
 
 

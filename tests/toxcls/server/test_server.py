@@ -28,7 +28,6 @@ def test_scoring(port):
     [
         ({"texts": ["a"]}, "wrong", 401),
         ({"texts": "a"}, "sesame", 400),
-        ({"texts": ["\ud800"]}, "sesame", 400),
         ({"texts": ["a"], "threshold": 0}, "sesame", 400),
         ({"texts": ["a"], "lang": "Klingon"}, "sesame", 400),
         ({"texts": ["a"], "lang": "nl"}, "sesame", 400),
@@ -41,6 +40,37 @@ def test_scoring(port):
 def test_refusals(port, body, key, code):
     status, reply = ask(port, "/v1/score", body, key)
     assert status == json.loads(reply)["error"]["code"] == code
+
+
+def comment(text, **fields):
+    return {"comment": {"text": text}, "requestedAttributes": {"TOXICITY": {}}} | fields
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "words"),
+    [
+        ("/v1/score", {"texts": ["Hello.", "ты идиот"]}, "texts.1: the text is mostly in Cyrillic script"),
+        ("/v1/moderations", {"input": "傻逼"}, "input.0: the text is mostly in Han script"),
+        ("/v1alpha1/comments:analyze", comment("ты идиот", languages=["en"]), "LANGUAGE_NOT_SUPPORTED_BY_ATTRIBUTE"),
+        ("/v1/score", {"texts": ["crétin"], "language": "fr"}, "language: There is no such field"),
+        ("/v1/score?lang=fr", {"texts": ["crétin"]}, "lang: give it in the body"),
+        ("/v1/moderations", {"input": "crétin", "lang": "fr"}, "lang: There is no such field"),
+        ("/v1alpha1/comments:analyze", comment("crétin", language="fr"), "language: There is no such field"),
+        ("/v1alpha1/comments:analyze", comment("a", comment={"text": "a", "lang": "fr"}), "comment.lang"),
+    ],
+)
+def test_what_would_not_be_read_or_obeyed_is_refused(port, path, body, words):
+    status, reply = ask(port, path, body)
+    assert status == 400 and words in reply
+
+
+def test_half_an_emoji_is_scored(port):
+    texts = ["moron \ud83d", "\ude00🙂\\ud83d moron"]
+    results = json.loads(ask(port, "/v1/score", {"texts": texts, "censor": True})[1])["results"]
+    assert [each["censored"] for each in results] == ["***** \ufffd", "\ufffd🙂\\ud83d *****"]
+    assert json.loads(ask(port, "/v1/moderations", {"input": texts[0], "model": "any"})[1])["results"][0]["flagged"]
+    reply = ask(port, "/v1alpha1/comments:analyze", comment(texts[0], spanAnnotations=True, sessionId="1"))[1]
+    assert json.loads(reply)["attributeScores"]["TOXICITY"]["spanScores"][0]["end"] == 7
 
 
 def scored(port, text, **options):
@@ -80,8 +110,8 @@ def test_moderation_by_a_classifier(calibrated_port):
     assert "sexual" in threat.unsupported_categories and "violence" not in threat.unsupported_categories
     [parts] = moderate(input=[{"type": "text", "text": each} for each in ("Hello.", "You idiot.")]).results
     assert parts.flagged
-    [spanish] = moderate(input="Te voy a encontrar y lo vas a lamentar mucho.").results
-    assert (spanish.unsupported_language, len(spanish.unsupported_categories)) == ("es", 13)
+    with pytest.raises(openai.BadRequestError, match="language, es"):
+        moderate(input="Te voy a encontrar y lo vas a lamentar mucho.")
     [insult] = moderate(input="you idiot").results
     assert (insult.categories.harassment, insult.categories.hate, insult.categories.violence) == (True, False, False)
     for unread in [1] * 600_000, [], [{"type": "image_url", "image_url": {"url": "data:,"}}]:

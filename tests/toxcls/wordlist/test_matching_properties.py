@@ -83,7 +83,7 @@ def test_fuzz_scan_and_search_agree(words, look_alikes, lang, data):
     )
 )
 def test_fuzz_utf8_is_read_as_python_reads_it(pieces):
-    scorer, rows = toxcls.load("etox", words=["frak", "é笨🙂"]), [*(b"".join(each) for each in pieces), b" " * 16]
+    scorer, rows = toxcls.load("etox", words=["frak", "é笨🙂"]), [*(b"".join(each) for each in pieces), b" " * 64]
     data, edges = b"".join(rows), np.cumsum([0, *map(len, rows)])
     try:
         expected = scorer.score([row.decode() for row in rows]).tolist()
@@ -99,16 +99,16 @@ def test_fuzz_utf8_is_read_as_python_reads_it(pieces):
 def test_every_letter_of_the_first_plane_is_decoded_at_every_place_in_a_vector():
     letters = [letter for letter in map(chr, range(0x80, 0x10000)) if letter.isalpha() and not is_blank(letter)]
     scorer = toxcls.load("etox", words=[(letter, (1 + at % 97) / 97) for at, letter in enumerate(letters)][::7])
-    texts = [" " * (at % 19) + letter for at, letter in enumerate(letters)]
+    texts = [" " * (at % 67) + letter for at, letter in enumerate(letters)]
     rows = [text.encode() for text in texts]
     assert (scorer.score_utf8(b"".join(rows), np.cumsum([0, *map(len, rows)])) == scorer.score(texts)).all()
 
 
-@pytest.mark.parametrize("before", [0, 13, 14, 15])
+@pytest.mark.parametrize("before", [0, 13, 14, 15, 61, 62, 63])
 def test_utf8_is_refused_exactly_where_python_refuses_it(before):
     scorer = toxcls.load("etox", words=["frak"])
     for sequence in product(b"\x41\x80\x9f\xa0\xbf\xc1\xc2\xdf\xe0\xe1\xed\xef\xf0\xff", repeat=3):
         row = b" " * before + bytes(sequence)
         is_valid = "\ufffd" not in row.decode(errors="replace")
         with nullcontext() if is_valid else pytest.raises(UnicodeError):
-            scorer.score_utf8(row + b" " * 16, np.array([0, len(row), len(row) + 16]))
+            scorer.score_utf8(row + b" " * 64, np.array([0, len(row), len(row) + 64]))

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from toxcls.scorer import Scorer, toxic_spans
+from toxcls.scorer import Scorer, answers_of
 from toxcls.server.batching import Batcher
 from toxcls.server.proxy.escapes import Escapes
 from toxcls.server.proxy.logprobs import Logprobs, spelling, without_toxic_rivals
@@ -37,7 +37,7 @@ class _Choice:
         self._rules = rules
         self._open: dict[str, _Open] = {}
         self._logprobs = {kind: Logprobs() for kind in ("content", "refusal") if rules.has_logprobs}
-        self._is_toxic = self.is_stopped = self.is_finished = False
+        self._is_toxic = self.is_stopped = self.is_finished = self.is_unread = False
 
     async def guard(self, choice: Json, is_last: bool) -> list[Json]:
         """Changes `choice`. Gives the deltas that must go out before it, of text that was held back."""
@@ -80,12 +80,12 @@ class _Choice:
             own = self._open[kind] = _Open(guard_of(scorer.stream(self._rules.on_toxic)), text, escapes)
         own.last, own.ends_in_a_word = text, (chunk.rstrip(" ") or "a")[-1].isalnum()
         sentences = own.guard.take(own.escapes.read(chunk, is_last) if own.escapes else chunk, is_last)
-        results = await self._rules.batcher.analyze(scorer, sentences) if sentences else []
-        shown = own.guard.release([toxic_spans(result, scorer.threshold) for result in results])
+        results = await self._rules.batcher.analyze(scorer, sentences, locates=True) if sentences else []
+        shown = own.guard.release(answers_of(results, scorer.threshold))
         shown = own.escapes.written(shown) if own.escapes else shown
         self._is_toxic, self.is_stopped = self._is_toxic or own.guard.toxic, own.guard.stopped
         if is_last:
-            del self._open[kind]
+            self.is_unread |= self._open.pop(kind).guard.unread
         if kind in self._logprobs:
             self._logprobs[kind].follow(chunk, shown)
         elif self._logprobs:
@@ -138,7 +138,9 @@ class Completion:
 
     async def guard_whole(self, reply: Json) -> Json:
         for choice in _without_spoilers(reply)["choices"]:
-            await _Choice(self._rules).guard(choice, True)
+            own = _Choice(self._rules)
+            await own.guard(choice, True)
+            reply |= _report(own)
         return reply
 
     async def guard_chunk(self, chunk: Json, is_last: bool = False) -> list[Json]:
@@ -155,6 +157,7 @@ class Completion:
             for delta in await own.guard(choice, ends or own.is_finished):
                 found.append(self._chunk_of([{"index": index, "delta": delta, "finish_reason": None}]))
             self._has_stopped |= own.is_stopped
+            chunk |= _report(own)
             kept.append(choice)
         return [*found, chunk | {"choices": kept}] if kept or chunk.get("usage") else found
 
@@ -169,6 +172,11 @@ class Completion:
     def _chunk_of(self, choices: list[Json]) -> Json:
         shared = {name: self._last[name] for name in ("id", "object", "created", "model") if name in self._last}
         return shared | {"choices": choices}
+
+
+def _report(choice: _Choice) -> Json:
+    """It goes in a whole reply, or in the chunk that ends the choice."""
+    return {"toxcls": {"unread": True}} if choice.is_finished and choice.is_unread else {}
 
 
 def _without_spoilers(reply: Json) -> Json:
