@@ -29,7 +29,7 @@ _ESCAPE = re.compile(rf"""(?:{_HIGH_BYTE})++|\\[0-7]{{1,3}}|\\x[0-9A-Fa-f]{{1,2}
 _SLASHED = str.maketrans({char: f"\\{letter}" for char, letter in zip('\a\b\f\n\r\t\v"\\', 'abfnrtv"\\', strict=True)})
 _FLAGS = re.compile(rf"{_START}#(?:(,)|\| )")
 _FUZZY = re.compile(rf"{_START}#,[^\r\n]*\bfuzzy\b")
-_CHARSET = r"(Content-Type:[^\r\n]*?charset=)([\w.:-]+)"
+_CHARSET = r"(Content-Type:[^\r\n]{0,100}?charset=)([\w.:-]+)"
 _RULE = re.compile(r"\s*nplurals\s*=\s*([1-9])\s*;\s*plural\s*=([^;]+);?\s*")
 _TWO_FORMS = "nplurals=2; plural=(n != 1);", "nplurals=2; plural=(n > 1);"
 _VALUES = re.compile(r"%(?:\d+\$|\(\w+\))?[\d.]*l*[a-z]|\{\w*\}")
