@@ -114,7 +114,7 @@ class Flow(Document):
 
     def _add(self, piece: Piece) -> None:
         if self._open["rt"] or self._open["rp"]:
-            self._readings.append(piece)
+            self._readings.append(piece._replace(shown=" ") if piece.name in ("rt", "rp") else piece)
             piece = Piece(Role.KEPT, piece.start, piece.end)
         if piece.role is Role.OPEN and piece.name == "a" and self._link_end:
             # Links with no word between them are a menu, not a sentence.

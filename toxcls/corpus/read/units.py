@@ -1,5 +1,6 @@
 """A document's units as rows. Which of its texts those are depends on the command."""
 
+import re
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -16,9 +17,9 @@ from toxcls.text.languages import find_language, resolve_language
 
 Command = Literal["score", "translate", "compare", "repair"]
 _LONGEST_KEY = 60  # in a message
-_OTHER_LANGUAGE = (
-    "it is not in --lang; name its language too, or give --column target or --column source to read only that"
-)
+_OTHER_LANGUAGE = "it is in another language; name that too with --lang"
+_OTHER_SIDE = f"{_OTHER_LANGUAGE}, or give --column target or --column source to read only that side"
+_LETTERS, _LATIN_LETTERS = re.compile(r"[^\W\d_]"), re.compile("[A-Za-z\u00c0-\u024f\u1e00-\u1eff]")
 
 
 class Purpose(NamedTuple):
@@ -123,8 +124,17 @@ def _sides(source: Inline | None, target: Inline, purpose: Purpose) -> Record:
 
 
 def _all_text(file: DocumentFile, languages: Sequence[str]) -> DocumentTable:
-    """A list finds little in another language, so text that is said to be in one is no row. It is screened."""
+    """Text in another language is no row, as a scorer may not read it, and is only screened.
+
+    That is what the file says is in one, and the Latin notes, sources and code of a file in another script.
+    """
     entries, left_out = list[Entry](), list[LeftOut]()
+    advice = _OTHER_SIDE if file.document.is_bilingual else _OTHER_LANGUAGE
+    reads_latin = (
+        any(resolve_language(each).endswith("Latn") for each in languages)
+        if languages
+        else _is_latin(unit.text.plain for unit in file.document.units if unit.text and not unit.is_locked)
+    )
     for unit in chain(file.document.units, file.document.notes()):
         source_language = unit.source_language or ("en" if file.kind == "po" else None)  # as gettext advises
         stands_in = not unit.text and not _language(unit.source_language or unit.language)
@@ -132,10 +142,11 @@ def _all_text(file: DocumentFile, languages: Sequence[str]) -> DocumentTable:
         is_text_read = not languages or not _language(unit.language) or _is_among(unit.language, languages)
         for side, is_read in (("source", is_source_read), ("target", is_text_read)):
             for entry in _entries(file, unit, side, "text"):
-                if is_read:
+                is_main = side == "target" and not (unit.is_note or unit.is_locked)
+                if is_read and (reads_latin or is_main or not _is_latin([entry.texts["text"]])):
                     entries.append(entry)
                 else:
-                    left_out.append(LeftOut(_place(file, entry), entry.texts["text"], _OTHER_LANGUAGE))
+                    left_out.append(LeftOut(_place(file, entry), entry.texts["text"], advice))
     if file.document.units and all(entry.is_note for entry in entries):
         raise _lacks(file, "text", languages)
     table = _table(file, ["text"], entries)
@@ -168,6 +179,10 @@ def _lacks(file: DocumentFile, side: str, languages: Sequence[str]) -> InputErro
     tags = dict.fromkeys(filter(None, (unit.language if unit.text else unit.source_language for unit in units)))
     found = f"; it says that its texts are in {', '.join(tags)[:200]}" if tags else ""
     return InputError(f"{file.origin} has no {side} in {', '.join(languages) or 'any language'}{found}")
+
+
+def _is_latin(texts: Iterable[str]) -> bool:
+    return sum(2 * _LATIN_LETTERS.subn("", text)[1] - _LETTERS.subn("", text)[1] for text in texts) >= 0
 
 
 def _is_among(tag: str | None, languages: Sequence[str]) -> bool:

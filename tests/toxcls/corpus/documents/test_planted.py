@@ -228,7 +228,7 @@ FORMATS = {
                 ),
                 *('<iframe srcdoc="<p>@"></iframe>', "<span>a</span><span>@</span>", "<del>@</del><ins>b</ins>"),
             ],
-            plain: ["<!-- @ -->", "<svg><text><![CDATA[@]]></text></svg>", "<p><![CDATA[@]]></p>", "<p>a <b @\n"],
+            plain: ["<!-- @ -->", "<svg><text><![CDATA[@]]></text></svg>", "<p><![CDATA[@]]></p>"],
         },
     ),
 }

@@ -50,6 +50,8 @@ def score(tmp_path):
         ("a.html", "<svg><text><![CDATA[a < @ &amp;]]></text><text>b <![CDATA[@]]></text></svg>", "frak", "****"),
         ("a.html", f"<p>&#{'1' * 5000}; @", f"&#{'0' * 5000}102;rak", "****"),
         ("a.html", "<p>a<ruby>b<rt>@</rt></ruby> <ruby>@<rt>c</rt></ruby> @<sup>1</sup>", "frak", "****"),
+        ("a.html", "<p>a <b @", "frak", "****"),
+        ("a.html", "<p>a <script> @", "frak", "****"),
         ("a.vtt", CUE + "<ruby>@<rt>a</rt></ruby>", "frak", "****"),
         ("a.vtt", CUE + f"<v @>a&nbsp;&#{'1' * 5000};\n\nNOTE @", "frak", "****"),
         ("a.po", '#. @\nmsgid "a"\nmsgstr "\\x41 \\303\\251 "\n"@\\n"\n\n#~ msgstr "@"', "frak", "****"),
@@ -59,7 +61,7 @@ def score(tmp_path):
         ("a.xlf", xliff("<source>&apos;\n  <![CDATA[<b>@]]></source><note>@</note>"), "frak", "****"),
         ("fr.json", '{"a": "\\u00e9\\/ @ \\ud83d", "\\ud83d": "@ \\ud83d\\ude00"}', "fr\\u0061k", "****"),
     ],
-    ids=range(21),
+    ids=range(23),
 )
 def test_the_word_is_found_and_only_it_changes(name, frame, word, mask, score):
     assert any(row["toxic"] for row in score(name, frame.replace("@", word)))
@@ -117,6 +119,20 @@ def test_a_toxic_text_in_another_language_stops_the_run_and_each_way_on_works(sc
     assert [row["target"] for row in score("a.xlf", content, lang="fr", column="target")] == ["Zut"]
     memory = "<tmx><body><tu><tuv lang='de'><seg>frak</seg></tuv><tuv lang='fr'><seg>Zut</seg></tuv></tu></body></tmx>"
     assert [row["target"] for row in score("a.tmx", memory, lang="fr", column="target")] == ["Zut"]
+
+
+@pytest.mark.parametrize("lang", [None, "ru"])
+@pytest.mark.parametrize(
+    ("name", "frame"),
+    [("a.po", '#. @\nmsgid "Open the door"\nmsgstr "Открыть"'), ("a.md", "Открыть\n\n<!-- @ -->\n\n    open the door")],
+)
+def test_latin_notes_in_a_file_of_another_script_are_screened_and_are_no_bad_rows(name, frame, lang, score):
+    rows = score(name, frame.replace("@", "Shown on a button"), lang=lang, words=["фрак"])
+    assert [(row["text"], row["toxic"]) for row in rows] == [("Открыть", False)]
+    both = {"content": frame.replace("@", "frak"), "words": ["фрак", "frak"]}
+    with pytest.raises(InputError, match=r"'frak' is toxic.*--lang"):
+        score(name, lang=lang, **both)
+    assert [row["text"] for row in score(name, lang=["ru", "en"], **both) if row["toxic"]] == ["frak"]
 
 
 def test_a_key_that_cannot_be_masked_is_a_bad_row(score, tmp_path):
