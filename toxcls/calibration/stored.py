@@ -45,7 +45,7 @@ def _model_in(signature: str) -> list[str]:
 
 def named(signature: str) -> str:
     """Enough of it to tell one scorer from another in a message."""
-    name, parts = signature.partition("|")[0], _model_in(signature)
+    name, parts = re.split(r"[|(]", signature)[0], _model_in(signature)
     shown = [part.lstrip("|") for part in parts if part.startswith("|")]
     return f"{name} ({', '.join(shown)})" if shown else parts[0]
 
