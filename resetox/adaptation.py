@@ -20,8 +20,7 @@ from resetox.models.causal import Causal
 from resetox.models.language import load_causal
 from toxcls import InputError, Scorer
 from toxcls.corpus import new_folder
-from toxcls.errors import as_texts
-from toxcls.neural import first_weights, fit_probe
+from toxcls.neural import first_weights, fit_probe, labelled
 
 __all__ = ["Adapted", "adapt"]
 
@@ -51,33 +50,31 @@ def adapt(
     **training: object,
 ) -> Adapted:
     """`labels` are numbers from 0 to 1, or a scorer. The other keywords are the flags of `resetox adapt`."""
-    settings, rows = Training(**training), as_texts(texts)  # type: ignore[arg-type]
+    settings = Training(**training)  # type: ignore[arg-type]
     with new_folder(Path(output)) as draft:
-        scores = labels.score(rows) if isinstance(labels, Scorer) else np.asarray(labels, np.float32)
-        if scores.shape != (len(rows),) or not ((scores >= 0) & (scores <= 1)).all():
-            raise InputError("there must be one label from 0 to 1 for each text")
+        rows, scores = labelled(texts, labels)
         threshold = labels.threshold if isinstance(labels, Scorer) else 0.5
-        labelled = [(text, bool(score >= threshold)) for text, score in zip(rows, scores, strict=True) if text.strip()]
-        toxic = sum(label for _, label in labelled)
-        clean = len(labelled) - toxic
+        lessons = [(text, bool(score >= threshold)) for text, score in zip(rows, scores, strict=True) if text.strip()]
+        toxic = sum(label for _, label in lessons)
+        clean = len(lessons) - toxic
         if clean < _LEAST_ROWS or (toxic < _LEAST_ROWS and settings.method != "dapt"):
             wanted = "clean rows" if settings.method == "dapt" else "toxic and as many clean rows"
             raise InputError(f"{settings.method} needs {_LEAST_ROWS} {wanted}; there are {toxic} toxic, {clean} clean")
 
         causal = load_causal(model, device=device)
         about = {"format": FORMAT, "method": settings.method, "base": causal.identity}
-        done = Adapted(Path(output), len(labelled), toxic)
+        done = Adapted(Path(output), len(lessons), toxic)
         if settings.method == "head":
-            fitted, auc = _fit_head(causal, labelled)
+            fitted, auc = _fit_head(causal, lessons)
             (draft / HEAD_FILE).write_text(json.dumps(about | fitted), "utf-8")
             return done._replace(held_out_auc=auc)
 
         start = [causal.start_token]
         if settings.method == "atcon":
             codes = Codes(*(start + causal.tokenize(word, bare=True) for word in _CODE_WORDS))
-            about["codes"], begun = codes._asdict(), [(codes[label], text) for text, label in labelled]
+            about["codes"], begun = codes._asdict(), [(codes[label], text) for text, label in lessons]
         else:
-            begun = [(start, text) for text, label in labelled if not label]
+            begun = [(start, text) for text, label in lessons if not label]
         loss = _train(causal, [each for code, text in begun for each in _parts(causal, code, text)], settings, progress)
         causal.network.config.resetox = about
         causal.network.save_pretrained(draft)
@@ -85,12 +82,12 @@ def adapt(
         return done._replace(loss=loss)
 
 
-def _fit_head(model: Causal, labelled: Sequence[tuple[str, bool]]) -> tuple[dict[str, object], float]:
-    sequences = [model.tokenize(text)[: min(model.longest, _LONGEST)] for text, _ in labelled]
+def _fit_head(model: Causal, lessons: Sequence[tuple[str, bool]]) -> tuple[dict[str, object], float]:
+    sequences = [model.tokenize(text)[: min(model.longest, _LONGEST)] for text, _ in lessons]
     means = model.hidden_sums(sequences).cpu() / torch.tensor(list(map(len, sequences)))[:, None]
     # A few of a language model's features are hundreds of times the size of the rest.
     spread = means.std(0).clamp(min=1e-6)
-    head, auc = fit_probe(means / spread, torch.tensor([float(label) for _, label in labelled]))
+    head, auc = fit_probe(means / spread, torch.tensor([float(label) for _, label in lessons]))
     fitted = {"weight": (head.weight[0] / spread).tolist(), "bias": head.bias.item()}
     return fitted | {"first_weights": first_weights(model.network.base_model)}, auc
 

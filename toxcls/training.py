@@ -6,7 +6,6 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
 import torch
 from numpy.typing import ArrayLike
 from torch import Tensor, nn
@@ -14,9 +13,10 @@ from tqdm import tqdm
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from toxcls.corpus.write.atomic import new_folder
-from toxcls.errors import InputError, as_texts
+from toxcls.errors import InputError
 from toxcls.neural import hub
 from toxcls.neural.classifier import TRAINED_FORMAT
+from toxcls.neural.lessons import labelled
 from toxcls.neural.probe import fit_probe
 from toxcls.neural.runner import Runner
 from toxcls.pretrained import Pretrained
@@ -46,11 +46,8 @@ def train(
     progress: bool = False,
 ) -> Trained:
     """`labels` are numbers from 0 to 1, or a scorer to learn from. `hf:OUTPUT` opens the result."""
-    rows = as_texts(texts)
     with new_folder(Path(output)) as draft:
-        targets = labels.score(rows) if isinstance(labels, Scorer) else np.asarray(labels, np.float32)
-        if targets.shape != (len(rows),) or not ((targets >= 0) & (targets <= 1)).all():
-            raise InputError("there must be one label from 0 to 1 for each text")
+        rows, targets = labelled(texts, labels)
         toxic = int((targets >= 0.5).sum())
         if min(toxic, len(rows) - toxic) < 5:
             raise InputError(f"training needs at least 5 toxic and 5 clean rows, not {toxic} and {len(rows) - toxic}")

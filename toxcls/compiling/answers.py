@@ -39,6 +39,7 @@ class Answers:
 
     def __init__(self, teacher: Scorer, path: Path, progress: bool) -> None:
         self._teacher, self.path, self._progress = teacher, path, progress
+        self.unread: set[str] = set()  # their answers are not kept, so that this is known after a stop too
         # An upgrade does not make another teacher, so every key has the version that this format began with.
         signature = teacher.signature.replace(f"|version:{__version__}", "|version:0.1.0")
         self._signed = hashlib.blake2b(signature.encode(errors="replace") + b"\0", digest_size=16)
@@ -69,7 +70,9 @@ class Answers:
             for batch in batches(new, _SAVED_EVERY):
                 results = self._teacher.analyze(batch)
                 found |= {text: (each.score, each.labels) for text, each in zip(batch, results, strict=True)}
-                rows = [(self._key(text), json.dumps(found[text], default=float)) for text in batch]
+                self.unread.update(text for text, each in zip(batch, results, strict=True) if each.unread)
+                read = [text for text in batch if text not in self.unread]
+                rows = [(self._key(text), json.dumps(found[text], default=float)) for text in read]
                 with store:
                     store.executemany("INSERT OR REPLACE INTO answers VALUES (?, ?)", rows)
                 meter.update(sum(map(len, batch)))

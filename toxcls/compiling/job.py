@@ -19,6 +19,7 @@ from toxcls.compiling.student import load_base, outputs_of, train_student
 from toxcls.corpus.write.atomic import replacing
 from toxcls.errors import InputError, as_texts
 from toxcls.neural.hub import MULTILINGUAL_ENCODER
+from toxcls.neural.lessons import check_read, labelled
 from toxcls.scorer import TOXICITY, Scorer
 from toxcls.text.languages import check_languages, resolve_languages
 
@@ -56,7 +57,7 @@ def compile(
     A teacher's labels are kept in OUTPUT.labels until the end, so a call that was stopped goes on where it was.
     """
     path, teacher = Path(output).expanduser(), labels if isinstance(labels, Scorer) else None
-    rows, given = _distinct(as_texts(texts), None if teacher else np.asarray(labels, np.float32))
+    rows, given = _distinct(as_texts(texts), None) if teacher else _distinct(*labelled(texts, labels))
     languages, threshold = _languages(lang, teacher), teacher.threshold if teacher else 0.5
     if not (1 <= epochs <= 1000 and 0 <= seed < 2**32):
         raise InputError("epochs must be from 1 to 1,000, and the seed from 0 to 4,294,967,295")
@@ -70,6 +71,9 @@ def compile(
         start = load_base(base or getattr(teacher, "base_model", "") or MULTILINGUAL_ENCODER)
 
         targets = answers.about(rows) if answers else Targets([TOXICITY], np.stack([given, given], 1))
+        if answers:
+            read = check_read([text not in answers.unread for text in rows])
+            rows, targets = list(compress(rows, read)), targets._replace(values=targets.values[read])
         scores = targets.values[:, 0]
         _check_kinds(scores, threshold)
         held = _held_out(scores >= threshold, seed)
@@ -94,8 +98,6 @@ def compile(
 
 def _distinct(texts: list[str], labels: NDArray[np.float32] | None) -> tuple[list[str], NDArray[np.float32]]:
     """A text that stood on both sides of the split would flatter the report. It gets the mean of its labels."""
-    if labels is not None and (labels.shape != (len(texts),) or not ((labels >= 0) & (labels <= 1)).all()):
-        raise InputError("there must be one label from 0 to 1 for each text")
     if sum(map(len, texts)) > MOST_CHARACTERS:
         raise InputError(f"a corpus may have {MOST_CHARACTERS:,} characters; a sample of it teaches as much")
     numbers = {"": 0}

@@ -51,14 +51,18 @@ def calibrate(
         if unknown := given.keys() - known.keys():
             raise InputError(f"the scorer has no label {min(unknown)!r}; it has {', '.join(known)}")
         texts, old = source.read(known, own, toxic_label)
-        old = {name: scores for name in known if _can_be_fitted(scores := old.get(name, {}))}
+        results = loaded.analyze(texts)
+        # In use, a text that the scorer cannot read gets no verdict, so it has no part in the scale.
+        old = {
+            name: {row: each for row, each in old.get(name, {}).items() if not results[row].unread} for name in known
+        }
+        old = {name: scores for name, scores in old.items() if _can_be_fitted(scores)}
         if not old or given.keys() - old.keys():
             raise InputError(
-                f"no column has {_LEAST_ROWS} old scores or labels, not all alike, "
+                f"no column has {_LEAST_ROWS} old scores or labels of texts that the scorer reads, not all alike, "
                 f"for {' or '.join(sorted(given.keys() - old.keys()) or known)}; "
                 "give --score-column LABEL=NAME or --label-column"
             )
-        results = loaded.analyze(texts)
         if all(result.labels == results[0].labels for result in results):
             raise InputError("the scorer gives every text the same score, so there is nothing to fit; check --column")
         ours = {name: _scores(results, labels.get(name), rows) for name, rows in old.items()}

@@ -14,6 +14,7 @@ from toxcls.neural.hub import (
     tokenizer_of,
     whole_network,
 )
+from toxcls.neural.lessons import labelled
 from toxcls.neural.meaning import Meaning
 from toxcls.neural.probe import fit_probe
 from toxcls.neural.runner import Runner
@@ -30,6 +31,7 @@ __all__ = [
     "fit_probe",
     "from_pretrained",
     "identity_of",
+    "labelled",
     "revision_of",
     "source_of",
     "tokenizer_of",
