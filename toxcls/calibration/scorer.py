@@ -27,6 +27,7 @@ SHIPPED = BUNDLED / "calibration"
 class Calibrated(Scorer):
     def __init__(self, raw: Scorer, calibration: Calibration, threshold: float) -> None:
         self.languages, self.threshold, self._calibration = raw.languages, threshold, calibration
+        self.scripts = raw.scripts
         self._map, self._raw_threshold = calibration.score, calibration.score.least_reaching(threshold)
         self._raw = raw._at_threshold(self._raw_threshold or 1)  # noqa: SLF001
 
@@ -52,6 +53,13 @@ class Calibrated(Scorer):
         rows = as_list(texts)
         return list(map(self._mapped, rows, self._raw.analyze(rows)))
 
+    def locate(self, texts: Iterable[str]) -> list[Result]:
+        rows = as_list(texts)
+        return list(map(self._mapped, rows, self._raw.locate(rows)))
+
+    def why_unread(self, text: str) -> str:
+        return self._raw.why_unread(text)
+
     def bind(self, tokenizer: Any, **options: Any) -> Steps:
         return _MappedSteps(self._raw.bind(tokenizer, **options), self._map)
 
@@ -66,7 +74,9 @@ class Calibrated(Scorer):
         labels = {name: maps.get(attribute_name(name), UNCHANGED)(each) for name, each in raw.labels.items()}
         matches = [replace(match, score=self._map(match.score)) for match in raw.matches]
         toxic = score >= self.threshold
-        return Result(score, toxic, labels, matches or [Match(None, 0, len(text), score)] * toxic)
+        return Result(
+            score, toxic, labels, matches or [Match(None, 0, len(text), score)] * toxic, raw.unread and not toxic
+        )
 
 
 class _MappedSteps:

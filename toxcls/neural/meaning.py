@@ -33,8 +33,8 @@ class Encoded(NamedTuple):
 
 
 class Meaning:
-    def __init__(self, model: str, device: str | None = None, precision: str = "auto") -> None:
-        source = Pretrained(model)
+    def __init__(self, model: str | Pretrained, device: str | None = None, precision: str = "auto") -> None:
+        source = model if isinstance(model, Pretrained) else Pretrained(model)
         self._tokenizer, network = hub.tokenizer_of(AutoTokenizer, source), hub.whole_network(AutoModel, source)
         config = network.config
         self.shape = f"{config.model_type}-{config.num_hidden_layers}x{config.hidden_size}-{config.vocab_size}"

@@ -75,7 +75,11 @@ def test_old_scores_come_back_from_any_layout(tmp_path, name, content, options):
         ("text,toxicity\n" + "hello,1\nfrak,0\n" * 20, {}, "do not rise"),
         ("text,toxicity\n" + "hello,1\nfrak,0\nhello,0\nfrak,1\n" * 20 + "frak,1\n", {}, "do not rise"),
         ("text,toxicity,y\n" + "hello,0,1\nfrak,1,0\n" * 20, {"score_column": {"threat": "y"}}, "threat do not rise"),
-        ("text,toxicity,y\n" + "hello,0,\nfrak,1,\n" * 20, {"score_column": {"threat": "y"}}, "alike, for threat;"),
+        (
+            "text,toxicity,y\n" + "hello,0,\nfrak,1,\n" * 20,
+            {"score_column": {"threat": "y"}},
+            "not all alike, for threat;",
+        ),
     ],
     ids=lambda value: value[:12] if isinstance(value, str) else "",
 )
@@ -145,6 +149,14 @@ def test_a_map_follows_its_models_weights_and_may_lie_beside_them(tmp_path):
     retrained["model"].classifier.bias.data += 1
     with pytest.raises(toxcls.InputError, match=r"calibrates hf:.*model \(revision:.*, not hf:.*moved \(revision:"):
         toxcls.load(f"hf:{tiny.saved(retrained, folder)}", calibration=folder / "map.json")
+
+
+def test_a_map_masks_what_its_scorer_masks(tmp_path):
+    options, text = {"words": ["frak"], "cascade": (0, 0.9)}, "I will kill you tonight, frak."
+    raw = toxcls.load(["etox", "compiled"], **options)
+    (tmp_path / "map.json").write_text(Calibration(raw.signature, [], UNCHANGED, {}).as_text())
+    [masked] = toxcls.load(["etox", "compiled"], calibration=tmp_path / "map.json", **options).censor([text])
+    assert [masked] == raw.censor([text]) and "kill" not in masked
 
 
 def test_the_command_with_labels(command, tmp_path):
