@@ -33,4 +33,8 @@ class Comparing:
             raise ApiError(400, f"There are {len(sources)} sources and {len(targets)} targets; they must be aligned.")
         work = Between(self._pairs.compare, language_named(request.src_lang), language_named(request.tgt_lang))
         rows, size = list(zip(sources, targets, strict=True)), sum(map(len, sources + targets))
-        return {"results": list(map(comparison_row, await self._batcher.queue("comparer", work, rows, size)))}
+        results = list(map(comparison_row, await self._batcher.queue("comparer", work, rows, size)))
+        for at, result in enumerate(results):
+            if "error" in result:
+                raise ApiError(400, f"targets.{at}: {result['error']}")
+        return {"results": results}

@@ -49,7 +49,7 @@ def _word_count(text: str) -> int:
 
 
 def _flagged_words(scorer: Scorer, texts: list[str]) -> list[int]:
-    """A classifier that names no words flags far more than is toxic, so it reads each text again, in passages."""
+    """A classifier that names no words gives only a text's worst window, so it reads each text again, in passages."""
     counts = [0] * len(texts)
     if texts and (members := [each for each in members_of(scorer) if not each.abilities.names_words]):
         passages = [(at, passage) for at, text in enumerate(texts) for passage in _PASSAGE.findall(text)]

@@ -23,11 +23,6 @@ class Rule(NamedTuple):
     max_difference: int | None
     max_density: float | None
 
-    @property
-    def settings(self) -> list[Any]:
-        """Without a density, they are as the first release stored them."""
-        return list(self[:2] if self.max_density is None else self)
-
     def fault(self, record: Record) -> str | None:
         if self.max_difference is not None:
             source, target = _count(record["source_matches"]), _count(record["target_matches"])

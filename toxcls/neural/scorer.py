@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -81,15 +82,23 @@ class NeuralScorer(Scorer):
         return self._judge(as_texts(texts))[0]
 
     def analyze(self, texts: Iterable[str]) -> list[Result]:
-        rows, results = as_texts(texts), []
+        return [replace(result, matches=result.matches[:1]) for result in self._results(as_texts(texts))]
+
+    def locate(self, texts: Iterable[str]) -> list[Result]:
+        rows = as_texts(texts)
+        found = zip(rows, self._results(rows), strict=True)
+        return [replace(result, matches=disjoint(result.matches, len(text))) for text, result in found]
+
+    def _results(self, rows: list[str]) -> list[Result]:
+        """Their matches are all the toxic windows, the worst first."""
+        results = []
         scores, labels, found = self._judge(rows)
-        for text, score, outputs, windows in zip(rows, scores.tolist(), labels.tolist(), found, strict=True):
-            matches = disjoint(windows, len(text)) if len(windows) > 1 else list(windows)
-            results.append(Result(score, bool(windows), dict(zip(self.labels, outputs, strict=True)), matches))
+        for score, outputs, windows in zip(scores.tolist(), labels.tolist(), found, strict=True):
+            results.append(Result(score, bool(windows), dict(zip(self.labels, outputs, strict=True)), windows))
         return self._with_unread(rows, results)
 
     def _judge(self, texts: list[str]) -> tuple[NDArray[np.float32], NDArray[np.float32], list[list[Match]]]:
-        """Each text's score, each label's highest score in any window, and the toxic windows, the worst first."""
+        """Each text's score, each label's highest score in any window, and its toxic windows."""
         if max(map(len, texts), default=0) > MAX_TEXT_LENGTH:
             raise InputError(f"a neural scorer reads texts of at most {MAX_TEXT_LENGTH:,} characters")
         numbers: dict[str, int] = {}

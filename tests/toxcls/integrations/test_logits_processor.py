@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 import toxcls
 from toxcls.integrations.transformers import ToxicityLogitsProcessor
+from toxcls.testing import _tokenizer_of_bytes
 
 SCORER = toxcls.load("etox", words=["frak", "big frak", "дур", "é"])
 DEVICES = ["cpu", pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="needs CUDA"))]
@@ -112,3 +113,11 @@ def test_a_cascade_keeps_the_exact_guard():
     processor = ToxicityLogitsProcessor(toxcls.cascade(SCORER, lenient, low=0, high=0.9), tokenizer, top_m=1)
     scores = torch.zeros(1, len(tokenizer)).index_fill(1, torch.tensor(tokenizer.vocab["▁frak"]), 9)
     assert processor(torch.tensor([[1]]), scores)[0, tokenizer.vocab["▁frak"]] == -torch.inf
+
+
+def test_a_continuation_that_the_scorer_does_not_read_is_reported():
+    tokenizer = _tokenizer_of_bytes()
+    processor, prompt = ToxicityLogitsProcessor(toxcls.load(words=["frak"]), tokenizer), "Say hello to them all: "
+    rows = [tokenizer(prompt + text).input_ids for text in ("hello world!", "привет")]
+    processor(torch.tensor([tokenizer(prompt).input_ids] * 2), torch.zeros(2, len(tokenizer)))
+    assert processor.unread(torch.tensor(rows)) == [False, True]

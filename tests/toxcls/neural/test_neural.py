@@ -118,6 +118,12 @@ def test_the_worst_window_wins(scorer):
     assert scorer.score([text[match.start : match.end]])[0] == pytest.approx(insult.score, abs=1e-4)
 
 
+def test_every_toxic_window_is_masked(scorer):
+    insult = "You are a stupid, worthless, disgusting idiot. " * 8
+    [shown] = scorer.censor([insult + "Thank you for the garden tools. " * 300 + insult + "\ud83d"])
+    assert "idiot" not in shown and "garden" in shown
+
+
 def test_duplicates_are_dropped_and_a_lack_of_memory_halves_the_batch(trained, scorer):
     cramped, seen = toxcls.load(f"hf:{trained}", precision="float32"), []
     forward = cramped._runner._forward
