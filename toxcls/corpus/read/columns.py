@@ -25,7 +25,7 @@ def text_getter(table: Table, column: Column, others: Sequence[Column]) -> Calla
         if rivals and (rival := _differing(row, value, rivals)):
             raise InputError(_either(table, column, name or "", rival))
         if refuses_null and (value is None or value != value):  # pandas writes NaN
-            raise InputError("the text is null, so it cannot be judged; see --on-error")
+            raise InputError("the text is null, so it cannot be judged")
         text = _as_text(value)
         # A lone surrogate is a byte that did not decode, unless JSON spelt it out: that is half an emoji.
         if not is_valid_unicode(text) and table.kind != "json" and not is_valid_unicode(row.raw or text):

@@ -84,7 +84,7 @@ def read_table(found: Gathered, lines: Sequence[str], separator: str, is_table: 
 
 def _leave_out_title(found: Gathered, row: Cells) -> None:
     place, title = f"line {row.line}", " ".join(row.values).strip()
-    if " " in title:
+    if " " in title or title.startswith("sep="):  # Excel's hint
         found.note(place, f"{title[:40]!r} is above the header, and is taken for a title")
     else:
         found.doubt(place, f"{title[:40]!r} may be a title or an entry; start it with '# ', or put it below the header")
