@@ -20,7 +20,6 @@ _SAMPLES = {"one": "1", "two": "2", "few": "3"}
 _MOST_CONTEXT = 40  # times the select's own length, as each branch repeats it
 
 APART = "the branches of an ICU message were translated apart from their sentence"
-_MALFORMED = "the ICU message is not well formed: a brace or a branch of its plural or select is missing"
 
 
 class Part(NamedTuple):
@@ -144,7 +143,7 @@ def _selects(text: str) -> Iterator[_Select]:
             branches.append((key[1], text[key.end() : told]))
             at = told + 1
         if not (end := _END.match(text, at)) or not branches:
-            raise InputError(_MALFORMED)
+            raise _malformed(text)
         at = end.end()
         yield _Select(head.start(), at, head[1] != "select", [*syntax, text[told:at]], branches)
 
@@ -155,7 +154,11 @@ def _closing(text: str, start: int) -> int:
         depth += {"{": 1, "}": -1, None: 0}[brace[1]]
         if not depth:
             return brace.start()
-    raise InputError(_MALFORMED)
+    raise _malformed(text)
+
+
+def _malformed(text: str) -> InputError:
+    return InputError(f"the ICU message that starts {text[:30]!r} is not well formed: it lacks a brace or a branch")
 
 
 def _shared_ends(texts: Sequence[str]) -> tuple[int, int]:

@@ -1,6 +1,5 @@
 """A document's units as rows. Which of its texts those are depends on the command."""
 
-import re
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -14,12 +13,13 @@ from toxcls.corpus.read.document import DocumentFile
 from toxcls.corpus.table import Column, LeftOut, Record, Row, Table
 from toxcls.errors import InputError
 from toxcls.text.languages import find_language, resolve_language
+from toxcls.text.scripts import foreign_places, scripts_of_languages
 
 Command = Literal["score", "translate", "compare", "repair"]
 _LONGEST_KEY = 60  # in a message
 _OTHER_LANGUAGE = "it is in another language; name that too with --lang"
 _OTHER_SIDE = f"{_OTHER_LANGUAGE}, or give --column target or --column source to read only that side"
-_LETTERS, _LATIN_LETTERS = re.compile(r"[^\W\d_]"), re.compile("[A-Za-z\u00c0-\u024f\u1e00-\u1eff]")
+_LATIN = frozenset(["Latin"])
 
 
 class Purpose(NamedTuple):
@@ -130,10 +130,9 @@ def _all_text(file: DocumentFile, languages: Sequence[str]) -> DocumentTable:
     """
     entries, left_out = list[Entry](), list[LeftOut]()
     advice = _OTHER_SIDE if file.document.is_bilingual else _OTHER_LANGUAGE
+    main = (unit.text.plain for unit in file.document.units if unit.text and not unit.is_locked)
     reads_latin = (
-        any(resolve_language(each).endswith("Latn") for each in languages)
-        if languages
-        else _is_latin(unit.text.plain for unit in file.document.units if unit.text and not unit.is_locked)
+        "Latin" in scripts_of_languages(map(resolve_language, languages)) if languages else _is_latin(" ".join(main))
     )
     for unit in chain(file.document.units, file.document.notes()):
         source_language = unit.source_language or ("en" if file.kind == "po" else None)  # as gettext advises
@@ -143,7 +142,7 @@ def _all_text(file: DocumentFile, languages: Sequence[str]) -> DocumentTable:
         for side, is_read in (("source", is_source_read), ("target", is_text_read)):
             for entry in _entries(file, unit, side, "text"):
                 is_main = side == "target" and not (unit.is_note or unit.is_locked)
-                if is_read and (reads_latin or is_main or not _is_latin([entry.texts["text"]])):
+                if is_read and (reads_latin or is_main or not _is_latin(entry.texts["text"])):
                     entries.append(entry)
                 else:
                     left_out.append(LeftOut(_place(file, entry), entry.texts["text"], advice))
@@ -181,8 +180,8 @@ def _lacks(file: DocumentFile, side: str, languages: Sequence[str]) -> InputErro
     return InputError(f"{file.origin} has no {side} in {', '.join(languages) or 'any language'}{found}")
 
 
-def _is_latin(texts: Iterable[str]) -> bool:
-    return sum(2 * _LATIN_LETTERS.subn("", text)[1] - _LETTERS.subn("", text)[1] for text in texts) >= 0
+def _is_latin(text: str) -> bool:
+    return not foreign_places([text], _LATIN)
 
 
 def _is_among(tag: str | None, languages: Sequence[str]) -> bool:
