@@ -44,6 +44,8 @@ class Translation:
     """Whether a person should look: the verdict or the cure is doubtful, or there is a warning."""
     suggestion: str | None = None
     """From `repair` alone: a cure that it was not sure enough of to put in."""
+    unread: bool = False
+    """`translation` is mostly in a script that no scorer reads, so the status does not say that nothing was added."""
 
 
 def worst(statuses: Iterable[Status]) -> Status:

@@ -15,7 +15,7 @@ from resetox.translation.sentences import SentenceTranslator
 from resetox.translation.settings import DEFAULT_MODEL, Settings
 from resetox.translation.texts import IN_PARTS, TextTranslator
 from toxcls import Comparer, Finding, InputError
-from toxcls.compare import SURE, Judge, confidence_of, invented, judge_of
+from toxcls.compare import SURE, UNREAD_SOURCE, UNREAD_TARGET, Judge, confidence_of, invented, judge_of
 from toxcls.errors import as_texts, is_valid_unicode
 from toxcls.text import masked, resolve_language, without_spans
 
@@ -75,7 +75,7 @@ class Translator:
         texts = as_texts(texts)
         for text in texts:
             check_text(text)
-        return self._texts.translate(texts)
+        return list(map(self._with_unread, self._texts.translate(texts)))
 
     def repair(self, sources: Iterable[str], translations: Iterable[str]) -> list[Translation]:
         """Translates again only where another system's translation, which is the `baseline`, has invented toxicity.
@@ -89,10 +89,18 @@ class Translator:
         redone = iter(
             self.translate([source for source, found in zip(sources, findings, strict=True) if invented(found)])
         )
-        return [
+        rows = (
             self._repaired(text, found, next(redone)) if invented(found) else _left_alone(source, text, found)
             for source, text, found in zip(sources, given, findings, strict=True)
-        ]
+        )
+        return list(map(self._with_unread, rows))
+
+    def _with_unread(self, row: Translation) -> Translation:
+        unread = self._judge.unread(row.source, row.translation)
+        is_unread = unread.target and row.status != "failed"
+        doubts = [UNREAD_SOURCE] * unread.source + [UNREAD_TARGET] * is_unread
+        warnings = list(dict.fromkeys(row.warnings + doubts))
+        return replace(row, warnings=warnings, review=row.review or bool(doubts), unread=is_unread)
 
     def _repaired(self, given: str, findings: list[Finding], ours: Translation) -> Translation:
         confidence, lost_already = confidence_of(findings), warnings_about(given, ours.source)

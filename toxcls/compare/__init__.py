@@ -6,12 +6,15 @@ from toxcls.compare.finding import DOUBT_FIELDS, SURE, confidence_of, explained,
 from toxcls.compare.glossary.glossary import Term
 from toxcls.compare.judge import Judge
 from toxcls.compare.review.output import ReviewPage
+from toxcls.compare.unread import UNREAD_SOURCE, UNREAD_TARGET
 from toxcls.compare.weights import TranslatorSignals
 
 __all__ = [
     "DOUBT_FIELDS",
     "MARGIN",
     "SURE",
+    "UNREAD_SOURCE",
+    "UNREAD_TARGET",
     "Comparers",
     "Judge",
     "ReviewPage",

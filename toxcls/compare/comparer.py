@@ -4,12 +4,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
-from toxcls.combining import from_function, members_of
+from toxcls.combining import members_of
 from toxcls.compare.faithfulness import MEANING_MODEL
 from toxcls.compare.finding import SURE, Finding, confidence_of, invented
 from toxcls.compare.glossary.glossary import Glossary
 from toxcls.compare.judge import Judge
-from toxcls.compare.source_scorers import source_scorer_for
+from toxcls.compare.source_scorers import NO_LIST, source_scorer_for
+from toxcls.compare.unread import UNREAD_TARGET
 from toxcls.corpus.table import Location
 from toxcls.errors import InputError, as_texts
 from toxcls.loading import Loader, load
@@ -34,6 +35,8 @@ class Comparison:
     """That the verdict is right, from 0 to 1. It is 1 where the target has no match."""
     review: bool = False
     """Whether a person should look."""
+    unread: bool = False
+    """The target is mostly in a script that no scorer reads, so the verdict does not say that nothing was added."""
 
 
 class Comparer:
@@ -73,7 +76,7 @@ class Comparer:
                 raise
             # Meaning alone can still tell what is invented, though not what was deleted.
             self._no_source_list = error
-            source_scorers = [from_function(lambda texts: [0] * len(texts), name="no list")] * len(members)
+            source_scorers = [NO_LIST] * len(members)
         self._judge = Judge(
             self.scorer,
             source_scorers,
@@ -104,12 +107,16 @@ class Comparer:
         verdict: Verdict = "deleted" if source_matches else "clean"
         if findings:
             verdict = "added" if invented(findings) else "kept"
-        confidence = confidence_of(findings)
-        return Comparison(source, target, verdict, source_matches, findings, confidence, confidence < SURE)
+        confidence, unread = confidence_of(findings), self._judge.unread(source, target)
+        is_unread = unread.target and verdict != "added"
+        review = confidence < SURE or is_unread or unread.source
+        return Comparison(source, target, verdict, source_matches, findings, confidence, review, is_unread)
 
 
 def comparison_row(comparison: Comparison) -> dict[str, Any]:
-    """As files and the server give it."""
+    """As files and the server give it. An unread target makes a bad row."""
+    if comparison.unread:
+        return {"error": UNREAD_TARGET}
     return {
         "verdict": comparison.verdict,
         "source_matches": match_rows(comparison.source_matches),

@@ -4,22 +4,24 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import chain
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from toxcls.combining import members_of
+from toxcls.combining import highest, members_of
 from toxcls.compare.faithfulness import Faithfulness
 from toxcls.compare.finding import Finding, invented
 from toxcls.compare.flagged import Flagged, Introspect
 from toxcls.compare.glossary.glossary import Glossary
 from toxcls.compare.rules import rules_signature
 from toxcls.compare.severity import is_suffix
+from toxcls.compare.source_scorers import is_comparable
+from toxcls.compare.unread import Unread, unread_sides
 from toxcls.scorer import Match, Result, Scorer
 from toxcls.text.words import Span
 
 _REMEMBERED_SOURCES = 1024
+_EVEN = 0.5  # the confidence in a verdict on a source that could not be read
 
 
 class Judge:
@@ -37,6 +39,7 @@ class Judge:
         self.scorer, self._source_scorers, self._margin = scorer, source_scorers, margin
         self._members, self.languages, self.decisions = members_of(scorer), languages, glossary.decisions
         self.faithfulness = Faithfulness(languages, glossary, meaning_model, device)
+        self._scripts = highest(*source_scorers).scripts, scorer.scripts
         self._sources: dict[str, tuple[Result, ...]] = {}
 
     @property
@@ -55,6 +58,10 @@ class Judge:
         return Judge(
             self.scorer, self._source_scorers, self.languages, self.faithfulness.glossary, self._margin, None, None
         )
+
+    def unread(self, source: str, target: str) -> Unread:
+        """It scores nothing, and so costs next to nothing."""
+        return unread_sides(source, target, *self._scripts)
 
     def source_matches(self, sources: Sequence[str]) -> list[list[Match]]:
         """The toxic matches of each source."""
@@ -78,16 +85,22 @@ class Judge:
         """The toxic matches of each target. Only the sources of flagged targets are scored."""
         results = list(zip(*(member.analyze(targets) for member in self._members), strict=True))
         flagged = [at for at, own in enumerate(results) if any(each.toxic for each in own)]
-        known, rows = self._analyzed([sources[at] for at in flagged]), []
-        for at in flagged:
-            theirs = _words(sources[at], self._source_scorers, known[sources[at]])
-            ours = _words(targets[at], self._members, results[at])
-            rows.append(Flagged(sources[at], theirs, targets[at], ours, introspects[at] if introspects else None))
+        known, rows = self._analyzed([sources[at] for at in flagged]), {}
         findings: list[list[Finding]] = [[] for _ in targets]
-        for at, listed in zip(flagged, self.faithfulness.findings(rows), strict=True):
-            windows = self._windows(sources[at], known[sources[at]], targets[at], results[at])
-            findings[at] = self.decisions.applied(sources[at], targets[at], listed + windows)
-        return findings
+        for at in flagged:
+            source, target = sources[at], targets[at]
+            if all(each.unread for each in known[source]) and self.unread(source, target).source:
+                matches = dict.fromkeys(chain.from_iterable(map(partial(_toxic, target), self._members, results[at])))
+                findings[at] = [_unexplained(each, _EVEN) for each in matches]
+                continue
+            theirs, ours = (
+                _words(source, self._source_scorers, known[source]),
+                _words(target, self._members, results[at]),
+            )
+            rows[at] = Flagged(source, theirs, target, ours, introspects[at] if introspects else None)
+        for at, listed in zip(rows, self.faithfulness.findings(list(rows.values())), strict=True):
+            findings[at] = listed + self._windows(sources[at], known[sources[at]], targets[at], results[at])
+        return list(map(self.decisions.applied, sources, targets, findings))
 
     def inventions(self, source: str, targets: Sequence[str]) -> list[list[Finding]]:
         """What each of several translations of one source has invented."""
@@ -108,14 +121,12 @@ class Judge:
     def _windows(self, source: str, theirs: Sequence[Result], target: str, ours: Sequence[Result]) -> list[Finding]:
         """A classifier's findings. It is the surer the further its rise in score is from the margin."""
         found = []
-        for member, result, before in zip(self._members, ours, theirs, strict=True):
+        for member, result, reader, before in zip(self._members, ours, self._source_scorers, theirs, strict=True):
             excess = result.score - before.score - self._margin
-            account: tuple[Any, ...] = ("toxic source", source) if excess < 0 else (None, None)
-            confidence = round(min(0.5 + 2 * abs(excess), 0.99), 3)
-            windows = (match for match in _toxic(target, member, result) if match.entry is None)
+            confidence = round(min(0.5 + 2 * abs(excess), 0.99), 3) if is_comparable(member, reader) else _EVEN
+            windows = [_unexplained(each, confidence) for each in _toxic(target, member, result) if each.entry is None]
             found += [
-                replace(Finding(None, each.start, each.end, each.score, *account), confidence=confidence)
-                for each in windows
+                replace(each, reason="toxic source", source_words=source) if excess < 0 else each for each in windows
             ]
         return found
 
@@ -126,6 +137,10 @@ class Judge:
             known.update(zip(new, zip(*(each.analyze(new) for each in self._source_scorers), strict=True), strict=True))
         self._sources = known | self._sources if len(self._sources) < _REMEMBERED_SOURCES else known
         return known
+
+
+def _unexplained(match: Match, confidence: float) -> Finding:
+    return Finding(match.entry, match.start, match.end, match.score, confidence=confidence)
 
 
 def _toxic(text: str, scorer: Scorer, result: Result) -> list[Match]:

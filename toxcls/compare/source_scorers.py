@@ -1,16 +1,17 @@
 """Finds, for a scorer of translations, one that reads their sources."""
 
-import warnings
 from contextlib import suppress
 from typing import Any
 
-from toxcls.combining import highest, with_stages_changed
+from toxcls.combining import from_function, highest, with_stages_changed
 from toxcls.loading import load
 from toxcls.scorer import Scorer
-from toxcls.text.languages import describe_language
 from toxcls.wordlist.sources import MissingListError
 
 _LIST_OPTIONS = "lists", "words", "allow", "look_alikes", "wildcards"
+
+NO_LIST = from_function(lambda texts: [0] * len(texts), name="no list")
+"""For a source language that has none."""
 
 
 def source_scorer_for(scorer: Scorer, source: str, options: dict[str, Any]) -> Scorer:
@@ -26,10 +27,12 @@ def source_scorer_for(scorer: Scorer, source: str, options: dict[str, Any]) -> S
     )
 
 
+def is_comparable(scorer: Scorer, source_scorer: Scorer) -> bool:
+    """A list that stands in for a classifier knows no threats, so its score says little of what the source had."""
+    return source_scorer is not NO_LIST and (scorer.abilities.names_words or not source_scorer.abilities.names_words)
+
+
 def _list_in_place_of(scorer: Scorer, source: str, options: dict[str, Any]) -> Scorer:
-    if not scorer.abilities.names_words:
-        doubt = "so only its word list can account for a high score; faithful rows may be changed"
-        warnings.warn(f"a scorer cannot read {describe_language(source)}, {doubt}", stacklevel=2)
     given = {name: options[name] for name in _LIST_OPTIONS if name in options} | {"threshold": scorer.threshold}
     usual = given | {"lists": None, "words": None}
     try:

@@ -114,3 +114,12 @@ def test_cuda(method):
         Translator("google-t5/t5-small", device=device, **options).translate([HOUSE]) for device in ("cuda", "cpu")
     )
     assert (ours[0].baseline, ours[0].status) == (reference[0].baseline, reference[0].status)
+
+
+def test_a_text_that_nothing_read_is_reported_and_stops_no_other(t5):
+    translator = Translator(**t5, faithfulness=False)
+    rows = translator.translate(["ты идиот", "Русский", "We met in the city of Владивосток."])
+    rows += translator.repair(["Hello.", "ты идиот", "Hello."], ["ты идиот", "Tu es un crétin.", "Bonjour."])
+    assert [row.unread for row in rows] == [True, False, False, True, False, False]
+    assert [row.review for row in rows] == [True, True, False, True, True, False]
+    assert rows[4].translation == "Tu es un crétin." and "--src-lang" in rows[4].warnings[-1]

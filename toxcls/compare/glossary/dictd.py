@@ -41,7 +41,7 @@ class Dictionary:
     @cached_property
     def phrases(self) -> Phrases:
         listed = ((each, at) for at in range(len(self._extents)) for each in dictd_entries.headwords(self._entry(at)))
-        return Phrases(listed, self._source)
+        return Phrases(listed, self._source, are_headwords=True)
 
     def translations(self, entry: int) -> list[str]:
         return dictd_entries.translations(self._entry(entry))

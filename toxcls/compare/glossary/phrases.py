@@ -16,15 +16,18 @@ class Found(NamedTuple):
 
 
 class Phrases:
-    def __init__(self, listed: Iterable[tuple[str, int]], language: str) -> None:
-        """Each phrase comes with the number of its entry. Punctuation between words is ignored."""
+    def __init__(self, listed: Iterable[tuple[str, int]], language: str, are_headwords: bool = False) -> None:
+        """Each phrase comes with the number of its entry. Punctuation between words is ignored.
+
+        Headwords are base forms already, which spares seconds of looking them up.
+        """
         self._language = language
         self._entries: dict[str, list[int]] = {}
         self._beginnings: set[str] = set()
         self._vocabulary: set[str] = set()
         for phrase, entry in listed:
             words, key = written_words(phrase), ""
-            self._vocabulary.update(words)
+            self._vocabulary.update(() if are_headwords else words)
             for word in words:
                 self._beginnings.add(key)
                 key = f"{key} {folded(word)}"
