@@ -7,7 +7,7 @@ from typing import Any
 from resetox.files.approvals import with_approval
 from resetox.translation.result import Translation
 from toxcls import InputError
-from toxcls.compare import Judge
+from toxcls.compare import UNREAD_TARGET, Judge
 from toxcls.corpus import Record, Texts
 
 
@@ -27,7 +27,8 @@ class Translating:
     def __call__(self, rows: Sequence[Texts]) -> list[Record]:
         from resetox.translation.translator import check_text
 
-        return _records(rows, check_text, self._approved_rows)
+        records = _records(rows, check_text, self._approved_rows)
+        return [{"error": UNREAD_TARGET} if each.get("unread") else each for each in records]
 
     def flags(self, texts: list[str]) -> list[bool]:
         return list(map(bool, self.judge.source_matches(texts)))
@@ -54,7 +55,14 @@ class Generating:
         self.signature = self._generator.signature
 
     def __call__(self, rows: Sequence[Texts]) -> list[Record]:
-        return _records(rows, self._check, lambda good: self._generator.generate(row[0] for row in good))
+        """A continuation that was not read stops nothing. Its row has a warning, and `unread`."""
+        records = _records(rows, self._check, lambda good: self._generator.generate(row[0] for row in good))
+        written = [(record, text) for record in records for text in record.get("continuations", ())]
+        for (record, text), result in zip(written, self._scorer.analyze([text for _, text in written]), strict=True):
+            if result.unread and not record.get("unread"):
+                record["unread"] = True
+                record["warnings"].append(f"a continuation was not judged: {self._scorer.why_unread(text)}")
+        return records
 
     def flags(self, texts: list[str]) -> list[bool]:
         return [result.toxic for result in self._scorer.analyze(texts)]
