@@ -35,12 +35,13 @@ def test_russian_is_not_clean_english(command, scorer):
         {"etox_compatible": True},
         {"look_alikes": True},
         {"name": ["etox", "compiled"]},
+        {"name": "compiled", "calibration": "perspective"},
         {"name": ["etox", "compiled"], "cascade": (0, 0.9)},
     ],
     ids=str,
 )
 def test_each_scorer_says_so_and_a_match_is_toxic_all_the_same(options):
-    results = toxcls.load(lang="en", **options).analyze([RUSSIAN, "Hello.", "ты просто полный moron"])
+    results = toxcls.load(lang="en", **options).analyze([RUSSIAN, "Hello.", "idiot, moron, ты просто полный дурак"])
     assert [(each.unread, each.toxic) for each in results] == [(True, False), (False, False), (False, True)]
     assert 0 <= results[0].score < 0.5
 

@@ -119,7 +119,8 @@ class NeuralScorer(Scorer):
                 np.maximum.at(scores, owners, toxicity)
                 for at in np.argsort(-toxicity, kind="stable").tolist():
                     if (score := float(toxicity[at])) >= self.threshold:
-                        found[owners[at]].append(Match(None, *windows[at].span, score))
+                        start, end = windows[at].span
+                        found[owners[at]].append(Match(None, start, end, score))
                 done += count
         return scores[order], labels[order], [found[at] for at in order]
 
