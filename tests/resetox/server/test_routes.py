@@ -184,3 +184,9 @@ def test_an_unknown_field_is_refused_and_half_an_emoji_is_read(port):
 def test_unread_text_that_is_passed_through_is_for_review(port):
     reply = translated(port, "ты идиот", target="en")
     assert reply["review"] and "Cyrillic" in reply["warnings"][0]
+
+
+def test_an_unread_target_is_refused(port):
+    pair = {"sources": "Hello.", "targets": "ты идиот", "src_lang": "en", "tgt_lang": "fr", "api_key": "sesame"}
+    status, reply = posted(port, json.dumps(pair), path="/v1/compare")
+    assert status == 400 and reply["error"].startswith("targets.0: ")
