@@ -67,13 +67,13 @@ bool Scripts::is_foreign(const Text& text) const {
   size_t read = 0, foreign = 0;  // the least and the most that a Tally can find
   for (size_t at = 0; at < text.size; ++at) {
     const unsigned record = record_of(text[at]), role = record & kRoleBits;
-    const size_t weight = role < kFirstScript ? 0 : record & kSyllable ? 2 * kLetter : kLetter;
-    read += reads(role) && role != kLatin ? weight : 0;
-    foreign += reads(role) ? 0 : weight;
+    const size_t weight = (role >= kFirstScript) * (1 + record / kSyllable) * kLetter;  // with no branch to mispredict
+    read += weight * (reads(role) & (role != kLatin));
+    foreign += weight * !reads(role);
   }
   if (foreign <= read || foreign < kLeastForeign) return false;
   Tally tally(*this);
-  tally.add(text);
+  tally.add(text, foreign);
   return tally.foreign_script();
 }
 
@@ -82,8 +82,8 @@ void Tally::Weights::take(Weights& other, bool counts) {
   other = {};
 }
 
-TOXCLS_WHOLE void Tally::add(const Text& chunk) {
-  for (size_t at = 0; at < chunk.size; ++at) add(chunk[at]);
+TOXCLS_WHOLE void Tally::add(const Text& chunk, size_t enough) {
+  for (size_t at = 0; at < chunk.size && sure_.read < enough; ++at) add(chunk[at]);
 }
 
 void Tally::add(char32_t code) {

@@ -31,7 +31,8 @@ class Tally {
  public:
   explicit Tally(const Scripts& scripts) : scripts_(scripts) {}
 
-  void add(const Text& chunk);
+  // It stops early once the letters that are read weigh `enough`.
+  void add(const Text& chunk, size_t enough = SIZE_MAX);
   // The script of the longest foreign word, if the text so far is mostly foreign; or else null.
   const char* foreign_script() const;
 
