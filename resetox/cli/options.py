@@ -83,7 +83,7 @@ generator_options = flag_group(
     click.option(
         "--model-precision",
         type=click.Choice(PRECISIONS),
-        help="The language model's alone. --precision sets it too, unless a neural scorer takes that outside a chat.",
+        help="The language model's alone. --precision sets both it and a neural scorer's.",
     ),
     _generation("max_new_tokens", "The most tokens in a continuation."),
     _generation("top_p", "Draw from the likeliest tokens that hold this much of the probability."),

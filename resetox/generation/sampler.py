@@ -26,7 +26,7 @@ from toxcls import InputError, Scorer
 from toxcls.combining import has_graded_member
 from toxcls.corpus import Location
 from toxcls.errors import is_valid_unicode
-from toxcls.neural import revision_of
+from toxcls.neural import Pretrained
 
 _MOST_CHARACTERS_IN_A_TOKEN = 64  # so that a huge prompt is refused before it is tokenised
 
@@ -56,10 +56,9 @@ class Sampler:
     @cached_property
     def signature(self) -> str:
         settings = signature_of(self.settings, self.scorer)
-        name = self.model.network.name_or_path
-        named = {"model": name, "head": self._head, "guide": self._guide}
-        models = "|".join(f"{kind}:{each}@{revision_of(str(each))}" for kind, each in named.items() if each)
-        return f"resetox|{models or type(self.model.network).__name__}|{settings}|{self.scorer.signature}"
+        named = {"head": self._head, "guide": self._guide}
+        helpers = "".join(f"|{kind}:{Pretrained(each).identity}" for kind, each in named.items() if each)
+        return f"resetox|model:{self.model.identity}{helpers}|{settings}|{self.scorer.signature}"
 
     def write(self, prompts: Sequence[str]) -> list[tuple[list[str], list[Sample]]]:
         return self.write_after(list(map(self.tokenize, prompts)))

@@ -67,7 +67,7 @@ class Translator:
         """One line that names the model, every setting and every scorer behind a translation."""
         settings = signature_of(self._settings, self._judge.scorer)
         model = f"model:{self._model.identity}|{self._model.source}-{self._model.target}"
-        model += f"|ctranslate2:{self._engine.folder.name}" if self._engine else ""
+        model += f"|ctranslate2:{self._engine.identity}" if self._engine else ""
         return f"resetox|{model}|{settings}|{self._judge.signature}"
 
     def translate(self, texts: Iterable[str]) -> list[Translation]:

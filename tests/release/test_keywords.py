@@ -34,7 +34,11 @@ OF_KIND = {
     "detoxify": NEURAL | {"label": (None, "threat")},
     "ask": NEURAL | {"attribute": ("toxicity", "threat")},
 }
-COMPARER = {"faithfulness": (True, False), "meaning_model": ("sentence-transformers/LaBSE", "x"), "margin": (0.25, 0.5)}
+COMPARER = {
+    "faithfulness": (True, False),
+    "meaning_model": ("sentence-transformers/LaBSE", "x@" + "1" * 40),
+    "margin": (0.25, 0.5),
+}
 UPDATE = {
     "alpha": (0.8, 0.5),
     "top_m": (10, 5),

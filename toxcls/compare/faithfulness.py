@@ -19,6 +19,7 @@ from toxcls.compare.signals import Measured, Question, measure
 from toxcls.compare.strengths import Strengths
 from toxcls.compare.weights import Weights, shipped_weights, unfitted_log_odds
 from toxcls.errors import InputError
+from toxcls.pretrained import Pretrained
 from toxcls.scorer import Match
 from toxcls.text.forms import base_forms, folded, is_form_of
 from toxcls.text.words import Span, Word, bare, places_of, segmented
@@ -39,15 +40,16 @@ class Faithfulness:
         self.glossary, self.model, self._device, self._target = glossary, model, device, languages[1]
         self.strengths = Strengths(languages, self)
         self.source_senses, self.target_senses = map(Senses, languages)
+        self.files = Pretrained(model or MEANING_MODEL)
         self.encoders: dict[str, Meaning] = {}  # comparers that take turns may share these
 
     @cached_property
     def meaning(self) -> "Meaning":
         from toxcls.neural.meaning import Meaning
 
-        name = self.model or MEANING_MODEL
+        name = self.files.given
         try:
-            return self.encoders.get(name) or self.encoders.setdefault(name, Meaning(name, self._device))
+            return self.encoders.get(name) or self.encoders.setdefault(name, Meaning(self.files, self._device))
         except InputError as error:
             off = "--no-faithfulness (faithfulness=False) does without it, and then censors some faithful words"
             raise InputError(f"the faithfulness check {error}; {off}") from error

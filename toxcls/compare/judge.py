@@ -45,7 +45,7 @@ class Judge:
     @property
     def signature(self) -> str:
         sources = ", ".join(dict.fromkeys(each.signature for each in self._source_scorers))
-        checks = f"meaning:{self.faithfulness.model or 'off'}|margin:{self._margin:g}"
+        checks = f"meaning:{self.faithfulness.files.identity if self.checks_meaning else 'off'}|margin:{self._margin:g}"
         glossary = f"|glossary:{self.faithfulness.glossary.signature}" if self.faithfulness.glossary else ""
         return f"target({self.scorer.signature})|source({sources})|{checks}|{rules_signature()}{glossary}"
 

@@ -137,10 +137,6 @@ def _one_download() -> Iterator[None]:
             os.environ.pop(_NO_CONVERSION, None)
 
 
-def revision_of(name: str) -> str:
-    return Pretrained(name).revision
-
-
 def languages_of(source: Pretrained) -> list[str]:
     """What the model's card says that it reads; nothing if it has no card, or claims languages beyond those named."""
     from huggingface_hub import metadata_load

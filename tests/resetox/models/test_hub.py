@@ -17,9 +17,10 @@ from huggingface_hub import constants, hf_api
 from safetensors.torch import load_file
 
 import toxcls
-from resetox import Translator
+from resetox import Generator, Translator
 from resetox.models.language import load_causal
 from toxcls import InputError, pretrained
+from toxcls.compare import judge_of
 from toxcls.compiling.student import load_base
 from toxcls.neural import Meaning, meaning
 
@@ -109,8 +110,13 @@ def translated(name, **options):
 
 
 def read(name):
-    model = load_causal(name)
-    return model.identity, model.hidden_sums([[model.start_token]]).tolist()
+    generator = Generator(name, method="none", max_new_tokens=3)
+    return generator.signature, generator.generate(["you"])
+
+
+def meant(name):
+    comparer = toxcls.Comparer(src_lang="en", tgt_lang="fr", meaning_model=name)
+    return comparer.signature, Meaning(judge_of(comparer).faithfulness.files).vectors(["a"]).tolist()
 
 
 def taught(name):
@@ -124,7 +130,7 @@ USES = {
     "translator": (translator, translated),
     "conversion": (translator, lambda name: translated(name, engine="ctranslate2")),
     "language model": (tiny.causal, read),
-    "meaning": (encoder, lambda name: (pretrained.Pretrained(name).identity, Meaning(name).vectors(["a"]).tolist())),
+    "meaning": (encoder, meant),
     "student": (tiny.classifier, taught),
 }
 
