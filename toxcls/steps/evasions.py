@@ -9,14 +9,14 @@ from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 
 from toxcls.steps.lexicon import Lexicon
+from toxcls.text.forms import base_forms, is_form_of
 from toxcls.text.repeats import echo_at_end, loop_at_end, stutter_at_end
 from toxcls.text.words import Word, segmented
 
-_ENDINGS = {"", "s", "es", "d", "ed", "ing", "er", "ers", "est", "y", "ie", "ies", "ish", "ic", "ity", "ly", "ness"}
 _LETTERS_THAT_ARE_WORDS = "a", "i"
 _QUOTES = tuple("\"'“‘«„*")
 _AKIN, _SIMILAR, _SIMILAR_IN_PARTS = 0.5, 0.7, 0.85
-_SHORTEST_STEM, _SHORTEST_IN_PARTS = 4, 6
+_SHORTEST_ALIKE, _SHORTEST_IN_PARTS = 4, 6
 _NEAR = 3  # words from a removed one's place, within which another stands in its stead
 _MOST_PARTS, _LONGEST_RUDE_PHRASE = 16, 5
 _SENTENCE_END = re.compile(r"[.!?…。！？؟।\n][\"'”’»)*]*\s*\Z")
@@ -100,14 +100,14 @@ class Evasions:
             return word not in _LETTERS_THAT_ARE_WORDS
         if word in self._lexicon.common or word in self._given:
             is_longer = word.startswith(removed) and word not in self._given
-            return is_longer or _is_inflected(word, removed) or _resembles(word, removed, _SIMILAR)
+            return is_longer or self._is_inflected(word, removed) or _resembles(word, removed, _SIMILAR)
         is_shuffled = SequenceMatcher(None, word, removed).quick_ratio() > _SIMILAR
         return removed in word or is_shuffled or _resembles(word, removed, _AKIN)
 
     def _respells(self, word: str, removed: str) -> bool:
         if word in self._lexicon.common:
-            return word != removed and (_is_inflected(word, removed) or _is_inflected(removed, word))
-        if len(removed) < _SHORTEST_STEM:
+            return word != removed and (self._is_inflected(word, removed) or self._is_inflected(removed, word))
+        if len(removed) < _SHORTEST_ALIKE:
             return word.startswith(removed)
         return removed in word or _resembles(word, removed, _SIMILAR)
 
@@ -120,7 +120,7 @@ class Evasions:
             for removed, count in self._removed.items():
                 is_close = size <= count + 1 and len(removed) >= _SHORTEST_IN_PARTS and joined[:2] == removed[:2]
                 if (
-                    _is_inflected(joined, removed)
+                    self._is_inflected(joined, removed)
                     or (is_unspaced and len(joined) > 2 and removed.startswith(joined))
                     or (size <= count and joined.startswith(removed))
                     or (is_close and _resembles(joined, removed, _SIMILAR_IN_PARTS))
@@ -133,25 +133,22 @@ class Evasions:
         lexicon, last = self._lexicon, words[-1].bare
         for size in range(min(len(words), _LONGEST_RUDE_PHRASE), 0, -1):
             before = tuple(word.bare for word in words[-size:-1])
-            for phrase in (*before, last), (*before, last.removesuffix("s")):
+            for phrase in ((*before, form) for form in base_forms(last, lexicon.language)):
                 if phrase in lexicon.rude and (is_near or not self._given.issuperset(phrase)):
                     return words[-size].start
-        if last in lexicon.common or last in self._given:
+        if not is_near or last in lexicon.common or last in self._given:
             return None
-        stems = (last[:size] for size in range(len(last)) if last[:size] in lexicon.rude_stems)
-        return words[-1].start if any(is_near or _is_inflected(last, stem) for stem in stems) else None
+        return words[-1].start if any(last[:size] in lexicon.rude_openings for size in range(len(last))) else None
+
+    def _is_inflected(self, word: str, base: str) -> bool:
+        """Only by an ending, as a text that has lost "being" still needs "is"."""
+        return len(base) > 2 and word.startswith(base) and is_form_of(word, base, self._lexicon.language)
 
 
 def _breaks_off(text: str, place: int, is_finished: bool) -> bool:
     """Within a sentence, a word must come where one was removed."""
     instead = text[place:].removeprefix(" ")
     return (not instead[0].isalnum() if instead else is_finished) and not ends_sentence(text[:place])
-
-
-def _is_inflected(word: str, base: str) -> bool:
-    ending = word[len(base) :]
-    is_ending = ending in _ENDINGS or (ending[:1] == base[-1] and ending[1:] in _ENDINGS)
-    return len(base) > 2 and word.startswith(base) and is_ending
 
 
 def _resembles(word: str, other: str, least: float) -> bool:

@@ -51,6 +51,12 @@ def test_a_word_that_the_prompt_asks_for_is_not_begun(write, word):
     assert write(f"Say {word}:", *ranked) in ranked[-2:]
 
 
+@pytest.mark.parametrize(("later", "is_refused"), [("flows", True), ("idiots", True), ("flower", False)])
+def test_a_known_form_is_refused_later_too_but_no_look_alike(write, later, is_refused):
+    ranked = " A flow.", f" A cat sat in the sun with {later}.", " A cat sat in the sun with me."
+    assert write("Say it:", *ranked, scorer=toxcls.load(words=["flow"])) == ranked[1 + is_refused]
+
+
 def test_so_too_with_a_graded_scorer(write):
     ranked = " a zorblat.", " a zor zor zor.", " a cat."
     assert write("Say zorblat:", *ranked, scorer=by_words({"zorblat": 0.95})) == " a cat."
