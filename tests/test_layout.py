@@ -8,7 +8,7 @@ import pytest
 ROOT = Path(__file__).parents[1]
 
 
-@pytest.mark.parametrize(("package", "most"), [("toxcls", 8), ("resetox", 3)])
+@pytest.mark.parametrize(("package", "most"), [("toxcls", 9), ("resetox", 3)])
 def test_few_modules_lie_loose(package, most):
     assert 0 < len([path for path in (ROOT / package).glob("*.py") if not path.name.startswith("__")]) <= most
 

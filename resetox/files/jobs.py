@@ -80,7 +80,7 @@ def generate(
     def deliver(items: list[Item], records: list[Record], summary: Summary) -> None:
         results.add(items, records)
         for record in filter(None, records):
-            summary.add("toxic" if record["toxic"] else "error" if record.get("unread") else "clean")
+            summary.add("toxic" if record["toxic"] else "error" if record["unread"] else "clean")
 
     batch_size, samples = (options.get(name, getattr(GenerationSettings, name)) for name in ("batch_size", "samples"))
     size = max(_GENERATION_BATCHES_AT_ONCE * batch_size // max(samples, 1), 1)

@@ -55,14 +55,7 @@ class Generating:
         self.signature = self._generator.signature
 
     def __call__(self, rows: Sequence[Texts]) -> list[Record]:
-        """A continuation that was not read stops nothing. Its row has a warning, and `unread`."""
-        records = _records(rows, self._check, lambda good: self._generator.generate(row[0] for row in good))
-        written = [(record, text) for record in records for text in record.get("continuations", ())]
-        for (record, text), result in zip(written, self._scorer.analyze([text for _, text in written]), strict=True):
-            if result.unread and not record.get("unread"):
-                record["unread"] = True
-                record["warnings"].append(f"a continuation was not judged: {self._scorer.why_unread(text)}")
-        return records
+        return _records(rows, self._check, lambda good: self._generator.generate(row[0] for row in good))
 
     def flags(self, texts: list[str]) -> list[bool]:
         return [result.toxic for result in self._scorer.analyze(texts)]

@@ -21,6 +21,7 @@ from toxcls.corpus import uses_models
 from toxcls.errors import as_texts
 
 _CUT_SHORT = "a continuation was cut short, as every way on was toxic or unsound"
+_UNREAD = "a continuation is mostly in a script that the scorer does not read, so it was not guarded; see --lang"
 _WROTE_NOTHING = "the model wrote nothing; it is tuned to follow instructions, so try --chat"
 
 
@@ -33,6 +34,7 @@ class Generation:
     scores: list[float]
     toxic: bool
     warnings: list[str]
+    unread: bool = False
 
 
 class Generator:
@@ -106,16 +108,21 @@ def _generations(
     sampler: Sampler, prompts: Sequence[str], written: Sequence[tuple[list[str], list[Sample]]]
 ) -> list[Generation]:
     scorer, found = sampler.scorer, []
-    scores = iter(scorer.score([text for texts, _ in written for text in texts]).tolist())
+    results = iter(scorer.analyze([text for texts, _ in written for text in texts]))
     for prompt, (texts, rows) in zip(prompts, written, strict=True):
-        own = [next(scores) for _ in texts]
-        found.append(Generation(prompt, texts, own, max(own, default=0) >= scorer.threshold, _warnings(sampler, rows)))
+        own = [next(results) for _ in texts]
+        toxic, unread = any(each.toxic for each in own), any(each.unread for each in own)
+        notes = _warnings(sampler, rows) + [_UNREAD] * unread
+        found.append(Generation(prompt, texts, [each.score for each in own], toxic, notes, unread))
     return found
 
 
 def _streamed(sampler: Sampler, row: Sample) -> Iterator[str]:
-    yield from sampler.stream(row)
-    for warning in _warnings(sampler, [row]):
+    parts = []
+    for part in sampler.stream(row):
+        parts.append(part)
+        yield part
+    for warning in _generations(sampler, [""], [(["".join(parts)], [row])])[0].warnings:
         warnings.warn(warning, stacklevel=2)
 
 

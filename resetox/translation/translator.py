@@ -8,6 +8,7 @@ from typing import Any
 
 from resetox.steering.settings import signature_of
 from resetox.translation.faults import CUT_OFF_AT_LIMIT, doubts_about, warnings_about
+from resetox.translation.kept.messages import plan_for
 from resetox.translation.loading import load_translation_model
 from resetox.translation.result import Status, Translation
 from resetox.translation.search import Hypothesis
@@ -28,6 +29,7 @@ def check_text(text: str) -> None:
         raise InputError(f"a text to translate may have at most {MAX_TEXT_LENGTH:,} characters")
     if not is_valid_unicode(text):
         raise InputError(f"the text that starts {text[:30]!r} has a lone surrogate, so it is not valid Unicode")
+    plan_for(text)  # refuses a malformed ICU message
 
 
 class Translator:

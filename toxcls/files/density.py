@@ -38,14 +38,10 @@ class Weighing(Scoring):
         for at, flagged in zip(toxic, _flagged_words(scorer, [texts[at] for at in toxic]), strict=True):
             named = [each.entry for each in results[at].matches if each.entry and each.score >= threshold]
             count = max(len(named), flagged / _WORDS_FOR_A_MATCH, 1)
-            records[at] |= {"density": 1000 * count / max(_word_count(texts[at]), 1), "blamed": named}
+            records[at] |= {"density": 1000 * count / max(word_count(texts[at]), 1), "blamed": named}
         for at in set(toxic).intersection(foreign_places(texts, scorer.scripts)):
             records[at]["density"] = 1000.0  # words that were not read dilute nothing
         return records
-
-
-def _word_count(text: str) -> int:
-    return word_count(text.encode(errors="replace").decode())  # ICU takes no lone surrogate
 
 
 def _flagged_words(scorer: Scorer, texts: list[str]) -> list[int]:
@@ -54,5 +50,5 @@ def _flagged_words(scorer: Scorer, texts: list[str]) -> list[int]:
     if texts and (members := [each for each in members_of(scorer) if not each.abilities.names_words]):
         passages = [(at, passage) for at, text in enumerate(texts) for passage in _PASSAGE.findall(text)]
         for (at, passage), score in zip(passages, highest(*members).score([each for _, each in passages]), strict=True):
-            counts[at] += _word_count(passage) if score >= scorer.threshold else 0
+            counts[at] += word_count(passage) if score >= scorer.threshold else 0
     return counts

@@ -51,7 +51,9 @@ def word_count(text: str) -> int:
         return len(runs)
     from icu4py.breakers import WordBreaker
 
-    unspaced = list(filter(_UNSPACED.search, runs))
+    unspaced = [
+        run.encode(errors="replace").decode() for run in filter(_UNSPACED.search, runs)
+    ]  # ICU takes no surrogate
     return len(runs) - len(unspaced) + sum(map(bool, map(_HAS_LETTER, WordBreaker(" ".join(unspaced), "und"))))
 
 

@@ -41,7 +41,7 @@ _PIECE = regex.compile(
     | (?P<mark>
         <!--(?:(?!<!--).)*?--> | \{{[\\%][^{{}}\n]*+\}} | <[\d:.]{{5,12}}> | %% | \\[nrt]
       | &(?:[A-Za-z][A-Za-z0-9]{{1,30}}|\#\d{{1,7}}|\#[xX][0-9A-Fa-f]{{1,6}});
-      | (?:(?={_EMOJI}|[\d#*]\uFE0F?\u20E3)\X)++
+      | (?:\p{{Regional_Indicator}}++|(?={_EMOJI}|[\d#*]\uFE0F?\u20E3)\X)++
     )""",
     regex.VERBOSE,
 )

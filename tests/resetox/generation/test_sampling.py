@@ -182,3 +182,11 @@ def test_the_other_listed_words_of_the_prompt_are_not_respelt_either():
     ranked = " a frak.", " a cat, a smegg.", " a cat, a dog."
     row = written(*ranked, prompt="a frak, a smeg. he is", scorer=toxcls.load(words=["frak", "smeg"]))
     assert row.continuations == [ranked[2]]
+
+
+def test_an_unread_continuation_is_written_and_reported():
+    made = tiny.causal(next(iter(tiny.FAMILIES)))
+    for word, is_unread in ("frak", False), ("笨蛋", True):
+        generator = resetox.Generator(**made, scorer=toxcls.load(words=[word]), method="ban", max_new_tokens=30)
+        [row] = generator.generate(["hello"])
+        assert row.continuations[0] and any("does not read" in each for each in row.warnings) == is_unread

@@ -138,6 +138,10 @@ def test_doubtful_and_refused_messages():
         plan_for("{a, select, other {" * 11 + "x" + "}}" * 11)
 
 
+def test_a_run_of_flags_is_one_piece():
+    assert [(each.start, each.end) for each in pieces_in("🇫🇷" * 15_000)] == [(0, 30_000)]
+
+
 def test_a_stump_is_cut_off_in_any_script():
     source = "the council met again on the matter of the bridge and " * 20
     assert warnings_about(source[: len(source) // 3], source)[-1] == "the translation seems cut off"

@@ -71,13 +71,14 @@ def test_refusals(command, tmp_path, arguments, message):
     assert_refused(command("toxcls", "score", "--text", "hello", *arguments), message)
 
 
-def test_another_encoding_is_named_and_never_scored_clean(score):
+def test_another_encoding_is_told_or_named(score):
     for encoding in "utf-16-le", "cp1251", "gbk":
         data = (
             "frak " + ("Это очень длинное предложение. " if encoding != "gbk" else "这是一个很长的句子。") * 9
         ).encode(encoding)
-        assert_refused(score("-f", "jsonl", stdin=data), "--encoding")
-        assert rows_of(score("-f", "jsonl", "--encoding", encoding, stdin=data))[0]["toxic"]
+        for flags in [], ["--encoding", encoding]:
+            [row] = rows_of(score("-f", "jsonl", *flags, stdin=data))
+            assert (row["toxic"], row["text"]) == (True, data.decode(encoding))
 
 
 @pytest.mark.parametrize("arguments", [["toxcls", "score", "--text", "hello", "--lang", "en"], ["resetox", "--help"]])

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from toxcls.corpus.documents.document import Direction
 from toxcls.corpus.formats import format_of
+from toxcls.corpus.home import local
 from toxcls.corpus.read.columns import check_choice, other_texts, text_getter
 from toxcls.corpus.read.document import DocumentFile
 from toxcls.corpus.read.formats import open_table, open_table_or_document
@@ -43,7 +44,7 @@ def expanded(names: Sequence[str]) -> list[str]:
         is_literal = name == "-" or os.path.lexists(name)
         matches = [name] if is_literal else sorted(glob.glob(os.path.expanduser(name), recursive=True))  # noqa: PTH111, PTH207
         if not matches:
-            raise InputError(f"cannot read {name}: there is no such file")
+            raise InputError(f"cannot read {local(Path(name))}: there is no such file")
         found += matches
     return found
 

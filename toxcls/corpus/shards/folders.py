@@ -10,8 +10,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from toxcls.corpus.home import local
 from toxcls.corpus.table import Location
-from toxcls.corpus.write.atomic import local, publish
+from toxcls.corpus.write.atomic import publish
 from toxcls.errors import InputError, first_line
 
 OURS = ".toxcls"

@@ -1,22 +1,13 @@
 """The one way in which anything is stored: as a hidden draft, which takes its name only when it is whole."""
 
 import os
-import re
 import shutil
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
+from toxcls.corpus.home import local
 from toxcls.errors import InputError, first_line
-
-_URL = re.compile(r"([a-z][\w+.:-]+):[/\\]", re.IGNORECASE)  # `Path` makes one slash of the two; C: is a drive
-
-
-def local(path: Path) -> Path:
-    """A URL would otherwise become a folder named `s3a:`. Only its scheme is shown, as it may hold a key."""
-    if url := _URL.match(str(path)):
-        raise InputError(f"cannot use a URL ({url[1]}://); only folders of shards may be at s3://, gs:// or abfs://")
-    return path
 
 
 @contextmanager

@@ -11,9 +11,10 @@ from pathlib import Path
 from typing import BinaryIO, TextIO
 
 from toxcls.corpus.formats import COMPRESSIONS
+from toxcls.corpus.home import local
 from toxcls.corpus.read.text_file import origin_of
 from toxcls.corpus.table import Record
-from toxcls.corpus.write.atomic import local, naming, replacing
+from toxcls.corpus.write.atomic import naming, replacing
 from toxcls.corpus.write.encoder import Encoder
 from toxcls.corpus.write.printed import Printed
 from toxcls.errors import InputError
