@@ -53,7 +53,7 @@ def word_count(text: str) -> int:
 
     unspaced = [
         run.encode(errors="replace").decode() for run in filter(_UNSPACED.search, runs)
-    ]  # ICU takes no surrogate
+    ]  # for ICU
     return len(runs) - len(unspaced) + sum(map(bool, map(_HAS_LETTER, WordBreaker(" ".join(unspaced), "und"))))
 
 
