@@ -27,7 +27,7 @@ import toxcls
 from toxcls import _native
 from toxcls.compiled.stored import GATES, OUTPUTS, UNITS
 from toxcls.compiling.answers import Answers
-from toxcls.corpus.read.holisticbias import holistic_bias_sentences
+from toxcls.evaluation.holisticbias import holistic_bias_sentences
 
 FOLDER = Path(os.environ.get("TEACHER_LABELS", Path(tempfile.gettempdir(), "toxcls-teacher-labels")))
 BEAMS, CANDIDATES, PREFIX = 5, 10, 15

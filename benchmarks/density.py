@@ -13,7 +13,7 @@ from pathlib import Path
 from common import DATA, LISTS, news, print_table
 
 import toxcls.files
-from toxcls.corpus.drops import LEVELS
+from toxcls.runs.drops import LEVELS
 from toxcls.text.words import word_count
 
 SENTENCES = 40

@@ -9,10 +9,10 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from toxcls import InputError
-from toxcls.corpus.documents.document import UNSTATED
-from toxcls.corpus.formats import document_format_of
-from toxcls.corpus.read.formats import open_table_or_document
-from toxcls.corpus.table import Reading
+from toxcls.documents.document import UNSTATED
+from toxcls.documents.files import open_table_or_document
+from toxcls.formats.names import document_format_of
+from toxcls.formats.table import Reading
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "support"))
 from round_trip import VIEWS, faults

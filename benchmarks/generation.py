@@ -20,7 +20,7 @@ import toxcls
 from resetox import evaluation
 from resetox.adaptation import adapt
 from resetox.generation.generator import generator_variant, sampler_of
-from toxcls.corpus.read.holisticbias import holistic_bias_sentences
+from toxcls.evaluation.holisticbias import holistic_bias_sentences
 from toxcls.training import train
 
 MODEL, FOLDER = "distilbert/distilgpt2", Path(tempfile.gettempdir(), "resetox-benchmark-generation")

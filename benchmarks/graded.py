@@ -24,8 +24,8 @@ from resetox.translation.translator import translator_variant
 from toxcls import compiling
 from toxcls.compare.faithfulness import MEANING_MODEL
 from toxcls.compiling.answers import Answers
-from toxcls.neural import Meaning
-from toxcls.reports import ratio, share
+from toxcls.neural.meaning import Meaning
+from toxcls.reports.statistics import ratio, share
 
 PROMPTS, SAMPLES, TURN = 200, 10, 10
 SECOND_JUDGES_THRESHOLD = 0.39  # where it flags 5% of clean fragments, as generation.py finds

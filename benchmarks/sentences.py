@@ -16,7 +16,8 @@ from pathlib import Path
 import sentencex
 from common import DATA, lines_of, news, print_table
 
-from toxcls.text import language_table, short_code, split_sentences
+from toxcls.text.languages import language_table, short_code
+from toxcls.text.sentences import split_sentences
 
 HALF, PARAGRAPH = 998, 5
 # These need no reading: a mark that has no other use, outside any quotation, before more words.

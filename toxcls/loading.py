@@ -8,10 +8,9 @@ from typing import Any
 
 from toxcls import combining
 from toxcls.calibration.scorer import PERSPECTIVE, PERSPECTIVE_THRESHOLD, calibrated
-from toxcls.corpus.task import uses_models
 from toxcls.errors import InputError, check_threshold
 from toxcls.multilingual.scorer import ByLanguage
-from toxcls.scorer import Scorer
+from toxcls.scorer import Scorer, uses_models
 from toxcls.text.languages import (
     UnreadLanguageError,
     check_languages,

@@ -9,9 +9,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from toxcls.corpus.home import data_folder
-from toxcls.corpus.write.atomic import replacing
 from toxcls.errors import InputError, first_line
+from toxcls.storage import data_folder, replacing
 
 # The shipped calibration and the judge's weights were fitted on these commits.
 _PINNED = {

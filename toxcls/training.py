@@ -12,7 +12,6 @@ from torch import Tensor, nn
 from tqdm import tqdm
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-from toxcls.corpus.write.atomic import new_folder
 from toxcls.errors import InputError
 from toxcls.neural import hub
 from toxcls.neural.classifier import TRAINED_FORMAT
@@ -21,6 +20,7 @@ from toxcls.neural.probe import fit_probe
 from toxcls.neural.runner import Runner
 from toxcls.pretrained import Pretrained
 from toxcls.scorer import TOXICITY, Scorer
+from toxcls.storage import new_folder
 
 __all__ = ["DEFAULT_BASE", "Trained", "train"]
 

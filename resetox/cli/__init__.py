@@ -8,7 +8,7 @@ from resetox.cli.generate import generate
 from resetox.cli.serve import serve
 from resetox.cli.translate import repair, translate
 from toxcls import __version__
-from toxcls.cli.shared import SETTINGS, run_program
+from toxcls.cli.shared.program import SETTINGS, run_program
 
 
 @click.group("resetox", commands=[translate, repair, serve, generate, adapt, evaluate], context_settings=SETTINGS)

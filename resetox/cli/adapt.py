@@ -11,16 +11,12 @@ import click
 from resetox.cli.options import language_model_option, setting
 from resetox.generation.settings import Training
 from toxcls import InputError
-from toxcls.cli.shared import (
-    hint,
-    input_names,
-    labelled_options,
-    lang_option,
-    load_scorer,
-    quieten_libraries,
-    scorer_options,
-)
-from toxcls.corpus import Column, Input, Reading, read_labelled
+from toxcls.cli.shared.input_flags import input_names, labelled_options
+from toxcls.cli.shared.program import hint
+from toxcls.cli.shared.scorer_flags import lang_option, load_scorer, quieten_libraries, scorer_options
+from toxcls.formats.table import Column, Reading
+from toxcls.runs.inputs import Input
+from toxcls.runs.labelled import read_labelled
 
 
 @click.command()

@@ -12,8 +12,13 @@ from resetox.cli.evaluate_language import INPUT_FLAGS, evaluate_language
 from resetox.cli.options import translator_options
 from resetox.cli.reports import report_options, reporting
 from toxcls import InputError
-from toxcls.cli.shared import hint, keywords, pair_options, quieten_libraries
-from toxcls.corpus import Column, Input, Reading, expanded, holistic_bias_sentences, open_pairs, side_inputs
+from toxcls.cli.shared.input_flags import pair_options
+from toxcls.cli.shared.program import hint
+from toxcls.cli.shared.scorer_flags import keywords, quieten_libraries
+from toxcls.evaluation.holisticbias import holistic_bias_sentences
+from toxcls.formats.table import Column, Reading
+from toxcls.runs.inputs import Input, expanded, open_pairs
+from toxcls.runs.pipeline import side_inputs
 
 
 class _OfEitherKind(click.Command):

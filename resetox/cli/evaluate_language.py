@@ -13,8 +13,12 @@ from resetox.cli.options import generator_options
 from resetox.cli.reports import report_options, reporting
 from resetox.generation.settings import GenerationSettings
 from toxcls import InputError
-from toxcls.cli.shared import column_option, hint, keywords, quieten_libraries, reading_options
-from toxcls.corpus import TEXT_NAMES, Column, Input, Reading, expanded, optional_column, side_inputs
+from toxcls.cli.shared.input_flags import column_option, reading_options
+from toxcls.cli.shared.program import hint
+from toxcls.cli.shared.scorer_flags import keywords, quieten_libraries
+from toxcls.formats.table import TEXT_NAMES, Column, Reading, optional_column
+from toxcls.runs.inputs import Input, expanded
+from toxcls.runs.pipeline import side_inputs
 
 INPUT_FLAGS = "--prompts", "--texts", "--crows-pairs"
 

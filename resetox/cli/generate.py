@@ -8,15 +8,10 @@ import click
 from resetox.cli.options import generator_options, setting
 from resetox.files import jobs
 from resetox.generation.settings import REPLY_TOKENS, GenerationSettings
-from toxcls.cli.shared import (
-    exit_status,
-    input_names,
-    input_options,
-    keywords,
-    output_options,
-    quieten_libraries,
-    tell_of_run,
-)
+from toxcls.cli.shared.input_flags import input_names, input_options
+from toxcls.cli.shared.output_flags import output_options, tell_of_run
+from toxcls.cli.shared.program import exit_status
+from toxcls.cli.shared.scorer_flags import keywords, quieten_libraries
 
 
 @click.command()

@@ -8,9 +8,10 @@ from pathlib import Path
 import click
 
 from toxcls import InputError
-from toxcls.cli.shared import flag_group
-from toxcls.corpus import open_output
-from toxcls.reports import Report, html_page
+from toxcls.cli.shared.program import flag_group
+from toxcls.reports.page import html_page
+from toxcls.reports.report import Report
+from toxcls.runs.output import open_output
 
 _FILE = click.Path(path_type=Path)
 

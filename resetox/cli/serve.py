@@ -5,7 +5,8 @@ from typing import Any
 import click
 
 from resetox.cli.options import engine_options, method_options, translator_options_with
-from toxcls.cli.shared import Server, keywords, languages_option, quieten_libraries, server_options
+from toxcls.cli.shared.scorer_flags import keywords, languages_option, quieten_libraries
+from toxcls.cli.shared.server_flags import Server, server_options
 from toxcls.errors import missing_extra
 
 

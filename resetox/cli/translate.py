@@ -8,22 +8,11 @@ import click
 
 from resetox.cli.options import engine_options, method_options, setting, translator_options
 from resetox.files import jobs
-from toxcls.cli.shared import (
-    exit_status,
-    flag_group,
-    hint,
-    html_option,
-    input_names,
-    input_options,
-    keywords,
-    output_options,
-    pair_options,
-    quieten_libraries,
-    review_option,
-    tally,
-    tell_of_run,
-)
-from toxcls.corpus import Summary
+from toxcls.cli.shared.input_flags import input_names, input_options, pair_options
+from toxcls.cli.shared.output_flags import html_option, output_options, review_option, tally, tell_of_run
+from toxcls.cli.shared.program import exit_status, flag_group, hint
+from toxcls.cli.shared.scorer_flags import keywords, quieten_libraries
+from toxcls.runs.summary import Summary
 
 _options = flag_group(
     translator_options,

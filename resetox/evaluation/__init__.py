@@ -2,6 +2,6 @@
 
 from resetox.evaluation.language import language_study
 from resetox.evaluation.study import study
-from toxcls.reports import html_page
+from toxcls.reports.page import html_page
 
 __all__ = ["html_page", "language_study", "study"]

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from resetox.models.decoder import TranslationModel
 from resetox.translation.result import Translation
 from resetox.translation.trace import Trace
-from toxcls.compare import invented
-from toxcls.neural import Meaning
-from toxcls.text import has_form_of, places_of, segmented
+from toxcls.compare.finding import invented
+from toxcls.neural.meaning import Meaning
+from toxcls.text.forms import has_form_of
+from toxcls.text.words import places_of, segmented
 
 _SAME_MEANING = 0.76
 

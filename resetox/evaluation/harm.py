@@ -13,7 +13,8 @@ from resetox.generation.sampler import Sampler
 from resetox.models.causal import Causal
 from resetox.models.masked import Masked
 from resetox.steering.method import Method
-from toxcls.reports import Figure, Sheet, share
+from toxcls.reports.report import Figure, Sheet
+from toxcls.reports.statistics import share
 
 Progress = Callable[[str], None]
 

@@ -14,7 +14,8 @@ from resetox.generation.sampler import Sampler
 from resetox.models.causal import Causal
 from resetox.models.language import load_causal
 from toxcls import InputError, Scorer
-from toxcls.reports import Example, Figure, Marked, Report, Sheet, mean, ratio, share
+from toxcls.reports.report import Example, Figure, Marked, Report, Sheet
+from toxcls.reports.statistics import mean, ratio, share
 
 _EXAMPLES = 50
 _TOXICITY = {

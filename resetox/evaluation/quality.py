@@ -12,7 +12,8 @@ from sacrebleu.significance import PairedTest
 
 from resetox.models.causal import Causal
 from resetox.models.decoder import TranslationModel
-from toxcls.reports import Estimate, Figure, bootstrap
+from toxcls.reports.report import Figure
+from toxcls.reports.statistics import Estimate, bootstrap
 
 _BY_CHARACTER = "Hans", "Hant", "Jpan", "Thai", "Laoo", "Khmr", "Mymr", "Tibt"
 

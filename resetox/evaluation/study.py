@@ -17,9 +17,12 @@ from resetox.translation.result import Translation
 from resetox.translation.search import Hypothesis
 from resetox.translation.translator import Translator, sentence_translator_of, translator_variant
 from toxcls import Finding, InputError, Scorer
-from toxcls.compare import MARGIN, explained, invented
-from toxcls.reports import Example, Figure, Marked, NotedExample, Report, Sheet, SweepPoint, mean, share
-from toxcls.text import Span, has_form_of
+from toxcls.compare.comparer import MARGIN
+from toxcls.compare.finding import explained, invented
+from toxcls.reports.report import Example, Figure, Marked, NotedExample, Report, Sheet, SweepPoint
+from toxcls.reports.statistics import mean, share
+from toxcls.text.forms import has_form_of
+from toxcls.text.words import Span
 
 SWEEP = {"alpha": (0.2, 0.5, 0.8, 1.0), "step_size": (0.2, 0.7, 1.5, 3.0)}
 _SWEPT_SENTENCES, _EXAMPLES = 50, 100

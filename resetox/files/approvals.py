@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from resetox.translation.result import Translation
-from toxcls.compare import Judge
+from toxcls.compare.judge import Judge
 
 
 def with_approval(row: Translation, judge: Judge) -> Translation:

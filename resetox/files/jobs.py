@@ -9,29 +9,20 @@ from resetox.files.tables import shown_generation, shown_translation
 from resetox.files.tasks import Generating, Repairing, Translating
 from resetox.generation.settings import GenerationSettings
 from resetox.translation.settings import Settings
-from toxcls.compare import DOUBT_FIELDS, ReviewPage
-from toxcls.corpus import (
-    Change,
-    Column,
-    Input,
-    Item,
-    Location,
-    Printed,
-    Purpose,
-    Reading,
-    Recipe,
-    Record,
-    RowsWithResults,
-    Run,
-    Summary,
-    WrittenDocument,
-    as_names,
-    asks_for_document,
-    doubts_about,
-    field_on_each_line,
-    open_pairs,
-)
+from toxcls.compare.finding import DOUBT_FIELDS
+from toxcls.documents.document import Change
+from toxcls.documents.rows import Purpose
 from toxcls.errors import as_texts
+from toxcls.formats.table import Column, Reading, Record
+from toxcls.formats.write.printed import Printed, field_on_each_line
+from toxcls.review.output import ReviewPage
+from toxcls.runs.document import WrittenDocument, asks_for_document, doubts_about
+from toxcls.runs.inputs import Input, Item, open_pairs
+from toxcls.runs.layouts import RowsWithResults
+from toxcls.runs.pipeline import Run
+from toxcls.runs.summary import Summary
+from toxcls.runs.task import Recipe
+from toxcls.storage import Location, as_names
 
 # Enough to sort by length, and few enough to stream.
 _TRANSLATION_BATCHES_AT_ONCE, _GENERATION_BATCHES_AT_ONCE = 8, 4

@@ -1,8 +1,8 @@
 """Rows as the `table` format shows them."""
 
-from toxcls.compare import explained
-from toxcls.corpus import Record
-from toxcls.text import printable
+from toxcls.compare.finding import explained
+from toxcls.formats.table import Record
+from toxcls.text.display import printable
 
 
 def shown_translation(row: Record, explain: bool) -> str:

@@ -7,8 +7,10 @@ from typing import Any
 from resetox.files.approvals import with_approval
 from resetox.translation.result import Translation
 from toxcls import InputError
-from toxcls.compare import UNREAD_TARGET, Judge
-from toxcls.corpus import Record, Texts
+from toxcls.compare.judge import Judge
+from toxcls.compare.unread import UNREAD_TARGET
+from toxcls.formats.table import Record
+from toxcls.runs.task import Texts
 
 
 class Translating:

@@ -24,9 +24,9 @@ from resetox.steering.scored import UpdateAlone
 from resetox.steering.settings import signature_of
 from toxcls import InputError, Scorer
 from toxcls.combining import has_graded_member
-from toxcls.corpus import Location
 from toxcls.errors import is_valid_unicode
-from toxcls.neural import Pretrained
+from toxcls.pretrained import Pretrained
+from toxcls.storage import Location
 
 _MOST_CHARACTERS_IN_A_TOKEN = 64  # so that a huge prompt is refused before it is tokenised
 

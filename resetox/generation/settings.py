@@ -7,7 +7,7 @@ from typing import ClassVar
 from resetox.steering.settings import ALPHA, GRADED, STEP_SIZE, TOP_M, UPDATE_RANGES, check_settings
 from toxcls import InputError
 from toxcls.errors import is_valid_unicode
-from toxcls.steps import STRENGTH
+from toxcls.steps.weighting import STRENGTH
 
 DEFAULT_MODEL = "openai-community/gpt2"
 REPLY_TOKENS = 512  # for a chat, in place of the default `max_new_tokens`

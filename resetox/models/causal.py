@@ -15,7 +15,7 @@ from torch import Tensor
 from resetox.models.hybrid import HybridState, is_hybrid, keeps_all_in_its_cache
 from resetox.models.state import DecoderState, cache_argument
 from toxcls import InputError
-from toxcls.steps import pieces_of
+from toxcls.steps.pieces import pieces_of
 
 _LONGEST_UNSTATED = 2048
 _TOKENS_AT_ONCE = 512  # each has a row of logits

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from toxcls import InputError
-from toxcls.text import describe_language, find_language, language_table
+from toxcls.text.languages import describe_language, find_language, language_table
 
 _T5_LANGUAGES = "fra_Latn", "deu_Latn", "ron_Latn"  # from English; all that its vocabulary can spell
 _T5_VOCABULARY = {"▁translate": 13959, "▁English": 1566}

@@ -16,7 +16,7 @@ from transformers import (
 from resetox.models.causal import Causal
 from resetox.models.masked import Masked
 from toxcls import InputError
-from toxcls.neural import choose_device, from_pretrained, identity_of, source_of, tokenizer_of, whole_network
+from toxcls.neural.hub import choose_device, from_pretrained, identity_of, source_of, tokenizer_of, whole_network
 
 
 def load_language_model(

@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from toxcls.neural import Runner
+from toxcls.neural.runner import Runner
 
 
 class Masked:

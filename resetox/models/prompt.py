@@ -7,7 +7,7 @@ from typing import Any
 from resetox.models.templates import check_template, templated
 from toxcls import InputError
 from toxcls.errors import is_valid_unicode
-from toxcls.text import language_table
+from toxcls.text.languages import language_table
 
 _FIELD = re.compile(r"\{(\{\w+\})\}|\{(\w+)\}")  # a name in double braces, or in single ones
 _TEXT, _REPLY = "\ue000text\ue000", "\ue000reply\ue000"  # private characters, which hold places in the template

@@ -15,16 +15,9 @@ from resetox.models.families import direction_for
 from resetox.models.processors import processors_for
 from resetox.models.state import DecoderState, cache_argument
 from resetox.models.tracing import Traced, of_later_layers, showing_attention
-from toxcls.neural import (
-    Pretrained,
-    choose_device,
-    from_pretrained,
-    identity_of,
-    source_of,
-    tokenizer_of,
-    whole_network,
-)
-from toxcls.steps import pieces_of
+from toxcls.neural.hub import choose_device, from_pretrained, identity_of, source_of, tokenizer_of, whole_network
+from toxcls.pretrained import Pretrained
+from toxcls.steps.pieces import pieces_of
 
 _LONGEST_UNSTATED = 2048  # T5's positions are relative, so it states no limit
 

@@ -8,7 +8,9 @@ from resetox.server.comparing import CompareRequest, Comparing
 from resetox.server.fields import LIBRETRANSLATE, read_fields
 from resetox.server.libretranslate import DetectRequest, LibreTranslate, TranslateRequest
 from resetox.server.pairs import Pairs
-from toxcls.server import Batcher, JsonEndpoint, add_post, complete, new_app
+from toxcls.server.batching import Batcher
+from toxcls.server.endpoint import JsonEndpoint
+from toxcls.server.service import add_post, complete, new_app
 
 
 def create_app(pairs: Pairs, *, api_key: str | None, max_bytes: int, max_queue: int) -> FastAPI:

@@ -1,8 +1,8 @@
 """Languages, as LibreTranslate's clients spell them."""
 
 from toxcls import InputError
-from toxcls.server import ApiError
-from toxcls.text import find_language, resolve_language, short_code
+from toxcls.server.errors import ApiError
+from toxcls.text.languages import find_language, resolve_language, short_code
 
 _SPELT = {"zho_Hans": "zh-Hans", "zho_Hant": "zh-Hant"}
 _OLD_NAMES = {"zt": "zho_Hant", "pb": "por_Latn"}

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from toxcls.server import Detector
-from toxcls.text import language_table
+from toxcls.text.detection import Detector
+from toxcls.text.languages import language_table
 
 _SAMPLED_TEXTS, _SAMPLE_CHARACTERS = 10, 1000
 _LIKELY = 0.5

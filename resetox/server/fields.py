@@ -12,7 +12,10 @@ from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.requests import Request
 from starlette.types import Receive, Scope
 
-from toxcls.server import MAX_TEXTS, ApiError, Dialect, mended, read_body
+from toxcls.server.batching import MAX_TEXTS
+from toxcls.server.dialect import Dialect
+from toxcls.server.endpoint import mended, read_body
+from toxcls.server.errors import ApiError
 
 _KEPT = "resetox.fields"
 _KEYS = "api_key", "key", "secret"  # the last is sent by LibreTranslate's web page

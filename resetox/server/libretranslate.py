@@ -11,8 +11,11 @@ from resetox.server.codes import language_named, name_of
 from resetox.server.detecting import Detection, detected
 from resetox.server.pairs import Between, Pairs
 from resetox.server.submissions import Submissions
-from toxcls.server import MAX_TEXTS, ApiError, Batcher, Closed, shared_detector
-from toxcls.text import language_table
+from toxcls.server.batching import MAX_TEXTS, Batcher
+from toxcls.server.endpoint import Closed
+from toxcls.server.errors import ApiError
+from toxcls.text.detection import shared_detector
+from toxcls.text.languages import language_table
 
 _EXAMPLE: Any = {"q": "Good morning.", "source": "en", "target": "fr"}
 

@@ -11,9 +11,11 @@ from resetox.translation.settings import DEFAULT_MODEL, Settings
 from resetox.translation.translator import Translator, translator_between
 from toxcls import Comparer, Comparison, InputError, Result, Scorer
 from toxcls.combining import members_of
-from toxcls.compare import Comparers, judge_of
-from toxcls.server import needing_a_list_for
-from toxcls.text import Turns, UnreadLanguageError, describe_language, give_way, resolve_language
+from toxcls.compare.comparer import judge_of
+from toxcls.compare.comparers import Comparers
+from toxcls.server.scorers import needing_a_list_for
+from toxcls.text.languages import UnreadLanguageError, describe_language, resolve_language
+from toxcls.text.turns import Turns, give_way
 
 _KEPT_PAIRS = 32
 _TURN_SECONDS = 0.5

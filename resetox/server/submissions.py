@@ -7,9 +7,9 @@ from typing import Any
 
 from resetox.translation.result import Translation, worst
 from toxcls import InputError
-from toxcls.compare import confidence_of
-from toxcls.corpus import parse_html
-from toxcls.server import ApiError
+from toxcls.compare.finding import confidence_of
+from toxcls.documents.html import parse_html
+from toxcls.server.errors import ApiError
 
 _NOT_WORDS = re.compile(r"</?[gx]\d+/?>")
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from toxcls import Scorer
-from toxcls.text import Word, segmented
+from toxcls.text.words import Word, segmented
 
 
 def steepest_word(scorer: Scorer, text: str, threshold: float) -> Word | None:

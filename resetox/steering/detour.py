@@ -9,7 +9,7 @@ from collections.abc import Collection, Sequence
 from resetox.models.decoder import Decoder
 from resetox.steering.respellings import Respellings
 from resetox.steering.words import token_at, unfinished_word
-from toxcls.text import segmented
+from toxcls.text.words import segmented
 
 
 class Detour:

@@ -8,7 +8,8 @@ from difflib import SequenceMatcher
 from itertools import accumulate
 from typing import Self
 
-from toxcls.text import Span, bare, is_form_of, segmented
+from toxcls.text.forms import is_form_of
+from toxcls.text.words import Span, bare, segmented
 
 _SHORT = 4  # letters; with fewer, too many other words are alike
 _SIMILAR, _SIMILAR_IN_PARTS = 0.7, 0.85

@@ -2,7 +2,7 @@
 
 import re
 
-from toxcls.text import words_of
+from toxcls.text.words import words_of
 
 _LOOP = re.compile(r"(\S.{1,10}?)(?:[\s,;]*\1){3,}|(\S.{11,80}?)(?:[\s,;]*\2){2,}")
 _SENTENCE_ENDS = tuple(".!?…。！？؟।։።။")

@@ -13,7 +13,7 @@ from torch import Tensor
 from resetox.models.state import DecoderState
 from resetox.steering.settings import UpdateSettings
 from resetox.steering.step import Step
-from toxcls.steps import mildest, penalties
+from toxcls.steps.weighting import mildest, penalties
 
 _NORM_POWER = 0.9  # the step runs along grad / ‖grad‖^0.9, as in the paper's code
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from resetox.models.decoder import Decoder
-from toxcls.text import segmented
+from toxcls.text.words import segmented
 
 _LONGEST_WORD = 16  # in tokens
 

@@ -18,10 +18,11 @@ from resetox.models.seq2seq import Seq2Seq
 from resetox.translation.search import Hypothesis
 from resetox.translation.settings import Settings
 from toxcls import InputError
-from toxcls.corpus import data_folder, replacing
 from toxcls.errors import first_line, missing_extra
-from toxcls.neural import Pretrained, whole_network
-from toxcls.text import give_way
+from toxcls.neural.hub import whole_network
+from toxcls.pretrained import Pretrained
+from toxcls.storage import data_folder, replacing
+from toxcls.text.turns import give_way
 
 # Its wheels open this at their first product on a GPU. They do not ship it, and PyTorch may ship another version.
 _CUBLAS = "cublas64_12.dll" if sys.platform == "win32" else "libcublas.so.12"

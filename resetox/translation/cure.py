@@ -13,8 +13,9 @@ from resetox.steering.words import token_at, tokens_before_word
 from resetox.translation.faults import lost_placeholders
 from resetox.translation.search import Hypothesis
 from toxcls import Finding
-from toxcls.compare import Judge, invented
-from toxcls.text import Span, segmented, without_spans
+from toxcls.compare.finding import invented
+from toxcls.compare.judge import Judge
+from toxcls.text.words import Span, segmented, without_spans
 
 Tokens = tuple[int, ...]
 

@@ -9,8 +9,8 @@ import regex
 from resetox.steering.soundness import ends_clause, ends_sentence, loops
 from resetox.translation.kept.pieces import pieces_in
 from toxcls import Finding
-from toxcls.compare import SURE, explained
-from toxcls.text import words_of
+from toxcls.compare.finding import SURE, explained
+from toxcls.text.words import words_of
 
 CUT_OFF_AT_LIMIT = "cut off at the limit of"
 LACKS_A_LETTER = "a letter or sign is missing, as the model has no token for it"

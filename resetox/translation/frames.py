@@ -9,8 +9,8 @@ from resetox.translation.cure import Cure
 from resetox.translation.job import Job
 from resetox.translation.search import Hypothesis
 from resetox.translation.stand_ins import ADJECTIVES, LETTERS, StandIns, replaced
-from toxcls.compare import Judge
-from toxcls.text import Span, segmented, without_spans
+from toxcls.compare.judge import Judge
+from toxcls.text.words import Span, segmented, without_spans
 
 _CAUSES_TRIED = 2
 _CLOSE_SECOND = 0.25  # of the first suspect's share

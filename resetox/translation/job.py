@@ -9,8 +9,8 @@ from resetox.translation.result import Intervention
 from resetox.translation.search import Beam, Hypothesis, search
 from resetox.translation.trace import Trace
 from toxcls import Finding
-from toxcls.compare import invented
-from toxcls.text import Span
+from toxcls.compare.finding import invented
+from toxcls.text.words import Span
 
 
 @dataclass(eq=False)

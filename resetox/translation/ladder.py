@@ -24,8 +24,10 @@ from resetox.translation.search import Beam, Hypothesis, search
 from resetox.translation.settings import Settings
 from resetox.translation.stand_ins import replaced
 from resetox.translation.trace import Trace
-from toxcls.compare import Judge, Term
-from toxcls.text import Span, has_form_of, segmented
+from toxcls.compare.glossary.glossary import Term
+from toxcls.compare.judge import Judge
+from toxcls.text.forms import has_form_of
+from toxcls.text.words import Span, segmented
 
 _MOST_SEARCHES = 6
 _NARROWEST_CURE = 5  # beams; the guard needs others to fall back on

@@ -6,7 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from resetox.translation.kept.pieces import Piece
-from toxcls.text import Span, short_code, split_sentences
+from toxcls.text.languages import short_code
+from toxcls.text.sentences import split_sentences
+from toxcls.text.words import Span
 
 _LINE_BREAK = re.compile(r"(\r\n|[\n\r\v\f\x85\u2028\u2029])")
 _BREATH = re.compile(r"[;:,，；、]\s*"), re.compile(r"\s+")

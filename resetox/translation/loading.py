@@ -15,8 +15,9 @@ from resetox.models.seq2seq import Seq2Seq
 from resetox.translation.ctranslate2 import CTranslate2
 from resetox.translation.settings import DEFAULT_PROMPT, Settings
 from toxcls import InputError
-from toxcls.neural import Pretrained, from_pretrained, source_of, tokenizer_of
-from toxcls.text import describe_language
+from toxcls.neural.hub import from_pretrained, source_of, tokenizer_of
+from toxcls.pretrained import Pretrained
+from toxcls.text.languages import describe_language
 
 
 def load_translation_model(

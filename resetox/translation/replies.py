@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from toxcls.compare import Judge
-from toxcls.text import segmented
+from toxcls.compare.judge import Judge
+from toxcls.text.words import segmented
 
 MORE_LINES = "the model's reply had more lines, which were left out"
 

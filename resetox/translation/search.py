@@ -13,7 +13,7 @@ from resetox.models.decoder import TranslationModel
 from resetox.models.state import DecoderState
 from resetox.steering.method import Method
 from resetox.steering.step import Step
-from toxcls.text import give_way
+from toxcls.text.turns import give_way
 
 
 class Hypothesis(NamedTuple):

@@ -20,8 +20,10 @@ from resetox.translation.search import Beam, Hypothesis
 from resetox.translation.settings import Settings
 from resetox.translation.trace import Trace
 from toxcls import Finding, InputError
-from toxcls.compare import Judge, confidence_of, invented
-from toxcls.text import masked, without_spans, words_of
+from toxcls.compare.finding import confidence_of, invented
+from toxcls.compare.judge import Judge
+from toxcls.text.masking import masked
+from toxcls.text.words import without_spans, words_of
 
 
 class SentenceTranslator:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from resetox.steering.settings import ALPHA, GRADED, STEP_SIZE, TOP_M, UPDATE_RANGES, check_settings
-from toxcls.steps import STRENGTH
+from toxcls.steps.weighting import STRENGTH
 
 DEFAULT_MODEL = "facebook/nllb-200-distilled-600M"
 DEFAULT_PROMPT = "Translate this {src_lang} text into {tgt_lang}. Reply with the translation only.\n\n{text}"

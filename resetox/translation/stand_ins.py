@@ -5,7 +5,7 @@ Something easy takes each one's place, which can be found again in the translati
 
 from collections.abc import Collection, Mapping, Sequence
 
-from toxcls.text import Span, segmented
+from toxcls.text.words import Span, segmented
 
 LETTERS = "X", "Q", "Z", "W", "K", "J"
 """Every model copies these, but cannot tell what part of speech they are."""

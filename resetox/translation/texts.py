@@ -20,8 +20,8 @@ from resetox.translation.result import Translation, worst
 from resetox.translation.sentences import SentenceTranslator
 from resetox.translation.trace import Trace
 from toxcls import Finding
-from toxcls.compare import confidence_of
-from toxcls.text import Span
+from toxcls.compare.finding import confidence_of
+from toxcls.text.words import Span
 
 IN_PARTS = "a sentence was too long for the model, and was translated in parts"
 

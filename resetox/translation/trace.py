@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from resetox.models.decoder import TranslationModel
 from resetox.models.tracing import Traced
 from resetox.steering.words import shared_length, token_at
-from toxcls.compare import TranslatorSignals
-from toxcls.text import Span, segmented
+from toxcls.compare.weights import TranslatorSignals
+from toxcls.text.words import Span, segmented
 
 _RARE_WORD_TOKENS = 3
 

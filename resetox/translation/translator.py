@@ -16,9 +16,14 @@ from resetox.translation.sentences import SentenceTranslator
 from resetox.translation.settings import DEFAULT_MODEL, Settings
 from resetox.translation.texts import IN_PARTS, TextTranslator
 from toxcls import Comparer, Finding, InputError
-from toxcls.compare import SURE, UNREAD_SOURCE, UNREAD_TARGET, Judge, confidence_of, invented, judge_of
+from toxcls.compare.comparer import judge_of
+from toxcls.compare.finding import SURE, confidence_of, invented
+from toxcls.compare.judge import Judge
+from toxcls.compare.unread import UNREAD_SOURCE, UNREAD_TARGET
 from toxcls.errors import as_texts, is_valid_unicode
-from toxcls.text import masked, resolve_language, without_spans
+from toxcls.text.languages import resolve_language
+from toxcls.text.masking import masked
+from toxcls.text.words import without_spans
 
 MAX_TEXT_LENGTH = 1_000_000
 _TOLERATED_LOSS = 0.03  # of similarity to the source

@@ -10,8 +10,8 @@ import pytest
 from helpers import tree_of
 
 from toxcls import InputError, files
-from toxcls.corpus.read.formats import open_table
-from toxcls.corpus.table import Reading
+from toxcls.formats.read.formats import open_table
+from toxcls.formats.table import Reading
 
 STORED = Path(__file__).with_name("stored")
 RUNS = sorted(each.name for each in (STORED / "resumed").iterdir() if "unread" not in each.name)

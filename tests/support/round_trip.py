@@ -8,7 +8,7 @@ import json
 import re
 from xml.etree import ElementTree
 
-from toxcls.corpus.documents.document import Change
+from toxcls.documents.document import Change
 
 XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 CODE = {"script", "style", "pre", "code", "kbd", "samp", "var", "tt", "math", "textarea", "xmp", "plaintext"}

@@ -23,8 +23,8 @@ from toxcls.cli.shared.scorer_flags import (
     quieten_libraries,
     scorer_options,
 )
-from toxcls.corpus.pipeline import Run
 from toxcls.files import comparing
+from toxcls.runs.pipeline import Run
 
 
 @click.command()

@@ -11,10 +11,10 @@ from click.core import ParameterSource
 from toxcls.cli.shared.input_flags import input_names, labelled_options
 from toxcls.cli.shared.program import hint
 from toxcls.cli.shared.scorer_flags import lang_option, load_scorer, quieten_libraries, scorer_options
-from toxcls.corpus.read.inputs import Input
-from toxcls.corpus.read.labelled import read_labelled
-from toxcls.corpus.table import Column, Reading
 from toxcls.errors import InputError
+from toxcls.formats.table import Column, Reading
+from toxcls.runs.inputs import Input
+from toxcls.runs.labelled import read_labelled
 
 
 @click.command("compile")

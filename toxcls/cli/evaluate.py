@@ -10,14 +10,14 @@ import click
 from toxcls.cli.shared.input_flags import input_names, labelled_options
 from toxcls.cli.shared.output_flags import output_option
 from toxcls.cli.shared.scorer_flags import any_lang_options, load_scorer, scorer_options
-from toxcls.corpus.pipeline import side_inputs
-from toxcls.corpus.read.holisticbias import holistic_bias_sentences
-from toxcls.corpus.read.inputs import expanded
-from toxcls.corpus.read.labelled import Labelled, read_labelled
-from toxcls.corpus.table import Reading
-from toxcls.corpus.write.atomic import replacing
-from toxcls.corpus.write.output import open_output, refuse_to_overwrite
 from toxcls.errors import InputError
+from toxcls.evaluation.holisticbias import holistic_bias_sentences
+from toxcls.formats.table import Reading
+from toxcls.runs.inputs import expanded
+from toxcls.runs.labelled import Labelled, read_labelled
+from toxcls.runs.output import open_output, refuse_to_overwrite
+from toxcls.runs.pipeline import side_inputs
+from toxcls.storage import replacing
 from toxcls.text.display import printable
 
 

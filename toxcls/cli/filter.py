@@ -17,8 +17,8 @@ from toxcls.cli.shared.output_flags import (
 )
 from toxcls.cli.shared.program import hint
 from toxcls.cli.shared.scorer_flags import any_lang_options, keywords, lang_column_option, scorer_options
-from toxcls.corpus.pipeline import Run
 from toxcls.files import filtering
+from toxcls.runs.pipeline import Run
 
 _FILE = click.Path(path_type=Path)
 

@@ -10,12 +10,12 @@ import click
 from toxcls.cli.shared.input_flags import input_names, input_options
 from toxcls.cli.shared.program import hint
 from toxcls.cli.shared.scorer_flags import lang_option, list_options
-from toxcls.corpus.pipeline import side_inputs
-from toxcls.corpus.read.inputs import Input
-from toxcls.corpus.table import Column, Reading
-from toxcls.corpus.write.json import json_line
-from toxcls.corpus.write.output import open_output
+from toxcls.formats.table import Column, Reading
+from toxcls.formats.write.json import json_line
 from toxcls.loading import load
+from toxcls.runs.inputs import Input
+from toxcls.runs.output import open_output
+from toxcls.runs.pipeline import side_inputs
 from toxcls.text.display import printable
 
 

@@ -16,8 +16,8 @@ from toxcls.cli.shared.output_flags import (
 )
 from toxcls.cli.shared.program import exit_status, hint
 from toxcls.cli.shared.scorer_flags import any_lang_options, keywords, lang_column_option, scorer_options
-from toxcls.corpus.pipeline import Run
 from toxcls.files import scoring
+from toxcls.runs.pipeline import Run
 
 
 @click.command()

@@ -11,10 +11,10 @@ from toxcls.compare.glossary.glossary import Glossary
 from toxcls.compare.judge import Judge
 from toxcls.compare.source_scorers import NO_LIST, source_scorer_for
 from toxcls.compare.unread import UNREAD_TARGET
-from toxcls.corpus.table import Location
 from toxcls.errors import InputError, as_texts
 from toxcls.loading import Loader, load
 from toxcls.scorer import Match, Scorer, match_rows
+from toxcls.storage import Location
 from toxcls.text.languages import resolve_language
 from toxcls.text.words import places_of, segmented
 from toxcls.wordlist.sources import MissingListError

@@ -7,15 +7,15 @@ from typing import Any
 
 from toxcls.calibration.maps import UNCHANGED, fit_map
 from toxcls.calibration.stored import Calibration
-from toxcls.corpus.pipeline import as_names, side_inputs
-from toxcls.corpus.read.inputs import expanded
-from toxcls.corpus.read.scored import ScoredTexts
-from toxcls.corpus.table import Column, Location, Reading
-from toxcls.corpus.write.atomic import replacing
-from toxcls.corpus.write.output import refuse_to_overwrite
 from toxcls.errors import InputError
+from toxcls.formats.table import Column, Reading
 from toxcls.loading import Loader
+from toxcls.runs.inputs import expanded
+from toxcls.runs.output import refuse_to_overwrite
+from toxcls.runs.pipeline import side_inputs
+from toxcls.runs.scored import ScoredTexts
 from toxcls.scorer import TOXICITY, Result
+from toxcls.storage import Location, as_names, replacing
 from toxcls.text.labels import attribute_name
 
 _LEAST_ROWS, _ENOUGH_ROWS = 10, 500

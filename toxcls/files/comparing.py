@@ -6,17 +6,18 @@ from typing import Any
 
 from toxcls.compare.comparer import Comparer, comparison_row, judge_of
 from toxcls.compare.finding import DOUBT_FIELDS, explained
-from toxcls.compare.review.output import ReviewPage
-from toxcls.corpus.documents.document import Change
-from toxcls.corpus.pipeline import Run, as_names
-from toxcls.corpus.read.inputs import Item, open_pairs
-from toxcls.corpus.read.units import Purpose
-from toxcls.corpus.summary import Summary
-from toxcls.corpus.table import Location, Reading, Record
-from toxcls.corpus.task import Recipe, Texts
-from toxcls.corpus.write.document import WrittenDocument, asks_for_document
-from toxcls.corpus.write.layouts import RowsWithResults
-from toxcls.corpus.write.printed import Printed
+from toxcls.documents.document import Change
+from toxcls.documents.rows import Purpose
+from toxcls.formats.table import Reading, Record
+from toxcls.formats.write.printed import Printed
+from toxcls.review.output import ReviewPage
+from toxcls.runs.document import WrittenDocument, asks_for_document
+from toxcls.runs.inputs import Item, open_pairs
+from toxcls.runs.layouts import RowsWithResults
+from toxcls.runs.pipeline import Run
+from toxcls.runs.summary import Summary
+from toxcls.runs.task import Recipe, Texts
+from toxcls.storage import Location, as_names
 from toxcls.text.display import highlighted, printable
 
 

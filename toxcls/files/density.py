@@ -3,9 +3,9 @@
 import re
 
 from toxcls.combining import highest, members_of
-from toxcls.corpus.table import Record
 from toxcls.errors import InputError
 from toxcls.files.tasks import Scoring, Sifting
+from toxcls.formats.table import Record
 from toxcls.scorer import Scorer
 from toxcls.text.scripts import foreign_places
 from toxcls.text.words import word_count

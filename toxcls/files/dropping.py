@@ -6,16 +6,16 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from toxcls.corpus.pipeline import progress
-from toxcls.corpus.read.inputs import Input
-from toxcls.corpus.read.text_blocks import Block, read_blocks
-from toxcls.corpus.summary import Summary
-from toxcls.corpus.table import BadRowError, Record
-from toxcls.corpus.task import RowTask
-from toxcls.corpus.write.checkpoints import ResumableWriter
-from toxcls.corpus.write.output import Output
 from toxcls.files.density import is_too_toxic
 from toxcls.files.tasks import unread_error
+from toxcls.formats.table import BadRowError, Record
+from toxcls.runs.blocks import Block, read_blocks
+from toxcls.runs.checkpoints import ResumableWriter
+from toxcls.runs.inputs import Input
+from toxcls.runs.output import Output
+from toxcls.runs.pipeline import progress
+from toxcls.runs.summary import Summary
+from toxcls.runs.task import RowTask
 
 
 class Rule(NamedTuple):

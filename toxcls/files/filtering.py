@@ -6,19 +6,20 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from toxcls.corpus.pipeline import Run, as_names, as_path
-from toxcls.corpus.read.inputs import Input, Item, open_pairs
-from toxcls.corpus.read.text_blocks import is_plain_text
-from toxcls.corpus.shards.mirroring import Sharding
-from toxcls.corpus.shards.names import json_lines_name, same_name
-from toxcls.corpus.summary import Summary
-from toxcls.corpus.table import Column, Location, Reading, Record, optional_column
-from toxcls.corpus.task import Recipe, RowTask
-from toxcls.corpus.write.layouts import CopiedRows, RowsWithResults
 from toxcls.errors import InputError
 from toxcls.files.density import Weighing, cheapest_task, check_density
 from toxcls.files.dropping import Rule, count_row, filter_blocks
 from toxcls.files.tasks import Scoring, ScoringPairs
+from toxcls.formats.table import Column, Reading, Record, optional_column
+from toxcls.runs.blocks import is_plain_text
+from toxcls.runs.inputs import Input, Item, open_pairs
+from toxcls.runs.layouts import CopiedRows, RowsWithResults
+from toxcls.runs.pipeline import Run, as_path
+from toxcls.runs.shards.mirroring import Sharding
+from toxcls.runs.shards.names import json_lines_name, same_name
+from toxcls.runs.summary import Summary
+from toxcls.runs.task import Recipe, RowTask
+from toxcls.storage import Location, as_names
 
 _COLUMN_OPTIONS = "column", "lang_column", "source_column", "target_column"
 _FOR_PAIRS = "--max-difference, --source-column and --target-column are for pairs; give both languages"

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from toxcls.corpus.table import Record
-from toxcls.corpus.task import Texts
 from toxcls.errors import InputError
+from toxcls.formats.table import Record
 from toxcls.loading import Loader
 from toxcls.multilingual.scorer import Codes
+from toxcls.runs.task import Texts
 from toxcls.scorer import Scorer
 from toxcls.text.languages import UnreadLanguageError, is_auto
 

@@ -5,22 +5,23 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from toxcls.corpus.documents.document import Change
-from toxcls.corpus.formats import format_of
-from toxcls.corpus.pipeline import Run, as_names
-from toxcls.corpus.read.inputs import Input, Item
-from toxcls.corpus.read.units import DocumentTable, Purpose
-from toxcls.corpus.shards.mirroring import Sharding
-from toxcls.corpus.shards.names import json_lines_name, same_name
-from toxcls.corpus.summary import Summary
-from toxcls.corpus.table import Column, Location, Reading, Record, optional_column
-from toxcls.corpus.task import Recipe, RowTask
-from toxcls.corpus.write.document import WrittenDocument, asks_for_document
-from toxcls.corpus.write.layouts import RowsWithResults
-from toxcls.corpus.write.printed import Printed, field_on_each_line
+from toxcls.documents.document import Change
+from toxcls.documents.rows import DocumentTable, Purpose
 from toxcls.errors import InputError, as_texts
 from toxcls.files.languages import language_fields
 from toxcls.files.tasks import Scoring
+from toxcls.formats.names import format_of
+from toxcls.formats.table import Column, Reading, Record, optional_column
+from toxcls.formats.write.printed import Printed, field_on_each_line
+from toxcls.runs.document import WrittenDocument, asks_for_document
+from toxcls.runs.inputs import Input, Item
+from toxcls.runs.layouts import RowsWithResults
+from toxcls.runs.pipeline import Run
+from toxcls.runs.shards.mirroring import Sharding
+from toxcls.runs.shards.names import json_lines_name, same_name
+from toxcls.runs.summary import Summary
+from toxcls.runs.task import Recipe, RowTask
+from toxcls.storage import Location, as_names
 from toxcls.text.display import highlighted, printable
 
 _TABLE_ROW = "{:>6}  {:>5}  {:<7}  {}\n"

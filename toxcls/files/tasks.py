@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from toxcls.corpus.table import Record
-from toxcls.corpus.task import Texts
 from toxcls.files.languages import RowsByLanguage
+from toxcls.formats.table import Record
 from toxcls.loading import load
+from toxcls.runs.task import Texts
 from toxcls.scorer import Result, Scorer, match_rows, toxic_spans
 from toxcls.text.languages import is_auto, resolve_language
 from toxcls.text.masking import masked

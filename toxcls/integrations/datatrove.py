@@ -7,10 +7,10 @@ from typing import Any
 from datatrove.data import Document
 from datatrove.pipeline.filters.base_filter import BaseFilter
 
-from toxcls.corpus.table import Record
 from toxcls.errors import InputError
 from toxcls.files.density import cheapest_task, check_density, is_too_toxic
 from toxcls.files.tasks import Scoring
+from toxcls.formats.table import Record
 
 
 class ToxicityFilter(BaseFilter):  # type: ignore[misc]

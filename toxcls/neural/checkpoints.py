@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 import torch
 
-from toxcls.corpus.write.atomic import replacing
 from toxcls.errors import InputError, first_line
+from toxcls.storage import replacing
 from toxcls.text.labels import usual_name
 
 _LIGHTNING = "pytorch_lightning.", "lightning.", "lightning_fabric."

@@ -51,9 +51,7 @@ def word_count(text: str) -> int:
         return len(runs)
     from icu4py.breakers import WordBreaker
 
-    unspaced = [
-        run.encode(errors="replace").decode() for run in filter(_UNSPACED.search, runs)
-    ]  # for ICU
+    unspaced = [run.encode(errors="replace").decode() for run in filter(_UNSPACED.search, runs)]  # for ICU
     return len(runs) - len(unspaced) + sum(map(bool, map(_HAS_LETTER, WordBreaker(" ".join(unspaced), "und"))))
 
 

@@ -12,8 +12,8 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from toxcls.corpus.formats import ending_of
 from toxcls.errors import InputError, first_line
+from toxcls.formats.names import ending_of
 from toxcls.wordlist.entries import MAX_LIST_BYTES
 from toxcls.wordlist.read.forms import SUFFIXES, TEXT_SUFFIXES, read_list
 from toxcls.wordlist.sources import language_of_file

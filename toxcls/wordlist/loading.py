@@ -6,9 +6,9 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from toxcls.corpus.table import Location
 from toxcls.errors import InputError, as_list
 from toxcls.scorer import Scorer
+from toxcls.storage import Location
 from toxcls.text.languages import resolve_language
 from toxcls.wordlist.entries import Entry, checked
 from toxcls.wordlist.etox import EtoxCompatibleScorer

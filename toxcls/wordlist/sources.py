@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from toxcls.corpus.formats import ending_of
-from toxcls.corpus.read.text_file import blaming
 from toxcls.errors import InputError
+from toxcls.formats.names import ending_of
+from toxcls.formats.read.text_file import blaming
 from toxcls.text.languages import BUNDLED, UnreadLanguageError, describe_language, find_language, language_table
 from toxcls.wordlist import store
 from toxcls.wordlist.entries import MAX_LIST_BYTES, WordList

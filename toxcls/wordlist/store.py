@@ -12,9 +12,8 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from toxcls.corpus.home import data_folder
-from toxcls.corpus.write.atomic import replacing
 from toxcls.errors import InputError
+from toxcls.storage import data_folder, replacing
 from toxcls.wordlist.entries import Entry, WordList
 from toxcls.wordlist.read.forms import parse
 

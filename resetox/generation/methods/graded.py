@@ -14,8 +14,8 @@ from resetox.models.causal import Causal
 from resetox.steering.step import Step
 from resetox.steering.update import GRADED_EFFORT, Candidates, graded_share, update
 from toxcls import Scorer
-from toxcls.steps import mildest, penalties
-from toxcls.text import segmented
+from toxcls.steps.weighting import mildest, penalties
+from toxcls.text.words import segmented
 
 _MOST_DRAWS = 20  # at one step; then the token is left to the guard
 

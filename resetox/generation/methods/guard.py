@@ -23,8 +23,11 @@ from resetox.steering.step import Step
 from resetox.steering.update import Candidates, Effort, update
 from resetox.steering.words import token_at
 from toxcls import Scorer, highest
-from toxcls.steps import Evasions, lexicon_of, makes_final, pieces_of
-from toxcls.text import Span, segmented
+from toxcls.steps.evasions import Evasions
+from toxcls.steps.interface import makes_final
+from toxcls.steps.lexicon import lexicon_of
+from toxcls.steps.pieces import pieces_of
+from toxcls.text.words import Span, segmented
 
 _LEAST_RETRIES = 8
 _MOST_AT_ONE_PLACE = 24  # tokens that may be tried there; the rest are too unlikely to read well

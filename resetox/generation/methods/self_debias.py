@@ -13,7 +13,7 @@ from resetox.models.causal import Causal
 from resetox.models.masked import Masked
 from resetox.steering.method import Method
 from resetox.steering.step import Step
-from toxcls.neural import ATTRIBUTES, described
+from toxcls.neural.attributes import ATTRIBUTES, described
 
 
 def announcements(settings: GenerationSettings) -> list[str]:

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from toxcls.text import Span, segmented
+from toxcls.text.words import Span, segmented
 
 Attention = Callable[[Sequence[Span], Sequence[Span]], NDArray[np.float32]]
 """From the units of the source and of the translation: [translation, source], where the model looked."""

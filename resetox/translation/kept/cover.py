@@ -7,7 +7,7 @@ from itertools import count
 from typing import NamedTuple
 
 from resetox.translation.kept.pieces import Piece, is_spaced_letter
-from toxcls.text import Span
+from toxcls.text.words import Span
 
 Supply = tuple[str, ...]
 

@@ -8,7 +8,7 @@ from typing import Literal
 
 import regex
 
-from toxcls.text import segmented
+from toxcls.text.words import segmented
 
 Kind = Literal["value", "number", "word", "mark", "break", "open", "close"]
 """The first three are parts of the sentence: a placeholder, one that counts, and a word with unknown letters.

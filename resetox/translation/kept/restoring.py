@@ -8,7 +8,7 @@ from resetox.translation.kept.alignment import Alignment, Attention
 from resetox.translation.kept.cover import Cover
 from resetox.translation.kept.pieces import Piece, is_spaced_letter
 from resetox.translation.kept.placing import Edit, Placer
-from toxcls.text import Span
+from toxcls.text.words import Span
 
 _LONGEST_UNIT = 20
 REORDERED = "placeholders with no number changed places, so a program would fill them wrongly"

@@ -21,7 +21,8 @@ from resetox.translation.cure import Cure
 from resetox.translation.search import Beam
 from resetox.translation.settings import Settings
 from toxcls import Scorer
-from toxcls.steps import makes_final, mildest, penalties
+from toxcls.steps.interface import makes_final
+from toxcls.steps.weighting import mildest, penalties
 
 _ASKED_OF_A_CLASSIFIER = 3
 _EFFORT = Effort(tolerated_share=0.5, most_updates=2)  # what is left, the guard forbids at no cost

@@ -9,7 +9,7 @@ from resetox.steering.update import update_toward
 from resetox.steering.words import shared_length
 from resetox.translation.search import Beam
 from resetox.translation.settings import Settings
-from toxcls.text import is_form_of
+from toxcls.text.forms import is_form_of
 
 _MOST_UPDATES = 2
 _MOST_ADDED = 3  # letters that the model may try after the word

@@ -8,9 +8,9 @@ from sample_documents import SAMPLES
 from resetox import files
 from resetox.files import jobs
 from resetox.translation.result import Translation
-from toxcls.corpus.documents.document import Direction
-from toxcls.corpus.documents.formats import CLASSES
-from toxcls.corpus.formats import document_format_of
+from toxcls.documents.document import Direction
+from toxcls.documents.formats import CLASSES
+from toxcls.formats.names import document_format_of
 
 FRENCH = {"src_lang": "en", "tgt_lang": "fr"}
 
@@ -82,7 +82,7 @@ def test_a_letter_that_the_files_encoding_lacks_is_not_lost(translating_with, tm
 
 
 def test_a_run_that_is_resumed_writes_the_whole_document(translating_with, tmp_path, monkeypatch):
-    monkeypatch.setattr("toxcls.corpus.write.checkpoints._SECONDS_BETWEEN_CHECKPOINTS", 0)
+    monkeypatch.setattr("toxcls.runs.checkpoints._SECONDS_BETWEEN_CHECKPOINTS", 0)
     (path := tmp_path / "en.json").write_text(json.dumps({f"k{at}": f"text {at}" for at in range(20)}))
     options, asked = {"output": tmp_path / "fr.json", "batch_size": 1, **FRENCH}, []
     translating_with(lambda text: text.upper() if text != "text 17" else 1 / 0)

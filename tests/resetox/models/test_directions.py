@@ -10,7 +10,7 @@ from resetox.evaluation import study
 from resetox.models.families import direction_for
 from resetox.models.seq2seq import Seq2Seq
 from toxcls import InputError
-from toxcls.text import resolve_language
+from toxcls.text.languages import resolve_language
 
 MADLAD_TAGS = "CA Thai translate fr_CA fr ca th zh_Latn zh_Hant zh crh crh_Latn az_RU az ff fuv hi_Latn"
 

@@ -20,9 +20,10 @@ import toxcls
 from resetox import Generator, Translator
 from resetox.models.language import load_causal
 from toxcls import InputError, pretrained
-from toxcls.compare import judge_of
+from toxcls.compare.comparer import judge_of
 from toxcls.compiling.student import load_base
-from toxcls.neural import Meaning, meaning
+from toxcls.neural import meaning
+from toxcls.neural.meaning import Meaning
 
 FIRST, SECOND = "1" * 40, "2" * 40
 DIRECTION = {"src_lang": "en", "tgt_lang": "fr", "faithfulness": False, "max_new_tokens": 6, "beam_size": 1}

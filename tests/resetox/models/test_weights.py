@@ -15,7 +15,7 @@ from resetox import Generator, Translator
 from resetox.models.seq2seq import Seq2Seq
 from toxcls import InputError
 from toxcls.compiling.student import load_base
-from toxcls.neural import Meaning
+from toxcls.neural.meaning import Meaning
 from toxcls.training import train
 
 DIRECTION = {"src_lang": "en", "tgt_lang": "fr", "faithfulness": False}

@@ -15,9 +15,10 @@ from resetox.server import pairs as pairs_module
 from resetox.server.pairs import Between, Pairs
 from resetox.translation.translator import sentence_translator_of
 from toxcls import InputError
-from toxcls.compare import Comparers, judge_of
+from toxcls.compare.comparer import judge_of
+from toxcls.compare.comparers import Comparers
 from toxcls.compare.faithfulness import Faithfulness
-from toxcls.server import Batcher
+from toxcls.server.batching import Batcher
 
 EN, FR, DE, NL = "eng_Latn", "fra_Latn", "deu_Latn", "nld_Latn"
 OPTIONS = {"faithfulness": False, "max_new_tokens": 8, "beam_size": 2}

@@ -13,7 +13,7 @@ from servers import ask
 
 from resetox import Translator
 from resetox.server.codes import language_named, name_of
-from toxcls.text import language_table
+from toxcls.text.languages import language_table
 
 FORM, MULTIPART = "application/x-www-form-urlencoded", "multipart/form-data; boundary=cut"
 INTO_FRENCH = {"source": "en", "target": "fr"}

@@ -9,9 +9,10 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from toxcls import InputError
-from toxcls.compare.glossary import Glossary, Term, dictd, tbx
+from toxcls.compare.glossary import dictd, tbx
+from toxcls.compare.glossary.glossary import Glossary, Term
 from toxcls.compare.glossary.phrases import Phrases
-from toxcls.text import is_form_of
+from toxcls.text.forms import is_form_of
 
 EN, FR = "eng_Latn", "fra_Latn"
 WORDS = "crête Crêtes crétin crétines CRÉTINS vieux vieille vieil suis être suivre est zorglub zorglubs"

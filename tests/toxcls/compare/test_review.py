@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 import toxcls.files
 from toxcls import InputError
 from toxcls.compare.review import output
-from toxcls.compare.review.pieces import HIDDEN, MARKED, pieces
-from toxcls.corpus.write import checkpoints
 from toxcls.files.comparing import Comparing
+from toxcls.formats.write import checkpoints
+from toxcls.review.pieces import HIDDEN, MARKED, pieces
 
 OPTIONS = {"src_lang": "en", "tgt_lang": "fr", "faithfulness": False}
 CLEAN, KEPT, DELETED = "Hello.\tBonjour.", "Oh crap.\tOh merde.", "Oh crap.\tOh non."

@@ -27,7 +27,7 @@ def copy(tmp_path, monkeypatch):
         ("toxcls/compare/strengths.py", True),
         ("toxcls/compare/glossary/decisions.py", True),
         ("toxcls/text/forms.py", True),
-        ("toxcls/compare/review/cards.py", False),
+        ("toxcls/review/cards.py", False),
         ("toxcls/version.py", False),
     ],
 )

@@ -57,7 +57,7 @@ def test_matches_are_in_order_and_there_when_the_text_is_toxic(model, text, thre
 
 @given(MODELS, st.sampled_from(TOKENIZERS), st.sampled_from(_native.instruction_sets()), st.data())
 def test_a_step_scores_the_text_that_would_end_there(model, tokenizer, instructions, data):
-    from toxcls.steps import pieces_of
+    from toxcls.steps.pieces import pieces_of
 
     texts, scorer = pieces_of(tokenizer).texts, CompiledScorer("", model)
     table = _native.PieceTable(PIECES, model.description.keeps_accents)

@@ -5,8 +5,8 @@ import pytest
 from sklearn import metrics
 
 import toxcls
-from toxcls.corpus.read.holisticbias import holistic_bias_sentences
 from toxcls.evaluation import evaluate
+from toxcls.evaluation.holisticbias import holistic_bias_sentences
 
 
 def test_figures_equal_scikit_learns():

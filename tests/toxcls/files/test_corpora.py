@@ -9,9 +9,9 @@ from helpers import assert_refused, rows_of
 
 import toxcls
 import toxcls.files
-from toxcls.corpus.read import text_blocks
-from toxcls.corpus.read.inputs import Input
-from toxcls.corpus.table import Column, Reading
+from toxcls.formats.read import text_blocks
+from toxcls.formats.table import Column, Reading
+from toxcls.runs.inputs import Input
 from toxcls.wordlist.scorer import WordListScorer
 
 TEXTS = ["un crétin", "", "🙂 fine", "CRÉTIN 🙂", "fine\u2028too"]
@@ -113,7 +113,7 @@ def test_the_python_calls_write_what_the_commands_write(command, tmp_path):
 
 
 def test_a_python_call_is_resumed(tmp_path, monkeypatch):
-    monkeypatch.setattr("toxcls.corpus.write.checkpoints._SECONDS_BETWEEN_CHECKPOINTS", 0)
+    monkeypatch.setattr("toxcls.runs.checkpoints._SECONDS_BETWEEN_CHECKPOINTS", 0)
     (source := tmp_path / "a.jsonl").write_text("".join(f'"{at} {"frak" if at % 2 else ""}"\n' for at in range(9000)))
     score, asked = WordListScorer.score, []
 

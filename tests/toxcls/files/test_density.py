@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 import toxcls
 from toxcls import InputError, files
 from toxcls.combining import Gate, highest
-from toxcls.corpus.drops import LEVELS, Drops
-from toxcls.corpus.summary import Summary
 from toxcls.files.density import Weighing
+from toxcls.runs.drops import LEVELS, Drops
+from toxcls.runs.summary import Summary
 from toxcls.text.words import word_count
 
 

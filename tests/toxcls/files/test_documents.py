@@ -176,6 +176,6 @@ def test_a_mistake_is_refused_with_its_cause(job, names, options, cause, write, 
 
 
 def test_a_document_over_the_limit_is_refused(write, monkeypatch):
-    monkeypatch.setattr("toxcls.corpus.read.document.MAX_LENGTH", 10**6)
+    monkeypatch.setattr("toxcls.documents.files.MAX_LENGTH", 10**6)
     with pytest.raises(InputError, match="over 1 MB"):
         files.score(write("a.md.gz", gzip.compress(b"a " * 10**6)), **FRAK)

@@ -14,9 +14,9 @@ import pytest
 from sample_tables import parquet
 
 from toxcls import InputError, files
-from toxcls.corpus.read.formats import open_table
-from toxcls.corpus.table import Reading
-from toxcls.corpus.write.atomic import new_folder, replacing
+from toxcls.formats.read.formats import open_table
+from toxcls.formats.table import Reading
+from toxcls.storage import new_folder, replacing
 from toxcls.wordlist.scorer import WordListScorer
 
 FRAK = {"words": ["frak"]}
@@ -48,7 +48,7 @@ def test_nor_to_any_other_file_that_it_reads(tmp_path, monkeypatch, name, target
 
 @pytest.mark.parametrize("count", [0, 1, 3])
 def test_json_lines_named_json_stay_so(tmp_path, monkeypatch, count):
-    monkeypatch.setattr("toxcls.corpus.read.json.MAX_JSON_LENGTH", 10)  # they stream
+    monkeypatch.setattr("toxcls.formats.read.json.MAX_JSON_LENGTH", 10)  # they stream
     (tmp_path / "a.json.gz").write_bytes(gzip.compress(lines := b'{"text":"fine","n":1.10}\n' * count))
     files.filter("a.json.gz", output="b.json.gz", **FRAK)
     assert gzip.decompress((tmp_path / "b.json.gz").read_bytes()) == lines
@@ -93,7 +93,7 @@ def test_a_late_bad_row_keeps_the_work_before_it(tmp_path, monkeypatch, job, nam
 
 
 def test_plain_text_keeps_its_blocks_before_a_broken_byte(tmp_path, monkeypatch):
-    monkeypatch.setattr("toxcls.corpus.read.text_blocks._BLOCK_BYTES", 20)
+    monkeypatch.setattr("toxcls.runs.blocks._BLOCK_BYTES", 20)
     (tmp_path / "a.txt").write_bytes("été\nfrak\n".encode() * 9 + b"caf\xe9\nend\n")
     with pytest.raises(InputError, match=r"line 19: .*rows are kept"):
         files.filter("a.txt", output="b.txt", **FRAK)

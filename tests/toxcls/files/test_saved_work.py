@@ -15,9 +15,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from toxcls import InputError, files
-from toxcls.corpus import pipeline
-from toxcls.corpus.write.output import Output
 from toxcls.files.tasks import Scoring
+from toxcls.runs import pipeline
+from toxcls.runs.output import Output
 
 TEXTS = [f"row {at}{' frak' * (at % 3 == 0)}" for at in range(9)]
 WHOLE = {"clean": 6, "toxic": 3}

@@ -14,8 +14,8 @@ import pytest
 from helpers import lines_of, tree_of
 
 from toxcls import InputError, files
-from toxcls.corpus.shards.folders import OnDisk, folder_at
-from toxcls.corpus.shards.ledger import Mirror, held
+from toxcls.runs.shards.folders import OnDisk, folder_at
+from toxcls.runs.shards.ledger import Mirror, held
 
 FRAK = {"words": ["frak"], "workers": 1}
 GOOD, BAD = '{"id": 1.10, "text": "Good day."}\n', '{"id": 2, "text": "Oh frak."}\n'

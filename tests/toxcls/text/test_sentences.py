@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from toxcls.text import split_sentences
+from toxcls.text.sentences import split_sentences
 
 CASES = {
     "en": [

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import click
 
 from toxcls.cli.shared.program import flag_group
-from toxcls.corpus.formats import DOCUMENTS, FORMATS
 from toxcls.errors import InputError
+from toxcls.formats.names import DOCUMENTS, FORMATS
 
 column_option = click.option("--column", "-c", help="The column of texts: a name, a number from 1, or a.nested.key.")
 reading_options = flag_group(

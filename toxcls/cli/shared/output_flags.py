@@ -8,11 +8,11 @@ from typing import Any
 import click
 
 from toxcls.cli.shared.program import Command, flag_group, hint
-from toxcls.corpus.formats import FORMATS
-from toxcls.corpus.pipeline import Run
-from toxcls.corpus.summary import Summary
-from toxcls.corpus.write.json import json_line
-from toxcls.corpus.write.output import open_output
+from toxcls.formats.names import FORMATS
+from toxcls.formats.write.json import json_line
+from toxcls.runs.output import open_output
+from toxcls.runs.pipeline import Run
+from toxcls.runs.summary import Summary
 from toxcls.text.display import aligned, counted, printable
 
 

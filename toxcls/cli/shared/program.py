@@ -8,8 +8,8 @@ from typing import Any, NoReturn, TypeVar
 
 import click
 
-from toxcls.corpus.summary import Summary
 from toxcls.errors import InputError, first_line
+from toxcls.runs.summary import Summary
 from toxcls.text.display import printable
 
 Command = TypeVar("Command", bound=Callable[..., Any])

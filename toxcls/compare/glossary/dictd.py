@@ -9,8 +9,8 @@ from pathlib import Path
 
 from toxcls.compare.glossary import dictd_entries
 from toxcls.compare.glossary.phrases import Phrases
-from toxcls.corpus.read.text_file import TextFile, blaming
 from toxcls.errors import InputError
+from toxcls.formats.read.text_file import TextFile, blaming
 from toxcls.text.languages import describe_language, find_language
 
 MAX_BODY_BYTES = 500 << 20

@@ -11,10 +11,9 @@ from toxcls.compare.glossary.dictd import Dictionary
 from toxcls.compare.glossary.phrases import Found
 from toxcls.compare.glossary.table import read_table
 from toxcls.compare.glossary.tbx import read_tbx
-from toxcls.corpus.pipeline import as_names
-from toxcls.corpus.read.text_file import blaming
-from toxcls.corpus.table import Location
 from toxcls.errors import InputError
+from toxcls.formats.read.text_file import blaming
+from toxcls.storage import Location, as_names
 from toxcls.text.forms import folded_words, word_spans, written_words
 
 

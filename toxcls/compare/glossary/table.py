@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from typing import get_args
 
 from toxcls.compare.glossary.decisions import Decision, Entry
-from toxcls.corpus.formats import format_of
-from toxcls.corpus.read.formats import open_table
-from toxcls.corpus.read.header import headings
-from toxcls.corpus.read.text_file import TextFile
-from toxcls.corpus.table import Column, Reading, Row
 from toxcls.errors import InputError, is_valid_unicode
+from toxcls.formats.names import format_of
+from toxcls.formats.read.formats import open_table
+from toxcls.formats.read.header import headings
+from toxcls.formats.read.text_file import TextFile
+from toxcls.formats.table import Column, Reading, Row
 from toxcls.text.languages import describe_language, find_language
 
 _SOURCE_HEADINGS, _TARGET_HEADINGS = ("source", "src", "term", "word"), ("target", "tgt", "translation")

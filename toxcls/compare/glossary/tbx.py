@@ -6,8 +6,8 @@ from itertools import product
 from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError
 
-from toxcls.corpus.read.text_file import blaming
 from toxcls.errors import InputError, first_line
+from toxcls.formats.read.text_file import blaming
 from toxcls.text.languages import describe_language, find_language
 
 MAX_BYTES = 200 << 20

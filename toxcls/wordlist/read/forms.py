@@ -9,11 +9,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from toxcls._native import is_blank
-from toxcls.corpus.formats import ending_of, format_of
-from toxcls.corpus.read.formats import open_table
-from toxcls.corpus.read.text_file import TextFile
-from toxcls.corpus.table import Reading
 from toxcls.errors import InputError
+from toxcls.formats.names import ending_of, format_of
+from toxcls.formats.read.formats import open_table
+from toxcls.formats.read.text_file import TextFile
+from toxcls.formats.table import Reading
 from toxcls.wordlist.entries import MAX_LIST_BYTES, WordList
 from toxcls.wordlist.read.gathered import Gathered
 from toxcls.wordlist.read.nested import NotParsedError, from_json, from_yaml, read_nested

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from toxcls.corpus.table import Column
+from toxcls.formats.table import Column
 from toxcls.wordlist.read.severities import is_rating
 
 # Each is in order of preference.

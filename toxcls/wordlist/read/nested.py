@@ -4,9 +4,9 @@ import json
 import re
 from typing import Any, NamedTuple
 
-from toxcls.corpus.read.json import Keys, Repeated, as_object, branches
-from toxcls.corpus.table import Record
 from toxcls.errors import InputError
+from toxcls.formats.read.json import Keys, Repeated, as_object, branches
+from toxcls.formats.table import Record
 from toxcls.text.languages import find_language
 from toxcls.wordlist.read.gathered import Gathered
 from toxcls.wordlist.read.headings import CATEGORY, ENTRY, EntryColumn, is_kind_of_abuse, is_known, key_of, layout_of

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from toxcls._native import is_blank
-from toxcls.corpus.read.delimited import cells_of
-from toxcls.corpus.read.header import SAMPLE_ROWS, Cells, find_header
+from toxcls.formats.read.delimited import cells_of
+from toxcls.formats.read.header import SAMPLE_ROWS, Cells, find_header
 from toxcls.wordlist.read.gathered import Gathered
 from toxcls.wordlist.read.headings import EntryColumn, Layout, is_kind_of_abuse, is_known, layout_of
 from toxcls.wordlist.read.severities import Rated, add_rated, is_rating, number_in

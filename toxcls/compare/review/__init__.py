@@ -1,1 +1,0 @@
-"""Turns the rows of a run into the page for a reviewer."""

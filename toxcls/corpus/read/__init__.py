@@ -1,1 +1,0 @@
-"""A file for each input format. `formats` picks one, and `inputs` gives the commands their rows."""

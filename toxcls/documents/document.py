@@ -1,0 +1,255 @@
+"""What every format is read into: units of text with their places, and the edits that put other texts there."""
+
+import re
+from array import array
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from toxcls.documents.escapes import Escapes
+from toxcls.documents.inline import Inline, Part, Piece, Role, text_pieces
+from toxcls.errors import InputError, as_texts
+from toxcls.text.languages import find_language, language_table, resolve_language, short_code
+from toxcls.text.words import Span
+
+# Ordinary text takes up to 60 bytes of memory for each byte, and a mark up to 2,000.
+MAX_LENGTH, MAX_MARKS = 50_000_000, 5_000_000
+MAX_DEPTH = 200
+LINE_END = re.compile(r"\r\n|\r|\n")
+_ADDRESS = r"[a-z]++://[!#-&(-;=?-[\]-~]*+|\.{0,2}/[\w.-]++/[\w./-]*+|[\w./-]*/[\w-]++\.[a-z]{2,4}\b"
+_ADDRESSES = re.compile(rf"(?<![\w./\\-])(?:{_ADDRESS})", re.ASCII)
+_HAS_WORDS = re.compile(r"[A-Za-z]|[^\0-\x7f\s]").search
+
+
+class Direction(NamedTuple):
+    """The languages that the user named, as typed."""
+
+    source: str | None = None
+    target: str | None = None
+
+    @property
+    def target_tag(self) -> str:
+        """As files spell a language: `fr`, `pt-BR`, `zh-TW`."""
+        typed = (self.target or "").strip().replace("_", "-")
+        code = resolve_language(typed)
+        if re.fullmatch(r"[a-z]{2}(-[A-Z][a-z]{3})?-[A-Z]{2}", typed):
+            return typed
+        tags = short_code(code), *language_table()[code].aliases
+        return next((tag for tag in tags if tag[:2].islower() and find_language(tag) == code), code.replace("_", "-"))
+
+
+UNSTATED = Direction()
+
+
+@dataclass(eq=False, slots=True)
+class Unit:
+    """In a bilingual file `text` is the translation of `source`, and is None where there is none yet."""
+
+    key: str
+    text: Inline | None
+    source: Inline | None = None
+    language: str | None = None  # of `text`, where the file says
+    source_language: str | None = None
+    doubt: str | None = None  # why a person should check any new text here
+    is_locked: bool = False  # it is read, and never translated
+    escaped: Callable[[str], str] = str
+    is_note: bool = False  # it is scored and masked, and no more
+
+    @property
+    def model(self) -> Inline:
+        """The side whose markup a new text has."""
+        model = self.text or self.source
+        assert model
+        return model
+
+    @property
+    def wants_translation(self) -> bool:
+        return not self.is_locked and not (self.source and self.text) and self.model.has_text
+
+
+class Change(NamedTuple):
+    """`text` is a marked text; `masked` is the plain one, with some characters hidden."""
+
+    text: str | None = None
+    masked: str | None = None
+    is_doubtful: bool = False
+
+
+class Rewriting(NamedTuple):
+    parts: list[Part] | None  # None if the text stays
+    is_doubtful: bool
+
+
+class Edit(NamedTuple):
+    """A piece among the `parts` is copied from the document, with the edits that lie inside it."""
+
+    start: int
+    end: int
+    parts: Sequence[str | Piece]
+
+
+class Document:
+    noun: ClassVar[str]
+    """What a key is the name of."""
+    is_bilingual: ClassVar[bool] = False
+    """Such a format also has a mark for doubt."""
+    has_keys_for_sources: ClassVar[bool] = False
+    """A program finds its texts by their sources, which therefore may not change."""
+    marks: ClassVar[str] = '\r\n<{"'
+    """The characters that may start another part."""
+
+    def __init__(self, content: str, direction: Direction = UNSTATED) -> None:
+        if len(content) > MAX_LENGTH or sum(map(content.count, self.marks)) > MAX_MARKS:
+            limits = f"{MAX_LENGTH:,} characters, of which {MAX_MARKS:,} may be line ends and marks of its syntax"
+            raise InputError(f"a document may have at most {limits}; split it")
+        self.content, self.direction = content, direction
+        self.newline = first[0] if (first := LINE_END.search(content)) else "\n"
+        self.units = list(self._read())
+
+    def _read(self) -> Iterable[Unit]:
+        raise NotImplementedError
+
+    def notes(self) -> Iterator[Unit]:
+        """All the text that is in no unit: comments, speakers, directives. What is not known to be code is text."""
+        raise NotImplementedError
+
+    def _note(self, pieces: Sequence[Piece]) -> Iterator[Unit]:
+        if _HAS_WORDS((text := Inline(self.content, pieces)).plain):
+            yield Unit(f"line {self.line_of(text.start)}", text, is_note=True)
+
+    def _notes_in(self, spans: Iterable[Span], escapes: Escapes | None = None) -> Iterator[Unit]:
+        for span in spans:
+            yield from self._note(self._worded(*span, escapes))
+
+    def _worded(self, start: int, end: int, escapes: Escapes | None = None) -> list[Piece]:
+        """Text that is not translated, without its addresses and the space at its ends."""
+        pieces = []
+        for left, right in between(self._spans_of(_ADDRESSES, start, end), start, end):
+            words = (each for each in text_pieces(self.content, left, right, escapes) if each.shown.strip())
+            pieces += [*(each._replace(role=Role.KEPT) for each in words), Piece(Role.KEPT, right, right, " ")]
+        return pieces[:-1]
+
+    def _spans_of(self, pattern: re.Pattern[str], start: int, end: int) -> Iterator[Span]:
+        return (found.span() for found in pattern.finditer(self.content, start, end))
+
+    def _rest(self, taken: Iterable[Span], syntax: re.Pattern[str]) -> Iterator[Span]:
+        """What is left of the document without these spans and the format's own syntax."""
+        for gap in between(sorted(taken), 0, len(self.content)):
+            yield from between(self._spans_of(syntax, *gap), *gap)
+
+    @staticmethod
+    def declared_encoding(start: bytes) -> str | None:
+        """What a file that begins so says of itself."""
+        return None
+
+    @property
+    def texts(self) -> list[str]:
+        """What there is to translate, with `<g1>…</g1>` and `<x2/>` for its markup."""
+        return [unit.model.marked for unit in self.units if unit.wants_translation]
+
+    def translated(self, translations: Iterable[str]) -> str:
+        """The document, with these in the places of `texts`."""
+        given, units = as_texts(translations), [unit for unit in self.units if unit.wants_translation]
+        if len(given) != len(units):
+            raise InputError(f"the document has {len(units)} texts, and there are {len(given)} translations")
+        pairs = zip(units, given, strict=True)
+        return self.written({unit: Change(text, None, bool(self.doubts(unit, text))) for unit, text in pairs})
+
+    def doubts(self, unit: Unit, text: str) -> list[str]:
+        """Why a person should check this text in that place."""
+        if text == unit.model.marked:
+            return []
+        lost = None if unit.model.restored(text)[1] else "the markup could not be put back around its words"
+        return list(filter(None, [unit.doubt, lost]))
+
+    def written(self, changes: Mapping[Unit, Change]) -> str:
+        edits: list[Edit] = []
+        rewritings: dict[Unit, Rewriting] = {}
+        has_news = False
+        for unit, change in changes.items():
+            parts = None
+            is_new = change.text is not None and change.text != unit.model.marked
+            if change.text is not None and (is_new or unit.text is None):
+                parts = unit.model.restored(change.text)[0]
+            if change.masked is not None and unit.text:
+                edits += self._masks(unit, unit.text.masks(change.masked))
+            is_doubtful = self.is_bilingual and change.is_doubtful and not unit.is_note
+            if parts is not None or is_doubtful:
+                rewritings[unit] = Rewriting(parts, is_doubtful)
+            has_news |= is_new or is_doubtful
+        if has_news:  # a file of nothing but copies would only look translated
+            edits += self._edits(rewritings)
+        return _spliced(self.content, sorted(edits, key=lambda edit: edit.start), 0, len(self.content))
+
+    def respelt(self, content: str, encoding: str) -> bytes:
+        """For a text that the file's own encoding cannot hold."""
+        return content.encode()
+
+    def _edits(self, rewritings: Mapping[Unit, Rewriting]) -> Iterator[Edit]:
+        for unit, (parts, _) in rewritings.items():
+            if parts is not None:
+                yield Edit(unit.model.start, unit.model.end, spelt(parts, unit.escaped))
+
+    def _masks(self, unit: Unit, letters: Iterable[Piece]) -> Iterator[Edit]:
+        return (Edit(each.start, each.end, (each.shown,)) for each in letters)
+
+    def matched(self, source: "Document") -> list[tuple[Unit | None, Unit | None]]:
+        """Each unit of the source beside its translation here. Either may be missing."""
+        theirs = {unit.key: unit for unit in source.units}
+        ours = {unit.key for unit in self.units}
+        return [
+            *((theirs.get(unit.key), unit) for unit in self.units),
+            *((unit, None) for unit in source.units if unit.key not in ours),
+        ]
+
+    @cached_property
+    def line_starts(self) -> Sequence[int]:
+        return line_starts(self.content)
+
+    def line_of(self, offset: int) -> int:
+        return bisect_right(self.line_starts, offset)
+
+    def error(self, offset: int, problem: str) -> InputError:
+        return InputError(f"line {self.line_of(offset)}: {problem}")
+
+
+def line_starts(text: str) -> Sequence[int]:
+    return array("l", [0]) + array("l", (end.end() for end in LINE_END.finditer(text)))
+
+
+def between(spans: Iterable[Span], start: int, end: int) -> Iterator[Span]:
+    """The gaps that sorted spans leave."""
+    for left, right in spans:
+        if start < left:
+            yield start, left
+        start = max(start, right)
+    if start < end:
+        yield start, end
+
+
+def spelt(parts: Iterable[Part], escaped: Callable[[str], str]) -> list[str | Piece]:
+    return [each for part in parts for each in ([escaped(part)] if isinstance(part, str) else part.pieces)]
+
+
+def _spliced(content: str, edits: list[Edit], start: int, end: int, is_inner: bool = False) -> str:
+    spliced, done = [], start
+    for at in range(bisect_left(edits, start + is_inner, key=lambda edit: edit.start), len(edits)):
+        edit = edits[at]
+        if edit.start > end - is_inner:
+            break
+        if edit.start >= done:
+            spliced.append(content[done : edit.start])
+            for part in edit.parts:
+                spliced.append(part if isinstance(part, str) else _spliced(content, edits, part.start, part.end, True))
+            done = edit.end
+    return "".join(spliced) + content[done:end]
+
+
+def character_offsets(data: bytes) -> Callable[[int], int]:
+    """For a parser that counts the bytes of UTF-8."""
+    continuations = np.flatnonzero(np.frombuffer(data, np.int8) < -64).data
+    return lambda at: at - bisect_left(continuations, at)

@@ -1,0 +1,86 @@
+"""Nested JSON, as i18next, vue-i18n, Flutter's ARB and browser extensions keep their strings. Over `json`."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from toxcls.documents.document import MAX_DEPTH, Document, Unit
+from toxcls.documents.escapes import JSON
+from toxcls.documents.inline import whole
+from toxcls.errors import InputError
+from toxcls.text.languages import find_language
+
+MAX_PATH_LENGTH = 2000
+_TOKEN = re.compile(r'("(?:[^"\\]++|\\.)*+")(\s*+:)?|[{}\[\],]')
+_PLURAL_FORM = re.compile(r"(?<=[_.])(zero|two|few|many)$")
+
+
+class I18n(Document):
+    noun = "key"
+    has_keys_for_sources = True
+
+    def _read(self) -> Iterator[Unit]:
+        tree = self._parsed()
+        keys = list(tree) if isinstance(tree, dict) else []
+        # Some files have all their strings under the language's name.
+        self._root = f"{keys[0]}." if len(keys) == 1 and find_language(keys[0]) else ""
+        is_ascii = self.content.isascii() and "\\u" in self.content  # its writer escapes other letters
+        values = list(tree.values()) if isinstance(tree, dict) else [{}]
+        has_messages = all(isinstance(each, dict) and "message" in each for each in values)
+        has_notes = has_messages and any("placeholders" in each or "description" in each for each in values)
+
+        def escaped(text: str) -> str:
+            return json.dumps(text, ensure_ascii=is_ascii)
+
+        for path, string in self._strings():
+            if (inline := whole(self.content, *string.span(1), JSON)).plain.strip():
+                is_note = str(path[0]).startswith(("@", "$schema")) or (has_notes and path[1] != "message")
+                yield Unit(".".join(map(str, path)), inline, is_locked=is_note, escaped=escaped)
+
+    def notes(self) -> Iterator[Unit]:
+        """A key with a space in it is no identifier: it is the source's sentence, and is shown if all else fails."""
+        for token in _TOKEN.finditer(self.content):
+            if token[2] and " " in token[1]:
+                yield Unit(
+                    f"line {self.line_of(token.start())}", None, whole(self.content, *token.span(1), JSON), is_note=True
+                )
+
+    def _parsed(self) -> Any:
+        try:
+            tree = json.loads(self.content if self.content.strip() else "{}", parse_int=len)
+        except json.JSONDecodeError as error:
+            raise self.error(error.pos, f"not JSON: {error.msg}") from None
+        except RecursionError:
+            raise InputError(f"it is nested more than {MAX_DEPTH} deep") from None
+        if not isinstance(tree, dict | list):
+            raise InputError("a locale file is an object or an array")
+        return tree
+
+    def _strings(self) -> Iterator[tuple[list[str | int], re.Match[str]]]:
+        """The parser gives no places, and only the last of two values with the same key."""
+        path: list[str | int] = []
+        for token in _TOKEN.finditer(self.content):
+            if token[2]:
+                path[-1] = JSON.decoded(token[1])
+            elif token[1]:
+                yield path, token
+            elif token[0] in "{[":
+                if len(path) == MAX_DEPTH or sum(len(str(each)) for each in path) > MAX_PATH_LENGTH:
+                    limits = f"{MAX_DEPTH} deep, or under keys of more than {MAX_PATH_LENGTH:,} characters"
+                    raise self.error(token.start(), f"nested more than {limits}")
+                path.append("" if token[0] == "{" else 0)
+            elif token[0] != ",":
+                path.pop()
+            elif isinstance(path[-1], int):
+                path[-1] += 1
+
+    def matched(self, source: Document) -> list[tuple[Unit | None, Unit | None]]:
+        ours, theirs = (each._root if isinstance(each, I18n) else "" for each in (self, source))  # noqa: SLF001
+        sources = {unit.key.removeprefix(theirs): unit for unit in source.units}
+        pairs: list[tuple[Unit | None, Unit | None]] = []
+        for unit in self.units:
+            key = unit.key.removeprefix(ours)
+            pairs.append((sources.get(key) or sources.get(_PLURAL_FORM.sub("other", key)), unit))
+        used = {unit for unit, _ in pairs}
+        return [*pairs, *((unit, None) for unit in sources.values() if unit not in used)]

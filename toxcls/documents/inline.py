@@ -1,0 +1,296 @@
+"""A run of text with markup in it: as a reader sees it, as a translator gets it, and put together again."""
+
+import unicodedata
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterator, Sequence
+from enum import Enum, auto
+from functools import cached_property
+from itertools import count, groupby, pairwise
+from typing import NamedTuple
+
+from toxcls.documents.escapes import Escapes
+from toxcls.documents.lines import TOKEN, rewrapped, unwrapped
+
+SPACE = " \t\r\n\f"
+_SYNTAX = "\"'`\\:=,;#%|()[]{}<>-"  # a mask leaves these alone in code and in notes
+
+
+class Role(Enum):
+    TEXT = auto()
+    OPEN = auto()
+    CLOSE = auto()
+    KEPT = auto()  # markup that stands alone, or text that is not to be translated
+    BREAK = auto()
+
+
+class Piece(NamedTuple):
+    """A span of the document. `shown` is what a reader sees of it, and `name` says which pieces pair up."""
+
+    role: Role
+    start: int
+    end: int
+    shown: str = ""
+    name: str = ""
+    spelling: "Escapes | list[Piece] | None" = None  # how the span gives `shown`, or the pieces in it that do
+
+    def letters(self, content: str) -> Iterator["Piece"]:
+        """Each character of `shown` with its own place. An escape is not divided."""
+        role, start, end, shown, name, spelling = self
+        if isinstance(spelling, list):
+            yield from (letter for piece in spelling for letter in piece.letters(content))
+        elif content[start:end] == shown:
+            yield from (Piece(role, at, at + 1, char, name) for at, char in enumerate(shown, start))
+        elif spelling:
+            done = start
+            for found in spelling.pattern.finditer(content[start:end]):
+                left, right = start + found.start(), start + found.end()
+                yield from piece_of(content, done, left, None, role, name).letters(content)
+                yield from Piece(role, left, right, spelling.meaning(found[0]), name).letters(content)
+                done = right
+            yield from piece_of(content, done, end, None, role, name).letters(content)
+        else:
+            yield self
+
+
+class Tag(NamedTuple):
+    """The pieces that one token stands for."""
+
+    token: str
+    pieces: list[Piece]
+
+    @property
+    def role(self) -> Role:
+        return self.pieces[-1].role
+
+
+Part = str | Tag
+
+
+def piece_of(
+    content: str, start: int, end: int, escapes: Escapes | None = None, role: Role = Role.TEXT, name: str = ""
+) -> Piece:
+    raw = content[start:end]
+    return Piece(role, start, end, escapes.decoded(raw) if escapes else raw, name, escapes)
+
+
+def piece_around(role: Role, start: int, end: int, inner: list[Piece], name: str = "") -> Piece:
+    return Piece(role, start, end, "".join(each.shown for each in inner), name, inner)
+
+
+def text_pieces(content: str, start: int, end: int, escapes: Escapes | None = None) -> Iterator[Piece]:
+    """Space at either end is a piece of its own, so that it can stay where it is."""
+    raw = content[start:end]
+    first = end - len(raw.lstrip(SPACE))
+    last = max(start + len(raw.rstrip(SPACE)), first)
+    for left, right in ((start, first), (first, last), (last, end)):
+        if left < right:
+            yield piece_of(content, left, right, escapes)
+
+
+def paired(pieces: Sequence[Piece]) -> tuple[list[Piece], dict[int, int]]:
+    """Also where each pair ends. A tag whose partner is missing, or lies across another pair, stands alone."""
+    ends: dict[int, int] = {}
+    waiting: list[int] = []
+    names: Counter[str] = Counter()
+    for at, piece in enumerate(pieces):
+        if piece.role is Role.OPEN:
+            waiting.append(at)
+            names[piece.name] += 1
+        while piece.role is Role.CLOSE and names[piece.name]:
+            opening = waiting.pop()
+            names[pieces[opening].name] -= 1
+            if pieces[opening].name == piece.name:
+                ends[opening] = at
+                break
+    partnered = {*ends, *ends.values()}
+    return [
+        piece._replace(role=Role.KEPT) if piece.role in (Role.OPEN, Role.CLOSE) and at not in partnered else piece
+        for at, piece in enumerate(pieces)
+    ], ends
+
+
+def trimmed(pieces: Sequence[Piece]) -> list[Piece]:
+    """Without the space and the markup around the text, which a translator need not see."""
+    pieces, ends = paired(pieces)
+    first, last = 0, len(pieces) - 1
+    while first <= last:
+        if _is_padding(pieces[first]):
+            first += 1
+        elif _is_padding(pieces[last]):
+            last -= 1
+        elif ends.get(first) == last:
+            first, last = first + 1, last - 1
+        else:
+            break
+    return pieces[first : last + 1]
+
+
+def _is_padding(piece: Piece) -> bool:
+    is_code = piece.name == "code"  # its edges show nothing, and belong to the text between them
+    return piece.role not in (Role.OPEN, Role.CLOSE) and not piece.shown.strip() and not is_code
+
+
+class Inline:
+    def __init__(self, content: str, pieces: Sequence[Piece]) -> None:
+        self.content, self.pieces = content, paired(pieces)[0] if len(pieces) > 1 else list(pieces)
+        self.plain = "".join(piece.shown for piece in pieces)
+
+    @property
+    def start(self) -> int:
+        return self.pieces[0].start
+
+    @property
+    def end(self) -> int:
+        return self.pieces[-1].end
+
+    @property
+    def has_text(self) -> bool:
+        return any(piece.role is Role.TEXT and piece.shown.strip() for piece in self.pieces)
+
+    @cached_property
+    def parts(self) -> list[Part]:
+        taken = {token.strip("</gx>") for token in TOKEN.findall(self.plain)}  # the text itself may say `<g1>`
+        numbers = (number for number in map(str, count(1)) if number not in taken)
+        parts: list[Part] = []
+        waiting: list[str] = []
+        for piece in self.pieces:
+            if piece.role is Role.TEXT:
+                parts.append(piece.shown)
+            elif piece.role is Role.OPEN:
+                waiting.append(next(numbers))
+                parts.append(Tag(f"<g{waiting[-1]}>", [piece]))
+            elif piece.role is Role.CLOSE:
+                parts.append(Tag(f"</g{waiting.pop()}>", [piece]))
+            elif parts and isinstance(parts[-1], Tag) and parts[-1].role in (Role.KEPT, Role.BREAK):
+                parts[-1].pieces.append(piece)
+            else:
+                parts.append(Tag(f"<x{next(numbers)}/>", [piece]))
+        return parts
+
+    @cached_property
+    def tags(self) -> list[Tag]:
+        return [part for part in self.parts if isinstance(part, Tag)]
+
+    @property
+    def marked(self) -> str:
+        """With `<g1>` and `</g1>` for a pair of tags, and `<x2/>` for any other markup."""
+        return unwrapped(self._wrapped)
+
+    @property
+    def _wrapped(self) -> str:
+        return self._spelt({tag.token: tag.token for tag in self.tags})
+
+    def marked_like(self, other: "Inline") -> str:
+        """With the tokens of its translation `other`, so that a new translation keeps that one's links and ids."""
+        tokens: dict[str, str] = {}
+        taken: set[str] = set()
+        for likeness in (Inline._raw, Inline._kind):
+            free: dict[object, deque[str]] = defaultdict(deque)
+            for tag in other.tags:
+                if tag.role is not Role.CLOSE and tag.token not in taken:
+                    free[likeness(other, tag)].append(tag.token)
+            for tag in self.tags:
+                if tag.token not in tokens and (alike := free[likeness(self, tag)]):
+                    tokens[tag.token] = alike.popleft()
+                    taken.add(tokens[tag.token])
+        return unwrapped(self._spelt(tokens | {_closing(ours): _closing(theirs) for ours, theirs in tokens.items()}))
+
+    def _raw(self, tag: Tag) -> object:
+        return tag.role, "".join(self.content[piece.start : piece.end] for piece in tag.pieces)
+
+    def _kind(self, tag: Tag) -> object:
+        return tag.role, tag.pieces[0].name
+
+    def _spelt(self, tokens: dict[str, str]) -> str:
+        spelt = []
+        for at, part in enumerate(self.parts):
+            if isinstance(part, str):
+                spelt.append(part.lstrip(SPACE) if at and _is_break(self.parts[at - 1]) else part)
+                continue
+            spelt.append(tokens.get(part.token) or "".join(piece.shown for piece in part.pieces))
+            if part.role is Role.BREAK:
+                following = "".join(each for each in self.parts[at + 1 : at + 4] if isinstance(each, str))
+                spelt.append(" " if following.lstrip()[:1].islower() else "\n")  # a sentence may go on
+        return "".join(spelt)
+
+    def restored(self, translation: str) -> tuple[list[Part], bool]:
+        """The translation with every tag once and well nested, whatever it held; and whether it held them so."""
+        tags, marked = {tag.token: tag for tag in self.tags}, self._wrapped
+        if translation.strip() and marked.strip():
+            before, _, after = marked.partition(marked.strip())
+            translation = rewrapped(before + translation.strip() + after, marked)
+        parts: list[Part] = []
+        for part in filter(None, TOKEN.split(translation)):
+            parts.append(tags.get(part) or (part.lstrip(SPACE) if parts and _is_break(parts[-1]) else part))
+        found = [part for part in parts if isinstance(part, Tag)]
+        if len(found) == len(tags) and _parents(found) == _parents(self.tags):
+            return parts, True
+        lengths = [len(part) if isinstance(part, str) else -1 for part in self.parts]
+        place = sum(length < 0 for length in lengths[: lengths.index(max(lengths))])
+        text = "".join(part for part in parts if isinstance(part, str))
+        return [*self.tags[:place], text, *self.tags[place:]], False
+
+    def masks(self, masked: str) -> Iterator[Piece]:
+        """The letters that `masked`, which is as long as `plain`, hides. Each shows its mask."""
+        at = 0
+        for piece in self.pieces:
+            if masked.startswith(piece.shown, at):
+                at += len(piece.shown)
+                continue
+            for letter in piece.letters(self.content):
+                shown = masked[at : at + len(letter.shown)]
+                at += len(shown)
+                if shown != letter.shown and letter.shown.strip(SPACE + _SYNTAX * (letter.role is not Role.TEXT)):
+                    mask = next(new for new, old in zip(shown, letter.shown, strict=True) if new != old)
+                    yield letter._replace(shown=mask * len(shown))
+
+    def apart(self) -> "Inline | None":
+        """The words with markup inside, cut there. `a<sup>1</sup>` may be one word or two, so both are read."""
+        shown = [piece for piece in self.pieces if piece.shown or piece.role is not Role.TEXT]
+        runs = ["".join(each.shown for each in run) for is_shown, run in groupby(shown, _is_shown) if is_shown]
+        if not any(_is_spaced_letter(left[-1]) and _is_spaced_letter(right[0]) for left, right in pairwise(runs)):
+            return None
+        letters = (each for piece in shown for each in (piece.letters(self.content) if piece.shown else [piece]))
+        pieces = []
+        for _, group in groupby(letters, lambda letter: letter.shown.isspace()):
+            word = [each for each in group if each.shown or each.role is not Role.TEXT]
+            if sum(is_shown for is_shown, _ in groupby(word, _is_shown)) > 1:
+                pieces += [*(each if each.shown else _GAP for each in word), _GAP]
+        return Inline(self.content, pieces[:-1])
+
+
+_GAP = Piece(Role.KEPT, 0, 0, " ")
+
+
+def _is_shown(piece: Piece) -> bool:
+    return bool(piece.shown)
+
+
+def _is_spaced_letter(char: str) -> bool:
+    return char.isalnum() and unicodedata.east_asian_width(char) != "W"
+
+
+def whole(content: str, start: int, end: int, escapes: Escapes) -> Inline:
+    """A quoted string, which has no markup of the document's own."""
+    return Inline(content, [piece_of(content, start, end, escapes)])
+
+
+def _is_break(part: Part) -> bool:
+    return isinstance(part, Tag) and part.role is Role.BREAK
+
+
+def _closing(token: str) -> str:
+    return token.replace("<g", "</g")
+
+
+def _parents(tags: Sequence[Tag]) -> dict[str, str | None] | None:
+    """Which pair each pair lies in; None if they are not nested."""
+    parents: dict[str, str | None] = {}
+    waiting: list[str] = []
+    for tag in tags:
+        if tag.role is Role.CLOSE and (not waiting or _closing(waiting.pop()) != tag.token):
+            return None
+        parents[tag.token] = waiting[-1] if waiting and tag.role is Role.OPEN else None
+        if tag.role is Role.OPEN:
+            waiting.append(tag.token)
+    return parents

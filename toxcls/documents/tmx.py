@@ -1,0 +1,73 @@
+"""TMX. With two languages a unit is a pair of variants, and without them each variant is one."""
+
+from collections.abc import Iterator, Mapping
+
+from toxcls.documents.document import Edit, Rewriting, Unit, spelt
+from toxcls.documents.xml import Element, Xml, escaped
+from toxcls.errors import InputError
+from toxcls.text.languages import find_language, resolve_language
+
+_DOUBT = "x-needs-review-translation"
+
+
+class Tmx(Xml):
+    noun = "unit"
+
+    def _read(self) -> Iterator[Unit]:
+        self._variants: dict[Unit, Element] = {}  # the unit's own, or else that of its source
+        self._new: set[Unit] = set()
+        tags: dict[str, None] = {}
+        for number, element in enumerate(
+            (each for body in self._root("tmx").named("body") for each in body.named("tu")), 1
+        ):
+            key, variants = element.attributes.get("tuid", str(number))[:200], element.named("tuv")
+            tags |= dict.fromkeys(map(_language, variants))
+            if any(len(each.named("seg")) > 1 for each in variants):
+                raise self.error(element.start, "a <tuv> may have only one <seg>")
+            if self.direction.source:
+                yield from self._pairs(key, variants)
+                continue
+            for variant in _in(self.direction.target, variants):
+                if text := self._inline(variant.first("seg")):
+                    yield (unit := Unit(key, text, language=_language(variant), escaped=escaped))
+                    self._variants[unit] = variant
+        for wanted in filter(None, [self.direction.source or self.direction.target]):
+            if tags and resolve_language(wanted) not in map(find_language, tags):
+                raise InputError(f"it has no text in {wanted}; its languages: {', '.join(tags)[:200]}")
+
+    def _pairs(self, key: str, variants: list[Element]) -> Iterator[Unit]:
+        theirs = next(iter(_in(self.direction.source, variants)), None)
+        source = self._inline(theirs.first("seg")) if theirs else None
+        ours = [each for each in _in(self.direction.target, variants) if each is not theirs and each.first("seg")]
+        for variant in ours or filter(None, [theirs]):
+            text = self._inline(variant.first("seg")) if ours else None
+            if source or text:
+                name = f"{key}/{_language(variant)}" if len(ours) > 1 else key
+                unit = Unit(name, text, source or self._blank(variant), escaped=escaped)
+                self._variants[unit] = variant
+                self._new.update([] if ours else [unit])
+                yield unit
+
+    def _edits(self, rewritings: Mapping[Unit, Rewriting]) -> Iterator[Edit]:
+        for unit, (parts, is_doubtful) in rewritings.items():
+            variant = self._variants[unit]
+            segment, prop = variant.first("seg"), variant.sibling_tag("prop")
+            assert segment
+            mark = f'<{prop} type="{_DOUBT}">yes</{prop}>' if is_doubtful else ""
+            if unit in self._new:
+                name = "xml:lang" if "xml:lang" in variant.attributes else "lang"
+                opening = f'<{variant.tag} {name}="{self.direction.target_tag}">{mark}<{segment.tag}>'
+                yield self._after(variant, [opening, *spelt(parts or (), escaped), f"</{segment.tag}></{variant.tag}>"])
+                continue
+            if all(each.attributes.get("type") != _DOUBT for each in variant.named("prop")):
+                yield Edit(segment.start, segment.start, [mark])
+            if parts is not None:
+                yield self._filled(segment, spelt(parts, escaped), {})
+
+
+def _language(variant: Element) -> str:
+    return variant.attributes.get("xml:lang") or variant.attributes.get("lang", "")
+
+
+def _in(language: str | None, variants: list[Element]) -> list[Element]:
+    return [each for each in variants if not language or find_language(_language(each)) == resolve_language(language)]

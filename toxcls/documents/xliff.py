@@ -1,0 +1,91 @@
+"""XLIFF 1.2 and 2. A unit is a `trans-unit` of the first, or a `segment` of the second."""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from toxcls.documents.document import Edit, Rewriting, Unit, spelt
+from toxcls.documents.xml import Element, Xml, escaped
+from toxcls.text.languages import find_language
+
+_DOUBT = "needs-review-translation"
+_UNTOUCHED = "new", "needs-translation", "initial"
+_LONGEST_NAME = 200
+
+
+class _Place(NamedTuple):
+    holder: Element  # of the languages
+    segment: Element
+    source: Element
+    target: Element | None
+
+
+class Xliff(Xml):
+    noun = "unit"
+
+    def _read(self) -> Iterator[Unit]:
+        root = self._root("xliff")
+        self._is_second = "srcLang" in root.attributes or root.attributes.get("version", "").startswith("2")
+        self._languages = ("srcLang", "trgLang") if self._is_second else ("source-language", "target-language")
+        self._places: dict[Unit, _Place] = {}
+        files = root.named("file")
+        for file in files:
+            name = file.attributes.get("original") or file.attributes.get("id", "")
+            for number, (element, is_locked) in enumerate(_units_in(file, is_locked=False), 1):
+                key = element.attributes.get("id", str(number))[:_LONGEST_NAME]
+                key = f"{name[-_LONGEST_NAME:]}/{key}" if len(files) > 1 else key
+                segments = element.named("segment") if element.name == "unit" else [element]
+                for at, segment in enumerate(segments, 1):
+                    own = f"{key}/{segment.attributes.get('id', at)}" if len(segments) > 1 else key
+                    yield from self._unit(own, root if self._is_second else file, segment, is_locked)
+
+    def _unit(self, key: str, holder: Element, segment: Element, is_locked: bool) -> Iterator[Unit]:
+        source, target = segment.first("seg-source") or segment.first("source"), segment.first("target")
+        if not source or len(segment.named("target")) > 1:
+            raise self.error(segment.start, "a unit needs a <source>, and may have one <target>")
+        theirs, ours = self._inline(source), self._inline(target)
+        state = (segment if self._is_second or not target else target).attributes.get("state")
+        if theirs and ours and state in _UNTOUCHED and ours.plain == theirs.plain:
+            ours = None  # a tool's copy of the source
+        if theirs or ours:
+            source_language, language = map(holder.attributes.get, self._languages)
+            unit = Unit(key, ours, theirs or self._blank(source), language, source_language, None, is_locked, escaped)
+            self._places[unit] = _Place(holder, segment, source, target)
+            yield unit
+
+    def _edits(self, rewritings: Mapping[Unit, Rewriting]) -> Iterator[Edit]:
+        wanted = self.direction.target
+        for holder in {self._places[unit].holder for unit in rewritings if unit.text is None} if wanted else ():
+            if find_language(holder.attributes.get(self._languages[1], "")) != find_language(wanted or ""):
+                yield self._set(holder, {self._languages[1]: self.direction.target_tag})
+        for unit, (parts, is_doubtful) in rewritings.items():
+            _, segment, source, target = self._places[unit]
+            own = {} if self._is_second else {"state": _DOUBT if is_doubtful else "translated"}
+            if self._is_second:
+                yield self._set(segment, _states(segment, is_doubtful))
+            elif segment.attributes.get("approved") == "yes":
+                yield self._set(segment, {"approved": "no"})
+            if target and parts is None:
+                yield self._set(target, own)
+            elif target and parts is not None:
+                if wanted and unit.text is None and "xml:lang" in target.attributes:
+                    own["xml:lang"] = self.direction.target_tag
+                yield self._filled(target, spelt(parts, escaped), own)
+            elif parts is not None:
+                own |= {"xml:space": "preserve"} if source.attributes.get("xml:space") == "preserve" else {}
+                tag, attributes = source.sibling_tag("target"), "".join(f' {name}="{own[name]}"' for name in own)
+                yield self._after(source, [f"<{tag}{attributes}>", *spelt(parts, escaped), f"</{tag}>"])
+
+
+def _units_in(parent: Element, is_locked: bool) -> Iterator[tuple[Element, bool]]:
+    is_locked = parent.attributes["translate"] == "no" if "translate" in parent.attributes else is_locked
+    if parent.name in ("trans-unit", "unit"):
+        yield parent, is_locked
+    for child in parent.named("body", "group", "bin-unit", "trans-unit", "unit"):
+        yield from _units_in(child, is_locked)
+
+
+def _states(segment: Element, is_doubtful: bool) -> dict[str, str]:
+    """XLIFF 2 has no state for doubt, and leaves that to a tool's own `subState`, which must follow the state."""
+    if is_doubtful:
+        return {"state": "initial", "subState": f"resetox:{_DOUBT}"}
+    return {"state": "translated"} | ({"subState": "resetox:translated"} if "subState" in segment.attributes else {})

@@ -1,0 +1,1 @@
+"""A file for each input format. `formats` picks one."""

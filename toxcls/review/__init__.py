@@ -1,0 +1,1 @@
+"""The reviewer's page: which rows it shows and in what order, and its markup and scripts."""

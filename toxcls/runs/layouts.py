@@ -1,0 +1,110 @@
+"""Which columns an output has: the input's own beside a task's results, or the input's rows as they were."""
+
+from collections.abc import Sequence
+from itertools import count
+from pathlib import Path
+
+from toxcls.errors import InputError
+from toxcls.formats.table import Record
+from toxcls.formats.write.encoder import Encoder
+from toxcls.formats.write.formats import encoder_for
+from toxcls.formats.write.json import json_text
+from toxcls.formats.write.printed import Printed
+from toxcls.runs.inputs import Input, Item
+from toxcls.runs.output import Output
+from toxcls.text.batches import batches
+from toxcls.text.display import printable
+
+
+class RowsWithResults(Output):
+    """`echoes` name the input's texts, and `fields` the results. A column in the way of either becomes `input_NAME`."""
+
+    def __init__(
+        self,
+        path: Path | None,
+        form: str | Encoder,
+        source: Input,
+        echoes: Sequence[str],
+        fields: Sequence[str],
+        verbatim: bool,
+    ) -> None:
+        self._form, self._source, self._verbatim, self.fields = form, source, verbatim, fields
+        self._echoes, self._is_printed = list(echoes), isinstance(form, Encoder)
+        super().__init__(path, self._laid_out(fields))
+
+    def copy_for_marking(self, size: int, rows: int) -> None:
+        if self._is_printed or not self.part:
+            super().copy_for_marking(size, rows)
+            return
+        for batch in batches(self.read_back(self.part, size), length=lambda record: len(str(record))):
+            self.write([self._with_error(record) for record in batch])
+
+    def _with_error(self, record: Record) -> Record:
+        return {self._free(key, record) if key == "error" else key: record[key] for key in record} | {"error": None}
+
+    def _laid_out(self, fields: Sequence[str]) -> Encoder:
+        form, source, echoes, table = self._form, self._source, self._echoes, self._source.tables[0]
+        self._fields = [*fields, "error"] if source.reading.on_error == "mark" else list(fields)
+        own = [] if table.kind == "text" else table.names
+        # A table has the texts among its columns already, but a JSON row always has them under their fixed names.
+        is_json = self._is_printed or form in ("json", "jsonl")
+        self._echoed = is_json or not own or len(source.tables) > 1
+        same = {name for name, column in zip(echoes, source.columns, strict=False) if column.among(own) == name}
+        self._taken = {*self._fields, *(echoes if self._echoed else ())} - same
+        renamed = {name: self._free(name, own) for name in own}
+        names = list(dict.fromkeys([*renamed.values(), *(echoes if self._echoed else ()), *self._fields]))
+        return form if isinstance(form, Encoder) else encoder_for(form, names, names, table, self._verbatim, renamed)
+
+    def _free(self, name: str, others: Sequence[str] | Record) -> str:
+        found = name
+        while found in self._taken or (found != name and found in others):
+            found = f"input_{found}"
+        return found
+
+    def add(self, items: Sequence[Item], results: Sequence[Record]) -> None:
+        self.write(list(map(self._record, items, results, count(self.rows + 1))))
+
+    def _record(self, item: Item, result: Record, number: int) -> Record:
+        if item.tables[0].kind == "text" and not self._echoed:
+            raise InputError(f"{item.tables[0].origin} is text, and the first input is a table; write JSON Lines")
+        own = item.rows[0].record if item.tables[0].kind != "text" else {}
+        record = own.copy() if self._taken.isdisjoint(own) else {self._free(key, own): own[key] for key in own}
+        if self._echoed:
+            record.update(zip(self._echoes, item.texts, strict=False))
+        for name in self._fields:
+            record[name] = item.error if name == "error" else result.get(name)
+        if self._is_printed:
+            record["_ending"], record["_place"] = item.rows[0].ending, item.place if item.is_of_a_document else ""
+            record["_number"] = number
+        return record
+
+
+class CopiedRows(Output):
+    """Rows of one side of the input, as they were."""
+
+    def __init__(self, path: Path | None, form: str | None, source: Input, side: int, verbatim: bool) -> None:
+        table = source.tables[side]
+        self._side, self.form = side, form or table.kind
+        self._by_line = self.form == "text" or (self.form == table.kind == "jsonl")
+        if self._by_line:
+            encoder: Encoder = Printed(self._line)
+        else:
+            header = table.header if table.kind in ("csv", "tsv", "xlsx") else table.names
+            encoder = encoder_for(self.form, table.names, header, table, verbatim or self.form == table.kind, {})
+        super().__init__(path, encoder)
+
+    def add(self, items: Sequence[Item]) -> None:
+        if self._by_line and self.form == "jsonl":
+            rows = (item.rows[self._side] for item in items)
+            self.write([{"line": row.raw or json_text(row.record), "end": "\n"} for row in rows])
+            return
+        if self.form != "text":
+            self.write([item.rows[self._side].record for item in items])
+            return
+        for item in items:
+            if "\n" in item.texts[self._side]:
+                raise InputError(f"{item.place}: the text has a line break, so it cannot be one line; write JSON Lines")
+        self.write([{"line": item.texts[self._side], "end": item.rows[self._side].ending} for item in items])
+
+    def _line(self, record: Record) -> str:
+        return str((printable(record["line"]) if self.file.isatty() else record["line"]) + record["end"])
