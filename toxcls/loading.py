@@ -1,16 +1,17 @@
 """Makes a scorer from its name."""
 
 import inspect
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict, Unpack
 
 from toxcls import combining
 from toxcls.calibration.scorer import PERSPECTIVE, PERSPECTIVE_THRESHOLD, calibrated
 from toxcls.errors import InputError, check_threshold
 from toxcls.multilingual.scorer import ByLanguage
 from toxcls.scorer import Scorer, uses_models
+from toxcls.storage import Location
 from toxcls.text.languages import (
     UnreadLanguageError,
     check_languages,
@@ -36,7 +37,40 @@ _HARMLESS_UNUSED = {"lang", "progress", "device", "threshold"}
 _Plan = tuple[Callable[..., Any], list[str], dict[str, Any]]
 
 
-def load(name: str | Sequence[str] = "etox", **options: Any) -> Scorer:
+class ScorerOptions(TypedDict, total=False):
+    """The keywords of whatever loads a scorer, but for its language and device. docs/scorers.md describes them."""
+
+    threshold: float
+    cascade: Sequence[float] | None
+    gate: bool
+    gate_recall: float | None
+    calibration: Location | None
+    threads: int
+    # Of word lists
+    lists: Location | Iterable[Location] | None
+    words: Iterable[str | tuple[str, float] | tuple[str, float, str]] | None
+    allow: Location | Iterable[Location]
+    look_alikes: bool
+    wildcards: bool
+    etox_compatible: bool
+    # Of classifiers
+    label: str | Sequence[str] | None
+    activation: str | None
+    attribute: str | Sequence[str]
+    precision: str
+    batch_tokens: int | None
+    window: int
+    progress: bool
+    cuda_graphs: bool
+
+
+class LoadOptions(ScorerOptions, total=False):
+    lang: str | Iterable[str] | None
+    fallback_lang: str | None
+    device: str | None
+
+
+def load(name: str | Sequence[str] = "etox", **options: Unpack[LoadOptions]) -> Scorer:
     """Loads a scorer by name; docs/scorers.md lists the options, and each scorer takes those that it knows.
 
     Of several names the highest score wins; with `cascade=(low, high)`, each is asked only about the texts that
