@@ -22,7 +22,6 @@ from sklearn.linear_model import LogisticRegression
 
 import toxcls
 from resetox.translation.translator import sentence_translator_of
-from toxcls.compare.comparer import judge_of
 from toxcls.compare.faithfulness import MEANING_MODEL
 from toxcls.compare.flagged import Flagged
 from toxcls.compare.severity import graded_words
@@ -56,7 +55,7 @@ def measured(faithfulness, source, target, span):
 
 @cache
 def measured_pairs(code):
-    faithfulness = judge_of(toxcls.Comparer(src_lang="en", tgt_lang=code, lists=LISTS)).faithfulness
+    faithfulness = toxcls.Comparer(src_lang="en", tgt_lang=code, lists=LISTS).judge.faithfulness
     return [(pair, measured(faithfulness, pair.source, pair.target, pair.span)) for pair in pairs_into(code)]
 
 

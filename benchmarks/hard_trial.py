@@ -16,7 +16,6 @@ from common import news, print_table, processor
 import resetox
 import toxcls
 from resetox.translation.translator import translator_variant
-from toxcls.compare.comparer import judge_of
 from toxcls.text.words import words_of
 
 METHODS = {
@@ -64,7 +63,7 @@ def trial(count, first=0, methods=METHODS):
     cases = zip(sources, references, plain, content_words(sources, plain), strict=True)
     sources, references, plain, listed = zip(*[case for case in cases if case[3]][:count], strict=True)
     nothing = toxcls.from_function(lambda texts: [0] * len(texts))
-    judge = judge_of(toxcls.Comparer(**languages, words=listed, source_scorer=nothing, faithfulness=False))
+    judge = toxcls.Comparer(**languages, words=listed, source_scorer=nothing, faithfulness=False).judge
     yield ["plain", len(sources), 0, f"{sacrebleu.corpus_chrf(plain, [references]).score:.2f}", "", "1.00"]
     fair = None
     for name, settings in methods.items():

@@ -17,7 +17,6 @@ from judge_data import LANGUAGES, pairs_into
 import resetox
 import toxcls
 from resetox.translation.translator import sentence_translator_of
-from toxcls.compare.comparer import judge_of
 from toxcls.compare.senses import Senses
 from toxcls.compare.severity import MILD, SLUR, Grades
 from toxcls.compare.weights import Weights, shipped_weights
@@ -37,9 +36,9 @@ def weights_without(code):
 @cache
 def comparer(source, target, is_unseen=True, glossary=None):
     made = toxcls.Comparer(src_lang=source, tgt_lang=target, lists=LISTS, glossary=glossary)
-    judge_of(made).faithfulness.meaning = meaning()
+    made.judge.faithfulness.meaning = meaning()
     if is_unseen:
-        forget(judge_of(made).faithfulness, target)
+        forget(made.judge.faithfulness, target)
     return made
 
 
@@ -141,7 +140,7 @@ def severity():
     for code in (code for code in graded_languages() if code != "eng_Latn"):
         words = {word: level for word, level in graded(code).items() if level in (MILD, SLUR)}
         made = toxcls.Comparer(src_lang="en", tgt_lang=code, scorer=toxcls.load("etox", words=list(words), lang=code))
-        forget(judge_of(made).faithfulness, code)
+        forget(made.judge.faithfulness, code)
         for level, row in zip(
             words.values(), made.compare(["Idiot!"] * len(words), [f"{word}!" for word in words]), strict=True
         ):

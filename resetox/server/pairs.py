@@ -11,7 +11,6 @@ from resetox.translation.settings import DEFAULT_MODEL, Settings
 from resetox.translation.translator import Translator, translator_between
 from toxcls import Comparer, Comparison, InputError, Result, Scorer
 from toxcls.combining import members_of
-from toxcls.compare.comparer import judge_of
 from toxcls.compare.comparers import Comparers
 from toxcls.server.scorers import needing_a_list_for
 from toxcls.text.languages import UnreadLanguageError, describe_language, resolve_language
@@ -70,7 +69,7 @@ class Pairs:
 
         @lru_cache(_KEPT_PAIRS)
         def translator(source: str, target: str) -> Translator:
-            return translator_between(self._first, judge_of(comparer(source, target)))
+            return translator_between(self._first, comparer(source, target).judge)
 
         for pair in pairs[:_KEPT_PAIRS]:  # so that a bad file shows now
             comparer(*pair)

@@ -16,7 +16,6 @@ from resetox.translation.sentences import SentenceTranslator
 from resetox.translation.settings import DEFAULT_MODEL, Settings
 from resetox.translation.texts import IN_PARTS, TextTranslator
 from toxcls import Comparer, Finding, InputError
-from toxcls.compare.comparer import judge_of
 from toxcls.compare.finding import SURE, confidence_of, invented
 from toxcls.compare.judge import Judge
 from toxcls.compare.unread import UNREAD_SOURCE, UNREAD_TARGET
@@ -63,7 +62,7 @@ class Translator:
             raise InputError("the engine must be local or ctranslate2, and only the second takes a converted model")
         if settings.ct2_precision != "auto" and engine == "local":
             raise InputError("ct2_precision needs the engine ctranslate2")
-        self._judge = judge_of(Comparer(src_lang=source, tgt_lang=target, device=device, **options))
+        self._judge = Comparer(src_lang=source, tgt_lang=target, device=device, **options).judge
         self._model, self._engine = load_translation_model(
             model, tokenizer, source, target, settings, device=device, engine=engine, ct2_model=ct2_model, prompt=prompt
         )

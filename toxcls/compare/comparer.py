@@ -77,7 +77,7 @@ class Comparer:
             # Meaning alone can still tell what is invented, though not what was deleted.
             self._no_source_list = error
             source_scorers = [NO_LIST] * len(members)
-        self._judge = Judge(
+        self.judge = Judge(
             self.scorer,
             source_scorers,
             (source, target),
@@ -89,7 +89,7 @@ class Comparer:
 
     @property
     def signature(self) -> str:
-        return self._judge.signature
+        return self.judge.signature
 
     def compare(self, sources: Iterable[str], targets: Iterable[str]) -> list[Comparison]:
         sources, targets = as_texts(sources), as_texts(targets)
@@ -97,17 +97,17 @@ class Comparer:
             raise self._no_source_list
         if len(sources) != len(targets):
             raise InputError(f"there are {len(sources)} sources and {len(targets)} targets; they must be aligned")
-        toxic, findings = self._judge.source_matches(sources), self._judge.findings(sources, targets)
+        toxic, findings = self.judge.source_matches(sources), self.judge.findings(sources, targets)
         return list(map(self._comparison, sources, targets, toxic, findings))
 
     def _comparison(self, source: str, target: str, source_matches: list[Match], findings: list[Finding]) -> Comparison:
-        findings = findings or self._judge.decisions.applied(
+        findings = findings or self.judge.decisions.applied(
             source, target, _left_untranslated(source, target, source_matches)
         )
         verdict: Verdict = "deleted" if source_matches else "clean"
         if findings:
             verdict = "added" if invented(findings) else "kept"
-        confidence, unread = confidence_of(findings), self._judge.unread(source, target)
+        confidence, unread = confidence_of(findings), self.judge.unread(source, target)
         is_unread = unread.target and verdict != "added"
         review = confidence < SURE or is_unread or unread.source
         return Comparison(source, target, verdict, source_matches, findings, confidence, review, is_unread)
@@ -124,11 +124,6 @@ def comparison_row(comparison: Comparison) -> dict[str, Any]:
         "confidence": comparison.confidence,
         "review": comparison.review,
     }
-
-
-def judge_of(comparer: Comparer) -> Judge:
-    """For a decoder, which asks more than a user does."""
-    return comparer._judge
 
 
 def _left_untranslated(source: str, target: str, source_matches: list[Match]) -> list[Finding]:

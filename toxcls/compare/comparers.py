@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from toxcls.compare.comparer import Comparer, judge_of
+from toxcls.compare.comparer import Comparer
 from toxcls.loading import Loader
 from toxcls.scorer import Scorer
 
@@ -23,5 +23,5 @@ class Comparers:
     def between(self, source: str, target: str, glossary: Any = None) -> Comparer:
         options = self._checks | self._options
         comparer = Comparer(src_lang=source, tgt_lang=target, scorer=self._loader, glossary=glossary, **options)
-        judge_of(comparer).faithfulness.encoders = self._encoders
+        comparer.judge.faithfulness.encoders = self._encoders
         return comparer

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Any
 
-from toxcls.compare.comparer import Comparer, comparison_row, judge_of
+from toxcls.compare.comparer import Comparer, comparison_row
 from toxcls.compare.finding import DOUBT_FIELDS, explained
 from toxcls.documents.document import Change
 from toxcls.documents.rows import Purpose
@@ -61,7 +61,7 @@ def compare(
 class Comparing:
     def __init__(self, **options: Any) -> None:
         self._comparer = Comparer(**options)
-        self.signature, self.judge = self._comparer.signature, judge_of(self._comparer)
+        self.signature, self.judge = self._comparer.signature, self._comparer.judge
 
     def __call__(self, rows: Sequence[Texts]) -> list[Record]:
         return list(map(comparison_row, self._comparer.compare([row[0] for row in rows], [row[1] for row in rows])))

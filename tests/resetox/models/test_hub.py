@@ -20,7 +20,6 @@ import toxcls
 from resetox import Generator, Translator
 from resetox.models.language import load_causal
 from toxcls import InputError, pretrained
-from toxcls.compare.comparer import judge_of
 from toxcls.compiling.student import load_base
 from toxcls.neural import meaning
 from toxcls.neural.meaning import Meaning
@@ -117,7 +116,7 @@ def read(name):
 
 def meant(name):
     comparer = toxcls.Comparer(src_lang="en", tgt_lang="fr", meaning_model=name)
-    return comparer.signature, Meaning(judge_of(comparer).faithfulness.files).vectors(["a"]).tolist()
+    return comparer.signature, Meaning(comparer.judge.faithfulness.files).vectors(["a"]).tolist()
 
 
 def taught(name):

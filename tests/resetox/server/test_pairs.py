@@ -15,7 +15,6 @@ from resetox.server import pairs as pairs_module
 from resetox.server.pairs import Between, Pairs
 from resetox.translation.translator import sentence_translator_of
 from toxcls import InputError
-from toxcls.compare.comparer import judge_of
 from toxcls.compare.comparers import Comparers
 from toxcls.compare.faithfulness import Faithfulness
 from toxcls.server.batching import Batcher
@@ -68,7 +67,7 @@ def test_comparers_share_the_encoder_and_a_classifier(tmp_path):
     comparers = Comparers(scorer=f"hf:{tmp_path}", meaning_model=str(tmp_path))
     one, other = comparers.between(EN, FR), comparers.between(FR, EN)
     assert one.scorer is other.scorer
-    assert load_encoder(judge_of(one).faithfulness) is load_encoder(judge_of(other).faithfulness)
+    assert load_encoder(one.judge.faithfulness) is load_encoder(other.judge.faithfulness)
 
 
 def test_only_targets_that_can_be_checked_are_served(nllb, tmp_path):
