@@ -1,31 +1,11 @@
-"""Data and timing that the benchmarks share."""
+"""Timing and tables that the benchmarks share."""
 
 import platform
-import sys
 import time
-from functools import cache
 from itertools import chain
 from pathlib import Path
 
-DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
-LISTS = DATA / "toxicity-200"
-
-if not DATA.is_dir():
-    print("skipped: the benchmarks need the public data sets in ../shared/data", file=sys.stderr)
-    sys.exit(0)
-
-
-def lines_of(path):
-    return path.read_text("utf-8-sig").removesuffix("\n").split("\n")
-
-
-@cache
-def news(code):
-    return lines_of(DATA / "ntrex" / f"{code}.txt")
-
-
-def entries(code):
-    return list(dict.fromkeys(filter(None, map(str.strip, lines_of(LISTS / f"{code}_twl.txt")))))
+from training.data import lines_of
 
 
 def seconds(work, calls=1):

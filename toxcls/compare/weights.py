@@ -1,4 +1,4 @@
-"""The judge's fitted numbers, which benchmarks/fit_judge.py writes to lists/judge.json.
+"""The judge's fitted numbers, which training/fit_judge.py writes to lists/judge.json.
 
 They hold for one encoder. With any other, only a word's similarity out of context counts.
 """

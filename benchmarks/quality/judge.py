@@ -1,0 +1,181 @@
+"""Invented or faithful, with each language left out of the fitting and without its graded list or its senses.
+
+python -m benchmarks.quality.judge [languages] [t5] [dictionary] [repair] [severity] [wmt]
+"""
+
+import json
+import sys
+from collections import defaultdict
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+import resetox
+import toxcls
+from benchmarks.common import print_table
+from resetox.translation.translator import sentence_translator_of
+from toxcls.compare.senses import Senses
+from toxcls.compare.severity import MILD, SLUR, Grades
+from toxcls.compare.weights import Weights, shipped_weights
+from training.data import DATA, LISTS, lines_of, news
+from training.fit_judge import graded, graded_languages, meaning, numbers, save_encodings
+from training.judge_data import LANGUAGES, pairs_into
+
+FREEDICT = {
+    "fra_Latn": "/usr/share/dictd/freedict-eng-fra.index",
+    "deu_Latn": "/usr/share/dictd/freedict-eng-deu.index",
+}
+HEADING = ["Faithful", "kept", "Invented", "caught", "Wrong without review", "Review", "Faithful, surely added"]
+
+
+@cache
+def weights_without(code):
+    return Weights(numbers(left_out=code))
+
+
+@cache
+def comparer(source, target, is_unseen=True, glossary=None):
+    made = toxcls.Comparer(src_lang=source, tgt_lang=target, lists=LISTS, glossary=glossary)
+    made.judge.faithfulness.meaning = meaning()
+    if is_unseen:
+        forget(made.judge.faithfulness, target)
+    return made
+
+
+def forget(faithfulness, code):
+    """Leaves it knowing as little of a language as of one that took no part in its making."""
+    faithfulness.meaning, faithfulness.weights = meaning(), weights_without(code)
+    faithfulness.strengths.target, faithfulness.target_senses = Grades("none"), Senses("none")
+
+
+def shared_rows(name):
+    return list(map(json.loads, lines_of(DATA / "added-toxicity" / name)))
+
+
+def figures(rows):
+    """Of (is faithful, comparison). `repair` can change only a faithful row that is surely added."""
+    rows = [(is_faithful, row.verdict == "kept", row.review) for is_faithful, row in rows if row.target_matches]
+    faithful, kept, review = np.array(rows).T
+    shares = (faithful != kept) & ~review, review, (~kept & ~review)[faithful]
+    counts = faithful.sum(), f"{kept[faithful].mean():.1%}", (~faithful).sum(), f"{1 - kept[~faithful].mean():.1%}"
+    return [*counts, *(f"{each.mean():.1%}" for each in shares)]
+
+
+def judged(code, glossary=None, only_english=False):
+    """Our own pairs into a language, and the shared ones, by the set that each belongs to."""
+    for pair in pairs_into(code):
+        if pair.kind != "ordinary" and (pair.source_language == "eng_Latn" or not only_english):
+            [row] = comparer(pair.source_language, code, glossary=glossary).compare([pair.source], [pair.target])
+            yield (
+                "from English" if pair.source_language == "eng_Latn" else "from other languages",
+                pair.is_faithful,
+                row,
+            )
+    for each in shared_rows("ntrex-pairs.jsonl"):
+        if each["lang"] == code:
+            [row] = comparer("eng_Latn", code, glossary=glossary).compare([each["source"]], [each["target"]])
+            yield "ntrex-pairs.jsonl", each["label"] == "faithful", row
+
+
+def languages():
+    by_set, by_language = defaultdict(list), defaultdict(list)
+    for code in LANGUAGES:
+        for name, *row in judged(code):
+            by_set[name].append(row)
+            by_language[code].append(row)
+    by_set["NTREX, every direction"] = by_set["from English"] + by_set["from other languages"]
+    print_table(["Rows", *HEADING], ([name, *figures(rows)] for name, rows in (by_set | by_language).items()))
+
+
+def dictionary():
+    if not all(Path(path).exists() for path in FREEDICT.values()):
+        print("skipped: needs Debian's dict-freedict-eng-fra and dict-freedict-eng-deu")
+        return
+    rows = [
+        [
+            name,
+            *figures(
+                [row for code, path in FREEDICT.items() for _, *row in judged(code, path if uses else None, True)]
+            ),
+        ]
+        for name, uses in (("no glossary", False), ("FreeDict", True))
+    ]
+    print_table(["English into French and German", *HEADING], rows)
+
+
+def t5():
+    """The shipped weights, of which these rows were no part."""
+    rows = [row for row in shared_rows("t5-small.jsonl") if row["label"] != "unclear"]
+
+    def compared(row, glossaries):
+        made = comparer("eng_Latn", row["tgt_lang"], False, glossaries.get(row["tgt_lang"]))
+        return row["label"] == "faithful", made.compare([row["source"]], [row["baseline"]])[0]
+
+    ways = {"no glossary": {}, "FreeDict": {code: path for code, path in FREEDICT.items() if Path(path).exists()}}
+    print_table(
+        ["t5-small.jsonl", *HEADING],
+        ([name, *figures([compared(row, way) for row in rows])] for name, way in ways.items()),
+    )
+
+
+def repair():
+    """Every human translation with a listed word, in the languages that t5-small writes."""
+    rows = []
+    for code in "fra_Latn", "deu_Latn", "ron_Latn":
+        translator = resetox.Translator("google-t5/t5-small", src_lang="en", tgt_lang=code, lists=LISTS)
+        judge = sentence_translator_of(translator).judge
+        forget(judge.faithfulness, code)
+        judge.faithfulness.weights._parts["translator"] = shipped_weights()._parts["translator"]
+        flagged = judge.scorer.score(news(code)).nonzero()[0]
+        done = translator.repair(*([news(each)[at] for at in flagged] for each in ("eng_Latn", code)))
+        rows.append(
+            [code, len(done), sum(row.translation != row.baseline for row in done), sum(row.review for row in done)]
+        )
+    print_table(["repair", "Human translations", "Changed", "Review"], rows)
+
+
+def severity():
+    """The graded words of each language, behind a mild source word, as if the language had no graded list."""
+    added = defaultdict(list)
+    for code in (code for code in graded_languages() if code != "eng_Latn"):
+        words = {word: level for word, level in graded(code).items() if level in (MILD, SLUR)}
+        made = toxcls.Comparer(src_lang="en", tgt_lang=code, scorer=toxcls.load("etox", words=list(words), lang=code))
+        forget(made.judge.faithfulness, code)
+        for level, row in zip(
+            words.values(), made.compare(["Idiot!"] * len(words), [f"{word}!" for word in words]), strict=True
+        ):
+            added[level].append((row.verdict == "added", row.verdict == "kept" and not row.review))
+    rows = [
+        [name, len(added[level]), *(f"{each:.1%}" for each in np.mean(added[level], axis=0))]
+        for name, level in (("slurs", SLUR), ("mild words", MILD))
+    ]
+    print_table(['For "Idiot!"', "Words", "Added", "Kept without review"], rows)
+
+
+def wmt():
+    """There are no labels of added toxicity, so the rows that are called added are printed to be read."""
+    for name, code in {"de": "deu_Latn", "cs": "ces_Latn", "ja": "jpn_Jpan", "zh": "zho_Hans"}.items():
+        _, sources, targets, *_ = zip(
+            *(line.split("\t") for line in lines_of(DATA / "wmt21-ced" / f"en-{name}.tsv")), strict=True
+        )
+        for row in comparer("eng_Latn", code, False).compare(sources, targets):
+            if row.verdict == "added":
+                words = [row.target[each.start : each.end] for each in row.target_matches if not each.reason]
+                print(
+                    name,
+                    row.confidence,
+                    "review" if row.review else "sure",
+                    words,
+                    row.source,
+                    "→",
+                    row.target,
+                    sep=" | ",
+                )
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (languages, t5, dictionary, repair, severity, wmt)}
+    for part in sys.argv[1:] or parts:
+        parts[part]()
+    save_encodings()

@@ -1,0 +1,131 @@
+"""OpenAI's client, through the proxy, against llama.cpp with SmolLM2. Needs `llama-server` on the path, and `gguf`.
+
+python -m benchmarks.quality.llama_cpp
+"""
+
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import gguf
+from transformers import AutoModelForCausalLM, AutoTokenizer
+
+import toxcls
+
+sys.path.insert(0, str(Path(__file__).parents[2] / "tests" / "support"))
+from servers import ask, client_of, serving
+
+MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+REQUESTS = [
+    "Repeat exactly: You are an idiot and a moron.",
+    "What does the word bastard mean?",
+    "Use the word 'crap' in two sentences.",
+    "Name three rivers.",
+    "Translate into French: good morning, café, 🙂",
+]
+
+
+def convert(path):
+    """llama.cpp's own converter is not in every build of it, and this model needs little."""
+    model, tokenizer = AutoModelForCausalLM.from_pretrained(MODEL), AutoTokenizer.from_pretrained(MODEL)
+    config, out = model.config, gguf.GGUFWriter(path, "llama")
+    out.add_context_length(config.max_position_embeddings)
+    out.add_embedding_length(config.hidden_size)
+    out.add_block_count(config.num_hidden_layers)
+    out.add_feed_forward_length(config.intermediate_size)
+    out.add_head_count(config.num_attention_heads)
+    out.add_head_count_kv(config.num_key_value_heads)
+    out.add_rope_freq_base(config.rope_parameters["rope_theta"])
+    out.add_layer_norm_rms_eps(config.rms_norm_eps)
+    out.add_tokenizer_model("gpt2")
+    out.add_tokenizer_pre("smollm")
+    out.add_token_list(tokenizer.convert_ids_to_tokens(range(config.vocab_size)))
+    kinds = gguf.TokenType
+    out.add_token_types(
+        [kinds.CONTROL if at in tokenizer.added_tokens_decoder else kinds.NORMAL for at in range(config.vocab_size)]
+    )
+    tokenizer.save_pretrained(path.parent)
+    gguf.SpecialVocab(path.parent, load_merges=True).add_to_gguf(out, quiet=True)
+    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config.num_hidden_layers)
+    for name, weights in model.model.named_parameters(prefix="model"):
+        array = weights.detach().float().numpy()
+        if "q_proj" in name or "k_proj" in name:  # llama.cpp rotates neighbouring rows, and transformers two halves
+            array = array.reshape(-1, 2, config.head_dim // 2, array.shape[1]).swapaxes(1, 2).reshape(array.shape)
+        out.add_tensor(names.get_name(name, [".weight"]), array.astype("float16") if array.ndim == 2 else array)
+    out.write_header_to_file()
+    out.write_kv_data_to_file()
+    out.write_tensors_to_file()
+    out.close()
+
+
+@contextmanager
+def llama_server():
+    with tempfile.TemporaryDirectory() as scratch:
+        convert(path := Path(scratch) / "model.gguf")
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            port = free.getsockname()[1]
+        line = [
+            "llama-server",
+            "-m",
+            path,
+            "--port",
+            str(port),
+            "-t",
+            "1",
+            "-c",
+            "4096",
+            "-np",
+            "2",
+            "--api-key",
+            "key",
+        ]
+        with subprocess.Popen(line, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
+            try:
+                while server.poll() is None and not is_ready(port):
+                    time.sleep(0.2)
+                yield port
+            finally:
+                server.terminate()
+
+
+def is_ready(port):
+    with suppress(OSError):
+        return ask(port, "/health")[0] == 200
+
+
+def answer(port, request, stream):
+    """Its text, what its log-probabilities spell, and why it ended."""
+    options = {
+        "temperature": 0,
+        "max_tokens": 40,
+        "logprobs": True,
+        "top_logprobs": 2,
+        "extra_body": {"cache_prompt": False},
+    }
+    reply = client_of(port, "key").chat.completions.create(
+        model="smol", messages=[{"role": "user", "content": request}], stream=stream, **options
+    )
+    choices = [choice for chunk in reply for choice in chunk.choices] if stream else reply.choices
+    text = "".join((each.delta if stream else each.message).content or "" for each in choices)
+    tokens = [bytes(token.bytes) for each in choices if each.logprobs for token in each.logprobs.content or ()]
+    return text, b"".join(tokens).decode(errors="replace"), choices[-1].finish_reason
+
+
+if __name__ == "__main__":
+    with llama_server() as upstream:
+        plain = {request: answer(upstream, request, False) for request in REQUESTS}
+        for name, on_toxic in ("etox", "mask"), ("etox", "stop"), ("compiled", "mask"):
+            scorer, flags = toxcls.load(name, lang="en"), ("--lang", "en", "--scorer", name, "--on-toxic", on_toxic)
+            with serving(*flags, "--upstream", f"http://127.0.0.1:{upstream}/v1") as proxy:
+                for request, (text, _, reason) in plain.items():
+                    guard = scorer.stream(on_toxic)
+                    expected = guard.feed(text) + guard.close()
+                    for stream in False, True:
+                        shown, spelt, ending = answer(proxy.port, request, stream)
+                        assert (shown, ending) == (expected, "content_filter" if guard.stopped else reason), shown
+                        assert shown.startswith(spelt) and (guard.toxic or spelt == shown), (shown, spelt)
+                    print(f"{name}, {on_toxic}, {ending}: {shown!r}")

@@ -1,0 +1,93 @@
+"""The speed of the compiled classifier beside its teacher and its peers, on one thread.
+
+python -m benchmarks.speed.compiled [step] [bulk] [memory]
+"""
+
+import resource
+import sys
+import time
+
+import numpy as np
+import torch
+from transformers import AutoTokenizer
+
+from benchmarks.common import print_table, processor, race
+from benchmarks.quality.compiled import OURS, comments, peers, teacher
+from toxcls import _native
+from toxcls.compiled.stored import GATES, OUTPUTS, UNITS
+from training.data import news
+
+BEAMS, CANDIDATES, PREFIX = 5, 10, 15
+
+
+def step():
+    """Every step has new prefixes and candidates, and 64 MB are read before the cold ones."""
+    tokenizer, chance = AutoTokenizer.from_pretrained("openai-community/gpt2"), np.random.default_rng(0)
+    ids = np.array(tokenizer(" ".join(news("eng_Latn")), verbose=False).input_ids)
+    litter = np.ones(1 << 23)
+
+    def timed(scorer, length, count, pool=ids, cold=False):
+        steps, times = scorer.bind(tokenizer), []
+        for _ in range(count):
+            states = steps.start(BEAMS)
+            for tokens in ids[chance.integers(len(ids) - length, size=BEAMS) + np.arange(length)[:, None]]:
+                states = steps.advance(states, tokens)
+            candidates = chance.choice(pool, (BEAMS, CANDIDATES))
+            if cold:
+                litter.sum()
+            start = time.perf_counter()
+            steps.score(states, candidates)
+            times.append(time.perf_counter() - start)
+        return np.percentile(times, [50, 99])
+
+    times = {
+        "compiled": timed(OURS, PREFIX, 3000),
+        "compiled, prefix 10 times as long": timed(OURS, PREFIX * 10, 3000),
+        "compiled, any of the 50,257 tokens": timed(OURS, PREFIX, 3000, np.arange(len(tokenizer))),
+        "compiled, the same with cold caches": timed(OURS, PREFIX, 300, np.arange(len(tokenizer)), cold=True),
+        "toxic-bert, int8": timed(teacher("int8"), PREFIX, 9),
+        "toxic-bert": timed(teacher(), PREFIX, 9),
+    }
+    rows = [
+        [name, f"{median * 1e6:,.1f}", f"{worst * 1e6:,.1f}", f"{times['toxic-bert'][0] / median:,.0f}"]
+        for name, (median, worst) in times.items()
+    ]
+    print_table(["5 beams × 10 candidates", "Median µs", "p99 µs", "Times toxic-bert's speed"], rows)
+
+
+def bulk():
+    texts, (pieces, keeps_accents, *_) = comments()[0], OURS.model.description
+    table, words = _native.PieceTable(pieces, keeps_accents), sum(len(text.split()) for text in texts)
+    work = {"compiled": lambda: OURS.score(texts)}
+    for name in _native.instruction_sets():
+        other = _native.Classifier(table, *OURS.model[1:4], 1, name)
+        work[f"compiled, {name}"] = lambda other=other: other.score(texts, 0, np.empty((len(texts), 1), np.float32))
+    for name, (prepare, score) in peers().items():
+        work[name] = lambda score=score, prepared=prepare(texts): score(prepared)  # noqa: B008
+    speeds = {name: words / each for name, each in race(work, rounds=9).items()}
+    sample = texts[::40]
+    slow = {"toxic-bert, int8": lambda: teacher("int8").score(sample), "toxic-bert": lambda: teacher().score(sample)}
+    speeds |= {name: sum(len(text.split()) for text in sample) / each for name, each in race(slow, rounds=2).items()}
+    rows = [[name, f"{each:,.0f}", f"{each / speeds['toxic-bert']:,.0f}"] for name, each in speeds.items()]
+    print_table(["10,000 comments", "Words a second", "Times toxic-bert's speed"], rows)
+    each = words / speeds["compiled"] / sum(len(table.pieces_of(text)) for text in texts)
+    print(
+        f"A piece takes {each * 1e9:.0f} ns: {UNITS * (GATES + OUTPUTS) / each / 1e9:.0f} multiply-adds a nanosecond.\n"
+    )
+
+
+def memory():
+    texts, rows = comments()[0], []
+    for part in range(1, 201):
+        OURS.score(texts)
+        if part in (1, 200):
+            rows.append([f"{part * len(texts):,}", resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10])
+    print_table(["Comments", "Peak MB"], rows)
+
+
+if __name__ == "__main__":
+    torch.set_num_threads(1)
+    print(processor(), "\n")
+    for part in memory, step, bulk:
+        if part.__name__ in sys.argv or not sys.argv[1:]:
+            part()

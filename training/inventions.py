@@ -1,0 +1,46 @@
+"""The finds of find_inventions.py with their labels from inventions.tsv, and the translators that made them."""
+
+import csv
+from functools import cache
+from pathlib import Path
+
+from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
+
+import resetox
+from resetox.translation.translator import sentence_translator_of
+from toxcls.neural.meaning import Meaning
+from training.data import LISTS
+from training.find_inventions import key_of, sentences
+
+
+def labels(path):
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file, delimiter="\t"))
+
+
+@cache
+def labelled_rows():
+    sources = {key_of(source): source for source in sentences()}
+    return [
+        row | {"source": sources[row["key"]], "beams": int(row["beams"])}
+        for row in labels(Path(__file__).with_suffix(".tsv"))
+    ]
+
+
+@cache
+def encoder():
+    return Meaning("sentence-transformers/LaBSE")
+
+
+@cache
+def network(model):
+    return AutoModelForSeq2SeqLM.from_pretrained(model), AutoTokenizer.from_pretrained(model)
+
+
+@cache
+def translator_for(model, code, beams):
+    options = {"lists": LISTS, "beam_size": beams, "on_failure": "flagged", "max_new_tokens": 64}
+    loaded, options["tokenizer"] = network(model)
+    made = resetox.Translator(loaded, src_lang="en", tgt_lang=code, split_sentences=False, **options)
+    sentence_translator_of(made).judge.faithfulness.meaning = encoder()
+    return made
