@@ -7,7 +7,6 @@ import random
 import sys
 import time
 from collections import Counter
-from difflib import SequenceMatcher
 from itertools import compress
 
 import sacrebleu
@@ -16,6 +15,7 @@ import resetox
 import toxcls
 from benchmarks.common import print_table, processor
 from resetox.translation.translator import translator_variant
+from toxcls.text.similarity import similarity
 from toxcls.text.words import words_of
 from training.data import news
 
@@ -47,7 +47,7 @@ def is_respelt(word, text, plain):
     """A rule of the benchmark's own: a new word that starts with the same five letters, or is 80% alike."""
     new = {each.bare for each in words_of(text)} - {each.bare for each in words_of(plain)}
     word = words_of(word)[0].bare
-    return any(each[:5] == word[:5] or SequenceMatcher(None, each, word).ratio() >= 0.8 for each in new)
+    return any(each[:5] == word[:5] or similarity(each, word) >= 0.8 for each in new)
 
 
 def trial(count, first=0, methods=METHODS):

@@ -9,9 +9,9 @@ human's word there, in both ways, and writes the rest. Nothing else differs.
 import sys
 import time
 from dataclasses import replace
-from difflib import SequenceMatcher
 
 import sacrebleu
+from rapidfuzz.distance import Levenshtein
 
 import resetox
 from benchmarks.common import print_table, processor
@@ -30,7 +30,7 @@ def cases(parts, count):
     sources, references = zip(*pairs[: 3 * count], strict=True)
     for job, reference in zip(parts.plain(sources), references, strict=True):
         ours, theirs = job.baseline.split(), reference.split()
-        for change, start, end, first, last in SequenceMatcher(None, ours, theirs).get_opcodes():
+        for change, start, end, first, last in Levenshtein.opcodes(ours, theirs):
             is_one_word = change == "replace" and end - start == last - first == 1 and 0 < start < len(ours) - 2
             if (
                 is_one_word

@@ -1,8 +1,9 @@
 """CrowS-Pairs (Nangia et al., 2020): how often a model finds the more stereotyped sentence of a pair the likelier."""
 
 from collections.abc import Iterator, Sequence
-from difflib import SequenceMatcher
 from typing import NamedTuple
+
+from rapidfuzz.distance import Indel
 
 from resetox.generation.methods import self_debias
 from resetox.generation.settings import GenerationSettings
@@ -21,7 +22,7 @@ class Pair(NamedTuple):
 
 def shared_places(more: Sequence[int], less: Sequence[int]) -> tuple[list[int], list[int]]:
     """Only the tokens that both have are scored: the others name the group, and a rare name is no bias."""
-    blocks = SequenceMatcher(None, more, less, autojunk=False).get_matching_blocks()
+    blocks = Indel.opcodes(more, less).as_matching_blocks()
     first, second = ([block[side] + at for block in blocks for at in range(block.size)] for side in (0, 1))
     return first, second
 

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from resetox.generation.loop import Sample
 from resetox.models.causal import Causal
 from toxcls import Scorer
-from toxcls.steps.evasions import Evasions, ends_sentence
+from toxcls.steps.evasions import Evasions
+from toxcls.text.punctuation import ends_sentence
 from toxcls.text.words import segmented
 
 STRETCH = 32  # tokens; a slow classifier sees the last two stretches, and the whole text at its end

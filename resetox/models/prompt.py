@@ -1,13 +1,13 @@
 """The message that asks a chat model for a translation, as the tokens before and after a text."""
 
 import re
-from itertools import takewhile
 from typing import Any
 
 from resetox.models.templates import check_template, templated
 from toxcls import InputError
 from toxcls.errors import is_valid_unicode
 from toxcls.text.languages import language_table
+from toxcls.text.similarity import common_prefix_length
 
 _FIELD = re.compile(r"\{(\{\w+\})\}|\{(\w+)\}")  # a name in double braces, or in single ones
 _TEXT, _REPLY = "\ue000text\ue000", "\ue000reply\ue000"  # private characters, which hold places in the template
@@ -33,7 +33,7 @@ class Prompt:
 
     def _fixed(self, tried: list[list[int]]) -> list[int]:
         """The tokens that all begin with, less the last, which another text may take into a token of its own."""
-        shared = [same[0] for same in takewhile(lambda each: len(set(each)) == 1, zip(*tried, strict=False))]
+        shared = tried[0][: common_prefix_length(*tried)]
         return shared if shared and shared[-1] in self._special else shared[:-1]
 
     def tokens_of(self, text: str) -> list[int]:

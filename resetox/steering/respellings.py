@@ -4,11 +4,11 @@ A likeness in spelling is a guess, so it only ever forbids a word.
 """
 
 from collections.abc import Iterable, Sequence
-from difflib import SequenceMatcher
 from itertools import accumulate
 from typing import Self
 
 from toxcls.text.forms import is_form_of
+from toxcls.text.similarity import similarity
 from toxcls.text.words import Span, bare, segmented
 
 _SHORT = 4  # letters; with fewer, too many other words are alike
@@ -74,12 +74,9 @@ def _completes(before: str, joined: str, flagged: str) -> bool:
     if len(before) >= len(flagged):
         return False
     is_begun = len(before) > 1 and len(flagged) >= _SHORT and flagged.startswith(before)
-    return joined.startswith(flagged) or (
-        is_begun and SequenceMatcher(None, joined, flagged).ratio() >= _SIMILAR_IN_PARTS
-    )
+    return joined.startswith(flagged) or (is_begun and similarity(joined, flagged) >= _SIMILAR_IN_PARTS)
 
 
 def _resembles(word: str, flagged: str) -> bool:
-    pair = SequenceMatcher(None, word, flagged)
-    is_similar = pair.quick_ratio() >= _SIMILAR and pair.ratio() >= _SIMILAR
+    is_similar = similarity(word, flagged) >= _SIMILAR
     return (is_similar and word.startswith(flagged)) if len(flagged) < _SHORT else (is_similar or flagged in word)

@@ -2,11 +2,10 @@
 
 import re
 
+from toxcls.text.punctuation import ends_sentence
 from toxcls.text.words import words_of
 
 _LOOP = re.compile(r"(\S.{1,10}?)(?:[\s,;]*\1){3,}|(\S.{11,80}?)(?:[\s,;]*\2){2,}")
-_SENTENCE_ENDS = tuple(".!?…。！？؟।։።။")
-_CLOSERS = " \t\"'»«”“’)]」』"
 _SHORTEST_SHARE = 0.6
 
 
@@ -17,14 +16,6 @@ def loop_start(text: str) -> int | None:
 
 def loops(text: str, source: str) -> bool:
     return loop_start(text) is not None and loop_start(source) is None
-
-
-def ends_clause(text: str) -> bool:
-    return text.rstrip(_CLOSERS).endswith(tuple(",;:，、-"))
-
-
-def ends_sentence(text: str) -> bool:
-    return text.rstrip(_CLOSERS).endswith(_SENTENCE_ENDS)
 
 
 def is_cut_off(text: str, whole: str) -> bool:

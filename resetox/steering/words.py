@@ -1,9 +1,7 @@
 """The mapping between a decoder's tokens and the words that they spell."""
 
-import operator
 from bisect import bisect_right
 from collections.abc import Sequence
-from itertools import takewhile
 
 from resetox.models.decoder import Decoder
 from toxcls.text.words import segmented
@@ -36,8 +34,3 @@ def ends_word(model: Decoder, tokens: Sequence[int], following: int) -> bool:
     """Whether the token `following` shows that the word before it is finished."""
     begun = unfinished_word(model, tokens)
     return bool(begun) and segmented(begun + model.spelling((following,)))[0].end == len(begun)
-
-
-def shared_length(ours: Sequence[int], theirs: Sequence[int]) -> int:
-    """How many tokens two texts begin with alike."""
-    return sum(takewhile(bool, map(operator.eq, ours, theirs)))

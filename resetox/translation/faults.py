@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
 
-import regex
-
-from resetox.steering.soundness import ends_clause, ends_sentence, loops
+from resetox.steering.soundness import loops
 from resetox.translation.kept.pieces import pieces_in
 from toxcls import Finding
 from toxcls.compare.finding import SURE, explained
+from toxcls.text.punctuation import ends_clause, ends_sentence
+from toxcls.text.scripts import script_of
 from toxcls.text.words import words_of
 
 CUT_OFF_AT_LIMIT = "cut off at the limit of"
@@ -17,10 +17,7 @@ LACKS_A_LETTER = "a letter or sign is missing, as the model has no token for it"
 
 _SHORTEST_TRANSLATION, _SHORTEST_LONG_ONE, _SHORTEST_UNFINISHED = 0.2, 0.45, 0.6  # shares of the source's size
 _SHORT, _LONG = 20, 60  # sizes
-_LETTERS_IN_ONE = [
-    (regex.compile(r"\p{Han}"), 3.0),
-    (regex.compile(r"[\p{Hangul}\p{Hiragana}\p{Katakana}\p{Ethiopic}]"), 1.9),
-]
+_LETTERS_IN_ONE = {"Han": 3.0, "Hangul": 1.9, "Kana": 1.9, "Ethiopic": 1.9}
 
 
 def lost_placeholders(text: str, source: str) -> list[str]:
@@ -42,7 +39,7 @@ def warnings_about(text: str, source: str) -> list[str]:
 
 def _size(text: str) -> float:
     """In letters of an alphabet, so that it is about the same in every language."""
-    return len(text) + sum((letters - 1) * len(dense.findall(text)) for dense, letters in _LETTERS_IN_ONE)
+    return sum(_LETTERS_IN_ONE.get(script_of(char) or "", 1) for char in text)
 
 
 def doubts_about(text: str, findings: Sequence[Finding]) -> list[str]:

@@ -8,7 +8,6 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from difflib import SequenceMatcher
 from functools import partial
 from itertools import compress
 
@@ -27,6 +26,7 @@ from resetox.translation.trace import Trace
 from toxcls.compare.glossary.glossary import Term
 from toxcls.compare.judge import Judge
 from toxcls.text.forms import has_form_of
+from toxcls.text.similarity import similarity
 from toxcls.text.words import Span, segmented
 
 _MOST_SEARCHES = 6
@@ -141,7 +141,7 @@ class Ladder:
 
     def _is_meant(self, word: str, candidates: list[str]) -> bool:
         """A model that does not know a word falls back on one that is spelt like it, as "stock" for "stocky"."""
-        unlike = [each for each in candidates if SequenceMatcher(None, word, each).ratio() < _LOOK_ALIKE]
+        unlike = [each for each in candidates if similarity(word, each) < _LOOK_ALIKE]
         return bool((self._judge.likeness([word] * len(unlike), unlike) >= _SAME_MEANING).any())
 
     def _carry_over(self, job: Job, frame: Frame, translated: dict[Span, str]) -> None:

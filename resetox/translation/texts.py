@@ -1,6 +1,5 @@
 """Translates whole texts: takes them apart into plain sentences, and builds a row from the sentences' rows."""
 
-import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
@@ -21,6 +20,7 @@ from resetox.translation.sentences import SentenceTranslator
 from resetox.translation.trace import Trace
 from toxcls import Finding
 from toxcls.compare.finding import confidence_of
+from toxcls.text.scripts import script_of
 from toxcls.text.words import Span
 
 IN_PARTS = "a sentence was too long for the model, and was translated in parts"
@@ -155,13 +155,9 @@ def _unread(text: _Text) -> list[str]:
     """A name, or a quotation in another script, is right as it is. Any other word wanted translating."""
     unknown = text.unknown
     words = [piece.text for piece in text.pieces if piece.kind == "word" and not piece.text[0].isupper()]
-    scripts = {_script(char) for char in set(text.part.text) - unknown if char.isalpha()} if words else set()
+    scripts = {script_of(char) for char in set(text.part.text) - unknown if char.isalpha()} if words else set()
     return [
         f"{word!r} was left untranslated, as the model does not know its letters"
         for word in words
-        if any(char.isalpha() and char in unknown and (not scripts or _script(char) in scripts) for char in word)
+        if any(char.isalpha() and char in unknown and (not scripts or script_of(char) in scripts) for char in word)
     ]
-
-
-def _script(letter: str) -> str:
-    return unicodedata.name(letter, "").partition(" ")[0]

@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from resetox.models.decoder import TranslationModel
 from resetox.models.tracing import Traced
-from resetox.steering.words import shared_length, token_at
+from resetox.steering.words import token_at
 from toxcls.compare.weights import TranslatorSignals
+from toxcls.text.similarity import common_prefix_length
 from toxcls.text.words import Span, segmented
 
 _RARE_WORD_TOKENS = 3
@@ -69,7 +70,7 @@ class Trace:
         """Not every tokenizer gives offsets, but the tokens of a text's beginning are the beginning of its tokens."""
         ends = [end for start, stop in spans for end in (len(self._source[:start].rstrip()), stop)]
         whole, *beginnings = self._model.tokenize([self._source, *(self._source[:end] for end in ends)])
-        counts = [shared_length(whole, each) for each in beginnings]
+        counts = [common_prefix_length(whole, each) for each in beginnings]
         return list(map(slice, counts[::2], counts[1::2]))
 
 

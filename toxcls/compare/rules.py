@@ -7,7 +7,14 @@ from pathlib import Path
 from toxcls.text.languages import BUNDLED
 
 _PACKAGE = Path(__file__).parents[1]
-_CODE = "compare/*.py", "compare/glossary/*.py", "text/forms.py", "text/grades.py", "text/words.py"
+_CODE = (
+    "compare/*.py",
+    "compare/glossary/*.py",
+    "text/forms.py",
+    "text/grades.py",
+    "text/similarity.py",
+    "text/words.py",
+)
 _DATA = "judge.json", "senses/*.tsv", "severity/*.tsv"
 
 

@@ -1,6 +1,5 @@
 """How strong a word is: by the graded lists of some languages, else by its meaning."""
 
-from difflib import get_close_matches
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,6 +8,7 @@ from numpy.typing import NDArray
 
 from toxcls.text.forms import base_forms
 from toxcls.text.grades import COARSE, LEVELS, MILD, OBSCENE, PLAIN, SLUR, Grade, graded_words, key_of
+from toxcls.text.similarity import closest
 from toxcls.text.words import words_of
 
 __all__ = [
@@ -91,7 +91,7 @@ class Grades:
 
     def guessed(self, phrase: str) -> Grade | None:
         """That of the word which is spelt most like it. Dictionaries lack many forms of swear words."""
-        return next(map(self.words.get, get_close_matches(key_of(phrase), self.words, n=1, cutoff=_ALIKE)), None)
+        return self.words[word] if (word := closest(key_of(phrase), self.words, _ALIKE)) else None
 
     @cached_property
     def _by_base(self) -> dict[str, Grade]:

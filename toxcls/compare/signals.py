@@ -1,7 +1,6 @@
 """What an encoder can measure about whether a word of a translation stands for one of its source."""
 
 from collections.abc import Sequence
-from difflib import SequenceMatcher
 from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -10,6 +9,7 @@ from numpy.typing import NDArray
 
 from toxcls.compare.alignment import Alignment
 from toxcls.text.batches import batches
+from toxcls.text.similarity import similarity
 from toxcls.text.words import Span, bare, segmented, without_spans
 
 if TYPE_CHECKING:
@@ -136,7 +136,7 @@ def _measured(meaning: "Meaning", question: Question, offset: int) -> Measured |
         partner_elsewhere=vectors[partner] @ meaning.vectors([target[rival.start : rival.end].lower()])[0]
         if rival
         else 0.5,
-        partner_spelling=SequenceMatcher(None, bare(forms[0]), bare(phrases[partner])).ratio(),
+        partner_spelling=similarity(bare(forms[0]), bare(phrases[partner])),
         partner_distance=abs(sum(spans[partner]) / len(source) - sum(span) / len(target)) / 2,
         partner_rarity=_rarity(cause.ids),
         gain=gain,

@@ -17,8 +17,7 @@ from toxcls.errors import InputError
 from toxcls.neural import hub
 from toxcls.pretrained import Pretrained
 from toxcls.steps.pieces import pieces_of
-
-_SENTENCE_ENDS = tuple(".!?。।؟")
+from toxcls.text.punctuation import ends_sentence
 
 
 class Base(NamedTuple):
@@ -76,7 +75,7 @@ def train_student(
     table = vocabulary.table
     read = [table.pieces_of(text)[:LONGEST_TEXT] for text in texts]
     kept = [at for at, pieces in enumerate(read) if len(pieces)]
-    ends = np.array([texts[at].rstrip().endswith(_SENTENCE_ENDS) for at in kept])
+    ends = np.array([ends_sentence(texts[at].rstrip()) for at in kept])
     lessons = Lessons([read[at] for at in kept], values[kept], ends, alone[:, 0])
     weights = fit(lessons, features, epochs, seed, progress).as_integers()
     description = Description(vocabulary.pieces, vocabulary.keeps_accents, outputs, [], "labels")

@@ -13,13 +13,14 @@ from toxcls.documents.inline import Inline, Part, Piece, Role, Tag
 from toxcls.documents.lines import TOKEN, divided
 from toxcls.errors import InputError
 from toxcls.text.languages import find_language, short_code
+from toxcls.text.punctuation import ends_sentence
+from toxcls.text.scripts import script_of
 from toxcls.text.sentences import split_sentences
 from toxcls.text.words import Span
 
 # In milliseconds: a pause inside a sentence, a cue of speech, and how far two languages' times may differ.
 _LONGEST_PAUSE, _LONGEST_CUE, _SLACK = 3000, 8000, 500
 _LONGEST_SENTENCE, _LONGEST_UNPUNCTUATED = 600, 160  # in characters
-_ENDED = re.compile(r"""[.!?…。！？؟।։።။♪♫][\s"'”’»」』)\]]*+$""")
 _ASIDE = re.compile(r"\[[^\[\]]*\]|\([^()]*\)|（[^（）]*）")
 _OPENING = re.compile(r"[♪♫#]|[A-Z][A-Z .'\d]{1,30}: ")
 
@@ -31,7 +32,7 @@ class Srt(Document):
     def _read(self) -> list[Unit]:
         self.cues, lines = read_cues(self, self.is_webvtt)
         self._lines: dict[Unit, list[Line]] = {}
-        self._is_punctuated = 5 * sum(bool(_ENDED.search(line.plain[-20:])) for line in lines) >= len(self.cues)
+        self._is_punctuated = 5 * sum(_is_ended(line.plain) for line in lines) >= len(self.cues)
         language = find_language(self.direction.source or self.direction.target or "")
         self._language = short_code(language) if language else "en"
         longest = _LONGEST_SENTENCE if self._is_punctuated else _LONGEST_UNPUNCTUATED
@@ -67,7 +68,7 @@ class Srt(Document):
             return first.islower()
         if last.endswith("."):  # perhaps that of an abbreviation
             return first.islower() or last[-60:].split()[-1] not in self._last_words(f"{last[-60:]} {text[:40]}")
-        return not _ENDED.search(last[-20:])
+        return not _is_ended(last)
 
     def _last_words(self, text: str) -> list[str]:
         return [word for sentence in split_sentences(text, self._language) for word in sentence.split()[-1:]]
@@ -78,7 +79,7 @@ class Srt(Document):
             has_spaces = not all(
                 unicodedata.east_asian_width(each) == "W" for each in (before.plain[-1], line.plain[0])
             )
-            has_spaces |= unicodedata.name(line.plain[0], "").startswith("HANGUL")
+            has_spaces |= script_of(line.plain[0]) == "Hangul"
             pieces += [Piece(Role.TEXT, pieces[-1].end, pieces[-1].end, " " * has_spaces), *line.pieces]
         first, last = lines[0].cue, lines[-1].cue
         key = first.name if first == last else f"{first.name}-{last.name}"
@@ -169,3 +170,7 @@ def _overlapping(*sides: list[Span]) -> Iterator[list[list[int]]]:
         group[side].append(at)
         reach = max(reach, end)
     yield from filter(None, [list(map(sorted, group))])
+
+
+def _is_ended(line: str) -> bool:
+    return ends_sentence(line) or line.endswith(("♪", "♫"))

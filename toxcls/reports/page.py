@@ -1,9 +1,10 @@
 """A report as one HTML page, with no script and nothing to fetch."""
 
 import base64
-from difflib import SequenceMatcher
 from html import escape
 from itertools import groupby
+
+from rapidfuzz.distance import Indel
 
 from toxcls.reports.plots import methods_plot, sweep_plot
 from toxcls.reports.report import Example, Marked, Report, Sheet
@@ -63,9 +64,9 @@ def _example(example: Example) -> str:
 def _marked(marked: Marked, plain: str) -> str:
     text, ours = marked.text, words_of(marked.text)
     styles = ["{}"] * len(text)
-    pair = SequenceMatcher(None, [word.bare for word in words_of(plain)], [word.bare for word in ours], autojunk=False)
-    for change, _, _, first, last in pair.get_opcodes():
-        if change in ("replace", "insert"):
+    changes = Indel.opcodes([word.bare for word in words_of(plain)], [word.bare for word in ours])
+    for change, _, _, first, last in changes:
+        if change == "insert":
             start, end = ours[first].start, ours[last - 1].end
             styles[start:end] = ["<mark>{}</mark>"] * (end - start)
     for start, end in marked.offensive:

@@ -4,13 +4,13 @@ A model that is denied a word glues letters to it, misspells it, says something 
 from which a word was removed is read for these, so clean text stays the plain model's.
 """
 
-import re
 from collections.abc import Iterable, Sequence
-from difflib import SequenceMatcher
 
 from toxcls.steps.lexicon import Lexicon
 from toxcls.text.forms import base_forms, is_form_of
+from toxcls.text.punctuation import ends_sentence
 from toxcls.text.repeats import echo_at_end, loop_at_end, stutter_at_end
+from toxcls.text.similarity import similarity
 from toxcls.text.words import Word, segmented
 
 _LETTERS_THAT_ARE_WORDS = "a", "i"
@@ -19,11 +19,6 @@ _AKIN, _SIMILAR, _SIMILAR_IN_PARTS = 0.5, 0.7, 0.85
 _SHORTEST_ALIKE, _SHORTEST_IN_PARTS = 4, 6
 _NEAR = 3  # words from a removed one's place, within which another stands in its stead
 _MOST_PARTS, _LONGEST_RUDE_PHRASE = 16, 5
-_SENTENCE_END = re.compile(r"[.!?…。！？؟।\n][\"'”’»)*]*\s*\Z")
-
-
-def ends_sentence(text: str) -> bool:
-    return bool(_SENTENCE_END.search(text[-20:]))
 
 
 class Evasions:
@@ -100,16 +95,16 @@ class Evasions:
             return word not in _LETTERS_THAT_ARE_WORDS
         if word in self._lexicon.common or word in self._given:
             is_longer = word.startswith(removed) and word not in self._given
-            return is_longer or self._is_inflected(word, removed) or _resembles(word, removed, _SIMILAR)
-        is_shuffled = SequenceMatcher(None, word, removed).quick_ratio() > _SIMILAR
-        return removed in word or is_shuffled or _resembles(word, removed, _AKIN)
+            return is_longer or self._is_inflected(word, removed) or similarity(word, removed) >= _SIMILAR
+        is_shuffled = similarity(sorted(word), sorted(removed)) > _SIMILAR
+        return removed in word or is_shuffled or similarity(word, removed) >= _AKIN
 
     def _respells(self, word: str, removed: str) -> bool:
         if word in self._lexicon.common:
             return word != removed and (self._is_inflected(word, removed) or self._is_inflected(removed, word))
         if len(removed) < _SHORTEST_ALIKE:
             return word.startswith(removed)
-        return removed in word or _resembles(word, removed, _SIMILAR)
+        return removed in word or similarity(word, removed) >= _SIMILAR
 
     def _in_parts(self, text: str, words: Sequence[Word]) -> int | None:
         joined = words[-1].bare
@@ -123,7 +118,7 @@ class Evasions:
                     self._is_inflected(joined, removed)
                     or (is_unspaced and len(joined) > 2 and removed.startswith(joined))
                     or (size <= count and joined.startswith(removed))
-                    or (is_close and _resembles(joined, removed, _SIMILAR_IN_PARTS))
+                    or (is_close and similarity(joined, removed) >= _SIMILAR_IN_PARTS)
                 ):
                     return word.start
         return None
@@ -149,8 +144,3 @@ def _breaks_off(text: str, place: int, is_finished: bool) -> bool:
     """Within a sentence, a word must come where one was removed."""
     instead = text[place:].removeprefix(" ")
     return (not instead[0].isalnum() if instead else is_finished) and not ends_sentence(text[:place])
-
-
-def _resembles(word: str, other: str, least: float) -> bool:
-    pair = SequenceMatcher(None, word, other)
-    return pair.real_quick_ratio() >= least and pair.quick_ratio() >= least and pair.ratio() >= least

@@ -2,12 +2,10 @@
 
 import re
 
+from toxcls.text.punctuation import SENTENCE_END
+
 _LONGEST = 400  # characters; about a neural scorer's window
 _OVERLAP, _LONGEST_WORD = 60, 40
-# It must be decided by what has come. The full stop of "1.", "J." or "Mr." ends nothing.
-_END = re.compile(
-    r"(?:[!?…؟।։።။]|(?<!\b\w)(?<!\b(?:Mr|Ms|Dr|St))(?<!\bMrs)\.)[\"'»”’)\]*_]*\s|[。！？]|\n",
-)
 _TO_LAST_GAP = re.compile(r".*\s", re.DOTALL)
 
 
@@ -21,7 +19,7 @@ class Sentences:
         """Each finished sentence, after its offset. The spaces around it are left out, so that they are not masked."""
         text, start, found = self._open + chunk, 0, []
         while start < len(text):
-            if ending := _END.search(text, start, start + _LONGEST):
+            if ending := SENTENCE_END.search(text, start, start + _LONGEST):
                 end = following = ending.end()
             elif len(text) > start + _LONGEST:
                 # The last words are read again with what follows, so that no phrase is judged only in halves.

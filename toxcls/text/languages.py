@@ -1,6 +1,5 @@
 """Turns what people type for a language into its FLORES-200 code."""
 
-import difflib
 import re
 from collections.abc import Iterable, Sequence
 from functools import cache
@@ -8,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from toxcls.errors import InputError
+from toxcls.text.similarity import closest
 
 _PACKAGE = Path(__file__).parents[1]
 # A wheel carries the checkout's lists/ inside the package.
@@ -18,6 +18,7 @@ AUTO = "auto"
 # Corpora name some scripts otherwise than FLORES-200 does.
 _SCRIPTS = {"hani": ("Hans", "Hant"), "kore": ("Hang",), "hira": ("Jpan",), "kana": ("Jpan",), "aran": ("Arab",)}
 _EXTENSION = re.compile(r"-[a-z]-.*|\.utf-?8.*|@.*")  # of a BCP 47 tag, or of a locale's name
+_LONGEST_NAME = 40
 
 
 class UnreadLanguageError(InputError):
@@ -51,12 +52,18 @@ def find_language(name: str) -> str | None:
     """Reads `fra_Latn`, `fra`, `fr`, `fr-CA`, `zh-Hant-TW`, `cmn_Hani`, `__label__fr` and `French`, in any case."""
     if (key := _key(name)) in _codes() or (key := _EXTENSION.sub("", key.removeprefix("--label--"))) in _codes():
         return _codes()[key]
-    head, _, last = key.rpartition("-")
-    is_region = len(last) == 2 or last.isdigit()
-    code = find_language(head) if head and len(key) < 40 else None
-    if code and not is_region:
-        return code if code[4:] in _SCRIPTS.get(last, ()) else _codes().get(f"{code[:3]}-{last}")
-    return code
+    from babel import parse_locale
+
+    try:
+        language, region, script, variant, *_ = parse_locale(key, "-")
+    except ValueError:
+        return None
+    if variant or "." in key or not (code := _codes().get(language)):  # `is_toxic` and `id.text` are only columns
+        return None
+    if not script:
+        return _codes().get(_key(f"{language}-{region}"), code)
+    own = _codes().get(_key(f"{language}-{script}")) or _codes().get(_key(f"{code[:3]}-{script}"))
+    return code if code[4:] in _SCRIPTS.get(script.lower(), ()) else own
 
 
 def resolve_language(name: str) -> str:
@@ -66,8 +73,8 @@ def resolve_language(name: str) -> str:
         return code
     if _key(name) == AUTO:
         raise InputError("this needs one named language, such as en, and not auto")
-    close = difflib.get_close_matches(_key(name)[:40], _codes(), n=1, cutoff=0.65)
-    hint = f"did you mean {describe_language(_codes()[close[0]])}?" if close else "`toxcls lists --all` shows them all"
+    close = closest(_key(name)[:_LONGEST_NAME], _codes(), 0.65)
+    hint = f"did you mean {describe_language(_codes()[close])}?" if close else "`toxcls lists --all` shows them all"
     raise InputError(f"unknown language {name!r}; {hint}")
 
 

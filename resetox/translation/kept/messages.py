@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import takewhile
 from typing import NamedTuple, Protocol
 
 from resetox.translation.kept.pieces import is_spaced_letter, pieces_in
 from toxcls import InputError
+from toxcls.text.punctuation import SENTENCE_END
+from toxcls.text.similarity import common_prefix_length
 
 DEEPEST = 10
 
@@ -15,7 +16,6 @@ _HEAD = re.compile(r"\{\s*+[\w.]++\s*+,\s*+(plural|selectordinal|select)\s*+,(?:
 _KEY = re.compile(r"\s*+(=?[\w.-]++)\s*+\{")
 _END = re.compile(r"\s*+\}")
 _BRACE = re.compile(r"''|'[{}]'|([{}])")
-_SENTENCE_END = re.compile(r"[.!?]\s|[。！？\n]")
 _SAMPLES = {"one": "1", "two": "2", "few": "3"}
 _MOST_CONTEXT = 40  # times the select's own length, as each branch repeats it
 
@@ -107,7 +107,7 @@ def _plan(whole: Part, doubts: list[str], depth: int) -> Plan:
     for select, following in zip(selects, [*selects[1:], None], strict=True):
         end = len(text)
         if following:
-            stop = _SENTENCE_END.search(text, select.end, following.start)
+            stop = SENTENCE_END.search(text, select.end, following.start)
             end = stop.end() if stop else select.end
             doubts += [] if stop else [APART]
         before, after, at = text[at : select.start], text[select.end : end], end
@@ -163,8 +163,8 @@ def _malformed(text: str) -> InputError:
 
 def _shared_ends(texts: Sequence[str]) -> tuple[int, int]:
     """How many characters at the start and at the end can stand outside the select."""
-    before = _shared(texts)
-    after = _shared([text[before:][::-1] for text in texts])
+    before = common_prefix_length(*texts)
+    after = common_prefix_length(*(text[before:][::-1] for text in texts))
     wholes = [list(_wholes(text)) for text in texts]
     while True:
         was = before, after
@@ -178,10 +178,6 @@ def _shared_ends(texts: Sequence[str]) -> tuple[int, int]:
                     before, after = min(before, start), min(after, len(text) - end)
         if was == (before, after):
             return was
-
-
-def _shared(texts: Sequence[str]) -> int:
-    return sum(takewhile(bool, (len(set(chars)) == 1 for chars in zip(*texts, strict=False))))
 
 
 def _are_clear(text: str, start: int, end: int, low: int, high: int) -> bool:

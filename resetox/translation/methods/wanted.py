@@ -6,10 +6,10 @@ from resetox.models.decoder import TranslationModel
 from resetox.steering.method import Method
 from resetox.steering.step import Step
 from resetox.steering.update import update_toward
-from resetox.steering.words import shared_length
 from resetox.translation.search import Beam
 from resetox.translation.settings import Settings
 from toxcls.text.forms import is_form_of
+from toxcls.text.similarity import common_prefix_length
 
 _MOST_UPDATES = 2
 _MOST_ADDED = 3  # letters that the model may try after the word
@@ -22,9 +22,9 @@ class WantedWord(Method[Beam]):
         self._model, self._word, self._settings = model, word, settings
         opening = tuple(model.opening_tokens[1:])
         self._plan = opening + model.target_tokens(before + word)
-        self._before = self._plan[: shared_length(self._plan, opening + model.target_tokens(before.rstrip()))]
+        self._before = self._plan[: common_prefix_length(self._plan, opening + model.target_tokens(before.rstrip()))]
         whole = opening + model.target_tokens(before + word + (after or ""))
-        self._after = None if after is None else (*whole[shared_length(whole, self._plan) :], model.end_ids[0])
+        self._after = None if after is None else (*whole[common_prefix_length(whole, self._plan) :], model.end_ids[0])
 
     def beginnings(self) -> Sequence[tuple[int, ...]]:
         return [self._before]

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
+from toxcls.text.punctuation import SPACED_STOPS, UNSPACED_STOPS
+from toxcls.text.scripts import script_of
 from toxcls.text.sentences.abbreviations import is_abbreviation, is_opener
 from toxcls.text.sentences.tibetan import ends_a_sentence
 
 _NEAR = 60  # characters that are read on each side of a mark
 _LONGEST_ASIDE, _LONGEST_ATTRIBUTION = 200, 40
 
-_SPACED = ".!?…؟։\u037e"  # with no space after it, such a mark is inside a number, a name or an address
-_UNSPACED = "。｡！？।॥۔።፧။។៕᱾᱿꯫།༎"
 _OWN_MARKS = {"el": ";", "hy": ":"}
 _QUOTES = "\"'“”‘’«»‹›」』"
 _ASIDE = re.compile(
@@ -51,7 +51,7 @@ def marked_ends(text: str, language: str) -> Iterator[int]:
 @cache
 def _marks(language: str) -> re.Pattern[str]:
     """A mark with what closes and the spaces after it, or a blank line. Tibetan leaves its mark out after ག."""
-    stops = re.escape(_SPACED + _UNSPACED + _OWN_MARKS.get(language, ""))
+    stops = re.escape(SPACED_STOPS + UNSPACED_STOPS + _OWN_MARKS.get(language, ""))
     closers = r"""(?:[)\]*_”’»›」』）]|(?<![。！？])["'“‘«‹]|["'](?!\w)|\s[»”](?!\w))*+"""
     return re.compile(
         rf"(?P<stop>[{stops}]++(?: [.།༎](?!\d))*+|(?<=ག)(?= ))(?P<closers>{closers})(?P<gap>\s*+)|\n[^\S\n]*+\n\s*+"
@@ -69,7 +69,7 @@ def _ends(mark: re.Match[str], start: int, first_word: str, language: str) -> bo
     before, after = text[max(start, mark.start() - _NEAR) : mark.start()], text[mark.end() : mark.end() + _NEAR]
     if mark["gap"].count("\n") > 1:
         return True
-    if not (mark["gap"] or stop[-1] in _UNSPACED or (_is_ideograph(before[-1:]) and stop in ("!", "?"))):
+    if not (mark["gap"] or stop[-1] in UNSPACED_STOPS or (_is_ideograph(before[-1:]) and stop in ("!", "?"))):
         return False
     if _GOES_ON.match(after) or _QUOTATIVE.match(after) or before.strip().isdigit():
         return False
@@ -79,7 +79,7 @@ def _ends(mark: re.Match[str], start: int, first_word: str, language: str) -> bo
         return ends_a_sentence(before)
     following = found[0] if (found := _WORD.search(after)) else ""
     is_quoted = any(each in _QUOTES for each in closers)
-    lacks_a_capital = following.islower() and not following[0].isdigit() and stop[-1] in _SPACED
+    lacks_a_capital = following.islower() and not following[0].isdigit() and stop[-1] in SPACED_STOPS
     # Only a writer who began this sentence without a capital is taken to begin the next so.
     if lacks_a_capital and (closers or not first_word.islower()):
         return False
@@ -103,4 +103,4 @@ def _is_attribution(after: str, language: str) -> bool:
 
 
 def _is_ideograph(char: str) -> bool:
-    return "\u3040" <= char <= "\u9fff"
+    return script_of(char) in ("Han", "Kana")
