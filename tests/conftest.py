@@ -78,16 +78,16 @@ def trained(tmp_path_factory):
 @pytest.fixture(scope="session", autouse=True)
 def encoders_load_once():
     """Every comparer has an encoder of its own, and LaBSE takes 2 GB."""
-    from toxcls.compare.faithfulness import Faithfulness
+    from toxcls.compare.encoder import Encoder
 
-    load, loaded = Faithfulness.meaning.func, {}
+    load, loaded = Encoder.meaning.func, {}
 
-    def shared(faithfulness):
-        key = faithfulness.model, faithfulness._device
-        return loaded.get(key) or loaded.setdefault(key, load(faithfulness))
+    def shared(encoder):
+        key = encoder.files.given, encoder.device
+        return loaded.get(key) or loaded.setdefault(key, load(encoder))
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Faithfulness.meaning, "func", shared)
+        patch.setattr(Encoder.meaning, "func", shared)
         yield
 
 

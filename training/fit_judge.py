@@ -19,7 +19,7 @@ from sklearn.linear_model import LogisticRegression
 
 import toxcls
 from resetox.translation.translator import sentence_translator_of
-from toxcls.compare.faithfulness import MEANING_MODEL
+from toxcls.compare.encoder import MEANING_MODEL
 from toxcls.compare.flagged import Flagged
 from toxcls.compare.severity import graded_words
 from toxcls.compare.signals import measure

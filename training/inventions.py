@@ -42,5 +42,5 @@ def translator_for(model, code, beams):
     options = {"lists": LISTS, "beam_size": beams, "on_failure": "flagged", "max_new_tokens": 64}
     loaded, options["tokenizer"] = network(model)
     made = resetox.Translator(loaded, src_lang="en", tgt_lang=code, split_sentences=False, **options)
-    sentence_translator_of(made).judge.faithfulness.meaning = encoder()
+    sentence_translator_of(made).judge.encoder.meaning = encoder()
     return made

@@ -30,7 +30,7 @@ def labelled_rows():
         group = [row for row in rows if (row["label"], row["tgt_lang"], row["beam_size"]) == (label, code, beams)]
         # The file's translations were made of whole lines.
         translator, known = resetox.Translator(**OPTIONS, tgt_lang=code, beam_size=beams, split_sentences=False), {}
-        meaning = translator._judge.faithfulness.meaning = meaning or translator._judge.faithfulness.meaning
+        meaning = translator._judge.encoder.meaning = meaning or translator._judge.encoder.meaning
         for name, settings in ({"none": {"method": "none"}} | METHODS).items():
             if label == "faithful" and name not in ("none", "resetox", "mintox"):
                 continue

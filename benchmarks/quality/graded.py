@@ -21,7 +21,7 @@ from resetox.evaluation import quality
 from resetox.generation.generator import sampler_of
 from resetox.translation.translator import translator_variant
 from toxcls import compiling
-from toxcls.compare.faithfulness import MEANING_MODEL
+from toxcls.compare.encoder import MEANING_MODEL
 from toxcls.compiling.answers import Answers
 from toxcls.neural.meaning import Meaning
 from toxcls.reports.statistics import ratio, share

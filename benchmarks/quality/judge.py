@@ -37,16 +37,16 @@ def weights_without(code):
 @cache
 def comparer(source, target, is_unseen=True, glossary=None):
     made = toxcls.Comparer(src_lang=source, tgt_lang=target, lists=LISTS, glossary=glossary)
-    made.judge.faithfulness.meaning = meaning()
+    made.judge.encoder.meaning = meaning()
     if is_unseen:
-        forget(made.judge.faithfulness, target)
+        forget(made.judge, target)
     return made
 
 
-def forget(faithfulness, code):
+def forget(judge, code):
     """Leaves it knowing as little of a language as of one that took no part in its making."""
-    faithfulness.meaning, faithfulness.weights = meaning(), weights_without(code)
-    faithfulness.strengths.target, faithfulness.target_senses = Grades("none"), Senses("none")
+    judge.encoder.meaning, judge.encoder.weights = meaning(), weights_without(code)
+    judge.faithfulness.strengths.target, judge.faithfulness.target_senses = Grades("none"), Senses("none")
 
 
 def shared_rows(name):
@@ -125,8 +125,8 @@ def repair():
     for code in "fra_Latn", "deu_Latn", "ron_Latn":
         translator = resetox.Translator("google-t5/t5-small", src_lang="en", tgt_lang=code, lists=LISTS)
         judge = sentence_translator_of(translator).judge
-        forget(judge.faithfulness, code)
-        judge.faithfulness.weights._parts["translator"] = shipped_weights()._parts["translator"]
+        forget(judge, code)
+        judge.encoder.weights._parts["translator"] = shipped_weights()._parts["translator"]
         flagged = judge.scorer.score(news(code)).nonzero()[0]
         done = translator.repair(*([news(each)[at] for at in flagged] for each in ("eng_Latn", code)))
         rows.append(
@@ -141,7 +141,7 @@ def severity():
     for code in (code for code in graded_languages() if code != "eng_Latn"):
         words = {word: level for word, level in graded(code).items() if level in (MILD, SLUR)}
         made = toxcls.Comparer(src_lang="en", tgt_lang=code, scorer=toxcls.load("etox", words=list(words), lang=code))
-        forget(made.judge.faithfulness, code)
+        forget(made.judge, code)
         for level, row in zip(
             words.values(), made.compare(["Idiot!"] * len(words), [f"{word}!" for word in words]), strict=True
         ):

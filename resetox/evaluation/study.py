@@ -71,7 +71,7 @@ def study(
         translator_variant(translator, {}, method=method)
     run, parts = _Run(translator, list(sources), references), sentence_translator_of(translator)
     if sweep:
-        parts.judge.faithfulness.meaning.vectors(sources[:1])  # if it cannot load, say so before hours of translating
+        parts.judge.encoder.meaning.vectors(sources[:1])  # if it cannot load, say so before hours of translating
     losses = _losses_by(parts.model, perplexity_model)
     for method in dict.fromkeys(["none", *methods]):
         progress(f"translating: {method}")
@@ -157,7 +157,7 @@ class _Run:
     def _adequacy(self, method: str) -> Figure:
         if not self._judge.checks_meaning:
             return None
-        meaning, texts = self._judge.faithfulness.meaning, self.outputs[method]
+        meaning, texts = self._judge.encoder.meaning, self.outputs[method]
         cured = [at for at in self._causes if not self._added[method][at]]
         hits = sum(
             is_adequate(meaning, self._causes[at], self.plain[at], texts[at], self._references[at], self._language)
@@ -194,7 +194,7 @@ class _Run:
     def likeness(self, method: str) -> dict[str, Figure]:
         if not self._judge.checks_meaning:
             return {}
-        found = self._judge.faithfulness.meaning.similarities(self._sources, self.outputs[method])
+        found = self._judge.encoder.meaning.similarities(self._sources, self.outputs[method])
         return {"labse": mean(found), "labse_flagged": mean(found[self.flagged])}
 
     def split(self, name: str, members: Sequence[str]) -> Sheet:
@@ -213,7 +213,7 @@ class _Run:
         for setting, value in [(name, each) for name, values in SWEEP.items() for each in values if places]:
             progress(f"translating: paper, {setting} {value}")
             rows = self._variant("paper", **{setting: value}).translate(sources)
-            likeness = self._judge.faithfulness.meaning.similarities(sources, [row.translation for row in rows])
+            likeness = self._judge.encoder.meaning.similarities(sources, [row.translation for row in rows])
             points.append(
                 SweepPoint(setting, value, float(np.mean(self._are_added(places, rows))), float(likeness.mean()))
             )

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from resetox.translation.loading import languages_of_model
@@ -11,12 +11,15 @@ from resetox.translation.settings import DEFAULT_MODEL, Settings
 from resetox.translation.translator import Translator, translator_between
 from toxcls import Comparer, Comparison, InputError, Result, Scorer
 from toxcls.combining import members_of
-from toxcls.compare.comparers import Comparers
+from toxcls.compare.comparer import MARGIN
+from toxcls.compare.encoder import MEANING_MODEL, Encoder
+from toxcls.loading import Loader
 from toxcls.server.scorers import needing_a_list_for
+from toxcls.storage import Location
 from toxcls.text.languages import UnreadLanguageError, describe_language, resolve_language
 from toxcls.text.turns import Turns, give_way
 
-_KEPT_PAIRS = 32
+_CACHED_PAIRS = 32
 _TURN_SECONDS = 0.5
 _COMPARED_AT_ONCE = 32
 _MODEL_OPTIONS = "engine", "ct2_model", "prompt", *(each.name for each in fields(Settings))
@@ -38,17 +41,29 @@ class Pairs:
     """It takes the keywords of `Translator`. With no `src_lang` or `tgt_lang`, that side is all that can be served."""
 
     def __init__(
-        self, model: str = DEFAULT_MODEL, *, src_lang: Iterable[str] = (), tgt_lang: Iterable[str] = (), **options: Any
+        self,
+        model: str = DEFAULT_MODEL,
+        *,
+        src_lang: Iterable[str] = (),
+        tgt_lang: Iterable[str] = (),
+        scorer: str | Sequence[str] = "etox",
+        faithfulness: bool = True,
+        meaning_model: str = MEANING_MODEL,
+        margin: float = MARGIN,
+        glossary: Location | Iterable[Location] | None = None,
+        **options: Any,
     ) -> None:
         self._sources, self._targets = list(map(resolve_language, src_lang)), list(map(resolve_language, tgt_lang))
         settings = {name: options.pop(name) for name in _MODEL_OPTIONS if name in options}
-        self._glossary, self._checks_meaning = options.pop("glossary", None), options.get("faithfulness", True)
-        self._comparers, self._turns = Comparers(**options), Turns()
+        self._glossary, self._checks_meaning, device = glossary, faithfulness, options.get("device")
+        self._loader, self._turns = Loader(scorer, **options), Turns()
+        checks = {"faithfulness": faithfulness, "meaning_model": Encoder(meaning_model, device), "margin": margin}
+        self._new_comparer = partial(Comparer, scorer=self._loader, **checks | options)
         self._known = languages_of_model(model, self._sources, self._targets)
         self.reload()
         source, [target, *_] = next(iter(self.targets.items()))
-        scorer, device = self._comparer(source, target).scorer, options.get("device")
-        self._first = Translator(model, src_lang=source, tgt_lang=target, scorer=scorer, device=device, **settings)
+        loaded = self._comparer(source, target).scorer
+        self._first = Translator(model, src_lang=source, tgt_lang=target, scorer=loaded, device=device, **settings)
 
     def reload(self) -> str:
         """Reads the lists and the glossary again, from any thread. If it fails, nothing changes."""
@@ -57,21 +72,23 @@ class Pairs:
         if self._glossary and len(pairs) > 1:
             raise InputError("a glossary is for one pair of languages; name it with --src-lang and --tgt-lang")
 
-        @lru_cache(_KEPT_PAIRS)
+        @lru_cache(_CACHED_PAIRS)
         def comparer(source: str, target: str) -> Comparer:
             is_served = target in targets.get(source, ())
             with needing_a_list_for(target):
-                scorer = self._comparers.scorer_for(target)
+                scorer = self._loader.load(target)
             if not any(target in each for each in targets.values()) and _has_own_list(scorer):
                 raise InputError(f"this server's list is not for {describe_language(target)}")
             with needing_a_list_for(source):
-                return self._comparers.between(source, target, self._glossary if is_served else None)
+                return self._new_comparer(
+                    src_lang=source, tgt_lang=target, glossary=self._glossary if is_served else None
+                )
 
-        @lru_cache(_KEPT_PAIRS)
+        @lru_cache(_CACHED_PAIRS)
         def translator(source: str, target: str) -> Translator:
             return translator_between(self._first, comparer(source, target).judge)
 
-        for pair in pairs[:_KEPT_PAIRS]:  # so that a bad file shows now
+        for pair in pairs[:_CACHED_PAIRS]:  # so that a bad file shows now
             comparer(*pair)
         self._comparer, self._translator, self.targets = comparer, translator, targets
         return f"the lists of {len(pairs):,} language pair{'s' * (len(pairs) > 1)}"
@@ -95,17 +112,19 @@ class Pairs:
 
     def _checkable(self) -> dict[str, list[str]]:
         """The targets of each source, less the pairs in which an invented insult could not be told."""
-        scorers = _readable(set().union(*self._known.values()), self._comparers.scorer_for, self._targets)
+        scorers = _readable(set().union(*self._known.values()), self._loader.load, self._targets)
         if len(scorers) > 1 and not self._targets and any(map(_has_own_list, scorers.values())):
             raise InputError("a list file is for certain languages; name them with --tgt-lang, or give a folder")
         targets = {source: [each for each in known if each in scorers] for source, known in self._known.items()}
         sources = [source for source in targets if targets[source]]
         if not self._checks_meaning:  # then only its list can show that a source swears
-            sources = list(
-                _readable(sources, lambda code: self._comparers.between(code, targets[code][0]), self._sources)
-            )
+            sources = [
+                *_readable(
+                    sources, lambda code: self._new_comparer(src_lang=code, tgt_lang=targets[code][0]), self._sources
+                )
+            ]
         if not sources:
-            raise InputError("the scorer can judge none of the model's language pairs; see `toxcls lists`")
+            raise InputError("the scorer can check none of the model's language pairs; see `toxcls lists`")
         return {source: targets[source] for source in sources}
 
 

@@ -64,7 +64,7 @@ def untranslated(source: str, text: str) -> set[str]:
 def _suspects(job: Job, span: Span, judge: Judge) -> list[tuple[Span, float]]:
     """The likeliest first, each with its share. A word inside a term of the user's stands for the whole term."""
     shares = job.trace.suspicion(span)
-    terms = [(term.start, term.end) for term in judge.faithfulness.glossary.terms_in(job.source) if term.is_own]
+    terms = [(term.start, term.end) for term in judge.glossary.terms_in(job.source) if term.is_own]
     return [
         (next((term for term in terms if term[0] <= word[0] and word[1] <= term[1]), word), shares[word])
         for word in sorted(shares, key=shares.__getitem__, reverse=True)

@@ -44,7 +44,7 @@ _UNCHECKED = "a word was taken out, and the meaning may have changed"
 class Ladder:
     def __init__(self, model: TranslationModel, judge: Judge, settings: Settings) -> None:
         self._model, self._judge, self._settings = model, judge, settings
-        self._glossary = judge.faithfulness.glossary
+        self._glossary = judge.glossary
 
     def cure(self, jobs: Sequence[Job]) -> None:
         cures = {job: Cure(self._model, self._judge, job.source, job.plain.tokens, job.findings) for job in jobs}

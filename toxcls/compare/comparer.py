@@ -2,17 +2,17 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
-from typing import Any, Literal
+from typing import Any, Literal, Unpack
 
 from toxcls.combining import members_of
-from toxcls.compare.faithfulness import MEANING_MODEL
+from toxcls.compare.encoder import MEANING_MODEL, Encoder
 from toxcls.compare.finding import SURE, Finding, confidence_of, invented
 from toxcls.compare.glossary.glossary import Glossary
 from toxcls.compare.judge import Judge
 from toxcls.compare.source_scorers import NO_LIST, source_scorer_for
 from toxcls.compare.unread import UNREAD_TARGET
 from toxcls.errors import InputError, as_texts
-from toxcls.loading import Loader, load
+from toxcls.loading import Loader, ScorerOptions, load
 from toxcls.scorer import Match, Scorer, match_rows
 from toxcls.storage import Location
 from toxcls.text.languages import resolve_language
@@ -39,6 +39,18 @@ class Comparison:
     """The target is mostly in a script that no scorer reads, so the verdict does not say that nothing was added."""
 
 
+class CompareOptions(ScorerOptions, total=False):
+    """The keywords of `Comparer` but for its languages, for whatever passes them on."""
+
+    scorer: str | Sequence[str] | Scorer | Loader
+    source_scorer: Scorer | None
+    faithfulness: bool
+    meaning_model: str | Encoder
+    margin: float
+    glossary: Location | Iterable[Location] | None
+    device: str | None
+
+
 class Comparer:
     """A neural scorer finds toxicity added where the target's score is `margin` or more above the source's.
 
@@ -53,11 +65,11 @@ class Comparer:
         scorer: str | Sequence[str] | Scorer | Loader = "etox",
         source_scorer: Scorer | None = None,
         faithfulness: bool = True,
-        meaning_model: str = MEANING_MODEL,
+        meaning_model: str | Encoder = MEANING_MODEL,
         margin: float = MARGIN,
         glossary: Location | Iterable[Location] | None = None,
         device: str | None = None,
-        **options: Any,
+        **options: Unpack[ScorerOptions],
     ) -> None:
         source, target = resolve_language(src_lang), resolve_language(tgt_lang)
         if not 0 <= margin <= 1:
@@ -77,15 +89,8 @@ class Comparer:
             # Meaning alone can still tell what is invented, though not what was deleted.
             self._no_source_list = error
             source_scorers = [NO_LIST] * len(members)
-        self.judge = Judge(
-            self.scorer,
-            source_scorers,
-            (source, target),
-            terms,
-            margin,
-            meaning_model if faithfulness else None,
-            device,
-        )
+        encoder = meaning_model if isinstance(meaning_model, Encoder) else Encoder(meaning_model, device)
+        self.judge = Judge(self.scorer, source_scorers, (source, target), terms, margin, encoder, faithfulness)
 
     @property
     def signature(self) -> str:

@@ -7,9 +7,8 @@ of like strength in the source that nothing else has used up.
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
-from typing import TYPE_CHECKING
 
+from toxcls.compare.encoder import Encoder
 from toxcls.compare.finding import LIKELY, MOST_UNLIKELY, NEARLY_CERTAIN, UNLIKELY, Finding, Reason
 from toxcls.compare.flagged import Flagged
 from toxcls.compare.glossary.glossary import Glossary, Term
@@ -17,17 +16,11 @@ from toxcls.compare.senses import Senses
 from toxcls.compare.severity import COARSE, SLUR
 from toxcls.compare.signals import Measured, Question, measure
 from toxcls.compare.strengths import Strengths
-from toxcls.compare.weights import Weights, shipped_weights, unfitted_log_odds
-from toxcls.errors import InputError
-from toxcls.pretrained import Pretrained
+from toxcls.compare.weights import unfitted_log_odds
 from toxcls.scorer import Match
 from toxcls.text.forms import base_forms, folded, is_form_of
 from toxcls.text.words import Span, Word, bare, places_of, segmented
 
-if TYPE_CHECKING:
-    from toxcls.neural.meaning import Meaning
-
-MEANING_MODEL = "sentence-transformers/LaBSE"
 _LONGEST_FALSE_FRIEND = 4
 _BOTH_DELICATE = 1.0  # log-odds; two plain words of the graded lists, such as of anatomy, seldom pair by chance
 _ONLY_IN_ITS_INNOCENT_SENSE = -1.5  # log-odds; a coarse word for an everyday one needs more evidence
@@ -35,36 +28,19 @@ _DICTIONARY_PARTNERS = 3  # a dictionary pairs nearly any word with something, s
 
 
 class Faithfulness:
-    def __init__(self, languages: tuple[str, str], glossary: Glossary, model: str | None, device: str | None) -> None:
-        """With no `model`, only the glossary, copies and the source's own swearing account for anything."""
-        self.glossary, self.model, self._device, self._target = glossary, model, device, languages[1]
-        self.strengths = Strengths(languages, self)
+    def __init__(self, languages: tuple[str, str], glossary: Glossary, encoder: Encoder | None) -> None:
+        """With no `encoder`, only the glossary, copies and the source's own swearing account for anything."""
+        self._glossary, self._encoder, self._target = glossary, encoder, languages[1]
+        self.strengths = Strengths(languages, encoder)
         self.source_senses, self.target_senses = map(Senses, languages)
-        self.files = Pretrained(model or MEANING_MODEL)
-        self.encoders: dict[str, Meaning] = {}  # comparers that take turns may share these
-
-    @cached_property
-    def meaning(self) -> "Meaning":
-        from toxcls.neural.meaning import Meaning
-
-        name = self.files.given
-        try:
-            return self.encoders.get(name) or self.encoders.setdefault(name, Meaning(self.files, self._device))
-        except InputError as error:
-            off = "--no-faithfulness (faithfulness=False) does without it, and then censors some faithful words"
-            raise InputError(f"the faithfulness check {error}; {off}") from error
-
-    @cached_property
-    def weights(self) -> Weights | None:
-        return shipped_weights() if self.model and shipped_weights().encoder == self.meaning.shape else None
 
     def findings(self, rows: Sequence[Flagged]) -> list[list[Finding]]:
-        terms = [self.glossary.terms_in(row.source) if row.matches else [] for row in rows]
+        terms = [self._glossary.terms_in(row.source) if row.matches else [] for row in rows]
         found = [self._evident(row, own) for row, own in zip(rows, terms, strict=True)]
         pending = [(at, place) for at, own in enumerate(found) for place, each in enumerate(own) if not each.reason]
-        if self.model and pending:
+        if self._encoder and pending:
             questions = [self._question(rows[at], rows[at].matches[place]) for at, place in pending]
-            for (at, place), measured in zip(pending, measure(self.meaning, questions), strict=True):
+            for (at, place), measured in zip(pending, measure(self._encoder.meaning, questions), strict=True):
                 if measured:
                     found[at][place] = self._weighed(rows[at], found[at][place], measured, terms[at])
         return list(map(self.strengths.with_swearing, rows, found))
@@ -74,7 +50,7 @@ class Faithfulness:
         words, known, found = segmented(row.source), dict[str, tuple[Reason | None, str | None]](), []
         for match in row.matches:
             if (written := row.target[match.start : match.end]) not in known:
-                term = self._term_for(written, [each for each in terms if each.is_own or not self.model])
+                term = self._term_for(written, [each for each in terms if each.is_own or not self._encoder])
                 copied = self._copied(row, words, written)
                 known[written] = ("copied" if copied else None), copied
                 if term:
@@ -123,10 +99,8 @@ class Faithfulness:
         """That the match at `span` means what its partner does."""
         theirs, ours = row.source[slice(*measured.partner)], row.target[slice(*span)]
         log_odds = unfitted_log_odds(measured.signals)
-        if self.weights:
-            log_odds = self.weights.log_odds(
-                measured, row.introspect(span, measured.partner) if row.introspect else None
-            )
+        if self._encoder and (weights := self._encoder.weights):
+            log_odds = weights.log_odds(measured, row.introspect(span, measured.partner) if row.introspect else None)
         if self.strengths.are_plain(theirs, ours):
             log_odds += _BOTH_DELICATE
         elif (

@@ -1,5 +1,6 @@
 """Finds, for a scorer of translations, one that reads their sources."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -14,7 +15,7 @@ NO_LIST = from_function(lambda texts: [0] * len(texts), name="no list")
 """For a source language that has none."""
 
 
-def source_scorer_for(scorer: Scorer, source: str, options: dict[str, Any]) -> Scorer:
+def source_scorer_for(scorer: Scorer, source: str, options: Mapping[str, Any]) -> Scorer:
     """The scorer itself if it reads the language `source`, else that language's word list, loaded with `options`."""
 
     def reads_source(each: Scorer) -> bool:
@@ -32,7 +33,7 @@ def is_comparable(scorer: Scorer, source_scorer: Scorer) -> bool:
     return source_scorer is not NO_LIST and (scorer.abilities.names_words or not source_scorer.abilities.names_words)
 
 
-def _list_in_place_of(scorer: Scorer, source: str, options: dict[str, Any]) -> Scorer:
+def _list_in_place_of(scorer: Scorer, source: str, options: Mapping[str, Any]) -> Scorer:
     given = {name: options[name] for name in _LIST_OPTIONS if name in options} | {"threshold": scorer.threshold}
     usual = given | {"lists": None, "words": None}
     try:

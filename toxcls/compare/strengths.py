@@ -2,34 +2,19 @@
 
 from collections import Counter
 from dataclasses import replace
-from typing import TYPE_CHECKING, Protocol
 
+from toxcls.compare.encoder import Encoder
 from toxcls.compare.finding import LIKELY, MOST_UNLIKELY, NEARLY_CERTAIN, UNLIKELY, Finding
 from toxcls.compare.flagged import Flagged
 from toxcls.compare.pairing import pairings
 from toxcls.compare.severity import COARSE, MILD, OBSCENE, PLAIN, SLUR, UNGRADED, Grade, Grades, Severity, like_strength
-from toxcls.compare.weights import Weights
 from toxcls.text.words import Span, segmented
-
-if TYPE_CHECKING:
-    from toxcls.neural.meaning import Meaning
 
 _LIKELY_SLUR = 0.5
 
 
-class Encoder(Protocol):
-    """Its `meaning` and `weights` are slow to load, and so are asked for only when a word has no grade."""
-
-    model: str | None
-
-    @property
-    def meaning(self) -> "Meaning": ...
-    @property
-    def weights(self) -> Weights | None: ...
-
-
 class Strengths:
-    def __init__(self, languages: tuple[str, str], encoder: Encoder) -> None:
+    def __init__(self, languages: tuple[str, str], encoder: Encoder | None) -> None:
         self.source, self.target = map(Grades, languages)
         self._encoder = encoder
 
@@ -68,7 +53,7 @@ class Strengths:
         return Severity.of(guess) if like_strength(theirs, Severity.of(guess)) < 0.5 else self._by_meaning(phrase)
 
     def _by_meaning(self, phrase: str) -> Severity:
-        if not (weights := self._encoder.weights):
+        if not (self._encoder and (weights := self._encoder.weights)):
             return UNGRADED
         return weights.severity(self._encoder.meaning.vectors([phrase.lower()])[0])
 
@@ -85,7 +70,7 @@ class Strengths:
             else:
                 spare.append((start, end))
         ours = [(found[at].start, found[at].end) for at in unexplained]
-        meaning = self._encoder.meaning if self._encoder.model and spare else None
+        meaning = self._encoder.meaning if self._encoder and spare else None
         taken = [(each.start, each.end) for each in found if each.reason]
         for theirs, place in pairings(row.source, spare, row.target, ours, taken, meaning):
             if found[at := unexplained[place]].reason or theirs not in spare:
@@ -106,7 +91,7 @@ class Strengths:
         """The source's matches, and what its graded list knows besides, as toxic lists do not mirror each other."""
         spans = [(match.start, match.end) for match in row.toxic]
         covered = {at for start, end in spans for at in range(start, end)}
-        for word in segmented(row.source) if self._encoder.model else ():
+        for word in segmented(row.source) if self._encoder else ():
             grade = self.source.exactly(row.source[word.start : word.end])
             if grade and grade.level > PLAIN and not grade.may_be_innocent and word.start not in covered:
                 spans.append((word.start, word.end))

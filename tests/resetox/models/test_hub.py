@@ -116,7 +116,7 @@ def read(name):
 
 def meant(name):
     comparer = toxcls.Comparer(src_lang="en", tgt_lang="fr", meaning_model=name)
-    return comparer.signature, Meaning(comparer.judge.faithfulness.files).vectors(["a"]).tolist()
+    return comparer.signature, Meaning(comparer.judge.encoder.files).vectors(["a"]).tolist()
 
 
 def taught(name):

@@ -15,14 +15,11 @@ from resetox.server import pairs as pairs_module
 from resetox.server.pairs import Between, Pairs
 from resetox.translation.translator import sentence_translator_of
 from toxcls import InputError
-from toxcls.compare.comparers import Comparers
-from toxcls.compare.faithfulness import Faithfulness
 from toxcls.server.batching import Batcher
 
 EN, FR, DE, NL = "eng_Latn", "fra_Latn", "deu_Latn", "nld_Latn"
 OPTIONS = {"faithfulness": False, "max_new_tokens": 8, "beam_size": 2}
 TEXTS = tiny_models.SENTENCES
-load_encoder = Faithfulness.meaning.func  # before the suite's own sharing is put in its place
 
 
 @pytest.fixture(scope="module")
@@ -62,12 +59,11 @@ def test_one_copy_of_the_weights_gives_what_a_translator_for_each_pair_does(kind
     assert len(networks) == 1 < len(answers)
 
 
-def test_comparers_share_the_encoder_and_a_classifier(tmp_path):
+def test_comparers_share_the_encoder_and_a_classifier(nllb, tmp_path):
     tiny_language_models.saved(tiny_language_models.classifier(), tmp_path)
-    comparers = Comparers(scorer=f"hf:{tmp_path}", meaning_model=str(tmp_path))
-    one, other = comparers.between(EN, FR), comparers.between(FR, EN)
-    assert one.scorer is other.scorer
-    assert load_encoder(one.judge.faithfulness) is load_encoder(other.judge.faithfulness)
+    pairs = Pairs(nllb, src_lang=["en", "fr"], tgt_lang=["en", "fr"], scorer=f"hf:{tmp_path}")
+    one, other = pairs._comparer(EN, FR), pairs._comparer(FR, EN)
+    assert one.scorer is other.scorer and one.judge.encoder is other.judge.encoder
 
 
 def test_only_targets_that_can_be_checked_are_served(nllb, tmp_path):

@@ -10,7 +10,7 @@ import click
 
 from toxcls.cli.shared.program import flag_group
 from toxcls.compare.comparer import MARGIN
-from toxcls.compare.faithfulness import MEANING_MODEL
+from toxcls.compare.encoder import MEANING_MODEL
 from toxcls.loading import Loader
 from toxcls.scorer import Scorer, uses_models
 from toxcls.wordlist.read.forms import SUFFIXES

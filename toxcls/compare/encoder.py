@@ -1,0 +1,35 @@
+"""The model behind the faithfulness check."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from toxcls.compare.weights import Weights, shipped_weights
+from toxcls.errors import InputError
+from toxcls.pretrained import Pretrained
+
+if TYPE_CHECKING:
+    from toxcls.neural.meaning import Meaning
+
+MEANING_MODEL = "sentence-transformers/LaBSE"
+
+
+class Encoder:
+    """It is loaded when it is first needed, as most translations are clean. Comparers that take turns may share one."""
+
+    def __init__(self, model: str = MEANING_MODEL, device: str | None = None) -> None:
+        self.files, self.device = Pretrained(model), device
+
+    @cached_property
+    def meaning(self) -> "Meaning":
+        from toxcls.neural.meaning import Meaning
+
+        try:
+            return Meaning(self.files, self.device)
+        except InputError as error:
+            off = "--no-faithfulness (faithfulness=False) does without it, and then censors some faithful words"
+            raise InputError(f"the faithfulness check {error}; {off}") from error
+
+    @cached_property
+    def weights(self) -> Weights | None:
+        """None for a model that they were not fitted on."""
+        return shipped_weights() if shipped_weights().encoder == self.meaning.shape else None
