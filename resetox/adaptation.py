@@ -19,9 +19,9 @@ from resetox.generation.stored import FORMAT, HEAD_FILE, Codes
 from resetox.models.causal import Causal
 from resetox.models.language import load_causal
 from toxcls import InputError, Scorer
-from toxcls.neural.hub import first_weights
 from toxcls.neural.lessons import labelled
 from toxcls.neural.probe import fit_probe
+from toxcls.neural.weights import first_weights
 from toxcls.storage import new_folder
 
 __all__ = ["Adapted", "adapt"]

@@ -1,4 +1,4 @@
-"""Finds a model's files, in a folder or at one commit of the Hugging Face hub. Importing this needs no torch."""
+"""A model's files, in a folder or at one commit of the Hugging Face hub. Importing this needs no torch."""
 
 import hashlib
 import os
@@ -11,7 +11,9 @@ from typing import Any
 
 from toxcls.errors import InputError, first_line
 from toxcls.storage import data_folder, replacing
+from toxcls.text.languages import find_language
 
+MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 # The shipped calibration and the judge's weights were fitted on these commits.
 _PINNED = {
     "unitary/toxic-bert": "4d6c22e74ba2fdd26bc4f7238f50766b045a0d94",
@@ -47,7 +49,7 @@ class Pretrained:
         try:
             return Path(hf_hub_download(self.name, "config.json", revision=_in_full(self.name, self._asked))).parent
         except (OSError, ValueError) as error:
-            raise self.failure(error) from error
+            raise self._failure(error) from error
 
     @cached_property
     def revision(self) -> str:
@@ -59,11 +61,6 @@ class Pretrained:
     @property
     def identity(self) -> str:
         return f"{self.location}@{self.revision}"
-
-    @property
-    def options(self) -> dict[str, Any]:
-        """The keywords that make transformers read these files and no others."""
-        return {"local_files_only": True} if self.is_local else {"revision": self.folder.name}
 
     def file(self, name: str) -> Path | None:
         """None only if the model has no such file. One that could not be fetched is an error."""
@@ -78,9 +75,44 @@ class Pretrained:
             if _status_of(error) == 404:
                 return None
             cure = "load it once with the hub in reach, or name a folder that has all its files"
-            raise self.failure(error, f"its {name} is not in the cache, and could not be fetched; {cure}") from error
+            raise self._failure(error, f"its {name} is not in the cache, and could not be fetched; {cure}") from error
 
-    def failure(self, error: BaseException, cause: str | None = None) -> InputError:
+    def load(self, loader: Any, **options: Any) -> Any:
+        """`loader.from_pretrained`, on these files and no others."""
+        from safetensors import SafetensorError
+
+        options |= {"local_files_only": True} if self.is_local else {"revision": self.folder.name}
+        try:
+            return loader.from_pretrained(self.location, trust_remote_code=False, **options)
+        except (OSError, ValueError, SafetensorError) as error:
+            raise self._failure(error) from error
+
+    def config(self) -> Any:
+        from transformers import AutoConfig
+
+        return self.load(AutoConfig)
+
+    def tokenizer(self, loader: Any = None) -> Any:
+        """Where a tokenizer's files are missing, transformers makes one that reads every word as unknown."""
+        from transformers import AutoTokenizer
+
+        tokenizer = self.load(loader or AutoTokenizer)
+        files = ["tokenizer.json", *tokenizer.vocab_files_names.values()]
+        if tokenizer.vocab_files_names and not any((self.folder / file).is_file() for file in files):
+            raise InputError(f"{self.given} has no tokenizer; save its own beside it, with tokenizer.save_pretrained")
+        tokenizer.name_or_path = self.given  # with its revision, since a student's base is loaded by this
+        return tokenizer
+
+    def languages(self) -> list[str]:
+        """Those that its card names; none if it has no card, or claims languages beyond those named."""
+        from huggingface_hub import metadata_load
+
+        card = self.file("README.md")
+        stated = ((metadata_load(card) if card else None) or {}).get("language") or []
+        codes = [find_language(str(each)) for each in ([stated] if isinstance(stated, str) else stated)]
+        return [code for code in codes if code] if all(codes) else []
+
+    def _failure(self, error: BaseException, cause: str | None = None) -> InputError:
         from huggingface_hub import constants
         from huggingface_hub.errors import GatedRepoError
 
@@ -92,6 +124,13 @@ class Pretrained:
             reason = said if _status_of(error) in (401, 404) else first_line(error)
             cause = f"it is not a folder here, and the Hugging Face hub did not supply it: {reason}"
         return InputError(f"cannot load the model {self.given!r}: {cause or first_line(error)}")
+
+
+def source_of(model: Any) -> Pretrained | None:
+    """None for a model that is loaded already."""
+    if isinstance(model, str | os.PathLike):
+        return Pretrained(model)
+    return model if isinstance(model, Pretrained) else None
 
 
 def _status_of(error: BaseException) -> int | None:

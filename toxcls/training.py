@@ -10,21 +10,21 @@ import torch
 from numpy.typing import ArrayLike
 from torch import Tensor, nn
 from tqdm import tqdm
-from transformers import AutoModelForSequenceClassification, AutoTokenizer
+from transformers import AutoModelForSequenceClassification
 
 from toxcls.errors import InputError
-from toxcls.neural import hub
 from toxcls.neural.classifier import TRAINED_FORMAT
 from toxcls.neural.lessons import labelled
 from toxcls.neural.probe import fit_probe
-from toxcls.neural.runner import Runner
-from toxcls.pretrained import Pretrained
+from toxcls.neural.runner import Runner, choose_device
+from toxcls.neural.weights import load_network
+from toxcls.pretrained import MULTILINGUAL_ENCODER, Pretrained
 from toxcls.scorer import TOXICITY, Scorer
 from toxcls.storage import new_folder
 
 __all__ = ["DEFAULT_BASE", "Trained", "train"]
 
-DEFAULT_BASE = hub.MULTILINGUAL_ENCODER
+DEFAULT_BASE = MULTILINGUAL_ENCODER
 _LONGEST = 256
 _LINEAR_RANGE = 0.125  # tanh is nearly the identity for activations scaled by this
 
@@ -53,14 +53,14 @@ def train(
             raise InputError(f"training needs at least 5 toxic and 5 clean rows, not {toxic} and {len(rows) - toxic}")
 
         start = Pretrained(base)
-        tokenizer, network = hub.tokenizer_of(AutoTokenizer, start), _with_bare_head(start)
-        features = _features(copy.deepcopy(network), tokenizer, rows, hub.choose_device(device), progress)
+        tokenizer, network = start.tokenizer(), _with_bare_head(start)
+        features = _features(copy.deepcopy(network), tokenizer, rows, choose_device(device), progress)
         head, auc = fit_probe(features, torch.from_numpy(targets))
         _head_of(network).load_state_dict(head.state_dict())
         source = labels.signature if isinstance(labels, Scorer) else "labels"
         network.config.toxcls = {"format": TRAINED_FORMAT, "base": base, "rows": len(rows), "learnt_from": source}
         network.save_pretrained(draft)
-        hub.tokenizer_of(AutoTokenizer, start).save_pretrained(draft)  # one that has not been set to truncate
+        start.tokenizer().save_pretrained(draft)  # one that has not been set to truncate
     return Trained(Path(output), len(rows), toxic, auc)
 
 
@@ -71,7 +71,7 @@ def _head_of(network: Any) -> nn.Linear:
 def _with_bare_head(base: Pretrained) -> Any:
     """An ordinary classifier, which any program can load, whose head sees the first token's vector unchanged."""
     labels = {"id2label": {0: TOXICITY}, "label2id": {TOXICITY: 0}, "problem_type": "multi_label_classification"}
-    network = hub.whole_network(AutoModelForSequenceClassification, base, without_head=True, **labels)
+    network = load_network(AutoModelForSequenceClassification, base, without_head=True, **labels)
     for name, layer in network.named_modules():
         if name.endswith(("pooler.dense", "pooler", "classifier.dense", "pre_classifier")) and type(layer) is nn.Linear:
             layer.weight.data = torch.eye(*layer.weight.shape) * _LINEAR_RANGE

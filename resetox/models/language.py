@@ -6,17 +6,17 @@ import torch
 from transformers import (
     MODEL_FOR_CAUSAL_LM_MAPPING,
     MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING,
-    AutoConfig,
     AutoModelForCausalLM,
     AutoModelForImageTextToText,
     AutoModelForMaskedLM,
-    AutoTokenizer,
 )
 
 from resetox.models.causal import Causal
 from resetox.models.masked import Masked
 from toxcls import InputError
-from toxcls.neural.hub import choose_device, from_pretrained, identity_of, source_of, tokenizer_of, whole_network
+from toxcls.neural.runner import choose_device
+from toxcls.neural.weights import identity_of, load_network
+from toxcls.pretrained import source_of
 
 
 def load_language_model(
@@ -27,7 +27,7 @@ def load_language_model(
     if source is None and tokenizer is None:
         raise InputError("a model object needs its tokenizer too: pass tokenizer=")
     place = choose_device(device) if source or device else model.device
-    config = from_pretrained(AutoConfig, source) if source else model.config
+    config = source.config() if source else model.config
     if config.is_encoder_decoder:
         name = source.given if source else type(model).__name__
         raise InputError(f"{name} is an encoder-decoder model; `resetox translate` steers those")
@@ -37,9 +37,9 @@ def load_language_model(
     if is_masked and dtype not in (None, torch.float32):
         raise InputError(f"a masked model runs in float32, not {precision}")
     if source:
-        tokenizer = tokenizer_of(AutoTokenizer, source) if tokenizer is None else tokenizer
+        tokenizer = source.tokenizer() if tokenizer is None else tokenizer
         loader = AutoModelForMaskedLM if is_masked else _causal_loader(config)
-        model = whole_network(loader, source, dtype=dtype or (torch.float32 if place.type == "cpu" else "auto"))
+        model = load_network(loader, source, dtype=dtype or (torch.float32 if place.type == "cpu" else "auto"))
     elif dtype not in (None, model.dtype):
         for weights in model.parameters():  # `to` would round the rotary frequencies too
             weights.data = weights.data.to(dtype) if weights.is_floating_point() else weights.data

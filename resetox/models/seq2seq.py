@@ -8,15 +8,16 @@ from typing import Any, Self
 import numpy as np
 import torch
 from torch import Tensor
-from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer, GenerationConfig
+from transformers import AutoModelForSeq2SeqLM, GenerationConfig
 from transformers.modeling_outputs import BaseModelOutput
 
 from resetox.models.families import direction_for
 from resetox.models.processors import processors_for
 from resetox.models.state import DecoderState, cache_argument
 from resetox.models.tracing import Traced, of_later_layers, showing_attention
-from toxcls.neural.hub import choose_device, from_pretrained, identity_of, source_of, tokenizer_of, whole_network
-from toxcls.pretrained import Pretrained
+from toxcls.neural.runner import choose_device
+from toxcls.neural.weights import identity_of, load_network
+from toxcls.pretrained import Pretrained, source_of
 from toxcls.steps.pieces import pieces_of
 
 _LONGEST_UNSTATED = 2048  # T5's positions are relative, so it states no limit
@@ -40,8 +41,8 @@ class Seq2Seq:
         """With `lazy`, the weights of a named model are read only when `network` is first used."""
         self.files = files = source_of(model)
         place = choose_device(device) if files or device else model.device
-        self.config = config = from_pretrained(AutoConfig, files) if files else model.config
-        self.tokenizer = tokenizer_of(AutoTokenizer, files) if files and tokenizer is None else tokenizer
+        self.config = config = files.config() if files else model.config
+        self.tokenizer = files.tokenizer() if files and tokenizer is None else tokenizer
         self._direction = direction_for(config, self.tokenizer, source, target)  # before gigabytes are fetched
         self.identity = identity_of(files or model)
         self.device, self.source, self.target = place, source, target
@@ -78,7 +79,7 @@ class Seq2Seq:
         assert self.files
         dtype = torch.float32 if self.device.type == "cpu" else "auto"
         with torch.inference_mode(False):  # the update takes gradients through these weights
-            return whole_network(AutoModelForSeq2SeqLM, self.files, dtype=dtype).to(self.device).eval()
+            return load_network(AutoModelForSeq2SeqLM, self.files, dtype=dtype).to(self.device).eval()
 
     @cached_property
     def vocab_size(self) -> int:
@@ -152,5 +153,5 @@ class Seq2Seq:
 def _generation_config(files: Pretrained) -> Any:
     """As transformers finds it while it loads the weights. Older models keep it in config.json."""
     if files.file("generation_config.json"):
-        return from_pretrained(GenerationConfig, files)
-    return from_pretrained(GenerationConfig, files, config_file_name="config.json", _from_model_config=True)
+        return files.load(GenerationConfig)
+    return files.load(GenerationConfig, config_file_name="config.json", _from_model_config=True)

@@ -19,7 +19,7 @@ from resetox.translation.search import Hypothesis
 from resetox.translation.settings import Settings
 from toxcls import InputError
 from toxcls.errors import first_line, missing_extra
-from toxcls.neural.hub import whole_network
+from toxcls.neural.weights import load_network
 from toxcls.pretrained import Pretrained
 from toxcls.storage import data_folder, replacing
 from toxcls.text.turns import give_way
@@ -132,7 +132,7 @@ def _converted(ctranslate2: Any, model: Seq2Seq, precision: str | None) -> Path:
 
 def _network(model_class: Any, model: Seq2Seq) -> Any:
     """The converter's own loading would accept missing weights, and download NLLB twice."""
-    network = whole_network(model_class, model.files, dtype="auto") if model.files else deepcopy(model.network).cpu()
+    network = load_network(model_class, model.files, dtype="auto") if model.files else deepcopy(model.network).cpu()
     if network.config.model_type == "mbart":  # it is always so, but only older configurations state it
         network.config.normalize_before = True
     elif network.config.model_type == "t5":  # older converters tell by this whether to scale the logits

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from os import PathLike
 from typing import Any
 
-from transformers import AutoConfig, AutoTokenizer
-
 from resetox.models.decoder import TranslationModel
 from resetox.models.families import targets_known
 from resetox.models.language import load_causal
@@ -15,8 +13,7 @@ from resetox.models.seq2seq import Seq2Seq
 from resetox.translation.ctranslate2 import CTranslate2
 from resetox.translation.settings import DEFAULT_PROMPT, Settings
 from toxcls import InputError
-from toxcls.neural.hub import from_pretrained, source_of, tokenizer_of
-from toxcls.pretrained import Pretrained
+from toxcls.pretrained import Pretrained, source_of
 from toxcls.text.languages import describe_language
 
 
@@ -37,13 +34,13 @@ def load_translation_model(
     if files is None and tokenizer is None:
         raise InputError("a model object needs its tokenizer too: pass tokenizer=")
     model = files or model
-    if (from_pretrained(AutoConfig, files) if files else model.config).is_encoder_decoder:
+    if (files.config() if files else model.config).is_encoder_decoder:
         if prompt is not None:
             raise InputError("only a chat model takes a prompt; name an instruction-tuned causal --model")
         made = Seq2Seq(model, tokenizer, source, target, settings.max_new_tokens, device, lazy=engine != "local")
         return made, None if engine == "local" else CTranslate2(made, ct2_model, settings, device)
 
-    tokenizer = tokenizer_of(AutoTokenizer, model) if tokenizer is None else tokenizer
+    tokenizer = model.tokenizer() if tokenizer is None else tokenizer
     asking = Prompt(tokenizer, DEFAULT_PROMPT if prompt is None else prompt, source, target)
     if engine != "local":
         raise InputError("the engine ctranslate2 runs only encoder-decoder models, and this is a chat model")
@@ -56,9 +53,9 @@ def load_translation_model(
 def languages_of_model(name: str, sources: Sequence[str], targets: Sequence[str]) -> dict[str, list[str]]:
     """The targets of each source, among those given, if any are. It reads no weights."""
     files = Pretrained(name)
-    config = from_pretrained(AutoConfig, files)
+    config = files.config()
     if config.is_encoder_decoder:
-        stated = targets_known(config, tokenizer_of(AutoTokenizer, files))
+        stated = targets_known(config, files.tokenizer())
         if None in stated.values() and len(targets) != 1:
             raise InputError("the model does not say which language it writes; name that one with --tgt-lang")
     elif sources and targets:

@@ -17,8 +17,8 @@ from toxcls.compiled.scorer import CompiledScorer
 from toxcls.compiling.answers import Answers, Targets
 from toxcls.compiling.student import load_base, outputs_of, train_student
 from toxcls.errors import InputError, as_texts
-from toxcls.neural.hub import MULTILINGUAL_ENCODER
 from toxcls.neural.lessons import check_read, labelled
+from toxcls.pretrained import MULTILINGUAL_ENCODER
 from toxcls.scorer import TOXICITY, Scorer
 from toxcls.storage import replacing
 from toxcls.text.languages import check_languages, resolve_languages

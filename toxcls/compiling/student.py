@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 from torch import Tensor
-from transformers import AutoModel, AutoTokenizer
+from transformers import AutoModel
 
 from toxcls.compiled.stored import OUTPUTS, Compiled, Description
 from toxcls.compiling.answers import Targets
 from toxcls.compiling.fitting import LONGEST_TEXT, Lessons, fit
 from toxcls.compiling.vocabulary import choose_vocabulary
 from toxcls.errors import InputError
-from toxcls.neural import hub
+from toxcls.neural.weights import load_network
 from toxcls.pretrained import Pretrained
 from toxcls.steps.pieces import pieces_of
 from toxcls.text.punctuation import ends_sentence
@@ -29,9 +29,9 @@ class Base(NamedTuple):
 
 def load_base(name: str) -> Base:
     source = Pretrained(name)
-    tokenizer = hub.tokenizer_of(AutoTokenizer, source)
+    tokenizer = source.tokenizer()
     pieces_of(tokenizer)  # refuses one that cannot be read
-    network = hub.whole_network(AutoModel, source, without_head=True)
+    network = load_network(AutoModel, source, without_head=True)
     return Base(tokenizer, network.get_input_embeddings().weight.detach())
 
 

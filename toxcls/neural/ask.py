@@ -8,12 +8,12 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
-from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoTokenizer
+from transformers import AutoModelForCausalLM, AutoModelForSeq2SeqLM
 
 from toxcls.errors import InputError
-from toxcls.neural import hub
 from toxcls.neural.attributes import ATTRIBUTES, described
 from toxcls.neural.scorer import NeuralScorer, Options
+from toxcls.neural.weights import load_network
 from toxcls.pretrained import Pretrained
 from toxcls.scorer import Abilities
 
@@ -64,10 +64,10 @@ def load_diagnosis(model: str, *, attribute: str | Sequence[str] = "toxicity", *
     names = [attribute] if isinstance(attribute, str) else list(attribute)
     asked = described(ATTRIBUTES if names == ["all"] else names)
     source = Pretrained(model)
-    config, options, known = hub.from_pretrained(AutoConfig, source), Options(**engine), hub.languages_of(source)
+    config, options, known = source.config(), Options(**engine), source.languages()
     options.check(f"ask:{model}", known)
     if not config.is_encoder_decoder and any("MaskedLM" in name for name in config.architectures or ()):
         raise InputError(f"{model} does not write text, so it cannot be asked; try ask:google/flan-t5-base")
-    network = hub.whole_network(AutoModelForSeq2SeqLM if config.is_encoder_decoder else AutoModelForCausalLM, source)
+    network = load_network(AutoModelForSeq2SeqLM if config.is_encoder_decoder else AutoModelForCausalLM, source)
     identity = f"ask:{source.name}|revision:{source.revision}"
-    return Diagnosis(identity, network, hub.tokenizer_of(AutoTokenizer, source), asked, known, options)
+    return Diagnosis(identity, network, source.tokenizer(), asked, known, options)

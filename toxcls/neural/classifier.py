@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from torch import Tensor
-from transformers import AutoConfig, AutoModelForSequenceClassification, AutoTokenizer
+from transformers import AutoModelForSequenceClassification
 
 from toxcls.errors import InputError
-from toxcls.neural import hub
 from toxcls.neural.scorer import NeuralScorer, Options
+from toxcls.neural.weights import load_network
 from toxcls.pretrained import Pretrained
 from toxcls.text.labels import chosen_labels
 
@@ -19,6 +19,8 @@ TRAINED_FORMAT = 1  # of the "toxcls" section that `toxcls train` adds to config
 
 _TOXIC = "toxic|toxicity|offensive|offense|hate|hateful|hatespeech|abusive|unsafe|nsfw|harmful"
 _CLEAN = f"neutral|normal|clean|safe|ok|benign|acceptable|none|neither|(?:no|non|not)(?:{_TOXIC})"
+# Where BERT, cased BERT and RoBERTa keep two common words. Many English classifiers have no language on their card.
+_ENGLISH_VOCABULARIES = {"the": 1996, "of": 1997}, {"the": 1103, "of": 1104}, {"Ġthe": 5, "Ġof": 9}
 
 
 class Classifier(NeuralScorer):
@@ -52,20 +54,25 @@ def load_classifier(
     model: str, *, label: str | Sequence[str] | None = None, activation: str | None = None, **engine: Any
 ) -> Classifier:
     source = Pretrained(model)
-    config, options = hub.from_pretrained(AutoConfig, source), Options(**engine)
+    config, options = source.config(), Options(**engine)
     if getattr(config, "toxcls", {}).get("format", 0) > TRAINED_FORMAT:
         raise InputError(f"{model} was trained by a newer toxcls; upgrade to use it")
-    tokenizer = hub.tokenizer_of(AutoTokenizer, source)
+    tokenizer = source.tokenizer()
     is_ours = hasattr(config, "toxcls")  # it reads whatever language it was trained on
-    known = hub.languages_of(source) or ([] if is_ours else hub.languages_by_vocabulary(tokenizer))
+    known = source.languages() or ([] if is_ours else _languages_by_vocabulary(tokenizer))
     options.check(f"hf:{model}", known)
-    network = hub.whole_network(AutoModelForSequenceClassification, source, config=config)
+    network = load_network(AutoModelForSequenceClassification, source, config=config)
     labels = [config.id2label[at] for at in range(config.num_labels)]
     softmax = _is_softmax(config.problem_type, labels, activation)
     identity = f"hf:{source.name}|revision:{source.revision}"
     return Classifier(
         identity, network, tokenizer, labels, toxic_labels(labels, label, softmax), softmax, known, options
     )
+
+
+def _languages_by_vocabulary(tokenizer: Any) -> list[str]:
+    vocabulary = tokenizer.get_vocab().items()
+    return ["eng_Latn"] if any(known.items() <= vocabulary for known in _ENGLISH_VOCABULARIES) else []
 
 
 def _named(labels: list[str], pattern: str) -> list[int]:

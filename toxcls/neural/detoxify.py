@@ -8,10 +8,10 @@ from typing import Any
 import transformers
 
 from toxcls.errors import InputError
-from toxcls.neural import hub
 from toxcls.neural.checkpoints import Checkpoint, cached_checkpoint, download_checkpoint, read_checkpoint
 from toxcls.neural.classifier import Classifier, toxic_labels
 from toxcls.neural.scorer import Options
+from toxcls.neural.weights import load_network, require_all_weights
 from toxcls.pretrained import Pretrained, digest_of
 from toxcls.text.labels import usual_name
 
@@ -39,10 +39,10 @@ def load_detoxify(name: str = "multilingual", *, label: str | Sequence[str] | No
 
 def _original(label: str | Sequence[str] | None, options: Options) -> Classifier:
     source = Pretrained(_ORIGINAL)
-    network = hub.whole_network(transformers.AutoModelForSequenceClassification, source)
+    network = load_network(transformers.AutoModelForSequenceClassification, source)
     labels = [usual_name(network.config.id2label[at]) for at in range(network.config.num_labels)]
     identity = f"detoxify:original|hub:{source.name}|revision:{source.revision}"
-    tokenizer, toxic = hub.tokenizer_of(transformers.AutoTokenizer, source), toxic_labels(labels, label, False)
+    tokenizer, toxic = source.tokenizer(), toxic_labels(labels, label, False)
     return Classifier(identity, network, tokenizer, labels, toxic, False, _ENGLISH, options)
 
 
@@ -54,12 +54,12 @@ def _from_checkpoint(
     known = known or (_ENGLISH if _ENGLISH_BASES.fullmatch(base.name) else ())
     options.check(f"detoxify:{name}", known)
     model_class = _transformers_class(architecture["model_name"], "ForSequenceClassification", path)
-    config = hub.from_pretrained(model_class.config_class, base, num_labels=architecture["num_classes"])
+    config = base.load(model_class.config_class, num_labels=architecture["num_classes"])
     network, report = model_class.from_pretrained(
         None, config=config, state_dict=weights, output_loading_info=True, ignore_mismatched_sizes=True
     )
-    hub.require_all_weights(report, str(path))
-    tokenizer = hub.tokenizer_of(_transformers_class(architecture["tokenizer_name"], "Tokenizer(Fast)?", path), base)
+    require_all_weights(report, str(path))
+    tokenizer = base.tokenizer(_transformers_class(architecture["tokenizer_name"], "Tokenizer(Fast)?", path))
     labels = labels[: config.num_labels]
     identity, toxic = f"detoxify:{name}|revision:{digest_of([path])}", toxic_labels(labels, label, False)
     return Classifier(identity, network, tokenizer, labels, toxic, False, known, options)

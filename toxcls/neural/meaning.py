@@ -9,11 +9,11 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
-from transformers import AutoModel, AutoTokenizer
+from transformers import AutoModel
 
 from toxcls.errors import InputError
-from toxcls.neural import hub
-from toxcls.neural.runner import Runner
+from toxcls.neural.runner import Runner, choose_device
+from toxcls.neural.weights import load_network
 from toxcls.pretrained import Pretrained
 from toxcls.text.batches import batches
 
@@ -35,14 +35,12 @@ class Encoded(NamedTuple):
 class Meaning:
     def __init__(self, model: str | Pretrained, device: str | None = None, precision: str = "auto") -> None:
         source = model if isinstance(model, Pretrained) else Pretrained(model)
-        self._tokenizer, network = hub.tokenizer_of(AutoTokenizer, source), hub.whole_network(AutoModel, source)
+        self._tokenizer, network = source.tokenizer(), load_network(AutoModel, source)
         config = network.config
         self.shape = f"{config.model_type}-{config.num_hidden_layers}x{config.hidden_size}-{config.vocab_size}"
         """Tells a published encoder under any name, as in a folder of the user's."""
         forward = partial(_forward, self.shape == _LABSE or _has_dense_head(source, network))
-        self._runner = Runner(
-            network, forward, self._tokenizer.pad_token_id, hub.choose_device(device), precision, None
-        )
+        self._runner = Runner(network, forward, self._tokenizer.pad_token_id, choose_device(device), precision, None)
         self._known: OrderedDict[str, Encoded] = OrderedDict()
         self._known_tokens = 0
 

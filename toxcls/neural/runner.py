@@ -8,6 +8,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from toxcls.errors import InputError
 from toxcls.neural.graphs import Graphs
 from toxcls.neural.precision import choose_precision, lower_precision
 from toxcls.text.turns import SHARED_WORK, Turns, check_wanted
@@ -17,6 +18,18 @@ Forward = Callable[[Any, Tensor, Tensor], Tensor]
 _CPU_TOKENS, _INT8_TOKENS, _GPU_TOKENS = 2048, 512, 65_536  # a CPU is quickest while the activations fit its cache
 _SHARED_CPU_TOKENS = 256  # a fraction of a second, for which another request may have to wait
 _FREE_PADDING = 64  # tokens that cost a CPU less than one more call does
+
+
+def choose_device(name: str | None) -> torch.device:
+    present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
+    kinds = [kind for kind, there in present.items() if there]
+    if name in (None, "auto"):
+        return torch.device(kinds[0])
+    kind, _, index = str(name).partition(":")
+    count = torch.cuda.device_count() if kind == "cuda" else 1
+    if kind not in kinds or index not in ["", *map(str, range(count))]:
+        raise InputError(f"there is no device {name!r} here; this machine has {', '.join(kinds)}")
+    return torch.device(str(name))
 
 
 class Runner:

@@ -12,8 +12,7 @@ from torch import Tensor
 from tqdm import tqdm
 
 from toxcls.errors import InputError, as_texts, check_threshold
-from toxcls.neural.hub import choose_device
-from toxcls.neural.runner import Runner
+from toxcls.neural.runner import Runner, choose_device
 from toxcls.neural.windows import Window, Windows
 from toxcls.scorer import Match, Result, Scorer, disjoint
 from toxcls.text.batches import batches

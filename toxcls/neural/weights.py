@@ -1,4 +1,4 @@
-"""Loads a model's parts with transformers, on to the right device, with errors that say what to do."""
+"""Loads a network's weights whole, and tells one network's from another's."""
 
 import hashlib
 import json
@@ -9,61 +9,19 @@ from contextlib import contextmanager
 from typing import Any
 
 import torch
-from safetensors import SafetensorError
 
 from toxcls.errors import InputError, first_line
 from toxcls.pretrained import Pretrained
-from toxcls.text.languages import find_language
 
-MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-# Where BERT, cased BERT and RoBERTa keep two common words. Many English classifiers have no language on their card.
-_ENGLISH_VOCABULARIES = {"the": 1996, "of": 1997}, {"the": 1103, "of": 1104}, {"Ġthe": 5, "Ġof": 9}
 _NO_CONVERSION = "DISABLE_SAFETENSORS_CONVERSION"
 
 
-def choose_device(name: str | None) -> torch.device:
-    present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
-    kinds = [kind for kind, there in present.items() if there]
-    if name in (None, "auto"):
-        return torch.device(kinds[0])
-    kind, _, index = str(name).partition(":")
-    count = torch.cuda.device_count() if kind == "cuda" else 1
-    if kind not in kinds or index not in ["", *map(str, range(count))]:
-        raise InputError(f"there is no device {name!r} here; this machine has {', '.join(kinds)}")
-    return torch.device(str(name))
-
-
-def source_of(model: Any) -> Pretrained | None:
-    """None for a model that is loaded already."""
-    if isinstance(model, str | os.PathLike):
-        return Pretrained(model)
-    return model if isinstance(model, Pretrained) else None
-
-
-def from_pretrained(loader: Any, source: Pretrained, **options: Any) -> Any:
-    options |= source.options
-    try:
-        return loader.from_pretrained(source.location, trust_remote_code=False, **options)
-    except (OSError, ValueError, SafetensorError) as error:
-        raise source.failure(error) from error
-
-
-def tokenizer_of(loader: Any, source: Pretrained) -> Any:
-    """Where a tokenizer's files are missing, transformers makes one that reads every word as unknown."""
-    tokenizer = from_pretrained(loader, source)
-    files = ["tokenizer.json", *tokenizer.vocab_files_names.values()]
-    if tokenizer.vocab_files_names and not any((source.folder / file).is_file() for file in files):
-        raise InputError(f"{source.given} has no tokenizer; save its own beside it, with tokenizer.save_pretrained")
-    tokenizer.name_or_path = source.given  # with its revision, since a student's base is loaded by this
-    return tokenizer
-
-
-def whole_network(loader: Any, source: Pretrained, *, without_head: bool = False, **options: Any) -> Any:
+def load_network(loader: Any, source: Pretrained, *, without_head: bool = False, **options: Any) -> Any:
     """The one way to load weights. `without_head` is for a caller that trains the pooler and head, or uses neither."""
     options = {"dtype": torch.float32, "output_loading_info": True, "ignore_mismatched_sizes": True} | options
     try:
         with _one_download():
-            network, report = from_pretrained(loader, source, **options)
+            network, report = source.load(loader, **options)
     except InputError as error:
         if isinstance(error.__cause__, OSError):
             source.file("model.safetensors")  # this says why, where transformers calls a gated file absent
@@ -135,18 +93,3 @@ def _one_download() -> Iterator[None]:
     finally:
         if before is None:
             os.environ.pop(_NO_CONVERSION, None)
-
-
-def languages_of(source: Pretrained) -> list[str]:
-    """What the model's card says that it reads; nothing if it has no card, or claims languages beyond those named."""
-    from huggingface_hub import metadata_load
-
-    card = source.file("README.md")
-    stated = ((metadata_load(card) if card else None) or {}).get("language") or []
-    codes = [find_language(str(each)) for each in ([stated] if isinstance(stated, str) else stated)]
-    return [code for code in codes if code] if all(codes) else []
-
-
-def languages_by_vocabulary(tokenizer: Any) -> list[str]:
-    vocabulary = tokenizer.get_vocab().items()
-    return ["eng_Latn"] if any(known.items() <= vocabulary for known in _ENGLISH_VOCABULARIES) else []
