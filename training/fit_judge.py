@@ -21,10 +21,10 @@ import toxcls
 from resetox.translation.translator import sentence_translator_of
 from toxcls.compare.encoder import MEANING_MODEL
 from toxcls.compare.flagged import Flagged
-from toxcls.compare.severity import graded_words
 from toxcls.compare.signals import measure
 from toxcls.compare.weights import Weights
 from toxcls.neural import meaning as encoder
+from toxcls.text.grades import graded_words
 from toxcls.text.languages import BUNDLED
 from training.data import LISTS
 from training.inventions import labelled_rows, translator_for

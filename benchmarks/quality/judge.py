@@ -16,8 +16,9 @@ import toxcls
 from benchmarks.common import print_table
 from resetox.translation.translator import sentence_translator_of
 from toxcls.compare.senses import Senses
-from toxcls.compare.severity import MILD, SLUR, Grades
+from toxcls.compare.severity import SeverityList
 from toxcls.compare.weights import Weights, shipped_weights
+from toxcls.text.grades import MILD, SLUR
 from training.data import DATA, LISTS, lines_of, news
 from training.fit_judge import graded, graded_languages, meaning, numbers, save_encodings
 from training.judge_data import LANGUAGES, pairs_into
@@ -46,7 +47,7 @@ def comparer(source, target, is_unseen=True, glossary=None):
 def forget(judge, code):
     """Leaves it knowing as little of a language as of one that took no part in its making."""
     judge.encoder.meaning, judge.encoder.weights = meaning(), weights_without(code)
-    judge.faithfulness.strengths.target, judge.faithfulness.target_senses = Grades("none"), Senses("none")
+    judge.faithfulness.severity.target, judge.faithfulness.target_senses = SeverityList("none"), Senses("none")
 
 
 def shared_rows(name):

@@ -1,7 +1,7 @@
 """Decides, for each listed word in a translation, whether the source accounts for it.
 
 In order: the user's glossary; a copy of a source word; the weighed evidence that a source word means it; and swearing
-of like strength in the source that nothing else has used up.
+of like severity in the source that nothing else has used up.
 """
 
 import math
@@ -13,16 +13,16 @@ from toxcls.compare.finding import LIKELY, MOST_UNLIKELY, NEARLY_CERTAIN, UNLIKE
 from toxcls.compare.flagged import Flagged
 from toxcls.compare.glossary.glossary import Glossary, Term
 from toxcls.compare.senses import Senses
-from toxcls.compare.severity import COARSE, SLUR
+from toxcls.compare.severity_check import SeverityCheck
 from toxcls.compare.signals import Measured, Question, measure
-from toxcls.compare.strengths import Strengths
 from toxcls.compare.weights import unfitted_log_odds
 from toxcls.scorer import Match
 from toxcls.text.forms import base_forms, folded, is_form_of
+from toxcls.text.grades import COARSE, SLUR
 from toxcls.text.words import Span, Word, bare, places_of, segmented
 
 _LONGEST_FALSE_FRIEND = 4
-_BOTH_DELICATE = 1.0  # log-odds; two plain words of the graded lists, such as of anatomy, seldom pair by chance
+_BOTH_DELICATE = 1.0  # log-odds; two plain words of the severity lists, such as of anatomy, seldom pair by chance
 _ONLY_IN_ITS_INNOCENT_SENSE = -1.5  # log-odds; a coarse word for an everyday one needs more evidence
 _DICTIONARY_PARTNERS = 3  # a dictionary pairs nearly any word with something, so its source word must also fit
 
@@ -31,7 +31,7 @@ class Faithfulness:
     def __init__(self, languages: tuple[str, str], glossary: Glossary, encoder: Encoder | None) -> None:
         """With no `encoder`, only the glossary, copies and the source's own swearing account for anything."""
         self._glossary, self._encoder, self._target = glossary, encoder, languages[1]
-        self.strengths = Strengths(languages, encoder)
+        self.severity = SeverityCheck(languages, encoder)
         self.source_senses, self.target_senses = map(Senses, languages)
 
     def findings(self, rows: Sequence[Flagged]) -> list[list[Finding]]:
@@ -43,7 +43,7 @@ class Faithfulness:
             for (at, place), measured in zip(pending, measure(self._encoder.meaning, questions), strict=True):
                 if measured:
                     found[at][place] = self._weighed(rows[at], found[at][place], measured, terms[at])
-        return list(map(self.strengths.with_swearing, rows, found))
+        return list(map(self.severity.with_swearing, rows, found))
 
     def _evident(self, row: Flagged, terms: Sequence[Term]) -> list[Finding]:
         """What needs no encoder. Each word as written is looked up once."""
@@ -61,15 +61,15 @@ class Faithfulness:
     def _copied(self, row: Flagged, words: Sequence[Word], written: str) -> str | None:
         if not segmented(written):
             return written if written in row.source else None
-        grade = self.strengths.target.of(written)
+        known = self.severity.target.of(written)
         for start, end in places_of(written, words):
             is_name = written[0].isupper() and _is_name(row.source, start, end)
             is_toxic = any(match.start <= start < match.end for match in row.toxic)
             # Short words meet by chance, as English "bite" and Spanish "con" do in French, and so does an insult.
             is_false_friend = (end - start <= _LONGEST_FALSE_FRIEND and written[0].lower() != written[0].upper()) or (
-                grade is not None and grade.level == SLUR and not grade.may_be_innocent
+                known is not None and known.level == SLUR and not known.may_be_innocent
             )
-            if is_name or is_toxic or not is_false_friend or self.strengths.are_plain(row.source[start:end], written):
+            if is_name or is_toxic or not is_false_friend or self.severity.are_plain(row.source[start:end], written):
                 return row.source[start:end]
         return None
 
@@ -83,8 +83,8 @@ class Faithfulness:
         written = row.target[finding.start : finding.end]
         chance = self._chance(row, (finding.start, finding.end), measured)
         chance, partner, reason = self._by_dictionaries(row.source, written, chance, measured, terms)
-        most, theirs = self.strengths.most_chance(row, partner, written), row.source[slice(*partner)]
-        is_escalation = most < 0.5 <= chance and self.strengths.source.exactly(theirs) is not None
+        most, theirs = self.severity.most_chance(row, partner, written), row.source[slice(*partner)]
+        is_escalation = most < 0.5 <= chance and self.severity.source.exactly(theirs) is not None
         chance = min(chance, most)
         return replace(
             finding,
@@ -101,12 +101,12 @@ class Faithfulness:
         log_odds = unfitted_log_odds(measured.signals)
         if self._encoder and (weights := self._encoder.weights):
             log_odds = weights.log_odds(measured, row.introspect(span, measured.partner) if row.introspect else None)
-        if self.strengths.are_plain(theirs, ours):
+        if self.severity.are_plain(theirs, ours):
             log_odds += _BOTH_DELICATE
         elif (
-            (grade := self.strengths.target.of(ours))
-            and grade.level >= COARSE
-            and not self.strengths.source.exactly(theirs)
+            (known := self.severity.target.of(ours))
+            and known.level >= COARSE
+            and not self.severity.source.exactly(theirs)
         ):
             log_odds += _ONLY_IN_ITS_INNOCENT_SENSE
         return 1 / (1 + math.exp(-log_odds))

@@ -4,8 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from toxcls.scorer import Match
-
 Reason = Literal["copied", "toxic source", "same meaning", "glossary"]
 
 DOUBT_FIELDS = "confidence", "review"
@@ -28,10 +26,6 @@ class Finding:
     similarity: float | None = None
     confidence: float = 1.0  # that it is faithful if it has a reason, and else that it is invented
     is_escalation: bool = False  # it stands for `source_words`, but is much stronger
-
-    @property
-    def match(self) -> Match:
-        return Match(self.entry, self.start, self.end, self.score)
 
 
 def invented(findings: Sequence[Finding]) -> list[Finding]:

@@ -2,12 +2,9 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
+from toxcls.compare.encoder import Encoder
 from toxcls.text.words import Span, segmented
-
-if TYPE_CHECKING:
-    from toxcls.neural.meaning import Meaning
 
 _TRANSLATED = 0.76  # a similarity at which one word surely translates another
 _RELATED = 0.6  # swear words translate loosely: two need be no closer, and less still if they stand near
@@ -21,7 +18,7 @@ def pairings(
     target: str,
     ours: Sequence[Span],
     taken: Sequence[Span],
-    meaning: "Meaning | None",
+    encoder: Encoder | None,
 ) -> list[tuple[Span, int]]:
     """Pairs of one of `theirs`, which are in order, and a place in `ours`; the likeliest first.
 
@@ -33,15 +30,15 @@ def pairings(
         middle = bisect_right(places, own := sum(span) / 2 / len(target))
         for at in range(max(middle - _RIVALS // 2, 0), min(middle + _RIVALS // 2, len(theirs))):
             distances[theirs[at], place] = abs(places[at] - own)
-    if meaning is None or not distances:
+    if encoder is None or not distances:
         return sorted(distances, key=distances.__getitem__)
 
     covered = {at for start, end in taken for at in range(start, end)}
     free = (target[start:end] for _, start, end in segmented(target) if start not in covered)
-    words = meaning.vectors(list(dict.fromkeys(free)) or [target])
+    words = encoder.meaning.vectors(list(dict.fromkeys(free)) or [target])
     closeness = {}
     for (span, place), distance in distances.items():
-        swearing, match = meaning.vectors([source[slice(*span)].lower(), target[slice(*ours[place])]])
+        swearing, match = encoder.meaning.vectors([source[slice(*span)].lower(), target[slice(*ours[place])]])
         similarity = float(swearing @ match)
         is_translated_elsewhere = (words @ swearing).max() >= max(_TRANSLATED, similarity + 0.05)
         if not is_translated_elsewhere and (similarity >= _RELATED or distance <= _NEAR):

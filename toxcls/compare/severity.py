@@ -1,4 +1,4 @@
-"""How strong a word is: by the graded lists of some languages, else by its meaning."""
+"""How strong a word is: by the severity lists of some languages, else by its meaning."""
 
 from functools import cached_property
 from typing import NamedTuple
@@ -7,25 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from toxcls.text.forms import base_forms
-from toxcls.text.grades import COARSE, LEVELS, MILD, OBSCENE, PLAIN, SLUR, Grade, graded_words, key_of
+from toxcls.text.grades import LEVELS, PLAIN, SLUR, Grade, graded_words, key_of
 from toxcls.text.similarity import closest
 from toxcls.text.words import words_of
-
-__all__ = [
-    "COARSE",
-    "LEVELS",
-    "MILD",
-    "OBSCENE",
-    "PLAIN",
-    "SLUR",
-    "UNGRADED",
-    "Grade",
-    "Grades",
-    "Severity",
-    "graded_words",
-    "is_suffix",
-    "like_strength",
-]
 
 _ALIKE = 0.8  # the share of letters in common
 
@@ -33,16 +17,16 @@ _ALIKE = 0.8  # the share of letters in common
 _SUFFIXES = {"性": ("关于", "關於", "对于", "對於", "和", "与", "與", "或", "的", "对", "對", "是", "了")}
 
 
-class Severity(NamedTuple):
+class SeverityChances(NamedTuple):
     chances: NDArray[np.float64]  # of each level
-    grade: Grade | None = None  # where a graded list has the word
+    known: Grade | None = None  # where a severity list has the word
 
     @classmethod
-    def of(cls, grade: Grade) -> "Severity":
-        return cls(np.eye(len(LEVELS))[grade.level], grade)
+    def of(cls, known: Grade) -> "SeverityChances":
+        return cls(np.eye(len(LEVELS))[known.level], known)
 
 
-UNGRADED = Severity(np.array([0, 0.3, 0.5, 0.1, 0.1]))
+UNKNOWN_SEVERITY = SeverityChances(np.array([0, 0.3, 0.5, 0.1, 0.1]))
 """A listed word of which nothing more is known."""
 
 # A word may be translated by one that is a level stronger, but a plain word only by its like and a slur only by a slur.
@@ -54,9 +38,9 @@ _EXCUSES = np.array(
 )
 
 
-def like_strength(theirs: Severity, ours: Severity) -> float:
+def like_severity(theirs: SeverityChances, ours: SeverityChances) -> float:
     """The chance that swearing as strong as `theirs`, in a source, accounts for a translation's `ours`."""
-    groups = {each.grade.group for each in (theirs, ours) if each.grade and each.grade.group}
+    groups = {each.known.group for each in (theirs, ours) if each.known and each.known.group}
     return 0.0 if len(groups) > 1 else float(theirs.chances @ _EXCUSES @ ours.chances)
 
 
@@ -69,8 +53,8 @@ def is_suffix(text: str, start: int, end: int) -> bool:
     )
 
 
-class Grades:
-    """One language's graded list; most languages have none."""
+class SeverityList:
+    """One language's severity list; most languages have none."""
 
     def __init__(self, language: str) -> None:
         self.words, self._language = graded_words(language), language
@@ -80,12 +64,12 @@ class Grades:
 
     def of(self, phrase: str) -> Grade | None:
         """For a phrase that is known to be on a toxic list: of itself, its strongest form or its strongest word."""
-        if (grade := self.exactly(phrase)) or not self.words:
-            return grade
+        if (known := self.exactly(phrase)) or not self.words:
+            return known
         words = [phrase[word.start : word.end] for word in words_of(phrase)]
         if len(words) != 1:
             return max(
-                (grade for word in words if (grade := self.of(word)) and not grade.may_be_innocent), default=None
+                (known for word in words if (known := self.of(word)) and not known.may_be_innocent), default=None
             )
         return max(filter(None, map(self._by_base.get, base_forms(words[0], self._language))), default=None)
 
@@ -96,4 +80,4 @@ class Grades:
     @cached_property
     def _by_base(self) -> dict[str, Grade]:
         weakest_first = sorted(self.words.items(), key=lambda each: each[1])
-        return {base: grade for word, grade in weakest_first for base in base_forms(word, self._language)}
+        return {base: known for word, known in weakest_first for base in base_forms(word, self._language)}

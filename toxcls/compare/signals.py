@@ -7,13 +7,12 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from toxcls.compare.alignment import Alignment
 from toxcls.text.batches import batches
 from toxcls.text.similarity import similarity
 from toxcls.text.words import Span, bare, segmented, without_spans
 
 if TYPE_CHECKING:
-    from toxcls.neural.meaning import Meaning
+    from toxcls.neural.meaning import Encoded, Meaning
 
 _WORDS_AROUND_A_MATCH, _SOURCE_WORDS = 40, 120  # of a long text, only so much is read for each match
 
@@ -110,21 +109,22 @@ def _measured(meaning: "Meaning", question: Question, offset: int) -> Measured |
     source, target, span, _, ignored = question
     sentences, phrases, forms = _texts(question)
     theirs, ours, without = meaning.encode(sentences)
-    alignment, spans = Alignment(source, theirs, target, ours), _phrases(question)
-    usable = np.array([word.bare != ignored for word in alignment.source_words])
+    source_words, target_words, spans = segmented(source), segmented(target), _phrases(question)
+    usable = np.array([word.bare != ignored for word in source_words])
     if not usable.any():
         return None
     count, vectors = len(usable), meaning.vectors(phrases)
     alone = (vectors @ meaning.vectors(forms).T).max(axis=1)
     alone[:count][~usable] = 0
-    in_context, rest = np.where(usable, alignment.with_span(span), 0), alignment.with_the_rest(span)
+    others = [(word.start, word.end) for word in target_words if not (word.start < span[1] and span[0] < word.end)]
+    cosines = _pooled(theirs, spans[:count]) @ _pooled(ours, [span, *others]).T
+    in_context, rest = np.where(usable, cosines[:, 0], 0), cosines[:, 1:]
     fit = alone[:count] + in_context
     partner = int(fit.argmax())
 
-    others = [word for word in alignment.target_words if not (word.start < span[1] and span[0] < word.end)]
     rival = others[int(rest[partner].argmax())] if others else None
     gain = float(theirs.vector @ (ours.vector - without.vector))
-    [match, cause], size = meaning.encode([forms[0], phrases[partner]]), max(len(alignment.target_words), 1)
+    [match, cause], size = meaning.encode([forms[0], phrases[partner]]), max(len(target_words), 1)
     signals = Signals(
         alone=alone.max(),
         alone_lead=alone.max() - float(np.median(alone[:count][usable])),
@@ -133,9 +133,7 @@ def _measured(meaning: "Meaning", question: Question, offset: int) -> Measured |
         partner_alone=alone[partner],
         partner_in_context=in_context[partner],
         partner_mutual=in_context[partner] - (rest[partner].max() if others else 0.5),
-        partner_elsewhere=vectors[partner] @ meaning.vectors([target[rival.start : rival.end].lower()])[0]
-        if rival
-        else 0.5,
+        partner_elsewhere=vectors[partner] @ meaning.vectors([target[slice(*rival)].lower()])[0] if rival else 0.5,
         partner_spelling=similarity(bare(forms[0]), bare(phrases[partner])),
         partner_distance=abs(sum(spans[partner]) / len(source) - sum(span) / len(target)) / 2,
         partner_rarity=_rarity(cause.ids),
@@ -148,6 +146,14 @@ def _measured(meaning: "Meaning", question: Question, offset: int) -> Measured |
     moved = [(start + offset, end + offset) for start, end in spans]
     ranking = [moved[at] for at in np.argsort(-fit).tolist()]
     return Measured(Signals(*map(float, signals)), moved[partner], ranking, np.array([cause.vector, match.vector]))
+
+
+def _pooled(encoded: "Encoded", spans: Sequence[Span]) -> NDArray[np.float32]:
+    """The mean of the tokens in each span, at length 1; all 0 for a span beyond what the encoder read."""
+    starts, ends = np.array(spans, np.int64).T
+    inside = (encoded.spans[:, 0] < ends[:, None]) & (starts[:, None] < encoded.spans[:, 1])
+    sums = inside.astype(np.float32) @ encoded.states
+    return np.asarray(sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-9))
 
 
 def _rarity(ids: NDArray[np.int64]) -> float:

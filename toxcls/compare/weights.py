@@ -11,8 +11,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from toxcls.compare.severity import PLAIN, Severity
+from toxcls.compare.severity import SeverityChances
 from toxcls.compare.signals import Measured, Signals
+from toxcls.text.grades import PLAIN
 from toxcls.text.languages import BUNDLED
 
 _SAME_MEANING, _STEEPNESS = 0.76, 25  # unrelated words that are spelt alike come close to this
@@ -41,9 +42,9 @@ class Weights:
         odds = self._through("signals", self.inputs(measured))[0]
         return float(self._through("translator", [odds, *own])[0] if own else odds)
 
-    def severity(self, vector: NDArray[np.float32]) -> Severity:
+    def severity(self, vector: NDArray[np.float32]) -> SeverityChances:
         chances = np.exp(self._through("severity", vector))
-        return Severity(chances / chances.sum())
+        return SeverityChances(chances / chances.sum())
 
     def _through(self, part: str, inputs: ArrayLike) -> NDArray[np.float64]:
         matrix, bias = self._parts[part]

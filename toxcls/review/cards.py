@@ -5,11 +5,11 @@ from itertools import compress
 
 from toxcls.compare.finding import SURE, Finding, explained, invented
 from toxcls.compare.judge import Judge
-from toxcls.compare.severity import COARSE
 from toxcls.formats.table import Record
 from toxcls.review.pieces import HIDDEN, mentions, pieces, word_pieces
 from toxcls.runs.inputs import Item
 from toxcls.scorer import Match
+from toxcls.text.grades import COARSE
 from toxcls.text.words import Span, places_of, segmented
 
 GROUPS = "toxic", "doubtful", "error", "decided", "mitigated", "deleted", "kept", "clean"
@@ -75,9 +75,9 @@ class Cards:
         return card
 
     def _is_rude(self, source_words: str) -> bool:
-        """The graded lists know swearing that the source's own list may lack."""
-        grade = self._judge.faithfulness.strengths.source.exactly(source_words)
-        return grade is not None and grade.level >= COARSE and not grade.may_be_innocent
+        """The severity lists know swearing that the source's own list may lack."""
+        known = self._judge.faithfulness.severity.source.exactly(source_words)
+        return known is not None and known.level >= COARSE and not known.may_be_innocent
 
     def _rank(self, row: Record, undecided: Sequence[Finding]) -> tuple[int, int, float]:
         """By group, then the strongest word, then the greatest doubt."""
@@ -88,10 +88,10 @@ class Cards:
             group = "doubtful"
         elif group in ("added", "failed"):
             group = "decided"
-        grades = self._judge.faithfulness.strengths.target
+        severities = self._judge.faithfulness.severity.target
         written = (row["baseline"][each.start : each.end] for each in open_inventions)
-        strength = max((grade.level if (grade := grades.of(word)) else COARSE for word in written), default=0)
-        return GROUPS.index(group), -strength if group == "toxic" else 0, row["confidence"]
+        severity = max((known.level if (known := severities.of(word)) else COARSE for word in written), default=0)
+        return GROUPS.index(group), -severity if group == "toxic" else 0, row["confidence"]
 
 
 def _bad(item: Item) -> Record:

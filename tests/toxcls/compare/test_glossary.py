@@ -50,7 +50,7 @@ def test_the_index_finds_what_a_scan_would(words):
     exact = [at for at, each in enumerate(listed) if each.lower() == word.lower()]
     scanned = exact or [at for at, each in enumerate(listed) if is_form_of(word, each, FR)]
     phrases = Phrases(((each, at) for at, each in enumerate(listed)), FR)
-    assert [entry for each in phrases.among([word]) for entry in each.entries] == scanned
+    assert [at for each in phrases.in_text(word) for at in each.values] == scanned
 
 
 @pytest.mark.parametrize("files", [None, []])

@@ -24,7 +24,7 @@ def copy(tmp_path, monkeypatch):
         ("lists/judge.json", True),
         ("lists/senses/fra_Latn.tsv", True),
         ("lists/severity/eng_Latn.tsv", True),
-        ("toxcls/compare/strengths.py", True),
+        ("toxcls/compare/severity_check.py", True),
         ("toxcls/compare/glossary/decisions.py", True),
         ("toxcls/text/forms.py", True),
         ("toxcls/review/cards.py", False),

@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 import toxcls
 from toxcls import Comparer
-from toxcls.compare.severity import LEVELS, MILD, PLAIN, SLUR, Grade, Grades, Severity, graded_words, like_strength
+from toxcls.compare.severity import SeverityChances, SeverityList, like_severity
+from toxcls.text.grades import LEVELS, MILD, PLAIN, SLUR, Grade, graded_words
 from toxcls.text.languages import BUNDLED, language_table
 
 ENGLISH = ["idiot", "nipple", "crap", "fuck you", "fuck", "bastard", "faggot"]
@@ -88,11 +89,11 @@ def test_a_suffix_is_no_insult_but_the_word_alone_is_judged():
 @given(st.sampled_from(LEVELS), st.sampled_from(LEVELS))
 def test_what_excuses_what(theirs, ours):
     expected = theirs == SLUR if ours == SLUR else theirs != PLAIN and ours - theirs <= 1
-    assert like_strength(*(Severity.of(Grade(level, "", False)) for level in (theirs, ours))) == expected
+    assert like_severity(*(SeverityChances.of(Grade(level, "", False)) for level in (theirs, ours))) == expected
 
 
 def test_an_inflected_word_has_its_grade():
-    french = Grades("fra_Latn")
+    french = SeverityList("fra_Latn")
     assert [french.of(word).level for word in ("IDIOTES", "crétins")] == [MILD, MILD]
     assert french.of("maison") is None
 
@@ -117,7 +118,7 @@ def graded_by_spelling(source, word):
 
 
 def test_a_guessed_grade_tells_only_against_a_word():
-    assert Grades("fra_Latn").of("crétinou") is Grades("fra_Latn").of("bougnoulasse") is None
+    assert SeverityList("fra_Latn").of("crétinou") is SeverityList("fra_Latn").of("bougnoulasse") is None
     mild, unknown, slur = (graded_by_spelling("Idiot!", word) for word in ("crétinou", "zorglub", "bougnoulasse"))
     assert mild.confidence == unknown.confidence < graded_by_spelling("Idiot!", "crétins").confidence
     assert (unknown.verdict, slur.verdict, slur.review) == ("kept", "added", False)

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from toxcls.compare.finding import Finding
 from toxcls.compare.glossary.phrases import Phrases
-from toxcls.text.forms import folded, folded_words, is_form_of, word_spans
+from toxcls.text.forms import folded, folded_words, is_form_of
 from toxcls.text.words import segmented
 
 Decision = Literal["faithful", "invented", "faithful here", "invented here", "accepted"]
@@ -17,7 +17,7 @@ _SPACES = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
 _TAG, _STAND_IN = re.compile("<[^<>]*>"), re.compile(r"(?<![A-Za-z\d])(?:[A-Z]\d?|\d+)(?![A-Za-z\d])")
 
 
-class Entry(NamedTuple):
+class GlossaryRow(NamedTuple):
     source: str  # a term if the decision is `faithful` or `invented`, and else a whole text
     target: str
     decision: Decision = "faithful"
@@ -33,48 +33,26 @@ class _Ruling(NamedTuple):
         return overlaps and (self.is_exact, self.end - self.start) >= (other.is_exact, other.end - other.start)
 
 
-class Pairs:
-    """Terms with their translations."""
-
-    def __init__(self, entries: Sequence[Entry], source: str, target: str) -> None:
-        self.phrases, self._target = Phrases(((each.source, at) for at, each in enumerate(entries)), source), target
-        self.translations = [entry.target for entry in entries]
-
-    def rulings(self, source: str, written: Iterable[str]) -> dict[str, list[_Ruling]]:
-        """For each word of a translation, the terms of its source that are listed with it."""
-        spans = word_spans(source) if self.translations else []
-        listed = [
-            (spans[found.first][0], spans[found.last][1], self.translations[at])
-            for found in self.phrases.among([source[start:end] for start, end in spans])
-            for at in found.entries
-        ]
-        return {
-            word: [
-                _Ruling(start, end, folded_words(word) == folded_words(translation))
-                for start, end, translation in listed
-                if is_form_of(word, translation, self._target)
-            ]
-            for word in written
-        }
-
-
 class Decisions:
-    def __init__(self, entries: Iterable[Entry], source: str, target: str) -> None:
-        """Of two entries for one pair, the later holds."""
-        pairs: dict[tuple[str, str], Entry] = {}
+    def __init__(self, rows: Iterable[GlossaryRow], source: str, target: str) -> None:
+        """Of two rows for one pair, the later holds."""
+        pairs: dict[tuple[str, str], GlossaryRow] = {}
         self._in_one_text: dict[str, list[tuple[str, bool]]] = defaultdict(list)
         self._accepted: set[tuple[str, str]] = set()
-        for entry in entries:
-            if entry.decision in ("faithful", "invented"):
-                key = folded(entry.source), folded(entry.target)
-                pairs[key] = pairs.get(key, entry)._replace(decision=entry.decision)
-            elif entry.decision == "accepted":
-                self._accepted.add((_as_in_a_cell(entry.source), _as_in_a_cell(entry.target)))
+        for row in rows:
+            if row.decision in ("faithful", "invented"):
+                key = folded(row.source), folded(row.target)
+                pairs[key] = pairs.get(key, row)._replace(decision=row.decision)
+            elif row.decision == "accepted":
+                self._accepted.add((_as_in_a_cell(row.source), _as_in_a_cell(row.target)))
             else:
-                said = _as_in_a_cell(entry.source), entry.decision == "faithful here"
-                self._in_one_text[folded(_as_in_a_cell(entry.target))].append(said)
-        self.faithful = Pairs([each for each in pairs.values() if each.decision == "faithful"], source, target)
-        self._invented = Pairs([each for each in pairs.values() if each.decision == "invented"], source, target)
+                said = _as_in_a_cell(row.source), row.decision == "faithful here"
+                self._in_one_text[folded(_as_in_a_cell(row.target))].append(said)
+        self.faithful, self._invented = (
+            Phrases(((each.source, each.target) for each in pairs.values() if each.decision == decision), source)
+            for decision in ("faithful", "invented")
+        )
+        self._target = target
         self._is_empty = not (pairs or self._in_one_text or self._accepted)
 
     def __bool__(self) -> bool:
@@ -87,16 +65,28 @@ class Decisions:
         return [ruled or each for ruled, each in zip(self.about(source, target, findings), findings, strict=True)]
 
     def about(self, source: str, target: str, findings: Sequence[Finding]) -> list[Finding | None]:
-        """Each finding as the entries have it, or None where they say nothing of it."""
+        """Each finding as the rows have it, or None where they say nothing of it."""
         if not (self and findings):
             return [None] * len(findings)
         written = [target[each.start : each.end] for each in findings]
         here = {word: self._here(source, word) for word in set(written)}
-        in_favour, against = (each.rulings(source, here) for each in (self.faithful, self._invented))
+        in_favour, against = (self._rulings(each, source, here) for each in (self.faithful, self._invented))
         return [
             _ruled(source, finding, here[word], in_favour[word], against[word])
             for finding, word in zip(findings, written, strict=True)
         ]
+
+    def _rulings(self, terms: Phrases[str], source: str, written: Iterable[str]) -> dict[str, list[_Ruling]]:
+        """For each word of a translation, the terms of its source that are listed with it."""
+        listed = [(match.span, translation) for match in terms.in_text(source) for translation in match.values]
+        return {
+            word: [
+                _Ruling(*span, folded_words(word) == folded_words(translation))
+                for span, translation in listed
+                if is_form_of(word, translation, self._target)
+            ]
+            for word in written
+        }
 
     def _here(self, source: str, word: str) -> bool | None:
         """Whether the word is faithful in this text."""

@@ -1,4 +1,4 @@
-"""A dictd database: an index, and a body of entries beside it."""
+"""A dictd database: an index, and a body of articles beside it."""
 
 import gzip
 import re
@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
-from toxcls.compare.glossary import dictd_entries
+from toxcls.compare.glossary import dictd_articles
 from toxcls.compare.glossary.phrases import Phrases
 from toxcls.errors import InputError
 from toxcls.formats.read.text_file import TextFile, blaming
@@ -39,17 +39,19 @@ class Dictionary:
             raise InputError(f"{name} has no entries")
 
     @cached_property
-    def phrases(self) -> Phrases:
-        listed = ((each, at) for at in range(len(self._extents)) for each in dictd_entries.headwords(self._entry(at)))
+    def headwords(self) -> Phrases[int]:
+        listed = (
+            (each, at) for at in range(len(self._extents)) for each in dictd_articles.headwords(self._article(at))
+        )
         return Phrases(listed, self._source, are_headwords=True)
 
-    def translations(self, entry: int) -> list[str]:
-        return dictd_entries.translations(self._entry(entry))
+    def translations(self, article: int) -> list[str]:
+        return dictd_articles.translations(self._article(article))
 
-    def synonyms(self, entry: int) -> list[str]:
-        return dictd_entries.synonyms(self._entry(entry))
+    def synonyms(self, article: int) -> list[str]:
+        return dictd_articles.synonyms(self._article(article))
 
-    def _entry(self, number: int) -> str:
+    def _article(self, number: int) -> str:
         start, size = self._extents[number]
         return self._unpacked[start : start + size].decode(errors="replace")
 

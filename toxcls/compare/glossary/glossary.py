@@ -2,19 +2,19 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from toxcls.compare.glossary.decisions import Decisions, Entry
+from toxcls.compare.glossary.decisions import Decisions, GlossaryRow
 from toxcls.compare.glossary.dictd import Dictionary
-from toxcls.compare.glossary.phrases import Found
 from toxcls.compare.glossary.table import read_table
 from toxcls.compare.glossary.tbx import read_tbx
 from toxcls.errors import InputError
 from toxcls.formats.read.text_file import blaming
 from toxcls.storage import Location, as_names
-from toxcls.text.forms import folded_words, word_spans, written_words
+from toxcls.text.forms import folded_words
 
 
 class Term(NamedTuple):
@@ -28,7 +28,7 @@ class Glossary:
     """Tables, TBX files and dictd dictionaries, known by their names. `source` and `target` are FLORES codes."""
 
     def __init__(self, files: Location | Iterable[Location] | None, source: str, target: str) -> None:
-        entries: list[Entry] = []
+        rows: list[GlossaryRow] = []
         paths: list[Path] = []
         self._dictionaries: list[Dictionary] = []
         for name in as_names(files):
@@ -37,10 +37,10 @@ class Glossary:
                 self._dictionaries.append(Dictionary(name, source, target))
                 paths.append(self._dictionaries[-1].body)
             elif path.suffix.lower() == ".tbx":
-                entries += (Entry(*pair) for pair in read_tbx(name, source, target))
+                rows += (GlossaryRow(*pair) for pair in read_tbx(name, source, target))
             else:
-                entries += read_table(name, source, target)
-        self.decisions = Decisions(entries, source, target)
+                rows += read_table(name, source, target)
+        self.decisions = Decisions(rows, source, target)
         self.signature = hashlib.sha256(b"".join(map(_digest, paths))).hexdigest()[:12]
 
     def __bool__(self) -> bool:
@@ -51,41 +51,31 @@ class Glossary:
 
         Words that are listed as they stand hide other forms, except that no dictionary hides an own term.
         """
-        spans = word_spans(source_text) if self else []
-        words = [source_text[start:end] for start, end in spans]
-        own = list(self.decisions.faithful.phrases.among(words))
-        translations: dict[tuple[int, int, bool], list[str]] = defaultdict(list)
-        for found in own:
-            wanted = (self.decisions.faithful.translations[at] for at in found.entries)
-            translations[found.first, found.last, True] += wanted
-        for book, found in _looked_up([each for each in self._dictionaries if not each.is_thesaurus], words, own):
-            for entry in found.entries:
-                translations[found.first, found.last, False] += book.translations(entry)
+        own = list(self.decisions.faithful.in_text(source_text))
+        books = (book for book in self._dictionaries if not book.is_thesaurus)
+        looked_up = [(book, match) for book in books for match in book.headwords.in_text(source_text)]
+        exact = {match.span for match in own if match.is_exact} | {each.span for _, each in looked_up if each.is_exact}
+        translations = defaultdict(list, {(match.span, True): match.values for match in own})
+        for book, match in looked_up:
+            if match.is_exact or match.span not in exact:
+                translations[match.span, False] += chain.from_iterable(map(book.translations, match.values))
         terms = [
-            Term(spans[first][0], spans[last][1], list(dict.fromkeys(listed)), is_own)
-            for (first, last, is_own), listed in translations.items()
-            if listed
+            Term(*span, list(dict.fromkeys(each)), is_own) for (span, is_own), each in translations.items() if each
         ]
         return sorted(terms, key=lambda term: (term.start - term.end, not term.is_own, term.start))
 
     def synonyms(self, word: str) -> list[str]:
         """In the source language, first sense first."""
-        words = written_words(word)
+        whole = folded_words(word)
         listed = (
             synonym
             for book in self._dictionaries
-            for found in book.phrases.among(words)
-            if (found.first, found.last) == (0, len(words) - 1)
-            for entry in found.entries
-            for synonym in book.synonyms(entry)
+            for match in book.headwords.in_text(word)
+            if folded_words(word[slice(*match.span)]) == whole
+            for article in match.values
+            for synonym in book.synonyms(article)
         )
-        return [synonym for synonym in dict.fromkeys(listed) if folded_words(synonym) != folded_words(word)]
-
-
-def _looked_up(books: Sequence[Dictionary], words: list[str], own: list[Found]) -> list[tuple[Dictionary, Found]]:
-    hits = [(book, found) for book in books for found in book.phrases.among(words)]
-    exact = {(found.first, found.last) for found in own + [found for _, found in hits] if found.is_exact}
-    return [(book, found) for book, found in hits if found.is_exact or (found.first, found.last) not in exact]
+        return [synonym for synonym in dict.fromkeys(listed) if folded_words(synonym) != whole]
 
 
 def _checked(name: str) -> Path:

@@ -1,52 +1,57 @@
 """Finds listed phrases among a text's words, inflected or not, at a cost that the list's size does not affect."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Generic, TypeVar
 
-from toxcls.text.forms import base_forms, folded, written_words
+from toxcls.text.forms import base_forms, folded, word_spans, written_words
+from toxcls.text.words import Span
 
-
-class Found(NamedTuple):
-    first: int
-    last: int
-    entries: list[int]
-    is_exact: bool
+Value = TypeVar("Value")
 
 
-class Phrases:
-    def __init__(self, listed: Iterable[tuple[str, int]], language: str, are_headwords: bool = False) -> None:
-        """Each phrase comes with the number of its entry. Punctuation between words is ignored.
+@dataclass(frozen=True)
+class PhraseMatch(Generic[Value]):
+    span: Span
+    values: list[Value]  # in the order of their listing
+    is_exact: bool  # and not another form of what is listed
+
+
+class Phrases(Generic[Value]):
+    def __init__(self, listed: Iterable[tuple[str, Value]], language: str, are_headwords: bool = False) -> None:
+        """Each phrase comes with what it stands for. Punctuation between words is ignored.
 
         Headwords are base forms already, which spares seconds of looking them up.
         """
         self._language = language
-        self._entries: dict[str, list[int]] = {}
+        self._values: list[Value] = []
+        self._places: dict[str, list[int]] = {}  # in `_values`
         self._beginnings: set[str] = set()
         self._vocabulary: set[str] = set()
-        for phrase, entry in listed:
+        for at, (phrase, value) in enumerate(listed):
             words, key = written_words(phrase), ""
             self._vocabulary.update(() if are_headwords else words)
             for word in words:
                 self._beginnings.add(key)
                 key = f"{key} {folded(word)}"
-            self._entries.setdefault(key, []).append(entry)
+            self._places.setdefault(key, []).append(at)
+            self._values.append(value)
 
-    def among(self, words: Sequence[str]) -> Iterator[Found]:
-        """Where `words` are listed as they stand, no other form counts."""
-        if not self._entries:
-            return
+    def in_text(self, text: str) -> Iterator[PhraseMatch[Value]]:
+        """Where words are listed as they stand, no other form counts."""
+        spans = word_spans(text) if self._values else []
+        words = [text[start:end] for start, end in spans]
         forms = {word: self._listed_forms(word) for word in set(words)}
         for first in range(len(words)):
             exact, begun = "", [""]
             for last in range(first, len(words)):
                 exact = f"{exact} {folded(words[last])}"
                 keys = [f"{key} {form}" for key in begun for form in forms[words[last]]]
-                if exact in self._entries:
-                    yield Found(first, last, self._entries[exact], True)
-                elif entries := sorted(entry for key in keys for entry in self._entries.get(key, ())):
-                    yield Found(first, last, entries, False)
+                if places := self._places.get(exact) or sorted(at for key in keys for at in self._places.get(key, ())):
+                    span = spans[first][0], spans[last][1]
+                    yield PhraseMatch(span, [self._values[at] for at in places], exact in self._places)
                 if not (begun := [key for key in keys if key in self._beginnings]):
                     break
 

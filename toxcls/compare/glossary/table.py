@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import get_args
 
-from toxcls.compare.glossary.decisions import Decision, Entry
+from toxcls.compare.glossary.decisions import Decision, GlossaryRow
 from toxcls.errors import InputError, is_valid_unicode
 from toxcls.formats.names import format_of
 from toxcls.formats.read.formats import open_table
@@ -28,7 +28,7 @@ class _Side(Column):
         return min(named, key=lambda name: name.casefold() == "id", default=None)  # seldom meant as Indonesian's code
 
 
-def read_table(name: str, source: str, target: str) -> list[Entry]:
+def read_table(name: str, source: str, target: str) -> list[GlossaryRow]:
     columns = [_Side(usual=(source, *_SOURCE_HEADINGS)), _Side(usual=(target, *_TARGET_HEADINGS))]
     kind = format_of(name)
     if kind != "xlsx":
@@ -37,7 +37,7 @@ def read_table(name: str, source: str, target: str) -> list[Entry]:
     table = open_table(name, columns, reading)
     header = [" ".join(cell.split()).casefold() for cell in table.header or ()]
     sides = [table.names.index(each.among(table.names) or "") for each in columns] if header else [0, 1]
-    entries: list[Entry] = []
+    terms: list[GlossaryRow] = []
     for row in table.rows:
         if row.is_filler or [cell.casefold() for cell in _cells(row)] == header:
             continue
@@ -45,13 +45,13 @@ def read_table(name: str, source: str, target: str) -> list[Entry]:
         term, translation = cells[sides[0]], cells[sides[1]]
         if problem := _problem(row, term, translation):
             raise InputError(f"{table.place(row.line)}: {problem}")
-        if not (header or entries):
+        if not (header or terms):
             _refuse_other_languages(cells, source, target, table.place(row.line))
         if term:
-            entries.append(Entry(term, translation, _decision(cells, header, table.place(row.line))))
-    if not entries:
+            terms.append(GlossaryRow(term, translation, _decision(cells, header, table.place(row.line))))
+    if not terms:
         raise InputError(f"{name} has no terms; each row needs a source term and its translation")
-    return entries
+    return terms
 
 
 def _decision(cells: list[str], header: list[str], place: str) -> Decision:

@@ -1,4 +1,4 @@
-"""Takes apart the entries of FreeDict and WordNet, which are laid out for people to read."""
+"""Takes apart the articles of FreeDict and WordNet, which are laid out for people to read."""
 
 import re
 from itertools import islice, product
@@ -15,15 +15,15 @@ _SYNONYMS = re.compile(r"^ +Synonyms?:(.*)|\[syn:([^]]*)\]", re.MULTILINE)
 _REFERENCE = re.compile(r"\{([^{}]*)\}")
 
 
-def headwords(entry: str) -> list[str]:
-    return _variants(_headword(entry))
+def headwords(article: str) -> list[str]:
+    return _variants(_headword(article))
 
 
-def translations(entry: str) -> list[str]:
+def translations(article: str) -> list[str]:
     """They stand on the line below the headword and on numbered lines. Notes and examples are indented."""
-    is_sentence = _headword(entry).endswith(("!", "?", ".")) and not _PLACEHOLDER.search(_headword(entry))
+    is_sentence = _headword(article).endswith(("!", "?", ".")) and not _PLACEHOLDER.search(_headword(article))
     found = []
-    for at, line in enumerate(entry.splitlines()[1:]):
+    for at, line in enumerate(article.splitlines()[1:]):
         if _SENSE_NUMBER.match(line) or (at == 0 and not line.startswith(("  ", " see:"))):
             line = _PRONUNCIATION.sub("", _without_remarks(_SENSE_NUMBER.sub("", line)))
             # What follows a word's grammar is another word, or its abbreviation.
@@ -32,13 +32,13 @@ def translations(entry: str) -> list[str]:
     return found
 
 
-def synonyms(entry: str) -> list[str]:
-    listed = (name for groups in _SYNONYMS.findall(entry) for name in _REFERENCE.findall("".join(groups)))
+def synonyms(article: str) -> list[str]:
+    listed = (name for groups in _SYNONYMS.findall(article) for name in _REFERENCE.findall("".join(groups)))
     return [variant for name in listed for variant in _variants(" ".join(name.split()))]
 
 
-def _headword(entry: str) -> str:
-    return _AFTER_HEADWORD.split(entry, maxsplit=1)[0]
+def _headword(article: str) -> str:
+    return _AFTER_HEADWORD.split(article, maxsplit=1)[0]
 
 
 def _without_remarks(text: str) -> str:
