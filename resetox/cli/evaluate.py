@@ -15,7 +15,6 @@ from toxcls import InputError
 from toxcls.cli.shared.input_flags import pair_options
 from toxcls.cli.shared.program import hint
 from toxcls.cli.shared.scorer_flags import keywords, quieten_libraries
-from toxcls.evaluation.holisticbias import holistic_bias_sentences
 from toxcls.formats.table import Column, Reading
 from toxcls.runs.inputs import Input, expanded, open_pairs
 from toxcls.runs.pipeline import side_inputs
@@ -69,6 +68,8 @@ def evaluate(
     if bool(holistic_bias) == bool(names):
         raise InputError("give FILES or --holistic-bias")
     if holistic_bias:
+        from toxcls.evaluation.holisticbias import holistic_bias_sentences
+
         drawn = holistic_bias_sentences(holistic_bias, limit)
         groups = {name: [getattr(each, name) for each in drawn] for name in ("gender", "axis")}
         data: dict[str, Any] = {"sources": [each.text for each in drawn], "groups": groups}

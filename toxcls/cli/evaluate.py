@@ -11,7 +11,6 @@ from toxcls.cli.shared.input_flags import input_names, labelled_options
 from toxcls.cli.shared.output_flags import output_option
 from toxcls.cli.shared.scorer_flags import any_lang_options, load_scorer, scorer_options
 from toxcls.errors import InputError
-from toxcls.evaluation.holisticbias import holistic_bias_sentences
 from toxcls.formats.table import Reading
 from toxcls.runs.inputs import expanded
 from toxcls.runs.labelled import Labelled, read_labelled
@@ -52,6 +51,7 @@ def evaluate(
       toxcls eval hatecheck.csv --column test_case --group target_ident --lang en
     """
     from toxcls import evaluation
+    from toxcls.evaluation.holisticbias import holistic_bias_sentences
     from toxcls.reports.report import as_json
 
     reading = Reading.taken_from(flags)

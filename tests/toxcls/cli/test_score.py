@@ -87,4 +87,4 @@ def test_torch_is_not_imported(arguments):
     assert done.returncode == 0
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "click" in imported
-    assert not imported & {"torch", "transformers"}
+    assert not imported & {"torch", "transformers", "sklearn", "scipy"}
