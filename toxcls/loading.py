@@ -1,16 +1,16 @@
 """Makes a scorer from its name."""
 
 import inspect
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from importlib import import_module
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, TypedDict, Unpack
+from pkgutil import resolve_name
+from typing import Any, NamedTuple, TypedDict, Unpack
 
 from toxcls import combining
 from toxcls.calibration.scorer import PERSPECTIVE, PERSPECTIVE_THRESHOLD, calibrated
 from toxcls.errors import InputError, check_threshold
 from toxcls.multilingual.scorer import ByLanguage
-from toxcls.scorer import Scorer, uses_models
+from toxcls.scorer import Scorer
 from toxcls.storage import Location
 from toxcls.text.languages import (
     UnreadLanguageError,
@@ -25,16 +25,25 @@ from toxcls.text.languages import (
 ENTRY_POINTS = "toxcls.scorers"
 
 _NEURAL_OPTIONS = {"lang", "threshold", "device", "precision", "batch_tokens", "window", "progress", "cuda_graphs"}
-_BUILT_IN = {
-    "etox": ("toxcls.wordlist.loading", "load_word_list"),
-    "compiled": ("toxcls.compiled.scorer", "load_compiled"),
-    "detoxify": ("toxcls.neural.detoxify", "load_detoxify"),
-    "hf": ("toxcls.neural.classifier", "load_classifier"),
-    "ask": ("toxcls.neural.ask", "load_diagnosis"),
-}
 _HARMLESS_UNUSED = {"lang", "progress", "device", "threshold"}
 
-_Plan = tuple[Callable[..., Any], list[str], dict[str, Any]]
+
+class _Kind(NamedTuple):
+    """What is known of a scorer before it is loaded. The defaults are a plug-in's."""
+
+    factory: str = ""
+    uses_model: bool = True
+    is_word_list: bool = False  # it is made afresh, for each language
+    can_gate: bool = False
+
+
+_BUILT_IN = {
+    "etox": _Kind("toxcls.wordlist.loading:load_word_list", uses_model=False, is_word_list=True),
+    "compiled": _Kind("toxcls.compiled.scorer:load_compiled", uses_model=False, can_gate=True),
+    "detoxify": _Kind("toxcls.neural.detoxify:load_detoxify"),
+    "hf": _Kind("toxcls.neural.classifier:load_classifier"),
+    "ask": _Kind("toxcls.neural.ask:load_diagnosis"),
+}
 
 
 class ScorerOptions(TypedDict, total=False):
@@ -86,34 +95,68 @@ def load(name: str | Sequence[str] = "etox", **options: Unpack[LoadOptions]) -> 
     return Loader(name, **options).load()
 
 
+def uses_models(scorer: str | Sequence[str]) -> bool:
+    """Whether the `scorer` option names one that needs torch, and all of a machine's cores or a GPU."""
+    return any(_kind_of(name).uses_model for name in ([scorer] if isinstance(scorer, str) else scorer))
+
+
+def _kind_of(name: str) -> _Kind:
+    return _BUILT_IN.get(name.partition(":")[0], _Kind())
+
+
+class _Member:
+    """One of the scorers that are named, with the options that its factory declares."""
+
+    def __init__(self, name: str, options: dict[str, Any]) -> None:
+        prefix, _, argument = name.partition(":")
+        self.name, self.kind, self.arguments = name, _kind_of(name), [argument] if argument else []
+        self.factory = resolve_name(self.kind.factory) if self.kind.factory else _plug_in(prefix)
+        signature = inspect.signature(self.factory)
+        try:
+            signature.bind(*self.arguments)
+        except TypeError:
+            advice = f"write it as {prefix} alone" if argument else f"write it as {prefix}:MODEL"
+            raise InputError(f"cannot use the scorer {name!r}; {advice}") from None
+        known = set(signature.parameters)
+        if any(each.kind is each.VAR_KEYWORD for each in signature.parameters.values()):
+            known |= _NEURAL_OPTIONS if self.kind.factory else options.keys()
+        self.options = {key: value for key, value in options.items() if key in known}
+        self.loaded: Scorer | None = None
+        self.languages: Sequence[str] | None = None  # once `by_language` has asked
+
+
 class Loader:
     """Makes the same scorer again and again. It reads word lists afresh each time, and loads a model only once."""
 
-    def __init__(self, name: str | Sequence[str] = "etox", **options: Any) -> None:
-        options = {key: list(value) if isinstance(value, Iterator) else value for key, value in options.items()}
+    def __init__(self, name: str | Sequence[str] = "etox", **given: Unpack[LoadOptions]) -> None:
+        options: dict[str, Any] = {
+            key: list(each) if isinstance(each, Iterator) else each for key, each in given.items()
+        }
         self._fallback, self._is_auto = options.pop("fallback_lang", None), is_auto(options.get("lang"))
         if self._is_auto:
             del options["lang"]
         self._cascade, self._recall = options.pop("cascade", None), options.pop("gate_recall", None)
-        self._is_gated = options.pop("gate", False) or self._recall is not None
+        is_gated = options.pop("gate", False) or self._recall is not None
         self._calibration, self._options = options.pop("calibration", None), options
         if self._calibration == PERSPECTIVE:
             options.setdefault("threshold", PERSPECTIVE_THRESHOLD)
-        self._models: dict[str, Scorer] = {}
-        self._reads: dict[str, Sequence[str]] = {}
-        self.names = names = [name] if isinstance(name, str) else list(name)
-        if self._is_gated:
+        names = [name] if isinstance(name, str) else list(name)
+        if is_gated:
             if self._calibration:
                 raise InputError("a gate's band is set for its scorer's own scale; leave out --gate or --calibration")
-            self.names = names = _with_gate_first(names, bool(self._cascade))
+            names = _with_gate_first(names, bool(self._cascade))
         if len(names) < (2 if self._cascade else 1):
             raise InputError("a cascade needs two scorers, the cheap one first" if self._cascade else "name a scorer")
-        self._plans = [_plan(each, options) for each in names]
-        if self._is_gated:
-            self._plans[0][2].pop("label", None)  # it names a label of the costly scorer
-        if unused := options.keys() - _HARMLESS_UNUSED - {key for *_, known in self._plans for key in known}:
+        self._members = [_Member(each, options) for each in names]
+        self._gate = self._members.pop(0) if is_gated else None
+        known = {key for member in self._members for key in member.options}
+        if self._gate:
+            self._gate.options.pop("label", None)  # it names a label of the costly scorer
+            known |= self._gate.options.keys()
+        if unused := options.keys() - _HARMLESS_UNUSED - known:
             raise InputError(f"{' + '.join(names)} has no option {min(unused)!r}")
-        if self._calibration == PERSPECTIVE and set(names) == {"etox"}:
+        self.has_only_word_lists = all(member.kind.is_word_list for member in self._members)
+        if self._calibration == PERSPECTIVE and self.has_only_word_lists:
             raise InputError(
                 "a word list has no map to Perspective's scale; add --scorer compiled or detoxify:original"
             )
@@ -122,52 +165,46 @@ class Loader:
         """`lang` takes the place of the options' own."""
         if is_auto(lang) or (self._is_auto and lang is None):
             return self.by_language(detects=True)
-        return self._combined(self._readers_of(resolve_language(lang)) if lang and self._is_auto else self.names, lang)
+        if lang and self._is_auto:
+            return self._for_language(resolve_language(lang))
+        return self._combined(self._gate, self._members, lang)
 
     def by_language(self, *, detects: bool) -> ByLanguage:
-        """A scorer that judges each text with those members that read its language."""
-        own = resolve_languages(self._options.get("lang"))
-        lists, contents = self._survey()
-        reads = {name: lists if name == "etox" else self._model(name).languages or None for name in self.names}
-        self._reads = {name: list(language_table()) if codes is None else codes for name, codes in reads.items()}
-        judges = [self._reads[name] for name in self.names[self._is_gated :]]
-        languages = [code for codes in judges for code in codes]
+        """A scorer that reads each text with those members that know its language."""
+        from toxcls.wordlist.loading import survey
+
+        own, contents = resolve_languages(self._options.get("lang")), "none"
+        everyone = [*filter(None, [self._gate]), *self._members]
+        for member in everyone:
+            if member.kind.is_word_list:
+                listed, contents = survey(self._options)
+                # A file serves any language, unless the options say which it was written for.
+                member.languages = own or list(language_table()) if listed is None else listed
+            else:
+                member.languages = self._made(member, None).languages or list(language_table())
+        languages = [code for member in self._members for code in member.languages or ()]
         if not languages:
             raise InputError("--lists has no list that is named by its language, such as fra_Latn.txt or fr.txt")
         fallback = resolve_language(self._fallback) if self._fallback else None
         first = fallback or next(code for code in (*own, "eng_Latn", *languages) if code in languages)
-        samples = [first, *(codes[0] for codes in self._reads.values() if codes and first not in codes)]
-        samples = [code for code in dict.fromkeys(samples) if code == first or code in languages]
+        others = [each.languages[0] for each in everyone if each.languages and first not in each.languages]
+        samples = list(dict.fromkeys([first, *(code for code in others if code in languages)]))
         languages = list(dict.fromkeys([first, *languages]))
-        return ByLanguage(self._reading, languages, fallback, detects=detects, samples=samples, contents=contents)
+        return ByLanguage(self._for_language, languages, fallback, detects=detects, samples=samples, contents=contents)
 
-    def _survey(self) -> tuple[Sequence[str] | None, str]:
-        from toxcls.wordlist.loading import survey
+    def _for_language(self, code: str) -> Scorer:
+        def reads(member: _Member) -> bool:
+            return member.languages is None or code in member.languages
 
-        if "etox" not in self.names:
-            return None, "none"
-        codes, contents = survey(self._options)
-        # A file serves any language, unless the options say which it was written for.
-        return resolve_languages(self._options.get("lang")) or None if codes is None else codes, contents
-
-    def _model(self, name: str) -> Scorer:
-        return self._member(name, self._plans[self.names.index(name)], None)
-
-    def _readers_of(self, code: str) -> list[str]:
-        names = [name for name in self.names if code in self._reads.get(name, [code])]
-        if not set(names) - set(self.names[: self._is_gated]):
+        if not (members := list(filter(reads, self._members))):
             raise UnreadLanguageError(f"there is no word list or classifier for {describe_language(code)}")
-        return names
+        return self._combined(self._gate if self._gate and reads(self._gate) else None, members, code)
 
-    def _reading(self, code: str) -> Scorer:
-        return self._combined(self._readers_of(code), code)
-
-    def _combined(self, names: Sequence[str], lang: str | None) -> Scorer:
-        scorers = [self._member(name, self._plans[self.names.index(name)], lang) for name in names]
-        if self._is_gated and names[0] == self.names[0] and uses_models(names[1:]):
-            return _gated(scorers[0], scorers[1:], self._recall, bool(lang or self._options.get("lang")))
-        if self._is_gated and names[0] == self.names[0]:  # what it stands before cannot read this language
-            del scorers[0]
+    def _combined(self, gate: _Member | None, members: list[_Member], lang: str | None) -> Scorer:
+        if gate and any(member.kind.uses_model for member in members):
+            first, *others = (self._made(member, lang) for member in (gate, *members))
+            return _gated(first, others, self._recall, bool(lang or self._options.get("lang")))
+        scorers = [self._made(member, lang) for member in members]
         if not self._cascade:
             scorer = combining.highest(*scorers)
         else:
@@ -184,23 +221,22 @@ class Loader:
         label = self._options.get("label") or []
         return [label] if isinstance(label, str) else list(label)
 
-    def _member(self, name: str, plan: _Plan, lang: str | None) -> Scorer:
-        if (scorer := self._models.get(name)) is not None:
-            check_languages(name, lang, scorer.languages)
-            return scorer
-        factory, arguments, known = plan
-        made = factory(*arguments, **known | ({"lang": lang} if lang and name == "etox" else {}))
-        scorer = made if isinstance(made, Scorer) else combining.from_function(made, name=name)
-        if "threshold" in self._options and "threshold" not in known:
-            scorer.threshold = check_threshold(self._options["threshold"])
-        if name == "etox":
-            return scorer
-        self._models[name] = calibrated(scorer, None, self.counted) if self._calibration == PERSPECTIVE else scorer
-        return self._member(name, plan, lang)
+    def _made(self, member: _Member, lang: str | None) -> Scorer:
+        if member.kind.is_word_list:
+            word_list: Scorer = member.factory(**member.options | ({"lang": lang} if lang else {}))
+            return word_list
+        if member.loaded is None:
+            made = member.factory(*member.arguments, **member.options)
+            scorer = made if isinstance(made, Scorer) else combining.from_function(made, name=member.name)
+            if "threshold" in self._options and "threshold" not in member.options:
+                scorer.threshold = check_threshold(self._options["threshold"])
+            member.loaded = calibrated(scorer, None, self.counted) if self._calibration == PERSPECTIVE else scorer
+        check_languages(member.name, lang, member.loaded.languages)
+        return member.loaded
 
 
 def _with_gate_first(names: list[str], has_cascade: bool) -> list[str]:
-    gates = [name for name in names if name.partition(":")[0] == "compiled"] or ["compiled"]
+    gates = [name for name in names if _kind_of(name).can_gate] or ["compiled"]
     others = [name for name in names if name not in gates]
     if has_cascade or len(gates) > 1:
         raise InputError("a gate is one compiled classifier, and sets its own band; leave out --cascade and any other")
@@ -222,29 +258,11 @@ def _gated(gate: Any, others: list[Scorer], recall: float | None, has_language: 
     return combining.highest(*cheap, combining.Gate(with_labels_of(costly, gate), costly, low))
 
 
-def _plan(name: str, options: dict[str, Any]) -> _Plan:
-    kind, _, argument = name.partition(":")
-    factory, arguments = _factory(kind), [argument] if argument else []
-    signature = inspect.signature(factory)
-    try:
-        signature.bind(*arguments)
-    except TypeError:
-        advice = f"write it as {kind} alone" if argument else f"write it as {kind}:MODEL"
-        raise InputError(f"cannot use the scorer {name!r}; {advice}") from None
-    known = set(signature.parameters)
-    if any(each.kind is each.VAR_KEYWORD for each in signature.parameters.values()):
-        known |= _NEURAL_OPTIONS if kind in _BUILT_IN else options.keys()
-    return factory, arguments, {key: value for key, value in options.items() if key in known}
-
-
-def _factory(kind: str) -> Any:
-    if kind in _BUILT_IN:
-        module, function = _BUILT_IN[kind]
-        return getattr(import_module(module), function)
+def _plug_in(name: str) -> Any:
     from importlib.metadata import entry_points
 
     plug_ins = entry_points(group=ENTRY_POINTS)
-    if kind not in plug_ins.names:
+    if name not in plug_ins.names:
         known = ", ".join(["etox", "compiled", "detoxify:NAME", "hf:MODEL", "ask:MODEL", *sorted(plug_ins.names)])
-        raise InputError(f"unknown scorer {kind!r}; there are {known}")
-    return plug_ins[kind].load()
+        raise InputError(f"unknown scorer {name!r}; there are {known}")
+    return plug_ins[name].load()

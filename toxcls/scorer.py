@@ -169,9 +169,3 @@ def toxic_spans(result: Result, threshold: float) -> list[Span]:
 def match_rows(matches: Sequence[Match]) -> list[dict[str, Any]]:
     """As files and the server give them."""
     return [{"entry": each.entry, "start": each.start, "end": each.end, "list": each.list} for each in matches]
-
-
-def uses_models(scorer: str | Sequence[str]) -> bool:
-    """Whether the `scorer` option names anything but word lists and compiled classifiers."""
-    names = [scorer] if isinstance(scorer, str) else scorer
-    return any(name != "etox" and name.partition(":")[0] != "compiled" for name in names)

@@ -44,6 +44,16 @@ def opening(path: object) -> Iterator[None]:
         raise InputError(f"cannot write {path}: {error.strerror or first_line(error)}") from None
 
 
+def locked(lock: Path, output: object) -> AbstractContextManager[object]:
+    """Keeps a second run off an output."""
+    from filelock import FileLock, Timeout
+
+    try:
+        return FileLock(lock).acquire(timeout=0)
+    except Timeout:
+        raise InputError(f"another run is writing {output}") from None
+
+
 @contextmanager
 def naming(path: Path | None) -> Iterator[None]:
     """The system names no file when a write fails."""

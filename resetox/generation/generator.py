@@ -18,7 +18,7 @@ from resetox.models.language import load_language_model
 from resetox.models.templates import Message
 from toxcls import InputError, Scorer
 from toxcls.errors import as_texts
-from toxcls.scorer import uses_models
+from toxcls.loading import uses_models
 
 _CUT_SHORT = "a continuation was cut short, as every way on was toxic or unsound"
 _UNREAD = "a continuation is mostly in a script that the scorer does not read, so it was not guarded; see --lang"

@@ -46,4 +46,4 @@ def serve(upstream: str | None, upstream_key: str | None, on_toxic: str, **flags
         loader = loader_for(flags, progress=False)
         scorers = Scorers(loader.load)
         routes = app.create_app(scorers, chat_server, on_toxic=on_toxic, **server.limits)
-        server.run(routes, listener, scorers.reload, _ONLY_WORDS if set(loader.names) == {"etox"} else None)
+        server.run(routes, listener, scorers.reload, _ONLY_WORDS if loader.has_only_word_lists else None)

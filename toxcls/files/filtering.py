@@ -11,6 +11,7 @@ from toxcls.files.density import Weighing, cheapest_task, check_density
 from toxcls.files.dropping import Rule, count_row, filter_blocks
 from toxcls.files.tasks import Scoring, ScoringPairs
 from toxcls.formats.table import Column, Reading, Record, optional_column
+from toxcls.loading import uses_models
 from toxcls.runs.blocks import is_plain_text
 from toxcls.runs.inputs import Input, Item, open_pairs
 from toxcls.runs.layouts import CopiedRows, RowsWithResults
@@ -47,6 +48,7 @@ def filter(
     opened = partial(_opened, recipe, reading, columns, run.group_columns)
     settings = {"command": "filter", "summary": run.summary and max_density is None, "rejects": bool(rejects)}
     settings |= rule._asdict() | columns
+    recipe = recipe._replace(uses_models=uses_models(options.get("scorer", ())))
     if not sharding:
         return _filter(opened(names), run, recipe, rule, settings, target_output, rejects)
     if target_output:

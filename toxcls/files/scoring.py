@@ -13,6 +13,7 @@ from toxcls.files.tasks import Scoring
 from toxcls.formats.names import format_of
 from toxcls.formats.table import Column, Reading, Record, optional_column
 from toxcls.formats.write.printed import Printed, field_on_each_line
+from toxcls.loading import uses_models
 from toxcls.runs.document import WrittenDocument, asks_for_document
 from toxcls.runs.inputs import Input, Item
 from toxcls.runs.layouts import RowsWithResults
@@ -39,7 +40,9 @@ def score(
     run, reading = Run.taken_from(options, "table", "text"), Reading.taken_from(options)
     names = as_names(files)
     sharding = Sharding.taken_from(options, names)
-    recipe = Recipe(Scoring, options | {"by_language": bool(lang_column), "censor": censor})
+    recipe = Recipe(
+        Scoring, options | {"by_language": bool(lang_column), "censor": censor}, uses_models(options.get("scorer", ()))
+    )
     columns = [Column(column), *optional_column(lang_column, "--lang-column"), *run.group_columns]
     purpose = Purpose.of("score", options)
     fields = ["score", "toxic", "labels", "matches", *language_fields(options)] + (["censored"] if censor else [])

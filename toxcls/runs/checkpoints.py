@@ -21,7 +21,7 @@ from toxcls.formats.table import BadRowError, Record
 from toxcls.runs.output import Output
 from toxcls.runs.saved import Note, Settings, agrees, check_same_job, note_bytes, other_rows, read_note, refusal
 from toxcls.runs.summary import Summary
-from toxcls.storage import naming, opening, publish, replacing
+from toxcls.storage import locked, naming, opening, publish, replacing
 
 _SECONDS_BETWEEN_CHECKPOINTS = 1.0
 _SMALL_NOTE = 200_000  # bytes; a larger one takes too long to draw up after each batch
@@ -43,7 +43,9 @@ class ResumableWriter:
     def __enter__(self) -> Self:
         with self._stack:
             for output, part in self._parts.items():
-                self._lock(output, part.with_suffix(".lock"))
+                with opening(output.path):
+                    self._stack.enter_context(locked(part.with_suffix(".lock"), output.path))
+                self._stack.callback(_unlink, part.with_suffix(".lock"))
             saved = None if self._restart else self._saved()
             if saved is None:
                 self._remove(".resume")
@@ -55,16 +57,6 @@ class ResumableWriter:
                 self._go_on(saved)
             self._stack = self._stack.pop_all()
         return self
-
-    def _lock(self, output: Output, lock: Path) -> None:
-        from filelock import FileLock, Timeout
-
-        with opening(output.path):
-            try:
-                self._stack.enter_context(FileLock(lock, timeout=0))
-            except Timeout:
-                raise InputError(f"another run is writing {output.path}") from None
-        self._stack.callback(_unlink, lock)
 
     def _saved(self) -> Note | None:
         notes = []
@@ -177,18 +169,18 @@ class ResumableWriter:
                 try:
                     self._finish()
                 except BaseException:
-                    self._keep()
+                    self._save_whole_batches()
                     raise
                 return
-            kept = self._keep()
+            rows = self._save_whole_batches()
             if isinstance(error, BadRowError) and self._replayed:
                 raise InputError(f"{other_rows(self._place)} ({error})") from None
             if isinstance(error, BadRowError):
-                then = f"; {kept:,} {'row is' if kept == 1 else 'rows are'} kept until --restart" if kept else ""
+                then = f"; {rows:,} {'row is' if rows == 1 else 'rows are'} kept until --restart" if rows else ""
                 raise BadRowError(f"{error}{then}; --on-error mark goes on past bad rows") from None
 
-    def _keep(self) -> int:
-        """Saves the whole batches of a run that has failed. Gives their rows."""
+    def _save_whole_batches(self) -> int:
+        """Of a run that has failed. Gives their rows."""
         for output in self._parts:
             _close(output.file)
         if self._replayed:

@@ -15,14 +15,16 @@ from toxcls.errors import InputError
 from toxcls.formats.names import FORMATS, format_of
 from toxcls.formats.table import Column, Reading, Record, optional_column
 from toxcls.runs.checkpoints import ResumableWriter
+from toxcls.runs.engines import ray_pool
 from toxcls.runs.inputs import Input, Item, refused
 from toxcls.runs.output import Output, check_outputs
-from toxcls.runs.ray_engine import on_ray
 from toxcls.runs.saved import Settings, settings_of
 from toxcls.runs.summary import Summary
 from toxcls.runs.task import DoneBatches, Recipe, RowTask
 from toxcls.storage import Location, as_names
 from toxcls.text.batches import batches
+
+_BATCHES_FOR_A_WORKER = 4
 
 Deliver = Callable[[list[Item], list[Record], Summary], None]
 """Writes a batch's results, and counts its good rows."""
@@ -128,9 +130,17 @@ class Run:
         return summary
 
     def _done(self, recipe: Recipe, task: RowTask, pending: Iterable[list[Item]]) -> DoneBatches:
-        if self.engine == "ray":
-            return on_ray(recipe, task.signature, pending, self.ray_address)
-        return ((batch, task([item.texts for item in batch])) for batch in pending)
+        if self.engine == "local":
+            yield from ((batch, task([item.texts for item in batch])) for batch in pending)
+            return
+        # Reading, writing and resuming stay here, so the rows are those of the local engine, in its order.
+        with ray_pool(recipe.make, recipe, self.ray_address, None, task.signature) as pool:
+            for wave in batches(pending, _BATCHES_FOR_A_WORKER * pool.size, lambda _: 0):  # a bad row ends one
+                done = dict(pool.map("__call__", [[item.texts for item in batch] for batch in wave]))
+                for at, batch in enumerate(wave):
+                    if isinstance(done[at], Exception):
+                        raise RuntimeError(f"the batch from {batch[0].place}: {done[at]}")
+                    yield batch, done[at]
 
 
 def _until_a_bad_row(done: DoneBatches, source: Input) -> DoneBatches:

@@ -26,6 +26,7 @@ class Recipe(NamedTuple):
 
     task_class: Callable[..., RowTask]
     options: dict[str, Any]
+    uses_models: bool = True  # so that a worker needs several cores, or a GPU
 
     def make(self) -> RowTask:
         return self.task_class(**self.options)

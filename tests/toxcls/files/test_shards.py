@@ -14,8 +14,8 @@ import pytest
 from helpers import lines_of, tree_of
 
 from toxcls import InputError, files
-from toxcls.runs.shards.folders import OnDisk, folder_at
-from toxcls.runs.shards.ledger import Mirror, held
+from toxcls.runs.shards.folders import Folder
+from toxcls.runs.shards.ledger import Mirror, locked_folders
 
 FRAK = {"words": ["frak"], "workers": 1}
 GOOD, BAD = '{"id": 1.10, "text": "Good day."}\n', '{"id": 2, "text": "Oh frak."}\n'
@@ -127,7 +127,7 @@ def test_jobs_are_never_mixed(options, message):
 
 def test_a_lost_shard_a_newer_format_and_a_second_run_are_refused():
     run()
-    with held([Mirror(folder_at("out"), str)]), pytest.raises(InputError, match="another run"):
+    with locked_folders([Mirror(Folder("out"), str)]), pytest.raises(InputError, match="another run"):
         run()
     Path("out/.toxcls/job.json").write_text('{"format": 3}')
     with pytest.raises(InputError, match="upgrade"):
@@ -210,7 +210,7 @@ def test_a_corrupt_shard_is_named_and_the_others_are_done(name, data):
 
 @pytest.mark.parametrize("step", ["fetched", "put"])
 def test_so_is_an_object_that_keeps_failing(step, monkeypatch):
-    usual = getattr(OnDisk, step)
+    usual = getattr(Folder, step)
 
     def failing(folder, *arguments):
         if "deep/b.jsonl.gz" in arguments:
@@ -218,9 +218,19 @@ def test_so_is_an_object_that_keeps_failing(step, monkeypatch):
         return usual(folder, *arguments)
 
     with monkeypatch.context() as patch, pytest.raises(RuntimeError, match=r"in/deep/b.jsonl.gz: the store is slow"):
-        patch.setattr(OnDisk, step, failing)
+        patch.setattr(Folder, step, failing)
         run()
     assert run().shards == {"done": 1, "skipped": 1}
+
+
+def test_links_are_followed_but_not_in_a_circle():
+    Path("elsewhere").mkdir()
+    Path("elsewhere/c.jsonl").write_text(GOOD)
+    for name, target in ("more", "../elsewhere"), ("again", "."), ("deep/up", ".."), ("lost.jsonl", "nowhere"):
+        Path("in", name).symlink_to(target)
+    with pytest.raises(InputError, match=r"lost\.jsonl.*3 of 4 shards"):
+        run()
+    assert set(tree_of("out")) == {"a.jsonl", "deep/b.jsonl.gz", "more/c.jsonl"}
 
 
 def test_a_wrong_first_try_does_not_claim_the_folder():

@@ -69,12 +69,13 @@ def make():
 def isolated(tmp_path):
     """Like `command`, in a network namespace of its own."""
     line = ["unshare", "-rn", sys.executable, "-I", "-c", ISOLATED]
+    give_up = pytest.fail if os.environ.get("CI") else pytest.skip
     try:
         trial = subprocess.run(line, capture_output=True, text=True)
     except FileNotFoundError:
-        pytest.skip("needs `unshare`, to make a loopback-only network namespace")
+        give_up("needs `unshare`, to make a loopback-only network namespace")
     if trial.returncode:
-        pytest.skip(f"cannot make a loopback-only network namespace: {trial.stderr.strip()}")
+        give_up(f"cannot make a loopback-only network namespace: {trial.stderr.strip()}")
 
     def run(*arguments):
         return subprocess.run([*line, sys.executable, "-m", *arguments], capture_output=True, text=True, cwd=tmp_path)

@@ -11,8 +11,8 @@ import click
 from toxcls.cli.shared.program import flag_group
 from toxcls.compare.comparer import MARGIN
 from toxcls.compare.encoder import MEANING_MODEL
-from toxcls.loading import Loader
-from toxcls.scorer import Scorer, uses_models
+from toxcls.loading import Loader, uses_models
+from toxcls.scorer import Scorer
 from toxcls.wordlist.read.forms import SUFFIXES
 
 _SWITCHES = "look_alikes", "wildcards", "etox_compatible", "gate"  # which other scorers need not know of

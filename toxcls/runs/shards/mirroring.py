@@ -3,28 +3,29 @@
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations
 from typing import Any, Self
 
 from toxcls.errors import InputError
 from toxcls.formats.names import DOCUMENTS
 from toxcls.formats.table import BadRowError, Reading
+from toxcls.runs.engines import local_pool, ray_pool
 from toxcls.runs.pipeline import Run, progress, reading_settings
-from toxcls.runs.ray_engine import ray_running
+from toxcls.runs.pool import Pool, on_any_device
 from toxcls.runs.saved import Note, Settings, other_rows, settings_of
-from toxcls.runs.shards.cluster import Cluster
-from toxcls.runs.shards.cores import Cores
-from toxcls.runs.shards.folders import Folder, Stamp, folder_at, is_folder
-from toxcls.runs.shards.ledger import Ledger, Mirror, held, on_any_device
+from toxcls.runs.shards.folders import Folder, Stamp, is_folder
+from toxcls.runs.shards.ledger import Ledger, Mirror, locked_folders
 from toxcls.runs.shards.names import shards_among
-from toxcls.runs.shards.worker import DoFile, Job, Outcome, Shard
+from toxcls.runs.shards.worker import DoFile, Job, Outcome, Shard, Worker
 from toxcls.runs.summary import Summary
 from toxcls.runs.task import Recipe
 from toxcls.storage import Location
 
-_HOPELESS = 20  # stopped shards, with none finished
+_BYTES_WORTH_A_POOL = 16 << 20  # its processes take about a second to start
+_STOPS_TO_GIVE_UP = 20  # stopped shards, with none finished
 _SHOWN = 10  # warnings, or stopped shards
 
 
@@ -48,7 +49,7 @@ class Sharding:
             raise InputError(f"{next(filter(is_folder, names))} is a folder of shards, so it must be the only input")
         if workers is not None and workers < 1:
             raise InputError(f"--workers must be at least 1, not {workers}")
-        return cls(folder_at(names[0]), include, workers)
+        return cls(Folder(names[0]), include, workers)
 
     def mirror(
         self,
@@ -61,7 +62,7 @@ class Sharding:
     ) -> Summary:
         """`outputs` are the folders, and how each names a shard. `settings` are any others that shape them."""
         _check_flags(run, reading, [location for location, _ in outputs])
-        mirrors = [Mirror(folder_at(location), name_of) for location, name_of in outputs if location]
+        mirrors = [Mirror(Folder(location), name_of) for location, name_of in outputs if location]
         for one, other in combinations([self.source, *(each.folder for each in mirrors)], 2):
             if one.overlaps(other):
                 raise InputError(f"{one.shown} and {other.shown} overlap; each output needs a folder of its own")
@@ -70,53 +71,55 @@ class Sharding:
         for mirror in mirrors:
             if (commonest := Counter(map(mirror.name_of, names)).most_common(1)[0])[1] > 1:
                 raise InputError(f"two shards would be written to {mirror.folder.place(commonest[0])}; see --include")
-        Ledger(mirrors, files, run.restart)  # refuses a stranger's folder before a lock is left in it
+        Ledger(mirrors, files, run.restart)  # refuses a folder of other files before a lock is left in it
 
         # A shard that was finished had no bad row, or has marked them, so on_error may change.
         settings = settings | reading_settings(reading) | {"on_error": None, "raw_cells": run.raw_cells}
         settings |= {"summary_by": run.summary_by, "precision": recipe.options.get("precision", "auto")}
-        with _crew(Job(self.source, mirrors, recipe, do_file, run), self.workers) as crew, held(mirrors):
-            ledger, settings = Ledger(mirrors, files, run.restart), settings_of(on_any_device(crew.signature), settings)
-            self._screen(cards, crew)
-            if unvouched := ledger.unvouched(settings):
-                _replay(unvouched, files, crew, mirrors[0].folder.shown)
+        job = Job(self.source, mirrors, recipe, do_file, run)
+        with self._pool(job, [files[name].size for name in names]) as pool, locked_folders(mirrors):
+            ledger, settings = Ledger(mirrors, files, run.restart), settings_of(on_any_device(pool.signature), settings)
+            for name in cards:
+                [(_, flags)] = pool.map("flags", [self.source.read(name).decode(errors="replace").splitlines()])
+                if any(flags):
+                    problem = f"{self.source.place(name)} is toxic, but was taken for a description of the shards"
+                    raise InputError(f"{problem}; pick them with --include")
+            if saved := ledger.notes_to_replay(settings):
+                _replay(saved, files, pool, mirrors[0].folder.shown)
             ledger.claim(settings)
             notes = ledger.finished(names)
             largest_first = sorted(set(names) - set(notes), key=lambda name: (-files[name].size, name))
-            with closing(crew.do([Shard(name, files[name]) for name in largest_first])) as outcomes:
-                states = _gathered(outcomes, {name: note["state"] for name, note in notes.items()}, len(names))
-        summary = Summary(None, crew.signature)
+            outcomes = _outcomes(pool, [Shard(name, files[name]) for name in largest_first])
+            states = _all_states(outcomes, {name: note["state"] for name, note in notes.items()}, len(names))
+        summary = Summary(None, pool.signature)
         for name in names:
             summary.merge(states[name])
         summary.shards = Counter(done=len(largest_first), skipped=len(notes))
         return summary
 
-    def _screen(self, cards: list[str], crew: Cores | Cluster) -> None:
-        for name in cards:
-            if any(crew.flags(self.source.read(name).decode(errors="replace").splitlines())):
-                problem = f"{self.source.place(name)} is toxic, but was taken for a description of the shards"
-                raise InputError(f"{problem}; pick them with --include")
+    def _pool(self, job: Job, sizes: list[int]) -> AbstractContextManager[Pool]:
+        if job.run.engine == "ray":
+            return ray_pool(partial(Worker, job), job.recipe, job.run.ray_address, self.workers)
+        one_is_enough = job.recipe.uses_models or sum(sizes) < _BYTES_WORTH_A_POOL  # torch takes all cores itself
+        return local_pool(partial(Worker, job), self.workers or (1 if one_is_enough else None), len(sizes))
 
 
-def _replay(notes: dict[str, Note], files: dict[str, Stamp], crew: Cores | Cluster, place: str) -> None:
+def _outcomes(pool: Pool, shards: list[Shard]) -> Iterator[tuple[str, Outcome]]:
+    for at, result in pool.map("do", shards):
+        name = shards[at].name
+        yield name, result if isinstance(result, Outcome) else Outcome({}, [], RuntimeError(f"{name}: {result}"))
+
+
+def _replay(notes: dict[str, Note], files: dict[str, Stamp], pool: Pool, place: str) -> None:
     """Nothing is written until every one of these shards has come out as it was saved."""
     shards = [Shard(name, files[name], is_replayed=True) for name in sorted(notes)]
-    with closing(crew.do(shards)) as outcomes, progress(0, unit="saved shards", total=len(shards)) as advance:
-        for shard, state, _, error in outcomes:
+    with progress(0, unit="saved shards", total=len(shards)) as advance:
+        for shard, (state, _, error) in _outcomes(pool, shards):
             if isinstance(error, RuntimeError):
                 raise error
             if error or Summary(state, "").verdicts != Summary(notes[shard]["state"], "").verdicts:
                 raise InputError(f"{other_rows(place)} ({error or shard})")
             advance(1)
-
-
-@contextmanager
-def _crew(job: Job, count: int | None) -> Iterator[Cores | Cluster]:
-    if job.run.engine == "local":
-        yield Cores(job, count)
-    else:
-        with ray_running(job.run.ray_address) as proxies:
-            yield Cluster(job, count, proxies)
 
 
 def _check_flags(run: Run, reading: Reading, locations: list[Location | None]) -> None:
@@ -128,25 +131,25 @@ def _check_flags(run: Run, reading: Reading, locations: list[Location | None]) -
         raise InputError(f"a folder is read as shards of rows; name {reading.input_format} files one by one")
 
 
-def _gathered(outcomes: Iterable[Outcome], states: dict[str, Any], total: int) -> dict[str, Any]:
+def _all_states(outcomes: Iterable[tuple[str, Outcome]], states: dict[str, Any], total: int) -> dict[str, Any]:
     """A shard that stops does not stop the others."""
     errors: dict[str, Exception] = {}
-    told: set[str] = set()
+    warned: set[str] = set()
     with progress(len(states), unit="shards", total=total) as advance:
-        for outcome in outcomes:
-            for message in [each for each in outcome.warnings if each not in told]:
-                told.add(message)
-                if len(told) <= _SHOWN:
+        for shard, outcome in outcomes:
+            for message in [each for each in outcome.warnings if each not in warned]:
+                warned.add(message)
+                if len(warned) <= _SHOWN:
                     warnings.warn(message, stacklevel=1)
             if outcome.error:
-                errors[outcome.shard] = outcome.error
+                errors[shard] = outcome.error
             else:
-                states[outcome.shard] = outcome.state
-            if len(errors) == _HOPELESS and not states:
+                states[shard] = outcome.state
+            if len(errors) == _STOPS_TO_GIVE_UP and not states:
                 break
             advance(1)
-    if len(told) > _SHOWN:
-        warnings.warn(f"other shards gave {len(told) - _SHOWN:,} more warnings", stacklevel=1)
+    if len(warned) > _SHOWN:
+        warnings.warn(f"other shards gave {len(warned) - _SHOWN:,} more warnings", stacklevel=1)
     if errors:
         first, *others = sorted(errors)
         message = f"{errors[first]} ({len(states):,} of {total:,} shards are finished)"

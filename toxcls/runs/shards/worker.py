@@ -46,7 +46,6 @@ class Shard(NamedTuple):
 class Outcome(NamedTuple):
     """All that comes back from a worker. Its size does not grow with the shard's."""
 
-    shard: str
     state: dict[str, Any]
     warnings: list[str]
     error: Exception | None = None
@@ -73,20 +72,18 @@ class _ShardRun(Run):
 class Worker:
     def __init__(self, job: Job) -> None:
         self._job, self._task = job, job.recipe.make()
-
-    def signature(self) -> str:
-        return self._task.signature
-
-    def flags(self, texts: list[str]) -> list[bool]:
-        return self._task.flags(texts)
+        self.signature, self.flags = self._task.signature, self._task.flags
 
     def do(self, shard: Shard) -> Outcome:
         """Whatever goes wrong is this shard's fault alone."""
         source, mirrors = self._job.source, self._job.mirrors
+        for needed in filter(None, [source.path, *(each.folder.drafts for each in mirrors)]):
+            if not needed.is_dir():
+                raise InputError(f"cannot see {needed}; use a folder that all nodes share, or an object store")
         path = place = source.place(shard.name)
         names, drafts = [each.name_of(shard.name) for each in mirrors], []
         with ExitStack() as stack:
-            heard = stack.enter_context(warnings.catch_warnings(record=True))
+            caught = stack.enter_context(warnings.catch_warnings(record=True))
             warnings.simplefilter("always", UserWarning)
             try:
                 path = str(source.fetched(shard.name, Path(stack.enter_context(TemporaryDirectory()))))
@@ -102,8 +99,8 @@ class Worker:
                         message += f"; the rows before it are in {mirrors[0].folder.place(stopped_name(names[0]))}"
                 kind = BadRowError if isinstance(problem, BadRowError) else InputError
                 error = kind(message) if isinstance(problem, InputError) else RuntimeError(message)
-            told = dict.fromkeys(str(each.message).replace(path, place) for each in heard)
-        return Outcome(shard.name, state, list(told), error)
+            messages = dict.fromkeys(str(each.message).replace(path, place) for each in caught)
+        return Outcome(state, list(messages), error)
 
     def _finish(self, shard: Shard, path: str, drafts: list[Path], names: list[str]) -> dict[str, Any]:
         _, mirrors, _, do_file, asked = self._job
@@ -118,7 +115,7 @@ class Worker:
         for (folder, _), draft, name in zip(mirrors, drafts, names, strict=True):
             folder.put(draft, name)
         if mirrors:
-            note = {"input": shard.stamp, "outputs": sizes, "signature": self.signature(), "state": state}
+            note = {"input": shard.stamp, "outputs": sizes, "signature": self.signature, "state": state}
             mirrors[0].folder.write(note_of(shard.name), json.dumps(note).encode())
         return state
 
