@@ -12,8 +12,8 @@ import toxcls.files
 from toxcls import InputError
 from toxcls.compare.review import output
 from toxcls.files.comparing import Comparing
-from toxcls.formats.write import checkpoints
 from toxcls.review.pieces import HIDDEN, MARKED, pieces
+from toxcls.runs import checkpoints
 
 OPTIONS = {"src_lang": "en", "tgt_lang": "fr", "faithfulness": False}
 CLEAN, KEPT, DELETED = "Hello.\tBonjour.", "Oh crap.\tOh merde.", "Oh crap.\tOh non."

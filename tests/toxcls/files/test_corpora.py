@@ -9,8 +9,8 @@ from helpers import assert_refused, rows_of
 
 import toxcls
 import toxcls.files
-from toxcls.formats.read import text_blocks
 from toxcls.formats.table import Column, Reading
+from toxcls.runs import blocks as text_blocks
 from toxcls.runs.inputs import Input
 from toxcls.wordlist.scorer import WordListScorer
 

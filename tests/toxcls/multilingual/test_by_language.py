@@ -10,7 +10,7 @@ import toxcls.lists
 from toxcls import InputError
 from toxcls.combining import at_threshold
 from toxcls.files.tasks import Scoring
-from toxcls.formats.write import checkpoints
+from toxcls.runs import checkpoints
 from toxcls.text.languages import find_language
 
 ENGLISH = "The weather is lovely today, and we are all going for a walk, {}."

@@ -1,5 +1,6 @@
-"""A folder on disk or in an object store, through Arrow. Names within it are relative, and have forward slashes."""
+"""A folder on disk, or in an object store through Arrow. Names within it are relative, and have forward slashes."""
 
+import os
 import re
 import tempfile
 from collections.abc import Iterator
@@ -67,20 +68,17 @@ class Folder:
         if self.path and self.path.is_file():
             raise InputError(f"{self.shown} is a file; a folder of shards needs a folder for each output")
         try:
-            return dict(self._files_in(self._opened[1], (self.path, self.drafts)))
-        except (OSError, UnicodeError) as error:
+            return dict(_walked(self.path, "", ()) if self.path else self._listed())
+        except OSError as error:
             raise InputError(f"cannot list {self.shown}: {first_line(error)}") from None
 
-    def _files_in(self, folder: str, skipped: tuple[Path | None, ...]) -> Iterator[tuple[str, Stamp]]:
-        """On disk it goes a level at a time: links, of which a model hub's cache is made, may lead in a circle."""
-        from pyarrow.fs import FileSelector, FileType
+    def _listed(self) -> Iterator[tuple[str, Stamp]]:
+        from pyarrow.fs import FileSelector
 
-        system, root = self._at("")
-        for each in system.get_file_info(FileSelector(folder, allow_not_found=True, recursive=not self.path)):
-            if each.type != FileType.Directory:  # a broken link fails when it is read
-                yield each.path.removeprefix(root), Stamp(each.size or 0, each.mtime_ns or 0)
-            elif self.path and (real := Path(each.path).resolve()) not in skipped:
-                yield from self._files_in(each.path, (*skipped, real))
+        system, root = self._opened
+        for each in system.get_file_info(FileSelector(root, allow_not_found=True, recursive=True)):
+            if each.is_file:
+                yield each.path.removeprefix(f"{root}/"), Stamp(each.size, each.mtime_ns or 0)
 
     def fetched(self, name: str, scratch: Path) -> Path:
         """The file on this machine, under its own last name."""
@@ -93,6 +91,8 @@ class Folder:
         return path
 
     def read(self, name: str) -> bytes:
+        if self.path:
+            return (self.path / name).read_bytes()
         system, path = self._at(name)
         with system.open_input_file(path) as file:
             return bytes(file.read())
@@ -114,10 +114,25 @@ class Folder:
             self.put(scratch / "draft", name)
 
     def remove(self, name: str) -> None:
-        system, path = self._at(name)
-        system.delete_file(path)
+        if self.path:
+            (self.path / name).unlink(missing_ok=True)
+        else:
+            system, path = self._at(name)
+            system.delete_file(path)
 
     @contextmanager
     def scratch(self) -> Iterator[Path]:
         with tempfile.TemporaryDirectory(dir=self.drafts, ignore_cleanup_errors=True) as folder:
             yield Path(folder).resolve()
+
+
+def _walked(path: Path, prefix: str, above: tuple[Path, ...]) -> Iterator[tuple[str, Stamp]]:
+    """Follows links, of which a model hub's cache is made, but not in a circle. Arrow would pass over a broken one."""
+    if not path.exists() or (real := path.resolve()) in above or prefix == f"{OURS}/drafts/":
+        return
+    for entry in list(os.scandir(path)):
+        if entry.is_dir():
+            yield from _walked(Path(entry), f"{prefix}{entry.name}/", (*above, real))
+        else:
+            status = entry.stat(follow_symlinks=entry.is_file())  # a broken link fails when it is read
+            yield prefix + entry.name, Stamp(status.st_size, status.st_mtime_ns)
