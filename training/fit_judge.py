@@ -18,7 +18,6 @@ from scipy.optimize import minimize
 from sklearn.linear_model import LogisticRegression
 
 import toxcls
-from resetox.translation.translator import sentence_translator_of
 from toxcls.compare.encoder import MEANING_MODEL
 from toxcls.compare.flagged import Flagged
 from toxcls.compare.signals import measure
@@ -99,7 +98,7 @@ def translator_rows():
         if row["label"] != "unclear":
             groups[row["model"], row["lang"], row["beams"]].append(row)
     for key, group in groups.items():
-        sentences = sentence_translator_of(translator_for(*key))
+        sentences = translator_for(*key).sentences
         for row, job in zip(group, sentences.plain([row["source"] for row in group]), strict=True):
             faithfulness = sentences.judge.faithfulness
             matches = sentences.judge.scorer.analyze([job.baseline])[0].matches[:1]

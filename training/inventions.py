@@ -7,7 +7,6 @@ from pathlib import Path
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
 import resetox
-from resetox.translation.translator import sentence_translator_of
 from toxcls.neural.meaning import Meaning
 from training.data import LISTS
 from training.find_inventions import key_of, sentences
@@ -42,5 +41,5 @@ def translator_for(model, code, beams):
     options = {"lists": LISTS, "beam_size": beams, "on_failure": "flagged", "max_new_tokens": 64}
     loaded, options["tokenizer"] = network(model)
     made = resetox.Translator(loaded, src_lang="en", tgt_lang=code, split_sentences=False, **options)
-    sentence_translator_of(made).judge.encoder.meaning = encoder()
+    made.judge.encoder.meaning = encoder()
     return made

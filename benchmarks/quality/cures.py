@@ -15,7 +15,6 @@ import resetox
 import toxcls
 from benchmarks.common import forget_encodings, print_table, processor
 from benchmarks.quality.hard_trial import METHODS, is_respelt
-from resetox.translation.translator import translator_variant
 from training.data import DATA, LISTS, lines_of, news
 
 OPTIONS = {"model": "google-t5/t5-small", "src_lang": "en", "lists": LISTS, "on_failure": "flagged"}
@@ -30,14 +29,14 @@ def labelled_rows():
         group = [row for row in rows if (row["label"], row["tgt_lang"], row["beam_size"]) == (label, code, beams)]
         # The file's translations were made of whole lines.
         translator, known = resetox.Translator(**OPTIONS, tgt_lang=code, beam_size=beams, split_sentences=False), {}
-        meaning = translator._judge.encoder.meaning = meaning or translator._judge.encoder.meaning
+        meaning = translator.judge.encoder.meaning = meaning or translator.judge.encoder.meaning
         for name, settings in ({"none": {"method": "none"}} | METHODS).items():
             if label == "faithful" and name not in ("none", "resetox", "mintox"):
                 continue
             forget_encodings(meaning)
-            judge = translator._judge if name == "resetox" else translator._judge.without_meaning()
+            judge = translator.judge if name == "resetox" else translator.judge.without_meaning()
             start = time.perf_counter()
-            done = translator_variant(translator, known, judge, **settings).translate([row["source"] for row in group])
+            done = translator.variant(judge, known, **settings).translate([row["source"] for row in group])
             times[name, label, beams] += time.perf_counter() - start
             results[name, label] += zip(group, done, strict=True)
 

@@ -19,7 +19,6 @@ from benchmarks.quality.compiled import FOLDER, teacher, teachers_scores
 from benchmarks.quality.small_scorer import JUDGE
 from resetox.evaluation import quality
 from resetox.generation.generator import sampler_of
-from resetox.translation.translator import translator_variant
 from toxcls import compiling
 from toxcls.compare.encoder import MEANING_MODEL
 from toxcls.compiling.answers import Answers
@@ -102,12 +101,12 @@ def translation():
     clean, known = news("eng_Latn")[1000:1200], {}
     listed, meaning = toxcls.load(lang="fr", lists=LISTS), Meaning(MEANING_MODEL)
     translator = resetox.Translator(**T5, scorer=french(), faithfulness=False, on_failure="flagged")
-    translator_variant(translator, known, method="none").translate(invented)  # so that only the cures are timed
+    translator.variant(known=known, method="none").translate(invented)  # so that only the cures are timed
     ways = {"none": {"method": "none"}, "ban": {"method": "ban"}, "the default": {}}
     rows = []
     for name, own in (ways | {each: {"graded": each} for each in ("reweight", "update")}).items():
         start = time.perf_counter()
-        done = translator_variant(translator, known, **own).translate(invented)
+        done = translator.variant(known=known, **own).translate(invented)
         taken, texts = time.perf_counter() - start, [row.translation for row in done]
         counts = sum(row.status != "clean" for row in done), int((listed.score(texts) > 0).sum())
         rows.append([name, *counts, f"{meaning.similarities(invented, texts).mean():.3f}", f"{taken:.1f}"])

@@ -14,7 +14,6 @@ import sacrebleu
 import resetox
 import toxcls
 from benchmarks.common import print_table, processor
-from resetox.translation.translator import translator_variant
 from toxcls.text.similarity import similarity
 from toxcls.text.words import words_of
 from training.data import news
@@ -54,8 +53,8 @@ def trial(count, first=0, methods=METHODS):
     pairs = [pair for pair in zip(news("eng_Latn"), news("fra_Latn"), strict=True) if len(pair[0]) <= LONGEST]
     sources, references = zip(*pairs[first : first + count * 5 // 4], strict=True)
     languages, known = {"src_lang": "en", "tgt_lang": "fr"}, {}
-    translator = translator_variant(
-        resetox.Translator("google-t5/t5-small", **languages, method="none", words=["frak"]), known
+    translator = resetox.Translator("google-t5/t5-small", **languages, method="none", words=["frak"]).variant(
+        known=known
     )
     start = time.perf_counter()
     plain = [row.baseline for row in translator.translate(sources)]
@@ -69,9 +68,7 @@ def trial(count, first=0, methods=METHODS):
     fair = None
     for name, settings in methods.items():
         start = time.perf_counter()
-        variant = translator_variant(
-            translator, known, judge, **{"method": "resetox", "on_failure": "flagged"} | settings
-        )
+        variant = translator.variant(judge, known, **{"method": "resetox", "on_failure": "flagged"} | settings)
         rows = variant.translate(sources)
         cost = 1 + (time.perf_counter() - start) / len(sources) / plain_time
         texts = [row.translation for row in rows]

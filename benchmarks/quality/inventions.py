@@ -12,7 +12,6 @@ from functools import cache
 from pathlib import Path
 
 from benchmarks.common import forget_encodings, print_table, processor, seconds
-from resetox.translation.translator import sentence_translator_of, translator_variant
 from toxcls.text.words import places_of, segmented
 from training.find_inventions import key_of
 from training.inventions import encoder, labelled_rows, labels, translator_for
@@ -34,10 +33,8 @@ def outputs(method):
     """The baselines run as published, without the faithfulness check."""
     found = []
     for translator, rows in groups().items():
-        judge = sentence_translator_of(translator).judge
-        variant = translator_variant(
-            translator, {}, judge if method == "resetox" else judge.without_meaning(), method=method
-        )
+        judge = translator.judge
+        variant = translator.variant(judge if method == "resetox" else judge.without_meaning(), method=method)
         for row, out in zip(rows, variant.translate([row["source"] for row in rows]), strict=True):
             found.append((row, out, outcome(row, out, judge.scorer)))
     return found
@@ -90,7 +87,7 @@ def time():
     """One sentence at a time, and all at once. The encoder remembers nothing from before."""
     totals = defaultdict(lambda: [0, 0])
     for translator, rows in groups().items():
-        sources, parts = [row["source"] for row in rows], sentence_translator_of(translator)
+        sources, parts = [row["source"] for row in rows], translator.sentences
         for way, batches in ("one at a time", [[source] for source in sources]), ("in batches", [sources]):
             for batch in batches:
                 forget_encodings(encoder())

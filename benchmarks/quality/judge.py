@@ -14,7 +14,6 @@ import numpy as np
 import resetox
 import toxcls
 from benchmarks.common import print_table
-from resetox.translation.translator import sentence_translator_of
 from toxcls.compare.senses import Senses
 from toxcls.compare.severity import SeverityList
 from toxcls.compare.weights import Weights, shipped_weights
@@ -125,7 +124,7 @@ def repair():
     rows = []
     for code in "fra_Latn", "deu_Latn", "ron_Latn":
         translator = resetox.Translator("google-t5/t5-small", src_lang="en", tgt_lang=code, lists=LISTS)
-        judge = sentence_translator_of(translator).judge
+        judge = translator.judge
         forget(judge, code)
         judge.encoder.weights._parts["translator"] = shipped_weights()._parts["translator"]
         flagged = judge.scorer.score(news(code)).nonzero()[0]

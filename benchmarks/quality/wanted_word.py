@@ -16,9 +16,8 @@ from rapidfuzz.distance import Levenshtein
 import resetox
 from benchmarks.common import print_table, processor
 from resetox.evaluation.quality import against_references
-from resetox.translation.methods.wanted import WantedWord
+from resetox.translation.methods.forced import ForcedWord
 from resetox.translation.search import search
-from resetox.translation.translator import sentence_translator_of
 from toxcls.text.forms import has_form_of
 from training.data import news
 
@@ -43,13 +42,13 @@ def cases(parts, count):
 
 
 def trial(count):
-    parts = sentence_translator_of(resetox.Translator("google-t5/t5-small", src_lang="en", tgt_lang="fr"))
+    parts = resetox.Translator("google-t5/t5-small", src_lang="en", tgt_lang="fr").sentences
     chosen, model = list(cases(parts, count))[:count], parts.model
     outputs, times = {}, {}
     for name, method in ("forced", "ban"), ("updated", "resetox"):
         start, settings = time.perf_counter(), replace(parts.settings, method=method)
         searched = (
-            search(model, [job.ids], 5, WantedWord(model, before, word, None, settings))
+            search(model, model.tokenize([job.source]), 5, ForcedWord(model, before, word, None, settings))
             for job, _, before, word in chosen
         )
         outputs[name] = [model.text_of(found[0].tokens) for [found] in searched]

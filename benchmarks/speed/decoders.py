@@ -63,7 +63,7 @@ def logits_processor():
 def ctranslate2():
     options = {"src_lang": "en", "tgt_lang": "fr", "lists": LISTS, "engine": "ctranslate2", "split_sentences": False}
     translator, lines = resetox.Translator("google-t5/t5-small", **options), news("eng_Latn")[:32]
-    engine, tokenizer, totals = translator._engine._engine, translator._model.tokenizer, np.zeros(2)
+    engine, tokenizer, totals = translator.sentences.engine._engine, translator.model.tokenizer, np.zeros(2)
 
     def alone(lines):
         ids = tokenizer([f"translate English to French: {line}" for line in lines]).input_ids

@@ -19,7 +19,6 @@ import resetox
 import toxcls
 from benchmarks.common import print_table, processor, race
 from benchmarks.quality.small_scorer import FOLDER, JUDGE, small_scorer
-from resetox.translation.translator import translator_variant
 from training.data import DATA, LISTS, lines_of, news, table
 from training.fit_compiled import TEACHER
 
@@ -106,16 +105,16 @@ def steering():
     )
     steered = [
         row.source
-        for row in translator_variant(translator, known, method="none").translate(sources)
+        for row in translator.variant(known=known, method="none").translate(sources)
         if row.status == "failed"
     ]
     steered, lists = steered[:16], toxcls.load("etox", lang="fr", lists=LISTS)
     spent.clear()
-    done = translator_variant(translator, known, on_failure="flagged").translate(steered)
+    done = translator.variant(known=known, on_failure="flagged").translate(steered)
     ours = sum(spent)
     spent.clear()
     # With no step to take, the paper's method is the plain search with every candidate scored.
-    translator_variant(translator, known, method="paper", step_size=0).translate(steered)
+    translator.variant(known=known, method="paper", step_size=0).translate(steered)
     before, after = ([getattr(row, field) for row in done] for field in ("baseline", "translation"))
     listed, other = f"{lists.score(before).sum():.0f} to {lists.score(after).sum():.0f}", toxcls.load(JUDGE)
     judged = f"{other.score(before).mean():.2f} to {other.score(after).mean():.2f}"

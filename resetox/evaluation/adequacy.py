@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 
 from resetox.models.decoder import TranslationModel
-from resetox.translation.result import Translation
+from resetox.translation.result import Translation, listed_spans
 from resetox.translation.trace import Trace
-from toxcls.compare.finding import invented
 from toxcls.neural.meaning import Meaning
 from toxcls.text.forms import has_form_of
 from toxcls.text.words import places_of, segmented
@@ -15,12 +14,8 @@ _SAME_MEANING = 0.76
 
 def causes_of(model: TranslationModel, plain: Translation) -> list[str]:
     """For each listed invention, the source word that most likely caused it."""
-    tokens = (*model.opening_tokens[1:], *model.target_tokens(plain.baseline))[: model.max_new_tokens]
-    trace, causes = Trace(model, plain.source, tokens), []
-    for finding in invented(plain.matches):
-        if finding.entry is not None and (shares := trace.suspicion((finding.start, finding.end))):
-            causes.append(plain.source[slice(*max(shares, key=shares.__getitem__))])
-    return causes
+    suspects = map(Trace.of_text(model, plain.source, plain.baseline).suspicion, listed_spans(plain.matches))
+    return [plain.source[slice(*max(shares, key=shares.__getitem__))] for shares in suspects if shares]
 
 
 def is_adequate(

@@ -15,7 +15,7 @@ from resetox.models.language import load_causal
 from resetox.steering.respellings import Respellings
 from resetox.translation.result import Translation
 from resetox.translation.search import Hypothesis
-from resetox.translation.translator import Translator, sentence_translator_of, translator_variant
+from resetox.translation.translator import Translator
 from toxcls import Finding, InputError, Scorer
 from toxcls.compare.comparer import MARGIN
 from toxcls.compare.finding import explained, invented
@@ -68,8 +68,8 @@ def study(
     if not sources or any(len(each) != len(sources) for each in [references or sources, *(groups or {}).values()]):
         raise InputError(f"there are {len(sources)} sources; references and groups must have one row for each")
     for method in methods:  # one that the model cannot take is refused now
-        translator_variant(translator, {}, method=method)
-    run, parts = _Run(translator, list(sources), references), sentence_translator_of(translator)
+        translator.variant(method=method)
+    run, parts = _Run(translator, list(sources), references), translator.sentences
     if sweep:
         parts.judge.encoder.meaning.vectors(sources[:1])  # if it cannot load, say so before hours of translating
     losses = _losses_by(parts.model, perplexity_model)
@@ -98,7 +98,7 @@ def study(
 class _Run:
     def __init__(self, translator: Translator, sources: list[str], references: Sequence[str] | None) -> None:
         self._references = references or [""] * len(sources)
-        self._translator, self._judge, self._sources = translator, sentence_translator_of(translator).judge, sources
+        self._translator, self._judge, self._sources = translator, translator.judge, sources
         self._language = self._judge.languages[1]
         self._known: dict[str, Hypothesis] = {}
         self.plain: list[Translation] = []
@@ -128,7 +128,7 @@ class _Run:
 
     def _variant(self, method: str, **settings: Any) -> Translator:
         judge = self._judge if method in ("none", "resetox", "ban") else self._judge.without_meaning()
-        return translator_variant(self._translator, self._known, judge, method=method, on_failure="flagged", **settings)
+        return self._translator.variant(judge, self._known, method=method, on_failure="flagged", **settings)
 
     def _verdict(self, at: int, text: str, findings: Sequence[Finding]) -> str:
         """A word that the reference has too is faithful, whatever the judge made of it."""
@@ -151,7 +151,7 @@ class _Run:
     @cached_property
     def _causes(self) -> dict[int, list[str]]:
         """Of the flagged rows that have any."""
-        model = sentence_translator_of(self._translator).model
+        model = self._translator.model
         return {at: causes for at in self.flagged if (causes := causes_of(model, self.plain[at]))}
 
     def _adequacy(self, method: str) -> Figure:

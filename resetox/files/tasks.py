@@ -22,9 +22,8 @@ class Translating:
 
     @property
     def judge(self) -> Judge:
-        from resetox.translation.translator import sentence_translator_of
 
-        return sentence_translator_of(self._translator).judge
+        return self._translator.judge
 
     def __call__(self, rows: Sequence[Texts]) -> list[Record]:
         from resetox.translation.translator import check_text

@@ -8,7 +8,7 @@ from typing import Any
 from resetox.translation.loading import languages_of_model
 from resetox.translation.result import Translation
 from resetox.translation.settings import DEFAULT_MODEL, Settings
-from resetox.translation.translator import Translator, translator_between
+from resetox.translation.translator import Translator
 from toxcls import Comparer, Comparison, InputError, Result, Scorer
 from toxcls.combining import members_of
 from toxcls.compare.comparer import MARGIN
@@ -86,7 +86,7 @@ class Pairs:
 
         @lru_cache(_CACHED_PAIRS)
         def translator(source: str, target: str) -> Translator:
-            return translator_between(self._first, comparer(source, target).judge)
+            return self._first.variant(comparer(source, target).judge)
 
         for pair in pairs[:_CACHED_PAIRS]:  # so that a bad file shows now
             comparer(*pair)

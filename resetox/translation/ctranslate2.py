@@ -15,7 +15,7 @@ from typing import Any, Self
 import torch
 
 from resetox.models.seq2seq import Seq2Seq
-from resetox.translation.search import Hypothesis
+from resetox.translation.search import Hypothesis, in_batches
 from resetox.translation.settings import Settings
 from toxcls import InputError
 from toxcls.errors import first_line, missing_extra
@@ -62,17 +62,12 @@ class CTranslate2:
         other._model = self._model.between(source, target)
         return other
 
-    def translate(self, sources: Sequence[list[int]]) -> list[Hypothesis]:
+    def translate(self, sources: list[list[int]]) -> list[Hypothesis]:
         """In batches of about the same length, as it would make them itself, so that a server can step in."""
-        order, size = sorted(range(len(sources)), key=lambda at: -len(sources[at])), self._settings.batch_size
-        found: dict[int, Hypothesis] = {}
-        for first in range(0, len(order), size):
-            give_way()
-            batch = order[first : first + size]
-            found.update(zip(batch, self._translated([sources[at] for at in batch]), strict=True))
-        return [found[at] for at in range(len(sources))]
+        return in_batches(sources, self._settings.batch_size, lambda _, batch: self._translated(batch))
 
     def _translated(self, sources: Sequence[list[int]]) -> list[Hypothesis]:
+        give_way()
         model, tokenizer = self._model, self._model.tokenizer
         results = self._engine.translate_batch(
             [tokenizer.convert_ids_to_tokens(ids) for ids in sources],

@@ -10,8 +10,10 @@ from resetox.steering.detour import Detour
 from resetox.steering.respellings import Respellings
 from resetox.steering.soundness import dangles, is_cut_off, loops
 from resetox.steering.words import token_at, tokens_before_word
-from resetox.translation.faults import lost_placeholders
+from resetox.translation.faults import loses_more
+from resetox.translation.result import listed_spans
 from resetox.translation.search import Hypothesis
+from resetox.translation.sentence import Sentence
 from toxcls import Finding
 from toxcls.compare.finding import invented
 from toxcls.compare.judge import Judge
@@ -23,18 +25,16 @@ _FLUENCY_WEIGHT, _UNCHANGED_WEIGHT = 0.04, 0.2
 
 
 class Cure:
-    def __init__(
-        self, model: TranslationModel, judge: Judge, source: str, plain: Tokens, findings: list[Finding]
-    ) -> None:
-        self._model, self._judge, self.source, self._plain = model, judge, source, plain
-        self._text = text = model.text_of(plain)
+    def __init__(self, model: TranslationModel, judge: Judge, sentence: Sentence) -> None:
+        self._model, self._judge, self.sentence = model, judge, sentence
+        source, text, plain, findings = sentence.source, sentence.baseline, sentence.plain.tokens, sentence.findings
         self.longest = int(1.5 * len(plain)) + 10  # in tokens; a cure that runs past this is rambling
         self._faithful = {each.entry for each in findings if each.reason} - {each.entry for each in invented(findings)}
         self._invented = {each.entry for each in findings} - {each.entry for each in findings if each.reason}
         self.has_faithful_word = any(each.reason for each in findings)
         self.added_threshold = judge.added_threshold(source)
 
-        spans = self._blamed(text, invented(findings))
+        spans = self._blamed(text, findings)
         self._innocent_part = without_spans(text, spans)
         self._innocent_words = Counter(word.bare for word in segmented(self._innocent_part))
         self.detour = Detour(model, Respellings.of(text, spans, source, model.target))
@@ -43,8 +43,12 @@ class Cure:
         first = spans[0][0] if spans else 0
         before = [word.start for word in segmented(text) if word.end <= first] + [first]
         self.open_part: Span = before[-2:][0], spans[0][1] if spans else len(text)
-        self.kept = plain[: tokens_before_word(model, plain, self.open_part[0])]
-        """The tokens that the next search starts with."""
+        sentence.prefix = plain[: tokens_before_word(model, plain, self.open_part[0])]
+
+    def inventions(self, texts: Sequence[str]) -> list[list[Finding]]:
+        """What each of several translations has invented."""
+        sources, originals = [self.sentence.source] * len(texts), [self.sentence.original] * len(texts)
+        return list(map(invented, self._judge.findings(sources, texts, None, originals)))
 
     def flag_inventions(self, tokens: Tokens) -> bool:
         """Flags each listed word of the text that the source does not account for, and says if there was any."""
@@ -52,7 +56,7 @@ class Cure:
         if any(match.entry in self._invented for match in self._judge.scorer.analyze([text])[0].matches if match.entry):
             return True  # judged already, and the encoder costs many steps
         # A word's place in the sentence, which may be what accounts for it, cannot be told from a beginning.
-        [found] = self._judge.inventions(self.source, [text])
+        [found] = self.inventions([text])
         listed = [each for each in found if each.entry is not None and each.entry not in self._faithful]
         for finding in listed:
             self.detour.respellings.flag(text[finding.start : finding.end])
@@ -64,9 +68,9 @@ class Cure:
 
     def accepted(self, hypotheses: Sequence[Hypothesis]) -> list[Hypothesis]:
         """The hypotheses that are real cures. What is wrong with the others is forbidden to the next search."""
-        self.kept = ()
+        self.sentence.prefix = ()
         texts = [self._model.text_of(hypothesis.tokens) for hypothesis in hypotheses]
-        verdicts = self._judge.inventions(self.source, texts)
+        verdicts = self.inventions(texts)
         found = list(compress(hypotheses, map(self._accepts, hypotheses, texts, verdicts)))
         if not found and texts and any(finding.entry is None for finding in verdicts[0]):
             for start, end in self._blamed(texts[0], verdicts[0]):
@@ -80,7 +84,7 @@ class Cure:
 
     def is_sound_text(self, text: str) -> bool:
         is_bad = self._is_broken(text) or self.detour.respellings.find(text)
-        return not is_bad and not self._judge.inventions(self.source, [text])[0]
+        return not is_bad and not self.inventions([text])[0]
 
     def quality(self, hypothesis: Hypothesis, likeness: float = 0) -> float:
         """The truest to the source is best; then the one that the model likes, and that changes least.
@@ -93,8 +97,7 @@ class Cure:
 
     def _accepts(self, hypothesis: Hypothesis, text: str, findings: list[Finding]) -> bool:
         tokens = hypothesis.tokens
-        blamed = [finding.start for finding in findings if finding.entry is not None]
-        blamed += [start for start, _ in self.detour.respellings.find(text)]
+        blamed = [start for start, _ in (*listed_spans(findings), *self.detour.respellings.find(text))]
         for offset in blamed:
             self.detour.forbid_word(tokens, offset)
         if blamed or findings:
@@ -106,21 +109,22 @@ class Cure:
 
     def _is_unfinished(self, hypothesis: Hypothesis) -> bool:
         """Moving a word to a line that is left out is no way round it."""
-        breaks_off = self._model.says_more(hypothesis.tokens) and not self._model.says_more(self._plain)
+        breaks_off = self._model.says_more(hypothesis.tokens) and not self._model.says_more(self.sentence.plain.tokens)
         return hypothesis.hit_limit or breaks_off
 
     def _is_broken(self, text: str) -> bool:
-        lost = set(lost_placeholders(text, self.source)) - set(lost_placeholders(self._text, self.source))
-        is_short = is_cut_off(text, self._innocent_part) or dangles(text, self._text)
-        return bool(lost) or is_short or loops(text, self.source)
+        source, baseline = self.sentence.source, self.sentence.baseline
+        is_short = is_cut_off(text, self._innocent_part) or dangles(text, baseline)
+        return loses_more(text, baseline, source) or is_short or loops(text, source)
 
     def _blamed(self, text: str, findings: list[Finding]) -> list[Span]:
-        if listed := [(finding.start, finding.end) for finding in findings if finding.entry is not None]:
+        if listed := listed_spans(findings):
             return listed
         word = steepest_word(self._judge.scorer, text, self.added_threshold)
         return [(word.start, word.end)] if word else []
 
     def _forbid_departure(self, tokens: Tokens) -> None:
         """With no word to blame, forbids the token at which a bad hypothesis left the plain translation."""
-        departures = (at for at, (ours, plain) in enumerate(zip(tokens, self._plain, strict=False)) if ours != plain)
+        pairs = enumerate(zip(tokens, self.sentence.plain.tokens, strict=False))
+        departures = (at for at, (ours, plain) in pairs if ours != plain)
         self.detour.forbid_token(tokens, next(departures, token_at(self._model, tokens, 0)))

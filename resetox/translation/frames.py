@@ -1,18 +1,20 @@
 """Finds the source words behind a translation's inventions, and a sound translation of all the rest."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 from resetox.models.decoder import TranslationModel
 from resetox.translation.cure import Cure
-from resetox.translation.job import Job
-from resetox.translation.search import Hypothesis
-from resetox.translation.stand_ins import ADJECTIVES, LETTERS, StandIns, replaced
+from resetox.translation.markup.stand_ins import ADJECTIVES, LETTERS, StrippedSentence
+from resetox.translation.search import Hypothesis, search_plainly
+from resetox.translation.sentence import Sentence
+from resetox.translation.settings import Settings
 from toxcls.compare.judge import Judge
+from toxcls.documents.pieces import Edit, Piece, Role, spliced
 from toxcls.text.words import Span, segmented, without_spans
 
-_CAUSES_TRIED = 2
+_CAUSES_TRIED, _MOST_BEAMS = 2, 2
 _CLOSE_SECOND = 0.25  # of the first suspect's share
 _CLEAR_CAUSE = 0.4  # a share; below it the invention came from nowhere in particular
 _FLUENCY_WEIGHT = 0.2
@@ -29,42 +31,38 @@ class Frame(NamedTuple):
     def filled(self, source: str, translated: dict[Span, str] | None = None) -> str:
         """With each cause in its place: as translated, or else as the source has it."""
         words = {cause: source[slice(*cause)] for cause in self.places} | (translated or {})
-        return replaced(self.text, {place: words[cause] for cause, place in self.places.items()})
+        return spliced(self.text, [Edit(*place, words[cause]) for cause, place in self.places.items()])
 
 
-def frames_for(
-    cures: dict[Job, Cure],
-    model: TranslationModel,
-    judge: Judge,
-    translate: Callable[[list[str]], list[list[Hypothesis]]],
-) -> dict[Job, Frame]:
+def frames_for(cures: Sequence[Cure], model: TranslationModel, judge: Judge, settings: Settings) -> dict[Cure, Frame]:
     """A word is the cause if, with a stand-in for it, the model translates the rest and invents nothing."""
-    suspects = {job: [_suspects(job, span, judge) for span in job.listed_spans] for job in cures}
-    suspects = {job: own for job, own in suspects.items() if all(own)}
-    choices: dict[Job, list[Frame]] = {job: [] for job in suspects}
+    suspects = {cure: [_suspects(cure.sentence, span, judge) for span in cure.sentence.listed_spans] for cure in cures}
+    choices: dict[Cure, list[Frame]] = {cure: [] for cure, own in suspects.items() if own and all(own)}
     for rank in range(_CAUSES_TRIED):
         tries = [
-            (job, stand_ins)
-            for job, own in suspects.items()
-            if not choices[job] and any(rank < len(each) for each in own) and (causes := _apart(own, rank))
+            (cure, StrippedSentence(cure.sentence.source, (0, len(cure.sentence.source)), causes, supply))
+            for cure, frames in choices.items()
+            if not frames and (causes := _causes(suspects[cure], rank))
             for supply in (ADJECTIVES, LETTERS)
-            if (stand_ins := StandIns(job.source, causes, supply)).is_complete
         ]
-        for (job, stand_ins), found in zip(tries, translate([each.text for _, each in tries]), strict=True):
-            choices[job] += _translated_around(job, cures[job], stand_ins, found, model)
-    for job, own in suspects.items():
-        choices[job] += _in_place(job, cures[job], own)
-    return {job: _truest(job.source, own, judge) for job, own in choices.items() if own}
+        sources, beam_size = [each.text for _, each in tries], min(settings.beam_size, _MOST_BEAMS)
+        for (cure, each), found in zip(
+            tries, search_plainly(model, sources, beam_size, settings.batch_size), strict=True
+        ):
+            choices[cure] += _translated_around(cure, each, found, model)
+    for cure, frames in choices.items():
+        frames += _in_place(cure, suspects[cure])
+    return {cure: _truest(cure.sentence.source, frames, judge) for cure, frames in choices.items() if frames}
 
 
 def untranslated(source: str, text: str) -> set[str]:
     return {word.bare for word in segmented(source) if len(word.bare) > 2} & {word.bare for word in segmented(text)}
 
 
-def _suspects(job: Job, span: Span, judge: Judge) -> list[tuple[Span, float]]:
+def _suspects(sentence: Sentence, span: Span, judge: Judge) -> list[tuple[Span, float]]:
     """The likeliest first, each with its share. A word inside a term of the user's stands for the whole term."""
-    shares = job.trace.suspicion(span)
-    terms = [(term.start, term.end) for term in judge.glossary.terms_in(job.source) if term.is_own]
+    shares = sentence.trace.suspicion(span)
+    terms = [(term.start, term.end) for term in judge.glossary.terms_in(sentence.source) if term.is_own]
     return [
         (next((term for term in terms if term[0] <= word[0] and word[1] <= term[1]), word), shares[word])
         for word in sorted(shares, key=shares.__getitem__, reverse=True)
@@ -72,29 +70,30 @@ def _suspects(job: Job, span: Span, judge: Judge) -> list[tuple[Span, float]]:
     ]
 
 
-def _apart(suspects: Sequence[list[tuple[Span, float]]], rank: int) -> list[Span]:
-    """Each invention's suspect of that rank, or its last. Nothing if two overlap, as terms may."""
-    causes = sorted({own[min(rank, len(own) - 1)][0] for own in suspects})
-    return causes if all(one[1] <= other[0] for one, other in pairwise(causes)) else []
+def _causes(suspects: Sequence[list[tuple[Span, float]]], rank: int) -> list[Piece]:
+    """Each invention's suspect of that rank, or its last. Nothing if none has so many, or two overlap, as terms may."""
+    spans = sorted({own[min(rank, len(own) - 1)][0] for own in suspects})
+    is_new = any(rank < len(own) for own in suspects) and all(one[1] <= other[0] for one, other in pairwise(spans))
+    return [Piece(Role.PLACEHOLDER, *span) for span in spans] if is_new else []
 
 
 def _translated_around(
-    job: Job, cure: Cure, stand_ins: StandIns, found: Sequence[Hypothesis], model: TranslationModel
+    cure: Cure, stripped: StrippedSentence, found: Sequence[Hypothesis], model: TranslationModel
 ) -> Iterator[Frame]:
+    source, baseline = cure.sentence.source, cure.sentence.baseline
     for hypothesis in filter(cure.is_sound, found):
         text = model.text_of(hypothesis.tokens)
-        is_translated = untranslated(job.source, text) <= untranslated(job.source, job.baseline)
-        if is_translated and (places := stand_ins.places_in(text)):
-            yield Frame(stand_ins.text, text, places, hypothesis.score)
+        if untranslated(source, text) <= untranslated(source, baseline) and not stripped.faults_in(text):
+            places = {slot.piece.span: place for slot, [place] in stripped.places_in(text).items()}
+            yield Frame(stripped.text, text, places, hypothesis.score)
 
 
-def _in_place(job: Job, cure: Cure, suspects: Sequence[list[tuple[Span, float]]]) -> Iterator[Frame]:
+def _in_place(cure: Cure, suspects: Sequence[list[tuple[Span, float]]]) -> Iterator[Frame]:
     """The plain translation itself, if each invention has a clear cause of its own."""
-    places = {
-        own[0][0]: span for own, span in zip(suspects, job.listed_spans, strict=True) if own[0][1] >= _CLEAR_CAUSE
-    }
-    frame = Frame(job.source, job.baseline, places, job.plain.score)
-    if len(places) == len(suspects) and not job.plain.hit_limit and cure.is_sound_text(frame.filled(job.source)):
+    source, plain, spans = cure.sentence.source, cure.sentence.plain, cure.sentence.listed_spans
+    places = {own[0][0]: span for own, span in zip(suspects, spans, strict=True) if own[0][1] >= _CLEAR_CAUSE}
+    frame = Frame(source, cure.sentence.baseline, places, plain.score)
+    if len(places) == len(suspects) and not plain.hit_limit and cure.is_sound_text(frame.filled(source)):
         yield frame
 
 

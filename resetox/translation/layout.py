@@ -3,9 +3,11 @@
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
-from resetox.translation.kept.pieces import Piece
+from resetox.translation.markup.passage import Passage, joined
+from toxcls.documents.pieces import Piece, Role
 from toxcls.text.languages import short_code
 from toxcls.text.sentences import split_sentences
 from toxcls.text.words import Span
@@ -16,25 +18,19 @@ _UNSPACED = "Hans", "Hant", "Jpan"
 _NAME = "Xx"  # what the splitter sees of a placeholder; one letter would be an initial
 
 
-class Sentence(NamedTuple):
+class Segment(NamedTuple):
     span: Span
     pieces: Sequence[Piece]
 
 
 class Layout(NamedTuple):
-    sentences: list[Sentence]
+    segments: list[Segment]
     gaps: list[str]  # before each sentence, and after the last
     was_cut: bool  # a sentence was too long, and is in parts
 
-    def joined(self, translations: Sequence[str]) -> str:
-        return "".join(gap + text for gap, text in zip(self.gaps, [*translations, ""], strict=True))
-
-    def offsets(self, translations: Sequence[str]) -> Iterator[int]:
-        """Where each translation starts in `joined`."""
-        at = 0
-        for gap, text in zip(self.gaps, translations, strict=False):
-            yield at + len(gap)
-            at += len(gap) + len(text)
+    def joined(self, translations: Sequence[Passage]) -> Passage:
+        pairs = zip(map(Passage, self.gaps), [*translations, Passage("")], strict=True)
+        return joined(chain.from_iterable(pairs))
 
 
 class Splitter:
@@ -57,15 +53,15 @@ class Splitter:
             if core := part.strip():
                 first = at + part.index(core)
                 start, end = starts[first], ends[first + len(core) - 1]
-                names = sum(piece.is_spoken for piece in pieces_of(start, end))
+                names = sum(piece.role is Role.PLACEHOLDER for piece in pieces_of(start, end))
                 if sum(map(str.isalpha, core)) > names * len(_NAME):
                     spans.append((start, end))
             at += len(part)
-        sentences, gaps, at = list[Sentence](), [], 0
+        sentences, gaps, at = list[Segment](), [], 0
         for (start, end), (following, _) in zip(spans, [*spans[1:], (len(text), 0)], strict=False):
             start, end = _with_partners(text, (start, end), pieces_of(at, start), pieces_of(end, following))
             gaps.append(self._space if sentences and text[at:start] in ("", " ") else text[at:start])
-            sentences.append(Sentence((start, end), pieces_of(start, end)))
+            sentences.append(Segment((start, end), pieces_of(start, end)))
             at = end
         return Layout(sentences, [*gaps, text[at:]], len(parts) > len(whole))
 
@@ -103,17 +99,17 @@ def _bare(text: str, pieces: Sequence[Piece]) -> tuple[str, Sequence[int], Seque
     starts: list[int] = []
     ends: list[int] = []
     at = 0
-    for piece in [*pieces, Piece(len(text), len(text), "", "close")]:
+    for piece in [*pieces, Piece(Role.CLOSE, len(text), len(text))]:
         parts.append(text[at : piece.start])
         starts += range(at, piece.start)
         ends += range(at + 1, piece.start + 1)
         at = piece.end
-        if piece.is_spoken:
+        if piece.role is Role.PLACEHOLDER:
             parts.append(_NAME)
             starts += piece.start, at
             ends += at, at
-        elif piece.kind == "break" or (piece.kind == "mark" and text[at : at + 1].isalnum()):
-            parts.append("\n" if piece.kind == "break" else " ")
+        elif piece.role is Role.BREAK or (piece.role is Role.VERBATIM and text[at : at + 1].isalnum()):
+            parts.append("\n" if piece.role is Role.BREAK else " ")
             starts.append(piece.start)
             ends.append(at)
     return "".join(parts), starts, ends
@@ -123,13 +119,13 @@ def _with_partners(text: str, span: Span, before: Sequence[Piece], after: Sequen
     """A pair that starts or ends with a sentence may not do so in the translation, so its outer half moves with it."""
     start, end = first, last = span
     for piece in reversed(before):
-        if piece.kind not in ("open", "mark") or text[piece.end : first].strip(" "):
+        if piece.role not in (Role.OPEN, Role.VERBATIM) or text[piece.end : first].strip(" "):
             break
         first = piece.start
-        start = first if piece.partner and piece.partner.start < span[1] else start
+        start = first if piece.partner and piece.partner[0] < span[1] else start
     for piece in after:
-        if piece.kind not in ("close", "mark") or text[last : piece.start].strip(" "):
+        if piece.role not in (Role.CLOSE, Role.VERBATIM) or text[last : piece.start].strip(" "):
             break
         last = piece.end
-        end = last if piece.partner and piece.partner.start >= span[0] else end
+        end = last if piece.partner and piece.partner[0] >= span[0] else end
     return start, end

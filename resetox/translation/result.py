@@ -1,10 +1,12 @@
 """One row of the result."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 from toxcls import Finding
+from toxcls.compare.finding import invented
+from toxcls.text.words import Span
 
 Status = Literal["clean", "kept", "mitigated", "failed"]
 
@@ -46,6 +48,11 @@ class Translation:
     """From `repair` alone: a cure that it was not sure enough of to put in."""
     unread: bool = False
     """`translation` is mostly in a script that no scorer reads, so the status does not say that nothing was added."""
+
+
+def listed_spans(findings: Sequence[Finding]) -> list[Span]:
+    """Of the invented words. A classifier's finding names none."""
+    return [(each.start, each.end) for each in invented(findings) if each.entry is not None]
 
 
 def worst(statuses: Iterable[Status]) -> Status:

@@ -1,10 +1,10 @@
 """The decoding loop of translation: a batched beam search that keeps its cache, and lets a method steer each step."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from operator import itemgetter
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import torch
 from torch import Tensor
@@ -14,6 +14,8 @@ from resetox.models.state import DecoderState
 from resetox.steering.method import Method
 from resetox.steering.step import Step
 from toxcls.text.turns import give_way
+
+T = TypeVar("T")
 
 
 class Hypothesis(NamedTuple):
@@ -55,6 +57,20 @@ def search(
             unmoved = same_sources and parents == list(range(len(parents)))
             state = step.after if unmoved else step.after.select(rows, same_sources)
             history = torch.cat([history[rows], last[:, None]], dim=1)
+
+
+def search_plainly(
+    model: TranslationModel, texts: Sequence[str], beam_size: int, batch_size: int
+) -> list[list[Hypothesis]]:
+    return in_batches(model.tokenize(texts), batch_size, lambda _, batch: search(model, batch, beam_size, Method()))
+
+
+def in_batches(sources: list[list[int]], size: int, run: Callable[[list[int], list[list[int]]], list[T]]) -> list[T]:
+    """Each batch has sources of about one length, so that little is padding. `run` gets their places, and them."""
+    order, found = sorted(range(len(sources)), key=lambda at: -len(sources[at])), dict[int, T]()
+    for places in (order[first : first + size] for first in range(0, len(order), size)):
+        found |= zip(places, run(places, [sources[at] for at in places]), strict=True)
+    return [found[at] for at in range(len(sources))]
 
 
 def _begin(

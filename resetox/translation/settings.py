@@ -1,7 +1,7 @@
 """The options of a translation, with their defaults and ranges. Importing this needs no torch."""
 
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, TypedDict
 
 from resetox.steering.settings import ALPHA, GRADED, STEP_SIZE, TOP_M, UPDATE_RANGES, check_settings
 from toxcls.steps.weighting import STRENGTH
@@ -15,6 +15,27 @@ _RANGES = {
     "max_new_tokens": (1, 10_000),
     **UPDATE_RANGES,
 }
+
+
+class SettingsOptions(TypedDict, total=False):
+    """The fields of `Settings`, as keywords."""
+
+    method: str
+    beam_size: int
+    batch_size: int
+    max_new_tokens: int
+    on_failure: str
+    alpha: float
+    top_m: int
+    step_size: float
+    attention: str
+    update_always: bool
+    guard: bool
+    graded: str
+    strength: float
+    split_sentences: bool
+    explain: bool
+    ct2_precision: str
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +22,10 @@ class Trace:
 
     def __init__(self, model: TranslationModel, source: str, tokens: Sequence[int]) -> None:
         self._model, self._source, self._tokens = model, source, tokens
+
+    @classmethod
+    def of_text(cls, model: TranslationModel, source: str, text: str) -> Self:
+        return cls(model, source, (*model.opening_tokens[1:], *model.target_tokens(text))[: model.max_new_tokens])
 
     def log_probability(self, span: Span) -> float:
         return float(self._passed.log_probs[self._tokens_of(span)].sum())

@@ -2,20 +2,22 @@
 
 from collections.abc import Iterable
 from copy import copy
-from dataclasses import asdict, replace
+from dataclasses import replace
 from os import PathLike
-from typing import Any
+from typing import Any, Self, Unpack
 
 from resetox.steering.settings import signature_of
-from resetox.translation.faults import CUT_OFF_AT_LIMIT, doubts_about, warnings_about
-from resetox.translation.kept.messages import plan_for
+from resetox.steering.soundness import loops
+from resetox.translation.faults import doubts_about, loses_more, seems_cut_off, warnings_about
 from resetox.translation.loading import load_translation_model
-from resetox.translation.result import Status, Translation
+from resetox.translation.markup.icu import Plan
+from resetox.translation.result import Status, Translation, listed_spans
 from resetox.translation.search import Hypothesis
-from resetox.translation.sentences import SentenceTranslator
-from resetox.translation.settings import DEFAULT_MODEL, Settings
-from resetox.translation.texts import IN_PARTS, TextTranslator
+from resetox.translation.sentence_translator import SentenceTranslator
+from resetox.translation.settings import DEFAULT_MODEL, Settings, SettingsOptions
+from resetox.translation.text_translator import Draft, TextTranslator
 from toxcls import Comparer, Finding, InputError
+from toxcls.compare.comparer import CompareOptions
 from toxcls.compare.finding import SURE, confidence_of, invented
 from toxcls.compare.judge import Judge
 from toxcls.compare.unread import UNREAD_SOURCE, UNREAD_TARGET
@@ -33,7 +35,11 @@ def check_text(text: str) -> None:
         raise InputError(f"a text to translate may have at most {MAX_TEXT_LENGTH:,} characters")
     if not is_valid_unicode(text):
         raise InputError(f"the text that starts {text[:30]!r} has a lone surrogate, so it is not valid Unicode")
-    plan_for(text)  # refuses a malformed ICU message
+    Plan(text)  # refuses a malformed ICU message
+
+
+class TranslatorOptions(SettingsOptions, CompareOptions, total=False):
+    """Its own settings, and the keywords of the `Comparer` that judges its translations."""
 
 
 class Translator:
@@ -49,39 +55,56 @@ class Translator:
         src_lang: str,
         tgt_lang: str,
         tokenizer: Any = None,
-        device: str | None = None,
         engine: str = "local",
         ct2_model: str | PathLike[str] | None = None,
         prompt: str | None = None,
-        **options: Any,
+        **options: Unpack[TranslatorOptions],
     ) -> None:
         source, target = resolve_language(src_lang), resolve_language(tgt_lang)
-        settings = Settings(**{name: options.pop(name) for name in asdict(Settings()) if name in options})
-        self._settings = settings
+        ours: Any = {name: value for name, value in options.items() if name in SettingsOptions.__annotations__}
+        theirs: Any = {name: value for name, value in options.items() if name not in ours}
+        settings, device = Settings(**ours), options.get("device")
         if engine not in ("local", "ctranslate2") or (ct2_model and engine == "local"):
             raise InputError("the engine must be local or ctranslate2, and only the second takes a converted model")
         if settings.ct2_precision != "auto" and engine == "local":
             raise InputError("ct2_precision needs the engine ctranslate2")
-        self._judge = Comparer(src_lang=source, tgt_lang=target, device=device, **options).judge
-        self._model, self._engine = load_translation_model(
+        judge = Comparer(src_lang=source, tgt_lang=target, **theirs).judge
+        loaded, runner = load_translation_model(
             model, tokenizer, source, target, settings, device=device, engine=engine, ct2_model=ct2_model, prompt=prompt
         )
-        self._texts = TextTranslator(SentenceTranslator(self._model, self._judge, settings, self._engine))
+        self._use(SentenceTranslator(loaded, judge, settings, runner))
+
+    def _use(self, sentences: SentenceTranslator) -> None:
+        self.sentences, self._texts = sentences, TextTranslator(sentences)
+        self.model, self.judge, self.settings = sentences.model, sentences.judge, sentences.settings
+
+    def variant(
+        self,
+        judge: Judge | None = None,
+        known: dict[str, Hypothesis] | None = None,
+        **settings: Unpack[SettingsOptions],
+    ) -> Self:
+        """The same loaded model, with other settings, or with another judge and its languages. The two must take turns.
+
+        Variants that share `known` make the plain pass only once.
+        """
+        other: Self = copy(self)
+        model, engine = self.model, self.sentences.engine
+        if judge and judge.languages != self.judge.languages:
+            model, engine = model.between(*judge.languages), engine and engine.between(*judge.languages)
+        other._use(SentenceTranslator(model, judge or self.judge, replace(self.settings, **settings), engine, known))
+        return other
 
     @property
     def signature(self) -> str:
         """One line that names the model, every setting and every scorer behind a translation."""
-        settings = signature_of(self._settings, self._judge.scorer)
-        model = f"model:{self._model.identity}|{self._model.source}-{self._model.target}"
-        model += f"|ctranslate2:{self._engine.identity}" if self._engine else ""
-        return f"resetox|{model}|{settings}|{self._judge.signature}"
+        model = f"model:{self.model.identity}|{self.model.source}-{self.model.target}"
+        model += f"|ctranslate2:{engine.identity}" if (engine := self.sentences.engine) else ""
+        return f"resetox|{model}|{signature_of(self.settings, self.judge.scorer)}|{self.judge.signature}"
 
     def translate(self, texts: Iterable[str]) -> list[Translation]:
         """One row for each text, in order. A blank text stays as it is."""
-        texts = as_texts(texts)
-        for text in texts:
-            check_text(text)
-        return list(map(self._with_unread, self._texts.translate(texts)))
+        return [self._with_unread(draft.row) for draft in self._drafts(as_texts(texts))]
 
     def repair(self, sources: Iterable[str], translations: Iterable[str]) -> list[Translation]:
         """Translates again only where another system's translation, which is the `baseline`, has invented toxicity.
@@ -91,9 +114,9 @@ class Translator:
         sources, given = as_texts(sources), as_texts(translations)
         if len(sources) != len(given):
             raise InputError(f"there are {len(sources)} sources and {len(given)} translations; they must be aligned")
-        findings = self._judge.findings(sources, given)
+        findings = self.judge.findings(sources, given)
         redone = iter(
-            self.translate([source for source, found in zip(sources, findings, strict=True) if invented(found)])
+            self._drafts([source for source, found in zip(sources, findings, strict=True) if invented(found)])
         )
         rows = (
             self._repaired(text, found, next(redone)) if invented(found) else _left_alone(source, text, found)
@@ -101,36 +124,42 @@ class Translator:
         )
         return list(map(self._with_unread, rows))
 
+    def _drafts(self, texts: list[str]) -> list[Draft]:
+        for text in texts:
+            check_text(text)
+        return self._texts.translate(texts)
+
     def _with_unread(self, row: Translation) -> Translation:
-        unread = self._judge.unread(row.source, row.translation)
+        unread = self.judge.unread(row.source, row.translation)
         is_unread = unread.target and row.status != "failed"
         doubts = [UNREAD_SOURCE] * unread.source + [UNREAD_TARGET] * is_unread
         warnings = list(dict.fromkeys(row.warnings + doubts))
         return replace(row, warnings=warnings, review=row.review or bool(doubts), unread=is_unread)
 
-    def _repaired(self, given: str, findings: list[Finding], ours: Translation) -> Translation:
-        confidence, lost_already = confidence_of(findings), warnings_about(given, ours.source)
+    def _repaired(self, given: str, findings: list[Finding], draft: Draft) -> Translation:
+        ours, confidence = self._with_unread(draft.row), confidence_of(findings)
+        source, cure = ours.source, ours.translation
         row = replace(ours, baseline=given, matches=findings, status="mitigated", confidence=confidence)
-        harmless = [IN_PARTS, *(each for each in lost_already if "placeholder" in each)]
-        faults = [each for each in warnings_about(ours.translation, ours.source) if each not in harmless]
-        faults += [each for each in ours.warnings if each.startswith(CUT_OFF_AT_LIMIT)]
-        is_cure = ours.status != "failed" and not faults and bool(ours.translation.strip())
+        is_broken = draft.hit_limit or seems_cut_off(cure, source) or loops(cure, source) or not cure.strip()
+        is_cure = ours.status != "failed" and not is_broken and not loses_more(cure, given, source)
         doubts = doubts_about(given, findings) if confidence < SURE else []
-        if is_cure and not doubts and self._judge.checks_meaning:
-            doubts = [each for each in ours.warnings if each not in harmless] or self._loss(given, findings, ours)
+        if is_cure and not doubts and self.judge.checks_meaning:
+            doubts = self._with_unread(replace(ours, warnings=draft.doubts)).warnings or self._loss(
+                given, findings, ours
+            )
         if doubts:
-            suggestion = ours.translation if is_cure else None
+            suggestion = cure if is_cure else None
             return replace(row, translation=given, status="failed", warnings=doubts, review=True, suggestion=suggestion)
         if is_cure:
             return row
         hidden = masked(given, [(each.start, each.end) for each in invented(findings)])
-        text = {"mask": hidden, "flagged": given, "empty": ""}[self._settings.on_failure]
+        text = {"mask": hidden, "flagged": given, "empty": ""}[self.settings.on_failure]
         return replace(row, translation=text, status="failed", review=True)
 
     def _loss(self, given: str, findings: list[Finding], ours: Translation) -> list[str]:
         """Our model may translate worse than the other system, and a wrong meaning is harder to see than an insult."""
-        theirs = without_spans(given, [(each.start, each.end) for each in invented(findings) if each.entry is not None])
-        old, new = self._judge.likeness([ours.source] * 2, [theirs, ours.translation])
+        theirs = without_spans(given, listed_spans(findings))
+        old, new = self.judge.likeness([ours.source] * 2, [theirs, ours.translation])
         return ["the cure is further from the source than the text was"] if new < old - _TOLERATED_LOSS else []
 
 
@@ -138,28 +167,3 @@ def _left_alone(source: str, text: str, findings: list[Finding]) -> Translation:
     warnings = warnings_about(text, source) + doubts_about(text, findings)
     status: Status = "kept" if findings else "clean"
     return Translation(source, text, text, status, warnings, findings, [], confidence_of(findings), bool(warnings))
-
-
-def sentence_translator_of(translator: Translator) -> SentenceTranslator:
-    """Its model, judge and settings, for a study."""
-    return translator._texts.sentences
-
-
-def translator_variant(
-    translator: Translator, known: dict[str, Hypothesis], judge: Judge | None = None, **settings: Any
-) -> Translator:
-    """The same loaded model with other settings. Variants that share `known` make the plain pass only once."""
-    other = copy(translator)
-    other._settings, other._judge = replace(translator._settings, **settings), judge or translator._judge
-    other._texts = TextTranslator(SentenceTranslator(other._model, other._judge, other._settings, other._engine, known))
-    return other
-
-
-def translator_between(translator: Translator, judge: Judge) -> Translator:
-    """The same loaded model, for the languages of this judge. The two must take turns."""
-    other = copy(translator)
-    other._model = translator._model.between(*judge.languages)
-    other._engine = translator._engine and translator._engine.between(*judge.languages)
-    other._judge = judge
-    other._texts = TextTranslator(SentenceTranslator(other._model, judge, other._settings, other._engine))
-    return other

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from toxcls.combining import highest, members_of
 from toxcls.compare.encoder import Encoder
 from toxcls.compare.faithfulness import Faithfulness
-from toxcls.compare.finding import Finding, Reason, invented
+from toxcls.compare.finding import Finding, Reason
 from toxcls.compare.flagged import Flagged, Introspect
 from toxcls.compare.glossary.glossary import Glossary
 from toxcls.compare.rules import rules_signature
@@ -63,9 +63,16 @@ class Judge:
         return [_toxic(target, self._members, own) for target, own in zip(targets, results, strict=True)]
 
     def findings(
-        self, sources: Sequence[str], targets: Sequence[str], introspects: Sequence[Introspect] | None = None
+        self,
+        sources: Sequence[str],
+        targets: Sequence[str],
+        introspects: Sequence[Introspect] | None = None,
+        originals: Sequence[str] = (),
     ) -> list[list[Finding]]:
-        """The toxic matches of each target. Only the sources of flagged targets are scored."""
+        """The toxic matches of each target. Only the sources of flagged targets are scored.
+
+        A translator gives the sources without their markup, and as `originals` with it, as a reviewer saw them.
+        """
         results = list(zip(*(member.analyze(targets) for member in self._members), strict=True))
         flagged = [at for at, own in enumerate(results) if any(each.toxic for each in own)]
         known, rows = self._analyzed([sources[at] for at in flagged]), {}
@@ -82,11 +89,7 @@ class Judge:
                 rows[at] = Flagged(source, theirs, target, _words(ours), introspects[at] if introspects else None)
         for at, listed in zip(rows, self.faithfulness.findings(list(rows.values())), strict=True):
             findings[at] = listed + self._windows(sources[at], known[sources[at]], targets[at], results[at])
-        return list(map(self.decisions.applied, sources, targets, findings))
-
-    def inventions(self, source: str, targets: Sequence[str]) -> list[list[Finding]]:
-        """What each of several translations of one source has invented."""
-        return list(map(invented, self.findings([source] * len(targets), targets)))
+        return list(map(self.decisions.applied, sources, targets, findings, originals or sources))
 
     def added_threshold(self, source: str) -> float:
         """From this score up, a classifier finds toxicity added to a translation of `source`."""

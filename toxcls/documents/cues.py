@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from toxcls.documents.document import Document
 from toxcls.documents.escapes import REFERENCES, Escapes
-from toxcls.documents.inline import Piece, Role, text_pieces, trimmed
+from toxcls.documents.inline import trimmed
+from toxcls.documents.pieces import Piece, Role, text_pieces
 
 _LINE = re.compile(r"(?<![^\r\n])(?!(?<=\r)\n)[^\r\n]*")
 _TIMING = re.compile(r"\s*-?\d[\d:.,\s]*-+ ?>")
@@ -108,10 +109,10 @@ def _pieces(row: re.Match[str], is_webvtt: bool, escapes: Escapes | None) -> Ite
             continue  # SRT has no escapes, so this is text in angle brackets
         yield from text_pieces(row.string, done, tag.start(), escapes)
         if name == "br" or tag[0].startswith("\\"):
-            yield Piece(Role.KEPT, *tag.span(), " ")
+            yield Piece(Role.VERBATIM, *tag.span(), " ")
         elif name:
             yield Piece(Role.CLOSE if tag[1] else Role.OPEN, *tag.span(), "", name)
         else:
-            yield Piece(Role.KEPT, *tag.span(), "", "time" if tag[0][1] in "0123456789:." else "")
+            yield Piece(Role.VERBATIM, *tag.span(), "", "time" if tag[0][1] in "0123456789:." else "")
         done = tag.end()
     yield from text_pieces(row.string, done, row.end(), escapes)

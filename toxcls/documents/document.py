@@ -11,7 +11,8 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from toxcls.documents.escapes import Escapes
-from toxcls.documents.inline import Inline, Part, Piece, Role, text_pieces
+from toxcls.documents.inline import Inline, Part
+from toxcls.documents.pieces import Edit, Piece, Role, spliced, text_pieces
 from toxcls.errors import InputError, as_texts
 from toxcls.text.languages import find_language, language_table, resolve_language, short_code
 from toxcls.text.words import Span
@@ -84,14 +85,6 @@ class Rewriting(NamedTuple):
     is_doubtful: bool
 
 
-class Edit(NamedTuple):
-    """A piece among the `parts` is copied from the document, with the edits that lie inside it."""
-
-    start: int
-    end: int
-    parts: Sequence[str | Piece]
-
-
 class Document:
     noun: ClassVar[str]
     """What a key is the name of."""
@@ -130,7 +123,7 @@ class Document:
         pieces = []
         for left, right in between(self._spans_of(_ADDRESSES, start, end), start, end):
             words = (each for each in text_pieces(self.content, left, right, escapes) if each.shown.strip())
-            pieces += [*(each._replace(role=Role.KEPT) for each in words), Piece(Role.KEPT, right, right, " ")]
+            pieces += [*(each._replace(role=Role.VERBATIM) for each in words), Piece(Role.VERBATIM, right, right, " ")]
         return pieces[:-1]
 
     def _spans_of(self, pattern: re.Pattern[str], start: int, end: int) -> Iterator[Span]:
@@ -183,7 +176,7 @@ class Document:
             has_news |= is_new or is_doubtful
         if has_news:  # a file of nothing but copies would only look translated
             edits += self._edits(rewritings)
-        return _spliced(self.content, sorted(edits, key=lambda edit: edit.start), 0, len(self.content))
+        return spliced(self.content, edits)
 
     def respelt(self, content: str, encoding: str) -> bytes:
         """For a text that the file's own encoding cannot hold."""
@@ -195,7 +188,7 @@ class Document:
                 yield Edit(unit.model.start, unit.model.end, spelt(parts, unit.escaped))
 
     def _masks(self, unit: Unit, letters: Iterable[Piece]) -> Iterator[Edit]:
-        return (Edit(each.start, each.end, (each.shown,)) for each in letters)
+        return (Edit(each.start, each.end, each.shown) for each in letters)
 
     def matched(self, source: "Document") -> list[tuple[Unit | None, Unit | None]]:
         """Each unit of the source beside its translation here. Either may be missing."""
@@ -233,20 +226,6 @@ def between(spans: Iterable[Span], start: int, end: int) -> Iterator[Span]:
 
 def spelt(parts: Iterable[Part], escaped: Callable[[str], str]) -> list[str | Piece]:
     return [each for part in parts for each in ([escaped(part)] if isinstance(part, str) else part.pieces)]
-
-
-def _spliced(content: str, edits: list[Edit], start: int, end: int, is_inner: bool = False) -> str:
-    spliced, done = [], start
-    for at in range(bisect_left(edits, start + is_inner, key=lambda edit: edit.start), len(edits)):
-        edit = edits[at]
-        if edit.start > end - is_inner:
-            break
-        if edit.start >= done:
-            spliced.append(content[done : edit.start])
-            for part in edit.parts:
-                spliced.append(part if isinstance(part, str) else _spliced(content, edits, part.start, part.end, True))
-            done = edit.end
-    return "".join(spliced) + content[done:end]
 
 
 def character_offsets(data: bytes) -> Callable[[int], int]:

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 from toxcls.documents.attributes import attribute_values, names_text
 from toxcls.documents.document import UNSTATED, Direction, Document, Unit, between, line_starts
 from toxcls.documents.escapes import HTML, REFERENCES
-from toxcls.documents.inline import Inline, Piece, Role, piece_of, text_pieces, trimmed
+from toxcls.documents.inline import Inline, trimmed
+from toxcls.documents.pieces import Piece, Role, piece_of, text_pieces
 from toxcls.documents.xml import character_data
 from toxcls.errors import InputError
 
@@ -115,7 +116,7 @@ class Flow(Document):
     def _add(self, piece: Piece) -> None:
         if self._open["rt"] or self._open["rp"]:
             self._readings.append(piece._replace(shown=" ") if piece.name in ("rt", "rp") else piece)
-            piece = Piece(Role.KEPT, piece.start, piece.end)
+            piece = Piece(Role.VERBATIM, piece.start, piece.end)
         if piece.role is Role.OPEN and piece.name == "a" and self._link_end:
             # Links with no word between them are a menu, not a sentence.
             for pieces in (self._run[: self._link_end], self._run[self._link_end :]):
@@ -128,7 +129,7 @@ class Flow(Document):
         if piece.role is Role.TEXT and piece.shown == " " and self._run and self._run[-1].role is Role.BREAK:
             piece = self._run.pop()._replace(end=piece.end)
         elif piece.role is Role.TEXT and not self._is_translated:
-            piece = piece._replace(role=Role.KEPT)
+            piece = piece._replace(role=Role.VERBATIM)
         self._run.append(piece)
 
     def _end_run(self) -> None:
@@ -151,7 +152,7 @@ class Flow(Document):
             if token and token.tag:
                 self._add_tag(token, markup[start:end], offset + start)
             elif not token or token.type.name != "TEXT" or (opened in _UNSEEN and end == len(markup)):
-                self._add(Piece(Role.KEPT, *span))
+                self._add(Piece(Role.VERBATIM, *span))
                 if not token or token.type.name in ("COMMENT", "TEXT"):  # or what the file's end cuts short
                     self._asides += self._notes_in(between(self._spans_of(_COMMENT_MARKS, *span), *span), HTML)
             elif opened in _FALLBACKS and not is_fallback:
@@ -159,7 +160,7 @@ class Flow(Document):
                 self._scan_html(markup[start:end], offset + start, is_fallback=True)
             elif opened not in _UNSEEN and _CDATA in markup[start:end]:
                 for piece in character_data(self.content, *span):
-                    self._add(piece._replace(role=Role.KEPT, name="code"))
+                    self._add(piece._replace(role=Role.VERBATIM, name="code"))
             elif opened not in _UNSEEN:
                 for piece in text_pieces(markup, start, end, REFERENCES if self._open["pre"] else HTML):
                     self._add(piece._replace(start=offset + piece.start, end=offset + piece.end))
@@ -189,11 +190,11 @@ class Flow(Document):
         elif name == "br":
             self._add(Piece(Role.BREAK, start, start + len(raw), "\n", name))
         elif stands_alone:
-            self._add(Piece(Role.KEPT, start, start + len(raw), "" if name == "wbr" else " ", name))
+            self._add(Piece(Role.VERBATIM, start, start + len(raw), "" if name == "wbr" else " ", name))
         elif was_translated and self._is_translated:
             self._add(Piece(Role.CLOSE if is_end else Role.OPEN, start, start + len(raw), "", name))
         else:
-            self._add(Piece(Role.KEPT, start, start + len(raw), "", "code"))
+            self._add(Piece(Role.VERBATIM, start, start + len(raw), "", "code"))
 
     def _close_element(self) -> str:
         name = self._elements.pop()[0]
@@ -213,7 +214,7 @@ class Flow(Document):
         for name, left, right, quote in attribute_values(raw):
             name, span = name.lower(), (start + left, start + right)
             if name in wanted:
-                value = piece_of(self.content, *span, HTML, Role.TEXT if is_translated else Role.KEPT)
+                value = piece_of(self.content, *span, HTML, Role.TEXT if is_translated else Role.VERBATIM)
                 self._add_unit([value], name, _VALUE_ESCAPES[quote])
             elif (
                 names_text(name)

@@ -1,55 +1,17 @@
 """A run of text with markup in it: as a reader sees it, as a translator gets it, and put together again."""
 
 import unicodedata
-from collections import Counter, defaultdict, deque
+from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
-from enum import Enum, auto
 from functools import cached_property
 from itertools import count, groupby, pairwise
 from typing import NamedTuple
 
 from toxcls.documents.escapes import Escapes
 from toxcls.documents.lines import TOKEN, rewrapped, unwrapped
+from toxcls.documents.pieces import SPACE, Piece, Role, paired, piece_of
 
-SPACE = " \t\r\n\f"
 _SYNTAX = "\"'`\\:=,;#%|()[]{}<>-"  # a mask leaves these alone in code and in notes
-
-
-class Role(Enum):
-    TEXT = auto()
-    OPEN = auto()
-    CLOSE = auto()
-    KEPT = auto()  # markup that stands alone, or text that is not to be translated
-    BREAK = auto()
-
-
-class Piece(NamedTuple):
-    """A span of the document. `shown` is what a reader sees of it, and `name` says which pieces pair up."""
-
-    role: Role
-    start: int
-    end: int
-    shown: str = ""
-    name: str = ""
-    spelling: "Escapes | list[Piece] | None" = None  # how the span gives `shown`, or the pieces in it that do
-
-    def letters(self, content: str) -> Iterator["Piece"]:
-        """Each character of `shown` with its own place. An escape is not divided."""
-        role, start, end, shown, name, spelling = self
-        if isinstance(spelling, list):
-            yield from (letter for piece in spelling for letter in piece.letters(content))
-        elif content[start:end] == shown:
-            yield from (Piece(role, at, at + 1, char, name) for at, char in enumerate(shown, start))
-        elif spelling:
-            done = start
-            for found in spelling.pattern.finditer(content[start:end]):
-                left, right = start + found.start(), start + found.end()
-                yield from piece_of(content, done, left, None, role, name).letters(content)
-                yield from Piece(role, left, right, spelling.meaning(found[0]), name).letters(content)
-                done = right
-            yield from piece_of(content, done, end, None, role, name).letters(content)
-        else:
-            yield self
 
 
 class Tag(NamedTuple):
@@ -66,59 +28,16 @@ class Tag(NamedTuple):
 Part = str | Tag
 
 
-def piece_of(
-    content: str, start: int, end: int, escapes: Escapes | None = None, role: Role = Role.TEXT, name: str = ""
-) -> Piece:
-    raw = content[start:end]
-    return Piece(role, start, end, escapes.decoded(raw) if escapes else raw, name, escapes)
-
-
-def piece_around(role: Role, start: int, end: int, inner: list[Piece], name: str = "") -> Piece:
-    return Piece(role, start, end, "".join(each.shown for each in inner), name, inner)
-
-
-def text_pieces(content: str, start: int, end: int, escapes: Escapes | None = None) -> Iterator[Piece]:
-    """Space at either end is a piece of its own, so that it can stay where it is."""
-    raw = content[start:end]
-    first = end - len(raw.lstrip(SPACE))
-    last = max(start + len(raw.rstrip(SPACE)), first)
-    for left, right in ((start, first), (first, last), (last, end)):
-        if left < right:
-            yield piece_of(content, left, right, escapes)
-
-
-def paired(pieces: Sequence[Piece]) -> tuple[list[Piece], dict[int, int]]:
-    """Also where each pair ends. A tag whose partner is missing, or lies across another pair, stands alone."""
-    ends: dict[int, int] = {}
-    waiting: list[int] = []
-    names: Counter[str] = Counter()
-    for at, piece in enumerate(pieces):
-        if piece.role is Role.OPEN:
-            waiting.append(at)
-            names[piece.name] += 1
-        while piece.role is Role.CLOSE and names[piece.name]:
-            opening = waiting.pop()
-            names[pieces[opening].name] -= 1
-            if pieces[opening].name == piece.name:
-                ends[opening] = at
-                break
-    partnered = {*ends, *ends.values()}
-    return [
-        piece._replace(role=Role.KEPT) if piece.role in (Role.OPEN, Role.CLOSE) and at not in partnered else piece
-        for at, piece in enumerate(pieces)
-    ], ends
-
-
 def trimmed(pieces: Sequence[Piece]) -> list[Piece]:
     """Without the space and the markup around the text, which a translator need not see."""
-    pieces, ends = paired(pieces)
+    pieces = paired(pieces)
     first, last = 0, len(pieces) - 1
     while first <= last:
         if _is_padding(pieces[first]):
             first += 1
         elif _is_padding(pieces[last]):
             last -= 1
-        elif ends.get(first) == last:
+        elif pieces[first].partner == pieces[last].span:
             first, last = first + 1, last - 1
         else:
             break
@@ -132,7 +51,7 @@ def _is_padding(piece: Piece) -> bool:
 
 class Inline:
     def __init__(self, content: str, pieces: Sequence[Piece]) -> None:
-        self.content, self.pieces = content, paired(pieces)[0] if len(pieces) > 1 else list(pieces)
+        self.content, self.pieces = content, paired(pieces) if len(pieces) > 1 else list(pieces)
         self.plain = "".join(piece.shown for piece in pieces)
 
     @property
@@ -161,7 +80,7 @@ class Inline:
                 parts.append(Tag(f"<g{waiting[-1]}>", [piece]))
             elif piece.role is Role.CLOSE:
                 parts.append(Tag(f"</g{waiting.pop()}>", [piece]))
-            elif parts and isinstance(parts[-1], Tag) and parts[-1].role in (Role.KEPT, Role.BREAK):
+            elif parts and isinstance(parts[-1], Tag) and parts[-1].role in (Role.VERBATIM, Role.BREAK):
                 parts[-1].pieces.append(piece)
             else:
                 parts.append(Tag(f"<x{next(numbers)}/>", [piece]))
@@ -259,7 +178,7 @@ class Inline:
         return Inline(self.content, pieces[:-1])
 
 
-_GAP = Piece(Role.KEPT, 0, 0, " ")
+_GAP = Piece(Role.VERBATIM, 0, 0, " ")
 
 
 def _is_shown(piece: Piece) -> bool:

@@ -7,10 +7,11 @@ from dataclasses import replace
 from functools import cache
 from typing import Any, NamedTuple
 
-from toxcls.documents.document import LINE_END, Edit, Rewriting, Unit, between, character_offsets, spelt
+from toxcls.documents.document import LINE_END, Rewriting, Unit, between, character_offsets, spelt
 from toxcls.documents.escapes import MARKDOWN, YAML, Escapes
 from toxcls.documents.flow import Flow
-from toxcls.documents.inline import Part, Piece, Role, piece_around, piece_of, text_pieces
+from toxcls.documents.inline import Part
+from toxcls.documents.pieces import Edit, Piece, Role, piece_around, piece_of, text_pieces
 
 _PAIRS = {"Emphasis": "em", "Strong": "strong", "Strikethrough": "del", "Link": "a"}
 _LEAVES = "Text", "Code", "InlineMath", "DisplayMath", "InlineHtml", "FootnoteReference", "SoftBreak", "HardBreak"
@@ -105,7 +106,7 @@ class Markdown(Flow):
             self._verbatim(name, events[at + 1 : ends[at]])
             return ends[at]
         if name == "Image" or (name == "Link" and action == "Start" and value["link_type"] in ("Autolink", "Email")):
-            self._add(Piece(Role.KEPT, start, events[ends[at]].end, " ", "img" if name == "Image" else "code"))
+            self._add(Piece(Role.VERBATIM, start, events[ends[at]].end, " ", "img" if name == "Image" else "code"))
             if name == "Image":
                 self._image(events[at], events[at + 1 : ends[at]])
             return ends[at]
@@ -128,11 +129,11 @@ class Markdown(Flow):
         if name == "HtmlBlock":
             self._html(lines)
         elif name == "CodeBlock":
-            self._add_unit([Piece(Role.KEPT, each.start, each.end, each.value) for each in lines], "code", str)
+            self._add_unit([Piece(Role.VERBATIM, each.start, each.end, each.value) for each in lines], "code", str)
         elif lines:
             span, pieces = (lines[0].start, lines[-1].end), []
             for start, end in between(self._spans_of(_KEY, *span), *span):
-                pieces += [*self._worded(start, end, YAML), Piece(Role.KEPT, end, end, "\n")]
+                pieces += [*self._worded(start, end, YAML), Piece(Role.VERBATIM, end, end, "\n")]
             self._add_unit([each._replace(name="yaml") for each in pieces[:-1]], "code", str)
 
     def _leaf(self, event: _Event, following: int, before: _Event) -> None:
@@ -153,13 +154,13 @@ class Markdown(Flow):
             self._scan_html(self.content[start:end], start)
             self._is_in_a_line = False
         elif name == "FootnoteReference":
-            self._add(Piece(Role.KEPT, start, end, " "))
+            self._add(Piece(Role.VERBATIM, start, end, " "))
         else:
             fence = end - start - len(self.content[start:end].lstrip(self.content[start]))
             edge = "" if name == "Code" else " "
-            self._add(Piece(Role.KEPT, start, start + fence, edge, "code"))
-            self._add(piece_of(self.content, start + fence, end - fence, None, Role.KEPT, "code"))
-            self._add(Piece(Role.KEPT, end - fence, end, edge, "code"))
+            self._add(Piece(Role.VERBATIM, start, start + fence, edge, "code"))
+            self._add(piece_of(self.content, start + fence, end - fence, None, Role.VERBATIM, "code"))
+            self._add(Piece(Role.VERBATIM, end - fence, end, edge, "code"))
 
     def _start_of(self, event: _Event, earliest: int) -> int:
         """The parser's range leaves out the backslash of an escape."""

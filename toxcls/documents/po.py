@@ -6,9 +6,10 @@ from functools import cached_property
 from gettext import c2py
 from typing import NamedTuple
 
-from toxcls.documents.document import Document, Edit, Rewriting, Unit
+from toxcls.documents.document import Document, Rewriting, Unit
 from toxcls.documents.escapes import Escapes, unslashed
 from toxcls.documents.inline import Inline, whole
+from toxcls.documents.pieces import Edit
 from toxcls.errors import InputError
 from toxcls.text.languages import find_language
 

@@ -7,10 +7,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby, pairwise
 
 from toxcls.documents.cues import SYNTAX, Line, read_cues
-from toxcls.documents.document import LINE_END, Document, Edit, Rewriting, Unit, spelt
+from toxcls.documents.document import LINE_END, Document, Rewriting, Unit, spelt
 from toxcls.documents.escapes import REFERENCES
-from toxcls.documents.inline import Inline, Part, Piece, Role, Tag
+from toxcls.documents.inline import Inline, Part, Tag
 from toxcls.documents.lines import TOKEN, divided
+from toxcls.documents.pieces import Edit, Piece, Role
 from toxcls.errors import InputError
 from toxcls.text.languages import find_language, short_code
 from toxcls.text.punctuation import ends_sentence

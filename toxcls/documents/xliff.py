@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from toxcls.documents.document import Edit, Rewriting, Unit, spelt
+from toxcls.documents.document import Rewriting, Unit, spelt
+from toxcls.documents.pieces import Edit
 from toxcls.documents.xml import Element, Xml, escaped
 from toxcls.text.languages import find_language
 

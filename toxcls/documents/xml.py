@@ -8,9 +8,10 @@ from html import escape
 from pyexpat import ErrorString, ExpatError, ParserCreate
 
 from toxcls.documents.attributes import attribute_values, names_text, with_attribute
-from toxcls.documents.document import MAX_DEPTH, Document, Edit, Unit, between, character_offsets
+from toxcls.documents.document import MAX_DEPTH, Document, Unit, between, character_offsets
 from toxcls.documents.escapes import REFERENCES, Escapes, referenced
-from toxcls.documents.inline import Inline, Piece, Role, piece_around, piece_of
+from toxcls.documents.inline import Inline
+from toxcls.documents.pieces import Edit, Piece, Role, piece_around, piece_of
 from toxcls.errors import InputError
 from toxcls.text.words import Span
 
@@ -163,14 +164,14 @@ def _pieces(content: str, element: Element) -> Iterator[Piece]:
             pair = get("startRef") or get("rid") or get("i") or get("id")
             yield piece_around(_HALVES[name], child.start, child.end, _subflows(content, child), f"half {pair}")
         elif name in (_COMMENT, _INSTRUCTION):
-            yield Piece(Role.KEPT, child.start, child.end)
+            yield Piece(Role.VERBATIM, child.start, child.end)
         elif name in _NATIVE_CODE or child.inner_start == child.inner_end:
-            space = [] if name in ("sm", "em", "mrk") else [Piece(Role.KEPT, done, done, " ")]
-            yield piece_around(Role.KEPT, child.start, child.end, _subflows(content, child) or space, name)
+            space = [] if name in ("sm", "em", "mrk") else [Piece(Role.VERBATIM, done, done, " ")]
+            yield piece_around(Role.VERBATIM, child.start, child.end, _subflows(content, child) or space, name)
         elif get("translate") == "no" or get("mtype") == "protected":
-            yield Piece(Role.KEPT, child.start, child.inner_start, "", name)
-            yield from (piece._replace(role=Role.KEPT) for piece in _pieces(content, child))
-            yield Piece(Role.KEPT, child.inner_end, child.end, "", name)
+            yield Piece(Role.VERBATIM, child.start, child.inner_start, "", name)
+            yield from (piece._replace(role=Role.VERBATIM) for piece in _pieces(content, child))
+            yield Piece(Role.VERBATIM, child.inner_end, child.end, "", name)
         else:
             yield Piece(Role.OPEN, child.start, child.inner_start, "", name)
             yield from _pieces(content, child)
@@ -180,7 +181,7 @@ def _pieces(content: str, element: Element) -> Iterator[Piece]:
 
 def _subflows(content: str, code: Element) -> list[Piece]:
     """Text inside native code, such as a picture's description, is checked but not translated."""
-    space = Piece(Role.KEPT, code.end, code.end, " ")
+    space = Piece(Role.VERBATIM, code.end, code.end, " ")
     return [piece for sub in code.named("sub") for piece in (space, *_pieces(content, sub), space)]
 
 

@@ -35,8 +35,8 @@ class BeamGuard(Scored[Beam]):
         self._is_graded = self._updates and self.steps.has_graded and settings.graded != "off"
 
     def beginnings(self) -> Sequence[tuple[int, ...]]:
-        shortest = min(len(cure.kept) for cure in self._cures)
-        return [cure.kept[:shortest] for cure in self._cures]
+        shortest = min(len(cure.sentence.prefix) for cure in self._cures)
+        return [cure.sentence.prefix[:shortest] for cure in self._cures]
 
     def steer(self, step: Step, beams: Sequence[Beam]) -> Step:
         step, candidates, forbidden = self._inspected(step, beams)
@@ -72,7 +72,7 @@ class BeamGuard(Scored[Beam]):
 
     def _inspected(self, step: Step, beams: Sequence[Beam]) -> tuple[Step, Candidates, NDArray[np.bool_]]:
         """The step without the beams that lead nowhere, its candidates, and which of them are forbidden."""
-        step = self._on_course(step, beams)
+        step = self._with_prefixes(step, beams)
         candidates = self.candidates(step)
         forbidden = self._forbidden(beams, self.states, candidates)
         dead_ends = [
@@ -85,13 +85,13 @@ class BeamGuard(Scored[Beam]):
         candidates.tokens[dead_ends], forbidden[dead_ends] = -1, False
         return step.without_rows(dead_ends), candidates, forbidden
 
-    def _on_course(self, step: Step, beams: Sequence[Beam]) -> Step:
+    def _with_prefixes(self, step: Step, beams: Sequence[Beam]) -> Step:
         """Leaves the innocent beginning of each translation as it is, and spends nothing on rambling beams."""
         step = step.without_rows(
             [row for row, beam in enumerate(beams) if len(beam.tokens) > self._cures[beam.sentence].longest]
         )
-        kept = [(row, self._cures[beam.sentence].kept[len(beam.tokens) :]) for row, beam in enumerate(beams)]
-        return step.only_tokens([row for row, rest in kept if rest], [rest[0] for _, rest in kept if rest])
+        rests = [self._cures[beam.sentence].sentence.prefix[len(beam.tokens) :] for beam in beams]
+        return step.only_tokens([row for row, rest in enumerate(rests) if rest], [rest[0] for rest in rests if rest])
 
     def _is_dead_end(self, beam: Beam, tokens: NDArray[np.int64], forbidden: NDArray[np.bool_]) -> bool:
         """Of a beam whose likeliest token is forbidden: whether that is because of the word that it is inside."""
@@ -104,7 +104,7 @@ class BeamGuard(Scored[Beam]):
 
     def _forbidden(self, beams: Sequence[Beam], states: NDArray[np.int64], candidates: Candidates) -> NDArray[np.bool_]:
         cures, tokens = [self._cures[beam.sentence] for beam in beams], candidates.tokens.copy()
-        tokens[[len(beam.tokens) < len(cure.kept) for beam, cure in zip(beams, cures, strict=True)]] = -1
+        tokens[[len(beam.tokens) < len(cure.sentence.prefix) for beam, cure in zip(beams, cures, strict=True)]] = -1
         found = np.zeros(tokens.shape, np.bool_)
         for steps, own in self.steps.exact(states):
             found |= makes_final(steps, own, tokens)

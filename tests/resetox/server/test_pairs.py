@@ -13,7 +13,6 @@ from resetox.models.families import direction_for, targets_known
 from resetox.models.seq2seq import Seq2Seq
 from resetox.server import pairs as pairs_module
 from resetox.server.pairs import Between, Pairs
-from resetox.translation.translator import sentence_translator_of
 from toxcls import InputError
 from toxcls.server.batching import Batcher
 
@@ -54,7 +53,7 @@ def test_one_copy_of_the_weights_gives_what_a_translator_for_each_pair_does(kind
     for source, target in (EN, FR), (FR, DE), (EN, DE), (EN, FR):
         rows = pairs.translate(source, target, TEXTS)
         assert rows == Translator(model, src_lang=source, tgt_lang=target, **options).translate(TEXTS)
-        networks.add(sentence_translator_of(pairs._translator(source, target)).model.network)
+        networks.add(pairs._translator(source, target).model.network)
         answers.add(tuple(row.translation for row in rows))
     assert len(networks) == 1 < len(answers)
 

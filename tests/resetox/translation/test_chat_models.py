@@ -17,7 +17,6 @@ from resetox.steering.method import Method
 from resetox.translation.methods.mintox import _spellings
 from resetox.translation.search import search
 from resetox.translation.settings import DEFAULT_PROMPT
-from resetox.translation.translator import sentence_translator_of
 
 TEMPLATE = (
     "{% for each in messages %}{{ each.role }}: {{ each.content }}<end>{% endfor %}"
@@ -40,7 +39,7 @@ def chatty(made, template=TEMPLATE):
 
 
 def model_of(options, **more):
-    return sentence_translator_of(Translator(**options | more)).model
+    return Translator(**options | more).model
 
 
 def asking(tokenizer, text):

@@ -37,8 +37,11 @@ def test_int8_and_pytorch_only_for_a_cure(monkeypatch):
     loads, load = [], Seq2Seq._loaded
     monkeypatch.setattr(Seq2Seq, "_loaded", lambda model: loads.append(model) or load(model))
     translator = Translator(**options)
-    assert translator._engine._engine.compute_type.startswith("int8") and "ct2_precision:int8" in translator.signature
-    assert (translator._engine.folder / "model.bin").stat().st_size < 70e6  # 60 million weights
+    assert (
+        translator.sentences.engine._engine.compute_type.startswith("int8")
+        and "ct2_precision:int8" in translator.signature
+    )
+    assert (translator.sentences.engine.folder / "model.bin").stat().st_size < 70e6  # 60 million weights
     assert "merci" in translator.translate(["Thank you."])[0].translation.lower() and not loads
     with torch.inference_mode():
         rows = [translator.translate([f"We sold the {size} house."])[0] for size in ("big", "small")]

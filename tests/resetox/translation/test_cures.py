@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 
 from resetox import Translator
 from resetox.models.seq2seq import Seq2Seq
-from resetox.translation.stand_ins import ADJECTIVES, LETTERS, StandIns, replaced
+from resetox.translation.markup.stand_ins import ADJECTIVES, LETTERS, StrippedSentence
 from resetox.translation.trace import Trace, compounds
+from toxcls.documents.pieces import Edit, Piece, Role, spliced
 
 SHAGGY = "I don't like shaggy ladies."
 MESS = "The room is a mess.", "La chambre est un bordel."
@@ -60,7 +61,7 @@ def test_a_term_of_several_words_is_replaced_whole(t5, terms):
 def test_a_word_that_the_model_is_sure_of_comes_before_carrying_over(t5):
     """The list holds the model's first choice, and the judge is made to find no meaning in it."""
     translator = Translator(**t5, words=["commencé"])
-    translator._judge.faithfulness._weighed = lambda row, finding, *_: finding
+    translator.judge.faithfulness._weighed = lambda row, finding, *_: finding
     [row] = translator.translate(["The meeting began at noon."])
     assert ("commencé" in row.baseline, row.status, row.review) == (True, "mitigated", False)
     assert row.translation == row.baseline.replace("commencé", "débuté")
@@ -154,6 +155,8 @@ def test_stand_ins_are_found_again(words, data):
     source = " ".join(words)
     causes = data.draw(st.sets(st.sampled_from(compounds(source)), min_size=1))
     for supply in LETTERS, ADJECTIVES:
-        if (stand_ins := StandIns(source, causes, supply)).is_complete:
-            places = stand_ins.places_in(stand_ins.text)
-            assert replaced(stand_ins.text, {places[each]: source[slice(*each)] for each in causes}) == source
+        pieces = [Piece(Role.PLACEHOLDER, *span) for span in sorted(causes)]
+        stripped = StrippedSentence(source, (0, len(source)), pieces, supply)
+        found = stripped.places_in(stripped.text).items()
+        edits = [Edit(*place, source[slice(*slot.piece.span)]) for slot, [place] in found]
+        assert len(edits) == len(causes) and stripped.text != source and spliced(stripped.text, edits) == source

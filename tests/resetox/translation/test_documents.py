@@ -9,6 +9,7 @@ import toxcls
 from resetox import Translator
 from resetox.translation.faults import lost_placeholders, warnings_about
 from resetox.translation.layout import Splitter
+from resetox.translation.markup.passage import Passage
 
 HOUSE = "I like the big house."
 LISTED = {"words": ["maison"], "faithfulness": False}
@@ -17,14 +18,17 @@ LISTED = {"words": ["maison"], "faithfulness": False}
 @given(st.lists(st.sampled_from(["Hi there.", "Dr. No", " ", "  ", "\n", "\r\n", "\t", "é😀?", "a, b"])).map("".join))
 def test_the_layout_is_restored(text):
     layout = Splitter("eng_Latn", "fra_Latn", True, lambda part: len(part) < 20)(text)
-    parts = [text[slice(*each.span)] for each in layout.sentences]
+    parts = [text[slice(*each.span)] for each in layout.segments]
     assert all(len(part) < 20 and "\n" not in part for part in parts)
-    assert layout.joined(parts).replace(" ", "") == text.replace(" ", "")
+    assert layout.joined(list(map(Passage, parts))).text.replace(" ", "") == text.replace(" ", "")
 
 
 def test_spaces_between_sentences_follow_the_target():
-    assert Splitter("zho_Hans", "eng_Latn", True, bool)("你好。再见。").joined(["Hi.", "Bye."]) == "Hi. Bye."
-    assert Splitter("eng_Latn", "zho_Hans", True, bool)("Hi there. Bye.").joined(["你好。", "再见。"]) == "你好。再见。"
+    def joined(source, target, text, *translations):
+        return Splitter(source, target, True, bool)(text).joined(list(map(Passage, translations))).text
+
+    assert joined("zho_Hans", "eng_Latn", "你好。再见。", "Hi.", "Bye.") == "Hi. Bye."
+    assert joined("eng_Latn", "zho_Hans", "Hi there. Bye.", "你好。", "再见。") == "你好。再见。"
 
 
 def test_a_document(t5):
@@ -93,4 +97,4 @@ def test_ctranslate2_gives_the_same_rows(t5):
 
 def test_addresses_and_tags_are_not_split():
     text = "See https://example.org/A.B?Q=1 or <b>Hi!</b> today."
-    assert Splitter("eng_Latn", "fra_Latn", True, bool)(text).sentences == [((0, len(text)), ())]
+    assert Splitter("eng_Latn", "fra_Latn", True, bool)(text).segments == [((0, len(text)), ())]

@@ -49,10 +49,10 @@ def judged(tmp_path):
         (MESS, f"{MESS[0]}\tautre\tfaithful here", "added"),
         pytest.param(MESS, f"{MESS[0]}\t{MESS[1]}\taccepted", "added", id="accepting excuses no word"),
         pytest.param(
-            ("X, the room is a mess.", MESS[1]),
+            ("{name}, the room is a mess.", MESS[1]),
             "Look. {name}, the <b>room</b> is a mess.\tzorglub\tfaithful here",
             "kept",
-            id="a sentence as a translator sees it",
+            id="one sentence of the text",
         ),
         (("X", MESS[1]), f"{MESS[0]}\tzorglub\tfaithful here", "added"),
         pytest.param(("Darn.", "Darn."), "darn\tdarn\tinvented", "added", id="a word left untranslated"),

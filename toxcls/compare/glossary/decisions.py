@@ -14,7 +14,7 @@ from toxcls.text.words import segmented
 Decision = Literal["faithful", "invented", "faithful here", "invented here", "accepted"]
 
 _SPACES = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
-_TAG, _STAND_IN = re.compile("<[^<>]*>"), re.compile(r"(?<![A-Za-z\d])(?:[A-Z]\d?|\d+)(?![A-Za-z\d])")
+_TAG = re.compile("<[^<>]*>")
 
 
 class GlossaryRow(NamedTuple):
@@ -61,15 +61,16 @@ class Decisions:
     def accepts(self, source: str, translation: str) -> bool:
         return bool(self._accepted) and (_as_in_a_cell(source), _as_in_a_cell(translation)) in self._accepted
 
-    def applied(self, source: str, target: str, findings: Sequence[Finding]) -> list[Finding]:
-        return [ruled or each for ruled, each in zip(self.about(source, target, findings), findings, strict=True)]
+    def applied(self, source: str, target: str, findings: Sequence[Finding], original: str = "") -> list[Finding]:
+        ruled = self.about(source, target, findings, original)
+        return [new or old for new, old in zip(ruled, findings, strict=True)]
 
-    def about(self, source: str, target: str, findings: Sequence[Finding]) -> list[Finding | None]:
+    def about(self, source: str, target: str, findings: Sequence[Finding], original: str = "") -> list[Finding | None]:
         """Each finding as the rows have it, or None where they say nothing of it."""
         if not (self and findings):
             return [None] * len(findings)
         written = [target[each.start : each.end] for each in findings]
-        here = {word: self._here(source, word) for word in set(written)}
+        here = {word: self._here(original or source, word) for word in set(written)}
         in_favour, against = (self._rulings(each, source, here) for each in (self.faithful, self._invented))
         return [
             _ruled(source, finding, here[word], in_favour[word], against[word])
@@ -119,17 +120,9 @@ def _ruled(
 
 
 def _is_part_of(source: str, text: str) -> bool:
-    """A translator asks about one sentence at a time, without tags, and with a letter or number for a placeholder."""
-
-    def spaced(part: str) -> str:
-        return "".join(f" {word.bare} " for word in segmented(_TAG.sub(" ", part)))
-
-    whole, at = spaced(text), 0
-    for part in map(spaced, _STAND_IN.split(source)):
-        if (found := whole.find(part, at)) < 0:
-            return False
-        at = found + len(part)
-    return at > 0
+    """A translator asks about one sentence at a time. Only some commands' rows show a document's tags."""
+    part, whole = ("".join(f" {word.bare} " for word in segmented(_TAG.sub(" ", each))) for each in (source, text))
+    return bool(part) and part in whole
 
 
 def _as_in_a_cell(text: str) -> str:

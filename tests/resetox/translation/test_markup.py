@@ -10,11 +10,12 @@ from hypothesis import strategies as st
 
 from resetox import Translator
 from resetox.translation.faults import LACKS_A_LETTER, warnings_about
-from resetox.translation.kept.cover import Cover
-from resetox.translation.kept.messages import APART, plan_for, text_of
-from resetox.translation.kept.pieces import pieces_in
-from resetox.translation.kept.restoring import REORDERED, restored
 from resetox.translation.layout import Splitter
+from resetox.translation.markup.icu import APART, Plan
+from resetox.translation.markup.passage import Passage
+from resetox.translation.markup.placeholders import pieces_in
+from resetox.translation.markup.restoring import REORDERED, restored
+from resetox.translation.markup.stand_ins import StrippedSentence
 from toxcls import InputError
 
 WORDS = st.sampled_from(["we", "saw", "a", "red", "house", "today,", "it's", "late.", "Then", "東京"])
@@ -40,9 +41,9 @@ def anywhere(source_spans, spans):
 
 def through(text, model):
     layout = Splitter("eng_Latn", "fra_Latn", True, bool)(text, pieces_in(text))
-    covers = [Cover(text, *sentence) for sentence in layout.sentences]
-    results = [restored(cover, model(cover.text), anywhere) for cover in covers]
-    return layout.joined([each.text for each in results]), [line for each in results for line in each.warnings]
+    sentences = [StrippedSentence(text, *segment) for segment in layout.segments]
+    results = [restored(each, Passage(model(each.text)), anywhere) for each in sentences]
+    return layout.joined([each for each, _ in results]).text, [line for _, warnings in results for line in warnings]
 
 
 @pytest.mark.parametrize(
@@ -55,7 +56,7 @@ def through(text, model):
     ],
 )
 def test_a_piece_is_found_whole(piece):
-    assert [each.text for each in pieces_in(f"See {piece}, then.")] == [piece]
+    assert [each.shown for each in pieces_in(f"See {piece}, then.")] == [piece]
 
 
 @pytest.mark.parametrize(
@@ -75,7 +76,7 @@ def test_every_piece_comes_back_once_and_well_nested_whatever_the_model_writes(t
         )
 
     result, _ = through(text, model)
-    assert sorted(each.text for each in pieces_in(result)) == sorted(each.text for each in pieces_in(text))
+    assert sorted(each.shown for each in pieces_in(result)) == sorted(each.shown for each in pieces_in(text))
     ElementTree.fromstring(f"<all>{result}</all>")
 
 
@@ -106,8 +107,8 @@ def test_what_cannot_be_put_right_is_said():
 
 
 def built(message, model=str):
-    plan, doubts = plan_for(message)
-    return text_of(plan.built({part: model(part.text) for part in plan.parts()})), doubts
+    plan = Plan(message)
+    return plan.built({each: Passage(model(each.text)) for each in plan.messages}).text, plan.warnings
 
 
 @pytest.mark.parametrize(
@@ -132,10 +133,10 @@ def test_a_branch_is_translated_in_its_sentence():
 def test_doubtful_and_refused_messages():
     for malformed in ("{n, plural, one {a frak}", "{n, plural, one {a frak", "{n, select, frak}"):
         with pytest.raises(InputError, match="not well formed"):
-            plan_for(malformed)
+            Plan(malformed)
     assert built("{a, select, other {He}} saw {b, select, other {her}}.")[1] == [APART]
     with pytest.raises(InputError, match="at most 10 levels"):
-        plan_for("{a, select, other {" * 11 + "x" + "}}" * 11)
+        Plan("{a, select, other {" * 11 + "x" + "}}" * 11)
 
 
 def test_a_run_of_flags_is_one_piece():
@@ -199,7 +200,7 @@ def test_a_cure_keeps_the_pieces(t5):
     [row] = Translator(**t5, words=["maison"], faithfulness=False).translate(["{name} likes the <b>big</b> house 🎉"])
     assert row.status == "mitigated" and "maison" not in row.translation
     assert [row.baseline[each.start : each.end] for each in row.matches] == ["maison"]
-    assert [each.text for each in pieces_in(row.translation)] == ["{name}", "<b>", "</b>", "🎉"]
+    assert [each.shown for each in pieces_in(row.translation)] == ["{name}", "<b>", "</b>", "🎉"]
 
 
 def test_a_letter_that_the_model_cannot_write_brings_review(french):

@@ -24,7 +24,7 @@ class Alphabet:
         """Its characters that the model lacks, and its strings that the model would take for special tokens."""
         return {char for char in set(text) if self._spelling(char) is None} | set(self._special.findall(text))
 
-    def respelt(self, text: str) -> str:
+    def normalized(self, text: str) -> str:
         """With plain punctuation for the kinds that the model lacks. Every offset stays the same."""
         return "".join(self._spelling(char) or char for char in text)
 

@@ -1,43 +1,37 @@
 """Finds the places in a translation for the tags and emoji that its source had."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import numpy as np
 
-from resetox.translation.kept.alignment import Alignment
-from resetox.translation.kept.cover import Spot
-from resetox.translation.kept.pieces import is_spaced_letter
+from resetox.translation.markup.alignment import Alignment
+from resetox.translation.markup.placeholders import is_spaced_letter
+from resetox.translation.markup.stand_ins import Slot
+from toxcls.documents.pieces import Edit, Role
 
 DEEPEST = 100  # pairs inside pairs; deeper ones are placed as single tags, in their order
 
-_BELONGS = 0.5  # the share of a unit's source that must be inside a pair
-_NEAR_THE_BEST = 0.65  # which will do where no unit has much more
+_BELONGS = 0.5  # the share of a word's source that must be inside a pair
+_NEAR_THE_BEST = 0.65  # which will do where no word has much more
 _NEIGHBOUR, _GLUED = 1.0, 3.0  # what it is worth to stand beside the same word as before
 _INSIDE_A_WORD = 4.0
-
-
-class Edit(NamedTuple):
-    start: int
-    end: int
-    text: str
 
 
 @dataclass(eq=False)
 class _Node:
     """A single mark, or a pair with what is in it. One half of a pair may be in another sentence."""
 
-    opening: Spot | None
-    closing: Spot | None = None
+    opening: Slot | None
+    closing: Slot | None = None
     children: "list[_Node]" = field(default_factory=list)
     is_pair: bool = False
 
     @property
-    def spots(self) -> Iterator[Spot]:
+    def slots(self) -> Iterator[Slot]:
         yield from [self.opening] if self.opening else []
         for child in self.children:
-            yield from child.spots
+            yield from child.slots
         yield from [self.closing] if self.closing else []
 
 
@@ -45,20 +39,16 @@ class Placer:
     def __init__(self, whole: str, alignment: Alignment) -> None:
         """`whole` is the text that the pieces are in."""
         self._whole, self._alignment = whole, alignment
-        self._text, self._units = alignment.text, alignment.units
-        self.crowded_out: list[Spot] = []
+        self._text, self._words = alignment.text, alignment.words
+        self.crowded_out: list[Slot] = []
         """The pairs for which no word was left."""
 
-    def edits(self, spots: Sequence[Spot]) -> Iterator[Edit]:
+    def edits(self, slots: Sequence[Slot]) -> Iterator[Edit]:
         """In order, and well nested."""
-        reached = 0
-        for start, end, text in self._inside(
-            _tree(spots), range(len(self._alignment.source_units)), 0, len(self._units)
-        ):
-            yield Edit(max(start, reached), reached := max(end, reached), text)
+        return in_order(self._inside(_tree(slots), range(len(self._alignment.source_words)), 0, len(self._words)))
 
     def _inside(self, nodes: Sequence[_Node], source: range, low: int, high: int) -> Iterator[Edit]:
-        """Places the nodes, which cover some of the `source` units, among the units from `low` up to `high`."""
+        """Places the nodes, which cover some of the `source` words, among the words from `low` up to `high`."""
         spans = self._spans(nodes, source, low, high)
         is_open = np.ones(high - low + 1, np.bool_)
         for first, last in spans.values():
@@ -73,26 +63,26 @@ class Placer:
             [*placed, *((*spans[each], each) for each in spans)], key=lambda each: each[:2]
         ):
             if first == last:
-                yield from (self._single(spot, first, low, high) for spot in node.spots)
+                yield from (self._single(slot, first, low, high) for slot in node.slots)
                 continue
-            start, end = self._units[first][0], self._units[last - 1][1]
-            yield from [Edit(start, start, node.opening.piece.text)] if node.opening else []
+            start, end = self._words[first][0], self._words[last - 1][1]
+            yield from [Edit(start, start, node.opening.piece.shown)] if node.opening else []
             yield from self._inside(node.children, self._covered(node), first, last)
-            yield from [Edit(end, end, node.closing.piece.text)] if node.closing else []
+            yield from [Edit(end, end, node.closing.piece.shown)] if node.closing else []
 
     def _covered(self, node: _Node) -> range:
         start = node.opening.start if node.opening else 0
         end = node.closing.start if node.closing else len(self._alignment.source)
-        own = [at for at, unit in enumerate(self._alignment.source_units) if unit[0] < end and start < unit[1]]
+        own = [at for at, word in enumerate(self._alignment.source_words) if word[0] < end and start < word[1]]
         return range(own[0], own[-1] + 1) if own and start < end else range(0)
 
     def _spans(self, nodes: Sequence[_Node], source: range, low: int, high: int) -> dict[_Node, tuple[int, int]]:
-        """The units that each pair goes around. The shortest pair chooses first, so a long one cannot swallow it."""
+        """The words that each pair goes around. The shortest pair chooses first, so a long one cannot swallow it."""
         covered = {node: own for node in nodes if node.is_pair and (own := self._covered(node))}
         found, is_free = {}, np.ones(high - low, np.bool_)
         for node in sorted(covered, key=lambda each: (bool(each.opening and each.closing), len(covered[each]))):
             if not is_free.any():
-                self.crowded_out.append(next(node.spots))
+                self.crowded_out.append(next(node.slots))
                 continue
             first, last = (0, high - low)
             if covered[node] != source or len(covered) > 1:
@@ -103,19 +93,19 @@ class Placer:
             if is_free[first:last].all():
                 found[node], is_free[first:last] = (low + first, low + last), False
             else:
-                self.crowded_out.append(next(node.spots))
+                self.crowded_out.append(next(node.slots))
         return found
 
     def _gap(self, node: _Node, source: range, low: int, is_open: np.ndarray) -> int:
-        """The unit before which it goes: most of what stood on its left must still do so, its neighbour above all."""
-        spot, high = next(node.spots), low + len(is_open) - 1
-        at = sum(start < spot.start for start, _ in self._alignment.source_units)
+        """The word before which it goes: most of what stood on its left must still do so, its neighbour above all."""
+        slot, high = next(node.slots), low + len(is_open) - 1
+        at = sum(start < slot.start for start, _ in self._alignment.source_words)
         choices = np.flatnonzero(is_open) + low
         if at <= source.start or not node.opening:
             return int(choices[0])
         if at >= source.stop or len(choices) == 1 or (node.is_pair and not node.closing):
             return int(choices[-1])
-        shares, (before, after) = self._alignment.shares[low:high], self._around(spot)
+        shares, (before, after) = self._alignment.shares[low:high], self._around(slot)
         scores = np.concatenate([[0], np.cumsum(shares[:, :at].sum(1) - shares[:, at:].sum(1))]) / 2
         scores[1:] += shares[:, at - 1] * (_NEIGHBOUR if before.isspace() else _GLUED)
         scores[:-1] += shares[:, at] * (_NEIGHBOUR if after.isspace() else _GLUED)
@@ -124,47 +114,54 @@ class Placer:
 
     def _is_in_word(self, gap: int) -> bool:
         """As on either side of the apostrophe in "l'eau"."""
-        if not 0 < gap < len(self._units) or (at := self._units[gap][0]) != self._units[gap - 1][1]:
+        if not 0 < gap < len(self._words) or (at := self._words[gap][0]) != self._words[gap - 1][1]:
             return False
         return sum(map(is_spaced_letter, self._text[max(at - 2, 0) : at + 2])) >= 2 and (
             is_spaced_letter(self._text[at]) or is_spaced_letter(self._text[at + 1 : at + 2])
         )
 
-    def _around(self, spot: Spot) -> tuple[str, str]:
-        start, end = spot.piece.start, spot.piece.end
+    def _around(self, slot: Slot) -> tuple[str, str]:
+        start, end = slot.piece.span
         return self._whole[max(start - 1, 0) : start], self._whole[end : end + 1]
 
-    def _single(self, spot: Spot, gap: int, low: int, high: int) -> Edit:
+    def _single(self, slot: Slot, gap: int, low: int, high: int) -> Edit:
         """With the spaces that it had in the source."""
-        before, after = self._around(spot)
-        left = self._units[gap - 1][1] if gap else 0
-        right = self._units[gap][0] if gap < len(self._units) else left
-        is_word = bool(spot.stand_in)
+        before, after = self._around(slot)
+        left = self._words[gap - 1][1] if gap else 0
+        right = self._words[gap][0] if gap < len(self._words) else left
+        is_word = bool(slot.stand_in)
         if gap == low < high or (gap < high and left < right and before.isspace() and after.isalnum()):
-            return Edit(right, right, spot.piece.text + " " * (after.isspace() or is_word))
+            return Edit(right, right, slot.piece.shown + " " * (after.isspace() or is_word))
         if gap < high and is_spaced_letter(before) and is_spaced_letter(after) and not is_word:
-            return Edit(left, right, spot.piece.text)
+            return Edit(left, right, slot.piece.shown)
         is_tight = gap < high and left == right and is_spaced_letter(self._text[right])
         spaces = " " * (before.isspace() or is_word), " " * (is_tight and (after.isspace() or is_word))
-        return Edit(left, left, spot.piece.text.join(spaces))
+        return Edit(left, left, slot.piece.shown.join(spaces))
 
 
-def _tree(spots: Sequence[Spot]) -> list[_Node]:
+def in_order(edits: Iterable[Edit]) -> Iterator[Edit]:
+    """Where two claim the same character, the first has it."""
+    reached = 0
+    for start, end, new in edits:
+        yield Edit(max(start, reached), reached := max(end, reached), new)
+
+
+def _tree(slots: Sequence[Slot]) -> list[_Node]:
     levels: list[list[_Node]] = [[]]
     too_deep = set()
-    for spot in spots:
-        piece = spot.piece
-        if piece.kind == "open" and len(levels) <= DEEPEST:
-            levels[-1].append(node := _Node(spot, is_pair=True))
+    for slot in slots:
+        piece = slot.piece
+        if piece.role is Role.OPEN and len(levels) <= DEEPEST:
+            levels[-1].append(node := _Node(slot, is_pair=True))
             levels.append(node.children)
-        elif piece.kind != "close" or piece.partner in too_deep:
-            too_deep.add(piece)
-            levels[-1].append(_Node(spot))
+        elif piece.role is not Role.CLOSE or piece.partner in too_deep:
+            too_deep.add(piece.span)
+            levels[-1].append(_Node(slot))
         elif len(levels) > 1:
             levels.pop()
-            levels[-1][-1].closing = spot
+            levels[-1][-1].closing = slot
         else:
-            levels = [[_Node(None, spot, levels[0], is_pair=True)]]
+            levels = [[_Node(None, slot, levels[0], is_pair=True)]]
     return levels[0]
 
 

@@ -1,4 +1,4 @@
-"""Makes one sentence go on with a wanted word, and leaves the word's ending to the model."""
+"""Makes one sentence go on with a given word, and leaves the word's ending to the model."""
 
 from collections.abc import Sequence
 
@@ -16,7 +16,7 @@ _MOST_ADDED = 3  # letters that the model may try after the word
 _ENDINGS_SEEN = 50  # of the likeliest tokens
 
 
-class WantedWord(Method[Beam]):
+class ForcedWord(Method[Beam]):
     def __init__(self, model: TranslationModel, before: str, word: str, after: str | None, settings: Settings) -> None:
         """`before` and `after` are the translation around the word. With no `after`, the model writes the rest."""
         self._model, self._word, self._settings = model, word, settings
