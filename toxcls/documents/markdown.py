@@ -249,7 +249,11 @@ class Markdown(Flow):
             if isinstance(each, str) and starts_a_line:
                 safe[at] = _BLOCK_START.sub(r"\g<0>\\", each)
         is_bare = all(self._rendered(bare, each) == self._rendered(safe, each) for each in (frame, "[{}](a)"))
-        chosen = bare if is_bare and not any(isinstance(each, str) and each.endswith("\\") for each in bare) else safe
+        # These would act on what follows the text: a backslash, and a backtick before a picture's title.
+        is_open = any(
+            isinstance(each, str) and (each.endswith("\\") or (kind == "alt" and "`" in each)) for each in bare
+        )
+        chosen = bare if is_bare and not is_open else safe
         is_in_a_table = kind == "tablecell" or kind == "alt"
         return [each.replace("|", r"\|") if isinstance(each, str) and is_in_a_table else each for each in chosen]
 

@@ -12,12 +12,13 @@ from resetox.translation.markup.placeholders import is_spaced_letter
 from toxcls.documents.pieces import Piece, Role, piece_of
 from toxcls.text.words import Span, segmented
 
-LETTERS = "X", "Y", "Z", "W", "Q", "K"
-"""Every model copies these, but cannot tell what part of speech they are."""
+NAMES = "X", "Y", "Z", "W", "Q", "K"
+SUPPLIES = NAMES, ("X1", "X2", "X3"), ()
+"""For placeholders. They are tried in turn, until each stand-in comes back."""
+LETTERS = "X", "Q", "Z", "W", "K", "J"
+"""For any word. Every model copies these, but cannot tell what part of speech they are."""
 ADJECTIVES = "modern", "digital", "normal", "global"
 """These give a more natural sentence, in the many languages that spell them nearly so."""
-SUPPLIES = LETTERS, ("X1", "X2", "X3"), ()
-"""For placeholders. They are tried in turn, until each stand-in comes back."""
 
 _FIRST_NUMBER = 25  # too great to be spelt out, and it takes the general plural in most languages
 _UNNUMBERED = re.compile(r"%[^$({]*[a-zA-Z@]|\{(?:[:!][^{}]*)?\}")
@@ -33,7 +34,7 @@ class Slot(NamedTuple):
 
 class StrippedSentence:
     def __init__(
-        self, whole: str, span: Span, pieces: Sequence[Piece], supply: Sequence[str] = LETTERS, sample: str = ""
+        self, whole: str, span: Span, pieces: Sequence[Piece], supply: Sequence[str] = NAMES, sample: str = ""
     ) -> None:
         """The sentence is the `span` of `whole`. Numbers follow when `supply` runs out; `sample` is one for "#"."""
         self.whole, self.slots, self.text = whole, list[Slot](), ""
@@ -44,7 +45,7 @@ class StrippedSentence:
             self._add(whole[at : piece.start])
             stand_in, at = "", piece.end
             if piece.role is Role.PLACEHOLDER:
-                is_count = piece.name == "number" and supply == LETTERS  # on the first try, it looks like one
+                is_count = piece.name == "number" and supply == NAMES  # on the first try, it looks like one
                 stand_in = next(names if not is_count else samples if piece.shown == "#" else numbers, "")
                 stand_in = stand_in or next(numbers)
                 self.text += " " * is_spaced_letter(self.text[-1:])

@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from round_trip import VIEWS, changed, faults, tight
 from sample_documents import SAMPLES
@@ -52,6 +52,7 @@ def test_the_second_reader_notices_a_text_that_was_missed(name):
 )
 @settings(max_examples=60)
 @given(text=TYPED.filter(lambda text: not text.startswith(("-", ">>"))))
+@example(text="`z")
 def test_any_translation_is_read_back_as_the_same_text(kind, content, text):
     document = CLASSES[kind](content, Direction("en", "fr"))
     again = CLASSES[kind](document.translated([text] * len(document.texts)), Direction("en", "fr"))
