@@ -327,7 +327,7 @@ def _escaped(text: str) -> str:
 
 
 def _escaped_title(text: str) -> str:
-    return re.sub(r"""["'()\\|]|&(?=#?\w+;)""", r"\\\g<0>", _one_line(text))
+    return re.sub(r"""["'()\\|$]|&(?=#?\w+;)""", r"\\\g<0>", _one_line(text))
 
 
 def _folded(label: str) -> str:

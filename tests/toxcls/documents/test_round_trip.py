@@ -53,6 +53,7 @@ def test_the_second_reader_notices_a_text_that_was_missed(name):
 @settings(max_examples=60)
 @given(text=TYPED.filter(lambda text: not text.startswith(("-", ">>"))))
 @example(text="`z")
+@example(text="$z")
 def test_any_translation_is_read_back_as_the_same_text(kind, content, text):
     document = CLASSES[kind](content, Direction("en", "fr"))
     again = CLASSES[kind](document.translated([text] * len(document.texts)), Direction("en", "fr"))
