@@ -1,7 +1,8 @@
 """The manual's examples run and print what it shows, and its links lead somewhere.
 
 The blocks of a page run in order, in one scratch folder. A `text` block is the standard output of the block before
-it. A command must end with status 0, or with the one that its comment `# exit status N` gives.
+it. A `diagram` is not run.
+A command must end with status 0, or with the one that its comment `# exit status N` gives.
 """
 
 import os
@@ -18,7 +19,7 @@ from servers import ScriptedUpstream, serving
 
 ROOT = Path(__file__).parents[1]
 MANUAL = ["README.md", *sorted(path.relative_to(ROOT).as_posix() for path in ROOT.glob("docs/**/*.md"))]
-NEED_A_MODEL = {"docs/guides/chat.md", "docs/guides/check.md", "docs/guides/translate.md", "docs/decoders.md"}
+NEED_A_MODEL = {"chat", "check", "translate", "decoders", "generation", "server", "translation"}
 SET_UP = "scripts/", "pip install"
 """These install the package and run this suite, so it cannot run them."""
 ADDRESSES = {"toxcls": "127.0.0.1:8000", "resetox": "127.0.0.1:5000", "upstream": "127.0.0.1:8080"}
@@ -77,10 +78,11 @@ class Terminal:
         return code
 
 
-@pytest.mark.parametrize(
-    "page",
-    [pytest.param(page, marks=[pytest.mark.model] * (page in NEED_A_MODEL)) for page in MANUAL if blocks_of(page)],
-)
+def marked(page):
+    return pytest.param(page, marks=pytest.mark.model if Path(page).stem in NEED_A_MODEL else ())
+
+
+@pytest.mark.parametrize("page", [marked(page) for page in MANUAL if blocks_of(page)])
 def test_examples(page, command, capsys, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
@@ -116,6 +118,7 @@ def test_links_and_paths(page):
 
     code = " ".join(token.content for token in inline if token.type == "code_inline")
     paths = re.findall(r"(?<!\S)(?:benchmarks|csrc|lists|resetox|scripts|tests|toxcls|training)/[\w./-]*", code)
+    paths += [name.replace(".", "/") + ".py" for name in re.findall(r"python -m ([\w.]+)", code)]
     assert [path for path in paths if not (ROOT / path).exists()] == []
 
 

@@ -1,4 +1,4 @@
-"""The round trip of every document under some folders, as docs/documents.md reports it.
+"""The round trip of every document under some folders, as docs/figures.md reports it.
 
 python -m benchmarks.quality.documents FOLDER... [--verbose]
 """

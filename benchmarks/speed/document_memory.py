@@ -1,4 +1,4 @@
-"""The peak memory of `score --censor` for each byte of a document, as docs/documents.md reports it.
+"""The peak memory of `score --censor` for each byte of a document, as docs/figures.md reports it.
 
 python -m benchmarks.speed.document_memory [MEGABYTES [NAME...]]
 """

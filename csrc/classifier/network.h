@@ -1,4 +1,4 @@
-// A GRU in whole numbers, so that every processor gives the same scores. docs/compiled.md has its equations.
+// A GRU in whole numbers, so that every processor gives the same scores. docs/architecture.md has its equations.
 #pragma once
 
 #include <algorithm>

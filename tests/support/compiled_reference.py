@@ -1,4 +1,4 @@
-"""The compiled classifier in plain Python and numpy, written from docs/compiled.md, and small ones to test with."""
+"""The compiled classifier in plain Python and numpy, written from docs/architecture.md, and small ones to test with."""
 
 import re
 import unicodedata
