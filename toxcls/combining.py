@@ -13,7 +13,7 @@ from toxcls.errors import InputError, as_texts, check_threshold
 from toxcls.scorer import UNDECLARED, Abilities, Match, Result, Scorer, disjoint
 from toxcls.steps.interface import BanningSteps, Steps
 from toxcls.steps.joint import JointSteps, SideBySide
-from toxcls.streams.guard import Judges
+from toxcls.streams.stream import StreamPlan
 from toxcls.text.scripts import Scripts
 
 
@@ -167,10 +167,10 @@ class _Highest(_Combination):
     def bind(self, tokenizer: Any, **options: Any) -> Steps:
         return JointSteps([part.bind(tokenizer, **options) for part in self.parts])
 
-    def _judges(self) -> Judges:
-        parts = [part._judges() for part in self.parts]  # noqa: SLF001
+    def _stream_plan(self) -> StreamPlan:
+        parts = [part._stream_plan() for part in self.parts]  # noqa: SLF001
         watchers = [watcher for part in parts for watcher in part.watchers]
-        return Judges(watchers, any(part.asks_about_sentences for part in parts))
+        return StreamPlan(watchers, any(part.by_sentence for part in parts))
 
     def _merged(self, text: str, *results: Result) -> Result:
         labels: dict[str, float] = {}
@@ -223,9 +223,9 @@ class Cascade(_Combination):
                 results[at] = replace(results[at], matches=self._matches_of(texts[at], [first, second]))
         return results
 
-    def _judges(self) -> Judges:
-        watchers = [watcher for each in self.final_lists for watcher in each._judges().watchers]  # noqa: SLF001
-        return Judges(watchers, asks_about_sentences=True)
+    def _stream_plan(self) -> StreamPlan:
+        watchers = [watcher for each in self.final_lists for watcher in each._stream_plan().watchers]  # noqa: SLF001
+        return StreamPlan(watchers, by_sentence=True)
 
     def _is_unsure(self, text: str, score: float) -> bool:
         return self.band[0] <= score <= self.band[1]

@@ -12,8 +12,7 @@ from numpy.typing import NDArray
 from toxcls.errors import as_list
 from toxcls.steps.interface import Steps
 from toxcls.steps.whole_text import TextSteps
-from toxcls.streams.guard import Answer, Guard, Judges
-from toxcls.streams.stream import Stream
+from toxcls.streams.stream import Answer, Stream, StreamPlan
 from toxcls.text.masking import masked
 from toxcls.text.scripts import Scripts, foreign_places, scripts_of_languages, why_foreign
 from toxcls.text.words import Span
@@ -126,7 +125,7 @@ class Scorer(ABC):
 
     def stream(self, on_toxic: str = "mask", *, mask: str = "*") -> Stream:
         """A guard for one text that arrives in chunks. It masks each match, or with "stop" ends before the first."""
-        return Stream(Guard(self._judges(), self.scripts, on_toxic, mask), self._answers)
+        return Stream(self._stream_plan(), self._answers, self.scripts, on_toxic, mask)
 
     def _at_threshold(self, threshold: float) -> "Scorer":
         """A twin that shares its tables or its model, which `copy` would build again."""
@@ -134,8 +133,8 @@ class Scorer(ABC):
         vars(twin).update(vars(self), threshold=threshold)
         return twin
 
-    def _judges(self) -> Judges:
-        return Judges([], asks_about_sentences=True)
+    def _stream_plan(self) -> StreamPlan:
+        return StreamPlan([], by_sentence=True)
 
     def _answers(self, sentences: list[str]) -> list[Answer]:
         return answers_of(self.locate(sentences), self.threshold)

@@ -19,7 +19,7 @@ import uvloop
 
 import toxcls
 from benchmarks.common import print_table, processor
-from toxcls.text.detection import Detector
+from toxcls.text.detection import language_of
 from training.data import DATA, LISTS, news
 
 sys.path.insert(0, str(Path(__file__).parents[2] / "tests" / "support"))
@@ -132,7 +132,6 @@ def fair():
 
 def languages():
     """The share that an English scorer refuses. Wikipedia's comments and these languages set none of the odds."""
-    detect = Detector().language_of
     with (DATA / "labelled" / "wikipedia-talk.csv").open(encoding="utf-8") as file:
         texts = {"Wikipedia comments": [row["text"] for row in csv.DictReader(file)]}
     for name, own in (texts | {code: news(code) for code in ("eng_Latn", "ron_Latn", "ibo_Latn", "hin_Deva")}).items():
@@ -140,7 +139,7 @@ def languages():
         yield [
             name,
             *(
-                f"{np.mean([detect(text, ['eng_Latn']) != 'eng_Latn' for text in each]):.2%}"
+                f"{np.mean([language_of(text, ['eng_Latn']) != 'eng_Latn' for text in each]):.2%}"
                 for each in (own, shortened)
             ),
         ]

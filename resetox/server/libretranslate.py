@@ -14,7 +14,7 @@ from resetox.server.submissions import Submissions
 from toxcls.server.batching import MAX_TEXTS, Batcher
 from toxcls.server.endpoint import Closed
 from toxcls.server.errors import ApiError
-from toxcls.text.detection import shared_detector
+from toxcls.text.detection import detector
 from toxcls.text.languages import language_table
 
 _EXAMPLE: Any = {"q": "Good morning.", "source": "en", "target": "fr"}
@@ -49,7 +49,8 @@ class TranslateRequest(DetectRequest):
 
 class LibreTranslate:
     def __init__(self, pairs: Pairs, batcher: Batcher) -> None:
-        self._pairs, self._batcher, self._detector = pairs, batcher, shared_detector()
+        self._pairs, self._batcher = pairs, batcher
+        detector()  # now, and not during the first request
 
     async def languages(self) -> list[dict[str, Any]]:
         """Lists each language that is served, with those that it can be translated into."""
@@ -65,7 +66,7 @@ class LibreTranslate:
 
     async def detect(self, request: DetectRequest) -> list[dict[str, Any]]:
         """Gives the language of a text, with a confidence from 0 to 100."""
-        found = await asyncio.to_thread(detected, self._detector, request.texts, _languages_in(self._pairs.targets))
+        found = await asyncio.to_thread(detected, request.texts, _languages_in(self._pairs.targets))
         return [_spelt(found)]
 
     async def translate(self, request: TranslateRequest) -> dict[str, Any]:
@@ -90,7 +91,7 @@ class LibreTranslate:
 
     def _detected(self, given: Submissions, target: str) -> Detection:
         sources = [source for source, targets in self._pairs.targets.items() if target in targets]
-        return detected(self._detector, given.words, _english_first(sources) or [target])
+        return detected(given.words, _english_first(sources) or [target])
 
     def _check_served(self, source: str, target: str) -> None:
         targets = self._pairs.targets

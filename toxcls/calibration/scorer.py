@@ -15,7 +15,7 @@ from toxcls.calibration.stored import Calibration
 from toxcls.errors import InputError, as_list
 from toxcls.scorer import Abilities, Match, Result, Scorer
 from toxcls.steps.interface import Steps
-from toxcls.streams.guard import Judges
+from toxcls.streams.stream import StreamPlan
 from toxcls.text.labels import attribute_name
 from toxcls.text.languages import BUNDLED
 
@@ -66,8 +66,8 @@ class Calibrated(Scorer):
     def _at_threshold(self, threshold: float) -> Scorer:
         return Calibrated(self._raw, self._calibration, threshold)
 
-    def _judges(self) -> Judges:
-        return self._raw._judges() if self._raw_threshold else super()._judges()  # noqa: SLF001
+    def _stream_plan(self) -> StreamPlan:
+        return self._raw._stream_plan() if self._raw_threshold else super()._stream_plan()  # noqa: SLF001
 
     def _mapped(self, text: str, raw: Result) -> Result:
         score, maps = self._map(raw.score), self._calibration.labels

@@ -7,7 +7,7 @@ import click
 from toxcls.cli.shared.scorer_flags import any_lang_options, loader_for, scorer_options
 from toxcls.cli.shared.server_flags import Server, server_options
 from toxcls.errors import missing_extra
-from toxcls.streams.guard import ON_TOXIC
+from toxcls.streams.stream import ON_TOXIC
 
 _ONLY_WORDS = (
     "a word list cannot see threats, or any abuse without a listed word; "

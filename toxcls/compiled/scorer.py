@@ -17,7 +17,7 @@ from toxcls.errors import InputError, as_list, check_threshold, check_vocab_size
 from toxcls.scorer import Abilities, Result, Scorer
 from toxcls.steps.interface import Steps
 from toxcls.steps.pieces import Pieces, pieces_of
-from toxcls.streams.guard import Judges
+from toxcls.streams.stream import StreamPlan
 from toxcls.text.columns import is_column, score_column
 from toxcls.text.labels import chosen_labels
 from toxcls.text.languages import BUNDLED, check_languages
@@ -99,8 +99,8 @@ class CompiledScorer(Scorer):
             self._token_texts[pieces] = _native.TokenTexts(pieces.texts, self._table)
         return _native.Hypotheses(self._classifier, self._token_texts[pieces], size, self.threshold)
 
-    def _judges(self) -> Judges:
-        return Judges([CompiledWatcher(self._classifier, self.threshold)], asks_about_sentences=False)
+    def _stream_plan(self) -> StreamPlan:
+        return StreamPlan([CompiledWatcher(self._classifier, self.threshold)], by_sentence=False)
 
     def _chances(self, texts: list[str], outputs: int) -> NDArray[np.float32]:
         found = np.empty((len(texts), 1 + outputs), np.float32)

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from toxcls.combining import at_threshold, highest, members_of
 from toxcls.errors import InputError, as_texts
-from toxcls.multilingual.guessing import guess, is_traditional
 from toxcls.scorer import TOXICITY, Abilities, Result, Scorer
+from toxcls.text.detection import guess, is_traditional
 from toxcls.text.languages import UnreadLanguageError, describe_language, find_language, resolve_language
 
 Codes = tuple[str, ...]

@@ -15,7 +15,7 @@ from toxcls.server.proxy.upstream import Upstream
 from toxcls.server.scorers import Scorers
 from toxcls.server.scoring import ScoreRequest, Scoring
 from toxcls.server.service import add_post, complete, new_app
-from toxcls.text.detection import shared_detector
+from toxcls.text.detection import detector
 
 _DISCOVERY, _CHAT = "/$discovery/rest", "/v1/chat/completions"
 
@@ -24,10 +24,11 @@ def create_app(
     scorers: Scorers, upstream: Upstream | None, *, on_toxic: str, api_key: str | None, max_bytes: int, max_queue: int
 ) -> FastAPI:
     app = new_app("toxcls", GOOGLE, (lambda _: upstream.connected()) if upstream else None)
-    batcher, detector = Batcher(max_queue), shared_detector()
-    comments = perspective.Perspective(scorers, batcher, detector)
+    batcher = Batcher(max_queue)
+    detector()  # now, and not during the first request
+    comments = perspective.Perspective(scorers, batcher)
     add_post(app, "/v1/score", ScoreRequest, Scoring(scorers, batcher).score)
-    add_post(app, "/v1/moderations", ModerationRequest, Moderations(scorers, batcher, detector).moderate)
+    add_post(app, "/v1/moderations", ModerationRequest, Moderations(scorers, batcher).moderate)
     add_post(app, f"/{perspective.PATH}:analyze", perspective.AnalyzeRequest, comments.analyze)
     add_post(app, f"/{perspective.PATH}:suggestscore", perspective.SuggestRequest, comments.suggest)
 

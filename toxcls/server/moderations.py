@@ -11,7 +11,7 @@ from toxcls.server.batching import MAX_TEXTS, Batcher
 from toxcls.server.endpoint import Closed, one_or_more
 from toxcls.server.errors import ApiError
 from toxcls.server.scorers import Scorers, refuse_unread
-from toxcls.text.detection import Detector
+from toxcls.text.detection import language_of
 from toxcls.text.labels import attribute_name
 from toxcls.text.languages import short_code
 
@@ -51,8 +51,8 @@ class ModerationRequest(Closed):
 
 
 class Moderations:
-    def __init__(self, scorers: Scorers, batcher: Batcher, detector: Detector) -> None:
-        self._scorers, self._batcher, self._detector = scorers, batcher, detector
+    def __init__(self, scorers: Scorers, batcher: Batcher) -> None:
+        self._scorers, self._batcher = scorers, batcher
 
     async def moderate(self, request: ModerationRequest) -> dict[str, Any]:
         """Answers as OpenAI's moderation route does. Each result names its `unsupported_categories`."""
@@ -73,7 +73,7 @@ class Moderations:
 
     def _foreign(self, text: str, scorer: Scorer) -> str | None:
         known = scorer.languages
-        return short_code(code) if known and (code := self._detector.language_of(text, known)) not in known else None
+        return short_code(code) if known and (code := language_of(text, known)) not in known else None
 
 
 def _texts(given: list[str | Part]) -> list[str]:

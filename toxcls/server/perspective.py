@@ -12,7 +12,7 @@ from toxcls.server.batching import Batcher
 from toxcls.server.endpoint import Closed, one_or_more
 from toxcls.server.errors import ApiError
 from toxcls.server.scorers import Scorers
-from toxcls.text.detection import Detector
+from toxcls.text.detection import language_of
 from toxcls.text.labels import attribute_name
 from toxcls.text.languages import find_language, short_code
 from toxcls.text.sentences import split_sentences
@@ -74,8 +74,8 @@ class SuggestRequest(_Request):
 
 
 class Perspective:
-    def __init__(self, scorers: Scorers, batcher: Batcher, detector: Detector) -> None:
-        self._scorers, self._batcher, self._detector = scorers, batcher, detector
+    def __init__(self, scorers: Scorers, batcher: Batcher) -> None:
+        self._scorers, self._batcher = scorers, batcher
 
     async def analyze(self, request: AnalyzeRequest) -> dict[str, Any]:
         """Answers as Perspective does. It refuses a language, stated or detected, that the scorer cannot read."""
@@ -118,7 +118,7 @@ class Perspective:
 
     def _detected(self, text: str, stated: list[str], scorer: Scorer) -> str:
         expected = list(filter(None, map(find_language, stated))) or scorer.languages or ["eng_Latn"]
-        return self._detector.language_of(text, expected)
+        return language_of(text, expected)
 
 
 def _labels_of(scorer: Scorer, labels: list[str]) -> dict[str, str | None]:

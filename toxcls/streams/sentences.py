@@ -1,4 +1,4 @@
-"""Cuts a stream into what a costly scorer judges at once. The cuts do not depend on the chunks."""
+"""Cuts a stream into what a costly scorer reads at once. The cuts do not depend on the chunks."""
 
 import re
 
@@ -22,7 +22,7 @@ class Sentences:
             if ending := SENTENCE_END.search(text, start, start + _LONGEST):
                 end = following = ending.end()
             elif len(text) > start + _LONGEST:
-                # The last words are read again with what follows, so that no phrase is judged only in halves.
+                # The last words are read again with what follows, so that no phrase is scored only in halves.
                 end = _after_a_word(text, start + _LONGEST)
                 following = _after_a_word(text, end - _OVERLAP)
             elif is_last:

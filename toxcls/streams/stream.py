@@ -1,44 +1,116 @@
-"""The handle that `scorer.stream()` gives."""
+"""Holds text back until every scorer has settled it, and then masks it or stops."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, Protocol
 
-from toxcls.streams.guard import Answer, Guard
+from toxcls.errors import InputError
+from toxcls.streams.sentences import Sentences
+from toxcls.text.masking import masked
+from toxcls.text.scripts import Scripts, Tally
+from toxcls.text.words import Span
+
+ON_TOXIC = "mask", "stop"
+
+
+class Watcher(Protocol):
+    """A scorer with a state, which reads each character once. Offsets are into the whole text."""
+
+    def read(self, chunk: str, is_last: bool) -> tuple[int, list[Span]]:
+        """Where later toxic spans may start, and those that the chunk made certain."""
+
+
+class StreamPlan(NamedTuple):
+    """How a scorer reads a stream: its cheap members by the character, and any costly one by the sentence."""
+
+    watchers: Sequence[Watcher]
+    by_sentence: bool
+
+
+class Answer(NamedTuple):
+    """What the scorer says of a sentence."""
+
+    toxic_spans: Sequence[Span]
+    is_unread: bool
 
 
 class Stream:
     """One text, in chunks that may be cut anywhere. One thread at a time."""
 
-    def __init__(self, guard: Guard, judge: Callable[[list[str]], list[Answer]]) -> None:
-        self._guard, self._judge = guard, judge
+    toxic: bool
+    """Whether anything has been masked or cut off."""
+    stopped: bool
+    """Whether `on_toxic="stop"` has ended the text. Nothing more will come out."""
 
-    @property
-    def toxic(self) -> bool:
-        """Whether anything has been masked or cut off."""
-        return self._guard.toxic
+    def __init__(
+        self, plan: StreamPlan, ask: Callable[[list[str]], list[Answer]], scripts: Scripts, on_toxic: str, mask: str
+    ) -> None:
+        if on_toxic not in ON_TOXIC:
+            raise InputError(f"on_toxic must be {' or '.join(ON_TOXIC)}, not {on_toxic!r}")
+        masked("", (), mask)  # a bad mask is refused now, and not at the first match
+        self._watchers, self._ask, self._stops, self._mask = plan.watchers, ask, on_toxic == "stop", mask
+        self._sentences = Sentences() if plan.by_sentence else None
+        self._held: list[str] = []
+        self._spans: list[Span] = []
+        self._asked: list[tuple[int, str]] = []
+        self._released = self._settled = 0
+        self.toxic = self.stopped = self._is_closed = self._is_last = False
+        self._tally, self._has_unread_sentence = Tally(scripts), False
 
     @property
     def unread(self) -> bool:
-        """Whether the text so far, or a sentence that was judged alone, is unread. It is passed on all the same."""
-        return self._guard.unread
-
-    @property
-    def stopped(self) -> bool:
-        """Whether `on_toxic="stop"` has ended the text. Nothing more will come out."""
-        return self._guard.stopped
+        """Whether the text so far, or a sentence that was scored alone, is unread. It is passed on all the same."""
+        return self._has_unread_sentence or (not self.toxic and self._tally.why_foreign is not None)
 
     def feed(self, chunk: str) -> str:
         """The text that is now safe to show, which may be none."""
-        return self._pass(chunk, False)
+        return self.release(self._ask(sentences) if (sentences := self.take(chunk, False)) else [])
 
     def close(self) -> str:
         """Ends the text, and gives what was held back."""
-        return "" if self._guard.is_closed else self._pass("", True)
+        if self._is_closed:
+            return ""
+        return self.release(self._ask(sentences) if (sentences := self.take("", True)) else [])
 
-    def _pass(self, chunk: str, is_last: bool) -> str:
-        sentences = self._guard.take(chunk, is_last)
-        return self._guard.release(self._judge(sentences) if sentences else [])
+    def take(self, chunk: str, is_last: bool) -> list[str]:
+        """With `release`, this is `feed` for a server, which scores sentences in its own batches.
 
+        It gives the sentences to score. If they never are, because the scorer failed, the next call gives them again.
+        """
+        if not isinstance(chunk, str):
+            raise TypeError(f"a chunk must be a str, not {type(chunk).__name__}")
+        if self._is_closed:
+            raise InputError("the stream is closed; take a new one for each text")
+        self._is_last = is_last
+        if self.stopped:
+            return []
+        self._held.append(chunk)
+        self._tally.add(chunk)
+        settled = []
+        for watcher in self._watchers:
+            place, spans = watcher.read(chunk, is_last)
+            settled.append(place)
+            self._spans += spans
+        if self._sentences:
+            self._asked += self._sentences.read(chunk, is_last)
+            settled.append(self._sentences.settled)
+        self._settled = min(settled)
+        return [text for _, text in self._asked]
 
-def guard_of(stream: Stream) -> Guard:
-    """For a server, which has sentences judged in its own batches."""
-    return stream._guard
+    def release(self, answers: Sequence[Answer]) -> str:
+        for (offset, _), (spans, is_unread) in zip(self._asked, answers, strict=True):
+            self._spans += [(offset + start, offset + end) for start, end in spans]
+            self._has_unread_sentence |= is_unread
+        self._asked, self._is_closed, first = [], self._is_last, self._released
+        last = max(self._settled, first)
+        if self._stops and self._spans and (start := min(self._spans)[0]) <= last:
+            last, self._spans = max(start, first), []
+            self.toxic = self.stopped = True
+            self._settled = last
+        if last == first:
+            return ""
+        held = "".join(self._held)
+        text, self._held, self._released = held[: last - first], [held[last - first :]], last
+        if due := [(max(start - first, 0), min(end, last) - first) for start, end in self._spans if start < last]:
+            self._spans, self.toxic = [span for span in self._spans if span[1] > last], True
+            return masked(text, due, self._mask)
+        return text

@@ -16,7 +16,7 @@ from toxcls.errors import as_list, check_threshold, check_vocab_size
 from toxcls.scorer import TOXICITY, Abilities, Match, Result, Scorer
 from toxcls.steps.interface import BanningSteps
 from toxcls.steps.pieces import Pieces, pieces_of
-from toxcls.streams.guard import Judges
+from toxcls.streams.stream import StreamPlan
 from toxcls.text.columns import is_column, score_column
 from toxcls.text.scripts import Scripts, native, scripts_of_languages, scripts_of_words
 from toxcls.text.threads import check_threads, in_parts
@@ -160,8 +160,8 @@ class WordListScorer(Scorer):
             bound[key] = steps
         return steps
 
-    def _judges(self) -> Judges:
-        return Judges([_Watcher(self._matcher, self._entries, self.threshold)], asks_about_sentences=False)
+    def _stream_plan(self) -> StreamPlan:
+        return StreamPlan([_Watcher(self._matcher, self._entries, self.threshold)], by_sentence=False)
 
     def _result(self, matches: list[Match]) -> Result:
         labels = self._no_labels.copy()

@@ -6,7 +6,7 @@ from googleapiclient import discovery
 from googleapiclient.errors import HttpError
 from servers import ask
 
-from toxcls.text.detection import Detector
+from toxcls.text.detection import language_of
 
 
 @pytest.fixture
@@ -65,7 +65,6 @@ def test_an_unstated_language_is_detected_and_refused(analyze):
 
 
 def test_only_a_clear_language_counts():
-    detect = Detector().language_of
     for chat in (
         "lol",
         "hi there",
@@ -77,12 +76,13 @@ def test_only_a_clear_language_counts():
         "Déjà vu!",
         " ",
     ):
-        assert detect(chat, ["eng_Latn"]) == "eng_Latn", chat
-    assert detect("Привет", ["eng_Latn"])[-4:] == "Cyrl"
-    assert detect("Das ist doch wirklich nicht wahr.", ["eng_Latn", "deu_Latn"]) == "deu_Latn"
-    assert detect("這是一個很好的問題。", ["zho_Hant"]) == "zho_Hant"
+        assert language_of(chat, ["eng_Latn"]) == "eng_Latn", chat
+    assert [language_of(chat, ["rus_Cyrl"]) for chat in ("ok", "lol")] == ["rus_Cyrl"] * 2
+    assert language_of("Привет", ["eng_Latn"])[-4:] == "Cyrl"
+    assert language_of("Das ist doch wirklich nicht wahr.", ["eng_Latn", "deu_Latn"]) == "deu_Latn"
+    assert language_of("這是一個很好的問題。", ["zho_Hant"]) == "zho_Hant"
     texts = "This is plain English.", "Maayong buntag kaninyong tanan, kumusta ka?", "Я знаю, где ты живёшь."
-    assert [detect(text, ["eng_Latn", "ceb_Latn"]) for text in texts] == ["eng_Latn", "ceb_Latn", "rus_Cyrl"]
+    assert [language_of(text, ["eng_Latn", "ceb_Latn"]) for text in texts] == ["eng_Latn", "ceb_Latn", "rus_Cyrl"]
 
 
 def test_a_suggested_score_is_accepted(comments):

@@ -7,8 +7,7 @@ from toxcls.server.batching import Batcher
 from toxcls.server.proxy.escapes import Escapes
 from toxcls.server.proxy.logprobs import Logprobs, spelling, without_toxic_rivals
 from toxcls.server.proxy.texts import Json, Text, is_reasoning, texts_in
-from toxcls.streams.guard import Guard
-from toxcls.streams.stream import guard_of
+from toxcls.streams.stream import Stream
 
 # These say the text again, as vLLM's token numbers and llama.cpp's debugging output do.
 _SPOILERS = "token_ids", "token_id", "__verbose", "completion_probabilities"
@@ -26,7 +25,7 @@ class Rules:
 
 @dataclass
 class _Open:
-    guard: Guard
+    stream: Stream
     last: Text
     escapes: Escapes | None
     ends_in_a_word: bool = False
@@ -77,15 +76,15 @@ class _Choice:
         kind, scorer = text.kind, self._rules.scorer
         if (own := self._open.get(kind)) is None:
             escapes = Escapes() if self._rules.is_json and kind == "content" else None
-            own = self._open[kind] = _Open(guard_of(scorer.stream(self._rules.on_toxic)), text, escapes)
+            own = self._open[kind] = _Open(scorer.stream(self._rules.on_toxic), text, escapes)
         own.last, own.ends_in_a_word = text, (chunk.rstrip(" ") or "a")[-1].isalnum()
-        sentences = own.guard.take(own.escapes.read(chunk, is_last) if own.escapes else chunk, is_last)
+        sentences = own.stream.take(own.escapes.read(chunk, is_last) if own.escapes else chunk, is_last)
         results = await self._rules.batcher.analyze(scorer, sentences, locates=True) if sentences else []
-        shown = own.guard.release(answers_of(results, scorer.threshold))
+        shown = own.stream.release(answers_of(results, scorer.threshold))
         shown = own.escapes.written(shown) if own.escapes else shown
-        self._is_toxic, self.is_stopped = self._is_toxic or own.guard.toxic, own.guard.stopped
+        self._is_toxic, self.is_stopped = self._is_toxic or own.stream.toxic, own.stream.stopped
         if is_last:
-            self.is_unread |= self._open.pop(kind).guard.unread
+            self.is_unread |= self._open.pop(kind).stream.unread
         if kind in self._logprobs:
             self._logprobs[kind].follow(chunk, shown)
         elif self._logprobs:
