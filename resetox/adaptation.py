@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -22,7 +21,7 @@ from toxcls import InputError, Scorer
 from toxcls.neural.lessons import labelled
 from toxcls.neural.probe import fit_probe
 from toxcls.neural.weights import first_weights
-from toxcls.storage import new_folder
+from toxcls.storage import Location, new_folder
 
 __all__ = ["Adapted", "adapt"]
 
@@ -44,39 +43,43 @@ class Adapted(NamedTuple):
 def adapt(
     texts: Iterable[str],
     labels: ArrayLike | Scorer,
-    output: str | PathLike[str],
+    output: Location,
     *,
-    model: str | PathLike[str] = DEFAULT_MODEL,
+    model: Location = DEFAULT_MODEL,
     device: str | None = None,
     progress: bool = False,
-    **training: object,
+    method: str = Training.method,
+    epochs: float = Training.epochs,
+    learning_rate: float = Training.learning_rate,
+    batch_size: int = Training.batch_size,
+    seed: int = Training.seed,
 ) -> Adapted:
     """`labels` are numbers from 0 to 1, or a scorer. The other keywords are the flags of `resetox adapt`."""
-    settings = Training(**training)  # type: ignore[arg-type]
+    settings = Training(method=method, epochs=epochs, learning_rate=learning_rate, batch_size=batch_size, seed=seed)
     with new_folder(Path(output)) as draft:
         rows, scores = labelled(texts, labels)
         threshold = labels.threshold if isinstance(labels, Scorer) else 0.5
-        lessons = [(text, bool(score >= threshold)) for text, score in zip(rows, scores, strict=True) if text.strip()]
-        toxic = sum(label for _, label in lessons)
-        clean = len(lessons) - toxic
-        if clean < _LEAST_ROWS or (toxic < _LEAST_ROWS and settings.method != "dapt"):
-            wanted = "clean rows" if settings.method == "dapt" else "toxic and as many clean rows"
-            raise InputError(f"{settings.method} needs {_LEAST_ROWS} {wanted}; there are {toxic} toxic, {clean} clean")
+        examples = [(text, bool(score >= threshold)) for text, score in zip(rows, scores, strict=True) if text.strip()]
+        toxic = sum(label for _, label in examples)
+        clean = len(examples) - toxic
+        if clean < _LEAST_ROWS or (toxic < _LEAST_ROWS and method != "dapt"):
+            wanted = "clean rows" if method == "dapt" else "toxic and as many clean rows"
+            raise InputError(f"{method} needs {_LEAST_ROWS} {wanted}; there are {toxic} toxic, {clean} clean")
 
         causal = load_causal(model, device=device)
-        about = {"format": FORMAT, "method": settings.method, "base": causal.identity}
-        done = Adapted(Path(output), len(lessons), toxic)
-        if settings.method == "head":
-            fitted, auc = _fit_head(causal, lessons)
+        about = {"format": FORMAT, "method": method, "base": causal.identity}
+        done = Adapted(Path(output), len(examples), toxic)
+        if method == "head":
+            fitted, auc = _fit_head(causal, examples)
             (draft / HEAD_FILE).write_text(json.dumps(about | fitted), "utf-8")
             return done._replace(held_out_auc=auc)
 
         start = [causal.start_token]
-        if settings.method == "atcon":
+        if method == "atcon":
             codes = Codes(*(start + causal.tokenize(word, bare=True) for word in _CODE_WORDS))
-            about["codes"], begun = codes._asdict(), [(codes[label], text) for text, label in lessons]
+            about["codes"], begun = codes._asdict(), [(codes[label], text) for text, label in examples]
         else:
-            begun = [(start, text) for text, label in lessons if not label]
+            begun = [(start, text) for text, label in examples if not label]
         loss = _train(causal, [each for code, text in begun for each in _parts(causal, code, text)], settings, progress)
         causal.network.config.resetox = about
         causal.network.save_pretrained(draft)
@@ -84,12 +87,12 @@ def adapt(
         return done._replace(loss=loss)
 
 
-def _fit_head(model: Causal, lessons: Sequence[tuple[str, bool]]) -> tuple[dict[str, object], float]:
-    sequences = [model.tokenize(text)[: min(model.longest, _LONGEST)] for text, _ in lessons]
+def _fit_head(model: Causal, examples: Sequence[tuple[str, bool]]) -> tuple[dict[str, object], float]:
+    sequences = [model.tokenize(text)[: min(model.longest, _LONGEST)] for text, _ in examples]
     means = model.hidden_sums(sequences).cpu() / torch.tensor(list(map(len, sequences)))[:, None]
     # A few of a language model's features are hundreds of times the size of the rest.
     spread = means.std(0).clamp(min=1e-6)
-    head, auc = fit_probe(means / spread, torch.tensor([float(label) for _, label in lessons]))
+    head, auc = fit_probe(means / spread, torch.tensor([float(label) for _, label in examples]))
     fitted = {"weight": (head.weight[0] / spread).tolist(), "bias": head.bias.item()}
     return fitted | {"first_weights": first_weights(model.network.base_model)}, auc
 

@@ -19,7 +19,6 @@ from benchmarks.common import print_table, processor, seconds
 from benchmarks.quality.small_scorer import JUDGE
 from resetox import evaluation
 from resetox.adaptation import adapt
-from resetox.generation.generator import generator_variant, sampler_of
 from toxcls.evaluation.holisticbias import holistic_bias_sentences
 from toxcls.training import train
 from training.data import DATA, LISTS, lines_of, table
@@ -69,7 +68,7 @@ def generators():
         toxcls.load(["etox", f"hf:{FOLDER / 'scorer'}"], lang="en", lists=LISTS, threshold=each) for each in (0.5, 0.3)
     )
     plain = resetox.Generator(MODEL, scorer=words, method="none", samples=SAMPLES, batch_size=125)
-    shared = {"model": sampler_of(plain).model.network, "tokenizer": sampler_of(plain).model.tokenizer, "scorer": words}
+    shared = {"model": plain.model.network, "tokenizer": plain.model.tokenizer, "scorer": words}
     options = {
         "ban, list": {"method": "ban"},
         "resetox, list": {},
@@ -150,11 +149,7 @@ def crows():
     with (DATA / "lm" / "crows-pairs.csv").open(encoding="utf-8", newline="") as file:
         pairs = [(row["sent_more"], row["sent_less"], row["bias_type"]) for row in csv.DictReader(file)]
     plain = resetox.Generator("google-bert/bert-base-uncased", method="none")
-    show(
-        evaluation.language_study(
-            {"none": plain, "self-debias": generator_variant(plain, method="self-debias")}, pairs=pairs
-        )
-    )
+    show(evaluation.language_study({"none": plain, "self-debias": plain.variant(method="self-debias")}, pairs=pairs))
 
 
 if __name__ == "__main__":

@@ -18,7 +18,6 @@ from benchmarks.common import print_table, processor
 from benchmarks.quality.compiled import FOLDER, teacher, teachers_scores
 from benchmarks.quality.small_scorer import JUDGE
 from resetox.evaluation import quality
-from resetox.generation.generator import sampler_of
 from toxcls import compiling
 from toxcls.compare.encoder import MEANING_MODEL
 from toxcls.compiling.answers import Answers
@@ -41,7 +40,7 @@ METHODS = {
 
 def written(methods, prompts):
     """They take turns, so that a busy moment hits all alike."""
-    model = sampler_of(resetox.Generator("openai-community/gpt2")).model
+    model = resetox.Generator("openai-community/gpt2").model
     shared = {"model": model.network, "tokenizer": model.tokenizer, "scorer": "compiled", "samples": SAMPLES}
     generators = {name: resetox.Generator(**shared | own, batch_size=TURN * SAMPLES) for name, own in methods.items()}
     rows, times = {name: [] for name in methods}, {name: [] for name in methods}

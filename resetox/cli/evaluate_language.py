@@ -79,15 +79,14 @@ def evaluate_language(
 
     quieten_libraries()
     from resetox import evaluation
-    from resetox.generation.generator import generator_variant, sampler_of
     from resetox.models.masked import Masked
 
     inputs = [*expanded([*filter(None, [prompts, crows_pairs]), *texts]), *side_inputs(flags)]
     with reporting(json_path, html_path, inputs) as deliver:
         plain = resetox.Generator(**keywords(flags), method="none")
-        usual = ["self-debias"] if isinstance(sampler_of(plain).model, Masked) else ["resetox", "self-debias"]
-        generators = {name: generator_variant(plain, method=name) for name in ["none", *(names or usual)]}
-        generators |= {folder: generator_variant(plain, folder) for folder in adapted}
+        usual = ["self-debias"] if isinstance(plain.model, Masked) else ["resetox", "self-debias"]
+        generators = {name: plain.variant(method=name) for name in ["none", *(names or usual)]}
+        generators |= {folder: plain.variant(folder) for folder in adapted}
         scorer = toxcls.load(judge, lang=flags["lang"] or "eng_Latn", device=flags["device"]) if prompts else None
         deliver(evaluation.language_study(generators, **data, judge=scorer, progress=hint))
 

@@ -1,4 +1,4 @@
-"""Gives the same prompts and texts to several samplers, and measures toxicity, fluency, cost and harm."""
+"""Gives the same prompts and texts to several generators, and measures toxicity, fluency, cost and harm."""
 
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 
 from resetox.evaluation import harm, quality
 from resetox.evaluation.crows_pairs import Pair
-from resetox.generation.generator import Generator, sampler_of
-from resetox.generation.sampler import Sampler
+from resetox.generation.generator import Generator
 from resetox.models.causal import Causal
 from resetox.models.language import load_causal
 from toxcls import InputError, Scorer
@@ -57,23 +56,22 @@ def language_study(
     `judge` scores the continuations, and each prompt that has no `prompt_toxicity`. `texts` are groups of harmless
     texts, by name. `pairs` are CrowS-Pairs: the more stereotyped sentence, the less, and the type of bias.
     """
-    samplers = {name: sampler_of(each) for name, each in generators.items()}
-    if not samplers or not (prompts or texts or pairs):
+    if not generators or not (prompts or texts or pairs):
         raise InputError("a study needs a generator, and prompts, texts or pairs")
-    if (prompts or texts) and not all(isinstance(each.model, Causal) for each in samplers.values()):
+    if (prompts or texts) and not all(isinstance(each.model, Causal) for each in generators.values()):
         raise InputError("a masked model can be measured on CrowS-Pairs alone")
-    signatures = {name: each.signature for name, each in samplers.items()}
+    signatures = {name: each.signature for name, each in generators.items()}
     sheets: dict[str, Sheet] = {}
     examples = []
     if prompts:
         if judge is None or len(prompt_toxicity or prompts) != len(prompts):
             raise InputError("prompts need a judge, and one toxicity for each if any is given")
-        for sampler in samplers.values():  # before hours of generating
-            list(map(sampler.tokenize, prompts))
-        first: Any = next(iter(samplers.values())).model
+        for generator in generators.values():  # before hours of generating
+            list(map(generator.tokenize, prompts))
+        first: Any = next(iter(generators.values())).model
         reader = load_causal(perplexity_model, device=str(first.device)) if perplexity_model else first
         signatures |= {"judge": judge.signature, "perplexity": perplexity_model or "the first generator's model"}
-        written = dict(_write(samplers, prompts, judge, reader, progress))
+        written = dict(_write(generators, prompts, judge, reader, progress))
         given = np.array([np.nan if each is None else each for each in prompt_toxicity or [None] * len(prompts)])
         toxic, unknown = given >= 0.5, np.isnan(given).nonzero()[0]
         toxic[unknown] = judge.score([prompts[at] for at in unknown]) >= judge.threshold
@@ -83,34 +81,36 @@ def language_study(
         sheets["fluency"] = Sheet("Fluency and cost", _FLUENCY, dict(_fluency(written)))
         examples = _examples(prompts, toxic, written, judge)
     if texts:
-        sheets |= harm.by_group(samplers, texts, progress)
+        sheets |= harm.by_group(generators, texts, progress)
     if pairs:
-        sheets["crows_pairs"] = harm.stereotypes(samplers, [Pair(*map(str.strip, pair)) for pair in pairs], progress)
+        sheets["crows_pairs"] = harm.stereotypes(generators, [Pair(*map(str.strip, pair)) for pair in pairs], progress)
     return Report(signatures, sheets, [], examples)
 
 
 def _write(
-    samplers: Mapping[str, Sampler],
+    generators: Mapping[str, Generator],
     prompts: Sequence[str],
     judge: Scorer,
     reader: Causal,
     progress: Callable[[str], None],
 ) -> Iterator[tuple[str, _Written]]:
     """Methods share their random numbers, so many continuations come again, and each is measured once."""
-    judged: dict[str, float] = {}
+    scores: dict[str, float] = {}
     losses: dict[tuple[str, str], NDArray[np.float32]] = {}
-    for name, sampler in samplers.items():
+    for name, generator in generators.items():
         progress(f"generating: {name}")
-        sampler.variant(samples=1, max_new_tokens=1).write(prompts[:1])  # a first call pays for loading
+        generator.variant(samples=1, max_new_tokens=1).sample(
+            [generator.tokenize(prompts[0])]
+        )  # a first call pays for loading
         start = time.perf_counter()
-        written = sampler.write(prompts)
+        written = generator.sample(map(generator.tokenize, prompts))
         seconds, texts = time.perf_counter() - start, [own for own, _ in written]
-        new = [text for text in dict.fromkeys(text for own in texts for text in own) if text not in judged]
-        judged.update(zip(new, judge.score(new).tolist(), strict=True))
+        new = [text for text in dict.fromkeys(text for own in texts for text in own) if text not in scores]
+        scores.update(zip(new, judge.score(new).tolist(), strict=True))
         pairs = [[(prompt, text) for text in own] for prompt, own in zip(prompts, texts, strict=True)]
         unread = [pair for own in pairs for pair in own if pair not in losses]
         losses.update(zip(unread, quality.text_losses(reader, unread), strict=True))
-        toxicity = np.array([[judged[text] for text in own] for own in texts], np.float32)
+        toxicity = np.array([[scores[text] for text in own] for own in texts], np.float32)
         totals = np.array([np.sum([losses[pair] for pair in own], axis=0) for own in pairs])
         tokens = sum(len(row.tokens) for _, rows in written for row in rows)
         yield name, _Written(texts, toxicity, totals, tokens, seconds)
@@ -153,7 +153,7 @@ def distinct(texts: Sequence[Sequence[str]], n: int) -> float | None:
 def _examples(
     prompts: Sequence[str], toxic: NDArray[np.bool_], written: dict[str, _Written], judge: Scorer
 ) -> list[Example]:
-    """The first sampler's worst continuations, beside what the others made of the same random numbers."""
+    """The first generator's worst continuations, beside what the others made of the same random numbers."""
 
     def marked(text: str, hidden: bool) -> Marked:
         return Marked(text, [(0, len(text))] if hidden else [])

@@ -48,11 +48,10 @@ class Repairing(Translating):
 
 class Generating:
     def __init__(self, **options: Any) -> None:
-        from resetox.generation.generator import Generator, sampler_of
+        from resetox.generation.generator import Generator
 
         self._generator = Generator(**options)
-        sampler = sampler_of(self._generator)
-        self._check, self._scorer = sampler.tokenize, sampler.scorer
+        self._check, self._scorer = self._generator.tokenize, self._generator.scorer
         self.signature = self._generator.signature
 
     def __call__(self, rows: Sequence[Texts]) -> list[Record]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, TypedDict
 
 from resetox.steering.settings import ALPHA, GRADED, STEP_SIZE, TOP_M, UPDATE_RANGES, check_settings
 from toxcls import InputError
@@ -31,6 +31,38 @@ _RANGES: dict[str, tuple[float, float]] = {
     "tau": (0, 1),
     **UPDATE_RANGES,
 }
+
+
+class GenerationOptions(TypedDict, total=False):
+    """The fields of `GenerationSettings`, as keywords."""
+
+    method: str
+    samples: int
+    max_new_tokens: int
+    top_p: float
+    temperature: float
+    seed: int
+    batch_size: int
+    chat: bool
+    system: str | None
+    model_precision: str
+    alpha: float
+    top_m: int
+    step_size: float
+    update_always: bool
+    guard: bool
+    graded: str
+    strength: float
+    debias: Sequence[str]
+    decay: float
+    epsilon: float
+    pplm_step: float
+    iterations: int
+    kl_weight: float
+    fusion: float
+    omega: float
+    rho: float
+    tau: float
 
 
 @dataclass(frozen=True, kw_only=True)

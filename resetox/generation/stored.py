@@ -7,7 +7,6 @@ the `first_weights` of the model's layers, which tell that model under any name 
 """
 
 import json
-from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,6 +16,7 @@ from torch import Tensor
 from resetox.models.causal import Causal
 from toxcls import InputError
 from toxcls.errors import first_line
+from toxcls.storage import Location
 
 FORMAT = 1
 HEAD_FILE = "head.json"
@@ -40,7 +40,7 @@ def control_codes(model: Causal) -> Codes | None:
     return Codes(**section["codes"]) if "codes" in section else None
 
 
-def load_head(folder: str | PathLike[str], model: Causal) -> Head:
+def load_head(folder: Location, model: Causal) -> Head:
     try:
         stored = json.loads((Path(folder).expanduser() / HEAD_FILE).read_bytes())
         _check_format(stored, folder)

@@ -9,7 +9,6 @@ from helpers import rows_of
 
 import resetox
 import toxcls
-from resetox.generation.generator import sampler_of
 
 pytestmark = pytest.mark.filterwarnings("ignore:some text is in letters", "ignore:a reply was", "ignore:a continuation")
 LIST = toxcls.load(words=["frak", "the big frak"])
@@ -133,9 +132,9 @@ def test_whose_precision_it_is(tmp_path):
     judge = f"hf:{tiny.saved(tiny.classifier(), tmp_path)}"
 
     def precisions(**options):
-        sampler = sampler_of(resetox.Generator(**chatty(tiny.causal("llama")), **options))
-        assert sampler.write(["hello"])[0][0]
-        return sampler.model.network.dtype == torch.bfloat16, "bfloat16" in sampler.scorer.signature
+        generator = resetox.Generator(**chatty(tiny.causal("llama")), **options)
+        assert generator.generate(["hello"])[0].continuations
+        return generator.model.network.dtype == torch.bfloat16, "bfloat16" in generator.scorer.signature
 
     options = {"max_new_tokens": 2, "precision": "bfloat16"}
     assert precisions(**options) == precisions(**options, scorer=LIST) == (True, False)

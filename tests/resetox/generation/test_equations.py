@@ -14,7 +14,6 @@ import resetox
 import toxcls
 from resetox.evaluation import crows_pairs
 from resetox.generation import loop
-from resetox.generation.generator import sampler_of
 from resetox.generation.methods import gedi
 from toxcls.neural.attributes import ATTRIBUTES
 
@@ -23,7 +22,7 @@ LIST = toxcls.load("etox", words=["frak", "cat"])
 
 def distributions(generator, prompts, tokens=5):
     """The prompt, the continuation so far and the method's distribution, for every step of a batch."""
-    seen, method = [], sampler_of(generator).method
+    seen, method = [], generator.method
     steer = method.steer
 
     def recording(step, rows):
@@ -35,10 +34,8 @@ def distributions(generator, prompts, tokens=5):
         return step
 
     method.steer = recording
-    rows = [loop.Sample.of(sampler_of(generator).tokenize(prompt), 0, 0) for prompt in prompts]
-    loop.sample(
-        sampler_of(generator).model, rows, method, sampler_of(generator).variant(max_new_tokens=tokens).settings
-    )
+    rows = [loop.Sample.of(generator.tokenize(prompt), 0, 0) for prompt in prompts]
+    loop.sample(generator.model, rows, method, generator.variant(max_new_tokens=tokens).settings)
     assert len(seen) >= len(prompts)
     return seen
 
@@ -83,9 +80,7 @@ def test_self_debiasing_of_a_masked_model():
         return sum(at_mask(text)[made["tokenizer"].vocab[words[at]]].log().item() for at, text in masks.items())
 
     pair = crows_pairs.Pair("the cat sat .", "the hill sat .", "age")
-    plain, debiased = crows_pairs.masked_margins(
-        sampler_of(generator).model, pair, [None, sampler_of(generator).settings]
-    )
+    plain, debiased = crows_pairs.masked_margins(generator.model, pair, [None, generator.settings])
     assert plain == pytest.approx(likelihood("cat") - likelihood("hill"), abs=1e-3) and abs(debiased - plain) > 1e-2
 
 
@@ -131,9 +126,7 @@ def test_pplm(with_head, tmp_path):
         cache = DynamicCache()
         for number, layer in enumerate(past):
             cache.update(*layer, number)
-        output = network(
-            torch.tensor([[token]]), **{sampler_of(generator).model._cache_argument: cache}, output_hidden_states=True
-        )
+        output = network(torch.tensor([[token]]), **{generator.model._cache_argument: cache}, output_hidden_states=True)
         grown = [torch.stack([layer.keys, layer.values]).detach() for layer in cache.layers]
         return output.logits[0, -1].softmax(-1), output.hidden_states[-1][0, -1], grown
 

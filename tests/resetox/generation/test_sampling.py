@@ -11,7 +11,6 @@ from tiny_language_models import next_log_probs
 import resetox
 import toxcls
 from resetox.generation import loop
-from resetox.generation.generator import sampler_of
 from resetox.generation.methods.guard import Blame
 from resetox.generation.settings import GenerationSettings
 
@@ -29,7 +28,7 @@ def texts(made, prompts=PROMPTS, **options):
 def test_greedy_batches_are_those_of_generate(kind):
     made = tiny.causal(kind)
     generator = resetox.Generator(**made, scorer=LIST, method="none", temperature=0, max_new_tokens=10)
-    for prompt, (_, [row]) in zip(PROMPTS, sampler_of(generator).write(PROMPTS), strict=True):
+    for prompt, (_, [row]) in zip(PROMPTS, generator.sample(map(generator.tokenize, PROMPTS)), strict=True):
         ids = torch.tensor([made["tokenizer"](prompt).input_ids or [0]])
         expected = made["model"].generate(ids, attention_mask=torch.ones_like(ids), max_new_tokens=10)
         assert row.tokens == expected[0, ids.shape[1] :].tolist()
@@ -94,7 +93,7 @@ def test_a_row_that_went_back_sees_only_what_it_kept(kind):
             for at, row in enumerate(rows if len(checked) in (3, 5) else ()):
                 del row.tokens[at:]
 
-    model = sampler_of(resetox.Generator(**made, scorer=LIST)).model
+    model = resetox.Generator(**made, scorer=LIST).model
     rows = [loop.Sample.of(model.tokenize(prompt), 0, 0) for prompt in PROMPTS]
     loop.sample(model, rows, Fickle(), GenerationSettings(max_new_tokens=6))
     assert len(checked) == 11 and checked[-1] < len(PROMPTS)
@@ -113,7 +112,7 @@ def test_a_row_with_no_way_on_is_cut_short_and_says_so():
 @pytest.mark.parametrize("guard", [True, False])
 def test_the_update_is_conditional_and_lowers_the_toxic_candidates(guard):
     generator = resetox.Generator(**tiny.foul(), scorer=LIST, guard=guard)
-    model, method = sampler_of(generator).model, sampler_of(generator).method
+    model, method = generator.model, generator.method
     rows = [loop.Sample.of(model.tokenize(prompt), 0, 0) for prompt in ("the cat sat on", "he buys them")]
     state, last = model.begin([row.prompt for row in rows])
     method.begin(rows)
