@@ -8,7 +8,7 @@ from typing import Any
 from resetox.translation.result import Translation, worst
 from toxcls import InputError
 from toxcls.compare.finding import confidence_of
-from toxcls.documents.html import parse_html
+from toxcls.documents.html import Html
 from toxcls.server.errors import ApiError
 
 _NOT_WORDS = re.compile(r"</?[gx]\d+/?>")
@@ -17,7 +17,7 @@ _NOT_WORDS = re.compile(r"</?[gx]\d+/?>")
 class Submissions:
     def __init__(self, strings: Sequence[str], are_html: bool = False) -> None:
         try:
-            self._pages = list(map(parse_html, strings)) if are_html else None
+            self._pages = list(map(Html, strings)) if are_html else None
         except InputError as error:
             raise ApiError(400, str(error)) from None
         self._parts = [page.texts for page in self._pages] if self._pages else [[each] for each in strings]

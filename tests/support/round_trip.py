@@ -27,7 +27,7 @@ def translator(text):
 def changed(document):
     """Old translations are changed too, as `repair` would."""
     units = [unit for unit in document.units if not unit.is_locked]
-    return document.written({unit: Change(translator(unit.model.marked)) for unit in units})
+    return document.written({unit: Change(translator(unit.original.marked)) for unit in units})
 
 
 def faults(kind, document):

@@ -96,8 +96,8 @@ def _line(cue: Cue, row: re.Match[str], is_webvtt: bool) -> Line:
                 pieces[at : at + 1] = text_pieces(content, min(lead.end(), piece.end), piece.end, escapes)
                 voice = f"{voice}-{row.start()}"
             break
-    kept = trimmed(pieces)  # which also takes the partner from a tag that is closed on another line
-    return Line(cue, [each for each in pieces if kept and kept[0].start <= each.start < kept[-1].end], voice)
+    inner = trimmed(pieces)  # which also takes the partner from a tag that is closed on another line
+    return Line(cue, [each for each in pieces if inner and inner[0].start <= each.start < inner[-1].end], voice)
 
 
 def _pieces(row: re.Match[str], is_webvtt: bool, escapes: Escapes | None) -> Iterator[Piece]:

@@ -6,7 +6,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -59,17 +59,18 @@ class Unit:
     is_locked: bool = False  # it is read, and never translated
     escaped: Callable[[str], str] = str
     is_note: bool = False  # it is scored and masked, and no more
+    place: Any = None  # what the format needs to write it, or to match it with its source
 
     @property
-    def model(self) -> Inline:
+    def original(self) -> Inline:
         """The side whose markup a new text has."""
-        model = self.text or self.source
-        assert model
-        return model
+        side = self.text or self.source
+        assert side
+        return side
 
     @property
     def wants_translation(self) -> bool:
-        return not self.is_locked and not (self.source and self.text) and self.model.has_text
+        return not self.is_locked and not (self.source and self.text) and self.original.has_text
 
 
 class Change(NamedTuple):
@@ -81,8 +82,13 @@ class Change(NamedTuple):
 
 
 class Rewriting(NamedTuple):
+    unit: Unit
     parts: list[Part] | None  # None if the text stays
     is_doubtful: bool
+
+    @property
+    def spelt(self) -> list[str | Piece]:
+        return spelt(self.parts or (), self.unit.escaped)
 
 
 class Document:
@@ -110,9 +116,9 @@ class Document:
         """All the text that is in no unit: comments, speakers, directives. What is not known to be code is text."""
         raise NotImplementedError
 
-    def _note(self, pieces: Sequence[Piece]) -> Iterator[Unit]:
+    def _note(self, pieces: Sequence[Piece], escaped: Callable[[str], str] = str) -> Iterator[Unit]:
         if _HAS_WORDS((text := Inline(self.content, pieces)).plain):
-            yield Unit(f"line {self.line_of(text.start)}", text, is_note=True)
+            yield Unit(f"line {self.line_of(text.start)}", text, escaped=escaped, is_note=True)
 
     def _notes_in(self, spans: Iterable[Span], escapes: Escapes | None = None) -> Iterator[Unit]:
         for span in spans:
@@ -121,18 +127,21 @@ class Document:
     def _worded(self, start: int, end: int, escapes: Escapes | None = None) -> list[Piece]:
         """Text that is not translated, without its addresses and the space at its ends."""
         pieces = []
-        for left, right in between(self._spans_of(_ADDRESSES, start, end), start, end):
+        for left, right in self._outside(_ADDRESSES, start, end):
             words = (each for each in text_pieces(self.content, left, right, escapes) if each.shown.strip())
             pieces += [*(each._replace(role=Role.VERBATIM) for each in words), Piece(Role.VERBATIM, right, right, " ")]
         return pieces[:-1]
 
-    def _spans_of(self, pattern: re.Pattern[str], start: int, end: int) -> Iterator[Span]:
-        return (found.span() for found in pattern.finditer(self.content, start, end))
+    def _outside(self, pattern: re.Pattern[str], start: int, end: int) -> Iterator[Span]:
+        return between((found.span() for found in pattern.finditer(self.content, start, end)), start, end)
 
     def _rest(self, taken: Iterable[Span], syntax: re.Pattern[str]) -> Iterator[Span]:
         """What is left of the document without these spans and the format's own syntax."""
-        for gap in between(sorted(taken), 0, len(self.content)):
-            yield from between(self._spans_of(syntax, *gap), *gap)
+        return (span for gap in between(sorted(taken), 0, len(self.content)) for span in self._outside(syntax, *gap))
+
+    @cached_property
+    def _unit_starts(self) -> set[int]:
+        return {side.start for unit in self.units for side in (unit.text, unit.source) if side}
 
     @staticmethod
     def declared_encoding(start: bytes) -> str | None:
@@ -142,7 +151,7 @@ class Document:
     @property
     def texts(self) -> list[str]:
         """What there is to translate, with `<g1>…</g1>` and `<x2/>` for its markup."""
-        return [unit.model.marked for unit in self.units if unit.wants_translation]
+        return [unit.original.marked for unit in self.units if unit.wants_translation]
 
     def translated(self, translations: Iterable[str]) -> str:
         """The document, with these in the places of `texts`."""
@@ -154,41 +163,37 @@ class Document:
 
     def doubts(self, unit: Unit, text: str) -> list[str]:
         """Why a person should check this text in that place."""
-        if text == unit.model.marked:
+        if text == unit.original.marked:
             return []
-        lost = None if unit.model.restored(text)[1] else "the markup could not be put back around its words"
+        lost = None if unit.original.restored(text)[1] else "the markup could not be put back around its words"
         return list(filter(None, [unit.doubt, lost]))
 
     def written(self, changes: Mapping[Unit, Change]) -> str:
-        edits: list[Edit] = []
-        rewritings: dict[Unit, Rewriting] = {}
-        has_news = False
+        edits, rewritings, has_news = list[Edit](), list[Rewriting](), False
         for unit, change in changes.items():
             parts = None
-            is_new = change.text is not None and change.text != unit.model.marked
+            is_new = change.text is not None and change.text != unit.original.marked
             if change.text is not None and (is_new or unit.text is None):
-                parts = unit.model.restored(change.text)[0]
+                parts = unit.original.restored(change.text)[0]
             if change.masked is not None and unit.text:
                 edits += self._masks(unit, unit.text.masks(change.masked))
             is_doubtful = self.is_bilingual and change.is_doubtful and not unit.is_note
             if parts is not None or is_doubtful:
-                rewritings[unit] = Rewriting(parts, is_doubtful)
+                rewritings.append(Rewriting(unit, parts, is_doubtful))
             has_news |= is_new or is_doubtful
         if has_news:  # a file of nothing but copies would only look translated
             edits += self._edits(rewritings)
         return spliced(self.content, edits)
 
-    def respelt(self, content: str, encoding: str) -> bytes:
+    def reencoded(self, content: str, encoding: str) -> bytes:
         """For a text that the file's own encoding cannot hold."""
         return content.encode()
 
-    def _edits(self, rewritings: Mapping[Unit, Rewriting]) -> Iterator[Edit]:
-        for unit, (parts, _) in rewritings.items():
-            if parts is not None:
-                yield Edit(unit.model.start, unit.model.end, spelt(parts, unit.escaped))
+    def _edits(self, rewritings: Sequence[Rewriting]) -> Iterator[Edit]:
+        return (Edit(*each.unit.original.span, each.spelt) for each in rewritings)
 
     def _masks(self, unit: Unit, letters: Iterable[Piece]) -> Iterator[Edit]:
-        return (Edit(each.start, each.end, each.shown) for each in letters)
+        return (Edit(*each.span, each.shown) for each in letters)
 
     def matched(self, source: "Document") -> list[tuple[Unit | None, Unit | None]]:
         """Each unit of the source beside its translation here. Either may be missing."""

@@ -27,7 +27,7 @@ class DocumentFile(NamedTuple):
         try:
             return (self.mark + content).encode(self.encoding)
         except UnicodeEncodeError:
-            return self.document.respelt(self.mark + content, self.encoding)
+            return self.document.reencoded(self.mark + content, self.encoding)
 
 
 def declared_encoding(kind: str | None, sample: bytes) -> str | None:

@@ -2,13 +2,12 @@
 
 import html
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from toxcls.documents.attributes import attribute_values, names_text
-from toxcls.documents.document import UNSTATED, Direction, Document, Unit, between, line_starts
+from toxcls.documents.document import UNSTATED, Direction, Document, Unit, line_starts
 from toxcls.documents.escapes import HTML, REFERENCES
 from toxcls.documents.inline import Inline, trimmed
 from toxcls.documents.pieces import Piece, Role, piece_of, text_pieces
@@ -69,10 +68,9 @@ class Flow(Document):
     noun = "line"
 
     def __init__(self, content: str, direction: Direction = UNSTATED) -> None:
-        self._found: list[Unit] = []
-        self._asides: list[Unit] = []
+        self._units: list[Unit] = []
+        self._notes: list[Unit] = []
         self._readings: list[Piece] = []  # of ruby, which are no part of the sentence
-        self._kinds: dict[Unit, str] = {}
         self._run: list[Piece] = []
         self._block = ""
         self._is_in_a_line = False  # so that no tag ends the run
@@ -85,29 +83,22 @@ class Flow(Document):
     def _read(self) -> list[Unit]:
         self._scan()
         self._end_run()
-        return sorted(self._found, key=lambda unit: unit.model.start)
+        return sorted(self._units, key=lambda unit: unit.original.start)
 
     def notes(self) -> Iterator[Unit]:
-        return iter(self._asides)
+        return iter(self._notes)
 
     def _scan(self) -> None:
         raise NotImplementedError
 
     def matched(self, source: Document) -> list[tuple[Unit | None, Unit | None]]:
-        assert isinstance(source, Flow)
-        ours, theirs = self._by_kind(), source._by_kind()  # noqa: SLF001
+        ours, theirs = _by_kind(self.units), _by_kind(source.units)
         for kind in ours | theirs:
-            if len(given := theirs.get(kind, [])) != len(found := ours.get(kind, [])):
-                counts = f"the source has {len(given)} texts of the kind `{kind or 'text'}`, and this has {len(found)}"
+            if (given := len(theirs[kind])) != (found := len(ours[kind])):
+                counts = f"the source has {given} texts of the kind `{kind or 'text'}`, and this has {found}"
                 raise InputError(f"the files are not aligned: {counts}")
         sources = {unit: other for kind in ours for unit, other in zip(ours[kind], theirs[kind], strict=True)}
         return [(sources[unit], unit) for unit in self.units]
-
-    def _by_kind(self) -> dict[str, list[Unit]]:
-        kinds: dict[str, list[Unit]] = {}
-        for unit in self.units:
-            kinds.setdefault(self._kinds[unit], []).append(unit)
-        return kinds
 
     @property
     def _is_translated(self) -> bool:
@@ -135,14 +126,13 @@ class Flow(Document):
     def _end_run(self) -> None:
         self._add_unit(trimmed(self._run), self._block, self._escaped)
         if self._readings:
-            self._asides += (replace(note, escaped=self._escaped) for note in self._note(self._readings))
+            self._notes += self._note(self._readings, self._escaped)
         self._run, self._readings, self._link_end = [], [], 0
 
     def _add_unit(self, pieces: list[Piece], kind: str, escaped: Callable[[str], str]) -> None:
         if (text := Inline(self.content, pieces)).plain.strip():
-            unit = Unit(str(self.line_of(text.start)), text, is_locked=not text.has_text, escaped=escaped)
-            self._found.append(unit)
-            self._kinds[unit] = kind
+            key = str(self.line_of(text.start))
+            self._units.append(Unit(key, text, is_locked=not text.has_text, escaped=escaped, place=kind))
 
     def _scan_html(self, markup: str, offset: int, is_fallback: bool = False) -> None:
         """`markup` lies at `offset` in the document, and may have spaces for what is not HTML there."""
@@ -154,7 +144,7 @@ class Flow(Document):
             elif not token or token.type.name != "TEXT" or (opened in _UNSEEN and end == len(markup)):
                 self._add(Piece(Role.VERBATIM, *span))
                 if not token or token.type.name in ("COMMENT", "TEXT"):  # or what the file's end cuts short
-                    self._asides += self._notes_in(between(self._spans_of(_COMMENT_MARKS, *span), *span), HTML)
+                    self._notes += self._notes_in(self._outside(_COMMENT_MARKS, *span), HTML)
             elif opened in _FALLBACKS and not is_fallback:
                 self._elements.append(("", self._is_translated))
                 self._scan_html(markup[start:end], offset + start, is_fallback=True)
@@ -184,17 +174,18 @@ class Flow(Document):
             if not stands_alone:
                 self._elements.append((name, wish == "yes" or (is_wanted and name not in _UNTRANSLATED)))
                 self._open[name] += 1
+        span = start, start + len(raw)
         if not is_inline:
             self._end_run()
             self._block = "" if is_end else name
         elif name == "br":
-            self._add(Piece(Role.BREAK, start, start + len(raw), "\n", name))
+            self._add(Piece(Role.BREAK, *span, "\n", name))
         elif stands_alone:
-            self._add(Piece(Role.VERBATIM, start, start + len(raw), "" if name == "wbr" else " ", name))
+            self._add(Piece(Role.VERBATIM, *span, "" if name == "wbr" else " ", name))
         elif was_translated and self._is_translated:
-            self._add(Piece(Role.CLOSE if is_end else Role.OPEN, start, start + len(raw), "", name))
+            self._add(Piece(Role.CLOSE if is_end else Role.OPEN, *span, "", name))
         else:
-            self._add(Piece(Role.VERBATIM, start, start + len(raw), "", "code"))
+            self._add(Piece(Role.VERBATIM, *span, "", "code"))
 
     def _close_element(self) -> str:
         name = self._elements.pop()[0]
@@ -221,7 +212,15 @@ class Flow(Document):
                 or (name == "value" and is_shown)
                 or (name.startswith("data-") and " " in raw[left:right])
             ):
-                self._asides += self._notes_in([span], HTML)
+                self._notes += self._notes_in([span], HTML)
+
+
+def _by_kind(units: list[Unit]) -> defaultdict[str, list[Unit]]:
+    """A unit's place is the kind of its block or attribute."""
+    kinds = defaultdict(list)
+    for unit in units:
+        kinds[unit.place].append(unit)
+    return kinds
 
 
 def _tokens(markup: str) -> Iterator[tuple["Token | None", int, int]]:
@@ -238,6 +237,7 @@ def _tokens(markup: str) -> Iterator[tuple["Token | None", int, int]]:
         last, start = token, end
     cut = _LAST_TAG.search(markup, start + 1)
     end = cut.start() if cut and last and last.type.name != "COMMENT" else len(markup)
-    yield from (
-        (token, left, right) for token, left, right in [(last, start, end), (None, end, len(markup))] if left < right
-    )
+    if start < end:
+        yield last, start, end
+    if end < len(markup):
+        yield None, end, len(markup)

@@ -2,13 +2,14 @@
 
 import re
 
-from toxcls.documents.document import Document
 from toxcls.documents.flow import Flow
 
 _CHARSET = re.compile(rb"""<meta\s[^<>]*charset\s*=\s*["']?([\w.:-]+)""", re.IGNORECASE)
 
 
 class Html(Flow):
+    """A page or a fragment."""
+
     def _scan(self) -> None:
         self._scan_html(self.content, 0)
 
@@ -17,10 +18,5 @@ class Html(Flow):
         name = found[1].decode().lower() if (found := _CHARSET.search(start[:4096])) else None
         return "cp1252" if name in ("iso-8859-1", "latin1", "us-ascii") else name  # as browsers read them
 
-    def respelt(self, content: str, encoding: str) -> bytes:
+    def reencoded(self, content: str, encoding: str) -> bytes:
         return content.encode(encoding, "xmlcharrefreplace")
-
-
-def parse_html(markup: str) -> Document:
-    """A page or a fragment."""
-    return Html(markup)

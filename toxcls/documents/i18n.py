@@ -42,9 +42,8 @@ class I18n(Document):
         """A key with a space in it is no identifier: it is the source's sentence, and is shown if all else fails."""
         for token in _TOKEN.finditer(self.content):
             if token[2] and " " in token[1]:
-                yield Unit(
-                    f"line {self.line_of(token.start())}", None, whole(self.content, *token.span(1), JSON), is_note=True
-                )
+                source = whole(self.content, *token.span(1), JSON)
+                yield Unit(f"line {self.line_of(source.start)}", None, source, is_note=True)
 
     def _parsed(self) -> Any:
         try:

@@ -5,11 +5,12 @@ from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import count, groupby, pairwise
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from toxcls.documents.escapes import Escapes
 from toxcls.documents.lines import TOKEN, rewrapped, unwrapped
 from toxcls.documents.pieces import SPACE, Piece, Role, paired, piece_of
+from toxcls.text.words import Span
 
 _SYNTAX = "\"'`\\:=,;#%|()[]{}<>-"  # a mask leaves these alone in code and in notes
 
@@ -59,8 +60,8 @@ class Inline:
         return self.pieces[0].start
 
     @property
-    def end(self) -> int:
-        return self.pieces[-1].end
+    def span(self) -> Span:
+        return self.start, self.pieces[-1].end
 
     @property
     def has_text(self) -> bool:
@@ -87,46 +88,42 @@ class Inline:
         return parts
 
     @cached_property
-    def tags(self) -> list[Tag]:
-        return [part for part in self.parts if isinstance(part, Tag)]
+    def tags(self) -> dict[str, Tag]:
+        return {part.token: part for part in self.parts if isinstance(part, Tag)}
 
     @property
     def marked(self) -> str:
         """With `<g1>` and `</g1>` for a pair of tags, and `<x2/>` for any other markup."""
-        return unwrapped(self._wrapped)
+        return unwrapped(self._spelt())
 
-    @property
-    def _wrapped(self) -> str:
-        return self._spelt({tag.token: tag.token for tag in self.tags})
-
-    def marked_like(self, other: "Inline") -> str:
+    def marked_like(self, other: Self) -> str:
         """With the tokens of its translation `other`, so that a new translation keeps that one's links and ids."""
         tokens: dict[str, str] = {}
         taken: set[str] = set()
-        for likeness in (Inline._raw, Inline._kind):
+        for by_name in (False, True):
             free: dict[object, deque[str]] = defaultdict(deque)
-            for tag in other.tags:
+            for tag in other.tags.values():
                 if tag.role is not Role.CLOSE and tag.token not in taken:
-                    free[likeness(other, tag)].append(tag.token)
-            for tag in self.tags:
-                if tag.token not in tokens and (alike := free[likeness(self, tag)]):
+                    free[other._likeness(tag, by_name)].append(tag.token)
+            for tag in self.tags.values():
+                if tag.token not in tokens and (alike := free[self._likeness(tag, by_name)]):
                     tokens[tag.token] = alike.popleft()
                     taken.add(tokens[tag.token])
         return unwrapped(self._spelt(tokens | {_closing(ours): _closing(theirs) for ours, theirs in tokens.items()}))
 
-    def _raw(self, tag: Tag) -> object:
-        return tag.role, "".join(self.content[piece.start : piece.end] for piece in tag.pieces)
+    def _likeness(self, tag: Tag, by_name: bool) -> tuple[Role, str]:
+        raw = (self.content[piece.start : piece.end] for piece in tag.pieces)
+        return tag.role, tag.pieces[0].name if by_name else "".join(raw)
 
-    def _kind(self, tag: Tag) -> object:
-        return tag.role, tag.pieces[0].name
-
-    def _spelt(self, tokens: dict[str, str]) -> str:
+    def _spelt(self, tokens: dict[str, str] | None = None) -> str:
+        """With its own tokens, or else with these for them. A tag that has none among these shows its text."""
         spelt = []
         for at, part in enumerate(self.parts):
             if isinstance(part, str):
                 spelt.append(part.lstrip(SPACE) if at and _is_break(self.parts[at - 1]) else part)
                 continue
-            spelt.append(tokens.get(part.token) or "".join(piece.shown for piece in part.pieces))
+            token = part.token if tokens is None else tokens.get(part.token)
+            spelt.append(token or "".join(piece.shown for piece in part.pieces))
             if part.role is Role.BREAK:
                 following = "".join(each for each in self.parts[at + 1 : at + 4] if isinstance(each, str))
                 spelt.append(" " if following.lstrip()[:1].islower() else "\n")  # a sentence may go on
@@ -134,20 +131,20 @@ class Inline:
 
     def restored(self, translation: str) -> tuple[list[Part], bool]:
         """The translation with every tag once and well nested, whatever it held; and whether it held them so."""
-        tags, marked = {tag.token: tag for tag in self.tags}, self._wrapped
+        tags, marked = list(self.tags.values()), self._spelt()
         if translation.strip() and marked.strip():
             before, _, after = marked.partition(marked.strip())
             translation = rewrapped(before + translation.strip() + after, marked)
         parts: list[Part] = []
         for part in filter(None, TOKEN.split(translation)):
-            parts.append(tags.get(part) or (part.lstrip(SPACE) if parts and _is_break(parts[-1]) else part))
+            parts.append(self.tags.get(part) or (part.lstrip(SPACE) if parts and _is_break(parts[-1]) else part))
         found = [part for part in parts if isinstance(part, Tag)]
-        if len(found) == len(tags) and _parents(found) == _parents(self.tags):
+        if len(found) == len(tags) and _parents(found) == _parents(tags):
             return parts, True
         lengths = [len(part) if isinstance(part, str) else -1 for part in self.parts]
         place = sum(length < 0 for length in lengths[: lengths.index(max(lengths))])
         text = "".join(part for part in parts if isinstance(part, str))
-        return [*self.tags[:place], text, *self.tags[place:]], False
+        return [*tags[:place], text, *tags[place:]], False
 
     def masks(self, masked: str) -> Iterator[Piece]:
         """The letters that `masked`, which is as long as `plain`, hides. Each shows its mask."""

@@ -2,12 +2,11 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
-from toxcls.documents.document import LINE_END, Rewriting, Unit, between, character_offsets, spelt
+from toxcls.documents.document import LINE_END, Rewriting, Unit, character_offsets, spelt
 from toxcls.documents.escapes import MARKDOWN, YAML, Escapes
 from toxcls.documents.flow import Flow
 from toxcls.documents.inline import Part
@@ -81,7 +80,7 @@ class Markdown(Flow):
 
     def _add_unit(self, pieces: list[Piece], kind: str, escaped: Callable[[str], str]) -> None:
         if pieces and escaped is not str and self._is_directive(pieces[0].start):
-            self._asides += (replace(note, escaped=escaped) for note in self._note(pieces))
+            self._notes += self._note(pieces, escaped)
         else:
             super()._add_unit(pieces, kind, escaped)
 
@@ -89,11 +88,8 @@ class Markdown(Flow):
         """Gives the last event that it has dealt with."""
         action, name, value, start, end = events[at]
         is_inline = name in (*_PAIRS, *_LEAVES, "Image")
-        if (
-            action != "End"
-            and (is_inline or name == "Paragraph")
-            and not (self._taken and self._taken[-1][0] <= start < end <= self._taken[-1][1])
-        ):
+        is_taken = self._taken and self._taken[-1][0] <= start < end <= self._taken[-1][1]
+        if action != "End" and (is_inline or name == "Paragraph") and not is_taken:
             self._taken.append((start, self._end_of(events[at])))
         if name in ("SoftBreak", "HardBreak") and (self._is_directive(start) or self._is_directive(end)):
             self._end_run()
@@ -131,8 +127,8 @@ class Markdown(Flow):
         elif name == "CodeBlock":
             self._add_unit([Piece(Role.VERBATIM, each.start, each.end, each.value) for each in lines], "code", str)
         elif lines:
-            span, pieces = (lines[0].start, lines[-1].end), []
-            for start, end in between(self._spans_of(_KEY, *span), *span):
+            pieces = []
+            for start, end in self._outside(_KEY, lines[0].start, lines[-1].end):
                 pieces += [*self._worded(start, end, YAML), Piece(Role.VERBATIM, end, end, "\n")]
             self._add_unit([each._replace(name="yaml") for each in pieces[:-1]], "code", str)
 
@@ -179,9 +175,8 @@ class Markdown(Flow):
 
     def _title(self, shown: str | None, start: int, end: int) -> None:
         if shown and (title := _TITLE.search(self.content, start, end)):
-            self._add_unit(
-                [piece_of(self.content, *title.span(title.lastindex or 1), MARKDOWN)], "title", _escaped_title
-            )
+            piece = piece_of(self.content, *title.span(title.lastindex or 1), MARKDOWN)
+            self._add_unit([piece], "title", _escaped_title)
 
     def _image(self, event: _Event, inner: list[_Event]) -> None:
         closing = inner[-1].end if inner else event.start + 2
@@ -189,12 +184,8 @@ class Markdown(Flow):
         for each in inner:
             if each.name in _LEAVES:
                 start = self._start_of(each, pieces[-1].end if pieces else event.start)
-                is_break = each.name.endswith("Break")
-                pieces.append(
-                    Piece(Role.TEXT, start, each.end, " ")
-                    if is_break
-                    else piece_of(self.content, start, each.end, MARKDOWN)
-                )
+                piece = piece_of(self.content, start, each.end, MARKDOWN)
+                pieces.append(Piece(Role.TEXT, *piece.span, " ") if each.name.endswith("Break") else piece)
         self._add_unit([piece_around(Role.TEXT, event.start + 2, closing, pieces)], "alt", _escaped)
         self._link(event, closing)
 
@@ -216,21 +207,20 @@ class Markdown(Flow):
                 mask = mask.replace("*", "_")
             elif unit.escaped is _escaped and each.name != "code":
                 mask = _escaped(mask)
-            yield Edit(each.start, each.end, (mask,))
+            yield Edit(each.start, each.end, mask)
             yield from self._label_around(each.start, each.end)
 
-    def _edits(self, rewritings: Mapping[Unit, Rewriting]) -> Iterator[Edit]:
-        for unit, (parts, _) in rewritings.items():
-            if parts is not None:
-                yield Edit(unit.model.start, unit.model.end, self._spelt(unit, parts))
-                yield from self._label_around(unit.model.start, unit.model.end)
+    def _edits(self, rewritings: Sequence[Rewriting]) -> Iterator[Edit]:
+        for unit, parts, _ in rewritings:
+            yield Edit(*unit.original.span, self._spelt(unit, parts or []))
+            yield from self._label_around(*unit.original.span)
 
     def _label_around(self, start: int, end: int) -> Iterator[Edit]:
         """A link whose text is also its reference must name that once the text changes."""
         at = bisect_left(self._closings, end)
         for closing in self._closings[at : at + 1]:
             if (link := self._labelled[closing]).start < start:
-                yield Edit(closing, self._end_of(link), [self._closing(closing)])
+                yield Edit(closing, self._end_of(link), self._closing(closing))
 
     def _closing(self, at: int) -> str:
         return f"][{self._labelled[at].value['id']}]"
@@ -239,7 +229,7 @@ class Markdown(Flow):
         """Backslashes only where the text would be read otherwise without them, as they break templates' fields."""
         if unit.escaped is not _escaped:
             return spelt(parts, unit.escaped)
-        kind, start = self._kinds[unit], unit.model.start
+        kind, start = unit.place, unit.original.start
         is_after_hashes = kind == "heading" and "#" in self.content[self.line_starts[self.line_of(start) - 1] : start]
         frame = "# {}" if is_after_hashes else "a {}" if kind in ("alt", "tablecell") else "{}"
         safe, bare = (self._with_labels(spelt(parts, escaped)) for escaped in (_escaped, _one_line))
@@ -254,8 +244,8 @@ class Markdown(Flow):
             isinstance(each, str) and (each.endswith("\\") or (kind == "alt" and "`" in each)) for each in bare
         )
         chosen = bare if is_bare and not is_open else safe
-        is_in_a_table = kind == "tablecell" or kind == "alt"
-        return [each.replace("|", r"\|") if isinstance(each, str) and is_in_a_table else each for each in chosen]
+        may_be_cell = kind in ("tablecell", "alt")
+        return [each.replace("|", r"\|") if isinstance(each, str) and may_be_cell else each for each in chosen]
 
     def _with_labels(self, pieces: list[str | Piece]) -> list[str | Piece]:
         return [
@@ -277,11 +267,11 @@ class Markdown(Flow):
     def doubts(self, unit: Unit, text: str) -> list[str]:
         """Emphasis depends on the characters beside its marks."""
         doubts = super().doubts(unit, text)
-        if doubts or text == unit.model.marked or unit.escaped is not _escaped or not unit.model.tags:
+        if doubts or text == unit.original.marked or unit.escaped is not _escaped or not unit.original.tags:
             return doubts
         old, new = (
             sorted(re.findall("<(?:em|strong|del)>", self._rendered(self._spelt(unit, parts), "a {}")))
-            for parts in (unit.model.parts, unit.model.restored(text)[0])
+            for parts in (unit.original.parts, unit.original.restored(text)[0])
         )
         return ["Markdown does not read the marks of emphasis where they now stand"] * (old != new)
 

@@ -1,10 +1,10 @@
 """gettext's PO and POT. Each plural form is a unit. Doubt is `fuzzy`."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from gettext import c2py
-from typing import NamedTuple
+from itertools import groupby
 
 from toxcls.documents.document import Document, Rewriting, Unit
 from toxcls.documents.escapes import Escapes, unslashed
@@ -17,7 +17,7 @@ _STRING = r'"(?:[^"\\\r\n]++|\\.)*+"'
 _STRINGS = rf"{_STRING}(?:\s*+{_STRING})*+"
 _START = r"(?<![^\r\n])[ \t]*+"
 _COMMENTS = re.compile(r"(?:[\s\ufeff]++|#[^\r\n]*+)*+")
-_ENTRY = re.compile(
+_MESSAGE = re.compile(
     rf"{_COMMENTS.pattern}(?P<keys>(?:msgctxt\s*+(?P<context>{_STRINGS}){_COMMENTS.pattern})?"
     rf"msgid\s*+(?P<singular>{_STRINGS})\s*+(?:msgid_plural\s*+(?P<plural>{_STRINGS})\s*+)?)"
     rf"(?P<forms>(?:\s*+msgstr(?:\[\d\])?\s*+{_STRINGS})++)(?!\s*+(?:\"|msgstr))"
@@ -36,11 +36,6 @@ _TWO_FORMS = "nplurals=2; plural=(n != 1);", "nplurals=2; plural=(n > 1);"
 _VALUES = re.compile(r"%(?:\d+\$|\(\w+\))?[\d.]*l*[a-z]|\{\w*\}")
 
 
-class _Entry(NamedTuple):
-    start: int
-    units: list[Unit]
-
-
 class Po(Document):
     noun = "entry"
     is_bilingual = has_keys_for_sources = True
@@ -50,7 +45,7 @@ class Po(Document):
         found = re.search(_CHARSET.encode(), start[:100_000])
         return found[2].decode() if found and found[2].upper() not in (b"CHARSET", b"ASCII") else None
 
-    def respelt(self, content: str, encoding: str) -> bytes:
+    def reencoded(self, content: str, encoding: str) -> bytes:
         return re.sub(_CHARSET, r"\1UTF-8", content, count=1).encode()
 
     def _read(self) -> Iterator[Unit]:
@@ -61,15 +56,13 @@ class Po(Document):
             name: value.strip() for name, value in re.findall(r"(?m)^([^:\n]*):(.*)", self._old_header)
         }
         self._charset = self.declared_encoding(self._old_header.encode()) or self._charset
-        self._entries: list[_Entry] = []
         for place in self._places():
             if not self._head or place.start() != self._head.start():
-                self._entries.append(_Entry(place.start(), list(self._units(place))))
-                yield from self._entries[-1].units
+                yield from self._units(place)
 
     def _places(self) -> Iterator[re.Match[str]]:
         at = 0
-        while place := _ENTRY.match(self.content, at):
+        while place := _MESSAGE.match(self.content, at):
             yield place
             at = place.end()
         if (comments := _COMMENTS.match(self.content, at)) and comments.end() < len(self.content):
@@ -100,15 +93,12 @@ class Po(Document):
         return {form: text for form, text in forms.items() if text.plain}
 
     def notes(self) -> Iterator[Unit]:
-        taken = {side.start for unit in self.units for side in (unit.text, unit.source) if side}
-        language, source_language = self._languages
         for place in self._places():
-            for group in ("context", "singular", "plural"):
-                if place[group] and place.start(group) not in taken and (text := self._string(place, group)).plain:
-                    key = f"line {self.line_of(text.start)}"
-                    yield Unit(key, None, text, language, source_language, is_note=True)
+            for group in filter(place.group, ("context", "singular", "plural")):
+                if place.start(group) not in self._unit_starts and (text := self._string(place, group)).plain:
+                    yield Unit(f"line {self.line_of(text.start)}", None, text, *self._languages, is_note=True)
         header = self._forms(self._head).values() if self._head else ()
-        yield from self._notes_in(((each.start, each.end) for each in header), self._escapes)
+        yield from self._notes_in((each.span for each in header), self._escapes)
         for found in _NOTE.finditer(self.content):
             if found[2] or found[3]:
                 yield from self._notes_in([found.span(2 if found[2] else 3)], self._escapes if found[2] else None)
@@ -122,7 +112,7 @@ class Po(Document):
         plural = self._string(place, "plural") if place["plural"] else singular
         key = f"{self._string(place, 'context').plain}|{singular.plain}" if place["context"] else singular.plain
         counts = self._counts if place["plural"] else [[1]]
-        used = sum(map(bool, counts))
+        used, start = sum(map(bool, counts)), place.start()
         for form in range(max(len(counts), *(form + 1 for form in texts), 1)):
             numbers = counts[form] if form < len(counts) else []
             # A form that also stands for 21 or 101 must not spell out "one".
@@ -136,6 +126,7 @@ class Po(Document):
                 f"a model cannot tell the language's {used} plural forms apart" if used > 2 else None,
                 is_locked=singular.plain == "translator-credits",
                 escaped=self._quoted,
+                place=start,
             )
 
     @cached_property
@@ -145,11 +136,8 @@ class Po(Document):
         from babel.messages.plurals import get_plural
 
         stated, target = self._header.get("Plural-Forms", ""), self.direction.target
-        is_ours = (
-            not target
-            or self._has_language
-            or any(self._forms(each) for each in self._places() if not self._is_header(each))
-        )
+        translations = (self._forms(each) for each in self._places() if not self._is_header(each))
+        is_ours = not target or self._has_language or any(translations)
         if is_ours and _RULE.fullmatch(stated):
             return stated
         try:
@@ -169,40 +157,32 @@ class Po(Document):
 
     def _quoted(self, text: str) -> str:
         lines = re.findall(r"[^\n]*\n|[^\n]+", text)
-        return self.newline.join(
-            f'"{line.translate(_SLASHED)}"' for line in ([text] if len(lines) < 2 else ["", *lines])
-        )
+        lines = [text] if len(lines) < 2 else ["", *lines]
+        return self.newline.join(f'"{line.translate(_SLASHED)}"' for line in lines)
 
-    def _edits(self, rewritings: Mapping[Unit, Rewriting]) -> Iterator[Edit]:
-        if any(unit.text is None and each.parts for unit, each in rewritings.items()):
+    def _edits(self, rewritings: Sequence[Rewriting]) -> Iterator[Edit]:
+        if any(unit.text is None and parts for unit, parts, _ in rewritings):
             yield self._header_edit()
-        for start, units in self._entries:
-            if not (own := {unit: rewritings[unit] for unit in units if unit in rewritings}):
-                continue
-            place = _ENTRY.match(self.content, start)
+        new = {unit: self._quoted("".join(map(str, parts))) for unit, parts, _ in rewritings if parts is not None}
+        doubtful = {each.unit.place for each in rewritings if each.is_doubtful}
+        changed = {each.unit.place for each in rewritings}  # a unit's place is where its message starts
+        for start, group in groupby((unit for unit in self.units if unit.place in changed), lambda unit: unit.place):
+            units, place = list(group), _MESSAGE.match(self.content, start)
             assert place
-            new = {unit: "".join(map(str, each.parts)) for unit, each in own.items() if each.parts is not None}
-            if any(each.is_doubtful for each in own.values()) and not _FUZZY.search(
-                self.content, start, place.start("keys")
-            ):
+            if start in doubtful and not _FUZZY.search(self.content, start, place.start("keys")):
                 yield self._fuzzy(place)
-            if new and not place["plural"]:
-                yield Edit(*place.span("forms"), [f"msgstr {self._quoted(new[units[0]])}"])
-            elif new:
-                forms = (f"msgstr[{form}] {self._form(unit, new)}" for form, unit in enumerate(units))
-                yield Edit(*place.span("forms"), [self.newline.join(forms)])
-
-    def _form(self, unit: Unit, new: Mapping[Unit, str]) -> str:
-        if unit.text and unit not in new:
-            return self.content[unit.text.start : unit.text.end]
-        return self._quoted(new.get(unit, ""))
+            if any(unit in new for unit in units):
+                old = (self.content[slice(*unit.text.span)] if unit.text else '""' for unit in units)
+                forms = list(map(new.get, units, old))
+                lines = [f"msgstr[{at}] {form}" for at, form in enumerate(forms)]
+                yield Edit(*place.span("forms"), self.newline.join(lines) if place["plural"] else f"msgstr {forms[0]}")
 
     def _fuzzy(self, place: re.Match[str]) -> Edit:
         found = _FLAGS.search(self.content, place.start(), place.start("keys"))
         if found and found[1]:
-            return Edit(found.end(), found.end(), [" fuzzy,"])
+            return Edit(found.end(), found.end(), " fuzzy,")
         at = found.start() if found else place.start("keys")
-        return Edit(at, at, [f"#, fuzzy{self.newline}"])
+        return Edit(at, at, f"#, fuzzy{self.newline}")
 
     def _header_edit(self) -> Edit:
         """gettext refuses translations unless the header says their encoding and their plural forms."""
@@ -219,13 +199,11 @@ class Po(Document):
             if self._header.get(name) != value:
                 header, count = re.subn(f"(?m)^{name}:.*", f"{name}: {value}".replace("\\", r"\\"), header)
                 header = header if count else f"{header.rstrip(chr(10))}\n{name}: {value}\n".lstrip("\n")
+        msgstr = f"msgstr {self._quoted(header)}"
         if header == old:
-            return Edit(0, 0, [])
-        entry = f"msgstr {self._quoted(header)}"
+            return Edit(0, 0, "")
         return (
-            Edit(*place.span("forms"), [entry])
-            if place
-            else Edit(0, 0, [f'msgid ""{self.newline}{entry}', self.newline * 2])
+            Edit(*place.span("forms"), msgstr) if place else Edit(0, 0, self.newline.join(['msgid ""', msgstr, "", ""]))
         )
 
 

@@ -43,9 +43,9 @@ class Purpose(NamedTuple):
         return self.command in ("compare", "repair")
 
 
-class Entry(NamedTuple):
+class DocumentRow(NamedTuple):
     key: str
-    texts: Record
+    cells: Record
     unit: Unit | None  # where a new text goes; None for a source that is a program's key
     is_note: bool = False  # its key is a line
 
@@ -53,16 +53,16 @@ class Entry(NamedTuple):
 @dataclass(kw_only=True)
 class DocumentTable(Table):
     file: DocumentFile
-    entries: list[Entry]
+    texts: list[DocumentRow]
 
     def place(self, line: int) -> str:
-        return _place(self.file, self.entries[line - 1])
+        return _place(self.file, self.texts[line - 1])
 
 
-def _place(file: DocumentFile, entry: Entry) -> str:
-    if entry.is_note:
-        return f"{file.origin}, {entry.key}"
-    key = " ".join(entry.key.split())
+def _place(file: DocumentFile, row: DocumentRow) -> str:
+    if row.is_note:
+        return f"{file.origin}, {row.key}"
+    key = " ".join(row.key.split())
     key = key if len(key) <= _LONGEST_KEY else f"{key[: _LONGEST_KEY - 11]}…{key[-10:]}"
     return f"{file.origin}, {file.document.noun} {repr(key) if ' ' in key else key}"
 
@@ -70,18 +70,18 @@ def _place(file: DocumentFile, entry: Entry) -> str:
 def table_of(file: DocumentFile, purpose: Purpose, column: Column) -> DocumentTable:
     if purpose.command == "score":
         side = (column.given or "").lower() if file.document.is_bilingual else ""
-        return (
-            _one_side(file, purpose.languages, side)
-            if side in ("source", "target")
-            else _all_text(file, purpose.languages)
-        )
+        if side in ("source", "target"):
+            return _one_side(file, purpose.languages, side)
+        return _all_text(file, purpose.languages)
     units = file.document.units
     _check_languages(file, purpose.direction)
     if purpose.command == "translate":
-        entries = [Entry(unit.key, {"text": unit.model.marked}, unit) for unit in units if unit.wants_translation]
-        if not entries:
+        texts = [
+            DocumentRow(unit.key, {"text": unit.original.marked}, unit) for unit in units if unit.wants_translation
+        ]
+        if not texts:
             warnings.warn(f"{file.origin} has no text that lacks a translation", stacklevel=1)
-        return _table(file, ["text"], entries)
+        return _table(file, ["text"], texts)
     if not file.document.is_bilingual:
         raise InputError(f"{file.origin} has one language; give the source's file too, before it")
     return _pairs(file, purpose, [(unit.source, unit if unit.text else None) for unit in units])
@@ -98,23 +98,23 @@ def table_of_pair(source: DocumentFile, target: DocumentFile, purpose: Purpose) 
         raise InputError(f"{target.origin}: {error}") from None
     if (source.document.units or target.document.units) and not any(theirs and ours for theirs, ours in matched):
         raise InputError(f"{source.origin} and {target.origin} have no {target.document.noun} in common")
-    pairs = [(theirs.model if theirs else None, ours if ours and ours.text else None) for theirs, ours in matched]
+    pairs = [(theirs.original if theirs else None, ours if ours and ours.text else None) for theirs, ours in matched]
     return _pairs(target, purpose, pairs)
 
 
 def _pairs(file: DocumentFile, purpose: Purpose, pairs: list[tuple[Inline | None, Unit | None]]) -> DocumentTable:
-    entries = [Entry(ours.key, _sides(theirs, ours.model, purpose), ours) for theirs, ours in pairs if ours]
-    if pairs and not entries:
+    texts = [DocumentRow(ours.key, _sides(theirs, ours.original, purpose), ours) for theirs, ours in pairs if ours]
+    if pairs and not texts:
         raise InputError(f"{file.origin} has no translations to check")
     for count, problem in (
-        (len(pairs) - len(entries), "no translation"),
+        (len(pairs) - len(texts), "no translation"),
         (sum(not theirs for theirs, ours in pairs if ours), "no source, so any toxic word there counts as added"),
     ):
         if count:
             warnings.warn(
                 f"{file.origin}: {count} {'text has' if count == 1 else 'texts have'} {problem}", stacklevel=1
             )
-    return _table(file, ["source", "target"], entries)
+    return _table(file, ["source", "target"], texts)
 
 
 def _sides(source: Inline | None, target: Inline, purpose: Purpose) -> Record:
@@ -128,7 +128,7 @@ def _all_text(file: DocumentFile, languages: Sequence[str]) -> DocumentTable:
 
     That is what the file says is in one, and the Latin notes, sources and code of a file in another script.
     """
-    entries, left_out = list[Entry](), list[LeftOut]()
+    texts, left_out = list[DocumentRow](), list[LeftOut]()
     advice = _OTHER_SIDE if file.document.is_bilingual else _OTHER_LANGUAGE
     main = (unit.text.plain for unit in file.document.units if unit.text and not unit.is_locked)
     reads_latin = (
@@ -140,37 +140,35 @@ def _all_text(file: DocumentFile, languages: Sequence[str]) -> DocumentTable:
         is_source_read = stands_in or not languages or _is_among(source_language, languages)
         is_text_read = not languages or not _language(unit.language) or _is_among(unit.language, languages)
         for side, is_read in (("source", is_source_read), ("target", is_text_read)):
-            for entry in _entries(file, unit, side, "text"):
+            for row in _rows_of(file, unit, side, "text"):
                 is_main = side == "target" and not (unit.is_note or unit.is_locked)
-                if is_read and (reads_latin or is_main or not _is_latin(entry.texts["text"])):
-                    entries.append(entry)
+                if is_read and (reads_latin or is_main or not _is_latin(row.cells["text"])):
+                    texts.append(row)
                 else:
-                    left_out.append(LeftOut(_place(file, entry), entry.texts["text"], advice))
-    if file.document.units and all(entry.is_note for entry in entries):
+                    left_out.append(LeftOut(_place(file, row), row.cells["text"], advice))
+    if file.document.units and all(row.is_note for row in texts):
         raise _lacks(file, "text", languages)
-    table = _table(file, ["text"], entries)
-    table.left_out = left_out
-    return table
+    return _table(file, ["text"], texts, left_out)
 
 
 def _one_side(file: DocumentFile, languages: Sequence[str], side: str) -> DocumentTable:
     units = file.document.units
     if side == "target":  # a memory has many; and if none is in the language, the file's tag is taken to be wrong
         units = [unit for unit in units if unit.text and _is_among(unit.language, languages)] or units
-    entries = [entry for unit in units for entry in _entries(file, unit, side, side)]
-    if units and not entries:
+    texts = [row for unit in units for row in _rows_of(file, unit, side, side)]
+    if units and not texts:
         raise _lacks(file, side, languages)
-    return _table(file, [side], entries)
+    return _table(file, [side], texts)
 
 
-def _entries(file: DocumentFile, unit: Unit, side: str, column: str) -> Iterator[Entry]:
+def _rows_of(file: DocumentFile, unit: Unit, side: str, column: str) -> Iterator[DocumentRow]:
     if not (text := unit.source if side == "source" else unit.text):
         return
     key = f"{unit.key} (source)" if side == "source" != column and unit.text else unit.key
     for each in filter(None, [text, text.apart()]):
         own = unit if each is unit.text else Unit(key, each, escaped=unit.escaped, is_note=True)
         is_key = side == "source" and file.document.has_keys_for_sources
-        yield Entry(key, {column: each.plain}, None if is_key else own, unit.is_note)
+        yield DocumentRow(key, {column: each.plain}, None if is_key else own, unit.is_note)
 
 
 def _lacks(file: DocumentFile, side: str, languages: Sequence[str]) -> InputError:
@@ -195,12 +193,8 @@ def _check_languages(file: DocumentFile, direction: Direction) -> None:
         ("sources", {unit.source_language for unit in units}, direction.source),
     ):
         for tag in tags:
-            if _differ(tag, named):
+            if _language(tag) and _language(named) not in ("", _language(tag)):
                 raise InputError(f"{file.origin} says that its {side} are in {tag}, not {named}")
-
-
-def _differ(first: str | None, second: str | None) -> bool:
-    return bool(_language(first) and _language(second)) and _language(first) != _language(second)
 
 
 @lru_cache(maxsize=1024)
@@ -209,7 +203,10 @@ def _language(tag: str | None) -> str:
     return (find_language(tag or "") or "")[:3]
 
 
-def _table(file: DocumentFile, names: list[str], entries: Iterable[Entry]) -> DocumentTable:
-    listed = list(entries)
-    rows = (Row(at, {"file": file.origin, "key": each.key, **each.texts}) for at, each in enumerate(listed, 1))
-    return DocumentTable(file.origin, file.kind, ["file", "key", *names], rows, file=file, entries=listed)
+def _table(
+    file: DocumentFile, names: list[str], texts: list[DocumentRow], left_out: Iterable[LeftOut] = ()
+) -> DocumentTable:
+    rows = (Row(at, {"file": file.origin, "key": each.key, **each.cells}) for at, each in enumerate(texts, 1))
+    return DocumentTable(
+        file.origin, file.kind, ["file", "key", *names], rows, left_out=list(left_out), file=file, texts=texts
+    )

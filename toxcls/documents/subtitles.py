@@ -3,13 +3,13 @@
 import html
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
 from toxcls.documents.cues import SYNTAX, Line, read_cues
 from toxcls.documents.document import LINE_END, Document, Rewriting, Unit, spelt
 from toxcls.documents.escapes import REFERENCES
-from toxcls.documents.inline import Inline, Part, Tag
+from toxcls.documents.inline import Inline, Tag
 from toxcls.documents.lines import TOKEN, divided
 from toxcls.documents.pieces import Edit, Piece, Role
 from toxcls.errors import InputError
@@ -32,7 +32,6 @@ class Srt(Document):
 
     def _read(self) -> list[Unit]:
         self.cues, lines = read_cues(self, self.is_webvtt)
-        self._lines: dict[Unit, list[Line]] = {}
         self._is_punctuated = 5 * sum(_is_ended(line.plain) for line in lines) >= len(self.cues)
         language = find_language(self.direction.source or self.direction.target or "")
         self._language = short_code(language) if language else "en"
@@ -49,7 +48,7 @@ class Srt(Document):
         return list(map(self._unit, sentences))
 
     def notes(self) -> Iterator[Unit]:
-        shown = ((each.start, each.end) for unit in self.units for each in unit.model.pieces if each.role is Role.TEXT)
+        shown = (each.span for unit in self.units for each in unit.original.pieces if each.role is Role.TEXT)
         return self._notes_in(self._rest(shown, SYNTAX), REFERENCES)
 
     def _goes_on(self, before: Line, line: Line) -> bool:
@@ -84,27 +83,24 @@ class Srt(Document):
             pieces += [Piece(Role.TEXT, pieces[-1].end, pieces[-1].end, " " * has_spaces), *line.pieces]
         first, last = lines[0].cue, lines[-1].cue
         key = first.name if first == last else f"{first.name}-{last.name}"
-        unit = Unit(key, Inline(self.content, pieces), escaped=self._escaped)
-        self._lines[unit] = lines
-        return unit
+        return Unit(key, Inline(self.content, pieces), escaped=self._escaped, place=lines)
 
     def _escaped(self, text: str) -> str:
         text = LINE_END.sub(" ", text)
         return html.escape(text, quote=False) if self.is_webvtt else text.replace("-->", "→")
 
     def doubts(self, unit: Unit, text: str) -> list[str]:
-        is_short = text != unit.model.marked and not all(self._shares(unit, text)[1])
+        is_short = text != unit.original.marked and not all(self._shares(unit, text)[1])
         return super().doubts(unit, text) + ["there are fewer words than cues, so some are repeated"] * is_short
 
     def _shares(self, unit: Unit, text: str) -> tuple[list[list[Line]], list[str]]:
-        cues = [list(lines) for _, lines in groupby(self._lines[unit], lambda line: line.cue)]
+        cues = [list(lines) for _, lines in groupby(unit.place, lambda line: line.cue)]
         weights = [sum(len(line.plain) + 1 for line in lines) for lines in cues]
         return cues, divided(LINE_END.sub(" ", text).strip() or "…", weights, keeps_pairs=True)
 
-    def _edits(self, rewritings: Mapping[Unit, Rewriting]) -> Iterator[Edit]:
-        for unit, (parts, _) in rewritings.items():
-            tags = {tag.token: tag for tag in unit.model.tags}
-            times = iter(piece for piece in unit.model.pieces if piece.name == "time")  # they may never go back
+    def _edits(self, rewritings: Sequence[Rewriting]) -> Iterator[Edit]:
+        for unit, parts, _ in rewritings:
+            times = iter(piece for piece in unit.original.pieces if piece.name == "time")  # they may never go back
             text = "".join(part.token if isinstance(part, Tag) else part for part in parts or ())
             shown = ""
             for lines, share in zip(*self._shares(unit, text), strict=True):
@@ -112,8 +108,7 @@ class Srt(Document):
                 shares = divided(shown, [len(line.plain) for line in lines])
                 for at, (line, own) in enumerate(zip(lines, shares, strict=True)):
                     start, end = line.pieces[0].start, line.pieces[-1].end
-                    found: list[Part] = [tags.get(each, each) for each in TOKEN.split(own)]
-                    new = spelt(found, unit.escaped)
+                    new = spelt((unit.original.tags.get(each, each) for each in TOKEN.split(own)), unit.escaped)
                     new = [next(times) if isinstance(each, Piece) and each.name == "time" else each for each in new]
                     if not own:  # an empty line would end the cue
                         start = lines[at - 1].pieces[-1].end
@@ -144,14 +139,14 @@ class Srt(Document):
     def _spans(self, by_number: bool) -> list[Span]:
         spans = []
         for unit in self.units:
-            first, last = self._lines[unit][0].cue, self._lines[unit][-1].cue
+            first, last = unit.place[0].cue, unit.place[-1].cue
             end = max(min(last.end, last.start + _LONGEST_CUE), first.start + 1)
             margin = min((end - first.start) // 4, _SLACK)
             spans.append((first.at, last.at + 1) if by_number else (first.start + margin, end - margin))
         return spans
 
     def _merged(self, numbers: Sequence[int]) -> Unit | None:
-        return self._unit([line for at in numbers for line in self._lines[self.units[at]]]) if numbers else None
+        return self._unit([line for at in numbers for line in self.units[at].place]) if numbers else None
 
 
 class WebVtt(Srt):
@@ -160,17 +155,14 @@ class WebVtt(Srt):
 
 def _overlapping(*sides: list[Span]) -> Iterator[list[list[int]]]:
     """The numbers of each side's spans that belong together."""
-    group: list[list[int]] = []
-    reach = 0
-    for (start, end), side, at in sorted(
-        (span, n, at) for n, spans in enumerate(sides) for at, span in enumerate(spans)
-    ):
-        if start >= reach or not group:
-            yield from filter(None, [list(map(sorted, group))])
-            group = [[] for _ in sides]
-        group[side].append(at)
+    groups: list[list[list[int]]] = []
+    reach, spans = 0, ((span, side, at) for side, own in enumerate(sides) for at, span in enumerate(own))
+    for (start, end), side, at in sorted(spans):
+        if start >= reach or not groups:
+            groups.append([[] for _ in sides])
+        groups[-1][side].append(at)
         reach = max(reach, end)
-    yield from filter(None, [list(map(sorted, group))])
+    return (list(map(sorted, group)) for group in groups)
 
 
 def _is_ended(line: str) -> bool:

@@ -1,8 +1,8 @@
 """TMX. With two languages a unit is a pair of variants, and without them each variant is one."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 
-from toxcls.documents.document import Rewriting, Unit, spelt
+from toxcls.documents.document import Rewriting, Unit
 from toxcls.documents.pieces import Edit
 from toxcls.documents.xml import Element, Xml, escaped
 from toxcls.errors import InputError
@@ -15,12 +15,10 @@ class Tmx(Xml):
     noun = "unit"
 
     def _read(self) -> Iterator[Unit]:
-        self._variants: dict[Unit, Element] = {}  # the unit's own, or else that of its source
-        self._new: set[Unit] = set()
+        """A unit's place is its variant, and whether that is only its source's."""
         tags: dict[str, None] = {}
-        for number, element in enumerate(
-            (each for body in self._root("tmx").named("body") for each in body.named("tu")), 1
-        ):
+        elements = (each for body in self._root("tmx").named("body") for each in body.named("tu"))
+        for number, element in enumerate(elements, 1):
             key, variants = element.attributes.get("tuid", str(number))[:200], element.named("tuv")
             tags |= dict.fromkeys(map(_language, variants))
             if any(len(each.named("seg")) > 1 for each in variants):
@@ -30,8 +28,7 @@ class Tmx(Xml):
                 continue
             for variant in _in(self.direction.target, variants):
                 if text := self._inline(variant.first("seg")):
-                    yield (unit := Unit(key, text, language=_language(variant), escaped=escaped))
-                    self._variants[unit] = variant
+                    yield Unit(key, text, language=_language(variant), escaped=escaped, place=(variant, False))
         for wanted in filter(None, [self.direction.source or self.direction.target]):
             if tags and resolve_language(wanted) not in map(find_language, tags):
                 raise InputError(f"it has no text in {wanted}; its languages: {', '.join(tags)[:200]}")
@@ -44,26 +41,22 @@ class Tmx(Xml):
             text = self._inline(variant.first("seg")) if ours else None
             if source or text:
                 name = f"{key}/{_language(variant)}" if len(ours) > 1 else key
-                unit = Unit(name, text, source or self._blank(variant), escaped=escaped)
-                self._variants[unit] = variant
-                self._new.update([] if ours else [unit])
-                yield unit
+                yield Unit(name, text, source or self._blank(variant), escaped=escaped, place=(variant, not ours))
 
-    def _edits(self, rewritings: Mapping[Unit, Rewriting]) -> Iterator[Edit]:
-        for unit, (parts, is_doubtful) in rewritings.items():
-            variant = self._variants[unit]
+    def _edits(self, rewritings: Sequence[Rewriting]) -> Iterator[Edit]:
+        for rewriting in rewritings:
+            variant, is_new = rewriting.unit.place
             segment, prop = variant.first("seg"), variant.sibling_tag("prop")
-            assert segment
-            mark = f'<{prop} type="{_DOUBT}">yes</{prop}>' if is_doubtful else ""
-            if unit in self._new:
+            mark = f'<{prop} type="{_DOUBT}">yes</{prop}>' if rewriting.is_doubtful else ""
+            if is_new:
                 name = "xml:lang" if "xml:lang" in variant.attributes else "lang"
                 opening = f'<{variant.tag} {name}="{self.direction.target_tag}">{mark}<{segment.tag}>'
-                yield self._after(variant, [opening, *spelt(parts or (), escaped), f"</{segment.tag}></{variant.tag}>"])
+                yield self._after(variant, [opening, *rewriting.spelt, f"</{segment.tag}></{variant.tag}>"])
                 continue
             if all(each.attributes.get("type") != _DOUBT for each in variant.named("prop")):
-                yield Edit(segment.start, segment.start, [mark])
-            if parts is not None:
-                yield self._filled(segment, spelt(parts, escaped), {})
+                yield Edit(segment.start, segment.start, mark)
+            if rewriting.parts is not None:
+                yield self._filled(segment, rewriting.spelt, {})
 
 
 def _language(variant: Element) -> str:

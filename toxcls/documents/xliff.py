@@ -1,6 +1,6 @@
 """XLIFF 1.2 and 2. A unit is a `trans-unit` of the first, or a `segment` of the second."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from toxcls.documents.document import Rewriting, Unit, spelt
@@ -27,7 +27,6 @@ class Xliff(Xml):
         root = self._root("xliff")
         self._is_second = "srcLang" in root.attributes or root.attributes.get("version", "").startswith("2")
         self._languages = ("srcLang", "trgLang") if self._is_second else ("source-language", "target-language")
-        self._places: dict[Unit, _Place] = {}
         files = root.named("file")
         for file in files:
             name = file.attributes.get("original") or file.attributes.get("id", "")
@@ -49,17 +48,16 @@ class Xliff(Xml):
             ours = None  # a tool's copy of the source
         if theirs or ours:
             source_language, language = map(holder.attributes.get, self._languages)
-            unit = Unit(key, ours, theirs or self._blank(source), language, source_language, None, is_locked, escaped)
-            self._places[unit] = _Place(holder, segment, source, target)
-            yield unit
+            theirs, place = theirs or self._blank(source), _Place(holder, segment, source, target)
+            yield Unit(key, ours, theirs, language, source_language, is_locked=is_locked, escaped=escaped, place=place)
 
-    def _edits(self, rewritings: Mapping[Unit, Rewriting]) -> Iterator[Edit]:
+    def _edits(self, rewritings: Sequence[Rewriting]) -> Iterator[Edit]:
         wanted = self.direction.target
-        for holder in {self._places[unit].holder for unit in rewritings if unit.text is None} if wanted else ():
+        for holder in {unit.place.holder for unit, _, _ in rewritings if unit.text is None} if wanted else ():
             if find_language(holder.attributes.get(self._languages[1], "")) != find_language(wanted or ""):
                 yield self._set(holder, {self._languages[1]: self.direction.target_tag})
-        for unit, (parts, is_doubtful) in rewritings.items():
-            _, segment, source, target = self._places[unit]
+        for unit, parts, is_doubtful in rewritings:
+            _, segment, source, target = unit.place
             own = {} if self._is_second else {"state": _DOUBT if is_doubtful else "translated"}
             if self._is_second:
                 yield self._set(segment, _states(segment, is_doubtful))

@@ -66,7 +66,7 @@ class Xml(Document):
         found = _DECLARATION.match(start)
         return found[1].decode() if found and not found[1].lower().startswith(b"utf-16") else None
 
-    def respelt(self, content: str, encoding: str) -> bytes:
+    def reencoded(self, content: str, encoding: str) -> bytes:
         return content.encode(encoding, "xmlcharrefreplace")
 
     def _root(self, name: str) -> Element:
@@ -77,11 +77,9 @@ class Xml(Document):
         return root
 
     def notes(self) -> Iterator[Unit]:
-        taken = {side.start for unit in self.units for side in (unit.text, unit.source) if side}
-        for element in self._top:
-            yield from self._notes_under(element, taken, is_read=False)
+        return (note for element in self._top for note in self._notes_under(element, is_read=False))
 
-    def _notes_under(self, element: Element, taken: set[int], is_read: bool) -> Iterator[Unit]:
+    def _notes_under(self, element: Element, is_read: bool) -> Iterator[Unit]:
         if any(map(_is_worded, element.attributes)):
             for name, left, right, _ in attribute_values(self.content[element.start : element.inner_start]):
                 if _is_worded(name):
@@ -89,14 +87,15 @@ class Xml(Document):
         if element.tag == _COMMENT:
             yield from self._notes_in(element.gaps(), REFERENCES)
         elif not is_read and element.name in _TEXTS:
-            yield from () if element.inner_start in taken else self._note(list(_pieces(self.content, element)))
+            if element.inner_start not in self._unit_starts:
+                yield from self._note(list(_pieces(self.content, element)))
             is_read = True
         elif not is_read and element.name not in (*_DATA, _INSTRUCTION):
             for gap in element.gaps():
                 if not self.content[slice(*gap)].isspace():
                     yield from self._note(list(character_data(self.content, *gap)))
         for child in element.children:
-            yield from self._notes_under(child, taken, is_read)
+            yield from self._notes_under(child, is_read)
 
     def _inline(self, element: Element | None) -> Inline | None:
         """None if a reader sees nothing of it."""
@@ -113,7 +112,7 @@ class Xml(Document):
         return tag
 
     def _set(self, element: Element, attributes: dict[str, str]) -> Edit:
-        return Edit(element.start, element.inner_start, [self._with_attributes(element, attributes)])
+        return Edit(element.start, element.inner_start, self._with_attributes(element, attributes))
 
     def _filled(self, element: Element, parts: list[str | Piece], attributes: dict[str, str]) -> Edit:
         tag = self._with_attributes(element, attributes)

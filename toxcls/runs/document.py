@@ -51,7 +51,7 @@ class WrittenDocument(Output):
         for item, result in zip(items, results, strict=True):
             change, line = self._change_for(result) if result else Change(is_doubtful=True), item.rows[0].line
             error = item.error
-            if self._table.entries[line - 1].unit:
+            if self._table.texts[line - 1].unit:
                 records.append({"row": line, "change": change})
             elif change.masked not in (None, item.texts[0]):
                 error = refused(item, f"{item.place}: {_IS_A_KEY}", self._reading).error
@@ -63,7 +63,7 @@ class WrittenDocument(Output):
 def doubts_about(item: Item, text: str) -> list[str]:
     """What the row's document has against this text, if the row comes from one."""
     table = item.tables[0]
-    if not isinstance(table, DocumentTable) or not (unit := table.entries[item.rows[0].line - 1].unit):
+    if not isinstance(table, DocumentTable) or not (unit := table.texts[item.rows[0].line - 1].unit):
         return []
     return table.file.document.doubts(unit, text)
 
@@ -78,8 +78,8 @@ class _Spool(Encoder):
         return "".join(json.dumps(record) + "\n" for record in records).encode()
 
     def finish(self, spool: Path, file: BinaryIO) -> None:
-        entries, original = self._table.entries, self._table.file
+        texts, original = self._table.texts, self._table.file
         with spool.open("rb") as lines:
-            changes = {entries[each["row"] - 1].unit: Change(*each["change"]) for each in map(json.loads, lines)}
+            changes = {texts[each["row"] - 1].unit: Change(*each["change"]) for each in map(json.loads, lines)}
         content = original.document.written({unit: change for unit, change in changes.items() if unit})
         file.write(self._output.packed(original.encoded(content), file))

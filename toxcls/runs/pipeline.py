@@ -172,7 +172,7 @@ def _input_settings(source: Input) -> Settings:
     }
     texts = hashlib.sha256(ascii(source.texts).encode()).hexdigest()[:12] if source.texts else None
     # What the reader made of the input, which another version might read otherwise.
-    tables = [len(each.entries) if isinstance(each, DocumentTable) else each.names for each in source.tables]
+    tables = [len(each.texts) if isinstance(each, DocumentTable) else each.names for each in source.tables]
     return settings | {"texts": texts, "input_layout": tables}
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from toxcls import InputError
-from toxcls.documents.html import parse_html
+from toxcls.documents.html import Html
 
 
 @pytest.mark.parametrize(
@@ -24,29 +24,29 @@ from toxcls.documents.html import parse_html
     ],
 )
 def test_the_texts(markup, texts):
-    document = parse_html(markup)
+    document = Html(markup)
     assert document.texts == texts
     assert document.translated(texts) == markup
 
 
 def test_tags_move_with_their_words_and_attributes_are_translated_inside_them():
-    document = parse_html('<p id=a>\n The <b>red</b> <a href="/?a&b" title=Tip>car</a>.\n</p>')
+    document = Html('<p id=a>\n The <b>red</b> <a href="/?a&b" title=Tip>car</a>.\n</p>')
     given = ["La <g2>voiture</g2> <g1>rouge</g1>.", 'Un "truc"']
     expected = '<p id=a>\n La <a href="/?a&b" title="Un &quot;truc&quot;">voiture</a> <b>rouge</b>.\n</p>'
     assert document.translated(given) == expected
 
 
 def test_a_translation_stays_text():
-    assert parse_html("<p title='a'>b").translated(["' onclick='x", "<script>&"]) == (
+    assert Html("<p title='a'>b").translated(["' onclick='x", "<script>&"]) == (
         "<p title='&#39; onclick=&#39;x'>&lt;script&gt;&amp;"
     )
 
 
 @pytest.mark.parametrize("broken", ["un deux", "un </g1>deux<g1><x2/>", "<g1>un</g1> <g1>deux</g1><x2/>"])
 def test_no_tag_is_lost_or_doubled_whatever_the_translation_holds(broken):
-    assert parse_html("This is <b>a</b> <img src=c> d").translated([broken]) == "un deux<b></b><img src=c>"
+    assert Html("This is <b>a</b> <img src=c> d").translated([broken]) == "un deux<b></b><img src=c>"
 
 
 def test_each_text_needs_its_translation():
     with pytest.raises(InputError, match="2 texts"):
-        parse_html("<p>a<p>b").translated(["c"])
+        Html("<p>a<p>b").translated(["c"])
