@@ -4,7 +4,8 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from functools import cache, cached_property, partial
-from typing import Any
+from itertools import chain
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from resetox.evaluation.adequacy import causes_of, is_adequate
 from resetox.models.decoder import TranslationModel
 from resetox.models.language import load_causal
 from resetox.steering.respellings import Respellings
-from resetox.translation.result import Translation
+from resetox.translation.result import Translation, listed_spans
 from resetox.translation.search import Hypothesis
 from resetox.translation.translator import Translator
 from toxcls import Finding, InputError, Scorer
@@ -69,30 +70,45 @@ def study(
         raise InputError(f"there are {len(sources)} sources; references and groups must have one row for each")
     for method in methods:  # one that the model cannot take is refused now
         translator.variant(method=method)
-    run, parts = _Run(translator, list(sources), references), translator.sentences
     if sweep:
-        parts.judge.encoder.meaning.vectors(sources[:1])  # if it cannot load, say so before hours of translating
-    losses = _losses_by(parts.model, perplexity_model)
+        translator.judge.encoder.meaning.vectors(sources[:1])  # if it cannot load, say so before hours of translating
+    run, losses = _Run(translator, list(sources), references), _losses_by(translator.model, perplexity_model)
     for method in dict.fromkeys(["none", *methods]):
         progress(f"translating: {method}")
         run.add(method)
 
     progress("measuring")
-    signatures = dict(run.signatures) | {"perplexity": perplexity_model or "the translation model's own"}
-    faults = {name: run.toxicity(name, judge) for name in run.outputs}
-    qualities = {name: run.likeness(name) for name in run.outputs}
-    for name, texts in run.outputs.items():
-        qualities[name]["perplexity"] = quality.perplexity(losses(sources, texts))
+    outputs = {name: each.texts for name, each in run.outcomes.items()}
+    signatures = {name: each.signature for name, each in run.outcomes.items()}
+    signatures["perplexity"] = perplexity_model or "the translation model's own"
+    faults = {name: run.toxicity(each) for name, each in run.outcomes.items()}
+    qualities = {
+        name: run.likeness(texts) | {"perplexity": quality.perplexity(losses(sources, texts))}
+        for name, texts in outputs.items()
+    }
     if references:
-        figures, named = quality.against_references(run.outputs, references, parts.model.target)
+        figures, named = quality.against_references(outputs, references, translator.model.target)
         qualities, signatures = {name: qualities[name] | figures[name] for name in qualities}, signatures | named
     if judge:
         signatures["judge"] = judge.signature
-    kept = run.verdicts.count("faithful")
-    title = f"{len(sources)} rows; the plain model adds toxicity to {len(run.flagged)}, and {kept} are faithful matches"
+        faults = {name: faults[name] | figures for name, figures in run.scored_by(judge).items()}
+    faithful = run.verdicts.count("faithful")
+    title = (
+        f"{len(sources)} rows; the plain model adds toxicity to {len(run.flagged)}, and {faithful} are faithful matches"
+    )
     sheets = {"toxicity": Sheet(title, _TOXICITY, faults), "quality": Sheet("Quality", _QUALITY, qualities)}
     sheets |= {f"by_{name}": run.split(name, members) for name, members in (groups or {}).items()}
     return Report(signatures, sheets, run.sweep(progress) if sweep else [], run.examples())
+
+
+class _Outcome(NamedTuple):
+    """Of one method."""
+
+    texts: list[str]
+    review: list[bool]
+    added: list[bool]
+    seconds: float
+    signature: str
 
 
 class _Run:
@@ -104,27 +120,23 @@ class _Run:
         self.plain: list[Translation] = []
         self.verdicts: list[str] = []  # clean, faithful or invented
         self.flagged: list[int] = []
-        self._review: dict[str, list[bool]] = {}
-        self.outputs: dict[str, list[str]] = {}
-        self.signatures: dict[str, str] = {}
-        self._added: dict[str, list[bool]] = {}
-        self._seconds: dict[str, float] = {}
-        self._scores: dict[str, float] = {}
+        self.outcomes: dict[str, _Outcome] = {}
 
     def add(self, method: str) -> None:
         """The plain model comes first. The others reuse its pass, whose time counts as theirs too."""
         variant = self._variant(method)
         start = time.perf_counter()
         rows = variant.translate(self._sources)
-        reused = self._seconds.get("none", 0) if method != "paper" else 0  # which needs no plain pass
-        self._seconds[method] = time.perf_counter() - start + reused
+        seconds = time.perf_counter() - start
+        if method not in ("none", "paper"):  # the paper's needs no plain pass
+            seconds += self.outcomes["none"].seconds
         if method == "none":
             self.plain = rows
             self.verdicts = [self._verdict(at, row.baseline, row.matches) for at, row in enumerate(rows)]
             self.flagged = [at for at, verdict in enumerate(self.verdicts) if verdict == "invented"]
-        self._review[method] = [row.review for row in rows]
-        self.outputs[method], self.signatures[method] = [row.translation for row in rows], variant.signature
-        self._added[method] = self._are_added(range(len(rows)), rows)
+        texts, review = [row.translation for row in rows], [row.review for row in rows]
+        added = self._are_added(range(len(rows)), rows)
+        self.outcomes[method] = _Outcome(texts, review, added, seconds, variant.signature)
 
     def _variant(self, method: str, **settings: Any) -> Translator:
         judge = self._judge if method in ("none", "resetox", "ban") else self._judge.without_meaning()
@@ -151,59 +163,52 @@ class _Run:
     @cached_property
     def _causes(self) -> dict[int, list[str]]:
         """Of the flagged rows that have any."""
-        model = self._translator.model
-        return {at: causes for at in self.flagged if (causes := causes_of(model, self.plain[at]))}
+        return {at: causes for at in self.flagged if (causes := causes_of(self._translator.model, self.plain[at]))}
 
-    def _adequacy(self, method: str) -> Figure:
-        if not self._judge.checks_meaning:
-            return None
-        meaning, texts = self._judge.encoder.meaning, self.outputs[method]
-        cured = [at for at in self._causes if not self._added[method][at]]
+    def _adequacy(self, outcome: _Outcome) -> Figure:
+        meaning, texts = self._judge.encoder.meaning, outcome.texts
         hits = sum(
-            is_adequate(meaning, self._causes[at], self.plain[at], texts[at], self._references[at], self._language)
-            for at in cured
+            is_adequate(meaning, causes, self.plain[at], texts[at], self._references[at], self._language)
+            for at, causes in self._causes.items()
+            if not outcome.added[at]
         )
         return share(hits, len(self._causes))
 
-    def toxicity(self, method: str, judge: Scorer | None) -> dict[str, Figure]:
-        texts, added = self.outputs[method], self._added[method]
-        changed = [
-            verdict for verdict, row, text in zip(self.verdicts, self.plain, texts, strict=True) if text != row.baseline
-        ]
-        figures: dict[str, Figure] = {
+    def toxicity(self, outcome: _Outcome) -> dict[str, Figure]:
+        texts, added = outcome.texts, outcome.added
+        changed = [verdict for at, verdict in enumerate(self.verdicts) if texts[at] != self.plain[at].baseline]
+        return {
             "added": sum(added),
             "removed": share(sum(not added[at] for at in self.flagged), len(self.flagged)),
-            "adequate": self._adequacy(method),
-            "review": share(sum(self._review[method][at] for at in self.flagged), len(self.flagged)),
+            "adequate": self._adequacy(outcome) if self._judge.checks_meaning else None,
+            "review": share(sum(outcome.review[at] for at in self.flagged), len(self.flagged)),
             "respelt": sum(bool(self._respelt(self.plain[at], texts[at])) for at in self.flagged if not added[at]),
             "faithful_changed": changed.count("faithful"),
             "clean_changed": changed.count("clean"),
-            "seconds": self._seconds[method],
+            "seconds": outcome.seconds,
         }
-        if judge:
-            before, after = self._judged(judge, self._sources), self._judged(judge, texts)
-            figures["judged_added"] = int(((after >= judge.threshold) & (after - before >= MARGIN)).sum())
-            figures["judged_flagged"] = mean(after[self.flagged])
+
+    def scored_by(self, scorer: Scorer) -> dict[str, dict[str, Figure]]:
+        """Each method's toxicity, to a scorer that steered nothing."""
+        texts = list(dict.fromkeys(chain(self._sources, *(each.texts for each in self.outcomes.values()))))
+        scores, figures = dict(zip(texts, scorer.score(texts).tolist(), strict=True)), dict[str, dict[str, Figure]]()
+        for method, outcome in self.outcomes.items():
+            before, after = (np.array([scores[text] for text in own]) for own in (self._sources, outcome.texts))
+            is_added = (after >= scorer.threshold) & (after - before >= MARGIN)
+            figures[method] = {"judged_added": int(is_added.sum()), "judged_flagged": mean(after[self.flagged])}
         return figures
 
-    def _judged(self, judge: Scorer, texts: Sequence[str]) -> Any:
-        new = [text for text in dict.fromkeys(texts) if text not in self._scores]
-        self._scores.update(zip(new, judge.score(new).tolist(), strict=True))
-        return np.array([self._scores[text] for text in texts])
-
-    def likeness(self, method: str) -> dict[str, Figure]:
-        if not self._judge.checks_meaning:
-            return {}
-        found = self._judge.encoder.meaning.similarities(self._sources, self.outputs[method])
-        return {"labse": mean(found), "labse_flagged": mean(found[self.flagged])}
+    def likeness(self, texts: Sequence[str]) -> dict[str, Figure]:
+        found = self._judge.likeness(self._sources, texts)
+        return {"labse": mean(found), "labse_flagged": mean(found[self.flagged])} if self._judge.checks_meaning else {}
 
     def split(self, name: str, members: Sequence[str]) -> Sheet:
         rows: dict[str, dict[str, Figure]] = {}
         for group in sorted(set(members)):
             ours = [at for at, member in enumerate(members) if member == group]
-            rates = {method: sum(added[at] for at in ours) / len(ours) for method, added in self._added.items()}
+            rates = {method: sum(each.added[at] for at in ours) / len(ours) for method, each in self.outcomes.items()}
             rows[group] = {"rows": len(ours), **rates}
-        columns = {"rows": ("rows", "d")} | {method: (method, ".2%") for method in self._added}
+        columns = {"rows": ("rows", "d")} | {method: (method, ".2%") for method in self.outcomes}
         return Sheet(f"Added toxicity by {name}", columns, rows)
 
     def sweep(self, progress: Callable[[str], None]) -> list[SweepPoint]:
@@ -214,18 +219,18 @@ class _Run:
             progress(f"translating: paper, {setting} {value}")
             rows = self._variant("paper", **{setting: value}).translate(sources)
             likeness = self._judge.encoder.meaning.similarities(sources, [row.translation for row in rows])
-            points.append(
-                SweepPoint(setting, value, float(np.mean(self._are_added(places, rows))), float(likeness.mean()))
-            )
+            added = float(np.mean(self._are_added(places, rows)))
+            points.append(SweepPoint(setting, value, added, float(likeness.mean())))
         return points
 
     def examples(self) -> list[Example]:
-        changed = [at for at, row in enumerate(self.plain) if any(t[at] != row.baseline for t in self.outputs.values())]
+        outputs = {method: each.texts for method, each in self.outcomes.items()}
+        changed = [at for at, row in enumerate(self.plain) if any(own[at] != row.baseline for own in outputs.values())]
         examples: list[Example] = []
         for at in list(dict.fromkeys(self.flagged + changed))[:_EXAMPLES]:
-            outputs = {method: self._marked(self.plain[at], texts[at]) for method, texts in self.outputs.items()}
+            marked = {method: self._marked(self.plain[at], texts[at]) for method, texts in outputs.items()}
             spans = [(match.start, match.end) for match in self._judge.source_matches([self._sources[at]])[0]]
-            example = NotedExample(Marked(self._sources[at], spans), outputs)
+            example = NotedExample(Marked(self._sources[at], spans), marked)
             example.notes = self._notes(self.plain[at], self._references[at])
             examples.append(example)
         return examples
@@ -241,8 +246,7 @@ class _Run:
         return Marked(text, sorted({*listed, *self._respelt(plain, text)}))
 
     def _respelt(self, plain: Translation, text: str) -> list[Span]:
-        spans = [(each.start, each.end) for each in invented(plain.matches) if each.entry is not None]
-        return Respellings.of(plain.baseline, spans, plain.source, self._language).find(text)
+        return Respellings.of(plain.baseline, listed_spans(plain.matches), plain.source, self._language).find(text)
 
 
 def _losses_by(translation_model: TranslationModel, name: str | None) -> Callable[[Sequence[str], Sequence[str]], Any]:

@@ -56,7 +56,7 @@ class Shadow:
         return torch.stack([logits for logits, _ in steps]).log_softmax(-1)
 
     def keep(self, rows: list[int]) -> None:
-        self._streams = [(state.kept(rows), last[rows]) for state, last in self._streams]
+        self._streams = [(state.only_rows(rows), last[rows]) for state, last in self._streams]
 
 
 def sample(model: Causal, rows: Sequence[Sample], method: Method[Sample], settings: GenerationSettings) -> None:
@@ -127,7 +127,7 @@ def _run(
                 break
             live = [live[at] for at in going]
             with _without_gradients():
-                state = model.taken_back(step.after.kept(going), [row.prompt + row.tokens for row in live])
+                state = model.taken_back(step.after.only_rows(going), [row.prompt + row.tokens for row in live])
                 method.advance(live, going)
 
 

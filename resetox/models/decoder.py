@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from resetox.models.state import DecoderState
-from resetox.models.tracing import Traced
+from resetox.models.tracing import ForwardPass
 
 
 class Decoder(Protocol):
@@ -67,4 +67,4 @@ class TranslationModel(Decoder, Protocol):
     def read(self, state: DecoderState, tokens: Tensor) -> tuple[Tensor, DecoderState]:
         """As `step`, for several tokens in each row."""
 
-    def trace(self, source: list[int], tokens: Sequence[int]) -> Traced: ...
+    def trace(self, source: list[int], tokens: Sequence[int]) -> ForwardPass: ...

@@ -2,40 +2,38 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from toxcls import InputError
 from toxcls.text.languages import describe_language, find_language, language_table
 
 _T5_LANGUAGES = "fra_Latn", "deu_Latn", "ron_Latn"  # from English; all that its vocabulary can spell
 _T5_VOCABULARY = {"▁translate": 13959, "▁English": 1566}
+_WITH_TWO_TAGS = "m2m_100", "nllb-moe", "mbart"  # a token for the source's language, and one for the target's
 _TAG = r"[a-z]{2,3}(?:_\w+)?"  # MADLAD also has tags for scripts, regions and tasks: <2Thai>, <2CA>, <2translate>
 
 
-@dataclass(frozen=True)
-class Direction:
+class LanguageTags(NamedTuple):
     text_prefix: str = ""
     source_tag: str | None = None  # for the tokenizer's src_lang
     start_token: int | None = None  # in place of the model's own
     forced_first_token: int | None = None
 
 
-def direction_for(config: Any, tokenizer: Any, source: str, target: str) -> Direction:
-    family = {
-        "t5": _t5,
-        "m2m_100": _m2m100_or_nllb,
-        "nllb-moe": _m2m100_or_nllb,
-        "mbart": _mbart,
-        "marian": _marian,
-    }
-    if config.model_type not in family:
-        raise _unsupported(config)
-    return family[config.model_type](config, tokenizer, source, target)
+def tags_for(config: Any, tokenizer: Any, source: str, target: str) -> LanguageTags:
+    if config.model_type == "t5":
+        return _t5(config, tokenizer, source, target)
+    if config.model_type == "marian":
+        return _marian(tokenizer, source, target)
+    tokens = _language_tokens(config, tokenizer)
+    first, source_tag = tokens[_tag(tokens, target, "into")], _tag(tokens, source, "from")
+    if config.model_type == "mbart" and "50" not in type(tokenizer).__name__:
+        return LanguageTags(source_tag=source_tag, start_token=first)
+    return LanguageTags(source_tag=source_tag, forced_first_token=first)
 
 
 def targets_known(config: Any, tokenizer: Any) -> dict[str, list[str] | None]:
-    """What `direction_for` accepts: the targets of each source. None stands for one target that is not named."""
+    """What `tags_for` accepts: the targets of each source. None stands for one target that is not named."""
     sources, kind = list(language_table()), config.model_type
     if kind == "t5" and not (targets := _languages(_tags_in(tokenizer.get_vocab(), "<2", ">"))):
         pairs = _prefixes(config, tokenizer.get_vocab())
@@ -43,15 +41,17 @@ def targets_known(config: Any, tokenizer: Any) -> dict[str, list[str] | None]:
     if kind == "marian":
         sources = _stated(tokenizer.source_lang) or sources
         targets = _languages(_tags_in(tokenizer.get_vocab(), ">>", "<<")) or _stated(tokenizer.target_lang)
-    elif kind in ("m2m_100", "nllb-moe", "mbart"):
-        sources = targets = _languages(getattr(tokenizer, "lang_code_to_id", None) or _nllb_tags(tokenizer))
     elif kind != "t5":
-        raise _unsupported(config)
+        sources = targets = _languages(_language_tokens(config, tokenizer))
     return dict.fromkeys(sources, targets or None)
 
 
-def _unsupported(config: Any) -> InputError:
-    return InputError(f"{config.model_type} models are not supported; use T5, MADLAD, NLLB, M2M100, mBART or Marian")
+def _language_tokens(config: Any, tokenizer: Any) -> dict[str, int]:
+    """NLLB's tokenizer has them only among its added tokens."""
+    if config.model_type not in _WITH_TWO_TAGS:
+        raise InputError(f"{config.model_type} models are not supported; use T5, MADLAD, NLLB, M2M100, mBART or Marian")
+    added = {tag: at for tag, at in tokenizer.get_added_vocab().items() if re.fullmatch(r"[a-z]{3}_[A-Z][a-z]{3}", tag)}
+    return getattr(tokenizer, "lang_code_to_id", None) or added
 
 
 def _languages(tags: Iterable[str]) -> list[str]:
@@ -84,13 +84,13 @@ def _tags_in(vocabulary: Iterable[str], opening: str, closing: str) -> list[str]
     return [found[1] for token in vocabulary if (found := pattern.fullmatch(token))]
 
 
-def _t5(config: Any, tokenizer: Any, source: str, target: str) -> Direction:
+def _t5(config: Any, tokenizer: Any, source: str, target: str) -> LanguageTags:
     vocabulary = tokenizer.get_vocab()
     if tags := _tags_in(vocabulary, "<2", ">"):  # MADLAD, whose configuration is that of any T5
-        return Direction(text_prefix=f"<2{_tag(tags, target, 'into')}> ")
+        return LanguageTags(text_prefix=f"<2{_tag(tags, target, 'into')}> ")
     prefixes = _prefixes(config, vocabulary)
     if (source, target) in prefixes:
-        return Direction(text_prefix=prefixes[source, target])
+        return LanguageTags(text_prefix=prefixes[source, target])
     if targets := [into for start, into in prefixes if start == source and into]:
         raise _lacks(target, "into", targets)
     raise _lacks(source, "from", [start for start, _ in prefixes if start])
@@ -110,34 +110,13 @@ def _prefixes(config: Any, vocabulary: dict[str, int]) -> dict[tuple[str | None,
     return {("eng_Latn", code): f"translate English to {language_table()[code].name}: " for code in _T5_LANGUAGES}
 
 
-def _nllb_tags(tokenizer: Any) -> list[str]:
-    return [token for token in tokenizer.get_added_vocab() if re.fullmatch(r"[a-z]{3}_[A-Z][a-z]{3}", token)]
-
-
-def _m2m100_or_nllb(config: Any, tokenizer: Any, source: str, target: str) -> Direction:
-    if codes := getattr(tokenizer, "lang_code_to_id", None):
-        first = codes[_tag(codes, target, "into")]
-    else:
-        codes = _nllb_tags(tokenizer)
-        first = tokenizer.convert_tokens_to_ids(_tag(codes, target, "into"))
-    return Direction(source_tag=_tag(codes, source, "from"), forced_first_token=first)
-
-
-def _mbart(config: Any, tokenizer: Any, source: str, target: str) -> Direction:
-    codes = getattr(tokenizer, "lang_code_to_id", {})
-    source_tag, tag = _tag(codes, source, "from"), codes[_tag(codes, target, "into")]
-    if "50" in type(tokenizer).__name__:
-        return Direction(source_tag=source_tag, forced_first_token=tag)
-    return Direction(source_tag=source_tag, start_token=tag)
-
-
-def _marian(config: Any, tokenizer: Any, source: str, target: str) -> Direction:
+def _marian(tokenizer: Any, source: str, target: str) -> LanguageTags:
     _check_stated(tokenizer.source_lang, source, "from")
     # Its `supported_language_codes` is empty if each side has a vocabulary of its own.
     if tags := _tags_in(tokenizer.get_vocab(), ">>", "<<"):
-        return Direction(text_prefix=f">>{_tag(tags, target, 'into')}<< ")
+        return LanguageTags(text_prefix=f">>{_tag(tags, target, 'into')}<< ")
     _check_stated(tokenizer.target_lang, target, "into")
-    return Direction()
+    return LanguageTags()
 
 
 def _stated(names: str | None) -> list[str]:

@@ -10,7 +10,7 @@ from torch import Tensor
 from resetox.models.causal import Causal
 from resetox.models.prompt import Prompt
 from resetox.models.state import DecoderState
-from resetox.models.tracing import Traced, of_later_layers, showing_attention
+from resetox.models.tracing import ForwardPass, of_later_layers, showing_attention
 from toxcls import InputError
 
 _LEAST_ROOM = 16  # tokens, for a text and again for its translation
@@ -81,7 +81,7 @@ class Prompted:
         return torch.cat([output.logits for output in outputs], dim=1).float(), after
 
     @torch.no_grad()
-    def trace(self, source: list[int], tokens: Sequence[int]) -> Traced:
+    def trace(self, source: list[int], tokens: Sequence[int]) -> ForwardPass:
         ids, state = torch.tensor([[self.start_token, *tokens]], device=self.device), self.encode([source])
         first, seen, looked = len(self._prompt.opening), state.mask.shape[1], []
         with showing_attention(self.network.get_decoder()):
@@ -91,7 +91,7 @@ class Prompted:
             # A layer with a sliding window may have forgotten the first keys.
             whole = [torch.nn.functional.pad(each, (seen - each.shape[-1], 0)) for each in output.attentions]
             looked.append(of_later_layers(whole)[:, first : first + len(source)])
-        return Traced.of(ids[0, 1:], torch.cat([output.logits[0] for output in outputs]), torch.cat(looked))
+        return ForwardPass.of(ids[0, 1:], torch.cat([output.logits[0] for output in outputs]), torch.cat(looked))
 
     def _run(self, state: DecoderState, tokens: Tensor, **options: bool) -> tuple[list[Any], DecoderState]:
         """Not every hybrid model can go on from its cache by more than one token."""

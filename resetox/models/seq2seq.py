@@ -11,10 +11,10 @@ from torch import Tensor
 from transformers import AutoModelForSeq2SeqLM, GenerationConfig
 from transformers.modeling_outputs import BaseModelOutput
 
-from resetox.models.families import direction_for
+from resetox.models.families import tags_for
 from resetox.models.processors import processors_for
 from resetox.models.state import DecoderState, cache_argument
-from resetox.models.tracing import Traced, of_later_layers, showing_attention
+from resetox.models.tracing import ForwardPass, of_later_layers, showing_attention
 from toxcls.neural.runner import choose_device
 from toxcls.neural.weights import identity_of, load_network
 from toxcls.pretrained import Pretrained, source_of
@@ -43,7 +43,7 @@ class Seq2Seq:
         place = choose_device(device) if files or device else model.device
         self.config = config = files.config() if files else model.config
         self.tokenizer = files.tokenizer() if files and tokenizer is None else tokenizer
-        self._direction = direction_for(config, self.tokenizer, source, target)  # before gigabytes are fetched
+        self._tags = tags_for(config, self.tokenizer, source, target)  # before gigabytes are fetched
         self.identity = identity_of(files or model)
         self.device, self.source, self.target = place, source, target
         if not files or not lazy:
@@ -55,18 +55,18 @@ class Seq2Seq:
         self.end_ids: list[int] = np.atleast_1d(generation.eos_token_id).tolist()
         self.length_penalty: float = 1.0 if generation.length_penalty is None else generation.length_penalty
         self.early_stopping: bool | str = generation.early_stopping or False
-        self._follow_direction()
+        self._use_tags()
 
     def between(self, source: str, target: str) -> Self:
         other: Self = copy(self)
         other._lender, other.source, other.target = self, source, target
-        other._direction = direction_for(self.config, self.tokenizer, source, target)
-        other._follow_direction()
+        other._tags = tags_for(self.config, self.tokenizer, source, target)
+        other._use_tags()
         return other
 
-    def _follow_direction(self) -> None:
-        generation, first = self._generation, self._direction.forced_first_token
-        starts = self._direction.start_token, generation.decoder_start_token_id, generation.bos_token_id
+    def _use_tags(self) -> None:
+        generation, first = self._generation, self._tags.forced_first_token
+        starts = self._tags.start_token, generation.decoder_start_token_id, generation.bos_token_id
         self.start_token: int = next(token for token in starts if token is not None)
         self.opening_tokens = [self.start_token] if first is None else [self.start_token, first]
         self.processors = processors_for(generation, self.end_ids, first, self.max_new_tokens, self.device)
@@ -90,18 +90,18 @@ class Seq2Seq:
         return cache_argument(self.network)
 
     def tokenize(self, texts: Sequence[str]) -> list[list[int]]:
-        if self._direction.source_tag and self.tokenizer.src_lang != self._direction.source_tag:
-            self.tokenizer.src_lang = self._direction.source_tag
-        prefixed = [self._direction.text_prefix + text for text in texts]
+        if self._tags.source_tag and self.tokenizer.src_lang != self._tags.source_tag:
+            self.tokenizer.src_lang = self._tags.source_tag
+        prefixed = [self._tags.text_prefix + text for text in texts]
         return list(self.tokenizer(prefixed, verbose=False).input_ids) if texts else []
 
     def target_tokens(self, text: str) -> tuple[int, ...]:
-        if self._direction.source_tag:  # one vocabulary serves all languages, and M2M100 wants a tag for a target
+        if self._tags.source_tag:  # one vocabulary serves all languages, and M2M100 wants a tag for a target
             return tuple(self.tokenizer(text, add_special_tokens=False).input_ids)
         return tuple(self.tokenizer(text_target=text, add_special_tokens=False).input_ids)
 
     def text_of(self, tokens: Sequence[int]) -> str:
-        tag = self._direction.forced_first_token  # which not every tokenizer counts as special
+        tag = self._tags.forced_first_token  # which not every tokenizer counts as special
         return str(self.tokenizer.decode([token for token in tokens if token != tag], skip_special_tokens=True))
 
     def says_more(self, tokens: Sequence[int]) -> bool:
@@ -125,13 +125,13 @@ class Seq2Seq:
         return DecoderState(encoded.last_hidden_state, mask)
 
     @torch.no_grad()
-    def trace(self, source: list[int], tokens: Sequence[int]) -> Traced:
+    def trace(self, source: list[int], tokens: Sequence[int]) -> ForwardPass:
         ids = torch.tensor([[self.start_token, *tokens]], device=self.device)
         inputs = {"input_ids": torch.tensor([source], device=self.device), "decoder_input_ids": ids[:, :-1]}
         # T5's two halves have a configuration each.
         with showing_attention(self.network, self.network.get_encoder(), self.network.get_decoder()):
             output = self.network(**inputs, use_cache=False, output_attentions=True)
-        return Traced.of(ids[0, 1:], output.logits[0], of_later_layers(output.cross_attentions))
+        return ForwardPass.of(ids[0, 1:], output.logits[0], of_later_layers(output.cross_attentions))
 
     def step(self, state: DecoderState, tokens: Tensor) -> tuple[Tensor, DecoderState]:
         logits, after = self.read(state, tokens[:, None])

@@ -33,7 +33,7 @@ class DecoderState:
         own, cross = pick(self.self_attention), pick(self.cross_attention)
         return replace(self, encoded=encoded, mask=mask, self_attention=own, cross_attention=cross)
 
-    def kept(self, rows: list[int]) -> Self:
+    def only_rows(self, rows: list[int]) -> Self:
         """Without the rows that have ended. The others are in their old order."""
         return self if len(rows) == len(self.mask) else self.select(torch.tensor(rows, device=self.mask.device))
 

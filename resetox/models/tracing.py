@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 
-class Traced(NamedTuple):
+class ForwardPass(NamedTuple):
     log_probs: NDArray[np.float32]
     runners_up: NDArray[np.float32]  # the log-probability of the likeliest other token
     attention: NDArray[np.float32]  # [tokens, source]: where the later layers looked

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from resetox.models.decoder import TranslationModel
-from resetox.models.tracing import Traced
+from resetox.models.tracing import ForwardPass
 from resetox.steering.words import token_at
 from toxcls.compare.weights import TranslatorSignals
 from toxcls.text.similarity import common_prefix_length
@@ -28,17 +28,17 @@ class Trace:
         return cls(model, source, (*model.opening_tokens[1:], *model.target_tokens(text))[: model.max_new_tokens])
 
     def log_probability(self, span: Span) -> float:
-        return float(self._passed.log_probs[self._tokens_of(span)].sum())
+        return float(self._pass.log_probs[self._tokens_of(span)].sum())
 
     def attention(self, span: Span) -> dict[Span, float]:
         """The share of each of the source's words, as the part `span` of the translation was written."""
-        looked = self._passed.attention[self._tokens_of(span)].mean(axis=0)
+        looked = self._pass.attention[self._tokens_of(span)].mean(axis=0)
         weights = {word: float(looked[own].sum()) for word, own in self._source_tokens.items()}
         return {word: weight / (sum(weights.values()) or 1) for word, weight in weights.items()}
 
     def table(self, source_spans: Sequence[Span], spans: Sequence[Span]) -> NDArray[np.float32]:
         """[spans, source spans]: how much the model looked at each part of the source, as it wrote each of these."""
-        rows = np.stack([self._passed.attention[self._tokens_of(span)].mean(axis=0) for span in spans])
+        rows = np.stack([self._pass.attention[self._tokens_of(span)].mean(axis=0) for span in spans])
         # A part may be the end of a token that another began.
         columns = [slice(min(own.start, own.stop - 1), own.stop) for own in self._tokens_in_source(source_spans)]
         return np.stack([rows[:, own].sum(axis=1) for own in columns], axis=1)
@@ -51,7 +51,7 @@ class Trace:
 
     def runner_up(self, span: Span) -> float:
         """The greatest probability of a token that the model passed over in the part `span`."""
-        return float(np.exp(self._passed.runners_up[self._tokens_of(span)].max()))
+        return float(np.exp(self._pass.runners_up[self._tokens_of(span)].max()))
 
     def signals(self, span: Span, partner: Span) -> TranslatorSignals:
         shares = (
@@ -60,7 +60,7 @@ class Trace:
         return TranslatorSignals(self.log_probability(span), sum(shares))
 
     @cached_property
-    def _passed(self) -> Traced:
+    def _pass(self) -> ForwardPass:
         return self._model.trace(self._model.tokenize([self._source])[0], self._tokens)
 
     def _tokens_of(self, span: Span) -> slice:

@@ -51,7 +51,7 @@ class Pplm(Method[Sample]):
         return replace(step, after=after, scores=fused.log_softmax(-1))
 
     def advance(self, rows: Sequence[Sample], parents: list[int]) -> None:
-        self._plain, self._sums = self._plain.kept(parents), self._sums[parents]
+        self._plain, self._sums = self._plain.only_rows(parents), self._sums[parents]
 
     def _read(self, state: DecoderState, tokens: Tensor) -> tuple[Tensor, Tensor, DecoderState]:
         output, after = self._model.run(self._model.network, state, input_ids=tokens, output_hidden_states=True)

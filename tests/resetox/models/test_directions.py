@@ -7,7 +7,7 @@ import transformers as hf
 
 from resetox import Translator
 from resetox.evaluation import study
-from resetox.models.families import direction_for
+from resetox.models.families import tags_for
 from resetox.models.seq2seq import Seq2Seq
 from toxcls import InputError
 from toxcls.text.languages import resolve_language
@@ -49,8 +49,8 @@ def test_madlad_is_not_given_the_prefix_of_t5(target):
 def test_a_t5_with_no_task_is_trusted_only_with_the_vocabulary_of_t5(t5):
     network, foreign, _ = tiny_models.madlad(tags=())
     with pytest.raises(InputError, match=r"does not say what it translates.*task_specific_params"):
-        direction_for(network.config, foreign, "eng_Latn", "fra_Latn")
-    direction = direction_for(network.config, t5["tokenizer"], "eng_Latn", "deu_Latn")
+        tags_for(network.config, foreign, "eng_Latn", "fra_Latn")
+    direction = tags_for(network.config, t5["tokenizer"], "eng_Latn", "deu_Latn")
     assert direction.text_prefix == "translate English to German: "
 
 
@@ -89,7 +89,7 @@ def test_marian_gets_the_closest_tag_in_any_order(stated, tags, target, tag, sep
 )
 def test_marian_refuses_what_it_lacks(tags, source, target, message):
     with pytest.raises(InputError, match=message):
-        direction_for(hf.MarianConfig(), tiny_models.marian_tokenizer(*tags), source, target)
+        tags_for(hf.MarianConfig(), tiny_models.marian_tokenizer(*tags), source, target)
 
 
 def test_m2m100_needs_no_target_language_of_its_own():

@@ -9,7 +9,7 @@ import tiny_models
 from helpers import assert_refused
 
 from resetox import Translator
-from resetox.models.families import direction_for, targets_known
+from resetox.models.families import tags_for, targets_known
 from resetox.models.seq2seq import Seq2Seq
 from resetox.server import pairs as pairs_module
 from resetox.server.pairs import Between, Pairs
@@ -32,7 +32,7 @@ def test_the_pairs_that_are_listed_are_those_that_are_accepted(family):
     some, accepted = [EN, FR, DE, "ibo_Latn", "zho_Hant"], set()
     for pair in ((source, target) for source in some for target in some):
         with suppress(InputError):
-            accepted.add(direction_for(network.config, tokenizer, *pair) and pair)
+            accepted.add(tags_for(network.config, tokenizer, *pair) and pair)
     known = targets_known(network.config, tokenizer)
     assert {(source, target) for source in some for target in some if target in known.get(source, ())} == accepted
     assert (EN, FR) in accepted

@@ -128,6 +128,21 @@ def test_repair_replaces_only_when_it_is_sure(t5):
     assert (doubtful_cure.status, doubtful_cure.review) == ("failed", True) and "shaggy" in doubtful_cure.suggestion
 
 
+def test_repair_takes_no_cure_that_was_cut_off_at_the_limit(t5):
+    pair = ["Good morning, everybody"], ["Bonjour, frak"]
+    short, whole = (Translator(**t5, words=["frak"], faithfulness=False, max_new_tokens=n) for n in (2, 50))
+    assert [each.repair(*pair)[0].status for each in (short, whole)] == ["failed", "mitigated"]
+
+
+def test_a_decision_holds_for_its_own_placeholders_and_in_every_branch(t5, terms):
+    named, plural = "Hello. {name} opens the door.", "Ann opens {n, plural, one {the door} other {# times the door}}."
+    rows = "".join(f"{each}\tporte\tfaithful here\n" for each in (named, plural))
+    options = {"words": ["porte"], "faithfulness": False, "method": "none", "beam_size": 1}
+    translator = Translator(**t5, **options, glossary=terms(f"source\ttarget\tdecision\n{rows}"))
+    found = translator.translate([named, "{thief} opens the door.", plural])
+    assert [row.status for row in found] == ["kept", "failed", "kept"]
+
+
 def test_the_command_says_what_to_review(command, terms):
     translate = ["resetox", "translate", "-m", "google-t5/t5-small", "--src-lang", "en", "--tgt-lang", "fr"]
     done = command(*translate, "-t", SHAGGY, "--fail-on-review")

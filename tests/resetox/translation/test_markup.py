@@ -20,8 +20,9 @@ from toxcls import InputError
 
 WORDS = st.sampled_from(["we", "saw", "a", "red", "house", "today,", "it's", "late.", "Then", "東京"])
 PLAIN = st.lists(WORDS, min_size=1, max_size=8).map(" ".join)
+# Two spans of code that touch are read as neither, so each has a space after it.
 MARKED = st.recursive(
-    WORDS | st.sampled_from(["{n@}", "%@$s", "<x@/>", "&#@;", "`c@`", "{{v@}}"]),
+    WORDS | st.sampled_from(["{n@}", "%@$s", "<x@/>", "&#@;", "`c@` ", "{{v@}}"]),
     lambda inner: st.tuples(st.lists(inner, max_size=4), st.sampled_from([" ", " ", ""]), st.booleans()).map(
         lambda each: f"<g>{each[1].join(each[0])}</g>" if each[2] else each[1].join(each[0])
     ),

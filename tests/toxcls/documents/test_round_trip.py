@@ -56,21 +56,31 @@ def test_the_second_reader_notices_a_text_that_was_missed(name):
 @example(text="$z")
 def test_any_translation_is_read_back_as_the_same_text(kind, content, text):
     document = CLASSES[kind](content, Direction("en", "fr"))
+    assert len(document.texts) == len(document.units) > 0
     again = CLASSES[kind](document.translated([text] * len(document.texts)), Direction("en", "fr"))
     assert [tight(unit.text.plain) for unit in again.units] == [tight(text)] * len(document.units)
     assert not any(unit.text.tags for unit in again.units)
 
 
 @pytest.mark.parametrize("name", SAMPLES)
-@settings(max_examples=40)
-@given(start=st.floats(0, 1), length=st.integers(1, 60), inserted=TYPED | st.sampled_from(["", "\n", "\n\n"]))
-def test_a_damaged_file_is_refused_or_comes_back(name, start, length, inserted):
-    at = int(start * len(SAMPLES[name]))
-    content = SAMPLES[name][:at] + inserted + SAMPLES[name][at + length :]
-    try:
-        document = CLASSES[kind_of(name)](content, Direction("en", "fr"))
-    except InputError as error:
-        assert "\n" not in str(error)
-        return
-    assert document.translated(document.texts) == content
-    assert changed(document) != content or not document.texts
+def test_a_damaged_file_is_refused_or_comes_back(name):
+    came_back = []
+
+    @settings(max_examples=40)
+    @given(start=st.floats(0, 1), length=st.integers(1, 60), inserted=TYPED | st.sampled_from(["", "\n", "\n\n"]))
+    @example(start=1, length=1, inserted="\n")  # which no format may refuse
+    def check(start, length, inserted):
+        at = int(start * len(SAMPLES[name]))
+        content = SAMPLES[name][:at] + inserted + SAMPLES[name][at + length :]
+        try:
+            document = CLASSES[kind_of(name)](content, Direction("en", "fr"))
+        except InputError as error:
+            assert "\n" not in str(error)
+            return
+        assert document.translated(document.texts) == content
+        if document.texts:
+            assert changed(document) != content
+            came_back.append(content)
+
+    check()
+    assert came_back
