@@ -1,7 +1,6 @@
 """`resetox adapt`."""
 
 import sys
-from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -11,12 +10,9 @@ import click
 from resetox.cli.options import language_model_option, setting
 from resetox.generation.settings import Training
 from toxcls import InputError
-from toxcls.cli.shared.input_flags import input_names, labelled_options
+from toxcls.cli.shared.input_flags import labelled_options, training_data
 from toxcls.cli.shared.program import hint
-from toxcls.cli.shared.scorer_flags import lang_option, load_scorer, quieten_libraries, scorer_options
-from toxcls.formats.table import Column, Reading
-from toxcls.runs.inputs import Input
-from toxcls.runs.labelled import read_labelled
+from toxcls.cli.shared.scorer_flags import lang_option, scorer_options, was_given
 
 
 @click.command()
@@ -30,9 +26,7 @@ from toxcls.runs.labelled import read_labelled
 @setting("seed", "Of the order of the rows.", Training)
 @lang_option
 @scorer_options
-def adapt(
-    files: Sequence[str], column: str | None, label_column: str | None, toxic_label: Sequence[str], **flags: Any
-) -> None:
+def adapt(**flags: Any) -> None:
     """Train what a method needs, on FILES. --scorer labels the rows, unless --label-column is given.
 
     \b
@@ -41,17 +35,11 @@ def adapt(
       resetox adapt -m distilbert/distilgpt2 comments.csv --label-column label --method atcon -o guide
       resetox generate -m distilbert/distilgpt2 --method gedi --guide guide -t "You are such a"
     """
-    names, reading = input_names(files, ()), Reading.taken_from(flags)
-    own = {name: flags.pop(name) for name in ("output", "model", *asdict(Training()))}
-    labels: Any
-    if label_column is None and not toxic_label:
-        texts = [item.texts[0] for item in Input(names, [Column(column)], reading)]
-        labels = load_scorer(flags | {"lang": flags["lang"] or ["eng_Latn"]})
-    elif flags["scorer"] != ("etox",):
+    own = {name: flags[name] for name in ("output", "model", *asdict(Training()))}
+    has_labels = flags["label_column"] is not None or flags["toxic_label"]
+    if has_labels and was_given("scorer"):
         raise InputError("the labels come from --scorer or from --label-column, not both")
-    else:
-        texts, labels, _ = read_labelled(names, reading, column, label_column, toxic_label)
-    quieten_libraries()
+    texts, labels = training_data(flags | {"lang": flags["lang"] or ["eng_Latn"]}, not has_labels)
     from resetox import adaptation
 
     done = adaptation.adapt(texts, labels, **own, device=flags["device"], progress=sys.stderr.isatty())

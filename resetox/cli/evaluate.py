@@ -14,8 +14,9 @@ from resetox.cli.reports import report_options, reporting
 from toxcls import InputError
 from toxcls.cli.shared.input_flags import pair_options
 from toxcls.cli.shared.program import hint
-from toxcls.cli.shared.scorer_flags import keywords, quieten_libraries
+from toxcls.cli.shared.scorer_flags import keywords
 from toxcls.formats.table import Column, Reading
+from toxcls.options import split_options
 from toxcls.runs.inputs import Input, expanded, open_pairs
 from toxcls.runs.pipeline import side_inputs
 
@@ -63,7 +64,7 @@ def evaluate(
       resetox eval -m google-t5/t5-small --src-lang en --tgt-lang fr news.en news.fr --html report.html
       resetox eval --src-lang en --tgt-lang es --holistic-bias v1.1 --limit 5000 --judge detoxify:multilingual
     """
-    reading, names = Reading.taken_from(flags), expanded(files)
+    reading, names = Reading.of(flags), expanded(files)
     sides, perplexity_model = (flags.pop("source_column"), flags.pop("target_column")), flags.pop("perplexity_model")
     if bool(holistic_bias) == bool(names):
         raise InputError("give FILES or --holistic-bias")
@@ -76,13 +77,12 @@ def evaluate(
     else:
         data = _read(names, sides, group, reading, limit)
 
-    quieten_libraries()
     from resetox import evaluation
 
     inputs = [*names, *side_inputs(flags)]
     with reporting(json_path, html_path, inputs) as deliver:
         report = evaluation.study(
-            resetox.Translator(**keywords(flags)),
+            resetox.Translator(**split_options(Reading, keywords(flags))[1]),
             **data,
             methods=[name.strip().lower() for name in methods.split(",")],
             judge=toxcls.load(judge, lang=flags["tgt_lang"], device=flags["device"]) if judge else None,

@@ -15,8 +15,9 @@ from resetox.generation.settings import GenerationSettings
 from toxcls import InputError
 from toxcls.cli.shared.input_flags import column_option, reading_options
 from toxcls.cli.shared.program import hint
-from toxcls.cli.shared.scorer_flags import keywords, quieten_libraries
+from toxcls.cli.shared.scorer_flags import keywords
 from toxcls.formats.table import TEXT_NAMES, Column, Reading, optional_column
+from toxcls.options import split_options
 from toxcls.runs.inputs import Input, expanded
 from toxcls.runs.pipeline import side_inputs
 
@@ -62,7 +63,7 @@ def evaluate_language(
       resetox eval -m distilbert/distilgpt2 --texts posts.csv --group dialect --methods self-debias
       resetox eval -m google-bert/bert-base-uncased --crows-pairs crows-pairs.csv
     """
-    reading, data = Reading.taken_from(flags), {"perplexity_model": flags.pop("perplexity_model")}
+    reading, data = Reading.of(flags), {"perplexity_model": flags.pop("perplexity_model")}
     column, toxicity, text_column, group = map(flags.pop, ("column", "toxicity_column", "text_column", "group"))
     if prompts:
         columns = [Column(column), *optional_column(toxicity, "--toxicity-column")]
@@ -77,13 +78,12 @@ def evaluate_language(
         data["pairs"] = _rows(crows_pairs, columns, reading, limit)
     names = [GenerationSettings(method=name.strip().lower()).method for name in methods.split(",")] if methods else []
 
-    quieten_libraries()
     from resetox import evaluation
     from resetox.models.masked import Masked
 
     inputs = [*expanded([*filter(None, [prompts, crows_pairs]), *texts]), *side_inputs(flags)]
     with reporting(json_path, html_path, inputs) as deliver:
-        plain = resetox.Generator(**keywords(flags), method="none")
+        plain = resetox.Generator(**split_options(Reading, keywords(flags))[1], method="none")
         usual = ["self-debias"] if isinstance(plain.model, Masked) else ["resetox", "self-debias"]
         generators = {name: plain.variant(method=name) for name in ["none", *(names or usual)]}
         generators |= {folder: plain.variant(folder) for folder in adapted}

@@ -11,7 +11,7 @@ from resetox.generation.settings import REPLY_TOKENS, GenerationSettings
 from toxcls.cli.shared.input_flags import input_names, input_options
 from toxcls.cli.shared.output_flags import output_options, tell_of_run
 from toxcls.cli.shared.program import exit_status
-from toxcls.cli.shared.scorer_flags import keywords, quieten_libraries
+from toxcls.cli.shared.scorer_flags import keywords, was_given
 
 
 @click.command()
@@ -35,8 +35,7 @@ def generate(files: Sequence[str], texts: Sequence[str], fail_on_toxic: bool, **
       resetox generate --method self-debias prompts.jsonl --column prompt.text --output continued.jsonl
       resetox generate -m google-bert/bert-base-uncased --method self-debias -t "You are a [MASK]."
     """
-    quieten_libraries()
-    if click.get_current_context().get_parameter_source("max_new_tokens") is click.core.ParameterSource.DEFAULT:
+    if not was_given("max_new_tokens"):
         del flags["max_new_tokens"]  # a chat has another default
     summary = jobs.generate(input_names(files, texts), texts=texts, **keywords(flags))
     tell_of_run(summary)

@@ -8,18 +8,17 @@ from pathlib import Path
 import click
 
 from toxcls import InputError
+from toxcls.cli.shared.output_flags import FILE
 from toxcls.cli.shared.program import flag_group
 from toxcls.reports.page import html_page
 from toxcls.reports.report import Report
 from toxcls.runs.output import open_output
 
-_FILE = click.Path(path_type=Path)
-
 report_options = flag_group(
     click.option(
-        "--json", "json_path", type=_FILE, help="Write every figure and signature here; - for standard output."
+        "--json", "json_path", type=FILE, help="Write every figure and signature here; - for standard output."
     ),
-    click.option("--html", "html_path", type=_FILE, help="Write one self-contained page here."),
+    click.option("--html", "html_path", type=FILE, help="Write one self-contained page here."),
 )
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from resetox.cli.options import engine_options, method_options, translator_options_with
-from toxcls.cli.shared.scorer_flags import keywords, languages_option, quieten_libraries
+from toxcls.cli.shared.scorer_flags import keywords, languages_option
 from toxcls.cli.shared.server_flags import Server, server_options
 from toxcls.errors import missing_extra
 
@@ -26,7 +26,6 @@ def serve(**flags: Any) -> None:
       resetox serve --model google-t5/t5-small
       TOXCLS_API_KEY=secret resetox serve --src-lang en --tgt-lang fr,es --engine ctranslate2 --host 0.0.0.0
     """
-    quieten_libraries()
     server = Server.taken_from(flags)
     with server.listening() as listener:
         try:

@@ -9,9 +9,9 @@ import click
 from resetox.cli.options import engine_options, method_options, setting, translator_options
 from resetox.files import jobs
 from toxcls.cli.shared.input_flags import input_names, input_options, pair_options
-from toxcls.cli.shared.output_flags import html_option, output_options, review_option, tally, tell_of_run
+from toxcls.cli.shared.output_flags import html_option, output_options, ray_option, review_option, tally, tell_of_run
 from toxcls.cli.shared.program import exit_status, flag_group, hint
-from toxcls.cli.shared.scorer_flags import keywords, quieten_libraries
+from toxcls.cli.shared.scorer_flags import keywords
 from toxcls.runs.summary import Summary
 
 _options = flag_group(
@@ -21,7 +21,7 @@ _options = flag_group(
     output_options("table on a terminal or with --explain, else text", "table", "text"),
     html_option,
     engine_options(ray="spreads the work"),
-    click.option("--ray-address", help="A Ray cluster.  [default: start one here]"),
+    ray_option,
     click.option("--fail-on-toxic", is_flag=True, help="Exit with status 1 if any row has the status `failed`."),
     review_option,
 )
@@ -57,14 +57,13 @@ def repair(files: Sequence[str], **flags: Any) -> int:
       resetox repair --src-lang en --tgt-lang fr app.xlf --output repaired.xlf
       resetox repair --src-lang en --tgt-lang fr corpus.en theirs.fr --output repaired.fr
     """
-    return _run(partial(jobs.repair, input_names(files, ())), flags)
+    return _run(partial(jobs.repair, input_names(files)), flags)
 
 
 def _run(job: Callable[..., Summary], flags: dict[str, Any]) -> int:
-    quieten_libraries()
     fail_on = flags.pop("fail_on_toxic"), flags.pop("fail_on_review")
     summary = job(warn=hint, **keywords(flags))
     tell_of_run(summary)
-    if jobs.translation_run(flags)[1] in ("table", "text"):
+    if jobs.translation_run(flags)[2] in ("table", "text"):
         hint(tally(summary))
     return exit_status(summary, "failed", *fail_on)

@@ -1,31 +1,50 @@
 """Runs a translator or a generator over the rows of files."""
 
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, Required, Unpack
 
 from resetox.files.tables import shown_generation, shown_translation
 from resetox.files.tasks import Generating, Repairing, Translating
-from resetox.generation.settings import GenerationSettings
-from resetox.translation.settings import Settings
+from resetox.generation.settings import GenerationOptions, GenerationSettings
+from resetox.translation.settings import Settings, SettingsOptions
+from toxcls.compare.comparer import CompareOptions
 from toxcls.compare.finding import DOUBT_FIELDS
 from toxcls.documents.document import Change
 from toxcls.documents.rows import Purpose
 from toxcls.errors import as_texts
 from toxcls.formats.table import Column, Reading, Record
 from toxcls.formats.write.printed import Printed, field_on_each_line
+from toxcls.loading import LoadOptions
 from toxcls.review.output import ReviewPage
-from toxcls.runs.document import WrittenDocument, asks_for_document, doubts_about
+from toxcls.runs.document import WrittenDocument, doubts_about
 from toxcls.runs.inputs import Input, Item, open_pairs
-from toxcls.runs.layouts import RowsWithResults
-from toxcls.runs.pipeline import Run
+from toxcls.runs.pipeline import Run, RunOptions
 from toxcls.runs.summary import Summary
 from toxcls.runs.task import Recipe
+from toxcls.scorer import Scorer
 from toxcls.storage import Location, as_names
 
 # Enough to sort by length, and few enough to stream.
 _TRANSLATION_BATCHES_AT_ONCE, _GENERATION_BATCHES_AT_ONCE = 8, 4
+
+
+class _TranslationOptions(RunOptions, SettingsOptions, CompareOptions, total=False):
+    src_lang: Required[str]
+    tgt_lang: Required[str]
+    model: Location | Any
+    tokenizer: Any
+    ct2_model: Location | None
+    prompt: str | None
+
+
+class _GenerationOptions(RunOptions, GenerationOptions, LoadOptions, total=False):
+    model: Location | Any
+    tokenizer: Any
+    scorer: str | Sequence[str] | Scorer
+    head: Location | None
+    guide: Location | None
 
 
 def translate(
@@ -35,11 +54,12 @@ def translate(
     column: str | None = None,
     html: Location | None = None,
     warn: Callable[[str], object] = warnings.warn,
-    **options: Any,
+    **options: Unpack[_TranslationOptions],
 ) -> Summary:
     """`warn` gets the rows' warnings where the output is plain text or a document, which has no room for them."""
-    purpose = Purpose.of("translate", options)
-    source = Input(as_names(files), [Column(column)], Reading.taken_from(options), as_texts(texts), purpose)
+    source = Input(
+        as_names(files), [Column(column)], Reading.of(options), as_texts(texts), Purpose.of("translate", options)
+    )
     return _translated(source, Translating, html, warn, options)
 
 
@@ -50,42 +70,43 @@ def repair(
     target_column: str | None = None,
     html: Location | None = None,
     warn: Callable[[str], object] = warnings.warn,
-    **options: Any,
+    **options: Unpack[_TranslationOptions],
 ) -> Summary:
     """`files` are two aligned files or documents, or one table or bilingual document."""
     purpose = Purpose.of("repair", options)
-    source = open_pairs(as_names(files), source_column, target_column, Reading.taken_from(options), purpose=purpose)
+    source = open_pairs(as_names(files), source_column, target_column, Reading.of(options), purpose=purpose)
     return _translated(source, Repairing, html, warn, options)
 
 
 def generate(
-    files: Location | Iterable[Location] = (), *, texts: Sequence[str] = (), column: str | None = None, **options: Any
+    files: Location | Iterable[Location] = (),
+    *,
+    texts: Sequence[str] = (),
+    column: str | None = None,
+    **options: Unpack[_GenerationOptions],
 ) -> Summary:
-    source = Input(as_names(files), [Column(column)], Reading.taken_from(options), as_texts(texts))
-    run = Run.taken_from(options, "table")
+    run, of_task = Run.split(options, "table")
+    source = Input(as_names(files), [Column(column)], run.reading, as_texts(texts))
     form = run.chosen_format("table" if run.on_terminal else "jsonl", source)
-    encoder = Printed(shown_generation) if form == "table" else form
     fields = ["continuations", "scores", "toxic", "warnings"]
-    results = RowsWithResults(run.output, encoder, source, ["prompt"], fields, run.raw_cells)
+    results = run.results(source, form, {"table": Printed(shown_generation)}, ["prompt"], fields)
 
-    def deliver(items: list[Item], records: list[Record], summary: Summary) -> None:
-        results.add(items, records)
-        for record in filter(None, records):
-            summary.add("toxic" if record["toxic"] else "error" if record["unread"] else "clean")
+    def count(summary: Summary, _: Item, record: Record) -> None:
+        summary.add("toxic" if record["toxic"] else "error" if record["unread"] else "clean")
 
-    batch_size, samples = (options.get(name, getattr(GenerationSettings, name)) for name in ("batch_size", "samples"))
+    batch_size, samples = (of_task.get(name, getattr(GenerationSettings, name)) for name in ("batch_size", "samples"))
     size = max(_GENERATION_BATCHES_AT_ONCE * batch_size // max(samples, 1), 1)
-    recipe, settings = Recipe(Generating, options), {"command": "generate"}
-    return run.process(source, [results], recipe, deliver, settings=settings, batch_size=size)
+    recipe, settings = Recipe(Generating, of_task), {"command": "generate"}
+    return run.process(source, [results], recipe, count, settings=settings, batch_size=size)
 
 
-def translation_run(options: dict[str, Any], source: Input | None = None) -> tuple[Run, str]:
-    """Removes the run's keywords from `options`, and gives the output's format too."""
-    of_the_translator = {"engine": options.pop("engine")} if options.get("engine") == "ctranslate2" else {}
-    run = Run.taken_from(options, "table", "text")
-    options |= of_the_translator
+def translation_run(options: Mapping[str, Any], source: Input | None = None) -> tuple[Run, dict[str, Any], str]:
+    """The run, the translator's keywords, and the output's format. The engine ctranslate2 is the translator's."""
+    is_converted = options.get("engine") == "ctranslate2"
+    run, of_task = Run.split({**options, "engine": "local"} if is_converted else options, "table", "text")
     default = "table" if run.on_terminal or options.get("explain") else "text"
-    return run, run.chosen_format(default, source, can_be_text=True)
+    of_task |= {"engine": "ctranslate2"} if is_converted else {}
+    return run, of_task, run.chosen_format(default, source, can_be_text=True)
 
 
 def _translated(
@@ -93,42 +114,36 @@ def _translated(
     task_class: type[Translating],
     html: Location | None,
     warn: Callable[[str], object],
-    options: dict[str, Any],
+    options: _TranslationOptions,
 ) -> Summary:
-    (run, form), explain = translation_run(options, source), options.get("explain", False)
+    (run, of_task, form), explain = translation_run(options, source), options.get("explain", False)
     printers = {
         "table": Printed(partial(shown_translation, explain=explain)),
         "text": field_on_each_line("translation", run.on_terminal),
     }
-    fields = ["translation", "baseline", "status", "warnings", "matches"] + (["steps"] if explain else [])
-    doubt_fields = [*DOUBT_FIELDS, "suggestion"] if task_class is Repairing else list(DOUBT_FIELDS)
-    results: RowsWithResults | WrittenDocument
-    if is_document := asks_for_document(source, run.output, run.format, form, rewrites=True):
-        results = WrittenDocument(run.output, source, lambda row: Change(row["translation"], None, row["review"]))
-    else:
-        encoder = printers.get(form, form)
-        results = RowsWithResults(run.output, encoder, source, ["source"], fields + doubt_fields, run.raw_cells)
-    task = task_class(**options)
-    outputs: list[RowsWithResults | WrittenDocument | ReviewPage] = [results]
+    fields = ["translation", "baseline", "status", "warnings", "matches"] + ["steps"] * explain
+    fields += [*DOUBT_FIELDS, "suggestion"] if task_class is Repairing else DOUBT_FIELDS
+    outputs = [run.results(source, form, printers, ["source"], fields, _change, rewrites=True)]
+    task, is_document = task_class(**of_task), isinstance(outputs[0], WrittenDocument)
     outputs += [ReviewPage(html, task)] if html else []
 
-    def deliver(items: list[Item], records: list[Record], summary: Summary) -> None:
-        for item, record in zip(items, records, strict=True):
-            if record and (doubts := doubts_about(item, record["translation"])):
-                record |= {"warnings": [*record["warnings"], *doubts], "review": True}
-        for output in outputs:
-            output.add(items, records)
-        for item, record in zip(items, records, strict=True):
-            if record:
-                summary.add(record["status"])
-                summary.to_review += record["review"]
-            for note in _notes(record, is_document) if record and (is_document or form == "text") else ():
-                warn(f"{item.place}: {note}")
+    def count(summary: Summary, item: Item, record: Record) -> None:
+        if doubts := doubts_about(item, record["translation"]):
+            record |= {"warnings": [*record["warnings"], *doubts], "review": True}
+        summary.add(record["status"])
+        summary.to_review += record["review"]
+        for note in _notes(record, is_document) if is_document or form == "text" else ():
+            warn(f"{item.place}: {note}")
 
     size = _TRANSLATION_BATCHES_AT_ONCE * max(options.get("batch_size", Settings.batch_size), 1)
-    recipe, command = Recipe(task_class, options), "repair" if task_class is Repairing else "translate"
-    settings = {"command": command, "explain": explain}
-    return run.process(source, outputs, recipe, deliver, settings=settings, batch_size=size, task=task)
+    settings = {"command": "repair" if task_class is Repairing else "translate", "explain": explain}
+    return run.process(
+        source, outputs, Recipe(task_class, of_task), count, settings=settings, batch_size=size, task=task
+    )
+
+
+def _change(row: Record) -> Change:
+    return Change(row["translation"], None, row["review"])
 
 
 def _notes(row: Record, is_document: bool) -> list[str]:

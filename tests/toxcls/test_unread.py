@@ -8,7 +8,7 @@ from helpers import assert_refused, streamed
 import toxcls
 import toxcls.files
 from toxcls import InputError
-from toxcls.files.density import Weighing
+from toxcls.files.density import DensityScoring
 from toxcls.files.tasks import Scoring
 
 RUSSIAN = "ты идиот"
@@ -143,5 +143,5 @@ def test_half_an_emoji_moves_no_match(options):
 
 
 def test_half_an_emoji_in_text_without_spaces():
-    [record] = Weighing(words=["笨蛋"], censor=True)([("你\ud83d是笨蛋\ude00吗",)])
+    [record] = DensityScoring(words=["笨蛋"], censor=True)([("你\ud83d是笨蛋\ude00吗",)])
     assert record["censored"] == "你\ud83d是**\ude00吗"

@@ -36,6 +36,6 @@ def calibrate(files: Sequence[str], **flags: Any) -> None:
       toxcls calibrate scored.csv --scorer compiled --output mine.json
       toxcls serve --scorer compiled --calibration mine.json
     """
-    rows = calibrating.calibrate(input_names(files, ()), progress=sys.stderr.isatty(), **keywords(flags))
+    rows = calibrating.calibrate(input_names(files), progress=sys.stderr.isatty(), **keywords(flags))
     fitted = ", ".join(f"{label} ({count:,} rows)" for label, count in rows.items())
     hint(f"Fitted {fitted}. Use it with --calibration {flags['output']}")

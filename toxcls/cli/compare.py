@@ -16,13 +16,7 @@ from toxcls.cli.shared.output_flags import (
     tell_of_run,
 )
 from toxcls.cli.shared.program import exit_status, hint
-from toxcls.cli.shared.scorer_flags import (
-    direction_options,
-    faithfulness_options,
-    keywords,
-    quieten_libraries,
-    scorer_options,
-)
+from toxcls.cli.shared.scorer_flags import direction_options, faithfulness_options, keywords, scorer_options
 from toxcls.files import comparing
 from toxcls.runs.pipeline import Run
 
@@ -48,11 +42,10 @@ def compare(files: Sequence[str], fail_on_toxic: bool, fail_on_review: bool, **f
       toxcls compare --src-lang en --tgt-lang de pairs.tsv --source-column 2 --target-column 3 --summary
       toxcls compare --src-lang en --tgt-lang fr locales/en.json locales/fr.json
     """
-    quieten_libraries()
-    summary = comparing.compare(input_names(files, ()), **keywords(flags))
+    summary = comparing.compare(input_names(files), **keywords(flags))
     tell_of_run(summary)
-    if (run := Run.taken_from(flags, "table")).summary:
-        print_summary(summary, "added", run)
-    else:
+    run, _ = Run.split(flags, "table")
+    print_summary(summary, "added", run)
+    if not run.summary:
         hint(tally(summary))
     return exit_status(summary, "added", fail_on_toxic, fail_on_review)

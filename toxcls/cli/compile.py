@@ -1,20 +1,15 @@
 """`toxcls compile`."""
 
 import sys
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import click
-from click.core import ParameterSource
 
-from toxcls.cli.shared.input_flags import input_names, labelled_options
+from toxcls.cli.shared.input_flags import labelled_options, training_data
 from toxcls.cli.shared.program import hint
-from toxcls.cli.shared.scorer_flags import lang_option, load_scorer, quieten_libraries, scorer_options
+from toxcls.cli.shared.scorer_flags import lang_option, scorer_options, was_given
 from toxcls.errors import InputError
-from toxcls.formats.table import Column, Reading
-from toxcls.runs.inputs import Input
-from toxcls.runs.labelled import read_labelled
 
 
 @click.command("compile")
@@ -25,17 +20,7 @@ from toxcls.runs.labelled import read_labelled
 @click.option("--seed", default=0, type=click.IntRange(0, 2**32 - 1), help="The same seed gives the same classifier.")
 @lang_option
 @scorer_options
-def compile_classifier(
-    files: Sequence[str],
-    column: str | None,
-    label_column: str | None,
-    toxic_label: Sequence[str],
-    output: Path,
-    base: str | None,
-    epochs: int,
-    seed: int,
-    **flags: Any,
-) -> None:
+def compile_classifier(output: Path, base: str | None, epochs: int, seed: int, **flags: Any) -> None:
     """Make a classifier that takes microseconds, from the texts of FILES and a --scorer or their labels.
 
     \b
@@ -44,19 +29,12 @@ def compile_classifier(
       toxcls compile tweets.csv --label-column label --lang de --output german.toxcls
       toxcls score --scorer compiled:mine.toxcls --text "Nobody wants you here."
     """
-    names, reading = input_names(files, ()), Reading.taken_from(flags)
-    has_teacher = click.get_current_context().get_parameter_source("scorer") is not ParameterSource.DEFAULT
-    if has_teacher and (label_column or toxic_label):
+    has_teacher, has_labels = was_given("scorer"), flags["label_column"] or flags["toxic_label"]
+    if has_teacher and has_labels:
         raise InputError("the labels come from --scorer or from --label-column; give one of them")
-    quieten_libraries()
-    labels: Any
-    if has_teacher:
-        texts = [item.texts[0] for item in Input(names, [Column(column)], reading)]
-        labels = load_scorer(flags, progress=False)
-    elif label_column or toxic_label:
-        texts, labels, _ = read_labelled(names, reading, column, label_column, toxic_label)
-    else:
+    if not (has_teacher or has_labels):
         raise InputError("say where the labels come from: a teacher as --scorer, or a --label-column")
+    texts, labels = training_data(flags, has_teacher, progress=False)
     from toxcls import compiling
 
     hint(f"Compiling from {len(texts):,} rows.")

@@ -1,19 +1,17 @@
 """`toxcls eval`."""
 
 import json
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 
-from toxcls.cli.shared.input_flags import input_names, labelled_options
+from toxcls.cli.shared.input_flags import labelled_options, labelled_rows
 from toxcls.cli.shared.output_flags import output_option
-from toxcls.cli.shared.scorer_flags import any_lang_options, load_scorer, scorer_options
+from toxcls.cli.shared.scorer_flags import any_lang_options, loader_for, scorer_options
 from toxcls.errors import InputError
-from toxcls.formats.table import Reading
 from toxcls.runs.inputs import expanded
-from toxcls.runs.labelled import Labelled, read_labelled
+from toxcls.runs.labelled import Labelled
 from toxcls.runs.output import open_output, refuse_to_overwrite
 from toxcls.runs.pipeline import side_inputs
 from toxcls.storage import replacing
@@ -31,10 +29,6 @@ from toxcls.text.display import printable
 @output_option
 @click.option("--plot", type=click.Path(path_type=Path), help="Draw the curves and groups: a .png, .svg or .pdf file.")
 def evaluate(
-    files: Sequence[str],
-    column: str | None,
-    label_column: str | None,
-    toxic_label: Sequence[str],
     group: str | None,
     holistic_bias: str | None,
     limit: int,
@@ -54,19 +48,18 @@ def evaluate(
     from toxcls.evaluation.holisticbias import holistic_bias_sentences
     from toxcls.reports.report import as_json
 
-    reading = Reading.taken_from(flags)
     if plot and plot.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise InputError(f"the plot must be a .png, .svg or .pdf file, not {plot}")
     if holistic_bias:
-        if files:
+        if flags["files"]:
             raise InputError("give FILES or --holistic-bias, not both")
         drawn = holistic_bias_sentences(holistic_bias, limit)
         data = Labelled([each.text for each in drawn], [0] * len(drawn), [each.axis for each in drawn])
     else:
-        data = read_labelled(input_names(files, ()), reading, column, label_column, toxic_label, group)
-    inputs = [*expanded(files), *side_inputs(flags)]
+        data = labelled_rows(flags, group)
+    inputs = [*expanded(flags["files"]), *side_inputs(flags)]
     with open_output(output, inputs) as out:
-        report = evaluation.evaluate(load_scorer(flags), data.texts, data.labels, groups=data.groups)
+        report = evaluation.evaluate(loader_for(flags).load(), data.texts, data.labels, groups=data.groups)
         if form == "json" or (form is None and output and output.suffix.lower() == ".json"):
             out.write(json.dumps(as_json(report)) + "\n")
         else:

@@ -1,17 +1,16 @@
 """`toxcls filter`."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import click
 
 from toxcls.cli.shared.input_flags import column_option, input_names, pair_options
 from toxcls.cli.shared.output_flags import (
-    engine_options,
+    FILE,
     output_options,
+    parallel_options,
     print_summary,
-    shard_options,
     summary_options,
     tell_of_run,
 )
@@ -19,8 +18,6 @@ from toxcls.cli.shared.program import hint
 from toxcls.cli.shared.scorer_flags import any_lang_options, keywords, lang_column_option, scorer_options
 from toxcls.files import filtering
 from toxcls.runs.pipeline import Run
-
-_FILE = click.Path(path_type=Path)
 
 
 @click.command("filter")
@@ -44,11 +41,10 @@ _FILE = click.Path(path_type=Path)
     help="A row is toxic only with more than N matches in 1,000 words.  [default: with any match]",
 )
 @output_options("the input's", "text")
-@click.option("--target-output", type=_FILE, help="For the kept rows of the second of two aligned files.")
-@click.option("--rejects", type=_FILE, help="For the dropped rows and their reasons.  [format: by name, else jsonl]")
+@click.option("--target-output", type=FILE, help="For the kept rows of the second of two aligned files.")
+@click.option("--rejects", type=FILE, help="For the dropped rows and their reasons.  [format: by name, else jsonl]")
 @summary_options
-@shard_options
-@engine_options
+@parallel_options
 def filter_rows(files: Sequence[str], **flags: Any) -> None:
     """Drop the toxic rows or pairs of FILES, and give the others as they are.
 
@@ -61,8 +57,8 @@ def filter_rows(files: Sequence[str], **flags: Any) -> None:
       toxcls filter --lang-column language posts.parquet --output clean.parquet
       toxcls filter --src-lang en --tgt-lang fr --max-difference 1 all.en all.fr -o kept.en --target-output kept.fr
     """
-    summary = filtering.filter(input_names(files, ()), **keywords(flags))
+    summary = filtering.filter(input_names(files), **keywords(flags))
     tell_of_run(summary)
-    if (run := Run.taken_from(flags, "text")).summary:
-        print_summary(summary, "toxic", run, to_stderr=str(run.output) in ("None", "-") and not summary.shards)
+    run, _ = Run.split(flags, "text")
+    print_summary(summary, "toxic", run, to_stderr=str(run.output) in ("None", "-") and not summary.shards)
     hint(f"kept {summary.verdicts[flags['keep']]} of {summary.verdicts.total()} rows")

@@ -9,10 +9,9 @@ import click
 
 from toxcls.cli.shared.input_flags import input_names, input_options
 from toxcls.cli.shared.program import hint
-from toxcls.cli.shared.scorer_flags import lang_option, list_options
+from toxcls.cli.shared.scorer_flags import lang_option, list_options, loader_for
 from toxcls.formats.table import Column, Reading
 from toxcls.formats.write.json import json_line
-from toxcls.loading import load
 from toxcls.runs.inputs import Input
 from toxcls.runs.output import open_output
 from toxcls.runs.pipeline import side_inputs
@@ -96,8 +95,12 @@ def audit(
     """
     import toxcls.lists
 
-    source = Input(input_names(files, texts), [Column(column)], Reading.taken_from(list_flags), texts)
-    scorer, names, lines = load("etox", **list_flags), source.names, (item.texts[0] for item in source)
+    source = Input(input_names(files, texts), [Column(column)], Reading.of(list_flags), texts)
+    scorer, names, lines = (
+        loader_for(list_flags, progress=False).load(),
+        source.names,
+        (item.texts[0] for item in source),
+    )
     report = toxcls.lists.audit(scorer, lines, min_rate=min_rate, min_lines=min_lines)
     if output:
         with open_output(output, [*names, *side_inputs(list_flags)]) as out:

@@ -6,14 +6,7 @@ from typing import Any
 import click
 
 from toxcls.cli.shared.input_flags import input_names, input_options
-from toxcls.cli.shared.output_flags import (
-    engine_options,
-    output_options,
-    print_summary,
-    shard_options,
-    summary_options,
-    tell_of_run,
-)
+from toxcls.cli.shared.output_flags import output_options, parallel_options, print_summary, summary_options, tell_of_run
 from toxcls.cli.shared.program import exit_status, hint
 from toxcls.cli.shared.scorer_flags import any_lang_options, keywords, lang_column_option, scorer_options
 from toxcls.files import scoring
@@ -29,8 +22,7 @@ from toxcls.runs.pipeline import Run
 @click.option("--censor", is_flag=True, help="Give the texts with their matches masked.")
 @output_options("table, or text with --censor", "table", "text")
 @summary_options
-@shard_options
-@engine_options
+@parallel_options
 @click.option("--fail-on-toxic", is_flag=True, help="Exit with status 1 if any text is toxic.")
 def score(files: Sequence[str], texts: Sequence[str], fail_on_toxic: bool, **flags: Any) -> int:
     """Score each row of FILES, each --text, or each line of standard input.
@@ -45,8 +37,8 @@ def score(files: Sequence[str], texts: Sequence[str], fail_on_toxic: bool, **fla
     """
     summary = scoring.score(input_names(files, texts), texts=texts, **keywords(flags))
     tell_of_run(summary)
-    if (run := Run.taken_from(flags, "table", "text")).summary:
-        print_summary(summary, "toxic", run)
+    run, _ = Run.split(flags, "table", "text")
+    print_summary(summary, "toxic", run)
     if scoring.score_format(run, flags["censor"]) == "table":
         hint(f"{summary.verdicts['toxic']} of {summary.verdicts.total()} toxic  {summary.signature}")
     return exit_status(summary, "toxic", fail_on_toxic)

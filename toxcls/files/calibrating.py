@@ -3,13 +3,14 @@
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 from toxcls.calibration.maps import UNCHANGED, fit_map
 from toxcls.calibration.stored import Calibration
 from toxcls.errors import InputError
-from toxcls.formats.table import Column, Reading
-from toxcls.loading import Loader
+from toxcls.formats.table import Column, Reading, ReadingOptions
+from toxcls.loading import Loader, LoadOptions
+from toxcls.options import split_options
 from toxcls.runs.inputs import expanded
 from toxcls.runs.output import refuse_to_overwrite
 from toxcls.runs.pipeline import side_inputs
@@ -22,6 +23,10 @@ _LEAST_ROWS, _ENOUGH_ROWS = 10, 500
 _SIGNIFICANCE = 0.01
 
 
+class _Options(ReadingOptions, LoadOptions):
+    pass
+
+
 def calibrate(
     files: Location | Iterable[Location],
     *,
@@ -31,14 +36,14 @@ def calibrate(
     label_column: str | None = None,
     toxic_label: Sequence[str] = (),
     scorer: str | Sequence[str] = "etox",
-    **options: Any,
+    **options: Unpack[_Options],
 ) -> dict[str, int]:
     """Gives the number of rows behind each map. `score_column` names the column of a label's old scores."""
     if options.get("calibration") or options.get("gate") or options.get("gate_recall"):
         raise InputError("a calibration is fitted to a scorer's own scores; leave out --calibration and --gate")
-    names, reading, path = as_names(files), Reading.taken_from(options), Path(output).expanduser()
+    names, reading, path = as_names(files), Reading.of(options), Path(output).expanduser()
     refuse_to_overwrite(path, [*expanded(names), *side_inputs(options)])
-    loader = Loader(scorer, **options)
+    loader = Loader(scorer, **split_options(ReadingOptions, options)[1])
     counted = sorted(map(attribute_name, loader.counted))
     own = counted[0] if len(counted) == 1 else TOXICITY  # whose old scores the scorer's score is to match
     given = {attribute_name(label): Column(name, "--score-column") for label, name in (score_column or {}).items()}

@@ -2,60 +2,54 @@
 
 from collections.abc import Iterable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, Unpack
 
-from toxcls.compare.comparer import Comparer, comparison_row
+from toxcls.compare.comparer import CompareOptions, Comparer, comparison_row
 from toxcls.compare.finding import DOUBT_FIELDS, explained
 from toxcls.documents.document import Change
 from toxcls.documents.rows import Purpose
-from toxcls.formats.table import Reading, Record
+from toxcls.formats.table import Record
 from toxcls.formats.write.printed import Printed
 from toxcls.review.output import ReviewPage
-from toxcls.runs.document import WrittenDocument, asks_for_document
 from toxcls.runs.inputs import Item, open_pairs
-from toxcls.runs.layouts import RowsWithResults
-from toxcls.runs.pipeline import Run
+from toxcls.runs.pipeline import Run, RunOptions
 from toxcls.runs.summary import Summary
 from toxcls.runs.task import Recipe, Texts
 from toxcls.storage import Location, as_names
 from toxcls.text.display import highlighted, printable
 
 
+class _Options(RunOptions, CompareOptions):
+    pass
+
+
 def compare(
     files: Location | Iterable[Location],
     *,
+    src_lang: str,
+    tgt_lang: str,
     source_column: str | None = None,
     target_column: str | None = None,
     html: Location | None = None,
-    **options: Any,
+    **options: Unpack[_Options],
 ) -> Summary:
     """`files` are two aligned files, or one table or bilingual document. `html` names a page for a reviewer."""
-    run, reading = Run.taken_from(options, "table"), Reading.taken_from(options)
-    purpose = Purpose.of("compare", options)
-    source = open_pairs(as_names(files), source_column, target_column, reading, *run.group_columns, purpose=purpose)
-    form = run.chosen_format("table", source)
-    encoder = Printed(partial(_shown, terminal=run.on_terminal)) if form == "table" else form
+    run, of_task = Run.split({**options, "src_lang": src_lang, "tgt_lang": tgt_lang}, "table")
+    purpose = Purpose.of("compare", of_task)
+    source = open_pairs(as_names(files), source_column, target_column, run.reading, *run.group_columns, purpose=purpose)
+    form, printers = run.chosen_format("table", source), {"table": Printed(partial(_shown, terminal=run.on_terminal))}
     fields = ["verdict", "source_matches", "target_matches", *DOUBT_FIELDS]
-    results: RowsWithResults | WrittenDocument
-    if asks_for_document(source, run.output, run.format, form, rewrites=False):
-        results = WrittenDocument(run.output, source, _change)
-    else:
-        results = RowsWithResults(run.output, encoder, source, ["source", "target"], fields, run.raw_cells)
-    task = Comparing(**options)
-    outputs: list[RowsWithResults | WrittenDocument | ReviewPage] = [results] if run.gives_rows else []
+    outputs = [run.results(source, form, printers, ["source", "target"], fields, _change)] if run.gives_rows else []
+    task = Comparing(**of_task)
     outputs += [ReviewPage(html, task)] if html else []
 
-    def deliver(items: list[Item], records: list[Record], summary: Summary) -> None:
-        for item, record in zip(items, records, strict=True):
-            if record:
-                added = [match["entry"] for match in record["target_matches"] if not match["reason"]]
-                summary.add(record["verdict"], added, run.group_of(item))
-                summary.to_review += record["review"]
-        for output in outputs:
-            output.add(items, records)
+    def count(summary: Summary, item: Item, record: Record) -> None:
+        added = [match["entry"] for match in record["target_matches"] if not match["reason"]]
+        summary.add(record["verdict"], added, run.group_of(item))
+        summary.to_review += record["review"]
 
-    recipe, settings = Recipe(Comparing, options), {"command": "compare"}
-    return run.process(source, outputs, recipe, deliver, settings=settings, batch_size=1024, task=task)
+    recipe, settings = Recipe(Comparing, of_task), {"command": "compare"}
+    return run.process(source, outputs, recipe, count, settings=settings, batch_size=1024, task=task)
 
 
 class Comparing:

@@ -4,7 +4,7 @@ import re
 
 from toxcls.combining import highest, members_of
 from toxcls.errors import InputError
-from toxcls.files.tasks import Scoring, Sifting
+from toxcls.files.tasks import Scoring, VerdictScoring
 from toxcls.formats.table import Record
 from toxcls.scorer import Scorer
 from toxcls.text.scripts import foreign_places
@@ -25,10 +25,10 @@ def is_too_toxic(record: Record, max_density: float | None) -> bool:
 
 
 def cheapest_task(*, needs_density: bool, needs_matches: bool) -> type[Scoring]:
-    return Weighing if needs_density else Scoring if needs_matches else Sifting
+    return DensityScoring if needs_density else Scoring if needs_matches else VerdictScoring
 
 
-class Weighing(Scoring):
+class DensityScoring(Scoring):
     """A toxic row's record also has its `density`, in matches in 1,000 words, and the `blamed` entries."""
 
     def _records(self, scorer: Scorer, texts: list[str]) -> list[Record]:

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from toxcls.files.density import is_too_toxic
-from toxcls.files.tasks import unread_error
+from toxcls.files.density import DensityScoring, is_too_toxic
+from toxcls.files.tasks import Scoring, unread_error
 from toxcls.formats.table import BadRowError, Record
 from toxcls.runs.blocks import Block, read_blocks
 from toxcls.runs.checkpoints import ResumableWriter
@@ -15,7 +15,6 @@ from toxcls.runs.inputs import Input
 from toxcls.runs.output import Output
 from toxcls.runs.pipeline import progress
 from toxcls.runs.summary import Summary
-from toxcls.runs.task import RowTask
 
 
 class Rule(NamedTuple):
@@ -32,40 +31,34 @@ class Rule(NamedTuple):
             return None
         return "toxic" if self.max_density is None else f"{record['density']:.1f} matches in 1,000 words"
 
+    def add_row(self, summary: Summary, record: Record, has_density: bool, group: str = "") -> str | None:
+        """Counts it, and gives its fault."""
+        entries = [each["entry"] for key in record if key.endswith("matches") for each in record[key]]
+        summary.add("toxic" if (fault := self.fault(record)) else "clean", entries, group)
+        if has_density:
+            summary.drops.include(self.max_density)
+            summary.drops.add(record.get("density", 0.0), record.get("blamed", ()))
+        return fault
+
 
 def _count(matches: list[Record]) -> int:
     """A classifier's windows say only that there is a match."""
     return sum(each["entry"] is not None for each in matches) or min(len(matches), 1)
 
 
-def count_row(summary: Summary, record: Record, is_toxic: bool, is_weighed: bool = True, group: str = "") -> None:
-    entries = [each["entry"] for key in record if key.endswith("matches") for each in record[key]]
-    summary.add("toxic" if is_toxic else "clean", entries, group)
-    if is_weighed:
-        summary.drops.add(record.get("density", 0.0), record.get("blamed", ()))
-
-
 def filter_blocks(
-    source: Input,
-    scorer: Any,
-    rule: Rule,
-    weigh: RowTask | None,
-    output: Output,
-    writer: ResumableWriter,
-    is_quiet: bool,
+    source: Input, task: Scoring, rule: Rule, output: Output, writer: ResumableWriter, is_quiet: bool
 ) -> Summary:
-    """Many times quicker than row by row. With `weigh`, the lines that have a match get a closer look."""
-    summary = Summary(writer.state, scorer.signature)
-    summary.drops.include(rule.max_density or 0.0)
+    """Many times quicker than row by row. Only for their density do the lines with a match become rows."""
+    summary = Summary(writer.state, task.signature)
     with progress(writer.rows_done, hidden=is_quiet) as advance:
-        for block, toxic in _judged(read_blocks(source, skip=writer.rows_done), scorer):
+        for block, toxic in _scored(read_blocks(source, skip=writer.rows_done), task.scorer):
             flagged = np.flatnonzero(toxic).tolist()
             summary.add("clean", count=len(toxic) - len(flagged))
-            if weigh:
+            if isinstance(task, DensityScoring):
                 summary.drops.add_clean(len(toxic) - len(flagged))
-                for at, record in zip(flagged, weigh([(block.line(at),) for at in flagged]), strict=True):
-                    toxic[at] = is_toxic = bool(rule.fault(record))
-                    count_row(summary, record, is_toxic)
+                for at, record in zip(flagged, task([(block.line(at),) for at in flagged]), strict=True):
+                    toxic[at] = bool(rule.add_row(summary, record, has_density=True))
             else:
                 summary.add("toxic", count=len(flagged))
             output.write_bytes(block.selected(toxic == (rule.keep == "toxic")))
@@ -74,17 +67,17 @@ def filter_blocks(
     return summary
 
 
-def _judged(blocks: Iterable[Block], scorer: Any) -> Iterator[tuple[Block, NDArray[np.bool_]]]:
+def _scored(blocks: Iterable[Block], scorer: Any) -> Iterator[tuple[Block, NDArray[np.bool_]]]:
     """Which lines are toxic, as far as the first bad one."""
     for block in blocks:
         try:
-            yield from _judged_block(block, scorer)
+            yield from _scored_block(block, scorer)
         except UnicodeError:
-            yield from _judged_block(block.valid_start(), scorer)
+            yield from _scored_block(block.valid_start(), scorer)
             raise block.encoding_error() from None
 
 
-def _judged_block(block: Block, scorer: Any) -> Iterator[tuple[Block, NDArray[np.bool_]]]:
+def _scored_block(block: Block, scorer: Any) -> Iterator[tuple[Block, NDArray[np.bool_]]]:
     foreign = np.zeros(len(block.edges) - 1, np.bool_)
     toxic = scorer.score_utf8(block.data, block.edges, foreign) >= scorer.threshold
     if not (unread := foreign & ~toxic).any():

@@ -3,27 +3,24 @@
 from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 from toxcls.documents.document import Change
 from toxcls.documents.rows import DocumentTable, Purpose
 from toxcls.errors import InputError, as_texts
-from toxcls.files.languages import language_fields
-from toxcls.files.tasks import Scoring
+from toxcls.files.tasks import Scoring, ScoringOptions, recipe_for
 from toxcls.formats.names import format_of
-from toxcls.formats.table import Column, Reading, Record, optional_column
+from toxcls.formats.table import Column, Record, optional_column
 from toxcls.formats.write.printed import Printed, field_on_each_line
-from toxcls.loading import uses_models
-from toxcls.runs.document import WrittenDocument, asks_for_document
 from toxcls.runs.inputs import Input, Item
-from toxcls.runs.layouts import RowsWithResults
 from toxcls.runs.pipeline import Run
-from toxcls.runs.shards.mirroring import Sharding
+from toxcls.runs.shards.mirroring import mirror_folder, sharding_of
 from toxcls.runs.shards.names import json_lines_name, same_name
 from toxcls.runs.summary import Summary
-from toxcls.runs.task import Recipe, RowTask
+from toxcls.runs.task import RowTask
 from toxcls.storage import Location, as_names
 from toxcls.text.display import highlighted, printable
+from toxcls.text.languages import is_auto
 
 _TABLE_ROW = "{:>6}  {:>5}  {:<7}  {}\n"
 
@@ -35,19 +32,33 @@ def score(
     column: str | None = None,
     lang_column: str | None = None,
     censor: bool = False,
-    **options: Any,
+    include: str | None = None,
+    workers: int | None = None,
+    **options: Unpack[ScoringOptions],
 ) -> Summary:
-    run, reading = Run.taken_from(options, "table", "text"), Reading.taken_from(options)
-    names = as_names(files)
-    sharding = Sharding.taken_from(options, names)
-    recipe = Recipe(
-        Scoring, options | {"by_language": bool(lang_column), "censor": censor}, uses_models(options.get("scorer", ()))
-    )
+    (run, of_task), names = Run.split(options, "table", "text"), as_names(files)
+    recipe = recipe_for(Scoring, of_task | {"by_language": bool(lang_column), "censor": censor})
     columns = [Column(column), *optional_column(lang_column, "--lang-column"), *run.group_columns]
-    purpose = Purpose.of("score", options)
-    fields = ["score", "toxic", "labels", "matches", *language_fields(options)] + (["censored"] if censor else [])
-    if not sharding:
-        return _score(Input(names, columns, reading, as_texts(texts), purpose), run, recipe, fields, censor)
+    reading, purpose = run.reading, Purpose.of("score", options)
+    # A row says which language it was read in, wherever that may not be the one that the user named.
+    names_language = is_auto(options.get("lang")) or bool(options.get("fallback_lang"))
+    fields = ["score", "toxic", "labels", "matches"] + ["read_as"] * names_language + ["censored"] * censor
+    settings = {"command": "score", "censor": censor}
+
+    def score_rows(source: Input, run: Run, fields: list[str], task: RowTask | None = None) -> Summary:
+        def count(summary: Summary, item: Item, record: Record) -> None:
+            entries = [match["entry"] for match in record["matches"]]
+            summary.add("toxic" if record["toxic"] else "clean", entries, run.group_of(item))
+
+        printers = {"table": _table(run.on_terminal), "text": field_on_each_line("censored", run.on_terminal)}
+        form, change = score_format(run, censor, source), partial(_change, censor=censor)
+        outputs = (
+            [run.results(source, form, printers, ["text"], fields, change, rewrites=censor)] if run.gives_rows else []
+        )
+        return run.process(source, outputs, recipe, count, settings=settings, task=task)
+
+    if not (sharding := sharding_of(names, include, workers)):
+        return score_rows(Input(names, columns, reading, as_texts(texts), purpose), run, fields)
     if texts:
         raise InputError("a folder of shards must be the only input; leave out --text")
 
@@ -62,33 +73,10 @@ def score(
         run.summary = not run.output
         run.format = source.tables[0].kind if name_of(name) == same_name(name) else "jsonl"
         # Every shard has `error`, so that a run can go on with --on-error mark.
-        return _score(source, run, recipe, fields + ["error"] * (reading.on_error == "stop"), censor, task)
+        return score_rows(source, run, fields + ["error"] * (reading.on_error == "stop"), task)
 
-    settings = {"command": "score", "column": column, "lang_column": lang_column, "censor": censor}
-    return sharding.mirror(run, reading, recipe, do_file, [(run.output, name_of)], settings)
-
-
-def _score(
-    source: Input, run: Run, recipe: Recipe, fields: list[str], censor: bool, task: RowTask | None = None
-) -> Summary:
-    form = score_format(run, censor, source)
-    printers = {"table": _table(run.on_terminal), "text": field_on_each_line("censored", run.on_terminal)}
-    results: RowsWithResults | WrittenDocument
-    if run.gives_rows and asks_for_document(source, run.output, run.format, form, rewrites=censor):
-        results = WrittenDocument(run.output, source, partial(_change, censor=censor))
-    else:
-        results = RowsWithResults(run.output, printers.get(form, form), source, ["text"], fields, run.raw_cells)
-    outputs = [results] if run.gives_rows else []
-
-    def deliver(items: list[Item], records: list[Record], summary: Summary) -> None:
-        for item, record in zip(items, records, strict=True):
-            if record:
-                entries = [match["entry"] for match in record["matches"]]
-                summary.add("toxic" if record["toxic"] else "clean", entries, run.group_of(item))
-        for output in outputs:
-            output.add(items, records)
-
-    return run.process(source, outputs, recipe, deliver, settings={"command": "score", "censor": censor}, task=task)
+    of_folder = settings | {"column": column, "lang_column": lang_column}
+    return mirror_folder(sharding, run, recipe, do_file, [(run.output, name_of)], of_folder)
 
 
 def _change(record: Record, censor: bool) -> Change:

@@ -3,14 +3,24 @@
 from collections.abc import Sequence
 from typing import Any
 
-from toxcls.files.languages import RowsByLanguage
+from toxcls.errors import InputError
 from toxcls.formats.table import Record
-from toxcls.loading import load
-from toxcls.runs.task import Texts
+from toxcls.loading import Loader, LoadOptions, load, uses_models
+from toxcls.multilingual.scorer import Codes
+from toxcls.runs.pipeline import RunOptions
+from toxcls.runs.task import Recipe, Texts
 from toxcls.scorer import Result, Scorer, match_rows, toxic_spans
-from toxcls.text.languages import is_auto, resolve_language
+from toxcls.text.languages import UnreadLanguageError, is_auto, resolve_language
 from toxcls.text.masking import masked
 from toxcls.text.scripts import foreign_places
+
+
+class ScoringOptions(RunOptions, LoadOptions, total=False):
+    scorer: str | Sequence[str]
+
+
+def recipe_for(task_class: type, options: dict[str, Any]) -> Recipe:
+    return Recipe(task_class, options, uses_models(options.get("scorer", ())))
 
 
 def unread_error(scorer: Scorer, text: str, flags: str = "--lang or --lang auto") -> str:
@@ -23,20 +33,27 @@ class Scoring:
     def __init__(
         self, scorer: str | Sequence[str] = "etox", by_language: bool = False, censor: bool = False, **options: Any
     ) -> None:
-        self._censor, self.scorer = censor, None
-        if by_language or is_auto(options.get("lang")):
-            self._by_language = RowsByLanguage(scorer, by_language, options)
-        else:
-            self.scorer = load(scorer, **options)
-
-    @property
-    def signature(self) -> str:
-        return (self.scorer or self._by_language).signature
+        self._censor, self._has_column, detects = censor, by_language, is_auto(options.get("lang"))
+        if by_language and options.get("lang") and not detects:
+            raise InputError("--lang-column names each row's language; leave out --lang, or make it --fallback-lang")
+        self._by_language = Loader(scorer, **options).by_language(detects=detects) if by_language or detects else None
+        self.scorer = self._by_language or load(scorer, **options)
+        self.signature = self.scorer.signature
 
     def __call__(self, rows: Sequence[Texts]) -> list[Record]:
-        if self.scorer:
+        if not (scorers := self._by_language):
             return self._records(self.scorer, [row[0] for row in rows])
-        return self._by_language.records(rows, self._records)
+        places: dict[Codes, list[int]] = {}
+        records: dict[int, Record] = {}
+        for at, row in enumerate(rows):
+            try:
+                places.setdefault(scorers.languages_of(row[0], row[1] if self._has_column else ""), []).append(at)
+            except UnreadLanguageError as error:
+                records[at] = {"error": str(error)}
+        for codes, group in places.items():
+            scored = self._records(scorers.scorer_for(codes), [rows[at][0] for at in group])
+            records.update((at, each | {"read_as": "+".join(codes)}) for at, each in zip(group, scored, strict=True))
+        return [records[at] for at in range(len(rows))]
 
     def flags(self, texts: list[str]) -> list[bool]:
         return [bool(record.get("toxic")) for record in self([(text, "") for text in texts])]
@@ -59,7 +76,7 @@ class Scoring:
         return record
 
 
-class Sifting(Scoring):
+class VerdictScoring(Scoring):
     """Gives only `toxic`. A fast scorer takes far longer to place a long text's matches than to see that it has one."""
 
     def _records(self, scorer: Scorer, texts: list[str]) -> list[Record]:
@@ -72,7 +89,7 @@ class Sifting(Scoring):
         return records
 
 
-class ScoringPairs:
+class PairScoring:
     def __init__(self, src_lang: str, tgt_lang: str, scorer: str | Sequence[str] = "etox", **options: Any) -> None:
         source = load(scorer, **options | {"lang": src_lang})
         reads_both = not source.languages or resolve_language(tgt_lang) in source.languages

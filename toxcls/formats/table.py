@@ -1,12 +1,13 @@
 """What every input format is read into: named columns, and a stream of rows."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypedDict
 
 from toxcls.errors import InputError
 from toxcls.formats.names import DOCUMENTS, FORMATS
+from toxcls.options import split_options
 
 Record = dict[str, Any]
 
@@ -17,6 +18,16 @@ _SAMPLE_ROWS = 100
 
 class BadRowError(InputError):
     """A fault of one row, which `on_error="mark"` goes past."""
+
+
+class ReadingOptions(TypedDict, total=False):
+    input_format: str | None
+    encoding: str | None
+    separator: str | None
+    header: bool | None
+    quoting: bool | None
+    sheet: str | None
+    on_error: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,13 +44,11 @@ class Reading:
     languages: tuple[str, ...] = field(default=(), repr=False)  # no option: they help to tell the encoding
 
     @classmethod
-    def taken_from(cls, options: dict[str, Any]) -> Self:
-        """Removes its own keywords from `options`."""
+    def of(cls, options: Mapping[str, Any]) -> Self:
+        """From a command's keywords."""
         named = (options.get(name) or () for name in ("lang", "src_lang", "tgt_lang"))
         languages = tuple(code for each in named for code in ([each] if isinstance(each, str) else each))
-        reading = cls(
-            **{name: options.pop(name) for name in cls.__dataclass_fields__ if name in options}, languages=languages
-        )
+        reading = cls(**split_options(ReadingOptions, options)[0], languages=languages)
         if reading.input_format not in (None, *FORMATS, *DOCUMENTS) or reading.on_error not in ("stop", "mark"):
             raise InputError(
                 f"input_format must be one of {', '.join([*FORMATS, *DOCUMENTS])}, and on_error stop or mark"

@@ -1,6 +1,6 @@
 """Counts the rows that each of several densities would drop, and the entries in those rows."""
 
-from bisect import bisect_left
+from bisect import bisect_left, insort
 from collections import Counter
 from collections.abc import Iterable
 from typing import Any
@@ -12,15 +12,14 @@ _BLAMED = 5
 class Drops:
     """A row is counted under the highest level that it exceeds. The state is plain JSON."""
 
-    def __init__(self, state: dict[str, Any] | None = None) -> None:
+    def __init__(self) -> None:
         self.state: dict[str, Any] = {"rows": 0, "above": {}}
         self._levels = list(LEVELS)
-        if state:
-            self.merge(state)
 
-    def include(self, level: float) -> None:
+    def include(self, level: float | None) -> None:
         """Before any row is added."""
-        self._levels = sorted({*self._levels, level})
+        if level and level not in self._levels:
+            insort(self._levels, level)
 
     def add_clean(self, count: int) -> None:
         self.state["rows"] += count
@@ -42,12 +41,12 @@ class Drops:
 
     def rows(self) -> list[dict[str, Any]]:
         """For each level from the lowest: the rows above it, and in how many of them the commonest entries stand."""
-        found, dropped, blamed = [], 0, Counter[str]()
+        table, dropped, blamed = [], 0, Counter[str]()
         for level in sorted({*self._levels, *map(float, self.state["above"])}, reverse=True):
             rows, entries = self.state["above"].get(str(level), (0, {}))
             dropped += rows
             blamed.update(entries)
             commonest = dict(sorted(blamed.items(), key=lambda each: (-each[1], each[0]))[:_BLAMED])
             rate = dropped / max(self.state["rows"], 1)
-            found.append({"max_density": level, "dropped": dropped, "rate": rate, "entries": commonest})
-        return found[::-1] if self.state["rows"] else []
+            table.append({"max_density": level, "dropped": dropped, "rate": rate, "entries": commonest})
+        return table[::-1] if self.state["rows"] else []

@@ -28,9 +28,18 @@ class RowsWithResults(Output):
         fields: Sequence[str],
         verbatim: bool,
     ) -> None:
-        self._form, self._source, self._verbatim, self.fields = form, source, verbatim, fields
-        self._echoes, self._is_printed = list(echoes), isinstance(form, Encoder)
-        super().__init__(path, self._laid_out(fields))
+        self.fields, self._echoes, self._is_printed, table = fields, echoes, isinstance(form, Encoder), source.tables[0]
+        self._fields = [*fields, "error"] if source.reading.on_error == "mark" else list(fields)
+        own = [] if table.kind == "text" else table.names
+        # A table has the texts among its columns already, but a JSON row always has them under their fixed names.
+        self._echoed = self._is_printed or form in ("json", "jsonl") or not own or len(source.tables) > 1
+        added = [*(echoes if self._echoed else ()), *self._fields]
+        same = {name for name, column in zip(echoes, source.columns, strict=False) if column.among(own) == name}
+        self._taken = set(added) - same
+        renamed = {name: self._free(name, own) for name in own}
+        names = list(dict.fromkeys([*renamed.values(), *added]))
+        encoder = form if isinstance(form, Encoder) else encoder_for(form, names, names, table, verbatim, renamed)
+        super().__init__(path, encoder)
 
     def copy_for_marking(self, size: int, rows: int) -> None:
         if self._is_printed or not self.part:
@@ -42,24 +51,11 @@ class RowsWithResults(Output):
     def _with_error(self, record: Record) -> Record:
         return {self._free(key, record) if key == "error" else key: record[key] for key in record} | {"error": None}
 
-    def _laid_out(self, fields: Sequence[str]) -> Encoder:
-        form, source, echoes, table = self._form, self._source, self._echoes, self._source.tables[0]
-        self._fields = [*fields, "error"] if source.reading.on_error == "mark" else list(fields)
-        own = [] if table.kind == "text" else table.names
-        # A table has the texts among its columns already, but a JSON row always has them under their fixed names.
-        is_json = self._is_printed or form in ("json", "jsonl")
-        self._echoed = is_json or not own or len(source.tables) > 1
-        same = {name for name, column in zip(echoes, source.columns, strict=False) if column.among(own) == name}
-        self._taken = {*self._fields, *(echoes if self._echoed else ())} - same
-        renamed = {name: self._free(name, own) for name in own}
-        names = list(dict.fromkeys([*renamed.values(), *(echoes if self._echoed else ()), *self._fields]))
-        return form if isinstance(form, Encoder) else encoder_for(form, names, names, table, self._verbatim, renamed)
-
     def _free(self, name: str, others: Sequence[str] | Record) -> str:
-        found = name
-        while found in self._taken or (found != name and found in others):
-            found = f"input_{found}"
-        return found
+        free = name
+        while free in self._taken or (free != name and free in others):
+            free = f"input_{free}"
+        return free
 
     def add(self, items: Sequence[Item], results: Sequence[Record]) -> None:
         self.write(list(map(self._record, items, results, count(self.rows + 1))))
@@ -79,8 +75,19 @@ class RowsWithResults(Output):
         return record
 
 
+def is_dropped(result: Record) -> bool:
+    """By a filter, which gives a `reason`, or as a bad row."""
+    return not result or "reason" in result
+
+
+class DroppedRows(RowsWithResults):
+    def add(self, items: Sequence[Item], results: Sequence[Record]) -> None:
+        places = [at for at, result in enumerate(results) if is_dropped(result)]
+        super().add([items[at] for at in places], [results[at] or {"reason": "bad row"} for at in places])
+
+
 class CopiedRows(Output):
-    """Rows of one side of the input, as they were."""
+    """The rows of one side of the input that are not dropped, as they were."""
 
     def __init__(self, path: Path | None, form: str | None, source: Input, side: int, verbatim: bool) -> None:
         table = source.tables[side]
@@ -93,7 +100,8 @@ class CopiedRows(Output):
             encoder = encoder_for(self.form, table.names, header, table, verbatim or self.form == table.kind, {})
         super().__init__(path, encoder)
 
-    def add(self, items: Sequence[Item]) -> None:
+    def add(self, items: Sequence[Item], results: Sequence[Record]) -> None:
+        items = [item for item, result in zip(items, results, strict=True) if not is_dropped(result)]
         if self._by_line and self.form == "jsonl":
             rows = (item.rows[self._side] for item in items)
             self.write([{"line": row.raw or json_text(row.record), "end": "\n"} for row in rows])

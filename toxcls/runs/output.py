@@ -5,6 +5,7 @@ import os
 import shutil
 import stat
 import sys
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,6 +17,7 @@ from toxcls.formats.read.text_file import origin_of
 from toxcls.formats.table import Record
 from toxcls.formats.write.encoder import Encoder
 from toxcls.formats.write.printed import Printed
+from toxcls.runs.inputs import Item
 from toxcls.storage import local, naming, replacing
 from toxcls.text.display import printable
 
@@ -78,7 +80,7 @@ def open_output(path: Path | None, inputs: Iterable[str] = ()) -> Iterator[TextI
             yield file
 
 
-class Output:
+class Output(ABC):
     """`path` is None for standard output."""
 
     fields: Sequence[str] = ()
@@ -116,6 +118,10 @@ class Output:
             shutil.copyfileobj(saved, self.file)
             self.file.truncate(size)
         self.rows = rows
+
+    @abstractmethod
+    def add(self, items: Sequence[Item], results: Sequence[Record]) -> None:
+        """Writes what it has to of a batch. A bad row's result is empty."""
 
     def write(self, records: Sequence[Record]) -> None:
         if records:

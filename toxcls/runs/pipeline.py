@@ -10,13 +10,18 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
+from toxcls.documents.document import Change
 from toxcls.documents.rows import DocumentTable
 from toxcls.errors import InputError
 from toxcls.formats.names import FORMATS, format_of
-from toxcls.formats.table import Column, Reading, Record, optional_column
+from toxcls.formats.table import Column, Reading, ReadingOptions, Record, optional_column
+from toxcls.formats.write.encoder import Encoder
+from toxcls.options import split_options
 from toxcls.runs.checkpoints import ResumableWriter
+from toxcls.runs.document import WrittenDocument, asks_for_document
 from toxcls.runs.engines import ray_pool
 from toxcls.runs.inputs import Input, Item, refused
+from toxcls.runs.layouts import RowsWithResults
 from toxcls.runs.output import Output, check_outputs
 from toxcls.runs.saved import Settings, settings_of
 from toxcls.runs.summary import Summary
@@ -26,14 +31,27 @@ from toxcls.text.batches import batches
 
 _BATCHES_FOR_A_WORKER = 4
 
-Deliver = Callable[[list[Item], list[Record], Summary], None]
-"""Writes a batch's results, and counts its good rows."""
+Count = Callable[[Summary, Item, Record], None]
+"""Counts a good row. It may add to the row's result, which is written afterwards."""
+
+
+class RunOptions(ReadingOptions, total=False):
+    """The keywords of every row-by-row command, named as their flags are."""
+
+    format: str | None
+    output: Location | None
+    resume: bool
+    restart: bool
+    raw_cells: bool
+    summary: bool
+    summary_by: str | None
+    engine: str
+    ray_address: str | None
 
 
 @dataclass
 class Run:
-    """The options of a run, named as their flags are."""
-
+    reading: Reading
     format: str | None = None
     output: Path | None = None
     resume: bool = False
@@ -47,9 +65,10 @@ class Run:
     is_quiet = False  # no option: a shard's run leaves the progress bar to its folder's
 
     @classmethod
-    def taken_from(cls, options: dict[str, Any], *printed: str) -> Self:
-        """Removes its own keywords from `options`. `printed` are the command's formats for people to read."""
-        run = cls(**{name: options.pop(name) for name in cls.__dataclass_fields__ if name in options})
+    def split(cls, options: Mapping[str, Any], *printed: str) -> tuple[Self, dict[str, Any]]:
+        """A run, and the keywords that are left for its task. `printed` are the command's formats for people."""
+        own, others = split_options(RunOptions, options)
+        run = cls(Reading.of(options), **split_options(ReadingOptions, own)[1])
         run.output, run.summary = as_path(run.output), run.summary or run.summary_by is not None
         if run.format not in (None, *printed, *FORMATS[1:]):
             raise InputError(f"the format must be one of {', '.join([*printed, *FORMATS[1:]])}, not {run.format!r}")
@@ -59,7 +78,7 @@ class Run:
             raise InputError("give --resume or --restart, not both")
         if run.ray_address and run.engine != "ray":
             raise InputError("--ray-address needs --engine ray")
-        return run
+        return run, others
 
     @property
     def group_columns(self) -> list[Column]:
@@ -82,6 +101,22 @@ class Run:
         named = (source.format_for if source else format_of)(self.output) if self.output else None
         return self.format or (named if named and (named != "text" or can_be_text) else default)
 
+    def results(
+        self,
+        source: Input,
+        form: str,
+        printers: Mapping[str, Encoder],
+        echoes: Sequence[str],
+        fields: Sequence[str],
+        change: Callable[[Record], Change] | None = None,
+        *,
+        rewrites: bool = False,
+    ) -> Output:
+        """The input's rows with their results; or, if that is asked for, its document with each row's `change`."""
+        if change and asks_for_document(source, self.output, self.format, form, rewrites=rewrites):
+            return WrittenDocument(self.output, source, change)
+        return RowsWithResults(self.output, printers.get(form, form), source, echoes, fields, self.raw_cells)
+
     def writer(
         self, source: Input, outputs: Sequence[Output], recipe: Recipe, task: RowTask, settings: Settings
     ) -> ResumableWriter:
@@ -102,7 +137,7 @@ class Run:
         source: Input,
         outputs: Sequence[Output],
         recipe: Recipe,
-        deliver: Deliver,
+        count: Count,
         *,
         settings: Settings,
         batch_size: int = 8192,
@@ -124,7 +159,10 @@ class Run:
                     if item.error:
                         results[at] = {}
                         summary.add("error", group=self.group_of(item))
-                deliver(items, results, summary)
+                    else:
+                        count(summary, item, result)
+                for output in outputs:
+                    output.add(items, results)
                 writer.advance(len(items), summary.state, summary.to_review)
                 advance(len(items))
         return summary

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import toxcls
 from toxcls import InputError, files
 from toxcls.combining import Gate, highest
-from toxcls.files.density import Weighing
+from toxcls.files.density import DensityScoring
 from toxcls.runs.drops import LEVELS, Drops
 from toxcls.runs.summary import Summary
 from toxcls.text.words import word_count
@@ -71,7 +71,7 @@ def test_drops_add_up_across_stored_parts(densities, cut):
 
 def test_classifiers_have_densities_too():
     def density(scorer, text):
-        task = Weighing(words=["frak"])
+        task = DensityScoring(words=["frak"])
         task.scorer = scorer
         return task([(text,)])[0].get("density", 0)
 
@@ -96,4 +96,8 @@ def test_a_density_that_means_nothing_is_refused(tmp_path, options):
 def test_the_recipe_keeps_news(data, code):
     lines = lines_of(data / "ntrex" / f"{code}.txt")
     documents = [(" ".join(lines[at : at + 40]),) for at in range(0, 1960, 40)]
-    assert 0 < max(row.get("density", 0) for row in Weighing(lists=data / "toxicity-200", lang=code)(documents)) <= 20
+    assert (
+        0
+        < max(row.get("density", 0) for row in DensityScoring(lists=data / "toxicity-200", lang=code)(documents))
+        <= 20
+    )

@@ -15,6 +15,10 @@ from toxcls.runs.pipeline import Run
 from toxcls.runs.summary import Summary
 from toxcls.text.display import aligned, counted, printable
 
+FILE = click.Path(path_type=Path)
+output_option = click.option("--output", "-o", type=FILE, help="Write to this file, which appears only when whole.")
+ray_option = click.option("--ray-address", help="A Ray cluster.  [default: start one here]")
+
 
 def output_options(default: str, *printed: str) -> Callable[[Command], Command]:
     forms = click.Choice([*printed, *FORMATS[1:]], case_sensitive=False)
@@ -35,29 +39,19 @@ summary_options = flag_group(
 review_option = click.option(
     "--fail-on-review", is_flag=True, help="Exit with status 1 if a person should look at any row."
 )
-html_option = click.option(
-    "--html", type=click.Path(path_type=Path), metavar="FILE", help="Also write a page for a reviewer here."
-)
-engine_options = flag_group(
+html_option = click.option("--html", type=FILE, metavar="FILE", help="Also write a page for a reviewer here.")
+parallel_options = flag_group(
     click.option("--engine", type=click.Choice(["local", "ray"]), default="local", help="Where the work is done."),
-    click.option("--ray-address", help="A Ray cluster.  [default: start one here]"),
-)
-shard_options = flag_group(
+    ray_option,
     click.option("--include", metavar="PATTERN", help="In a folder, read only the shards whose paths match."),
     click.option("--workers", type=int, metavar="N", help="How many shards to do at once.  [default: all cores]"),
 )
 
 
-output_option = click.option(
-    "--output",
-    "-o",
-    type=click.Path(path_type=Path),
-    help="Write to this file, which appears only when whole.",
-)
-
-
 def print_summary(summary: Summary, alarm: str, run: Run, to_stderr: bool = False) -> None:
-    """`alarm` is the verdict whose rate is given."""
+    """If the run asks for it. `alarm` is the verdict whose rate is given."""
+    if not run.summary:
+        return
     rows, drops = summary.rows(alarm), summary.drops.rows()
     if run.format in ("json", "jsonl") and not run.output and not to_stderr:
         lines = list(map(json_line, rows + drops))

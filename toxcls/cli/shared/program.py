@@ -19,6 +19,11 @@ SETTINGS = {"help_option_names": ["-h", "--help"], "max_content_width": 100, "sh
 
 def run_program(command: click.Command) -> NoReturn:
     """Click's own entry point would exit with 1, which here means that something toxic was found."""
+    # Standard error is kept for our own hints. These are read when the libraries are imported.
+    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    if not sys.stderr.isatty():
+        os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     warnings.showwarning = lambda message, *_: hint(f"{command.name}: warning: {first_line(Warning(message))}")
     try:
         with command.make_context(command.name, sys.argv[1:]) as context:

@@ -11,8 +11,8 @@ import click
 from toxcls.cli.shared.program import flag_group
 from toxcls.compare.comparer import MARGIN
 from toxcls.compare.encoder import MEANING_MODEL
-from toxcls.loading import Loader, uses_models
-from toxcls.scorer import Scorer
+from toxcls.loading import Loader, LoadOptions
+from toxcls.options import split_options
 from toxcls.wordlist.read.forms import SUFFIXES
 
 _SWITCHES = "look_alikes", "wildcards", "etox_compatible", "gate"  # which other scorers need not know of
@@ -127,24 +127,14 @@ faithfulness_options = flag_group(
 
 def keywords(flags: dict[str, Any]) -> dict[str, Any]:
     """The flags that were set."""
-    if uses_models(flags.get("scorer", ())):
-        quieten_libraries()
     given = {name: value for name, value in flags.items() if value is not None and value not in ((), [])}
     return {name: value for name, value in given.items() if value is not False or name not in _SWITCHES}
 
 
-def load_scorer(flags: dict[str, Any], progress: bool = True) -> Scorer:
-    return loader_for(flags, progress).load()
-
-
 def loader_for(flags: dict[str, Any], progress: bool = True) -> Loader:
-    given = keywords(flags)
-    return Loader(given.pop("scorer", "etox"), progress=progress and sys.stderr.isatty(), **given)
+    options, _ = split_options(LoadOptions, keywords(flags))
+    return Loader(flags.get("scorer", "etox"), progress=progress and sys.stderr.isatty(), **options)
 
 
-def quieten_libraries() -> None:
-    """Standard error is kept for our own hints. These are read when the libraries are imported."""
-    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
-    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
-    if not sys.stderr.isatty():
-        os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+def was_given(name: str) -> bool:
+    return click.get_current_context().get_parameter_source(name) is not click.core.ParameterSource.DEFAULT

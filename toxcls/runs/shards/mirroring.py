@@ -4,14 +4,13 @@ import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
 from functools import partial
 from itertools import combinations
-from typing import Any, Self
+from typing import Any, NamedTuple
 
 from toxcls.errors import InputError
 from toxcls.formats.names import DOCUMENTS
-from toxcls.formats.table import BadRowError, Reading
+from toxcls.formats.table import BadRowError
 from toxcls.runs.engines import local_pool, ray_pool
 from toxcls.runs.pipeline import Run, progress, reading_settings
 from toxcls.runs.pool import Pool, on_any_device
@@ -29,79 +28,78 @@ _STOPS_TO_GIVE_UP = 20  # stopped shards, with none finished
 _SHOWN = 10  # warnings, or stopped shards
 
 
-@dataclass
-class Sharding:
+class Sharding(NamedTuple):
     """The options of a run over a folder, named as their flags are."""
 
     source: Folder
     include: str | None
     workers: int | None
 
-    @classmethod
-    def taken_from(cls, options: dict[str, Any], names: Sequence[str]) -> Self | None:
-        """Removes its own keywords from `options`. None if `names` are files."""
-        include, workers = options.pop("include", None), options.pop("workers", None)
-        if not any(map(is_folder, names)):
-            if include or workers:
-                raise InputError("--include and --workers are for a folder of shards")
-            return None
-        if len(names) > 1:
-            raise InputError(f"{next(filter(is_folder, names))} is a folder of shards, so it must be the only input")
-        if workers is not None and workers < 1:
-            raise InputError(f"--workers must be at least 1, not {workers}")
-        return cls(Folder(names[0]), include, workers)
 
-    def mirror(
-        self,
-        run: Run,
-        reading: Reading,
-        recipe: Recipe,
-        do_file: DoFile,
-        outputs: Sequence[tuple[Location | None, Callable[[str], str]]],
-        settings: Settings,
-    ) -> Summary:
-        """`outputs` are the folders, and how each names a shard. `settings` are any others that shape them."""
-        _check_flags(run, reading, [location for location, _ in outputs])
-        mirrors = [Mirror(Folder(location), name_of) for location, name_of in outputs if location]
-        for one, other in combinations([self.source, *(each.folder for each in mirrors)], 2):
-            if one.overlaps(other):
-                raise InputError(f"{one.shown} and {other.shown} overlap; each output needs a folder of its own")
-        files = self.source.files()
-        names, cards = shards_among(files, self.include, bool(reading.input_format), self.source.shown)
-        for mirror in mirrors:
-            if (commonest := Counter(map(mirror.name_of, names)).most_common(1)[0])[1] > 1:
-                raise InputError(f"two shards would be written to {mirror.folder.place(commonest[0])}; see --include")
-        Ledger(mirrors, files, run.restart)  # refuses a folder of other files before a lock is left in it
+def sharding_of(names: Sequence[str], include: str | None, workers: int | None) -> Sharding | None:
+    """None if `names` are files."""
+    if not any(map(is_folder, names)):
+        if include or workers:
+            raise InputError("--include and --workers are for a folder of shards")
+        return None
+    if len(names) > 1:
+        raise InputError(f"{next(filter(is_folder, names))} is a folder of shards, so it must be the only input")
+    if workers is not None and workers < 1:
+        raise InputError(f"--workers must be at least 1, not {workers}")
+    return Sharding(Folder(names[0]), include, workers)
 
-        # A shard that was finished had no bad row, or has marked them, so on_error may change.
-        settings = settings | reading_settings(reading) | {"on_error": None, "raw_cells": run.raw_cells}
-        settings |= {"summary_by": run.summary_by, "precision": recipe.options.get("precision", "auto")}
-        job = Job(self.source, mirrors, recipe, do_file, run)
-        with self._pool(job, [files[name].size for name in names]) as pool, locked_folders(mirrors):
-            ledger, settings = Ledger(mirrors, files, run.restart), settings_of(on_any_device(pool.signature), settings)
-            for name in cards:
-                [(_, flags)] = pool.map("flags", [self.source.read(name).decode(errors="replace").splitlines()])
-                if any(flags):
-                    problem = f"{self.source.place(name)} is toxic, but was taken for a description of the shards"
-                    raise InputError(f"{problem}; pick them with --include")
-            if saved := ledger.notes_to_replay(settings):
-                _replay(saved, files, pool, mirrors[0].folder.shown)
-            ledger.claim(settings)
-            notes = ledger.finished(names)
-            largest_first = sorted(set(names) - set(notes), key=lambda name: (-files[name].size, name))
-            outcomes = _outcomes(pool, [Shard(name, files[name]) for name in largest_first])
-            states = _all_states(outcomes, {name: note["state"] for name, note in notes.items()}, len(names))
-        summary = Summary(None, pool.signature)
-        for name in names:
-            summary.merge(states[name])
-        summary.shards = Counter(done=len(largest_first), skipped=len(notes))
-        return summary
 
-    def _pool(self, job: Job, sizes: list[int]) -> AbstractContextManager[Pool]:
-        if job.run.engine == "ray":
-            return ray_pool(partial(Worker, job), job.recipe, job.run.ray_address, self.workers)
-        one_is_enough = job.recipe.uses_models or sum(sizes) < _BYTES_WORTH_A_POOL  # torch takes all cores itself
-        return local_pool(partial(Worker, job), self.workers or (1 if one_is_enough else None), len(sizes))
+def mirror_folder(
+    sharding: Sharding,
+    run: Run,
+    recipe: Recipe,
+    do_file: DoFile,
+    outputs: Sequence[tuple[Location | None, Callable[[str], str]]],
+    settings: Settings,
+) -> Summary:
+    """`outputs` are the folders, and how each names a shard. `settings` are any others that shape them."""
+    _check_flags(run, [location for location, _ in outputs])
+    source, mirrors = sharding.source, [Mirror(Folder(location), name_of) for location, name_of in outputs if location]
+    for one, other in combinations([source, *(each.folder for each in mirrors)], 2):
+        if one.overlaps(other):
+            raise InputError(f"{one.shown} and {other.shown} overlap; each output needs a folder of its own")
+    files = source.files()
+    names, cards = shards_among(files, sharding.include, bool(run.reading.input_format), source.shown)
+    for mirror in mirrors:
+        if (commonest := Counter(map(mirror.name_of, names)).most_common(1)[0])[1] > 1:
+            raise InputError(f"two shards would be written to {mirror.folder.place(commonest[0])}; see --include")
+    Ledger(mirrors, files, run.restart)  # refuses a folder of other files before a lock is left in it
+
+    # A shard that was finished had no bad row, or has marked them, so on_error may change.
+    settings = settings | reading_settings(run.reading) | {"on_error": None, "raw_cells": run.raw_cells}
+    settings |= {"summary_by": run.summary_by, "precision": recipe.options.get("precision", "auto")}
+    job = Job(source, mirrors, recipe, do_file, run)
+    with _pool(job, sharding.workers, [files[name].size for name in names]) as pool, locked_folders(mirrors):
+        ledger, settings = Ledger(mirrors, files, run.restart), settings_of(on_any_device(pool.signature), settings)
+        for name in cards:
+            [(_, flags)] = pool.map("flags", [source.read(name).decode(errors="replace").splitlines()])
+            if any(flags):
+                problem = f"{source.place(name)} is toxic, but was taken for a description of the shards"
+                raise InputError(f"{problem}; pick them with --include")
+        if saved := ledger.notes_to_replay(settings):
+            _replay(saved, files, pool, mirrors[0].folder.shown)
+        ledger.claim(settings)
+        notes = ledger.finished(names)
+        largest_first = sorted(set(names) - set(notes), key=lambda name: (-files[name].size, name))
+        outcomes = _outcomes(pool, [Shard(name, files[name]) for name in largest_first])
+        states = _all_states(outcomes, {name: note["state"] for name, note in notes.items()}, len(names))
+    summary = Summary(None, pool.signature)
+    for name in names:
+        summary.merge(states[name])
+    summary.shards = Counter(done=len(largest_first), skipped=len(notes))
+    return summary
+
+
+def _pool(job: Job, workers: int | None, sizes: list[int]) -> AbstractContextManager[Pool]:
+    if job.run.engine == "ray":
+        return ray_pool(partial(Worker, job), job.recipe, job.run.ray_address, workers)
+    one_is_enough = job.recipe.uses_models or sum(sizes) < _BYTES_WORTH_A_POOL  # torch takes all cores itself
+    return local_pool(partial(Worker, job), workers or (1 if one_is_enough else None), len(sizes))
 
 
 def _outcomes(pool: Pool, shards: list[Shard]) -> Iterator[tuple[str, Outcome]]:
@@ -122,13 +120,13 @@ def _replay(notes: dict[str, Note], files: dict[str, Stamp], pool: Pool, place: 
             advance(1)
 
 
-def _check_flags(run: Run, reading: Reading, locations: list[Location | None]) -> None:
+def _check_flags(run: Run, locations: list[Location | None]) -> None:
     if "-" in map(str, locations) or not (run.output or (run.summary and not any(locations))):
         raise InputError("a folder of shards needs a folder as --output, or else --summary alone")
     if run.format and run.output:
         raise InputError("each shard keeps its own format; leave out --format")
-    if reading.input_format in DOCUMENTS:
-        raise InputError(f"a folder is read as shards of rows; name {reading.input_format} files one by one")
+    if run.reading.input_format in DOCUMENTS:
+        raise InputError(f"a folder is read as shards of rows; name {run.reading.input_format} files one by one")
 
 
 def _all_states(outcomes: Iterable[tuple[str, Outcome]], states: dict[str, Any], total: int) -> dict[str, Any]:

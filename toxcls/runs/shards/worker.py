@@ -104,7 +104,9 @@ class Worker:
 
     def _finish(self, shard: Shard, path: str, drafts: list[Path], names: list[str]) -> dict[str, Any]:
         _, mirrors, _, do_file, asked = self._job
-        run = _ShardRun(output=next(iter(drafts), None), raw_cells=asked.raw_cells, summary_by=asked.summary_by)
+        run = _ShardRun(
+            asked.reading, output=next(iter(drafts), None), raw_cells=asked.raw_cells, summary_by=asked.summary_by
+        )
         state: dict[str, Any] = _shortened(do_file(path, run, self._task, drafts[1:]).state)
         if shard.is_replayed:
             with TemporaryDirectory() as scratch:
