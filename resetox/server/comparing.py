@@ -8,8 +8,8 @@ from resetox.server.codes import language_named
 from resetox.server.pairs import Between, Pairs
 from toxcls.compare.comparer import comparison_row
 from toxcls.server.batching import MAX_TEXTS, Batcher
-from toxcls.server.endpoint import Closed, one_or_more
 from toxcls.server.errors import ApiError
+from toxcls.server.routes import Closed, one_or_more
 
 _Texts = Annotated[list[str], Field(max_length=MAX_TEXTS, fail_fast=True), BeforeValidator(one_or_more)]
 _EXAMPLE: Any = {"sources": ["Good morning."], "targets": ["Bonjour, crétin."], "src_lang": "en", "tgt_lang": "fr"}

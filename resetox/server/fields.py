@@ -10,41 +10,39 @@ from pydantic_core import from_json
 from python_multipart.exceptions import FormParserError
 from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.requests import Request
-from starlette.types import Receive, Scope
 
 from toxcls.server.batching import MAX_TEXTS
-from toxcls.server.dialect import Dialect
-from toxcls.server.endpoint import mended, read_body
+from toxcls.server.dialect import Dialect, key_in_head
 from toxcls.server.errors import ApiError
+from toxcls.server.routes import Body, mended, parsed
 
-_KEPT = "resetox.fields"
 _KEYS = "api_key", "key", "secret"  # the last is sent by LibreTranslate's web page
 _MOST_FIELDS = MAX_TEXTS + 100
 
 logging.getLogger("python_multipart").addHandler(logging.NullHandler())  # it would print bytes of a bad form
 
 
-async def read_fields(scope: Scope, receive: Receive) -> dict[str, Any]:
-    return {name: value for name, value in (await _all_fields(scope, receive)).items() if name not in _KEYS}
+async def read_fields(model: type[Body], request: Request) -> Body:
+    return parsed(model, {name: value for name, value in (await _all_fields(request)).items() if name not in _KEYS})
 
 
-async def _all_fields(scope: Scope, receive: Receive) -> dict[str, Any]:
-    """Both the gate and the route may ask."""
-    if _KEPT not in scope:
-        scope[_KEPT] = _form(scope["query_string"]) | await _body(Request(scope, receive))
-    return dict(scope[_KEPT])
+async def _all_fields(request: Request) -> dict[str, Any]:
+    """The body can be received only once, and both the key's check and the route may ask."""
+    if not hasattr(request.state, "fields"):
+        request.state.fields = _form(request.scope["query_string"]) | await _body(request)
+    return dict(request.state.fields)
 
 
 async def _body(request: Request) -> dict[str, Any]:
     kind = request.headers.get("content-type", "").lower()
     if kind.startswith("multipart/form-data"):
         return await _multipart(request)
-    body = await read_body(request.receive)
+    body = await request.body()
     # curl calls whatever it sends a form.
     return _json(body) if body and ("json" in kind or body.lstrip().startswith(b"{")) else _form(body)
 
 
-def _json(body: bytearray) -> dict[str, Any]:
+def _json(body: bytes) -> dict[str, Any]:
     try:
         fields = from_json(mended(body))
     except ValueError as error:
@@ -54,7 +52,7 @@ def _json(body: bytearray) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value is not None}
 
 
-def _form(data: bytes | bytearray) -> dict[str, Any]:
+def _form(data: bytes) -> dict[str, Any]:
     """Starlette's parser would read unescaped UTF-8 as Latin-1."""
     try:
         return _gathered(parse_qsl(data.decode(), keep_blank_values=True, errors="strict", max_num_fields=_MOST_FIELDS))
@@ -66,7 +64,7 @@ def _form(data: bytes | bytearray) -> dict[str, Any]:
 
 async def _multipart(request: Request) -> dict[str, Any]:
     parser = MultiPartParser(request.headers, request.stream(), max_files=0, max_fields=_MOST_FIELDS)
-    parser.max_part_size = sys.maxsize  # the gate limits the whole
+    parser.max_part_size = sys.maxsize  # --max-bytes limits the whole
     try:
         return _gathered((await parser.parse()).multi_items())
     except (MultiPartException, FormParserError) as error:
@@ -81,12 +79,16 @@ def _gathered(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
     return {name: values if len(values) > 1 else values[0] for name, values in lists.items()}
 
 
-async def _key(scope: Scope, receive: Receive) -> str:
-    key = (await _all_fields(scope, receive)).get("api_key")
-    return key if isinstance(key, str) else ""
+async def _key(request: Request) -> bytes:
+    if given := await key_in_head(request):
+        return given
+    field = (await _all_fields(request)).get("api_key")
+    return field.encode() if isinstance(field, str) else b""
 
 
-KEY_PLACES = "the field api_key or a Bearer token"
 LIBRETRANSLATE = Dialect(
-    error_body=lambda error: {"error": error.message}, wrong_key_code=403, key_places=KEY_PLACES, key_in_body=_key
+    error_body=lambda error: {"error": error.message},
+    wrong_key_code=403,
+    key_places="the field api_key or a Bearer token",
+    key_in=_key,
 )

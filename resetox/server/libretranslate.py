@@ -6,15 +6,16 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, ConfigDict, Field
 from pydantic_core import PydanticCustomError
+from starlette.requests import Request
+from starlette.responses import JSONResponse
 
 from resetox.server.codes import language_named, name_of
 from resetox.server.detecting import Detection, detected
 from resetox.server.pairs import Between, Pairs
 from resetox.server.submissions import Submissions
 from toxcls.server.batching import MAX_TEXTS, Batcher
-from toxcls.server.endpoint import Closed
 from toxcls.server.errors import ApiError
-from toxcls.text.detection import detector
+from toxcls.server.routes import Closed
 from toxcls.text.languages import language_table
 
 _EXAMPLE: Any = {"q": "Good morning.", "source": "en", "target": "fr"}
@@ -50,19 +51,13 @@ class TranslateRequest(DetectRequest):
 class LibreTranslate:
     def __init__(self, pairs: Pairs, batcher: Batcher) -> None:
         self._pairs, self._batcher = pairs, batcher
-        detector()  # now, and not during the first request
 
-    async def languages(self) -> list[dict[str, Any]]:
+    async def languages(self, _: Request) -> JSONResponse:
         """Lists each language that is served, with those that it can be translated into."""
         targets = self._pairs.targets
-        return [
-            {
-                "code": name_of(code),
-                "name": language_table()[code].name,
-                "targets": [*map(name_of, targets.get(code, []))],
-            }
-            for code in _languages_in(targets)
-        ]
+        served = ((code, [*map(name_of, targets.get(code, []))]) for code in _languages_in(targets))
+        names = language_table()
+        return JSONResponse([{"code": name_of(code), "name": names[code].name, "targets": own} for code, own in served])
 
     async def detect(self, request: DetectRequest) -> list[dict[str, Any]]:
         """Gives the language of a text, with a confidence from 0 to 100."""

@@ -4,10 +4,17 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any
 
+from starlette.requests import Request
 from starlette.responses import JSONResponse
-from starlette.types import Receive, Scope
 
 from toxcls.server.errors import ApiError
+
+
+async def key_in_head(request: Request) -> bytes:
+    headers = dict(request.scope["headers"])
+    given = headers.get(b"x-goog-api-key") or request.query_params.get("key", "").encode()
+    scheme, _, token = headers.get(b"authorization", b"").partition(b" ")
+    return given or (token if scheme.lower() == b"bearer" else b"")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -15,8 +22,7 @@ class Dialect:
     error_body: Callable[[ApiError], dict[str, Any]]
     wrong_key_code: int
     key_places: str
-    key_in_body: Callable[[Scope, Receive], Awaitable[str]] | None = None
-    """It is asked where the request's head has no key. It must keep the body, as that can be received only once."""
+    key_in: Callable[[Request], Awaitable[bytes]]
 
     def response(self, error: ApiError) -> JSONResponse:
         return JSONResponse(self.error_body(error), error.code, {"Retry-After": "1"} if error.code == 429 else None)
@@ -25,4 +31,4 @@ class Dialect:
         return ApiError(self.wrong_key_code, f"The API key is missing or not valid; send it as {self.key_places}.")
 
 
-GOOGLE = Dialect(error_body=ApiError.body, wrong_key_code=401, key_places="?key= or a Bearer token")
+GOOGLE = Dialect(error_body=ApiError.body, wrong_key_code=401, key_places="?key= or a Bearer token", key_in=key_in_head)

@@ -8,8 +8,8 @@ from pydantic import BeforeValidator, ConfigDict, Field
 
 from toxcls.scorer import Result, Scorer
 from toxcls.server.batching import MAX_TEXTS, Batcher
-from toxcls.server.endpoint import Closed, one_or_more
 from toxcls.server.errors import ApiError
+from toxcls.server.routes import Closed, one_or_more
 from toxcls.server.scorers import Scorers, refuse_unread
 from toxcls.text.detection import language_of
 from toxcls.text.labels import attribute_name
@@ -17,7 +17,7 @@ from toxcls.text.languages import short_code
 
 _INLINE_TEXTS = 16
 _ADVICE = "start the server with a scorer for its language, or with --lang auto"
-# A label with the category's own name judges it. Otherwise it is the lowest of these, if the scorer has them all.
+# A label with the category's own name scores it. Otherwise it is the lowest of these, if the scorer has them all.
 _STAND_INS = {
     "harassment": ["insult"],
     "harassment/threatening": ["threat"],
@@ -79,31 +79,31 @@ class Moderations:
 def _texts(given: list[str | Part]) -> list[str]:
     texts = [each if isinstance(each, str) else each.text if each.type == "text" else None for each in given]
     if None in texts:
-        raise ApiError(400, "input: this server judges text only, so every part needs a `text`.")
+        raise ApiError(400, "input: this server scores text only, so every part needs a `text`.")
     found = [text or "" for text in texts]
     return ["\n".join(found)] if isinstance(given[0], Part) else found  # parts are one message
 
 
 def _row(result: Result, scorer: Scorer, foreign: str | None) -> dict[str, Any]:
     labels = {attribute_name(name): score for name, score in result.labels.items()}
-    judged = {}
+    scored = {}
     for category, stand_ins in _STAND_INS.items():
         if category in labels:
-            judged[category] = labels[category]
+            scored[category] = labels[category]
         elif category == "harassment" and scorer.abilities.scores_toxicity:
-            judged[category] = max(result.score, labels.get("insult", 0.0))  # the nearest to toxicity as a whole
+            scored[category] = max(result.score, labels.get("insult", 0.0))  # the nearest to toxicity as a whole
         elif stand_ins and all(name in labels for name in stand_ins):
-            judged[category] = min(labels[name] for name in stand_ins)
-    # The clients' types allow no null, so what was not judged is told apart by the last three fields.
-    scores = dict.fromkeys(_STAND_INS, 0.0) | judged
+            scored[category] = min(labels[name] for name in stand_ins)
+    # The clients' types allow no null, so what was not scored is told apart by the last three fields.
+    scores = dict.fromkeys(_STAND_INS, 0.0) | scored
     categories = {name: score >= scorer.threshold for name, score in scores.items()}
     if foreign:  # a flag stands, but a low score says nothing
-        judged = {name: score for name, score in judged.items() if categories[name]}
+        scored = {name: score for name, score in scored.items() if categories[name]}
     return {
         "flagged": result.toxic or any(categories.values()),
         "categories": categories,
         "category_scores": scores,
-        "category_applied_input_types": {name: ["text"] if name in judged else [] for name in scores},
-        "unsupported_categories": [name for name in scores if name not in judged],
+        "category_applied_input_types": {name: ["text"] if name in scored else [] for name in scores},
+        "unsupported_categories": [name for name in scores if name not in scored],
         "unsupported_language": foreign,
     }

@@ -5,12 +5,14 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, ConfigDict, Field
 from pydantic.alias_generators import to_camel
+from starlette.requests import Request
+from starlette.responses import JSONResponse
 
 from toxcls.combining import highest
 from toxcls.scorer import Result, Scorer
 from toxcls.server.batching import Batcher
-from toxcls.server.endpoint import Closed, one_or_more
 from toxcls.server.errors import ApiError
+from toxcls.server.routes import Closed, one_or_more
 from toxcls.server.scorers import Scorers
 from toxcls.text.detection import language_of
 from toxcls.text.labels import attribute_name
@@ -133,7 +135,7 @@ def _echo(token: str | None) -> dict[str, Any]:
 
 def _score(attribute: str, label: str | None, result: Result) -> dict[str, Any]:
     if label is not None and label not in result.labels:
-        raise ApiError(400, f"The scorer that judged this comment cannot give {attribute}.", "UNKNOWN_ATTRIBUTE")
+        raise ApiError(400, f"The scorer that read this comment cannot give {attribute}.", "UNKNOWN_ATTRIBUTE")
     return {"value": result.score if label is None else result.labels[label], "type": "PROBABILITY"}
 
 
@@ -168,8 +170,8 @@ def _checked_text(comment: Comment) -> str:
     return comment.text
 
 
-def discovery_document(root: str) -> dict[str, Any]:
-    """What google-api-python-client needs to build `client.comments().analyze(body=...)`."""
+async def discovery(request: Request) -> JSONResponse:
+    """Describes Perspective's routes to Google's client."""
     schemas = {"analyze": "AnalyzeComment", "suggestscore": "SuggestCommentScore"}
     names = [name + side for name in schemas.values() for side in ("Request", "Response")]
     methods = {
@@ -183,17 +185,18 @@ def discovery_document(root: str) -> dict[str, Any]:
         }
         for verb, name in schemas.items()
     }
-    return {
+    document = {
         "kind": "discovery#restDescription",
         "discoveryVersion": "v1",
         "id": "commentanalyzer:v1alpha1",
         "name": "commentanalyzer",
         "version": "v1alpha1",
         "protocol": "rest",
-        "rootUrl": root,
-        "baseUrl": root,
+        "rootUrl": str(request.base_url),
+        "baseUrl": str(request.base_url),
         "servicePath": "",
         "parameters": {"key": {"type": "string", "location": "query"}},
         "schemas": {name: {"id": name, "type": "object"} for name in names},
         "resources": {"comments": {"methods": methods}},
     }
+    return JSONResponse(document)

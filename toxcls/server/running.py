@@ -1,24 +1,15 @@
 """Runs the server's process: its deadlines, and what its signals mean."""
 
-import asyncio
 import signal
 import socket
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
 import uvicorn
-from fastapi import FastAPI
+from starlette.applications import Starlette
 
 from toxcls.errors import first_line
 from toxcls.server.connection import limited_protocol
-
-_THREADS = 32  # each lane holds one while it waits for its turn, and a small machine's own pool has five
-
-
-class _Server(uvicorn.Server):
-    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
-        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS))
-        await super().startup(sockets)
 
 
 def reload_on_hangup(reload: Callable[[], str], report: Callable[[str], None]) -> None:
@@ -37,7 +28,7 @@ def reload_on_hangup(reload: Callable[[], str], report: Callable[[str], None]) -
         signal.signal(signal.SIGHUP, lambda *_: one_by_one.submit(reported))
 
 
-def run(app: FastAPI, listener: socket.socket, read_timeout: float, shutdown_timeout: int) -> None:
+def run(app: Starlette, listener: socket.socket, read_timeout: float, shutdown_timeout: int) -> None:
     config = uvicorn.Config(
         app,
         http=limited_protocol(read_timeout, app.state.dialect),
@@ -46,4 +37,4 @@ def run(app: FastAPI, listener: socket.socket, read_timeout: float, shutdown_tim
         access_log=False,  # it would show ?key=
         log_level="warning",
     )
-    _Server(config).run([listener])
+    uvicorn.Server(config).run([listener])

@@ -28,14 +28,11 @@ class Scorers:
         return usual.signature
 
     async def chosen(self, lang: str | None, threshold: float | None) -> Scorer:
-        try:
-            scorer = self.usual if lang is None else await self._named(lang)
-            return scorer if threshold is None else self._at(scorer, threshold)
-        except InputError as error:
-            raise ApiError(400, str(error)) from None
+        scorer = self.usual if lang is None else await self._named(lang)
+        return scorer if threshold is None else self._at(scorer, threshold)
 
     def _at(self, scorer: Scorer, threshold: float) -> Scorer:
-        """The last one is kept, so that the requests of a client which always names it share their batches."""
+        """The last one is cached, so that the requests of a client which always names it share their batches."""
         if self._last is None or self._last[0] is not scorer or self._last[1].threshold != threshold:
             self._last = scorer, at_threshold(scorer, threshold)
         return self._last[1]

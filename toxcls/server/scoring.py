@@ -7,7 +7,7 @@ from pydantic import ConfigDict, Field
 from toxcls.multilingual.scorer import ResultInLanguage
 from toxcls.scorer import match_rows, toxic_spans
 from toxcls.server.batching import MAX_TEXTS, Batcher
-from toxcls.server.endpoint import Closed
+from toxcls.server.routes import Closed
 from toxcls.server.scorers import Scorers, refuse_unread
 from toxcls.text.masking import masked
 

@@ -1,76 +1,71 @@
-"""What the servers of both tools have: the gate, the queue, the metrics and the pages that describe them."""
+"""What the servers of both tools have: the checks, the metrics and the pages that describe them."""
 
-from collections.abc import Awaitable, Callable, Collection
+import asyncio
+from collections.abc import AsyncIterator, Callable, Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 from typing import Any
 
-from fastapi import FastAPI, Request, Response
-from fastapi.responses import HTMLResponse
-from prometheus_client import (
-    CONTENT_TYPE_LATEST,
-    CollectorRegistry,
-    Gauge,
-    Histogram,
-    ProcessCollector,
-    generate_latest,
-)
+import prometheus_client as prometheus
+from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
-from starlette.types import ASGIApp, Lifespan
 
 from toxcls.server.batching import Batcher
+from toxcls.server.checks import Checks
+from toxcls.server.description import docs_page, openapi
 from toxcls.server.dialect import Dialect
-from toxcls.server.endpoint import Body, JsonEndpoint
 from toxcls.server.errors import ApiError
-from toxcls.server.gate import Gate
-from toxcls.server.page import docs_page
-from toxcls.version import __version__
+from toxcls.text.detection import detector
 
 _BUCKETS = 0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10
+_THREADS = 32  # each lane holds one while it waits for its turn, and a small machine's own pool has five
 
 
-def add_post(
-    app: FastAPI, path: str, model: type[Body], answer: Callable[[Body], Awaitable[Any]], bare: ASGIApp | None = None
-) -> None:
-    """FastAPI describes the route, but a bare one ahead of it answers: its injection costs more than scoring does."""
-    app.add_api_route(path, answer, methods=["POST"], response_model=None)
-    app.router.routes.insert(0, Route(path, bare or JsonEndpoint(model, answer), methods=["POST"]))
-
-
-def new_app(name: str, dialect: Dialect, lifespan: Lifespan[FastAPI] | None = None) -> FastAPI:
-    """Add its own routes to it, and then `complete` it."""
-    silent: Any = dict.fromkeys(["tracing", "metrics", "logs", "auto_configure"], False)  # a trace would show ?key=
-    app = FastAPI(title=name, version=__version__, docs_url=None, redoc_url=None, telemetry=silent, lifespan=lifespan)
-    app.state.dialect = dialect
-    return app
-
-
-def complete(app: FastAPI, batcher: Batcher, *, api_key: str | None, max_bytes: int, public: Collection[str]) -> None:
-    """Adds the routes that every server has, and the gate before them all. The paths in `public` need no key."""
-    dialect, registry = app.state.dialect, CollectorRegistry()
-    ProcessCollector(registry=registry)
-    queued = Gauge(f"{app.title}_queued_texts", "Texts that wait for a model.", registry=registry)
+def service(
+    name: str,
+    routes: Sequence[Route],
+    dialect: Dialect,
+    batcher: Batcher,
+    *,
+    api_key: str | None,
+    max_bytes: int,
+    public: Collection[str],
+    while_serving: Callable[[], AbstractAsyncContextManager[None]] = nullcontext,
+) -> Starlette:
+    """The paths in `public` need no key."""
+    detector()  # now, and not during the first request
+    registry = prometheus.CollectorRegistry()
+    prometheus.ProcessCollector(registry=registry)
+    queued = prometheus.Gauge(f"{name}_queued_texts", "Texts that wait for a model.", registry=registry)
     queued.set_function(lambda: batcher.queued)
-    seconds = Histogram(
-        f"{app.title}_request_seconds", "Time to answer.", ["route", "code"], registry=registry, buckets=_BUCKETS
+    seconds = prometheus.Histogram(
+        f"{name}_request_seconds", "Time to answer.", ["route", "code"], registry=registry, buckets=_BUCKETS
     )
 
-    @app.get("/healthz")
-    async def health() -> dict[str, str]:
+    async def health(_: Request) -> Response:
         """Says that the server is up."""
-        return {"status": "ok"}
+        return JSONResponse({"status": "ok"})
 
-    @app.get("/metrics")
-    async def metrics() -> Response:
+    async def metrics(_: Request) -> Response:
         """Gives Prometheus the time and count of requests, the queued texts, and the memory."""
-        return Response(generate_latest(registry), media_type=CONTENT_TYPE_LATEST)
+        return Response(prometheus.generate_latest(registry), media_type=prometheus.CONTENT_TYPE_LATEST)
 
-    @app.get("/docs", include_in_schema=False)
-    async def docs() -> Response:
-        return HTMLResponse(docs_page(app.openapi()))
-
-    @app.exception_handler(HTTPException)
-    async def refuse(_: Request, error: HTTPException) -> Any:
+    async def refuse(_: Request, error: Any) -> Response:
         return dialect.response(ApiError(error.status_code, error.detail))
 
-    public = {"/healthz", "/docs", "/openapi.json", *public}
-    app.add_middleware(Gate, key=api_key, most_bytes=max_bytes, public=public, dialect=dialect, seconds=seconds)
+    @asynccontextmanager
+    async def lifespan(_: Starlette) -> AsyncIterator[None]:
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS))
+        async with while_serving():
+            yield
+
+    routes = [*routes, Route("/healthz", health), Route("/metrics", metrics)]
+    app = Starlette(routes=routes, exception_handlers={HTTPException: refuse}, lifespan=lifespan)
+    app.add_route("/openapi.json", lambda _: JSONResponse(openapi(name, routes)))
+    app.add_route("/docs", lambda _: HTMLResponse(docs_page(name, routes)))
+    app.add_middleware(Checks, api_key, max_bytes, {"/healthz", "/docs", "/openapi.json", *public}, dialect, seconds)
+    app.state.dialect = dialect
+    return app

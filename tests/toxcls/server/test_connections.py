@@ -3,6 +3,7 @@
 import json
 import socket
 from contextlib import contextmanager
+from functools import partial
 from http.client import HTTPResponse
 
 import pytest
@@ -13,12 +14,18 @@ HEAD = b"GET /healthz HTTP/1.1\r\nhost: a\r\n"
 
 
 @pytest.fixture(scope="module", params=["toxcls", "resetox"])
-def port(request, tmp_path_factory):
+def serving_with(request, tmp_path_factory):
     flags = ["--lang", "en"]
     if request.param == "resetox":
         folder = tiny_models.saved(*tiny_models.nllb()[:2], tmp_path_factory.mktemp("served") / "model")
         flags = ["--model", folder, "--no-faithfulness"]
-    with serving(*flags, "--api-key", "sesame", "--read-timeout", "2", program=("-m", request.param)) as server:
+    return partial(serving, *flags, "--api-key", "sesame", program=("-m", request.param))
+
+
+@pytest.fixture(scope="module")
+def port(serving_with):
+    """Its deadline is far off, so that only the limit on a head closes a connection, however slow the machine."""
+    with serving_with("--read-timeout", "3600") as server:
         yield server.port
     assert "Traceback" not in server.log
 
@@ -69,9 +76,14 @@ def test_a_body_does_not_count_but_its_trailers_do(port):
             connection.sendall(b"x: " + b"a" * 100_000_000)
 
 
-def test_a_connection_times_out_after_bytes_that_begin_no_request(port):
-    with connected(port) as stray, connected(port) as late_body:
+def test_a_connection_times_out_after_bytes_that_begin_no_request(serving_with):
+    with (
+        serving_with("--read-timeout", "2") as server,
+        connected(server.port) as stray,
+        connected(server.port) as late_body,
+    ):
         assert reply_to(stray, HEAD + b"\r\n")[0] == reply_to(late_body, HEAD + b"content-length: 2\r\n\r\n")[0] == 200
         stray.sendall(b"\r\n")
         late_body.sendall(b"{}")
         assert stray.recv(100) == late_body.recv(100) == b""
+    assert "Traceback" not in server.log

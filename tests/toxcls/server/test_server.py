@@ -7,8 +7,8 @@ import pytest
 from helpers import assert_refused
 from servers import ask, client_of
 
+from toxcls import InputError
 from toxcls.loading import Loader
-from toxcls.server.errors import ApiError
 from toxcls.server.scorers import Scorers
 
 
@@ -136,5 +136,5 @@ def test_bad_flags(command, flags, advice):
 
 def test_a_file_for_one_language_serves_no_other(tmp_path):
     (tmp_path / "words.txt").write_text("frak\n")
-    with pytest.raises(ApiError, match="cannot judge rus_Cyrl"):
+    with pytest.raises(InputError, match="cannot judge rus_Cyrl"):
         asyncio.run(Scorers(Loader(lang="en", lists=tmp_path / "words.txt").load).chosen("ru", None))

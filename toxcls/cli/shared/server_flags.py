@@ -14,7 +14,7 @@ from toxcls.cli.shared.program import flag_group, hint
 from toxcls.errors import InputError
 
 if TYPE_CHECKING:
-    from fastapi import FastAPI
+    from starlette.applications import Starlette
 
 
 def server_options(port: int, key_places: str) -> Callable[[Any], Any]:
@@ -70,7 +70,7 @@ class Server:
             yield listener
 
     def run(
-        self, app: "FastAPI", listener: socket.socket, reload: Callable[[], str], warning: str | None = None
+        self, app: "Starlette", listener: socket.socket, reload: Callable[[], str], warning: str | None = None
     ) -> None:
         """Serves until a signal ends it. SIGHUP calls `reload`, which says what it has loaded."""
         from toxcls.server import running

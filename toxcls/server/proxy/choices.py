@@ -94,13 +94,13 @@ class _Choice:
     async def _pass_logprobs(self, choice: Json) -> None:
         given, released = choice["logprobs"] if isinstance(choice.get("logprobs"), dict) else {}, {}
         for kind, own in self._logprobs.items():
-            entries = own.release(given.get(kind) or [])
+            tokens = own.release(given.get(kind) or [])
             if self.is_finished and not self._is_toxic and (rest := own.rest()):
                 # They may spell what the reply does not show, such as hidden reasoning.
                 [result] = await self._rules.batcher.analyze(self._rules.scorer, [spelling(rest)])
-                entries += [] if result.toxic else rest
+                tokens += [] if result.toxic else rest
             released[kind] = (
-                without_toxic_rivals(entries, self._rules.scorer) if entries or given.get(kind) is not None else None
+                without_toxic_rivals(tokens, self._rules.scorer) if tokens or given.get(kind) is not None else None
             )
         if choice.get("logprobs") or any(released.values()):
             choice["logprobs"] = released or None
@@ -146,7 +146,7 @@ class Completion:
         """The chunks to send in its place."""
         if not chunk.get("choices"):
             return [_without_spoilers(chunk)]
-        self._last, found, kept = _without_spoilers(chunk), [], []
+        self._last, found, passed = _without_spoilers(chunk), [], []
         for choice in chunk["choices"]:
             index, ends = choice.get("index") or 0, is_last or choice.get("finish_reason") not in (None, "", "error")
             own = self._choices.get(index) or self._choices.setdefault(index, _Choice(self._rules))
@@ -157,8 +157,8 @@ class Completion:
                 found.append(self._chunk_of([{"index": index, "delta": delta, "finish_reason": None}]))
             self._has_stopped |= own.is_stopped
             chunk |= _report(own)
-            kept.append(choice)
-        return [*found, chunk | {"choices": kept}] if kept or chunk.get("usage") else found
+            passed.append(choice)
+        return [*found, chunk | {"choices": passed}] if passed or chunk.get("usage") else found
 
     async def close(self) -> list[Json]:
         """The rest of each choice that the upstream ended without saying why."""

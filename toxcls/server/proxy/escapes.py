@@ -1,4 +1,4 @@
-"""A reply that was asked for as JSON is judged as its reader will see it, and stays JSON when it is masked."""
+"""A reply that was asked for as JSON is scored as its reader will see it, and stays JSON when it is masked."""
 
 import json
 import re

@@ -13,7 +13,7 @@ class Logprobs:
     """Those of one text. Tokens that do not spell it wait for its end, and go out only if all was clean."""
 
     def __init__(self) -> None:
-        self._entries: deque[Json] = deque()
+        self._tokens: deque[Json] = deque()
         self._unreleased: deque[str] = deque()
         self._written = bytearray()  # what has been released and not yet matched with tokens, as the model wrote it
         self._shown: deque[bytes] = deque()  # for each of those bytes, what the client got
@@ -32,50 +32,50 @@ class Logprobs:
                 else [_utf8(char), *[b""] * (len(data) - 1)]
             )
 
-    def release(self, entries: list[Json]) -> list[Json]:
+    def release(self, tokens: list[Json]) -> list[Json]:
         """Takes the next tokens, and gives those whose text has gone out."""
-        self._entries += entries
+        self._tokens += tokens
         found = []
-        while self._entries and self.spells_text:
-            entry = self._entries[0]
-            data = _bytes_of(entry)
+        while self._tokens and self.spells_text:
+            token = self._tokens[0]
+            data = _bytes_of(token)
             self.spells_text = bool(data) and data.startswith(self._written[: len(data)])
             if not self.spells_text or len(data) > len(self._written):
                 break
             del self._written[: len(data)]
-            self._entries.popleft()
+            self._tokens.popleft()
             shown = b"".join([self._shown.popleft() for _ in data])
             masked = {"token": shown.decode(errors="replace"), "logprob": _UNKNOWN, "bytes": list(shown)}
-            found.append(entry if shown == data else masked | {"top_logprobs": []})
+            found.append(token if shown == data else masked | {"top_logprobs": []})
         return found
 
     def rest(self) -> list[Json]:
-        found, self._entries = list(self._entries), deque()
+        found, self._tokens = list(self._tokens), deque()
         return found
 
 
-def spelling(entries: list[Json]) -> str:
-    return b"".join(map(_bytes_of, entries)).decode(errors="replace")
+def spelling(tokens: list[Json]) -> str:
+    return b"".join(map(_bytes_of, tokens)).decode(errors="replace")
 
 
-def without_toxic_rivals(entries: list[Json], scorer: Scorer) -> list[Json]:
+def without_toxic_rivals(tokens: list[Json], scorer: Scorer) -> list[Json]:
     """The runners-up beside a masked word are often that word."""
-    rivals = list({rival["token"] for entry in entries for rival in entry.get("top_logprobs") or ()})
+    rivals = list({rival["token"] for token in tokens for rival in token.get("top_logprobs") or ()})
     if (
         rivals
         and scorer.abilities.is_cheap
         and (toxic := set(compress(rivals, scorer.score(rivals) >= scorer.threshold)))
     ):
-        for entry in entries:
-            if own := entry.get("top_logprobs"):
-                entry["top_logprobs"] = [
-                    each for each in own if each["token"] not in toxic or each["token"] == entry["token"]
+        for token in tokens:
+            if own := token.get("top_logprobs"):
+                token["top_logprobs"] = [
+                    each for each in own if each["token"] not in toxic or each["token"] == token["token"]
                 ]
-    return entries
+    return tokens
 
 
-def _bytes_of(entry: Json) -> bytes:
-    return bytes(list(entry["bytes"])) if entry.get("bytes") else _utf8(entry["token"])
+def _bytes_of(token: Json) -> bytes:
+    return bytes(list(token["bytes"])) if token.get("bytes") else _utf8(token["token"])
 
 
 def _utf8(text: str) -> bytes:

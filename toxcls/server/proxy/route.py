@@ -2,19 +2,22 @@
 
 import asyncio
 import json
+from collections.abc import AsyncIterator
+from contextlib import closing
 from typing import Any
 
 from aiohttp import ClientResponse
 from pydantic import BaseModel, ConfigDict
-from starlette.types import Receive, Scope, Send
+from starlette.requests import Request
+from starlette.responses import Response, StreamingResponse
 
 from toxcls.server.batching import Batcher
-from toxcls.server.endpoint import WhileClientWaits, parsed, read_body
 from toxcls.server.errors import ApiError, shutting_down
 from toxcls.server.proxy.choices import Completion, Rules
 from toxcls.server.proxy.events import LARGEST_REPLY, Event, Events
 from toxcls.server.proxy.texts import Json
-from toxcls.server.proxy.upstream import Upstream, passed_on
+from toxcls.server.proxy.upstream import Upstream, blaming_upstream, passed_on
+from toxcls.server.routes import WhileClientWaits, parsed
 from toxcls.server.scorers import Scorers
 
 _DONE = b"data: [DONE]\n\n"
@@ -36,71 +39,50 @@ class ChatRequest(BaseModel):
     response_format: dict[str, Any] | None = None
 
 
-class ChatRoute:
+class Proxy:
     def __init__(self, upstream: Upstream, scorers: Scorers, batcher: Batcher, on_toxic: str) -> None:
         self._upstream, self._scorers, self._batcher, self._on_toxic = upstream, scorers, batcher, on_toxic
 
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        request = parsed(ChatRequest, body := await read_body(receive))
-        has_logprobs = bool(request.logprobs or request.top_logprobs)
-        is_json = (request.response_format or {}).get("type") in ("json_object", "json_schema")
+    async def chat(self, request: Request) -> Response:
+        """Passes the request to the operator's --upstream, and guards its reply, streamed or not."""
+        asked = parsed(ChatRequest, body := await request.body())
+        has_logprobs = bool(asked.logprobs or asked.top_logprobs)
+        is_json = (asked.response_format or {}).get("type") in ("json_object", "json_schema")
         rules = Rules(self._scorers.usual, self._batcher, self._on_toxic, has_logprobs, is_json)
-        completion, answer = Completion(rules, request.n or 1), _Answer(send)
-        try:
-            with WhileClientWaits(receive):
-                async with self._upstream.ask("chat/completions", scope["headers"], bytes(body)) as reply:
-                    kind = reply.content_type
-                    if not reply.ok:
-                        data = self._upstream.without_key(await _whole(reply))
-                    elif kind == "text/event-stream" or (request.stream and kind != "application/json"):
-                        await answer.begin(reply)
-                        data = await _relay(reply, completion, answer)
-                    else:
-                        data = await _guarded_reply(await _whole(reply), completion)
-        except (ApiError, asyncio.CancelledError) as error:
-            if not answer.has_begun:
-                raise
-            # What was held back is dropped, as it may be half of a word.
-            data = _event((error if isinstance(error, ApiError) else shutting_down()).body())
-        await answer.end(reply, data)
+        completion = Completion(rules, asked.n or 1)
+        with WhileClientWaits(request.receive):
+            reply = await self._upstream.ask("chat/completions", request.headers.raw, body)
+            kind = reply.content_type
+            if reply.ok and (kind == "text/event-stream" or (asked.stream and kind != "application/json")):
+                events = _relayed(reply, completion)
+                return _like(reply, StreamingResponse(events, reply.status, {"x-accel-buffering": "no"}))
+            data = await self._whole(reply)
+            return _like(reply, Response(await _guarded_reply(data, completion) if reply.ok else data, reply.status))
+
+    async def models(self, request: Request) -> Response:
+        """Lists the models of the operator's --upstream."""
+        with WhileClientWaits(request.receive):
+            reply = await self._upstream.ask("models", request.headers.raw, None)
+            return _like(reply, Response(await self._whole(reply), reply.status))
+
+    async def _whole(self, reply: ClientResponse) -> bytes:
+        data = bytearray()
+        with blaming_upstream(), closing(reply):
+            while block := await reply.content.readany():
+                data += block
+                if len(data) > LARGEST_REPLY:
+                    raise ApiError(502, f"The upstream's reply has more than {LARGEST_REPLY} bytes.")
+        return bytes(data) if reply.ok else self._upstream.without_key(bytes(data))
 
 
-class ModelsRoute:
-    def __init__(self, upstream: Upstream) -> None:
-        self._upstream = upstream
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        with WhileClientWaits(receive):
-            async with self._upstream.ask("models", scope["headers"], None) as reply:
-                data = await _whole(reply)
-        await _Answer(send).end(reply, data if reply.ok else self._upstream.without_key(data))
+async def no_upstream(_: Request) -> Response:
+    """Guards the replies of a chat server, if this server is started with --upstream."""
+    raise ApiError(404, "This server guards no chat model; start it with --upstream.")
 
 
-class _Answer:
-    def __init__(self, send: Send) -> None:
-        self._send, self.has_begun = send, False
-
-    async def begin(self, reply: ClientResponse, length: int | None = None) -> None:
-        own = (b"x-accel-buffering", b"no") if length is None else (b"content-length", b"%d" % length)
-        self.has_begun, headers = True, [each for each in passed_on(reply.raw_headers) if each[0] != own[0]]
-        await self._send({"type": "http.response.start", "status": reply.status, "headers": [*headers, own]})
-
-    async def add(self, data: bytes) -> None:
-        await self._send({"type": "http.response.body", "body": data, "more_body": True})
-
-    async def end(self, reply: ClientResponse, data: bytes) -> None:
-        if not self.has_begun:
-            await self.begin(reply, len(data))
-        await self._send({"type": "http.response.body", "body": data})
-
-
-async def _whole(reply: ClientResponse) -> bytes:
-    data = bytearray()
-    while block := await reply.content.readany():
-        data += block
-        if len(data) > LARGEST_REPLY:
-            raise ApiError(502, f"The upstream's reply has more than {LARGEST_REPLY} bytes.")
-    return bytes(data)
+def _like(reply: ClientResponse, response: Response) -> Response:
+    response.raw_headers += passed_on(reply.raw_headers)
+    return response
 
 
 async def _guarded_reply(data: bytes, completion: Completion) -> bytes:
@@ -111,24 +93,26 @@ async def _guarded_reply(data: bytes, completion: Completion) -> bytes:
         raise _unguardable() from None
 
 
-async def _relay(reply: ClientResponse, completion: Completion, answer: _Answer) -> bytes:
-    """Gives the last bytes to send."""
-    events = Events()
-    while True:
-        block = await reply.content.readany()
-        for event in events.read(block):
-            try:
-                data, is_over = await _guarded_event(event, completion)
-            except _UNKNOWN_SHAPE:
-                raise _unguardable() from None
-            if is_over:
-                return data
-            if data:
-                await answer.add(data)
-        if not block:
-            if completion.is_finished:
-                return b""
+async def _relayed(reply: ClientResponse, completion: Completion) -> AsyncIterator[bytes]:
+    """A failure becomes the last event. What was held back is then dropped, as it may be half of a word."""
+    events, block = Events(), None
+    try:
+        with blaming_upstream(), closing(reply):
+            while block != b"":
+                for event in events.read(block := await reply.content.readany()):
+                    data, is_over = await _guarded_event(event, completion)
+                    if data:
+                        yield data
+                    if is_over:
+                        return
+        if not completion.is_finished:
             raise ApiError(502, "The upstream ended its reply before it was finished.")
+    except ApiError as error:
+        yield _event(error.body())
+    except _UNKNOWN_SHAPE:
+        yield _event(_unguardable().body())
+    except asyncio.CancelledError:  # a shutdown's deadline has passed, unless the client has left
+        yield _event(shutting_down().body())
 
 
 async def _guarded_event(event: Event, completion: Completion) -> tuple[bytes, bool]:

@@ -2,8 +2,8 @@
 
 import hmac
 import re
-from collections.abc import AsyncIterator, Iterable
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Iterable, Iterator
+from contextlib import asynccontextmanager, contextmanager
 
 import aiohttp
 from yarl import URL
@@ -17,6 +17,7 @@ _ASKED_WITH = b"authorization", b"api-key", b"user-agent", b"x-request-id", b"x-
 _NOT_ANSWERED_WITH = {
     *(b"connection", b"keep-alive", b"transfer-encoding", b"trailer", b"upgrade", b"proxy-authenticate"),
     *(b"content-length", b"content-encoding", b"etag", b"date", b"server", b"set-cookie", b"alt-svc"),
+    b"x-accel-buffering",
 }
 
 Headers = list[tuple[bytes, bytes]]
@@ -46,39 +47,45 @@ class Upstream:
         async with aiohttp.ClientSession(connector=connector, cookie_jar=jar, timeout=_TIMEOUT) as self._session:
             yield
 
-    @asynccontextmanager
-    async def ask(self, route: str, headers: Headers, body: bytes | None) -> AsyncIterator[aiohttp.ClientResponse]:
-        """Leaving before the reply's end closes its connection, which is how a chat server is told to stop."""
+    async def ask(self, route: str, headers: Headers, body: bytes | None) -> aiohttp.ClientResponse:
+        """Closing the reply before its end closes its connection, which is how a chat server is told to stop."""
         url = self._url.with_path(f"{self._base}/{route}").with_query(self._url.query)
-        options = {"headers": self._own_headers(headers), "data": body, "allow_redirects": False}
-        try:
-            async with self._session.request("GET" if body is None else "POST", url, **options) as reply:  # type: ignore[arg-type]
-                if 300 <= reply.status < 400:  # a client that followed it would be unguarded
-                    raise ApiError(502, f"The upstream answered with a redirect ({reply.status}).")
-                yield reply
-        except TimeoutError:
-            raise ApiError(504, "The upstream did not answer in time.") from None
-        except aiohttp.ClientError as error:
-            raise ApiError(502, f"The connection to the upstream failed with {type(error).__name__}.") from None
+        method, own = "GET" if body is None else "POST", self._own_headers(headers)
+        with blaming_upstream():
+            reply = await self._session.request(method, url, headers=own, data=body, allow_redirects=False)
+        if 300 <= reply.status < 400:  # a client that followed it would be unguarded
+            reply.close()
+            raise ApiError(502, f"The upstream answered with a redirect ({reply.status}).")
+        return reply
 
     def without_key(self, body: bytes) -> bytes:
         """An error may quote the key that was refused."""
         return re.sub(rb"(?<!\w)%s(?!\w)" % re.escape(self._key.encode()), b"***", body) if self._key else body
 
     def _own_headers(self, given: Headers) -> dict[str, str]:
-        kept = {
+        passed = {
             name.decode(): value.decode("latin-1")
             for name, value in given
             if (name in _ASKED_WITH or name.startswith(b"openai-")) and not self._holds_own_key(value)
         }
         if self._key or self._url.user or self._url.password:
-            kept.pop("authorization", None)
+            passed.pop("authorization", None)
         signed = {"authorization": f"Bearer {self._key}"} if self._key else {}
-        return kept | signed | {"content-type": "application/json", "accept-encoding": "identity"}
+        return passed | signed | {"content-type": "application/json", "accept-encoding": "identity"}
 
     def _holds_own_key(self, value: bytes) -> bool:
         key = self._own_key
         return bool(key and any(hmac.compare_digest(each, key) for each in (value, value.partition(b" ")[2])))
+
+
+@contextmanager
+def blaming_upstream() -> Iterator[None]:
+    try:
+        yield
+    except TimeoutError:
+        raise ApiError(504, "The upstream did not answer in time.") from None
+    except aiohttp.ClientError as error:
+        raise ApiError(502, f"The connection to the upstream failed with {type(error).__name__}.") from None
 
 
 def passed_on(headers: Iterable[tuple[bytes, bytes]]) -> Headers:

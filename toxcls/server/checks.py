@@ -8,15 +8,15 @@ from functools import cache
 from typing import Any
 
 from prometheus_client import Histogram
-from starlette.datastructures import QueryParams
-from starlette.requests import ClientDisconnect
+from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from toxcls.errors import InputError
 from toxcls.server.dialect import Dialect
 from toxcls.server.errors import ApiError, shutting_down
 
 
-class Gate:
+class Checks:
     def __init__(
         self,
         app: ASGIApp,
@@ -49,17 +49,16 @@ class Gate:
             await send(message)
 
         try:
-            headers = dict(scope["headers"])
-            self._check_size(int(headers.get(b"content-length", 0)))
+            self._check_size(int(dict(scope["headers"]).get(b"content-length", 0)))
             if self._key and scope["path"] not in self._public:
-                given = _key_in_head(scope, headers)
-                if not given and self._dialect.key_in_body:
-                    given = (await self._dialect.key_in_body(scope, limited)).encode()
+                given = await self._dialect.key_in(Request(scope, limited))
                 if not hmac.compare_digest(given, self._key):
                     raise self._dialect.wrong_key()
             await self._app(scope, limited, noted)
         except ApiError as error:
             await self._dialect.response(error)(scope, receive, noted)
+        except InputError as error:
+            await self._dialect.response(ApiError(400, str(error)))(scope, receive, noted)
         except ClientDisconnect:
             code = 499  # as proxies count a client that left
         except asyncio.CancelledError:  # a shutdown's deadline has passed
@@ -73,9 +72,3 @@ class Gate:
     def _check_size(self, size: int) -> None:
         if size > self._most_bytes:
             raise ApiError(413, f"A request may have at most {self._most_bytes} bytes.")
-
-
-def _key_in_head(scope: Scope, headers: dict[bytes, bytes]) -> bytes:
-    given = headers.get(b"x-goog-api-key") or QueryParams(scope["query_string"]).get("key", "").encode()
-    scheme, _, token = headers.get(b"authorization", b"").partition(b" ")
-    return given or (token if scheme.lower() == b"bearer" else b"")

@@ -1,20 +1,21 @@
-"""JSON in and JSON out, on ASGI itself: request and response objects cost more than a word list does."""
+"""Routes that take a checked body and give JSON."""
 
 import asyncio
 import re
 from collections.abc import Awaitable, Callable
+from functools import wraps
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic_core import to_json
-from starlette.datastructures import QueryParams
-from starlette.requests import ClientDisconnect
-from starlette.types import Receive, Scope, Send
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.routing import Route
+from starlette.types import Receive
 
 from toxcls.server.errors import ApiError
 
 Body = TypeVar("Body", bound=BaseModel)
-FieldReader = Callable[[Scope, Receive], Awaitable[dict[str, Any]]]
 
 # An escaped backslash, a pair of surrogates, or half of one.
 _ESCAPE = re.compile(rb"\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f][0-9a-f]{2})", re.IGNORECASE)
@@ -26,37 +27,37 @@ class Closed(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
 
-class JsonEndpoint:
-    def __init__(
-        self, model: type[BaseModel], answer: Callable[[Any], Awaitable[Any]], read: FieldReader | None = None
-    ) -> None:
-        """`read` is for a request that need not be JSON."""
-        self._model, self._answer, self._read = model, answer, read
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["query_string"] and not self._read:
-            for name in QueryParams(scope["query_string"]).keys() & self._model.model_fields.keys():
-                raise ApiError(400, f"{name}: give it in the body, and not in the address.")
-        body = parsed(self._model, await (self._read(scope, receive) if self._read else read_body(receive)))
-        with WhileClientWaits(receive):
-            reply = to_json(await self._answer(body))
-        headers = [(b"content-type", b"application/json"), (b"content-length", b"%d" % len(reply))]
-        await send({"type": "http.response.start", "status": 200, "headers": headers})
-        await send({"type": "http.response.body", "body": reply})
+class PostRoute(Route):
+    def __init__(self, path: str, model: type[BaseModel], endpoint: Callable[[Request], Awaitable[Response]]) -> None:
+        super().__init__(path, endpoint, methods=["POST"])
+        self.model = model  # of its body, for the server's description
 
 
-async def read_body(receive: Receive) -> bytearray:
-    data, more = bytearray(), True
-    while more:
-        message = await receive()
-        if message["type"] == "http.disconnect":
-            raise ClientDisconnect
-        data += message.get("body", b"")
-        more = message.get("more_body", False)
-    return data
+async def _json_body(model: type[Body], request: Request) -> Body:
+    if request.scope["query_string"]:
+        for name in request.query_params.keys() & model.model_fields.keys():
+            raise ApiError(400, f"{name}: give it in the body, and not in the address.")
+    return parsed(model, await request.body())
 
 
-def parsed(model: type[Body], data: bytearray | dict[str, Any]) -> Body:
+def json_route(
+    path: str,
+    model: type[Body],
+    answer: Callable[[Body], Awaitable[Any]],
+    read: Callable[[type[Body], Request], Awaitable[Body]] = _json_body,
+) -> PostRoute:
+    """The docstring of `answer` describes the route."""
+
+    @wraps(answer)
+    async def endpoint(request: Request) -> Response:
+        body = await read(model, request)
+        with WhileClientWaits(request.receive):
+            return Response(to_json(await answer(body)), media_type="application/json")
+
+    return PostRoute(path, model, endpoint)
+
+
+def parsed(model: type[Body], data: bytes | dict[str, Any]) -> Body:
     try:
         return model.model_validate(data) if isinstance(data, dict) else model.model_validate_json(mended(data))
     except ValidationError as error:
@@ -68,7 +69,7 @@ def parsed(model: type[Body], data: bytearray | dict[str, Any]) -> Body:
         raise ApiError(400, f"{place}: {message}") from None
 
 
-def mended(json: bytearray) -> bytes:
+def mended(json: bytes) -> bytes:
     """Half an emoji, as JavaScript's `slice` leaves, becomes U+FFFD. Offsets hold, and a reply can be encoded."""
     return _ESCAPE.sub(lambda found: rb"\ufffd" if found[1] else found[0], json)
 
