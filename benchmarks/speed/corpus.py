@@ -18,16 +18,14 @@ import numpy as np
 from benchmarks.common import print_table, processor
 from training.data import LISTS, entries, news
 
-# Two empty routes behind the same gate, ahead of ours: FastAPI's usual kind, and a bare one that sends no body.
+# An empty route behind the same checks, ahead of ours, shows what the framework allows.
 SERVER = """
 import toxcls.cli, toxcls.server.app as module, starlette.responses, starlette.routing
 create = module.create_app
-async def empty(): pass
 async def bare(request): return starlette.responses.Response()
 def with_empty_route(*arguments, **options):
     app = create(*arguments, **options)
-    app.post("/empty")(empty)
-    app.router.routes[:0] = starlette.routing.Route("/bare", bare, methods=["POST"]), app.router.routes.pop()
+    app.router.routes.insert(0, starlette.routing.Route("/bare", bare, methods=["POST"]))
     return app
 module.create_app = with_empty_route
 toxcls.cli.main()
@@ -60,7 +58,6 @@ def filtering(folder):
 def serving(folder):
     sentence = "The council will publish its report on the new bridge tomorrow."
     bodies = {
-        "/empty": {"texts": [sentence]},
         "/bare": {"texts": [sentence]},
         "/v1/score": {"texts": [sentence]},
         "/v1/moderations": {"input": sentence},

@@ -134,7 +134,6 @@ def test_compare_takes_any_pair_that_has_lists(port):
         ({"q": None}, None, 400, "q: Field required"),
         ({"q": [1]}, None, 400, "q: "),
         ({"q": ["a"] * 10_001}, None, 400, "at most 10,000"),
-        ({"q": "\ud800"}, None, 400, "not valid JSON"),
         ({"q": "a" * 100_000}, None, 413, "at most 100000 bytes"),
         ({"format": "pdf"}, None, 400, "'text' or 'html'"),
         ({"target": "auto"}, None, 400, "'auto' is not a known language"),
@@ -151,6 +150,11 @@ def test_refusals(port, body, kind, code, cause):
     usual = {"q": "Hello.", "api_key": "sesame"} | INTO_FRENCH
     status, reply = posted(port, body, kind) if kind else posted(port, json.dumps(usual | body))
     assert status == code and cause in reply["error"]
+
+
+def test_half_an_emoji_is_read_as_a_replacement_character(port):
+    status, reply = posted(port, json.dumps({"q": "Hello \ud800", "api_key": "sesame", "source": "fr", "target": "fr"}))
+    assert (status, reply["translatedText"]) == (200, "Hello \ufffd")
 
 
 def test_the_pages_that_every_server_has(port):
