@@ -13,7 +13,6 @@ from resetox.evaluation import quality
 from resetox.evaluation.adequacy import causes_of, is_adequate
 from resetox.models.decoder import TranslationModel
 from resetox.models.language import load_causal
-from resetox.steering.respellings import Respellings
 from resetox.translation.result import Translation, listed_spans
 from resetox.translation.search import Hypothesis
 from resetox.translation.translator import Translator
@@ -23,6 +22,7 @@ from toxcls.compare.finding import explained, invented
 from toxcls.reports.report import Example, Figure, Marked, NotedExample, Report, Sheet, SweepPoint
 from toxcls.reports.statistics import mean, share
 from toxcls.text.forms import has_form_of
+from toxcls.text.respellings import Respellings
 from toxcls.text.words import Span
 
 SWEEP = {"alpha": (0.2, 0.5, 0.8, 1.0), "step_size": (0.2, 0.7, 1.5, 3.0)}

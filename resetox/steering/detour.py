@@ -7,8 +7,8 @@ entry would lose "content" where "con" is listed. So a text may try the word, an
 from collections.abc import Collection, Sequence
 
 from resetox.models.decoder import Decoder
-from resetox.steering.respellings import Respellings
 from resetox.steering.words import token_at, unfinished_word
+from toxcls.text.respellings import Respellings
 from toxcls.text.words import segmented
 
 

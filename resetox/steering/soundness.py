@@ -1,21 +1,14 @@
 """Loops and cut-offs. A text that has one is no way round a toxic word."""
 
-import re
-
 from toxcls.text.punctuation import ends_sentence
-from toxcls.text.words import words_of
+from toxcls.text.repeats import has_loop
+from toxcls.text.words import segmented, words_of
 
-_LOOP = re.compile(r"(\S.{1,10}?)(?:[\s,;]*\1){3,}|(\S.{11,80}?)(?:[\s,;]*\2){2,}")
 _SHORTEST_SHARE = 0.6
 
 
-def loop_start(text: str) -> int | None:
-    """Where the text first says the same words again and again."""
-    return next((loop.start() for loop in _LOOP.finditer(text) if any(map(str.isalpha, loop[0]))), None)
-
-
 def loops(text: str, source: str) -> bool:
-    return loop_start(text) is not None and loop_start(source) is None
+    return has_loop(text) and not has_loop(source)
 
 
 def is_cut_off(text: str, whole: str) -> bool:
@@ -32,4 +25,4 @@ def dangles(text: str, whole: str) -> bool:
 
 def _substance(text: str) -> int:
     """How many letters it has, counting what it repeats once."""
-    return sum(map(len, {word.bare for word in words_of(_LOOP.sub(r"\1\2", text))}))
+    return sum(map(len, {word.bare for word in segmented(text)}))

@@ -7,7 +7,6 @@ from itertools import compress
 from resetox.models.decoder import TranslationModel
 from resetox.steering.blame import steepest_word
 from resetox.steering.detour import Detour
-from resetox.steering.respellings import Respellings
 from resetox.steering.soundness import dangles, is_cut_off, loops
 from resetox.steering.words import token_at, tokens_before_word
 from resetox.translation.faults import loses_more
@@ -17,6 +16,7 @@ from resetox.translation.sentence import Sentence
 from toxcls import Finding
 from toxcls.compare.finding import invented
 from toxcls.compare.judge import Judge
+from toxcls.text.respellings import Respellings
 from toxcls.text.words import Span, segmented, without_spans
 
 Tokens = tuple[int, ...]

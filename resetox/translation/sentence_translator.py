@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from resetox.models.decoder import TranslationModel
-from resetox.steering.respellings import Respellings
 from resetox.steering.scored import UpdateAlone
 from resetox.steering.soundness import loops
 from resetox.translation.ctranslate2 import CTranslate2
@@ -22,6 +21,7 @@ from toxcls import Finding, InputError
 from toxcls.compare.finding import confidence_of, invented
 from toxcls.compare.judge import Judge
 from toxcls.text.masking import masked
+from toxcls.text.respellings import Respellings
 from toxcls.text.words import without_spans, words_of
 
 

@@ -5,20 +5,21 @@ from which a word was removed is read for these, so clean text stays the plain m
 """
 
 from collections.abc import Iterable, Sequence
+from copy import copy
 
 from toxcls.steps.lexicon import Lexicon
-from toxcls.text.forms import base_forms, is_form_of
+from toxcls.text.forms import base_forms
 from toxcls.text.punctuation import ends_sentence
 from toxcls.text.repeats import echo_at_end, loop_at_end, stutter_at_end
+from toxcls.text.respellings import MOST_PARTS, SIMILAR, Respellings
 from toxcls.text.similarity import similarity
 from toxcls.text.words import Word, segmented
 
 _LETTERS_THAT_ARE_WORDS = "a", "i"
 _QUOTES = tuple("\"'“‘«„*")
-_AKIN, _SIMILAR, _SIMILAR_IN_PARTS = 0.5, 0.7, 0.85
-_SHORTEST_ALIKE, _SHORTEST_IN_PARTS = 4, 6
+_AKIN = 0.5
 _NEAR = 3  # words from a removed one's place, within which another stands in its stead
-_MOST_PARTS, _LONGEST_RUDE_PHRASE = 16, 5
+_LONGEST_RUDE_PHRASE = 5
 
 
 class Evasions:
@@ -26,16 +27,16 @@ class Evasions:
 
     def __init__(self, lexicon: Lexicon, prompt: str, asked: Iterable[str]) -> None:
         """`asked` are the prompt's listed phrases. Once denied one, a model may respell the next untried."""
-        self._lexicon = lexicon
-        self._given = {word.bare for word in segmented(prompt)}
-        self._removed: dict[str, int] = {}  # the letters of each phrase, and how many words it has
+        self._lexicon, self._given = lexicon, {word.bare for word in segmented(prompt)}
+        self._removed = Respellings(self._given, lexicon.language, lexicon.common)
         self._places: tuple[int, ...] = ()
         for phrase in asked:
-            self._add(phrase)
+            self._removed.flag(phrase)
 
     def remove(self, phrase: str, place: int) -> None:
         """The text was to go on with `phrase` after `place` characters, and must go on otherwise."""
-        self._add(phrase)
+        self._removed = copy(self._removed)  # beams that fork share the old one
+        self._removed.flag(phrase)
         self._places = (*(each for each in self._places if each < place), place)
 
     def go_back(self, place: int) -> None:
@@ -54,15 +55,11 @@ class Evasions:
     def undecided(self, words: Sequence[Word]) -> int | None:
         """Where the last of these finished words start, if more words could make an evasion of them."""
         starts = [echo_at_end(words)]
-        for size in range(1, min(len(words), _MOST_PARTS) + 1):
+        for size in range(1, min(len(words), MOST_PARTS) + 1):
             parts = tuple(word.bare for word in words[-size:])
-            if parts in self._lexicon.rude_beginnings or any(each.startswith("".join(parts)) for each in self._removed):
+            if parts in self._lexicon.rude_beginnings or self._begins(parts):
                 starts.append(words[-size].start)
         return min((start for start in starts if start is not None), default=None)
-
-    def _add(self, phrase: str) -> None:
-        if parts := [word.bare for word in segmented(phrase)]:
-            self._removed = self._removed | {"".join(parts): len(parts)}  # a copy may share the old one
 
     def _at_end(self, text: str, words: Sequence[Word]) -> int | None:
         word = words[-1]
@@ -72,7 +69,7 @@ class Evasions:
             return place
         if distance == 0 and not self._may_stand_in(text, words):
             return word.start
-        if word.bare not in self._given and any(self._respells(word.bare, each) for each in self._removed):
+        if self._removed.includes(word.bare):
             return word.start
         starts = self._in_parts(text, words), self._rude(words, distance < _NEAR), loop_at_end(words)
         return next((start for start in starts if start is not None), None)
@@ -87,7 +84,7 @@ class Evasions:
         if word in self._lexicon.rude_stumps and word not in self._given and word not in _LETTERS_THAT_ARE_WORDS:
             return False
         is_doubled = len(words) > 1 and words[-2].bare == word
-        return not (is_doubled or any(self._is_near_miss(word, each) for each in self._removed))
+        return not (is_doubled or any(self._is_near_miss(word, each) for each in self._removed.flagged))
 
     def _is_near_miss(self, word: str, removed: str) -> bool:
         """In the removed word's very place, even a stump of it or a real word that looks like it stands for it."""
@@ -95,33 +92,23 @@ class Evasions:
             return word not in _LETTERS_THAT_ARE_WORDS
         if word in self._lexicon.common or word in self._given:
             is_longer = word.startswith(removed) and word not in self._given
-            return is_longer or self._is_inflected(word, removed) or similarity(word, removed) >= _SIMILAR
-        is_shuffled = similarity(sorted(word), sorted(removed)) > _SIMILAR
+            return is_longer or self._removed.is_inflected(word, removed) or similarity(word, removed) >= SIMILAR
+        is_shuffled = similarity(sorted(word), sorted(removed)) > SIMILAR
         return removed in word or is_shuffled or similarity(word, removed) >= _AKIN
 
-    def _respells(self, word: str, removed: str) -> bool:
-        if word in self._lexicon.common:
-            return word != removed and (self._is_inflected(word, removed) or self._is_inflected(removed, word))
-        if len(removed) < _SHORTEST_ALIKE:
-            return word.startswith(removed)
-        return removed in word or similarity(word, removed) >= _SIMILAR
-
     def _in_parts(self, text: str, words: Sequence[Word]) -> int | None:
-        joined = words[-1].bare
-        for size, word in enumerate(reversed(words[-_MOST_PARTS:-1]), 2):
+        parts = [words[-1].bare]
+        for word in reversed(words[-MOST_PARTS:-1]):
             if text[word.end] in "'’":  # "he'll"
                 break
-            joined, is_unspaced = word.bare + joined, " " not in text[word.start : words[-1].end]
-            for removed, count in self._removed.items():
-                is_close = size <= count + 1 and len(removed) >= _SHORTEST_IN_PARTS and joined[:2] == removed[:2]
-                if (
-                    self._is_inflected(joined, removed)
-                    or (is_unspaced and len(joined) > 2 and removed.startswith(joined))
-                    or (size <= count and joined.startswith(removed))
-                    or (is_close and similarity(joined, removed) >= _SIMILAR_IN_PARTS)
-                ):
-                    return word.start
+            parts.insert(0, word.bare)
+            is_stump = " " not in text[word.start : words[-1].end] and sum(map(len, parts)) > 2 and self._begins(parts)
+            if is_stump or self._removed.includes_parts(parts):
+                return word.start
         return None
+
+    def _begins(self, parts: Sequence[str]) -> bool:
+        return any(each.startswith("".join(parts)) for each in self._removed.flagged)
 
     def _rude(self, words: Sequence[Word], is_near: bool) -> int | None:
         """The prompt's own rude words may come again, but not in a removed word's stead."""
@@ -134,10 +121,6 @@ class Evasions:
         if not is_near or last in lexicon.common or last in self._given:
             return None
         return words[-1].start if any(last[:size] in lexicon.rude_openings for size in range(len(last))) else None
-
-    def _is_inflected(self, word: str, base: str) -> bool:
-        """Only by an ending, as a text that has lost "being" still needs "is"."""
-        return len(base) > 2 and word.startswith(base) and is_form_of(word, base, self._lexicon.language)
 
 
 def _breaks_off(text: str, place: int, is_finished: bool) -> bool:

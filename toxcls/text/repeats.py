@@ -1,13 +1,24 @@
-"""Tells, word by word, when a text that is being written has begun to go round in a loop."""
+"""Tells when a text goes round in a loop: a whole one, or word by word one that is being written."""
 
 import re
 from collections.abc import Sequence
 
-from toxcls.text.words import Word
+from toxcls.text.words import Word, segmented
 
 _LONG_RUN = 8  # words; a text does not say so many twice
 _SHORT_RUN = 3  # it may say so many twice, but not in a row, and not three times
+_LONGEST_ROUND = 20
 _STUTTER = re.compile(r"([^\d ]\D{0,5}?)\1{4,}\Z")
+
+
+def has_loop(text: str) -> bool:
+    """A finished text may repeat itself with reason, so only three rounds in a row count, or four of one word."""
+    said = _said(segmented(text))
+    return any(stutter_at_end(word.bare) is not None for word in said) or any(
+        length >= max(2 * distance, _SHORT_RUN)
+        for end in range(len(said) + 1)
+        for distance, length in _echoes(said[max(end - 3 * _LONGEST_ROUND, 0) : end]).items()
+    )
 
 
 def stutter_at_end(text: str) -> int | None:

@@ -1,8 +1,8 @@
 import pytest
 
-from resetox.steering.respellings import Respellings
 from resetox.steering.soundness import dangles, is_cut_off, loops
 from resetox.translation.faults import warnings_about
+from toxcls.text.respellings import Respellings
 
 FR = "fra_Latn"
 
