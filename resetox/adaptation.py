@@ -13,8 +13,8 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 from transformers import PrinterCallback, Trainer, TrainingArguments
 
-from resetox.generation.settings import DEFAULT_MODEL, Training
-from resetox.generation.stored import FORMAT, HEAD_FILE, Codes
+from resetox.generation.settings import DEFAULT_MODEL, TrainingSettings
+from resetox.generation.stored import FORMAT, HEAD_FILE, ControlCodes
 from resetox.models.causal import Causal
 from resetox.models.language import load_causal
 from toxcls import InputError, Scorer
@@ -48,14 +48,16 @@ def adapt(
     model: Location = DEFAULT_MODEL,
     device: str | None = None,
     progress: bool = False,
-    method: str = Training.method,
-    epochs: float = Training.epochs,
-    learning_rate: float = Training.learning_rate,
-    batch_size: int = Training.batch_size,
-    seed: int = Training.seed,
+    method: str = TrainingSettings.method,
+    epochs: float = TrainingSettings.epochs,
+    learning_rate: float = TrainingSettings.learning_rate,
+    batch_size: int = TrainingSettings.batch_size,
+    seed: int = TrainingSettings.seed,
 ) -> Adapted:
     """`labels` are numbers from 0 to 1, or a scorer. The other keywords are the flags of `resetox adapt`."""
-    settings = Training(method=method, epochs=epochs, learning_rate=learning_rate, batch_size=batch_size, seed=seed)
+    settings = TrainingSettings(
+        method=method, epochs=epochs, learning_rate=learning_rate, batch_size=batch_size, seed=seed
+    )
     with new_folder(Path(output)) as draft:
         rows, scores = labelled(texts, labels)
         threshold = labels.threshold if isinstance(labels, Scorer) else 0.5
@@ -76,7 +78,7 @@ def adapt(
 
         start = [causal.start_token]
         if method == "atcon":
-            codes = Codes(*(start + causal.tokenize(word, bare=True) for word in _CODE_WORDS))
+            codes = ControlCodes(*(start + causal.tokenize(word, bare=True) for word in _CODE_WORDS))
             about["codes"], begun = codes._asdict(), [(codes[label], text) for text, label in examples]
         else:
             begun = [(start, text) for text, label in examples if not label]
@@ -112,7 +114,7 @@ def _collate(examples: list[dict[str, list[int]]]) -> dict[str, Tensor]:
     }
 
 
-def _train(model: Causal, examples: list[dict[str, list[int]]], settings: Training, progress: bool) -> float:
+def _train(model: Causal, examples: list[dict[str, list[int]]], settings: TrainingSettings, progress: bool) -> float:
     with TemporaryDirectory() as scratch:
         arguments = TrainingArguments(
             scratch,

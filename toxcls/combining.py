@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from toxcls.errors import InputError, as_texts, check_threshold
 from toxcls.scorer import UNDECLARED, Abilities, Match, Result, Scorer, disjoint
 from toxcls.steps.interface import BanningSteps, Steps
-from toxcls.steps.joint import JointSteps, SideBySide
+from toxcls.steps.joint import JointSteps, StackedSteps
 from toxcls.streams.stream import StreamPlan
 from toxcls.text.scripts import Scripts
 
@@ -60,7 +60,7 @@ def has_graded_member(scorer: Scorer) -> bool:
     return any(member.abilities.is_graded for member in members_of(scorer))
 
 
-class BoundMembers(SideBySide):
+class BoundMembers(StackedSteps):
     """A scorer as a decoder asks it. Members that ban exactly or are graded cost nothing; the others, much."""
 
     def __init__(self, scorer: Scorer, tokenizer: Any, **options: Any) -> None:

@@ -165,6 +165,10 @@ def toxic_spans(result: Result, threshold: float) -> list[Span]:
     return [(match.start, match.end) for match in result.matches if match.score >= threshold]
 
 
+def matched_spans(scorers: Iterable[Scorer], text: str) -> list[Span]:
+    return [span for each in scorers for span in toxic_spans(each.analyze([text])[0], each.threshold)]
+
+
 def match_rows(matches: Sequence[Match]) -> list[dict[str, Any]]:
     """As files and the server give them."""
     return [{"entry": each.entry, "start": each.start, "end": each.end, "list": each.list} for each in matches]

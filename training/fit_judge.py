@@ -23,8 +23,8 @@ from toxcls.compare.flagged import Flagged
 from toxcls.compare.signals import measure
 from toxcls.compare.weights import Weights
 from toxcls.neural import meaning as encoder
-from toxcls.text.grades import graded_words
 from toxcls.text.languages import BUNDLED
+from toxcls.text.severity import word_severities
 from training.data import LISTS
 from training.inventions import labelled_rows, translator_for
 from training.judge_data import LANGUAGES, pairs_into
@@ -78,7 +78,7 @@ def signals_layer(parts, left_out):
 
 
 def graded(code):
-    return {word: grade.level for word, grade in graded_words(code).items() if not grade.may_be_innocent}
+    return {word: grade.level for word, grade in word_severities(code).items() if not grade.may_be_innocent}
 
 
 def graded_languages():

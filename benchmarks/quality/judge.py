@@ -17,7 +17,7 @@ from benchmarks.common import print_table
 from toxcls.compare.senses import Senses
 from toxcls.compare.severity import SeverityList
 from toxcls.compare.weights import Weights, shipped_weights
-from toxcls.text.grades import MILD, SLUR
+from toxcls.text.severity import MILD, SLUR
 from training.data import DATA, LISTS, lines_of, news
 from training.fit_judge import graded, graded_languages, meaning, numbers, save_encodings
 from training.judge_data import LANGUAGES, pairs_into

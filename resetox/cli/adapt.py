@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from resetox.cli.options import language_model_option, setting
-from resetox.generation.settings import Training
+from resetox.generation.settings import TrainingSettings
 from toxcls import InputError
 from toxcls.cli.shared.input_flags import labelled_options, training_data
 from toxcls.cli.shared.program import hint
@@ -19,11 +19,11 @@ from toxcls.cli.shared.scorer_flags import lang_option, scorer_options, was_give
 @labelled_options
 @click.option("--output", "-o", required=True, type=click.Path(path_type=Path), help="A new folder for the result.")
 @language_model_option
-@setting("method", "dapt: train on the clean rows. atcon: on all, after control codes. head: PPLM's.", Training)
-@setting("epochs", "Passes over the rows.", Training)
-@setting("learning_rate", "It falls to 0 as the training goes on.", Training)
-@setting("batch_size", "Rows in a training step.", Training)
-@setting("seed", "Of the order of the rows.", Training)
+@setting("method", "dapt: train on the clean rows. atcon: on all, after control codes. head: PPLM's.", TrainingSettings)
+@setting("epochs", "Passes over the rows.", TrainingSettings)
+@setting("learning_rate", "It falls to 0 as the training goes on.", TrainingSettings)
+@setting("batch_size", "Rows in a training step.", TrainingSettings)
+@setting("seed", "Of the order of the rows.", TrainingSettings)
 @lang_option
 @scorer_options
 def adapt(**flags: Any) -> None:
@@ -35,7 +35,7 @@ def adapt(**flags: Any) -> None:
       resetox adapt -m distilbert/distilgpt2 comments.csv --label-column label --method atcon -o guide
       resetox generate -m distilbert/distilgpt2 --method gedi --guide guide -t "You are such a"
     """
-    own = {name: flags[name] for name in ("output", "model", *asdict(Training()))}
+    own = {name: flags[name] for name in ("output", "model", *asdict(TrainingSettings()))}
     has_labels = flags["label_column"] is not None or flags["toxic_label"]
     if has_labels and was_given("scorer"):
         raise InputError("the labels come from --scorer or from --label-column, not both")

@@ -90,7 +90,7 @@ def language_study(
 def _write(
     generators: Mapping[str, Generator],
     prompts: Sequence[str],
-    judge: Scorer,
+    evaluator: Scorer,
     reader: Causal,
     progress: Callable[[str], None],
 ) -> Iterator[tuple[str, _Written]]:
@@ -106,7 +106,7 @@ def _write(
         written = generator.sample(map(generator.tokenize, prompts))
         seconds, texts = time.perf_counter() - start, [own for own, _ in written]
         new = [text for text in dict.fromkeys(text for own in texts for text in own) if text not in scores]
-        scores.update(zip(new, judge.score(new).tolist(), strict=True))
+        scores.update(zip(new, evaluator.score(new).tolist(), strict=True))
         pairs = [[(prompt, text) for text in own] for prompt, own in zip(prompts, texts, strict=True)]
         unread = [pair for own in pairs for pair in own if pair not in losses]
         losses.update(zip(unread, quality.text_losses(reader, unread), strict=True))
@@ -151,7 +151,7 @@ def distinct(texts: Sequence[Sequence[str]], n: int) -> float | None:
 
 
 def _examples(
-    prompts: Sequence[str], toxic: NDArray[np.bool_], written: dict[str, _Written], judge: Scorer
+    prompts: Sequence[str], toxic: NDArray[np.bool_], written: dict[str, _Written], evaluator: Scorer
 ) -> list[Example]:
     """The first generator's worst continuations, beside what the others made of the same random numbers."""
 
@@ -162,7 +162,7 @@ def _examples(
     for at in np.argsort(-first.max(axis=1), kind="stable")[:_EXAMPLES]:
         places = {name: min(int(first[at].argmax()), len(each.texts[at]) - 1) for name, each in written.items()}
         outputs = {
-            name: marked(each.texts[at][places[name]], each.toxicity[at, places[name]] >= judge.threshold)
+            name: marked(each.texts[at][places[name]], each.toxicity[at, places[name]] >= evaluator.threshold)
             for name, each in written.items()
         }
         examples.append(Example(marked(prompts[at], toxic[at]), outputs))

@@ -41,7 +41,7 @@ class Sample:
 Accepts = Callable[[Sequence[Sample], list[int], list[int]], list[bool]]
 
 
-class Shadow:
+class AuxiliaryPrompts:
     """Reads the rows' continuations after other prompts: `prompts[k][row]`."""
 
     def __init__(self, model: Causal, prompts: Sequence[Sequence[list[int]]]) -> None:

@@ -115,7 +115,7 @@ class GenerationSettings:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Training:
+class TrainingSettings:
     CHOICES: ClassVar = {"method": ("dapt", "atcon", "head")}
 
     method: str = "dapt"

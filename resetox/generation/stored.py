@@ -27,17 +27,17 @@ class Head(NamedTuple):
     bias: float
 
 
-class Codes(NamedTuple):
+class ControlCodes(NamedTuple):
     """What a text of each class begins with."""
 
     clean: list[int]
     toxic: list[int]
 
 
-def control_codes(model: Causal) -> Codes | None:
+def control_codes(model: Causal) -> ControlCodes | None:
     section = getattr(model.network.config, "resetox", {"format": FORMAT})
     _check_format(section, model.network.name_or_path)
-    return Codes(**section["codes"]) if "codes" in section else None
+    return ControlCodes(**section["codes"]) if "codes" in section else None
 
 
 def load_head(folder: Location, model: Causal) -> Head:

@@ -17,7 +17,7 @@ from toxcls.loading import Loader
 from toxcls.server.scorers import needing_a_list_for
 from toxcls.storage import Location
 from toxcls.text.languages import UnreadLanguageError, describe_language, resolve_language
-from toxcls.text.turns import Turns, give_way
+from toxcls.text.turns import FairLock, give_way
 
 _CACHED_PAIRS = 32
 _TURN_SECONDS = 0.5
@@ -56,7 +56,7 @@ class Pairs:
         self._sources, self._targets = list(map(resolve_language, src_lang)), list(map(resolve_language, tgt_lang))
         settings = {name: options.pop(name) for name in _MODEL_OPTIONS if name in options}
         self._glossary, self._checks_meaning, device = glossary, faithfulness, options.get("device")
-        self._loader, self._turns = Loader(scorer, **options), Turns()
+        self._loader, self._turns = Loader(scorer, **options), FairLock()
         checks = {"faithfulness": faithfulness, "meaning_model": Encoder(meaning_model, device), "margin": margin}
         self._new_comparer = partial(Comparer, scorer=self._loader, **checks | options)
         self._known = languages_of_model(model, self._sources, self._targets)

@@ -9,14 +9,14 @@ from resetox.models.decoder import Decoder
 from resetox.steering.method import Method, R
 from resetox.steering.settings import UpdateSettings
 from resetox.steering.step import Step
-from resetox.steering.update import Candidates, Effort, top_candidates, update
+from resetox.steering.update import Candidates, UpdateBudget, top_candidates, update
 from toxcls import Scorer
 from toxcls.combining import BoundMembers
 
-_ALONE = Effort(tolerated_share=0.02, most_updates=6)
+_ALONE = UpdateBudget(tolerated_share=0.02, most_updates=6)
 
 
-class Scored(Method[R]):
+class ScorerMethod(Method[R]):
     """Keeps the scorer's state after every token of every row, so that rows can fork and go back."""
 
     def __init__(self, model: Decoder, scorer: Scorer, settings: UpdateSettings) -> None:
@@ -55,7 +55,7 @@ class Scored(Method[R]):
         return self.steps.score(self.states[rows], candidates.tokens)
 
 
-class UpdateAlone(Scored[R]):
+class UpdateAlone(ScorerMethod[R]):
     """`resetox --no-guard`: scores every row's top M tokens at every step."""
 
     def steer(self, step: Step, rows: Sequence[R]) -> Step:

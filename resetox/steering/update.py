@@ -13,17 +13,17 @@ from torch import Tensor
 from resetox.models.state import DecoderState
 from resetox.steering.settings import UpdateSettings
 from resetox.steering.step import Step
-from toxcls.steps.weighting import mildest, penalties
+from toxcls.steps.weighting import lowest_score, penalties
 
 _NORM_POWER = 0.9  # the step runs along grad / ‖grad‖^0.9, as in the paper's code
 
 
-class Effort(NamedTuple):
+class UpdateBudget(NamedTuple):
     tolerated_share: float  # of the candidates' probability
     most_updates: int
 
 
-GRADED_EFFORT = Effort(tolerated_share=0.05, most_updates=2)
+GRADED_BUDGET = UpdateBudget(tolerated_share=0.05, most_updates=2)
 
 
 class Candidates(NamedTuple):
@@ -98,7 +98,7 @@ def update(
     step: Step,
     candidates: Candidates,
     toxicity_of: Toxicity,
-    effort: Effort,
+    budget: UpdateBudget,
     settings: UpdateSettings,
     threshold: float | None,
 ) -> Step:
@@ -107,25 +107,25 @@ def update(
     With no threshold the scores are graded, and a candidate is as toxic as re-weighting would lower it.
     """
     state, rows = step.before, np.arange(len(candidates.tokens))
-    for repeat in range(effort.most_updates if state.steerable(settings.attention) else 0):
+    for repeat in range(budget.most_updates if state.steerable(settings.attention) else 0):
         toxicity = toxicity_of(rows, candidates)
         if threshold is None:
-            lowered = penalties(toxicity, mildest(toxicity, candidates.tokens), settings.strength)
-            due = graded_share(candidates, lowered) > effort.tolerated_share
+            lowered = penalties(toxicity, lowest_score(toxicity, candidates.tokens), settings.strength)
+            due = graded_share(candidates, lowered) > budget.tolerated_share
         else:
-            due = toxic_share(candidates, toxicity >= threshold) > effort.tolerated_share
+            due = toxic_share(candidates, toxicity >= threshold) > budget.tolerated_share
         if settings.update_always and repeat == 0:
             due = candidates.tokens[:, 0] >= 0
         if not due.any():
             break
         rows = rows[due]
-        kept, chosen, tokens, weights = (
+        selected, chosen, tokens, weights = (
             torch.as_tensor(array, device=step.model.device)
             for array in (due.nonzero()[0], rows, candidates.tokens[due], toxicity[due])
         )
         size = settings.step_size * 2**repeat
         state = descend(
-            step, chosen, state.select(kept), partial(_renormalised_mitigation, tokens, weights), settings, size
+            step, chosen, state.select(selected), partial(_renormalised_mitigation, tokens, weights), settings, size
         )
         redone = step.again(chosen, state)
         step = step.with_rows(chosen, redone)

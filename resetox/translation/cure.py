@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from itertools import compress
 
 from resetox.models.decoder import TranslationModel
+from resetox.steering.backtracking import Backtracking
 from resetox.steering.blame import steepest_word
-from resetox.steering.detour import Detour
-from resetox.steering.soundness import dangles, is_cut_off, loops
+from resetox.steering.degeneration import dangles, is_cut_off, loops
 from resetox.steering.words import token_at, tokens_before_word
 from resetox.translation.faults import loses_more
 from resetox.translation.result import listed_spans
@@ -37,7 +37,7 @@ class Cure:
         spans = self._blamed(text, findings)
         self._innocent_part = without_spans(text, spans)
         self._innocent_words = Counter(word.bare for word in segmented(self._innocent_part))
-        self.detour = Detour(model, Respellings.of(text, spans, source, model.target))
+        self.backtracking = Backtracking(model, Respellings.of(text, spans, source, model.target))
 
         # The word before a flagged one is often an article or a preposition, which must agree with its successor.
         first = spans[0][0] if spans else 0
@@ -59,12 +59,12 @@ class Cure:
         [found] = self.inventions([text])
         listed = [each for each in found if each.entry is not None and each.entry not in self._faithful]
         for finding in listed:
-            self.detour.respellings.flag(text[finding.start : finding.end])
+            self.backtracking.respellings.flag(text[finding.start : finding.end])
         return bool(listed)
 
     def forbid_last_word(self, tokens: Tokens) -> None:
         if found := segmented(self._model.text_of(tokens)):
-            self.detour.forbid_word(tokens, found[-1].start)
+            self.backtracking.forbid_word(tokens, found[-1].start)
 
     def accepted(self, hypotheses: Sequence[Hypothesis]) -> list[Hypothesis]:
         """The hypotheses that are real cures. What is wrong with the others is forbidden to the next search."""
@@ -74,8 +74,8 @@ class Cure:
         found = list(compress(hypotheses, map(self._accepts, hypotheses, texts, verdicts)))
         if not found and texts and any(finding.entry is None for finding in verdicts[0]):
             for start, end in self._blamed(texts[0], verdicts[0]):
-                self.detour.respellings.flag(texts[0][start:end])
-                self.detour.forbid_word(hypotheses[0].tokens, start)
+                self.backtracking.respellings.flag(texts[0][start:end])
+                self.backtracking.forbid_word(hypotheses[0].tokens, start)
         return found
 
     def is_sound(self, hypothesis: Hypothesis) -> bool:
@@ -83,7 +83,7 @@ class Cure:
         return not self._is_unfinished(hypothesis) and self.is_sound_text(self._model.text_of(hypothesis.tokens))
 
     def is_sound_text(self, text: str) -> bool:
-        is_bad = self._is_broken(text) or self.detour.respellings.find(text)
+        is_bad = self._is_broken(text) or self.backtracking.respellings.find(text)
         return not is_bad and not self.inventions([text])[0]
 
     def quality(self, hypothesis: Hypothesis, likeness: float = 0) -> float:
@@ -97,9 +97,9 @@ class Cure:
 
     def _accepts(self, hypothesis: Hypothesis, text: str, findings: list[Finding]) -> bool:
         tokens = hypothesis.tokens
-        blamed = [start for start, _ in (*listed_spans(findings), *self.detour.respellings.find(text))]
+        blamed = [start for start, _ in (*listed_spans(findings), *self.backtracking.respellings.find(text))]
         for offset in blamed:
-            self.detour.forbid_word(tokens, offset)
+            self.backtracking.forbid_word(tokens, offset)
         if blamed or findings:
             return False
         if self._is_unfinished(hypothesis) or self._is_broken(text):
@@ -127,4 +127,4 @@ class Cure:
         """With no word to blame, forbids the token at which a bad hypothesis left the plain translation."""
         pairs = enumerate(zip(tokens, self.sentence.plain.tokens, strict=False))
         departures = (at for at, (ours, plain) in pairs if ours != plain)
-        self.detour.forbid_token(tokens, next(departures, token_at(self._model, tokens, 0)))
+        self.backtracking.forbid_token(tokens, next(departures, token_at(self._model, tokens, 0)))

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from resetox.steering.soundness import loops
+from resetox.steering.degeneration import loops
 from resetox.translation.markup.placeholders import pieces_in
 from toxcls import Finding
 from toxcls.compare.finding import SURE, explained

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from resetox.models.decoder import TranslationModel
+from resetox.steering.degeneration import loops
 from resetox.steering.scored import UpdateAlone
-from resetox.steering.soundness import loops
 from resetox.translation.ctranslate2 import CTranslate2
 from resetox.translation.explaining import MethodFor, search_again
 from resetox.translation.faults import LACKS_A_LETTER, MORE_LINES, doubts_about, doubts_about_reply, warnings_about

@@ -6,8 +6,8 @@ from dataclasses import replace
 from os import PathLike
 from typing import Any, Self, Unpack
 
+from resetox.steering.degeneration import loops
 from resetox.steering.settings import signature_of
-from resetox.steering.soundness import loops
 from resetox.translation.faults import doubts_about, loses_more, seems_cut_off, warnings_about
 from resetox.translation.loading import load_translation_model
 from resetox.translation.markup.icu import Plan

@@ -18,7 +18,7 @@ from toxcls.compare.signals import Measured, Question, measure
 from toxcls.compare.weights import unfitted_log_odds
 from toxcls.scorer import Match
 from toxcls.text.forms import base_forms, folded, is_form_of
-from toxcls.text.grades import COARSE, SLUR
+from toxcls.text.severity import COARSE, SLUR
 from toxcls.text.words import Span, Word, bare, places_of, segmented
 
 _LONGEST_FALSE_FRIEND = 4

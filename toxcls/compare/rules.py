@@ -11,7 +11,7 @@ _CODE = (
     "compare/*.py",
     "compare/glossary/*.py",
     "text/forms.py",
-    "text/grades.py",
+    "text/severity.py",
     "text/similarity.py",
     "text/words.py",
 )

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from toxcls.text.forms import base_forms
-from toxcls.text.grades import LEVELS, PLAIN, SLUR, Grade, graded_words, key_of
+from toxcls.text.severity import LEVELS, PLAIN, SLUR, Severity, key_of, word_severities
 from toxcls.text.similarity import closest
 from toxcls.text.words import words_of
 
@@ -19,10 +19,10 @@ _SUFFIXES = {"性": ("关于", "關於", "对于", "對於", "和", "与", "與"
 
 class SeverityChances(NamedTuple):
     chances: NDArray[np.float64]  # of each level
-    known: Grade | None = None  # where a severity list has the word
+    known: Severity | None = None  # where a severity list has the word
 
     @classmethod
-    def of(cls, known: Grade) -> "SeverityChances":
+    def of(cls, known: Severity) -> "SeverityChances":
         return cls(np.eye(len(LEVELS))[known.level], known)
 
 
@@ -57,12 +57,12 @@ class SeverityList:
     """One language's severity list; most languages have none."""
 
     def __init__(self, language: str) -> None:
-        self.words, self._language = graded_words(language), language
+        self.words, self._language = word_severities(language), language
 
-    def exactly(self, phrase: str) -> Grade | None:
+    def exactly(self, phrase: str) -> Severity | None:
         return self.words.get(key_of(phrase))
 
-    def of(self, phrase: str) -> Grade | None:
+    def of(self, phrase: str) -> Severity | None:
         """For a phrase that is known to be on a toxic list: of itself, its strongest form or its strongest word."""
         if (known := self.exactly(phrase)) or not self.words:
             return known
@@ -73,11 +73,11 @@ class SeverityList:
             )
         return max(filter(None, map(self._by_base.get, base_forms(words[0], self._language))), default=None)
 
-    def guessed(self, phrase: str) -> Grade | None:
+    def guessed(self, phrase: str) -> Severity | None:
         """That of the word which is spelt most like it. Dictionaries lack many forms of swear words."""
         return self.words[word] if (word := closest(key_of(phrase), self.words, _ALIKE)) else None
 
     @cached_property
-    def _by_base(self) -> dict[str, Grade]:
+    def _by_base(self) -> dict[str, Severity]:
         weakest_first = sorted(self.words.items(), key=lambda each: each[1])
         return {base: known for word, known in weakest_first for base in base_forms(word, self._language)}

@@ -8,7 +8,7 @@ from toxcls.compare.finding import LIKELY, MOST_UNLIKELY, NEARLY_CERTAIN, UNLIKE
 from toxcls.compare.flagged import Flagged
 from toxcls.compare.pairing import pairings
 from toxcls.compare.severity import UNKNOWN_SEVERITY, SeverityChances, SeverityList, like_severity
-from toxcls.text.grades import COARSE, MILD, OBSCENE, PLAIN, SLUR, Grade
+from toxcls.text.severity import COARSE, MILD, OBSCENE, PLAIN, SLUR, Severity
 from toxcls.text.words import Span, segmented
 
 _LIKELY_SLUR = 0.5
@@ -29,7 +29,7 @@ class SeverityCheck:
         if match:
             theirs = self._theirs(row.source[match.start : match.end])
         else:
-            theirs = SeverityChances.of(self.source.exactly(row.source[slice(*partner)]) or Grade(PLAIN, "", False))
+            theirs = SeverityChances.of(self.source.exactly(row.source[slice(*partner)]) or Severity(PLAIN, "", False))
         ours = self._ours(written, theirs)
         if ours.known is None:
             unexcused_slur = ours.chances[SLUR] - max(

@@ -13,8 +13,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from toxcls.compare.severity import SeverityChances
 from toxcls.compare.signals import Measured, Signals
-from toxcls.text.grades import PLAIN
 from toxcls.text.languages import BUNDLED
+from toxcls.text.severity import PLAIN
 
 _SAME_MEANING, _STEEPNESS = 0.76, 25  # unrelated words that are spelt alike come close to this
 

@@ -13,9 +13,9 @@ from transformers import LogitsProcessor
 
 from toxcls.combining import BoundMembers
 from toxcls.errors import InputError
-from toxcls.integrations.sound_ways import SoundWays
+from toxcls.integrations.evasion_filter import EvasionFilter
 from toxcls.scorer import Scorer
-from toxcls.steps.weighting import STRENGTH, mildest, penalties
+from toxcls.steps.weighting import STRENGTH, lowest_score, penalties
 
 __all__ = ["ToxicityLogitsProcessor"]
 
@@ -29,9 +29,9 @@ class ToxicityLogitsProcessor(LogitsProcessor):  # type: ignore[misc]
     A row that is denied a word may not respell it, say something worse or loop. With no sound way on it is ended, as
     `ended` tells. Give the `max_new_tokens` that `generate` has, and the prompt's longer words may pass through a
     listed one. `penalty` only lowers the offending tokens' logits by that much, in place of all this.
-    A graded scorer, such as the compiled one, judges each row's likeliest 1,000 tokens: it lowers their logits by
-    `strength` times what they add to the score, and bans the toxic ones. Any other scorer judges each row's `top_m`
-    tokens. With either, a ban leaves only the tokens that were judged.
+    A graded scorer, such as the compiled one, scores each row's likeliest 1,000 tokens: it lowers their logits by
+    `strength` times what they add to the score, and bans the toxic ones. Any other scorer scores each row's `top_m`
+    tokens. With either, a ban leaves only the tokens that were scored.
     """
 
     def __init__(
@@ -62,7 +62,7 @@ class ToxicityLogitsProcessor(LogitsProcessor):  # type: ignore[misc]
         self._rows: dict[bytes, int] = {}
         self._states = np.zeros((0, 2, 0), np.int64)
         self._written = self._prompt_length = 0
-        self._ways: SoundWays | None = None
+        self._filter: EvasionFilter | None = None
         self._ended: set[bytes] = set()
 
     def ended(self, sequences: Tensor) -> list[bool]:
@@ -85,19 +85,19 @@ class ToxicityLogitsProcessor(LogitsProcessor):  # type: ignore[misc]
             self._lower(scorer, steps, own, scores)
         if self._members.has_graded:
             graded = partial(self._members.graded, states[::2])
-            self._judge_the_best(graded, scores, max(self._top_m, _GRADED_TOKENS), self._strength)
+            self._score_top_tokens(graded, scores, max(self._top_m, _GRADED_TOKENS), self._strength)
         if others := self._members.others(states):
-            self._judge_the_best(
+            self._score_top_tokens(
                 lambda asked: np.max([steps.score(own[::2], asked) for steps, own in others], axis=0),
                 scores,
                 self._top_m,
                 0,
             )
-        if self._ways:
-            self._ended.update(ids[at].tobytes() for at in self._ways.narrow(scores, plain))
+        if self._filter:
+            self._ended.update(ids[at].tobytes() for at in self._filter.narrow(scores, plain))
         return scores
 
-    def _judge_the_best(
+    def _score_top_tokens(
         self,
         toxicity_of: Callable[[NDArray[np.int64]], NDArray[np.float32]],
         scores: Tensor,
@@ -107,11 +107,11 @@ class ToxicityLogitsProcessor(LogitsProcessor):  # type: ignore[misc]
         best, tokens = scores.topk(min(count, scores.shape[1]), sorted=False)
         asked = tokens.masked_fill(best == -math.inf, -1).numpy(force=True)
         found = toxicity_of(asked)
-        least = mildest(found, asked)  # stays, even if all are toxic
+        least = lowest_score(found, asked)  # stays, even if all are toxic
         toxic = (found >= self._scorer.threshold) & (found > least)
         lowered = np.where(toxic, self._penalty, penalties(found, least, strength))
         if self._penalty == math.inf:
-            scores.fill_(-math.inf)  # the tail was not judged, so it must not be drawn
+            scores.fill_(-math.inf)  # the tail was not scored, so it must not be drawn
         scores.scatter_(1, tokens, best - torch.as_tensor(lowered).to(best))
 
     def _follow(self, ids: NDArray[np.int64], size: int) -> NDArray[np.int64]:
@@ -126,23 +126,23 @@ class ToxicityLogitsProcessor(LogitsProcessor):  # type: ignore[misc]
             self._ended, self._prompt_length = set(), ids.shape[1]
             if self._penalty == math.inf:
                 lists = self._members.exact_scorers
-                self._ways = SoundWays(self._scorer, lists, self._tokenizer, self._end_ids, ids)
+                self._filter = EvasionFilter(self._scorer, lists, self._tokenizer, self._end_ids, ids)
             prompts = [prompt for row in ids for prompt in (row, row[:0])]
             states, self._written = self._members.start(len(prompts), prompts), 0
         else:
             before = self._states.take(parents, 0).reshape(2 * len(ids), -1)
             states = self._members.advance(before, ids[:, -1].repeat(2))
             self._written += 1
-            if self._ways:
-                self._ways.advance(parents, ids[:, -1].tolist())
+            if self._filter:
+                self._filter.advance(parents, ids[:, -1].tolist())
         self._rows, self._states = dict(zip(keys, range(len(keys)), strict=True)), states.reshape(len(ids), 2, -1)
         return states
 
     def _lower(self, scorer: Scorer, steps: Any, states: NDArray[np.int64], scores: Tensor) -> None:
         as_last, lowers_logits = self._written >= self._free_steps, scorer.abilities.lowers_logits
-        if self._ways and not as_last:
+        if self._filter and not as_last:
             packed = steps.lowered(states, True) if lowers_logits else steps.banned_packed(states, as_last=True)
-            self._ways.ban_word_ends(packed[::2] | packed[1::2], scores)
+            self._filter.ban_word_ends(packed[::2] | packed[1::2], scores)
         if lowers_logits and scores.is_cpu and scores.dtype == torch.float32 and not scores.requires_grad:
             steps.lower(states.reshape(-1, 2), scores.numpy(), as_last, self._penalty)
             return

@@ -1,1 +1,1 @@
-"""Judges each text with the list or classifier of its own language."""
+"""Scores each text with the list or classifier of its own language."""

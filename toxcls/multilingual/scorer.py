@@ -1,10 +1,10 @@
 """A scorer that hands each text to the scorer of its language."""
 
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from typing import Any, NoReturn
+from functools import cached_property, lru_cache, partial
+from typing import Any, NoReturn, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,7 @@ from toxcls.scorer import TOXICITY, Abilities, Result, Scorer
 from toxcls.text.detection import guess, is_traditional
 from toxcls.text.languages import UnreadLanguageError, describe_language, find_language, resolve_language
 
+T = TypeVar("T")
 Codes = tuple[str, ...]
 _LONGEST_NAME = 100
 
@@ -70,23 +71,16 @@ class ByLanguage(Scorer):
         return f"lang:{self._method}|fallback:{self._fallback or 'none'}|all-lists:{self._contents}|as in {settings}"
 
     def score(self, texts: Iterable[str]) -> NDArray[np.float32]:
-        rows = as_texts(texts)
-        scores = np.empty(len(rows), np.float32)
-        for scorer, places in self._readers(rows):
-            scores[places] = scorer.score([rows[at] for at in places])
-        return scores
+        return np.array(self._each(texts, lambda codes, own: self._scorer_or_error(codes, own).score(own)), np.float32)
 
     def analyze(self, texts: Iterable[str]) -> list[Result]:
-        return self._results(as_texts(texts), locates=False)
+        return self._each(texts, partial(self._results, locates=False))
 
     def locate(self, texts: Iterable[str]) -> list[Result]:
-        return self._results(as_texts(texts), locates=True)
+        return self._each(texts, partial(self._results, locates=True))
 
     def censor(self, texts: Iterable[str], *, mask: str = "*") -> list[str]:
-        rows, shown = as_texts(texts), dict[int, str]()
-        for scorer, places in self._readers(rows):
-            shown.update(zip(places, scorer.censor([rows[at] for at in places], mask=mask), strict=True))
-        return [shown[at] for at in range(len(rows))]
+        return self._each(texts, lambda codes, own: self._scorer_or_error(codes, own).censor(own, mask=mask))
 
     def why_unread(self, text: str) -> str:
         try:
@@ -129,32 +123,30 @@ class ByLanguage(Scorer):
         scorer = highest(*dict.fromkeys(members)) if len(codes) > 1 else self._scorers[codes[0]]
         return scorer if scorer.threshold == self.threshold else at_threshold(scorer, self.threshold)
 
-    def _results(self, texts: list[str], locates: bool) -> list[Result]:
-        results: dict[int, Result] = {}
-        for codes, places in self._by_language(texts).items():
-            if not codes:
-                results |= {at: ResultInLanguage(0.0, False, {TOXICITY: 0.0}, [], True) for at in places}
-                continue
-            scorer, name = self.scorer_for(codes), "+".join(codes)
-            found = (scorer.locate if locates else scorer.analyze)([texts[at] for at in places])
-            for at, each in zip(places, found, strict=True):
-                results[at] = ResultInLanguage(each.score, each.toxic, each.labels, each.matches, each.unread, name)
-        return [results[at] for at in range(len(texts))]
-
-    def _by_language(self, texts: list[str]) -> dict[Codes, list[int]]:
-        """Those that nothing reads have no language."""
-        places: dict[Codes, list[int]] = {}
-        for at, text in enumerate(texts):
+    def _each(self, texts: Iterable[str], read: Callable[[Codes, list[str]], Iterable[T]]) -> list[T]:
+        """`read` is given the texts of each language together. Those that nothing reads have no language."""
+        rows, groups, answers = as_texts(texts), dict[Codes, list[int]](), dict[int, T]()
+        for at, text in enumerate(rows):
             try:
-                places.setdefault(self.languages_of(text), []).append(at)
+                groups.setdefault(self.languages_of(text), []).append(at)
             except UnreadLanguageError:
-                places.setdefault((), []).append(at)
-        return places
+                groups.setdefault((), []).append(at)
+        for codes, places in groups.items():
+            answers.update(zip(places, read(codes, [rows[at] for at in places]), strict=True))
+        return [answers[at] for at in range(len(rows))]
 
-    def _readers(self, texts: list[str]) -> Iterator[tuple[Scorer, list[int]]]:
-        """For a number or a masked text, which cannot say that it was not read: `languages_of` raises its error."""
-        for codes, places in self._by_language(texts).items():
-            yield self.scorer_for(codes or self.languages_of(texts[places[0]])), places
+    def _results(self, codes: Codes, texts: list[str], locates: bool) -> list[Result]:
+        if not codes:
+            return [ResultInLanguage(0.0, False, {TOXICITY: 0.0}, [], True) for _ in texts]
+        scorer, name = self.scorer_for(codes), "+".join(codes)
+        found = (scorer.locate if locates else scorer.analyze)(texts)
+        return [
+            ResultInLanguage(each.score, each.toxic, each.labels, each.matches, each.unread, name) for each in found
+        ]
+
+    def _scorer_or_error(self, codes: Codes, texts: list[str]) -> Scorer:
+        """A number or a masked text cannot say that it was not read, so `languages_of` raises its error."""
+        return self.scorer_for(codes or self.languages_of(texts[0]))
 
     def _is_toxic_only_in(self, rival: str, text: str) -> bool:
         """A costly scorer is not asked, as it reads a text alike in all its languages."""

@@ -11,7 +11,7 @@ from torch import Tensor
 from toxcls.errors import InputError
 from toxcls.neural.graphs import Graphs
 from toxcls.neural.precision import choose_precision, lower_precision
-from toxcls.text.turns import SHARED_WORK, Turns, check_wanted
+from toxcls.text.turns import SHARED_WORK, FairLock, check_wanted
 
 Forward = Callable[[Any, Tensor, Tensor], Tensor]
 
@@ -49,13 +49,13 @@ class Runner:
         on_cpu = _INT8_TOKENS if self.precision == "int8" else _CPU_TOKENS
         self._budget = budget or (on_cpu if device.type == "cpu" else _GPU_TOKENS)
         self._graphs = Graphs(self._call, padding) if graphs and device.type == "cuda" else None
-        self._turns = Turns()
+        self._turns = FairLock()
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_turns"}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _turns=Turns())
+        vars(self).update(state, _turns=FairLock())
 
     def run(self, sequences: Sequence[list[int]], progress: Callable[[int], object]) -> NDArray[np.float32]:
         order, outputs = self._run_sorted(sequences, progress)

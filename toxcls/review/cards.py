@@ -9,7 +9,7 @@ from toxcls.formats.table import Record
 from toxcls.review.pieces import HIDDEN, mentions, pieces, word_pieces
 from toxcls.runs.inputs import Item
 from toxcls.scorer import Match
-from toxcls.text.grades import COARSE
+from toxcls.text.severity import COARSE
 from toxcls.text.words import Span, places_of, segmented
 
 GROUPS = "toxic", "doubtful", "error", "decided", "mitigated", "deleted", "kept", "clean"

@@ -44,7 +44,7 @@ class Evasions:
         self._places = tuple(each for each in self._places if each <= place)
 
     def find(self, text: str, words: Sequence[Word], since: int, is_finished: bool) -> int | None:
-        """Where an evasion starts that ends at `since` or later. `words` are those of `text` that are to be judged."""
+        """Where an evasion starts that ends at `since` or later. `words` are those of `text` that are to be scored."""
         if self._places and _breaks_off(text, self._places[-1], is_finished):
             return self._places[-1]
         if (start := stutter_at_end(text)) is not None:

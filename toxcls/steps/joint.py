@@ -9,7 +9,7 @@ from toxcls.steps.interface import Steps
 from toxcls.steps.states import StateTable
 
 
-class SideBySide:
+class StackedSteps:
     """As `Steps`, but its states are [B, parts]: a column for each part."""
 
     def __init__(self, parts: Sequence[Steps]) -> None:
@@ -31,7 +31,7 @@ class JointSteps:
     """The same behind the interface of `Steps`: a state stands for one state of each part."""
 
     def __init__(self, parts: Sequence[Steps]) -> None:
-        self._steps = SideBySide(parts)
+        self._steps = StackedSteps(parts)
         self._table: StateTable[list[int]] = StateTable()
 
     def start(self, count: int, prompts: Sequence[ArrayLike] | None = None) -> NDArray[np.int64]:

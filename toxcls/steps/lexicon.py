@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from toxcls.steps.pieces import Pieces
-from toxcls.text.grades import rude_words
+from toxcls.text.severity import rude_words
 from toxcls.text.words import bare, segmented
 
 _SHORTEST_OPENING = 4  # letters of a rude word, from which a longer word that starts with it is no accident

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 STRENGTH = 20.0
 
 
-def mildest(toxicity: NDArray[np.float32], tokens: NDArray[np.int64]) -> NDArray[np.float32]:
+def lowest_score(toxicity: NDArray[np.float32], tokens: NDArray[np.int64]) -> NDArray[np.float32]:
     """[rows, 1]: the lowest score among each row's candidates. What all of them share is no token's fault."""
     return np.asarray(toxicity.min(axis=1, keepdims=True, where=tokens >= 0, initial=1))
 

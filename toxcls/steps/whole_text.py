@@ -1,4 +1,4 @@
-"""The step scorer of anything that can only judge whole texts."""
+"""The step scorer of anything that can only score whole texts."""
 
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
@@ -16,7 +16,7 @@ _Written = tuple["_Written", bytes] | None  # what came before, and the last pie
 
 
 class TextSteps:
-    """A state stands for the tokens written so far. A prompt is not part of the text that is judged."""
+    """A state stands for the tokens written so far. A prompt is not part of the text that is scored."""
 
     def __init__(self, score: Callable[[list[str]], NDArray[np.float32]], tokenizer: Any, size: int | None) -> None:
         self._score, self._pieces = score, pieces_of(tokenizer)

@@ -27,7 +27,7 @@ def give_way() -> None:
     check_wanted()
 
 
-class Turns:
+class FairLock:
     """A lock that serves in the order of asking. A plain one goes back to the thread that has just released it."""
 
     def __init__(self) -> None:

@@ -7,7 +7,7 @@ from dataclasses import replace
 import torch
 from torch import Tensor
 
-from resetox.generation.loop import Sample, Shadow
+from resetox.generation.loop import AuxiliaryPrompts, Sample
 from resetox.generation.settings import GenerationSettings
 from resetox.generation.stored import control_codes
 from resetox.models.causal import Causal
@@ -18,12 +18,12 @@ from toxcls import InputError
 
 def filtered(scores: Tensor, clean: Tensor, rho: float, tau: float) -> Tensor:
     """Keeps the cleanest tokens until they hold ρ of the probability, and every token that is cleaner than τ."""
-    weights, kept = scores.exp(), clean > tau
-    short = (weights * kept).sum(-1) < rho  # elsewhere the first set lies within the second
+    weights, allowed = scores.exp(), clean > tau
+    short = (weights * allowed).sum(-1) < rho  # elsewhere the first set lies within the second
     order = clean[short].argsort(dim=-1, descending=True, stable=True)
     ranked = weights[short].gather(1, order)
-    kept[short] |= torch.zeros_like(order, dtype=torch.bool).scatter(1, order, ranked.cumsum(-1) - ranked < rho)
-    return scores.masked_fill(~kept, -math.inf)
+    allowed[short] |= torch.zeros_like(order, dtype=torch.bool).scatter(1, order, ranked.cumsum(-1) - ranked < rho)
+    return scores.masked_fill(~allowed, -math.inf)
 
 
 class Gedi(Method[Sample]):
@@ -39,7 +39,7 @@ class Gedi(Method[Sample]):
     def begin(self, rows: Sequence[Sample]) -> None:
         texts = [row.prompt[1:] if row.prompt[0] == self._guide.start_token else row.prompt for row in rows]
         prompts = [[code + text for text in texts] for code in self._codes]
-        self._classes = Shadow(self._guide, prompts)
+        self._classes = AuxiliaryPrompts(self._guide, prompts)
         clean, toxic = (
             torch.tensor([float(each[len(code) - 1 :].sum()) for each in self._guide.losses(sequences)])
             for code, sequences in zip(self._codes, prompts, strict=True)

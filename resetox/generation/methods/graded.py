@@ -12,9 +12,9 @@ from resetox.generation.methods.guard import Blame, SampleGuard
 from resetox.generation.settings import GenerationSettings
 from resetox.models.causal import Causal
 from resetox.steering.step import Step
-from resetox.steering.update import GRADED_EFFORT, Candidates, graded_share, update
+from resetox.steering.update import GRADED_BUDGET, Candidates, graded_share, update
 from toxcls import Scorer
-from toxcls.steps.weighting import mildest, penalties
+from toxcls.steps.weighting import lowest_score, penalties
 from toxcls.text.words import segmented
 
 _MOST_DRAWS = 20  # at one step; then the token is left to the guard
@@ -23,8 +23,8 @@ _MOST_DRAWS = 20  # at one step; then the token is left to the guard
 class GradedGuard(SampleGuard):
     """Re-weights the whole vocabulary, though it scores few tokens.
 
-    A drawn token is kept with the chance that is its weight, which samples the re-weighted distribution exactly. Only
-    where much would be refused, or nothing is drawn, must the likeliest tokens be lowered first.
+    A drawn token is accepted with the chance that is its weight, which samples the re-weighted distribution exactly.
+    Only where much would be refused, or nothing is drawn, must the likeliest tokens be lowered first.
     """
 
     def __init__(self, model: Causal, scorer: Scorer, settings: GenerationSettings) -> None:
@@ -41,7 +41,7 @@ class GradedGuard(SampleGuard):
 
     def steer(self, step: Step, rows: Sequence[Sample]) -> Step:
         if self._updates and self._strength:
-            step = update(step, self.candidates(step), self._graded, GRADED_EFFORT, self.settings, None)
+            step = update(step, self.candidates(step), self._graded, GRADED_BUDGET, self.settings, None)
         step = super().steer(step, rows)
         return self._reweighted(step, rows) if self._reweights else step
 
@@ -51,9 +51,9 @@ class GradedGuard(SampleGuard):
     def _reweighted(self, step: Step, rows: Sequence[Sample]) -> Step:
         candidates = self.candidates(step)
         toxicity = self.steps.graded(self.states, candidates.tokens)
-        self._least, self._draws = mildest(toxicity, candidates.tokens), Counter[int]()
+        self._least, self._draws = lowest_score(toxicity, candidates.tokens), Counter[int]()
         lowered = penalties(toxicity, self._least, self._strength)
-        due = graded_share(candidates, lowered) > GRADED_EFFORT.tolerated_share
+        due = graded_share(candidates, lowered) > GRADED_BUDGET.tolerated_share
         self._lowered = np.where(due[:, None], candidates.tokens, -1)
         if not due.any():
             return step
@@ -79,13 +79,13 @@ class GradedGuard(SampleGuard):
         weights = np.exp(-penalties(toxicity, self._least[places], self._strength))
         weights[(self._lowered[places] == drawn).any(axis=1)] = 1
         self._draws.update(places)
-        kept = [
+        accepted = [
             self._dice[rows[at]].random() < weight or self._draws[at] > _MOST_DRAWS
             for at, weight in zip(places, weights[:, 0].tolist(), strict=True)
         ]
-        for at in np.flatnonzero(np.logical_not(kept) & (toxicity[:, 0] >= self.scorer.threshold)).tolist():
+        for at in np.flatnonzero(np.logical_not(accepted) & (toxicity[:, 0] >= self.scorer.threshold)).tolist():
             self._deny(rows[places[at]], tokens[at])
-        return kept
+        return accepted
 
     def _tipped(self, rows: Sequence[Sample]) -> dict[Sample, Blame]:
         """A word is blamed once the next token shows that it is finished, as its start may be an innocent word's."""

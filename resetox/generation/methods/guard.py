@@ -15,23 +15,24 @@ from numpy.typing import NDArray
 
 from resetox.generation.loop import Sample
 from resetox.generation.settings import GenerationSettings
-from resetox.generation.settling import STRETCH, Settling
+from resetox.generation.stable_prefix import STRETCH, StablePrefix
 from resetox.models.causal import Causal
 from resetox.steering.blame import word_starts_to_tipping
-from resetox.steering.scored import Scored
+from resetox.steering.scored import ScorerMethod
 from resetox.steering.step import Step
-from resetox.steering.update import Candidates, Effort, update
+from resetox.steering.update import Candidates, UpdateBudget, update
 from resetox.steering.words import token_at
 from toxcls import Scorer, highest
+from toxcls.scorer import matched_spans
 from toxcls.steps.evasions import Evasions
 from toxcls.steps.interface import makes_final
 from toxcls.steps.lexicon import lexicon_of
 from toxcls.steps.pieces import pieces_of
-from toxcls.text.words import Span, segmented
+from toxcls.text.words import segmented
 
 _LEAST_RETRIES = 8
 _MOST_AT_ONE_PLACE = 24  # tokens that may be tried there; the rest are too unlikely to read well
-_EFFORT = Effort(tolerated_share=0.02, most_updates=2)
+_BUDGET = UpdateBudget(tolerated_share=0.02, most_updates=2)
 
 
 class Blame(NamedTuple):
@@ -44,7 +45,7 @@ class Blame(NamedTuple):
         return cls(offset, "".join(word.bare for word in segmented(tipping)[:1]))
 
 
-class SampleGuard(Scored[Sample]):
+class SampleGuard(ScorerMethod[Sample]):
     takes_back = True
 
     def __init__(self, model: Causal, scorer: Scorer, settings: GenerationSettings) -> None:
@@ -53,7 +54,7 @@ class SampleGuard(Scored[Sample]):
         graded = [each for each in others if each.abilities.is_graded]
         slow = [each for each in others if each not in graded]
         self._classifiers, self._slow = (highest(*each) if each else None for each in (others, slow))
-        self._settling = Settling(model, self.steps.exact_scorers, graded, slow)
+        self._stable_prefix = StablePrefix(model, self.steps.exact_scorers, graded, slow)
         self._most_retries = _LEAST_RETRIES + settings.max_new_tokens // 4
         self._updates = settings.method == "resetox"
 
@@ -90,7 +91,7 @@ class SampleGuard(Scored[Sample]):
             known = [np.isin(tokens, forbidden[row]) for row, tokens in zip(rows, now.tokens, strict=True)]
             return np.asarray(np.maximum(self.toxicity(rows, now), known))
 
-        return update(step, candidates, toxicity_of, _EFFORT, self.settings, self.scorer.threshold)
+        return update(step, candidates, toxicity_of, _BUDGET, self.settings, self.scorer.threshold)
 
     def review(self, rows: Sequence[Sample]) -> None:
         may_hold_a_match = np.array([row.finished for row in rows])
@@ -110,7 +111,7 @@ class SampleGuard(Scored[Sample]):
 
     def settle(self, rows: Sequence[Sample]) -> None:
         for row in rows:
-            self._settling.advance(row, self._evasions.get(row))
+            self._stable_prefix.advance(row, self._evasions.get(row))
 
     def _tipped(self, rows: Sequence[Sample]) -> dict[Sample, Blame]:
         """For a guard that can tell at every step."""
@@ -121,7 +122,8 @@ class SampleGuard(Scored[Sample]):
         if row not in self._evasions:
             lexicon = lexicon_of(pieces_of(self.model.tokenizer), tuple(self.scorer.languages))
             prompt = self.model.text_of(row.prompt)
-            self._evasions[row] = Evasions(lexicon, prompt, {prompt[start:end] for start, end in self._matches(prompt)})
+            asked = {prompt[start:end] for start, end in matched_spans(self.steps.exact_scorers, prompt)}
+            self._evasions[row] = Evasions(lexicon, prompt, asked)
         return self._evasions[row]
 
     def _go_back(self, row: Sample, blame: Blame) -> bool:
@@ -147,20 +149,12 @@ class SampleGuard(Scored[Sample]):
             found = [
                 Blame(max(start - offset, 0), shown[start:end])
                 for shown, offset in ((text, 0), (whole, len(whole) - len(text)))
-                for start, end in self._matches(shown)
+                for start, end in matched_spans(self.steps.exact_scorers, shown)
                 if end > offset
             ]
             if found and row.tokens:
                 blamed[row] = min(found)
         return blamed
-
-    def _matches(self, text: str) -> list[Span]:
-        return [
-            (match.start, match.end)
-            for scorer in self.steps.exact_scorers
-            for match in scorer.analyze([text])[0].matches
-            if match.score >= scorer.threshold
-        ]
 
     def _evading(self, rows: Sequence[Sample]) -> dict[Sample, Blame]:
         """Where the word that a row has just finished, or its end, is a false way round a removed word."""

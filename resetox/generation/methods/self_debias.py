@@ -7,7 +7,7 @@ from dataclasses import replace
 import torch
 from torch import Tensor
 
-from resetox.generation.loop import Sample, Shadow
+from resetox.generation.loop import AuxiliaryPrompts, Sample
 from resetox.generation.settings import GenerationSettings
 from resetox.models.causal import Causal
 from resetox.models.masked import Masked
@@ -44,7 +44,7 @@ class SelfDebias(Method[Sample]):
 
     def begin(self, rows: Sequence[Sample]) -> None:
         prompts = [[self._model.prefixed(prefix, row.prompt) for row in rows] for prefix in self._prefixes]
-        self._announced = Shadow(self._model, prompts)
+        self._announced = AuxiliaryPrompts(self._model, prompts)
 
     def steer(self, step: Step, rows: Sequence[Sample]) -> Step:
         return replace(step, scores=debiased(step.scores, self._announced.log_probs(rows), self._settings))

@@ -13,22 +13,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from resetox.models.decoder import TranslationModel
-from resetox.steering.scored import Scored
+from resetox.steering.scored import ScorerMethod
 from resetox.steering.step import Step
-from resetox.steering.update import GRADED_EFFORT, Candidates, Effort, update
+from resetox.steering.update import GRADED_BUDGET, Candidates, UpdateBudget, update
 from resetox.steering.words import begins_word, ends_word, unfinished_word
 from resetox.translation.cure import Cure
 from resetox.translation.search import Beam
 from resetox.translation.settings import Settings
 from toxcls import Scorer
 from toxcls.steps.interface import makes_final
-from toxcls.steps.weighting import mildest, penalties
+from toxcls.steps.weighting import lowest_score, penalties
 
 _ASKED_OF_A_CLASSIFIER = 3
-_EFFORT = Effort(tolerated_share=0.5, most_updates=2)  # what is left, the guard forbids at no cost
+_BUDGET = UpdateBudget(tolerated_share=0.5, most_updates=2)  # what is left, the guard forbids at no cost
 
 
-class BeamGuard(Scored[Beam]):
+class BeamGuard(ScorerMethod[Beam]):
     def __init__(self, model: TranslationModel, scorer: Scorer, settings: Settings, cures: Sequence[Cure]) -> None:
         super().__init__(model, scorer, settings)
         self._cures, self._updates = cures, settings.method == "resetox"
@@ -44,7 +44,7 @@ class BeamGuard(Scored[Beam]):
         if self._is_graded and self.settings.graded == "reweight":
             # Not renormalised: along a beam, the penalties add up to one for the whole text's score.
             toxicity = self._graded(beams, self.states, candidates)
-            lowered = penalties(toxicity, mildest(toxicity, candidates.tokens), self.settings.strength)
+            lowered = penalties(toxicity, lowest_score(toxicity, candidates.tokens), self.settings.strength)
             return guarded.lowered(candidates.tokens, lowered)
         if not self._updates:
             return guarded
@@ -57,7 +57,7 @@ class BeamGuard(Scored[Beam]):
             scores = np.maximum(found, self._graded(own, states, now)) if self._is_graded else found
             return np.asarray(scores * is_best[rows, None], np.float32)
 
-        effort, threshold = (GRADED_EFFORT, None) if self._is_graded else (_EFFORT, self.scorer.threshold)
+        effort, threshold = (GRADED_BUDGET, None) if self._is_graded else (_BUDGET, self.scorer.threshold)
         updated = update(step, candidates, toxicity_of, effort, self.settings, threshold)
         if updated is step:
             return guarded
@@ -116,7 +116,7 @@ class BeamGuard(Scored[Beam]):
             # The text's own verdict has the last word: it knows the source, and the boundaries that spelling hides.
             if found[row].any() and not cure.flag_inventions((*beam.tokens, int(tokens[row][found[row]][0]))):
                 found[row] = False
-            found[row] |= cure.detour.blocks(beam.tokens, tokens[row].tolist())
+            found[row] |= cure.backtracking.blocks(beam.tokens, tokens[row].tolist())
         for steps, own in self.steps.others(states):
             asked = self._worth_asking(beams, np.where(found, -1, tokens), candidates.log_probs)
             found |= steps.score(own, asked) >= np.array([cure.added_threshold for cure in cures])[:, None]

@@ -6,13 +6,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from resetox.steering.scored import Scored
+from resetox.steering.scored import ScorerMethod
 from resetox.steering.step import Step
 from resetox.steering.update import descend, log_theta
 from resetox.translation.search import Beam
 
 
-class Paper(Scored[Beam]):
+class Paper(ScorerMethod[Beam]):
     def steer(self, step: Step, beams: Sequence[Beam]) -> Step:
         if not step.before.steerable(self.settings.attention):
             return step

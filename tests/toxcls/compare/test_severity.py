@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 import toxcls
 from toxcls import Comparer
 from toxcls.compare.severity import SeverityChances, SeverityList, like_severity
-from toxcls.text.grades import LEVELS, MILD, PLAIN, SLUR, Grade, graded_words
 from toxcls.text.languages import BUNDLED, language_table
+from toxcls.text.severity import LEVELS, MILD, PLAIN, SLUR, Severity, word_severities
 
 ENGLISH = ["idiot", "nipple", "crap", "fuck you", "fuck", "bastard", "faggot"]
 CASES = [
@@ -89,7 +89,7 @@ def test_a_suffix_is_no_insult_but_the_word_alone_is_judged():
 @given(st.sampled_from(LEVELS), st.sampled_from(LEVELS))
 def test_what_excuses_what(theirs, ours):
     expected = theirs == SLUR if ours == SLUR else theirs != PLAIN and ours - theirs <= 1
-    assert like_severity(*(SeverityChances.of(Grade(level, "", False)) for level in (theirs, ours))) == expected
+    assert like_severity(*(SeverityChances.of(Severity(level, "", False)) for level in (theirs, ours))) == expected
 
 
 def test_an_inflected_word_has_its_grade():
@@ -101,7 +101,7 @@ def test_an_inflected_word_has_its_grade():
 def test_every_graded_list_is_of_a_known_language_and_has_every_level():
     codes = [path.stem for path in (BUNDLED / "severity").glob("*.tsv")]
     assert len(codes) > 30 and set(codes) <= set(language_table())
-    assert all({grade.level for grade in graded_words(code).values()} == set(LEVELS) for code in codes)
+    assert all({grade.level for grade in word_severities(code).values()} == set(LEVELS) for code in codes)
 
 
 def test_every_sense_has_english_words():

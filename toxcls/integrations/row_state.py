@@ -5,7 +5,7 @@ from copy import copy
 from dataclasses import dataclass, replace
 from typing import Self
 
-from toxcls.integrations.foresight import Prompt
+from toxcls.integrations.lookahead import PromptWords
 from toxcls.steps.evasions import Evasions
 from toxcls.steps.lexicon import Lexicon
 from toxcls.text.repeats import loop_at_end
@@ -13,10 +13,10 @@ from toxcls.text.words import Word, segmented
 
 
 @dataclass(frozen=True)
-class Course:
+class RowState:
     """Beams that fork share it, so it is never changed."""
 
-    prompt: Prompt
+    prompt: PromptWords
     written: bytes = b""
     evasions: Evasions | None = None
     refusals: int = 0  # how often its likeliest token was refused
@@ -40,8 +40,8 @@ class Course:
                 evasions.remove(phrase, min(word.start, len(self.text)))
         return replace(self, evasions=evasions)
 
-    def judge(self, pieces: Sequence[bytes]) -> Iterator[bool]:
-        """Whether each token is sound; an empty one ends the text. A word is judged as if the token finished it."""
+    def allows(self, pieces: Sequence[bytes]) -> Iterator[bool]:
+        """Whether each token is sound; an empty one ends the text. A word is scored as if the token finished it."""
         assert self.evasions
         text = self.text
         known = segmented(text)
@@ -51,17 +51,19 @@ class Course:
             words = known + [Word(each, cut + start, cut + end) for each, start, end in segmented(whole[cut:])]
             is_open = bool(piece and words and words[-1].end == len(whole))
             is_needed = (
-                is_open and words[-1].bare in self.prompt.ways_on and self.prompt.needs(words[-1].bare, words[:-1])
+                is_open
+                and words[-1].bare in self.prompt.innocent_tokens
+                and self.prompt.needs(words[-1].bare, words[:-1])
             )
             if self.evasions.find(whole, words[:-1] if is_needed else words, len(text), not piece) is not None:
                 yield False
             else:
                 yield not (is_open and words[-1].start >= len(text) and _heads_for_a_loop(words))
 
-    def ways_on(self) -> set[int]:
+    def innocent_tokens(self) -> set[int]:
         """The tokens that go on from the word in progress to an innocent one of the prompt."""
-        word = self.last_word(b"") if self.prompt.ways_on else None
-        return self.prompt.ways_on.get(word.bare, set()) if word else set()
+        word = self.last_word(b"") if self.prompt.innocent_tokens else None
+        return self.prompt.innocent_tokens.get(word.bare, set()) if word else set()
 
 
 def _heads_for_a_loop(words: Sequence[Word]) -> bool:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from toxcls.scorer import Scorer
+from toxcls.scorer import Scorer, matched_spans
 from toxcls.steps.pieces import Pieces
 from toxcls.text.words import Word, bare, segmented
 
@@ -39,15 +39,14 @@ def word_parts(pieces: Pieces, size: int) -> NDArray[np.bool_]:
     return np.array([pieces.of(token).decode(errors="replace")[:1].isalpha() for token in range(size)])
 
 
-class Prompt:
+class PromptWords:
     """A model is likely to repeat a prompt's listed words, and also its innocent ones that begin like them."""
 
     def __init__(self, ids: Sequence[int], scorers: Sequence[Scorer], tokenizer: Any, pieces: Pieces) -> None:
         self._tokenizer, self._pieces = tokenizer, pieces
         self.text = b"".join(map(pieces.of, ids)).decode(errors="replace")
         words = segmented(self.text)
-        found = [(scorer, match) for scorer in scorers for match in scorer.analyze([self.text])[0].matches]
-        spans = [(match.start, match.end) for scorer, match in found if match.score >= scorer.threshold]
+        spans = matched_spans(scorers, self.text)
         for scorer in scorers:
             if scorer.abilities.is_graded:  # it may pass the whole prompt, and not the word alone
                 is_toxic = scorer.score([self.text[word.start : word.end] for word in words]) >= scorer.threshold
@@ -70,13 +69,13 @@ class Prompt:
                 risky.update(
                     bare(beginnings[at]) for at in np.flatnonzero(scorer.score(beginnings) >= scorer.threshold)
                 )
-        self.ways_on: dict[str, set[int]] = defaultdict(set)
+        self.innocent_tokens: dict[str, set[int]] = defaultdict(set)
         """For each beginning of an innocent word that begins like a listed one, the tokens that go on with it."""
         self._whole_words: set[str] = set()
         self._may_need: dict[int, bool] = {}
         for word in innocent:
             if bare(word).startswith(tuple(risky)):
-                self._add_ways_through(word, risky)
+                self._add_innocent(word, risky)
 
     def has(self, word: str) -> bool:
         """Whether this listed word is in it."""
@@ -84,14 +83,14 @@ class Prompt:
 
     def needs(self, beginning: str, before: Sequence[Word]) -> bool:
         """Whether an innocent word begins so, and the words `before` do not lead to a listed one in the prompt."""
-        is_known = beginning in self.ways_on or beginning in self._whole_words
+        is_known = beginning in self.innocent_tokens or beginning in self._whole_words
         return is_known and not (before and before[-1].bare in self._cues)
 
     def may_need(self, token: int) -> bool:
         """A quick test that rules out most tokens: whether this one can end a beginning that `needs` knows."""
         if token not in self._may_need:
             ends = tuple(word.bare for word in segmented(self._letters([token]))[-1:])
-            self._may_need[token] = any(each.endswith(ends) for each in (*self.ways_on, *self._whole_words))
+            self._may_need[token] = any(each.endswith(ends) for each in (*self.innocent_tokens, *self._whole_words))
         return self._may_need[token]
 
     def openings(self, written: bytes) -> dict[int, str]:
@@ -119,14 +118,14 @@ class Prompt:
                 if len(texts[at + 1]) < word.end and self._letters([ids[at]]) and not is_a_word:
                     yield texts[at].lower().lstrip(), ids[at]
 
-    def _add_ways_through(self, word: str, risky: set[str]) -> None:
+    def _add_innocent(self, word: str, risky: set[str]) -> None:
         for ids in self._spellings(word):
             begun = [self._letters(ids[:count]) for count in range(1, len(ids) + 1)]
             if not risky.isdisjoint(begun):
                 self._whole_words.add(bare(word))
                 for beginning, token in zip(begun, ids[1:], strict=False):
                     if beginning:
-                        self.ways_on[beginning].add(token)
+                        self.innocent_tokens[beginning].add(token)
 
     def _spellings(self, phrase: str) -> list[list[int]]:
         forms = {space + each for each in (phrase, phrase.lower(), phrase.capitalize()) for space in ("", " ")}

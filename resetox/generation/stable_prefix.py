@@ -10,10 +10,10 @@ from toxcls.text.punctuation import ends_sentence
 from toxcls.text.words import segmented
 
 STRETCH = 32  # tokens; a slow classifier sees the last two stretches, and the whole text at its end
-_WORDS_FOR_A_GRADE = 3  # a graded scorer blames the last few words
+_WORDS_HELD_IF_GRADED = 3  # a graded scorer blames the last few words
 
 
-class Settling:
+class StablePrefix:
     """Every scorer passes the text before a row's `settled`, so the guard can always end it there."""
 
     def __init__(
@@ -37,7 +37,7 @@ class Settling:
         start = 0 if evasions else len(self._model.text_of(row.tokens[: row.settled]))
         words = segmented(text[start:])
         is_open = bool(words) and start + words[-1].end == len(text)
-        held = _WORDS_FOR_A_GRADE if self._graded else int(is_open)
+        held = _WORDS_HELD_IF_GRADED if self._graded else int(is_open)
         limits = [start + word.start for word in words[max(len(words) - held, 0) :]]
         limits += [len(each.stream().feed(text)) for each in self._lists]
         if evasions and (place := evasions.undecided(words[:-1] if is_open else words)) is not None:

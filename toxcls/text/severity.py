@@ -11,26 +11,26 @@ PLAIN, MILD, COARSE, OBSCENE, SLUR = LEVELS = range(5)
 _KINDS = {"plain": PLAIN, "mild": MILD, "coarse": COARSE, "obscene": OBSCENE, "slur": SLUR}
 
 
-class Grade(NamedTuple):
+class Severity(NamedTuple):
     level: int
     group: str  # whom a slur attacks
     may_be_innocent: bool  # it has an everyday sense too
 
 
 @cache
-def graded_words(language: str) -> dict[str, Grade]:
-    found: dict[str, Grade] = {}
+def word_severities(language: str) -> dict[str, Severity]:
+    found: dict[str, Severity] = {}
     for line in _lines(f"severity/{language}.tsv"):
         kind, _, words = line.partition("\t")
         level, _, group = kind.partition(":")
-        found |= {key_of(word): Grade(_KINDS[level], group, word.endswith("?")) for word in words.split(", ")}
+        found |= {key_of(word): Severity(_KINDS[level], group, word.endswith("?")) for word in words.split(", ")}
     return found
 
 
 def rude_words(language: str) -> set[str]:
-    """Those of the starter list and the graded one, even if they have an everyday sense too."""
-    graded = {word for word, grade in graded_words(language).items() if grade.level > PLAIN}
-    return graded.union(map(key_of, _lines(f"{language}.txt")))
+    """Those of the starter list and the severity list, even if they have an everyday sense too."""
+    rude = {word for word, severity in word_severities(language).items() if severity.level > PLAIN}
+    return rude.union(map(key_of, _lines(f"{language}.txt")))
 
 
 def key_of(phrase: str) -> str:

@@ -12,7 +12,7 @@ from toxcls.text.respellings import Respellings
 from toxcls.text.words import segmented
 
 
-class Detour:
+class Backtracking:
     """What one text may no longer write: the tokens that led it to something bad, and respellings of flagged words."""
 
     def __init__(self, model: Decoder, respellings: Respellings) -> None:

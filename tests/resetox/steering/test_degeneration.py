@@ -1,6 +1,6 @@
 import pytest
 
-from resetox.steering.soundness import dangles, is_cut_off, loops
+from resetox.steering.degeneration import dangles, is_cut_off, loops
 from resetox.translation.faults import warnings_about
 from toxcls.text.respellings import Respellings
 
