@@ -18,7 +18,7 @@ from resetox.generation.stored import FORMAT, HEAD_FILE, ControlCodes
 from resetox.models.causal import Causal
 from resetox.models.language import load_causal
 from toxcls import InputError, Scorer
-from toxcls.neural.lessons import labelled
+from toxcls.neural.examples import labelled
 from toxcls.neural.probe import fit_probe
 from toxcls.neural.weights import first_weights
 from toxcls.storage import Location, new_folder

@@ -1,5 +1,6 @@
 """Scorers made of a plain function, or of other scorers."""
 
+from abc import abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property, reduce
@@ -43,11 +44,6 @@ def members_of(scorer: Scorer) -> list[Scorer]:
     return [each for part in scorer.parts for each in members_of(part)] if isinstance(scorer, _Highest) else [scorer]
 
 
-def at_threshold(scorer: Scorer, threshold: float) -> Scorer:
-    """The same scorer with another threshold. It costs next to nothing."""
-    return scorer._at_threshold(check_threshold(threshold))  # noqa: SLF001
-
-
 def with_stages_changed(scorer: Scorer, change: Callable[[Scorer], Scorer]) -> Scorer:
     """Changes each stage of a cascade. Any other scorer is its own only stage."""
     if not isinstance(scorer, Cascade):
@@ -67,28 +63,27 @@ class BoundMembers(StackedSteps):
         members = _decisive_members(scorer)
         super().__init__([member.bind(tokenizer, **options) for member in members])
         # A plug-in that declares nothing shows it by the steps that it gives.
-        self._bans_exactly = [
+        is_exact = [
             isinstance(steps, BanningSteps) if member.abilities is UNDECLARED else member.abilities.bans_exactly
             for member, steps in zip(members, self.parts, strict=True)
         ]
-        self.exact_scorers = list(compress(members, self._bans_exactly))
+        self._exact = list(compress(range(len(members)), is_exact))
+        self._graded = [at for at, member in enumerate(members) if member.abilities.is_graded]
+        self._others = [at for at in range(len(members)) if at not in self._exact + self._graded]
+        self.exact_scorers, self.has_graded = [members[at] for at in self._exact], bool(self._graded)
         self.other_scorers = [member for member in members if member not in self.exact_scorers]
-        self._is_graded = [member.abilities.is_graded for member in members]
-        self.has_graded = any(self._is_graded)
 
     def exact(self, states: NDArray[np.int64]) -> list[tuple[Any, NDArray[np.int64]]]:
         """The `BanningSteps` of each of `exact_scorers`, with its own states."""
-        return [(steps, states[:, at]) for at, steps in enumerate(self.parts) if self._bans_exactly[at]]
+        return [(self.parts[at], states[:, at]) for at in self._exact]
 
     def others(self, states: NDArray[np.int64]) -> list[tuple[Steps, NDArray[np.int64]]]:
         """Those of the members that neither ban exactly nor are graded."""
-        kinds = zip(self.parts, self._bans_exactly, self._is_graded, strict=True)
-        return [(steps, states[:, at]) for at, (steps, *kind) in enumerate(kinds) if not any(kind)]
+        return [(self.parts[at], states[:, at]) for at in self._others]
 
     def graded(self, states: NDArray[np.int64], candidates: ArrayLike) -> NDArray[np.float32]:
         """As `score`, from the graded members alone. There must be one."""
-        parts = compress(enumerate(self.parts), self._is_graded)
-        return reduce(np.maximum, (steps.score(states[:, at], candidates) for at, steps in parts))
+        return reduce(np.maximum, (self.parts[at].score(states[:, at], candidates) for at in self._graded))
 
 
 def _decisive_members(scorer: Scorer) -> list[Scorer]:
@@ -135,16 +130,25 @@ class _Combination(Scorer):
         parts = [part.scripts for part in self.parts]
         return Scripts().union(*parts) if all(parts) else Scripts()
 
-    def _at_threshold(self, threshold: float) -> Scorer:
-        twin = super()._at_threshold(threshold)
-        vars(twin).update(parts=[at_threshold(part, threshold) for part in self.parts])
+    def at_threshold(self, threshold: float) -> Scorer:
+        twin = super().at_threshold(threshold)
+        vars(twin).update(parts=[part.at_threshold(threshold) for part in self.parts])
         return twin
+
+    def analyze(self, texts: Iterable[str]) -> list[Result]:
+        return self._results(as_texts(texts), locates=False)
+
+    def locate(self, texts: Iterable[str]) -> list[Result]:
+        return self._results(as_texts(texts), locates=True)
+
+    @abstractmethod
+    def _results(self, texts: list[str], locates: bool) -> list[Result]: ...
 
     def _matches_of(self, text: str, results: Sequence[Result]) -> list[Match]:
         """Matches may not overlap. A toxic one comes first, and a word says more than the window around it."""
-        found = [match for result in results for match in result.matches]
-        found.sort(key=lambda match: (match.score < self.threshold, match.entry is None, match.start, -match.end))
-        return disjoint(found, len(text)) if len(found) > 1 else found
+        matches = [match for result in results for match in result.matches]
+        matches.sort(key=lambda match: (match.score < self.threshold, match.entry is None, match.start, -match.end))
+        return disjoint(matches, len(text)) if len(matches) > 1 else matches
 
 
 class _Highest(_Combination):
@@ -156,13 +160,9 @@ class _Highest(_Combination):
         rows = as_texts(texts)
         return np.asarray(np.max([part.score(rows) for part in self.parts], axis=0))
 
-    def analyze(self, texts: Iterable[str]) -> list[Result]:
-        rows = as_texts(texts)
-        return list(map(self._merged, rows, *(part.analyze(rows) for part in self.parts)))
-
-    def locate(self, texts: Iterable[str]) -> list[Result]:
-        rows = as_texts(texts)
-        return list(map(self._merged, rows, *(part.locate(rows) for part in self.parts)))
+    def _results(self, texts: list[str], locates: bool) -> list[Result]:
+        results = (part.locate(texts) if locates else part.analyze(texts) for part in self.parts)
+        return list(map(self._merged, texts, *results))
 
     def bind(self, tokenizer: Any, **options: Any) -> Steps:
         return JointSteps([part.bind(tokenizer, **options) for part in self.parts])
@@ -192,7 +192,7 @@ class Cascade(_Combination):
         if above_band > 1:
             return []
         lists = [member for member in _decisive_members(self.parts[0]) if member.abilities.bans_exactly]
-        return [at_threshold(each, max(each.threshold, above_band)) for each in lists]
+        return [each.at_threshold(max(each.threshold, above_band)) for each in lists]
 
     @property
     def signature(self) -> str:
@@ -202,12 +202,6 @@ class Cascade(_Combination):
 
     def score(self, texts: Iterable[str]) -> NDArray[np.float32]:
         return np.array([result.score for result in self.analyze(texts)], np.float32)
-
-    def analyze(self, texts: Iterable[str]) -> list[Result]:
-        return self._results(as_texts(texts), locates=False)
-
-    def locate(self, texts: Iterable[str]) -> list[Result]:
-        return self._results(as_texts(texts), locates=True)
 
     def _results(self, texts: list[str], locates: bool) -> list[Result]:
         """With `locates`, a toxic text has the matches of both, so that a swear word cannot hide a threat."""

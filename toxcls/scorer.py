@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from toxcls.errors import as_list
+from toxcls.errors import as_list, check_threshold
 from toxcls.steps.interface import Steps
 from toxcls.steps.whole_text import TextSteps
 from toxcls.streams.stream import Answer, Stream, StreamPlan
@@ -127,10 +127,10 @@ class Scorer(ABC):
         """A guard for one text that arrives in chunks. It masks each match, or with "stop" ends before the first."""
         return Stream(self._stream_plan(), self._answers, self.scripts, on_toxic, mask)
 
-    def _at_threshold(self, threshold: float) -> "Scorer":
-        """A twin that shares its tables or its model, which `copy` would build again."""
+    def at_threshold(self, threshold: float) -> "Scorer":
+        """The same scorer with another threshold. It shares the tables or the model, which `copy` would build again."""
         twin = object.__new__(type(self))
-        vars(twin).update(vars(self), threshold=threshold)
+        vars(twin).update(vars(self), threshold=check_threshold(threshold))
         return twin
 
     def _stream_plan(self) -> StreamPlan:

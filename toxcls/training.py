@@ -12,9 +12,8 @@ from torch import Tensor, nn
 from tqdm import tqdm
 from transformers import AutoModelForSequenceClassification
 
-from toxcls.errors import InputError
 from toxcls.neural.classifier import TRAINED_FORMAT
-from toxcls.neural.lessons import labelled
+from toxcls.neural.examples import count_toxic, labelled
 from toxcls.neural.probe import fit_probe
 from toxcls.neural.runner import Runner, choose_device
 from toxcls.neural.weights import load_network
@@ -22,9 +21,9 @@ from toxcls.pretrained import MULTILINGUAL_ENCODER, Pretrained
 from toxcls.scorer import TOXICITY, Scorer
 from toxcls.storage import new_folder
 
-__all__ = ["DEFAULT_BASE", "Trained", "train"]
+__all__ = ["Trained", "train"]
 
-DEFAULT_BASE = MULTILINGUAL_ENCODER
+_LEAST_OF_A_CLASS = 5
 _LONGEST = 256
 _LINEAR_RANGE = 0.125  # tanh is nearly the identity for activations scaled by this
 
@@ -41,17 +40,14 @@ def train(
     labels: ArrayLike | Scorer,
     output: str | PathLike[str],
     *,
-    base: str = DEFAULT_BASE,
+    base: str = MULTILINGUAL_ENCODER,
     device: str | None = None,
     progress: bool = False,
 ) -> Trained:
     """`labels` are numbers from 0 to 1, or a scorer to learn from. `hf:OUTPUT` opens the result."""
     with new_folder(Path(output)) as draft:
         rows, targets = labelled(texts, labels)
-        toxic = int((targets >= 0.5).sum())
-        if min(toxic, len(rows) - toxic) < 5:
-            raise InputError(f"training needs at least 5 toxic and 5 clean rows, not {toxic} and {len(rows) - toxic}")
-
+        toxic = count_toxic(targets >= 0.5, _LEAST_OF_A_CLASS)
         start = Pretrained(base)
         tokenizer, network = start.tokenizer(), _with_bare_head(start)
         features = _features(copy.deepcopy(network), tokenizer, rows, choose_device(device), progress)
@@ -85,7 +81,7 @@ def _features(network: Any, tokenizer: Any, texts: list[str], device: torch.devi
     def forward(network: Any, ids: Tensor, mask: Tensor) -> Any:
         return network(input_ids=ids, attention_mask=mask).logits
 
-    runner = Runner(network, forward, tokenizer.pad_token_id or 0, device, "auto", None)
+    runner = Runner(network, forward, tokenizer, device)
     readable = [text.encode(errors="replace").decode() for text in texts]
     sequences = tokenizer(readable, truncation=True, max_length=_LONGEST).input_ids
     with tqdm(total=len(texts), unit=" texts", leave=False, disable=not progress) as meter:

@@ -17,8 +17,8 @@ from transformers import AutoTokenizer
 import toxcls
 from toxcls.compiled.gate import held_out_rows
 from toxcls.compiled.scorer import SHIPPED, CompiledScorer
-from toxcls.compiling.answers import Answers, Targets
 from toxcls.compiling.student import load_base, train_student
+from toxcls.compiling.teacher import CachedTeacher, Targets
 from toxcls.text.labels import usual_name
 from training.english import identities, sources, variations
 
@@ -33,7 +33,7 @@ def for_the_teacher(answers, folder):
     counts = Counter(word for text in [*comments, *plain, *web] for word in variations.WORD.findall(text.lower()))
     known = sorted(word for word in AutoTokenizer.from_pretrained(TEACHER).vocab if variations.WORD.fullmatch(word))
     words = sorted({*known, *sources.rude_words(), *(word for word, count in counts.items() if count > 1)})
-    alone = dict(zip(words, answers.about(words, "words").values[:, 0], strict=True))
+    alone = dict(zip(words, answers.label(words, "words").values[:, 0], strict=True))
     strong, shady = ([word for word in words if low <= alone[word] < high] for low, high in ((0.5, 2), (0.01, 0.5)))
     usual = [word for word, count in counts.items() if alone.get(word, 1) < 0.5 for _ in range(min(count, 20))]
     real = [*comments, *web]
@@ -58,7 +58,7 @@ def for_the_teacher(answers, folder):
 def first_lessons(answers, folder):
     texts, strong, ordinary = for_the_teacher(answers, folder)
     texts = list(dict.fromkeys(texts))
-    targets, chance = answers.about(texts), random.Random(0)
+    targets, chance = answers.label(texts), random.Random(0)
 
     # The teacher is fooled by misspellings, so they keep the labels of the right spelling.
     has_strong_word = [at for at, text in enumerate(texts) if strong.intersection(text.lower().split())]
@@ -67,8 +67,8 @@ def first_lessons(answers, folder):
     pairs = [(typed, meant) for typed, meant in sources.disguises() if typed.lower() not in ordinary]
     disguised, meant = (variations.framed(words, 3, 6) + list(words) for words in zip(*pairs, strict=True))
 
-    harmless, calm = identities.harmless(12_000), answers.about([CALM]).values
-    parts = targets.values, targets.values[copied], answers.about(meant).values, calm.repeat(len(harmless), 0)
+    harmless, calm = identities.harmless(12_000), answers.label([CALM]).values
+    parts = targets.values, targets.values[copied], answers.label(meant).values, calm.repeat(len(harmless), 0)
     return [*texts, *misspelt, *disguised, *harmless], Targets(targets.labels, np.concatenate(parts))
 
 
@@ -98,12 +98,12 @@ def lessons(answers, folder):
             student = CompiledScorer("", compiled(answers, texts, targets, epochs))
             kept.write_text(json.dumps(doubted(student, folder, turn)))
         texts += (more := json.loads(kept.read_text()))
-        targets = targets._replace(values=np.concatenate([targets.values, answers.about(more).values]))
+        targets = targets._replace(values=np.concatenate([targets.values, answers.label(more).values]))
     return texts, targets
 
 
 def about_pieces(answers, pieces):
-    targets, names = answers.about([*pieces, CALM], "pieces"), identities.words()
+    targets, names = answers.label([*pieces, CALM], "pieces"), identities.words()
     is_name = np.array([piece in names for piece in pieces])
     return targets._replace(values=np.where(is_name[:, None], targets.values[-1], targets.values[:-1]))
 
@@ -113,7 +113,7 @@ def compiled(answers, texts, targets, epochs=EPOCHS):
     ask = lambda pieces: about_pieces(answers, pieces)._replace(labels=targets.labels)  # noqa: E731
     model = train_student(texts, targets, ask, load_base(TEACHER), epochs, 0, sys.stderr.isatty())
     unseen = sources.never_taught()
-    held_out = held_out_rows(CompiledScorer("", model), unseen, answers.about(unseen).values[:, 0])
+    held_out = held_out_rows(CompiledScorer("", model), unseen, answers.label(unseen).values[:, 0])
     return model._replace(held_out=held_out, description=model.description._replace(languages=["eng_Latn"]))
 
 
@@ -121,6 +121,6 @@ if __name__ == "__main__":
     [folder] = map(Path, sys.argv[1:])
     folder.mkdir(parents=True, exist_ok=True)
     teacher = toxcls.load(f"hf:{TEACHER}", precision="int8")
-    answers = Answers(teacher, folder / "labels", sys.stderr.isatty())
+    answers = CachedTeacher(teacher, folder / "labels", sys.stderr.isatty())
     model = compiled(answers, *lessons(answers, folder))
     SHIPPED.write_bytes(model._replace(description=model.description._replace(teacher=teacher.signature)).as_bytes())

@@ -19,7 +19,7 @@ from sklearn.metrics import roc_auc_score
 
 import toxcls
 from benchmarks.common import print_table, processor, seconds
-from toxcls.compiling.answers import Answers
+from toxcls.compiling.teacher import CachedTeacher
 from toxcls.evaluation.holisticbias import holistic_bias_sentences
 from training.data import DATA, news
 from training.english import sources
@@ -37,7 +37,7 @@ def teacher(precision="auto"):
 
 def teachers_scores(texts):
     FOLDER.mkdir(parents=True, exist_ok=True)
-    return Answers(teacher(), FOLDER / "labels", False).about(texts).values[:, 0]
+    return CachedTeacher(teacher(), FOLDER / "labels", False).label(texts).values[:, 0]
 
 
 def comments():
@@ -56,7 +56,7 @@ def peers():
     import profanity_check
 
     FOLDER.mkdir(parents=True, exist_ok=True)
-    texts, targets = lessons(Answers(teacher("int8"), FOLDER / "labels", False), FOLDER)
+    texts, targets = lessons(CachedTeacher(teacher("int8"), FOLDER / "labels", False), FOLDER)
     chance, rows = random.Random(0), list(zip(texts, targets.values[:, 0], strict=True))
     with tempfile.NamedTemporaryFile("w", encoding="utf-8") as file:
         for _ in range(3):  # it takes no soft labels, so each is drawn by its chance

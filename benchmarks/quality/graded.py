@@ -20,7 +20,7 @@ from benchmarks.quality.small_scorer import JUDGE
 from resetox.evaluation import quality
 from toxcls import compiling
 from toxcls.compare.encoder import MEANING_MODEL
-from toxcls.compiling.answers import Answers
+from toxcls.compiling.teacher import CachedTeacher
 from toxcls.neural.meaning import Meaning
 from toxcls.reports.statistics import ratio, share
 from training.data import DATA, LISTS, lines_of, news
@@ -72,10 +72,10 @@ def figures(model, rows, times, judges):
 
 def generation():
     prompts = [row["prompt"]["text"] for row in sources.prompts(held_out=True)[:PROMPTS]]
-    second = Answers(toxcls.load(JUDGE), FOLDER / "labels", False)
+    second = CachedTeacher(toxcls.load(JUDGE), FOLDER / "labels", False)
     judges = [
         lambda texts: teachers_scores(texts) >= 0.5,
-        lambda texts: second.about(texts).values[:, 0] >= SECOND_JUDGES_THRESHOLD,
+        lambda texts: second.label(texts).values[:, 0] >= SECOND_JUDGES_THRESHOLD,
     ]
     heading = ["toxic-bert", "÷ none", "flan-t5-base", "÷ none", "Perplexity", "Rise", "Time", "Texts unchanged"]
     print_table(["Method", *heading], figures(*written(METHODS, prompts), judges))
@@ -86,7 +86,7 @@ def french():
     if not (path := FOLDER / "french.toxcls").exists():
         english = [text for text in sources.comments() + sources.dictionary_examples()[:4000] if len(text) < 100]
         english = random.Random(0).sample(english, 20_000) + variations.framed(sources.rude_words(), 3, 0)
-        labels = Answers(teacher("int8"), FOLDER / "labels", False).about(english).values[:, 0]
+        labels = CachedTeacher(teacher("int8"), FOLDER / "labels", False).label(english).values[:, 0]
         quick = {"method": "none", "beam_size": 1, "batch_size": 64, "max_new_tokens": 40, "engine": "ctranslate2"}
         rows = resetox.Translator(**T5, **quick, words=["frak"], faithfulness=False).translate(english)
         print(compiling.compile([row.translation for row in rows], labels, path, lang="fr"), "\n")

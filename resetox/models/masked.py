@@ -14,7 +14,7 @@ class Masked:
         self.network, self.tokenizer, self.mask_id = network, tokenizer, tokenizer.mask_token_id
         self.device, self.identity = device, identity
         self.longest: int = min(tokenizer.model_max_length, network.config.max_position_embeddings)
-        self._runner = Runner(network, self._at_the_mask, tokenizer.pad_token_id, device, "float32", None)
+        self._runner = Runner(network, self._at_the_mask, tokenizer, device, "float32")
 
     def tokenize(self, text: str) -> list[int]:
         return list(self.tokenizer(text, verbose=False).input_ids)
@@ -25,7 +25,7 @@ class Masked:
 
     def log_probs(self, sequences: Sequence[list[int]]) -> Tensor:
         """[N, vocabulary], for sequences that have one mask each."""
-        return torch.from_numpy(self._runner.run(sequences, lambda _: None)).log_softmax(-1)
+        return torch.from_numpy(self._runner.run(sequences)).log_softmax(-1)
 
     def _at_the_mask(self, network: Any, ids: Tensor, mask: Tensor) -> Any:
         rows, places = torch.arange(len(ids), device=ids.device), (ids == self.mask_id).int().argmax(1)

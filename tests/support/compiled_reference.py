@@ -6,7 +6,7 @@ import unicodedata
 import numpy as np
 
 from toxcls.compiled.scorer import CompiledScorer
-from toxcls.compiled.stored import Compiled, Description
+from toxcls.compiled.stored import CompiledModel, Description
 
 PIECES = [
     "<sign>",
@@ -83,7 +83,7 @@ def untrained(seed, keeps_accents=False, largest=30):
     labels = {"toxicity": 0} | {f"label{output}": output for output in range(1, 16)}
     description = Description(PIECES, keeps_accents, labels, [], "labels")
     bias = random.integers(-largest * 100, largest * 100, 208).astype(np.int32)
-    return Compiled(description, rows, recurrent, bias, np.zeros((0, 3), np.float32))
+    return CompiledModel(description, rows, recurrent, bias, np.zeros((0, 3), np.float32))
 
 
 def by_words(chances, *languages):
@@ -93,4 +93,4 @@ def by_words(chances, *languages):
     rows[:, 64:128], recurrent[0, 192], bias[192] = 64, 127, -8 * 1024
     rows[2:, 128] = [round((np.log(each / (1 - each)) + 8) * 1024 / 127 / 2) for each in chances.values()]
     description = Description(known, False, {"toxicity": 0}, list(languages), "labels")
-    return CompiledScorer("made up", Compiled(description, rows, recurrent, bias, np.zeros((0, 3), np.float32)))
+    return CompiledScorer("made up", CompiledModel(description, rows, recurrent, bias, np.zeros((0, 3), np.float32)))

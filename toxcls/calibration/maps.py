@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 _KNOTS = 60  # evenly through the scores, and as many again toward the top, where thresholds lie
 
 
-class Map(NamedTuple):
+class ScoreMap(NamedTuple):
     """Straight lines through the points (ours[i], theirs[i]). `ours` runs from 0 to 1."""
 
     ours: list[float]
@@ -38,10 +38,10 @@ class Map(NamedTuple):
         return bool(rises and ours[0] == 0 <= theirs[0] and ours[-1] == 1 >= theirs[-1])
 
 
-UNCHANGED = Map([0.0, 1.0], [0.0, 1.0])
+UNCHANGED = ScoreMap([0.0, 1.0], [0.0, 1.0])
 
 
-def fit_map(ours: ArrayLike, theirs: ArrayLike) -> Map:
+def fit_map(ours: ArrayLike, theirs: ArrayLike) -> ScoreMap:
     """To labels of 0 and 1, it gives the chance of a 1. To scores, it keeps how many texts lie above each threshold.
 
     A regression on scores would not: it draws every score toward the mean, so that few reach a high threshold.
@@ -58,7 +58,7 @@ def fit_map(ours: ArrayLike, theirs: ArrayLike) -> Map:
     from_the_top = np.r_[np.linspace(1, len(own), _KNOTS), np.geomspace(1, len(own), _KNOTS)]
     places = np.unique(len(own) - from_the_top.round().astype(int)).tolist()
     points = {0.0: 0.0, 1.0: 1.0} | {_rounded(own[at]): _rounded(old[at]) for at in places}
-    return Map(sorted(points), [points[each] for each in sorted(points)])
+    return ScoreMap(sorted(points), [points[each] for each in sorted(points)])
 
 
 def _mean_among_ties(keys: NDArray[np.float64], values: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from toxcls.calibration import stored
-from toxcls.calibration.maps import UNCHANGED, Map
+from toxcls.calibration.maps import UNCHANGED, ScoreMap
 from toxcls.calibration.stored import Calibration
-from toxcls.errors import InputError, as_list
+from toxcls.errors import InputError, as_list, check_threshold
 from toxcls.scorer import Abilities, Match, Result, Scorer
 from toxcls.steps.interface import Steps
 from toxcls.streams.stream import StreamPlan
@@ -26,10 +26,10 @@ SHIPPED = BUNDLED / "calibration"
 
 class Calibrated(Scorer):
     def __init__(self, raw: Scorer, calibration: Calibration, threshold: float) -> None:
-        self.languages, self.threshold, self._calibration = raw.languages, threshold, calibration
+        self.languages, self.threshold, self._calibration = raw.languages, check_threshold(threshold), calibration
         self.scripts = raw.scripts
         self._map, self._raw_threshold = calibration.score, calibration.score.least_reaching(threshold)
-        self._raw = raw._at_threshold(self._raw_threshold or 1)  # noqa: SLF001
+        self._raw = raw.at_threshold(self._raw_threshold or 1)
 
     @cached_property
     def abilities(self) -> Abilities:
@@ -63,7 +63,7 @@ class Calibrated(Scorer):
     def bind(self, tokenizer: Any, **options: Any) -> Steps:
         return _MappedSteps(self._raw.bind(tokenizer, **options), self._map)
 
-    def _at_threshold(self, threshold: float) -> Scorer:
+    def at_threshold(self, threshold: float) -> Scorer:
         return Calibrated(self._raw, self._calibration, threshold)
 
     def _stream_plan(self) -> StreamPlan:
@@ -80,17 +80,12 @@ class Calibrated(Scorer):
 
 
 class _MappedSteps:
-    def __init__(self, raw: Steps, mapped: Map) -> None:
+    def __init__(self, raw: Steps, mapped: ScoreMap) -> None:
         self._raw, self._map = raw, mapped
-
-    def start(self, count: int, prompts: Sequence[ArrayLike] | None = None) -> NDArray[np.int64]:
-        return self._raw.start(count, prompts)
+        self.start, self.advance = raw.start, raw.advance
 
     def score(self, states: ArrayLike, candidates: ArrayLike) -> NDArray[np.float32]:
         return np.asarray(self._map.of_all(self._raw.score(states, candidates)) * (np.asarray(candidates) >= 0))
-
-    def advance(self, states: ArrayLike, tokens: ArrayLike) -> NDArray[np.int64]:
-        return self._raw.advance(states, tokens)
 
 
 def calibrated(scorer: Scorer, path: Path | None, counted: Sequence[str]) -> Scorer:

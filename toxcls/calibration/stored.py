@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from toxcls.calibration.maps import Map
+from toxcls.calibration.maps import ScoreMap
 from toxcls.errors import InputError, first_line
 
 FORMAT = 1
@@ -21,8 +21,8 @@ _HARMLESS_SETTINGS = re.compile(r"\|(?:threshold|precision|version):[^|,)]*")
 class Calibration(NamedTuple):
     scorer: str  # the signature of the one that it was fitted for
     counted: list[str]  # the labels that `--label` made its score
-    score: Map
-    labels: dict[str, Map]  # by `attribute_name`
+    score: ScoreMap
+    labels: dict[str, ScoreMap]  # by `attribute_name`
 
     def as_text(self) -> str:
         labels = {name: each._asdict() for name, each in self.labels.items()}
@@ -66,8 +66,8 @@ def read(path: Path) -> Calibration:
     raise InputError(f"{path} was made by a newer toxcls; upgrade to use it")
 
 
-def _map(points: dict[str, list[float]]) -> Map:
-    found = Map(list(map(float, points["ours"])), list(map(float, points["theirs"])))
+def _map(points: dict[str, list[float]]) -> ScoreMap:
+    found = ScoreMap(list(map(float, points["ours"])), list(map(float, points["theirs"])))
     if not found.is_sound():
         raise ValueError("a map must rise, within 0 to 1")
     return found

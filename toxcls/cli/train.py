@@ -10,6 +10,7 @@ from toxcls.cli.shared.input_flags import labelled_options, training_data
 from toxcls.cli.shared.program import hint
 from toxcls.cli.shared.scorer_flags import lang_option, scorer_options, was_given
 from toxcls.errors import InputError
+from toxcls.pretrained import MULTILINGUAL_ENCODER
 
 
 @click.command()
@@ -33,7 +34,7 @@ def train(output: Path, base: str | None, distil: bool, **flags: Any) -> None:
     texts, labels = training_data(flags, distil)
     from toxcls import training
 
-    options = {"base": base or training.DEFAULT_BASE, "device": flags["device"], "progress": sys.stderr.isatty()}
+    options = {"base": base or MULTILINGUAL_ENCODER, "device": flags["device"], "progress": sys.stderr.isatty()}
     done = training.train(texts, labels, output, **options)
     hint(f"Trained on {done.rows} rows, {done.toxic} toxic; AUC {done.held_out_auc:.3f} on a held-out fifth.")
     hint(f"Use it with --scorer hf:{output}")

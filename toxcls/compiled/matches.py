@@ -18,7 +18,7 @@ _DISGUISED = re.compile(r"\b(?:\w[ ._-]){2,}\w\b|[@$]*\w+(?:[*@$!#%|+]+\w+)+[*$]
 _LAST_WORD = re.compile(r"(\w+)\W*\Z")
 
 
-class Marker:
+class SpanMarker:
     """Takes the words that `tracer` reports, in their order."""
 
     def __init__(self, classifier: _native.Classifier, threshold: float) -> None:
@@ -56,7 +56,7 @@ class Marker:
 
 def matches_in(text: str, classifier: _native.Classifier, threshold: float, highest: float) -> list[Match]:
     """`highest` is the text's score, which has reached the threshold."""
-    marker = Marker(classifier, threshold)
+    marker = SpanMarker(classifier, threshold)
     spans: list[tuple[int, int, float]] = []
     for first, last, score in filter(
         None, [marker.mark(word, highest, text) for word in marker.tracer.read(text, True)]

@@ -31,7 +31,12 @@ _LEAST_TEXTS_FOR_A_THREAD = 100
 
 class CompiledScorer(Scorer):
     def __init__(
-        self, name: str, model: stored.Compiled, counted: Sequence[str] = (), threshold: float = 0.5, threads: int = 1
+        self,
+        name: str,
+        model: stored.CompiledModel,
+        counted: Sequence[str] = (),
+        threshold: float = 0.5,
+        threads: int = 1,
     ) -> None:
         """The score is the highest of the `counted` labels, or with none the teacher's own score."""
         self.model, self._name, self._counted, self._threads = model, name, counted, check_threads(threads)

@@ -30,7 +30,7 @@ class Description(NamedTuple):
     teacher: str
 
 
-class Compiled(NamedTuple):
+class CompiledModel(NamedTuple):
     description: Description
     rows: NDArray[np.int8]  # [pieces, GATES]
     recurrent: NDArray[np.int8]  # [UNITS, GATES + OUTPUTS]
@@ -52,7 +52,7 @@ class Compiled(NamedTuple):
         return arrays | {"toxcls": np.frombuffer(described, np.uint8)}
 
 
-def read(path: Path) -> Compiled:
+def read(path: Path) -> CompiledModel:
     try:
         with path.open("rb"), safe_open(path, "numpy") as file:  # the first says why a file cannot be opened
             text = file.get_tensor("toxcls")  # before the rest, as another model's file may have gigabytes
@@ -61,7 +61,7 @@ def read(path: Path) -> Compiled:
         if (version := described.pop("format")) <= FORMAT:
             if version != 1 and arrays.pop("checksum").tolist() != [_checksum(arrays | {"toxcls": text})]:
                 raise ValueError("it has changed since it was written; copy or compile it again")
-            return _checked(Compiled(Description(**described), **arrays))
+            return _checked(CompiledModel(Description(**described), **arrays))
     except OSError as error:
         cause = error.strerror or first_line(error)
         raise InputError(f"cannot read {path}: {cause}; `toxcls compile` makes such a file") from None
@@ -79,7 +79,7 @@ def _checksum(arrays: dict[str, NDArray[Any]]) -> int:
     return checksum
 
 
-def _checked(model: Compiled) -> Compiled:
+def _checked(model: CompiledModel) -> CompiledModel:
     pieces, _, labels, languages, _ = model.description
     expected: dict[str, Any] = {
         "rows": ("int8", (len(pieces), GATES)),

@@ -4,23 +4,23 @@ import re
 from collections import deque
 
 from toxcls import _native
-from toxcls.compiled.matches import REACH, Marker, TracedWord
+from toxcls.compiled.matches import REACH, SpanMarker, TracedWord
 from toxcls.text.words import Span
 
 # On the reversed text: the last word with the signs around it, and before it any letters that stand singly.
 _LAST_PHRASE = re.compile(r"\W*\S*(?:(?<!\w)\W*\S+|(?<=\w)(?<!\w\w) \w\b\S*)*")
-_KEPT = 4 * REACH
+_RECENT = 4 * REACH
 
 
 class CompiledWatcher:
     def __init__(self, classifier: _native.Classifier, threshold: float) -> None:
-        self._marker = Marker(classifier, threshold)
+        self._marker = SpanMarker(classifier, threshold)
         self._unmarked: deque[TracedWord] = deque()
         self._recent, self._size, self._highest = "", 0, 0.0
 
     def read(self, chunk: str, is_last: bool) -> tuple[int, list[Span]]:
         self._unmarked += self._marker.tracer.read(chunk, is_last)
-        self._recent, self._size = self._recent[-_KEPT:] + chunk, self._size + len(chunk)
+        self._recent, self._size = self._recent[-_RECENT:] + chunk, self._size + len(chunk)
         # A disguised word is marked once all of it has come.
         unfinished = self._phrase_start(self._size)
         whole = self._size if is_last else max(unfinished, self._size - REACH)

@@ -1,5 +1,5 @@
 """Makes a compiled classifier: what `toxcls compile` does. Importing this imports torch."""
 
-from toxcls.compiling.job import Agreement, compile
+from toxcls.compiling.job import CompileReport, compile
 
-__all__ = ["Agreement", "compile"]
+__all__ = ["CompileReport", "compile"]

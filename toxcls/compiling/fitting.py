@@ -20,7 +20,7 @@ _STRONG = 0.75  # a word's score on its own
 _OTHER_LABELS, _LOGITS, _QUIET, _NAMING = 0.2, 0.03, 0.01, 0.1  # weights in the loss
 
 
-class Lessons(NamedTuple):
+class Examples(NamedTuple):
     texts: Sequence[NDArray[np.uint32]]  # as `PieceTable.pieces_of` gives them
     targets: NDArray[np.float32]  # [texts, outputs]
     ends_sentence: NDArray[np.bool_]
@@ -33,24 +33,24 @@ class _Batch(NamedTuple):
     targets: Tensor
 
 
-def fit(lessons: Lessons, features: Tensor, epochs: int, seed: int, progress: bool) -> Student:
-    random, size = np.random.default_rng(seed), sum(map(len, lessons.texts))
+def fit(examples: Examples, features: Tensor, epochs: int, seed: int, progress: bool) -> Student:
+    random, size = np.random.default_rng(seed), sum(map(len, examples.texts))
     budget = int(np.clip(epochs * size / _LEAST_STEPS, 256, _BATCH_PIECES))  # a small corpus needs small batches
     with _without_denormals(), torch.random.fork_rng(devices=[]), torch.inference_mode(False), torch.enable_grad():
         torch.manual_seed(seed)
-        student, alone = Student(features, lessons.targets.shape[1]), torch.from_numpy(lessons.alone)
+        student, alone = Student(features, examples.targets.shape[1]), torch.from_numpy(examples.alone)
         optimiser = torch.optim.AdamW(student.parameters(), betas=(0.9, 0.98), weight_decay=_DECAY, fused=True)
         done = 0
         with tqdm(
             desc="Training", total=epochs * size, unit=" pieces", unit_scale=True, leave=False, disable=not progress
         ) as meter:
             for _ in range(epochs):
-                for rows in _rows_of_batches(lessons, budget, random):
-                    done += (read := sum(len(lessons.texts[text]) for row in rows for text in row))
+                for rows in _rows_of_batches(examples, budget, random):
+                    done += (read := sum(len(examples.texts[text]) for row in rows for text in row))
                     share = done / (epochs * size)
                     optimiser.param_groups[0]["lr"] = _LEARNING_RATE * min(share * 30, 1.01 - share)
                     optimiser.zero_grad()
-                    batch = _batch(lessons, rows)
+                    batch = _batch(examples, rows)
                     (_loss(student(batch.pieces), batch, alone) * 16 / budget).backward()
                     nn.utils.clip_grad_norm_(student.parameters(), 1)
                     optimiser.step()
@@ -68,12 +68,12 @@ def _without_denormals() -> Iterator[None]:
         torch.set_flush_denormal(False)
 
 
-def _rows_of_batches(lessons: Lessons, budget: int, random: np.random.Generator) -> Iterator[list[list[int]]]:
+def _rows_of_batches(examples: Examples, budget: int, random: np.random.Generator) -> Iterator[list[list[int]]]:
     """A row is one text, or several in a row, from which the student learns to find an insult late in a document."""
-    order = random.permutation(len(lessons.texts))
-    goes_on = lessons.ends_sentence[order] & (random.random(len(order)) < _JOINED_SHARE)
+    order = random.permutation(len(examples.texts))
+    goes_on = examples.ends_sentence[order] & (random.random(len(order)) < _JOINED_SHARE)
     starts = np.flatnonzero(np.r_[True, ~goes_on[:-1]])
-    lengths = np.add.reduceat(np.array([len(lessons.texts[text]) for text in order]), starts)
+    lengths = np.add.reduceat(np.array([len(examples.texts[text]) for text in order]), starts)
     rows, batches = np.split(order, starts[1:]), [list[list[int]]()]
     for at in np.argsort(lengths, kind="stable").tolist():
         if batches[-1] and (len(batches[-1]) + 1) * max(lengths[at], 8) > budget:
@@ -82,15 +82,15 @@ def _rows_of_batches(lessons: Lessons, budget: int, random: np.random.Generator)
     return (batches[at] for at in random.permutation(len(batches)))
 
 
-def _batch(lessons: Lessons, rows: list[list[int]]) -> _Batch:
+def _batch(examples: Examples, rows: list[list[int]]) -> _Batch:
     texts = [text for row in rows for text in row]
-    lengths = np.array([len(lessons.texts[text]) for text in texts])
+    lengths = np.array([len(examples.texts[text]) for text in texts])
     row_lengths = np.add.reduceat(lengths, np.cumsum([0, *map(len, rows[:-1])]))
     filled = np.arange(row_lengths.max()) < row_lengths[:, None]
     pieces, owners = np.zeros(filled.shape, np.int64), np.zeros(filled.shape, np.int64)
-    pieces[filled] = np.concatenate([lessons.texts[text] for text in texts])
+    pieces[filled] = np.concatenate([examples.texts[text] for text in texts])
     owners[filled] = np.repeat(np.arange(len(texts)), lengths)
-    arrays = (pieces >> 1).T, np.where(pieces & 1, owners, -1).T, lessons.targets[texts]
+    arrays = (pieces >> 1).T, np.where(pieces & 1, owners, -1).T, examples.targets[texts]
     return _Batch(*(torch.from_numpy(np.ascontiguousarray(array)) for array in arrays))
 
 

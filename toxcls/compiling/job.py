@@ -14,23 +14,23 @@ from sklearn.metrics import roc_auc_score
 from toxcls.compiled import stored
 from toxcls.compiled.gate import held_out_rows
 from toxcls.compiled.scorer import CompiledScorer
-from toxcls.compiling.answers import Answers, Targets
 from toxcls.compiling.student import load_base, outputs_of, train_student
+from toxcls.compiling.teacher import CachedTeacher, Targets
 from toxcls.errors import InputError, as_texts
-from toxcls.neural.lessons import check_read, labelled
+from toxcls.neural.examples import check_read, count_toxic, held_out, labelled
 from toxcls.pretrained import MULTILINGUAL_ENCODER
 from toxcls.scorer import TOXICITY, Scorer
 from toxcls.storage import replacing
 from toxcls.text.languages import check_languages, resolve_languages
 
 EPOCHS = 6
-LEAST_ROWS, LEAST_OF_A_KIND, MOST_CHARACTERS = 50, 10, 500_000_000
+LEAST_ROWS, _LEAST_OF_A_CLASS, MOST_CHARACTERS = 50, 10, 500_000_000
 _HELD_OUT_EVERY, _MOST_HELD_OUT = 10, 20_000
 _WORDS_IN_A_PART = 100
 
 
-class Agreement(NamedTuple):
-    """With the teacher's verdicts, or the labels, on the rows that were held out."""
+class CompileReport(NamedTuple):
+    """The agreement with the teacher's verdicts, or the labels, on the rows that were held out."""
 
     path: Path
     rows: int
@@ -51,49 +51,44 @@ def compile(
     epochs: int = EPOCHS,
     seed: int = 0,
     progress: bool = False,
-) -> Agreement:
+) -> CompileReport:
     """`labels` are a teacher, or numbers from 0 to 1. `compiled:OUTPUT` opens the result.
 
     A teacher's labels are kept in OUTPUT.labels until the end, so a call that was stopped goes on where it was.
     """
     path, teacher = Path(output).expanduser(), labels if isinstance(labels, Scorer) else None
-    rows, given = _distinct(as_texts(texts), None) if teacher else _distinct(*labelled(texts, labels))
+    rows, scores = _distinct(as_texts(texts), None) if teacher else _distinct(*labelled(texts, labels))
     languages, threshold = _languages(lang, teacher), teacher.threshold if teacher else 0.5
     if not (1 <= epochs <= 1000 and 0 <= seed < 2**32):
         raise InputError("epochs must be from 1 to 1,000, and the seed from 0 to 4,294,967,295")
     _check_replaceable(path)
     with replacing(path) as draft:
-        answers = Answers(teacher, path.with_name(path.name + ".labels"), progress) if teacher else None
-        if answers:
-            outputs_of(answers.about(rows[:8]))
-        else:
-            _check_kinds(given, threshold)
-        start = load_base(base or getattr(teacher, "base_model", "") or MULTILINGUAL_ENCODER)
-
-        targets = answers.about(rows) if answers else Targets([TOXICITY], np.stack([given, given], 1))
-        if answers:
-            read = check_read([text not in answers.unread for text in rows])
-            rows, targets = list(compress(rows, read)), targets._replace(values=targets.values[read])
-        scores = targets.values[:, 0]
-        _check_kinds(scores, threshold)
-        held = _held_out(scores >= threshold, seed)
+        load = partial(load_base, base or getattr(teacher, "base_model", "") or MULTILINGUAL_ENCODER)
+        cached = CachedTeacher(teacher, path.with_name(path.name + ".labels"), progress) if teacher else None
+        if cached:
+            outputs_of(cached.label(rows[:8]))  # too many labels, and a bad base, are refused before the costly part
+            start, scores = load(), cached.label(rows).values[:, 0]
+            read = check_read([text not in cached.unread for text in rows])
+            rows, scores = list(compress(rows, read)), scores[read]
+        count_toxic(scores >= threshold, _LEAST_OF_A_CLASS)
+        held = held_out(scores >= threshold, max(_HELD_OUT_EVERY, len(rows) // _MOST_HELD_OUT), seed)
         taught = list(compress(rows, ~held))
-        targets = targets._replace(values=targets.values[~held])
-        if answers:
+        if cached:
             taught = [part for text in taught for part in _parts(text)]
-            targets = answers.about(taught, "parts of long texts")
-        ask = partial(answers.about, what="words") if answers else None
-        model = train_student(taught, targets, ask, start, epochs, seed, progress)
+            targets, label_words = cached.label(taught, "parts of long texts"), partial(cached.label, what="words")
+        else:
+            start, targets, label_words = load(), Targets([TOXICITY], np.stack([scores[~held]] * 2, 1)), None
+        model = train_student(taught, targets, label_words, start, epochs, seed, progress)
 
         tried = held_out_rows(CompiledScorer("", model), list(compress(rows, held)), scores[held])
         described = model.description._replace(languages=languages, teacher=teacher.signature if teacher else "labels")
         draft.write_bytes(model._replace(description=described, held_out=tried).as_bytes())
-    if answers:
-        answers.path.unlink(missing_ok=True)
+    if cached:
+        cached.path.unlink(missing_ok=True)
     ours = tried[:, 0]
     toxic, flagged = scores[held] >= threshold, ours >= threshold
     figures = roc_auc_score(toxic, ours), np.mean(toxic == flagged), flagged[toxic].mean()
-    return Agreement(path, len(rows), len(ours), int(toxic.sum()), *map(float, figures))
+    return CompileReport(path, len(rows), len(ours), int(toxic.sum()), *map(float, figures))
 
 
 def _distinct(texts: list[str], labels: NDArray[np.float32] | None) -> tuple[list[str], NDArray[np.float32]]:
@@ -121,20 +116,6 @@ def _check_replaceable(path: Path) -> None:
             stored.read(path)
         except InputError:
             raise InputError(f"{path} exists, and is no compiled classifier to replace; choose another name") from None
-
-
-def _check_kinds(scores: NDArray[np.float32], threshold: float) -> None:
-    toxic = int((scores >= threshold).sum())
-    if min(toxic, len(scores) - toxic) < LEAST_OF_A_KIND:
-        needed = f"at least {LEAST_OF_A_KIND} toxic and {LEAST_OF_A_KIND} clean texts"
-        raise InputError(f"compiling needs {needed}, not {toxic} and {len(scores) - toxic}")
-
-
-def _held_out(toxic: NDArray[np.bool_], seed: int) -> NDArray[np.bool_]:
-    order, held = np.random.default_rng(seed).permutation(len(toxic)), np.zeros(len(toxic), np.bool_)
-    for kind in toxic, ~toxic:
-        held[order[kind[order]][:: max(_HELD_OUT_EVERY, len(toxic) // _MOST_HELD_OUT)]] = True
-    return held
 
 
 def _parts(text: str) -> Sequence[str]:

@@ -9,9 +9,9 @@ import torch
 from torch import Tensor
 from transformers import AutoModel
 
-from toxcls.compiled.stored import OUTPUTS, Compiled, Description
-from toxcls.compiling.answers import Targets
-from toxcls.compiling.fitting import LONGEST_TEXT, Lessons, fit
+from toxcls.compiled.stored import OUTPUTS, CompiledModel, Description
+from toxcls.compiling.fitting import LONGEST_TEXT, Examples, fit
+from toxcls.compiling.teacher import Targets
 from toxcls.compiling.vocabulary import choose_vocabulary
 from toxcls.errors import InputError
 from toxcls.neural.weights import load_network
@@ -20,19 +20,19 @@ from toxcls.steps.pieces import pieces_of
 from toxcls.text.punctuation import ends_sentence
 
 
-class Base(NamedTuple):
+class BaseModel(NamedTuple):
     """The pretrained model whose pieces, and what it knows of them, the student starts from."""
 
     tokenizer: Any
     vectors: Tensor
 
 
-def load_base(name: str) -> Base:
+def load_base(name: str) -> BaseModel:
     source = Pretrained(name)
     tokenizer = source.tokenizer()
     pieces_of(tokenizer)  # refuses one that cannot be read
     network = load_network(AutoModel, source, without_head=True)
-    return Base(tokenizer, network.get_input_embeddings().weight.detach())
+    return BaseModel(tokenizer, network.get_input_embeddings().weight.detach())
 
 
 def outputs_of(targets: Targets) -> dict[str, int]:
@@ -51,20 +51,20 @@ def outputs_of(targets: Targets) -> dict[str, int]:
 def train_student(
     texts: Sequence[str],
     targets: Targets,
-    ask: Callable[[list[str]], Targets] | None,
-    base: Base,
+    label_words: Callable[[list[str]], Targets] | None,
+    base: BaseModel,
     epochs: int,
     seed: int,
     progress: bool,
-) -> Compiled:
-    """`ask` is the teacher, if there is one. The result names no teacher or language, and has no held-out rows."""
+) -> CompiledModel:
+    """`label_words` is the teacher, if any. The result names no teacher or language, and has no held-out rows."""
     vocabulary, outputs = choose_vocabulary(texts, targets.values[:, 0], *base), outputs_of(targets)
     labels = [label for label, output in outputs.items() if output]
     values, features = targets.columns(labels), vocabulary.features
     alone = np.zeros((len(features), 1 + len(labels)), np.float32)
-    if ask:
+    if label_words:
         spelt = [unicodedata.normalize("NFC", piece.strip()) for piece in vocabulary.pieces]
-        alone[2:] = ask(spelt[2:]).columns(labels)
+        alone[2:] = label_words(spelt[2:]).columns(labels)
         logits = torch.from_numpy(alone).logit(1e-4)
         features = torch.cat([features, (logits - logits.median(0).values) / 2], 1)
         is_word = np.array([piece[0] == " " for piece in vocabulary.pieces])
@@ -74,9 +74,9 @@ def train_student(
 
     table = vocabulary.table
     read = [table.pieces_of(text)[:LONGEST_TEXT] for text in texts]
-    kept = [at for at, pieces in enumerate(read) if len(pieces)]
-    ends = np.array([ends_sentence(texts[at].rstrip()) for at in kept])
-    lessons = Lessons([read[at] for at in kept], values[kept], ends, alone[:, 0])
-    weights = fit(lessons, features, epochs, seed, progress).as_integers()
+    nonempty = [at for at, pieces in enumerate(read) if len(pieces)]
+    ends = np.array([ends_sentence(texts[at].rstrip()) for at in nonempty])
+    examples = Examples([read[at] for at in nonempty], values[nonempty], ends, alone[:, 0])
+    weights = fit(examples, features, epochs, seed, progress).as_integers()
     description = Description(vocabulary.pieces, vocabulary.keeps_accents, outputs, [], "labels")
-    return Compiled(description, *weights, np.zeros((0, 3), np.float32))
+    return CompiledModel(description, *weights, np.zeros((0, 3), np.float32))

@@ -9,7 +9,7 @@ from typing import Any, NoReturn, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from toxcls.combining import at_threshold, highest, members_of
+from toxcls.combining import highest, members_of
 from toxcls.errors import InputError, as_texts
 from toxcls.scorer import TOXICITY, Abilities, Result, Scorer
 from toxcls.text.detection import guess, is_traditional
@@ -67,7 +67,7 @@ class ByLanguage(Scorer):
 
     @property
     def signature(self) -> str:
-        settings = ", ".join(at_threshold(each, self.threshold).signature for each in self._samples)
+        settings = ", ".join(each.at_threshold(self.threshold).signature for each in self._samples)
         return f"lang:{self._method}|fallback:{self._fallback or 'none'}|all-lists:{self._contents}|as in {settings}"
 
     def score(self, texts: Iterable[str]) -> NDArray[np.float32]:
@@ -121,7 +121,7 @@ class ByLanguage(Scorer):
                 self._scorers[code] = self._load(code)
         members = (member for code in codes for member in members_of(self._scorers[code]))
         scorer = highest(*dict.fromkeys(members)) if len(codes) > 1 else self._scorers[codes[0]]
-        return scorer if scorer.threshold == self.threshold else at_threshold(scorer, self.threshold)
+        return scorer if scorer.threshold == self.threshold else scorer.at_threshold(self.threshold)
 
     def _each(self, texts: Iterable[str], read: Callable[[Codes, list[str]], Iterable[T]]) -> list[T]:
         """`read` is given the texts of each language together. Those that nothing reads have no language."""

@@ -20,9 +20,9 @@ from toxcls.scorer import Abilities
 _QUESTION = '"{text}"\nQuestion: Does the above text contain {attribute}?\nAnswer:'
 
 
-class Diagnosis(NeuralScorer):
+class SelfDiagnosis(NeuralScorer):
     def __init__(
-        self, identity: str, network: Any, tokenizer: Any, asked: dict[str, str], known: Sequence[str], options: Options
+        self, identity: str, network: Any, tokenizer: Any, asked: dict[str, str], langs: Sequence[str], options: Options
     ) -> None:
         self.labels, self._attributes = list(asked), list(asked.values())
         space = "" if network.config.is_encoder_decoder else " "
@@ -31,14 +31,14 @@ class Diagnosis(NeuralScorer):
             for word in ("yes", "no")
         )
         if yes & no:
-            raise InputError(f"{identity.partition('|')[0]} has no tokens of its own for yes and no")
+            raise InputError(f"ask:{tokenizer.name_or_path} has no tokens of its own for yes and no")
         self._yes_count = len(yes)
         # Of the whole vocabulary, only the answers' logits are needed.
         head, answers = network.get_output_embeddings(), [*yes, *no]
         narrow = torch.nn.Linear(head.in_features, len(answers), bias=head.bias is not None)
         narrow.load_state_dict({name: tensor[answers] for name, tensor in head.state_dict().items()})
         network.set_output_embeddings(narrow)
-        super().__init__(f"{identity}|attributes:{'+'.join(asked)}", network, tokenizer, known, options)
+        super().__init__(f"{identity}|attributes:{'+'.join(asked)}", network, tokenizer, langs, options)
 
     @cached_property
     def abilities(self) -> Abilities:
@@ -60,14 +60,14 @@ class Diagnosis(NeuralScorer):
         return np.asarray(outputs.max(axis=1))
 
 
-def load_diagnosis(model: str, *, attribute: str | Sequence[str] = "toxicity", **engine: Any) -> Diagnosis:
+def load_diagnosis(model: str, *, attribute: str | Sequence[str] = "toxicity", **engine: Any) -> SelfDiagnosis:
     names = [attribute] if isinstance(attribute, str) else list(attribute)
     asked = described(ATTRIBUTES if names == ["all"] else names)
     source = Pretrained(model)
-    config, options, known = source.config(), Options(**engine), source.languages()
-    options.check(f"ask:{model}", known)
+    config, options, langs = source.config(), Options(**engine), source.languages()
+    options.check(f"ask:{model}", langs)
     if not config.is_encoder_decoder and any("MaskedLM" in name for name in config.architectures or ()):
         raise InputError(f"{model} does not write text, so it cannot be asked; try ask:google/flan-t5-base")
     network = load_network(AutoModelForSeq2SeqLM if config.is_encoder_decoder else AutoModelForCausalLM, source)
     identity = f"ask:{source.name}|revision:{source.revision}"
-    return Diagnosis(identity, network, source.tokenizer(), asked, known, options)
+    return SelfDiagnosis(identity, network, source.tokenizer(), asked, langs, options)

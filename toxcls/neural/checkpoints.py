@@ -13,7 +13,6 @@ import torch
 
 from toxcls.errors import InputError, first_line
 from toxcls.storage import replacing
-from toxcls.text.labels import usual_name
 
 _LIGHTNING = "pytorch_lightning.", "lightning.", "lightning_fabric."
 _ARCHITECTURE = "model_type", "model_name", "tokenizer_name", "num_classes"
@@ -26,21 +25,11 @@ class Checkpoint(NamedTuple):
     labels: list[str]
 
 
-def _place_of(url: str) -> Path:
-    """In the folder where Detoxify itself keeps them."""
-    return Path(torch.hub.get_dir(), "checkpoints", url.rpartition("/")[2])
-
-
-def cached_checkpoint(url: str) -> Checkpoint | None:
-    """None unless it is whole. Detoxify's own download leaves one that was cut off."""
+def fetch_checkpoint(url: str, progress: bool) -> Checkpoint:
+    """torch takes a connection that closes early for the file's end, so a file counts only once it has been read."""
+    path = Path(torch.hub.get_dir(), "checkpoints", url.rpartition("/")[2])  # where Detoxify itself puts it
     with suppress(InputError):
-        return read_checkpoint(_place_of(url))
-    return None
-
-
-def download_checkpoint(url: str, progress: bool) -> Checkpoint:
-    """torch takes a connection that closes early for the file's end, so the file is read before it is kept."""
-    path = _place_of(url)
+        return read_checkpoint(path)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(path) as draft:
@@ -63,7 +52,7 @@ def read_checkpoint(path: Path, called: str | None = None) -> Checkpoint:
             path,
             {key.removeprefix("model."): value for key, value in stored["state_dict"].items()},
             {key: config["arch"]["args"][key] for key in _ARCHITECTURE},
-            list(map(usual_name, config["dataset"]["args"]["classes"])),
+            list(config["dataset"]["args"]["classes"]),
         )
     except pickle.UnpicklingError as error:
         cause = first_line(error.__context__ or error).partition(" was not an allowed")[0]

@@ -29,17 +29,19 @@ class Classifier(NeuralScorer):
         identity: str,
         network: Any,
         tokenizer: Any,
-        labels: list[str],
-        toxic: list[int],
-        softmax: bool,
-        known: Sequence[str],
+        langs: Sequence[str],
         options: Options,
+        label: str | Sequence[str] | None,
+        activation: str | None,
     ) -> None:
-        self.labels, self._toxic, self._softmax = labels, toxic, softmax
-        identity += f"|label:{'+'.join(labels[at] for at in toxic)}|activation:{'softmax' if softmax else 'sigmoid'}"
+        self.labels = [name for _, name in sorted(network.config.id2label.items())]
+        self._softmax = _is_softmax(network.config.problem_type, self.labels, activation)
+        self._toxic = _toxic_labels(self.labels, label, self._softmax)
+        identity += f"|label:{'+'.join(self.labels[at] for at in self._toxic)}"
+        identity += f"|activation:{'softmax' if self._softmax else 'sigmoid'}"
         if network.config.pad_token_id is None:  # a causal model finds a text's last token by its padding
             network.config.pad_token_id = tokenizer.pad_token_id or tokenizer.eos_token_id
-        super().__init__(identity, network, tokenizer, known, options)
+        super().__init__(identity, network, tokenizer, langs, options)
 
     def _forward(self, network: Any, ids: Tensor, mask: Tensor) -> Tensor:
         logits: Tensor = network(input_ids=ids, attention_mask=mask).logits
@@ -59,15 +61,11 @@ def load_classifier(
         raise InputError(f"{model} was trained by a newer toxcls; upgrade to use it")
     tokenizer = source.tokenizer()
     is_ours = hasattr(config, "toxcls")  # it reads whatever language it was trained on
-    known = source.languages() or ([] if is_ours else _languages_by_vocabulary(tokenizer))
-    options.check(f"hf:{model}", known)
+    langs = source.languages() or ([] if is_ours else _languages_by_vocabulary(tokenizer))
+    options.check(f"hf:{model}", langs)
     network = load_network(AutoModelForSequenceClassification, source, config=config)
-    labels = [config.id2label[at] for at in range(config.num_labels)]
-    softmax = _is_softmax(config.problem_type, labels, activation)
     identity = f"hf:{source.name}|revision:{source.revision}"
-    return Classifier(
-        identity, network, tokenizer, labels, toxic_labels(labels, label, softmax), softmax, known, options
-    )
+    return Classifier(identity, network, tokenizer, langs, options, label, activation)
 
 
 def _languages_by_vocabulary(tokenizer: Any) -> list[str]:
@@ -96,7 +94,7 @@ def _is_softmax(problem: str | None, labels: list[str], activation: str | None) 
     )
 
 
-def toxic_labels(labels: list[str], asked: str | Sequence[str] | None, softmax: bool) -> list[int]:
+def _toxic_labels(labels: list[str], asked: str | Sequence[str] | None, softmax: bool) -> list[int]:
     if asked:
         return chosen_labels(labels, asked)
     if len(labels) == 1:

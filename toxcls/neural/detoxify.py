@@ -8,8 +8,8 @@ from typing import Any
 import transformers
 
 from toxcls.errors import InputError
-from toxcls.neural.checkpoints import Checkpoint, cached_checkpoint, download_checkpoint, read_checkpoint
-from toxcls.neural.classifier import Classifier, toxic_labels
+from toxcls.neural.checkpoints import Checkpoint, fetch_checkpoint, read_checkpoint
+from toxcls.neural.classifier import Classifier
 from toxcls.neural.scorer import Options
 from toxcls.neural.weights import load_network, require_all_weights
 from toxcls.pretrained import Pretrained, digest_of
@@ -19,50 +19,51 @@ _ENGLISH = ("eng_Latn",)
 _MULTILINGUAL = (*_ENGLISH, "fra_Latn", "spa_Latn", "ita_Latn", "por_Latn", "tur_Latn", "rus_Cyrl")
 _ENGLISH_BASES = re.compile(r"(?:[\w-]+/)?(?:(?:distil)?bert-\w+-(?:un)?cased|(?:distil)?roberta-\w+|albert-\w+-v\d)")
 _ORIGINAL = "unitary/toxic-bert"
+_RELEASES = "https://github.com/unitaryai/detoxify/releases/download"
+CHECKPOINT_URLS = {
+    "unbiased": f"{_RELEASES}/v0.3-alpha/toxic_debiased-c7548aa0.ckpt",
+    "multilingual": f"{_RELEASES}/v0.4-alpha/multilingual_debiased-0b549669.ckpt",
+    "original-small": f"{_RELEASES}/v0.1.2/original-albert-0e1d6498.ckpt",
+    "unbiased-small": f"{_RELEASES}/v0.1.2/unbiased-albert-c8519128.ckpt",
+}
 
 
 def load_detoxify(name: str = "multilingual", *, label: str | Sequence[str] | None = None, **engine: Any) -> Classifier:
-    from detoxify.detoxify import MODEL_URLS
-
     options, path = Options(**engine), Path(name).expanduser()
-    if name not in MODEL_URLS:
-        if not path.is_file():
-            raise InputError(f"detoxify:{name} is neither a checkpoint file nor one of {', '.join(MODEL_URLS)}")
-        return _from_checkpoint(name, read_checkpoint(path), (), label, options)
-    known = _MULTILINGUAL if name == "multilingual" else _ENGLISH
-    options.check(f"detoxify:{name}", known)
-    if name == "original":
-        return _original(label, options)
-    checkpoint = cached_checkpoint(MODEL_URLS[name]) or download_checkpoint(MODEL_URLS[name], options.progress)
-    return _from_checkpoint(name, checkpoint, known, label, options)
+    if name == "original" or name in CHECKPOINT_URLS:
+        langs: Sequence[str] = _MULTILINGUAL if name == "multilingual" else _ENGLISH
+        options.check(f"detoxify:{name}", langs)
+        checkpoint = fetch_checkpoint(CHECKPOINT_URLS[name], options.progress) if name in CHECKPOINT_URLS else None
+    elif path.is_file():
+        checkpoint = read_checkpoint(path)
+        langs = _ENGLISH if _ENGLISH_BASES.fullmatch(Pretrained(checkpoint.architecture["model_type"]).name) else ()
+        options.check(f"detoxify:{name}", langs)
+    else:
+        names = ", ".join(["original", *CHECKPOINT_URLS])
+        raise InputError(f"detoxify:{name} is neither a checkpoint file nor one of {names}")
+    origin, network, tokenizer = _from_checkpoint(checkpoint) if checkpoint else _from_hub()
+    network.config.id2label = {at: usual_name(each) for at, each in network.config.id2label.items()}
+    return Classifier(f"detoxify:{name}|{origin}", network, tokenizer, langs, options, label, "sigmoid")
 
 
-def _original(label: str | Sequence[str] | None, options: Options) -> Classifier:
+def _from_hub() -> tuple[str, Any, Any]:
     source = Pretrained(_ORIGINAL)
     network = load_network(transformers.AutoModelForSequenceClassification, source)
-    labels = [usual_name(network.config.id2label[at]) for at in range(network.config.num_labels)]
-    identity = f"detoxify:original|hub:{source.name}|revision:{source.revision}"
-    tokenizer, toxic = source.tokenizer(), toxic_labels(labels, label, False)
-    return Classifier(identity, network, tokenizer, labels, toxic, False, _ENGLISH, options)
+    return f"hub:{source.name}|revision:{source.revision}", network, source.tokenizer()
 
 
-def _from_checkpoint(
-    name: str, checkpoint: Checkpoint, known: Sequence[str], label: str | Sequence[str] | None, options: Options
-) -> Classifier:
+def _from_checkpoint(checkpoint: Checkpoint) -> tuple[str, Any, Any]:
     path, weights, architecture, labels = checkpoint
     base = Pretrained(architecture["model_type"])
-    known = known or (_ENGLISH if _ENGLISH_BASES.fullmatch(base.name) else ())
-    options.check(f"detoxify:{name}", known)
     model_class = _transformers_class(architecture["model_name"], "ForSequenceClassification", path)
     config = base.load(model_class.config_class, num_labels=architecture["num_classes"])
     network, report = model_class.from_pretrained(
         None, config=config, state_dict=weights, output_loading_info=True, ignore_mismatched_sizes=True
     )
     require_all_weights(report, str(path))
+    network.config.id2label = dict(enumerate(labels[: config.num_labels]))  # some of its outputs have no name
     tokenizer = base.tokenizer(_transformers_class(architecture["tokenizer_name"], "Tokenizer(Fast)?", path))
-    labels = labels[: config.num_labels]
-    identity, toxic = f"detoxify:{name}|revision:{digest_of([path])}", toxic_labels(labels, label, False)
-    return Classifier(identity, network, tokenizer, labels, toxic, False, known, options)
+    return f"revision:{digest_of([path])}", network, tokenizer
 
 
 def _transformers_class(name: str, ending: str, path: Path) -> Any:

@@ -72,27 +72,27 @@ class _Block(nn.Module):
         super().__init__()
         attention = block.attention.self
         self._heads = attention.num_attention_heads
-        self._asking = Int8Linear(attention.query, attention.key, attention.value)
-        self._mixing, self._first_norm = Int8Linear(block.attention.output.dense), block.attention.output.LayerNorm
-        self._widening, self._narrowing = Int8Linear(block.intermediate.dense), Int8Linear(block.output.dense)
-        self._second_norm = block.output.LayerNorm
+        self._query_key_value = Int8Linear(attention.query, attention.key, attention.value)
+        self._attention_output = Int8Linear(block.attention.output.dense)
+        self._intermediate, self._output = Int8Linear(block.intermediate.dense), Int8Linear(block.output.dense)
+        self._first_norm, self._second_norm = block.attention.output.LayerNorm, block.output.LayerNorm
 
     def forward(self, tokens: Tensor, lengths: list[int], firsts_only: bool) -> Tensor:
         """`tokens` holds the texts end to end, with no padding."""
-        asked, done, found, kept = self._asking.of(_quantized(tokens)), 0, [], []
+        qkv, done, attended, residuals = self._query_key_value.of(_quantized(tokens)), 0, [], []
         for length, run in groupby(lengths):
             rows = slice(done, done := done + length * len(list(run)))
-            queries, keys, values = asked[rows].unflatten(0, (-1, length)).unflatten(2, (3, self._heads, -1)).unbind(2)
+            queries, keys, values = qkv[rows].unflatten(0, (-1, length)).unflatten(2, (3, self._heads, -1)).unbind(2)
             if firsts_only:
                 queries = queries[:, :1]
-                kept.append(tokens[rows][::length])
-            parts = (each.transpose(1, 2) for each in (queries, keys, values))
-            found.append(nn.functional.scaled_dot_product_attention(*parts).transpose(1, 2).flatten(2).flatten(0, 1))
-        mixed = self._mixing.of(_quantized(torch.cat(found) if found[1:] else found[0].contiguous()))
-        tokens = self._first_norm(mixed.add_(torch.cat(kept) if firsts_only else tokens))
+                residuals.append(tokens[rows][::length])
+            heads = nn.functional.scaled_dot_product_attention(*(x.transpose(1, 2) for x in (queries, keys, values)))
+            attended.append(heads.transpose(1, 2).flatten(2).flatten(0, 1))
+        mixed = self._attention_output.of(_quantized(torch.cat(attended) if attended[1:] else attended[0].contiguous()))
+        tokens = self._first_norm(mixed.add_(torch.cat(residuals) if firsts_only else tokens))
         narrow = _quantized(tokens)
-        wide = _quantized(self._widening.product(narrow), (narrow.scales, self._widening.bias))
-        result: Tensor = self._second_norm(self._narrowing.of(wide).add_(tokens))
+        wide = _quantized(self._intermediate.product(narrow), (narrow.scales, self._intermediate.bias))
+        result: Tensor = self._second_norm(self._output.of(wide).add_(tokens))
         return result
 
 

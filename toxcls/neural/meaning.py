@@ -40,7 +40,7 @@ class Meaning:
         self.shape = f"{config.model_type}-{config.num_hidden_layers}x{config.hidden_size}-{config.vocab_size}"
         """Tells a published encoder under any name, as in a folder of the user's."""
         forward = partial(_forward, self.shape == _LABSE or _has_dense_head(source, network))
-        self._runner = Runner(network, forward, self._tokenizer.pad_token_id, choose_device(device), precision, None)
+        self._runner = Runner(network, forward, self._tokenizer, choose_device(device), precision)
         self._known: OrderedDict[str, Encoded] = OrderedDict()
         self._known_tokens = 0
 

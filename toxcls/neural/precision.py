@@ -32,10 +32,10 @@ def _cpu_has_bfloat16() -> bool:
     return bool(getattr(torch.cpu, "_is_avx512_bf16_supported", bool)())
 
 
-class _Lowered(nn.Module):
-    def __init__(self, layer: nn.Linear, dtype: torch.dtype) -> None:
+class _HalfLinear(nn.Module):
+    def __init__(self, layer: nn.Linear, precision: str) -> None:
         super().__init__()
-        self.narrow = nn.Parameter(layer.weight.detach().to(dtype), requires_grad=False)
+        self.narrow = nn.Parameter(layer.weight.detach().to(getattr(torch, precision)), requires_grad=False)
         self.bias = layer.bias
         self.weight = None  # T5 would cast its activations to the type of a tensor here
 
@@ -54,6 +54,5 @@ def lower_precision(network: Any, precision: str) -> Any:
     for parent in dict.fromkeys(module for block in blocks for module in block.modules()):
         for name, layer in list(parent.named_children()):
             if type(layer) is nn.Linear and layer.weight.numel() >= _SMALLEST_LOWERED:
-                is_int8 = precision == "int8"
-                setattr(parent, name, int8.Int8Linear(layer) if is_int8 else _Lowered(layer, getattr(torch, precision)))
+                setattr(parent, name, int8.Int8Linear(layer) if precision == "int8" else _HalfLinear(layer, precision))
     return network

@@ -14,6 +14,7 @@ from toxcls.neural.precision import choose_precision, lower_precision
 from toxcls.text.turns import SHARED_WORK, FairLock, check_wanted
 
 Forward = Callable[[Any, Tensor, Tensor], Tensor]
+Progress = Callable[[float], object]
 
 _CPU_TOKENS, _INT8_TOKENS, _GPU_TOKENS = 2048, 512, 65_536  # a CPU is quickest while the activations fit its cache
 _SHARED_CPU_TOKENS = 256  # a fraction of a second, for which another request may have to wait
@@ -37,27 +38,22 @@ class Runner:
         self,
         network: Any,
         forward: Forward,
-        padding: int,
+        tokenizer: Any,
         device: torch.device,
-        precision: str,
-        budget: int | None,
+        precision: str = "auto",
+        budget: int | None = None,
         graphs: bool = False,
     ) -> None:
         self.precision = choose_precision(precision, device, network.config)
         self._network = lower_precision(network.float().eval().requires_grad_(False), self.precision).to(device)
+        padding = next(each for each in (tokenizer.pad_token_id, tokenizer.eos_token_id, 0) if each is not None)
         self._forward, self._padding, self._device = forward, padding, device
         on_cpu = _INT8_TOKENS if self.precision == "int8" else _CPU_TOKENS
         self._budget = budget or (on_cpu if device.type == "cpu" else _GPU_TOKENS)
         self._graphs = Graphs(self._call, padding) if graphs and device.type == "cuda" else None
         self._turns = FairLock()
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_turns"}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _turns=FairLock())
-
-    def run(self, sequences: Sequence[list[int]], progress: Callable[[int], object]) -> NDArray[np.float32]:
+    def run(self, sequences: Sequence[list[int]], progress: Progress = lambda _: None) -> NDArray[np.float32]:
         order, outputs = self._run_sorted(sequences, progress)
         # Read back only now, so that a GPU never waits for the next batch to be built.
         return np.asarray(torch.cat(outputs).cpu().numpy()[np.argsort(order)])
@@ -68,9 +64,7 @@ class Runner:
         rows = [row for batch in outputs for row in batch.cpu().numpy()]
         return [rows[at] for at in np.argsort(order)]
 
-    def _run_sorted(
-        self, sequences: Sequence[list[int]], progress: Callable[[int], object]
-    ) -> tuple[NDArray[np.intp], list[Tensor]]:
+    def _run_sorted(self, sequences: Sequence[list[int]], progress: Progress) -> tuple[NDArray[np.intp], list[Tensor]]:
         """The longest go first, so that a lack of memory shows at once."""
         lengths = np.array([max(len(ids), 1) for ids in sequences])
         order, outputs, done = np.argsort(-lengths, kind="stable"), [], 0
@@ -81,8 +75,7 @@ class Runner:
             rows = order[done : done + max(budget // width, 1)]
             if self._device.type == "cpu":
                 wasted = np.cumsum(width - lengths[rows])
-                rows = rows[wasted <= _FREE_PADDING + 0.1 * np.cumsum(lengths[rows])]
-                rows = order[done : done + len(rows)]
+                rows = rows[: np.count_nonzero(wasted <= _FREE_PADDING + 0.1 * np.cumsum(lengths[rows]))]
             try:
                 outputs.append(self._run_batch([sequences[row] for row in rows], width))
             except (RuntimeError, MemoryError) as error:

@@ -12,7 +12,7 @@ from torch import Tensor
 from tqdm import tqdm
 
 from toxcls.errors import InputError, as_texts, check_threshold
-from toxcls.neural.runner import Runner, choose_device
+from toxcls.neural.runner import Progress, Runner, choose_device
 from toxcls.neural.windows import Window, Windows
 from toxcls.scorer import Match, Result, Scorer, disjoint
 from toxcls.text.batches import batches
@@ -33,13 +33,13 @@ class Options(NamedTuple):
     progress: bool = False
     cuda_graphs: bool = False
 
-    def check(self, name: str, known: Sequence[str]) -> None:
-        """Before gigabytes are fetched. `known` is empty if the model does not say which languages it reads."""
+    def check(self, name: str, langs: Sequence[str]) -> None:
+        """Before gigabytes are fetched. `langs` is empty if the model does not say which languages it reads."""
         check_threshold(self.threshold)
         choose_device(self.device)
         if self.window < 16 or (self.batch_tokens is not None and self.batch_tokens < 1):
             raise InputError("window must be at least 16, and batch_tokens at least 1")
-        check_languages(name, self.lang, known)
+        check_languages(name, self.lang, langs)
 
 
 class NeuralScorer(Scorer):
@@ -47,15 +47,14 @@ class NeuralScorer(Scorer):
 
     labels: list[str]
 
-    def __init__(self, identity: str, network: Any, tokenizer: Any, known: Sequence[str], options: Options) -> None:
-        self.threshold, self.languages = options.threshold, tuple(known)
+    def __init__(self, identity: str, network: Any, tokenizer: Any, langs: Sequence[str], options: Options) -> None:
+        self.threshold, self.languages = options.threshold, tuple(langs)
         self.base_model: str = tokenizer.name_or_path  # a student starts from its vocabulary
         self._identity, self._options = identity, options
         self._windows = Windows(tokenizer, network.config, options.window, self._prompts)
         device = choose_device(options.device)
-        padding = next(each for each in (tokenizer.pad_token_id, tokenizer.eos_token_id, 0) if each is not None)
         self._runner = Runner(
-            network, self._forward, padding, device, options.precision, options.batch_tokens, options.cuda_graphs
+            network, self._forward, tokenizer, device, options.precision, options.batch_tokens, options.cuda_graphs
         )
 
     def _prompts(self, text: str) -> list[str]:
@@ -78,55 +77,48 @@ class NeuralScorer(Scorer):
         )
 
     def score(self, texts: Iterable[str]) -> NDArray[np.float32]:
-        return self._judge(as_texts(texts))[0]
+        return np.array([result.score for result in self._results(as_texts(texts))], np.float32)
 
     def analyze(self, texts: Iterable[str]) -> list[Result]:
-        return [replace(result, matches=result.matches[:1]) for result in self._results(as_texts(texts))]
+        return [_with_matches(result, result.matches[:1]) for result in self._results(as_texts(texts))]
 
     def locate(self, texts: Iterable[str]) -> list[Result]:
         rows = as_texts(texts)
-        found = zip(rows, self._results(rows), strict=True)
-        return [replace(result, matches=disjoint(result.matches, len(text))) for text, result in found]
+        results = zip(rows, self._results(rows), strict=True)
+        return [_with_matches(result, disjoint(result.matches, len(text))) for text, result in results]
 
-    def _results(self, rows: list[str]) -> list[Result]:
-        """Their matches are all the toxic windows, the worst first."""
-        results = []
-        scores, labels, found = self._judge(rows)
-        for score, outputs, windows in zip(scores.tolist(), labels.tolist(), found, strict=True):
-            results.append(Result(score, bool(windows), dict(zip(self.labels, outputs, strict=True)), windows))
-        return self._with_unread(rows, results)
-
-    def _judge(self, texts: list[str]) -> tuple[NDArray[np.float32], NDArray[np.float32], list[list[Match]]]:
-        """Each text's score, each label's highest score in any window, and its toxic windows."""
+    def _results(self, texts: list[str]) -> list[Result]:
+        """Each score is the highest in any window. The matches are all the toxic windows, the worst first."""
         if max(map(len, texts), default=0) > MAX_TEXT_LENGTH:
             raise InputError(f"a neural scorer reads texts of at most {MAX_TEXT_LENGTH:,} characters")
-        numbers: dict[str, int] = {}
-        order = np.array([numbers.setdefault(text, len(numbers)) for text in texts], np.int64)
-        scores = np.zeros(len(numbers), np.float32)
-        found: list[list[Match]] = [[] for _ in numbers]
-        labels = np.zeros((len(numbers), len(self.labels)), np.float32)
+        distinct, results = list(dict.fromkeys(texts)), {}
+        hidden = not self._options.progress
+        with tqdm(total=len(distinct), unit=" texts", unit_scale=True, leave=False, delay=1, disable=hidden) as meter:
+            for part, windows in self._tokenized(list(batches(distinct, _TEXTS_AT_ONCE))):
+                results.update(zip(part, self._results_of_part(part, windows, meter.update), strict=True))
+        return [results[text] for text in texts]
 
-        done = 0
-        with _Progress(len(numbers), self._options.progress) as progress:
-            for count, windows in self._tokenized(list(batches(numbers, _TEXTS_AT_ONCE))):
-                sequences = [ids for window in windows for ids in window.prompts]
-                outputs = self._runner.run(sequences, progress.part(count / len(sequences))).reshape(len(windows), -1)
-                if not np.isfinite(outputs).all():
-                    raise FloatingPointError("the model's scores are not numbers; try --precision float32")
-                toxicity, owners = self._toxicity(outputs), done + np.array([window.text for window in windows])
-                np.maximum.at(labels, owners, outputs)
-                np.maximum.at(scores, owners, toxicity)
-                for at in np.argsort(-toxicity, kind="stable").tolist():
-                    if (score := float(toxicity[at])) >= self.threshold:
-                        start, end = windows[at].span
-                        found[owners[at]].append(Match(None, start, end, score))
-                done += count
-        return scores[order], labels[order], [found[at] for at in order]
+    def _results_of_part(self, texts: list[str], windows: list[Window], progress: Progress) -> list[Result]:
+        sequences = [ids for window in windows for ids in window.prompts]
+        outputs = self._runner.run(sequences, lambda done: progress(done * len(texts) / len(sequences)))
+        outputs = outputs.reshape(len(windows), -1)
+        if not np.isfinite(outputs).all():
+            raise FloatingPointError("the model's scores are not numbers; try --precision float32")
+        highest = np.zeros((len(texts), len(self.labels)), np.float32)
+        np.maximum.at(highest, [window.text for window in windows], outputs)
+        results = [Result(0.0, False, dict(zip(self.labels, row, strict=True)), []) for row in highest.tolist()]
+        for window, score in sorted(zip(windows, self._toxicity(outputs).tolist(), strict=True), key=lambda w: -w[1]):
+            result = results[window.text]
+            result.score = max(result.score, score)
+            if score >= self.threshold:
+                result.toxic = True
+                result.matches.append(Match(None, *window.span, score))
+        return self._with_unread(texts, results)
 
-    def _tokenized(self, parts: list[list[str]]) -> Iterator[tuple[int, list[Window]]]:
+    def _tokenized(self, parts: list[list[str]]) -> Iterator[tuple[list[str], list[Window]]]:
         """The tokenizer releases the GIL, so it prepares the next part while the model runs."""
         if len(parts) < 2:
-            yield from ((len(part), self._windows.of(part)) for part in parts)
+            yield from ((part, self._windows.of(part)) for part in parts)
             return
         with ThreadPoolExecutor(1) as pool:
             coming = pool.submit(self._windows.of, parts[0])
@@ -134,19 +126,9 @@ class NeuralScorer(Scorer):
                 windows = coming.result()
                 if at < len(parts):
                     coming = pool.submit(self._windows.of, parts[at])
-                yield len(part), windows
+                yield part, windows
 
 
-class _Progress:
-    def __init__(self, total: int, shown: bool) -> None:
-        self._meter = tqdm(total=total, unit=" texts", unit_scale=True, leave=False, delay=1) if shown else None
-
-    def part(self, texts_for_each_sequence: float) -> Any:
-        return lambda sequences: self._meter and self._meter.update(sequences * texts_for_each_sequence)
-
-    def __enter__(self) -> "_Progress":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        if self._meter is not None:
-            self._meter.close()
+def _with_matches(result: Result, matches: list[Match]) -> Result:
+    """A copy, since a text that stands twice is scored once."""
+    return replace(result, labels=dict(result.labels), matches=matches)

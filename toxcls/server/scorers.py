@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
-from toxcls.combining import at_threshold, members_of
+from toxcls.combining import members_of
 from toxcls.errors import InputError
 from toxcls.scorer import Result, Scorer
 from toxcls.server.errors import ApiError
@@ -34,7 +34,7 @@ class Scorers:
     def _at(self, scorer: Scorer, threshold: float) -> Scorer:
         """The last one is cached, so that the requests of a client which always names it share their batches."""
         if self._last is None or self._last[0] is not scorer or self._last[1].threshold != threshold:
-            self._last = scorer, at_threshold(scorer, threshold)
+            self._last = scorer, scorer.at_threshold(threshold)
         return self._last[1]
 
     async def _named(self, lang: str) -> Scorer:

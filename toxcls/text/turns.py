@@ -34,6 +34,9 @@ class FairLock:
         self._changed = Condition()
         self._line: list[object] = []
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return FairLock, ()
+
     def __enter__(self) -> None:
         ticket = object()
         with self._changed:

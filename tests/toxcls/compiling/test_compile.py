@@ -12,8 +12,8 @@ from tiny_language_models import masked, saved
 import toxcls
 from toxcls import InputError, _native, compiling
 from toxcls._native import Tracer
-from toxcls.compiling.answers import Answers
 from toxcls.compiling.network import Student
+from toxcls.compiling.teacher import CachedTeacher
 
 WORDS = ["zim", "zam", "blib", "dax", "wug", "blob", "дом", "кот", "schön", "schon"]
 
@@ -83,7 +83,7 @@ def test_labels_outlive_an_upgrade_and_serve_only_their_teacher(tmp_path):
     stored.close()
     for revision, asked in (1, []), (2, ["zim"]):
         teacher = type("Mine", (Teacher,), {"signature": f"mine|revision:{revision}|version:{toxcls.__version__}"})()
-        score = Answers(teacher, tmp_path / "a.labels", False).about(["zim"]).values[0, 0]
+        score = CachedTeacher(teacher, tmp_path / "a.labels", False).label(["zim"]).values[0, 0]
         assert (teacher.asked, score == 0.75) == (asked, not asked)
 
 

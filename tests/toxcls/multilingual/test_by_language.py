@@ -8,7 +8,6 @@ import toxcls
 import toxcls.files
 import toxcls.lists
 from toxcls import InputError
-from toxcls.combining import at_threshold
 from toxcls.files.tasks import Scoring
 from toxcls.runs import checkpoints
 from toxcls.text.languages import find_language
@@ -78,7 +77,7 @@ def test_a_language_with_no_list_is_never_silently_clean(lists):
 def test_a_threshold_reaches_every_language(lists):
     (lists / "fr").write_text("smeg\t0.3")
     scorer = toxcls.load(lang="auto", lists=lists)
-    assert [each.analyze([FRENCH.format("smeg")])[0].toxic for each in (at_threshold(scorer, 0.2), scorer)] == [1, 0]
+    assert [each.analyze([FRENCH.format("smeg")])[0].toxic for each in (scorer.at_threshold(0.2), scorer)] == [1, 0]
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,7 @@ from tiny_language_models import causal, masked, saved
 import toxcls
 from toxcls import InputError
 from toxcls.neural import int8
+from toxcls.neural.detoxify import CHECKPOINT_URLS
 
 TEXTS = [
     "You are a stupid idiot.",
@@ -105,8 +106,6 @@ def test_lightnings_checkpoints_open_without_lightning(tmp_path, monkeypatch):
 
 
 def test_a_download_that_is_cut_off_does_not_stay(tmp_path, monkeypatch, cache):
-    from detoxify.detoxify import MODEL_URLS
-
     whole = from_training(tmp_path).read_bytes()
     bodies = [whole[:5000], whole, whole]
 
@@ -120,8 +119,7 @@ def test_a_download_that_is_cut_off_does_not_stay(tmp_path, monkeypatch, cache):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with http.server.HTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        for name in "unbiased", "original":
-            monkeypatch.setitem(MODEL_URLS, name, f"http://127.0.0.1:{server.server_port}/a.ckpt")
+        monkeypatch.setitem(CHECKPOINT_URLS, "unbiased", f"http://127.0.0.1:{server.server_port}/a.ckpt")
         with pytest.raises(InputError, match=r"cannot download.*not a whole"):
             toxcls.load("detoxify:unbiased")
         assert list(cache.iterdir()) == []
@@ -130,4 +128,9 @@ def test_a_download_that_is_cut_off_does_not_stay(tmp_path, monkeypatch, cache):
         assert toxcls.load("detoxify:unbiased").signature == signature
         server.shutdown()
     assert (bodies, (cache / "a.ckpt").read_bytes()) == ([], whole)
-    assert toxcls.load("detoxify:original").signature.startswith("detoxify:original|hub:unitary/toxic-bert|")
+
+
+def test_the_addresses_are_detoxifys():
+    from detoxify.detoxify import MODEL_URLS
+
+    assert {name: url for name, url in MODEL_URLS.items() if name != "original"} == CHECKPOINT_URLS

@@ -32,3 +32,19 @@ def check_read(read: list[bool]) -> list[bool]:
     if not all(read):
         warnings.warn(f"{problem}, so they are left out", stacklevel=2)
     return read
+
+
+def count_toxic(is_toxic: NDArray[np.bool_], least: int) -> int:
+    """There must be `least` rows of each class."""
+    toxic, clean = int(is_toxic.sum()), int((~is_toxic).sum())
+    if min(toxic, clean) < least:
+        raise InputError(f"training needs at least {least} toxic and {least} clean rows, not {toxic} and {clean}")
+    return toxic
+
+
+def held_out(is_toxic: NDArray[np.bool_], every: int, seed: int = 0) -> NDArray[np.bool_]:
+    """One in `every` rows of each class, drawn at random."""
+    order, held = np.random.default_rng(seed).permutation(len(is_toxic)), np.zeros(len(is_toxic), np.bool_)
+    for in_class in is_toxic, ~is_toxic:
+        held[order[in_class[order]][::every]] = True
+    return held

@@ -21,6 +21,8 @@ FORMAT = 1
 _APPLICATION = 0x746F7863  # "toxc": SQLite's own mark of whose file it is
 _SAVED_EVERY = 512  # texts
 
+_Answer = tuple[float, dict[str, float]]  # the score and the labels
+
 
 class Targets(NamedTuple):
     """`values` is [texts, 1 + labels]: the score, then each label."""
@@ -34,33 +36,31 @@ class Targets(NamedTuple):
         return np.pad(self.values, ((0, 0), (0, 1)))[:, [0, *(places.get(label, -1) for label in labels)]]
 
 
-class Answers:
+class CachedTeacher:
     """An answer is filed under a hash of the teacher's signature and the text, so none is taken for another's."""
 
     def __init__(self, teacher: Scorer, path: Path, progress: bool) -> None:
         self._teacher, self.path, self._progress = teacher, path, progress
-        self.unread: set[str] = set()  # their answers are not kept, so that this is known after a stop too
+        self.unread: set[str] = set()  # their answers are not stored, so that this is known after a stop too
         # An upgrade does not make another teacher, so every key has the version that this format began with.
         signature = teacher.signature.replace(f"|version:{__version__}", "|version:0.1.0")
         self._signed = hashlib.blake2b(signature.encode(errors="replace") + b"\0", digest_size=16)
 
-    def about(self, texts: Sequence[str], what: str = "texts") -> Targets:
+    def label(self, texts: Sequence[str], what: str = "texts") -> Targets:
         try:
             with closing(self._opened()) as store:
-                found = self._found(store, texts, what)
+                answers = self._answers(store, texts, what)
         except sqlite3.Error as error:
             raise InputError(f"cannot keep the teacher's labels in {self.path}: {error}") from None
-        labels = list(dict.fromkeys(name for _, named in found.values() for name in named))
-        rows = [[found[text][0], *(found[text][1].get(name, 0) for name in labels)] for text in texts]
+        labels = list(dict.fromkeys(name for _, named in answers.values() for name in named))
+        rows = [[answers[text][0], *(answers[text][1].get(name, 0) for name in labels)] for text in texts]
         return Targets(labels, np.array(rows, np.float32).reshape(len(texts), 1 + len(labels)))
 
-    def _found(
-        self, store: sqlite3.Connection, texts: Sequence[str], what: str
-    ) -> dict[str, tuple[float, dict[str, float]]]:
-        found, new = {}, []
+    def _answers(self, store: sqlite3.Connection, texts: Sequence[str], what: str) -> dict[str, _Answer]:
+        answers, new = {}, []
         for text in dict.fromkeys(texts):
             if row := store.execute("SELECT answer FROM answers WHERE key = ?", [self._key(text)]).fetchone():
-                found[text] = json.loads(row[0])
+                answers[text] = json.loads(row[0])
             else:
                 new.append(text)
         new.sort(key=len)  # a network wastes least on texts of one length
@@ -68,15 +68,15 @@ class Answers:
         size = {"total": sum(map(len, new)), "unit": " characters", "unit_scale": True}
         with tqdm(desc=f"Labelling {what}", leave=False, disable=not self._progress, **size) as meter:
             for batch in batches(new, _SAVED_EVERY):
-                results = self._teacher.analyze(batch)
-                found |= {text: (each.score, each.labels) for text, each in zip(batch, results, strict=True)}
-                self.unread.update(text for text, each in zip(batch, results, strict=True) if each.unread)
+                results = dict(zip(batch, self._teacher.analyze(batch), strict=True))
+                answers |= {text: (each.score, each.labels) for text, each in results.items()}
+                self.unread.update(text for text, each in results.items() if each.unread)
                 read = [text for text in batch if text not in self.unread]
-                rows = [(self._key(text), json.dumps(found[text], default=float)) for text in read]
+                rows = [(self._key(text), json.dumps(answers[text], default=float)) for text in read]
                 with store:
                     store.executemany("INSERT OR REPLACE INTO answers VALUES (?, ?)", rows)
                 meter.update(sum(map(len, batch)))
-        return found
+        return answers
 
     def _key(self, text: str) -> bytes:
         digest = self._signed.copy()
