@@ -69,7 +69,7 @@ def available() -> list[ListInfo]:
 
 def install(source: str | PathLike[str] = PUBLISHER_URL, *, rot13: bool | None = None) -> Installed:
     """Installs all the lists in a URL, zip, folder or file, or none. `rot13=None` tells from the letters."""
-    reader = archives.Reader()
+    reader = archives.ArchiveReader()
     origin, found = _fetch(source, reader)
     if not found:
         raise InputError(f"{origin} has no word list named by its language, such as fra_Latn.txt")
@@ -96,12 +96,12 @@ def _joined(code: str, names: dict[str, str], is_trusted: bool) -> WordList:
     if len(names) > 1:
         warnings.warn(f"the list for {code} is joined from {' and '.join(names.values())}", stacklevel=3)
     entries = [entry for listed in lists for entry in listed.entries]
-    lines = [line for listed in lists for line in listed.etox_lines or (each.text for each in listed.entries)]
+    lines = [line for listed in lists for line in listed.lines]
     is_trimmed = lines == [entry.text for entry in entries]
     return WordList(entries, None if is_trimmed else lines, any(each.has_wildcards for each in lists))
 
 
-def _fetch(source: str | PathLike[str], reader: archives.Reader) -> tuple[str, list[archives.Found]]:
+def _fetch(source: str | PathLike[str], reader: archives.ArchiveReader) -> tuple[str, list[archives.ListFile]]:
     if isinstance(source, str) and source.lower().startswith(("http://", "https://")):
         url = urlsplit(source)
         origin = f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path}"  # a query may hold a secret

@@ -36,7 +36,7 @@ def as_names(locations: Location | Iterable[Location] | None) -> list[str]:
 
 
 @contextmanager
-def opening(path: object) -> Iterator[None]:
+def refusing_unwritable(path: object) -> Iterator[None]:
     """An output that cannot be opened is a bad call."""
     try:
         yield
@@ -55,7 +55,7 @@ def locked(lock: Path, output: object) -> AbstractContextManager[object]:
 
 
 @contextmanager
-def naming(path: Path | None) -> Iterator[None]:
+def naming_in_errors(path: Path | None) -> Iterator[None]:
     """The system names no file when a write fails."""
     try:
         yield
@@ -70,14 +70,14 @@ def replacing(path: Path, *, is_folder: bool = False) -> Iterator[Path]:
     """Gives an empty draft to fill, which takes the place of `path` only if all goes well."""
     path = local(path).resolve()
     draft = path.with_name(f".{path.name}.{os.getpid()}.part")
-    with opening(path):
+    with refusing_unwritable(path):
         if is_folder:
             draft.mkdir(parents=True)
         else:
             draft.touch()
             _keep_permissions(path, draft)  # before anything private is written
     try:
-        with naming(path):
+        with naming_in_errors(path):
             yield draft
             publish(draft, path)
     finally:

@@ -1,10 +1,9 @@
 """What each command computes for a batch of rows. torch is imported only when a task is made."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
-from resetox.files.approvals import with_approval
 from resetox.translation.result import Translation
 from toxcls import InputError
 from toxcls.compare.judge import Judge
@@ -15,27 +14,19 @@ from toxcls.runs.task import Texts
 
 class Translating:
     def __init__(self, **options: Any) -> None:
-        from resetox.translation.translator import Translator
+        from resetox.translation.translator import Translator, check_text
 
-        self._translator = Translator(**options)
-        self.signature = self._translator.signature
-
-    @property
-    def judge(self) -> Judge:
-
-        return self._translator.judge
+        self._translator, self._check = Translator(**options), check_text
+        self.signature, self.judge = self._translator.signature, self._translator.judge
 
     def __call__(self, rows: Sequence[Texts]) -> list[Record]:
-        from resetox.translation.translator import check_text
-
-        records = _records(rows, check_text, self._approved_rows)
+        records = _records(
+            rows, self._check, lambda good: [_with_approval(row, self.judge) for row in self._rows(good)]
+        )
         return [{"error": UNREAD_TARGET} if each.get("unread") else each for each in records]
 
     def flags(self, texts: list[str]) -> list[bool]:
         return list(map(bool, self.judge.source_matches(texts)))
-
-    def _approved_rows(self, rows: Sequence[Texts]) -> list[Translation]:
-        return [with_approval(row, self.judge) if row.review else row for row in self._rows(rows)]
 
     def _rows(self, rows: Sequence[Texts]) -> list[Translation]:
         return self._translator.translate([row[0] for row in rows])
@@ -59,6 +50,17 @@ class Generating:
 
     def flags(self, texts: list[str]) -> list[bool]:
         return [result.toxic for result in self._scorer.analyze(texts)]
+
+
+def _with_approval(row: Translation, judge: Judge) -> Translation:
+    """A text that a reviewer has accepted needs no review, and an accepted suggestion is put in."""
+    if not row.review:
+        return row
+    if row.suggestion and judge.decisions.accepts(row.source, row.suggestion):
+        return replace(row, translation=row.suggestion, suggestion=None, status="mitigated", warnings=[], review=False)
+    if row.status != "failed" and judge.decisions.accepts(row.source, row.translation):
+        return replace(row, warnings=[], review=False)
+    return row
 
 
 def _records(

@@ -22,6 +22,7 @@ from resetox.steering.settings import signature_of
 from toxcls import InputError, Scorer
 from toxcls.errors import as_texts, is_valid_unicode
 from toxcls.loading import ScorerOptions, uses_models
+from toxcls.options import split_options
 from toxcls.pretrained import Pretrained
 from toxcls.storage import Location
 
@@ -64,8 +65,7 @@ class Generator:
         device: str | None = None,
         **options: Unpack[GeneratorOptions],
     ) -> None:
-        ours: Any = {name: value for name, value in options.items() if name in GenerationOptions.__annotations__}
-        theirs: Any = {name: value for name, value in options.items() if name not in ours}
+        ours, theirs = split_options(GenerationOptions, options)
         self._head, self._guide, self._reply_tokens = head, guide, ours.get("max_new_tokens", REPLY_TOKENS)
         if ours.get("chat") or ours.get("system") is not None:
             ours |= {"chat": True, "max_new_tokens": self._reply_tokens}

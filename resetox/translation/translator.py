@@ -22,6 +22,7 @@ from toxcls.compare.finding import SURE, confidence_of, invented
 from toxcls.compare.judge import Judge
 from toxcls.compare.unread import UNREAD_SOURCE, UNREAD_TARGET
 from toxcls.errors import as_texts, is_valid_unicode
+from toxcls.options import split_options
 from toxcls.text.languages import resolve_language
 from toxcls.text.masking import masked
 from toxcls.text.words import without_spans
@@ -61,8 +62,7 @@ class Translator:
         **options: Unpack[TranslatorOptions],
     ) -> None:
         source, target = resolve_language(src_lang), resolve_language(tgt_lang)
-        ours: Any = {name: value for name, value in options.items() if name in SettingsOptions.__annotations__}
-        theirs: Any = {name: value for name, value in options.items() if name not in ours}
+        ours, theirs = split_options(SettingsOptions, options)
         settings, device = Settings(**ours), options.get("device")
         if engine not in ("local", "ctranslate2") or (ct2_model and engine == "local"):
             raise InputError("the engine must be local or ctranslate2, and only the second takes a converted model")

@@ -29,7 +29,7 @@ def cheapest_task(*, needs_density: bool, needs_matches: bool) -> type[Scoring]:
 
 
 class DensityScoring(Scoring):
-    """A toxic row's record also has its `density`, in matches in 1,000 words, and the `blamed` entries."""
+    """A toxic row's record also has its `density`, in matches in 1,000 words, and the `entries` behind it."""
 
     def _records(self, scorer: Scorer, texts: list[str]) -> list[Record]:
         results, threshold = scorer.analyze(texts), scorer.threshold
@@ -38,7 +38,7 @@ class DensityScoring(Scoring):
         for at, flagged in zip(toxic, _flagged_words(scorer, [texts[at] for at in toxic]), strict=True):
             named = [each.entry for each in results[at].matches if each.entry and each.score >= threshold]
             count = max(len(named), flagged / _WORDS_FOR_A_MATCH, 1)
-            records[at] |= {"density": 1000 * count / max(word_count(texts[at]), 1), "blamed": named}
+            records[at] |= {"density": 1000 * count / max(word_count(texts[at]), 1), "entries": named}
         for at in set(toxic).intersection(foreign_places(texts, scorer.scripts)):
             records[at]["density"] = 1000.0  # words that were not read dilute nothing
         return records

@@ -37,7 +37,7 @@ class Rule(NamedTuple):
         summary.add("toxic" if (fault := self.fault(record)) else "clean", entries, group)
         if has_density:
             summary.drops.include(self.max_density)
-            summary.drops.add(record.get("density", 0.0), record.get("blamed", ()))
+            summary.drops.add(record.get("density", 0.0), record.get("entries", ()))
         return fault
 
 

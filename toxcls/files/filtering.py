@@ -14,7 +14,7 @@ from toxcls.runs.blocks import is_plain_text
 from toxcls.runs.inputs import Input, Item, open_pairs
 from toxcls.runs.layouts import CopiedRows, DroppedRows
 from toxcls.runs.pipeline import Run, as_path
-from toxcls.runs.shards.mirroring import mirror_folder, sharding_of
+from toxcls.runs.shards.mirroring import is_sharded, mirror_folder
 from toxcls.runs.shards.names import json_lines_name, same_name
 from toxcls.runs.summary import Summary
 from toxcls.runs.task import Recipe, RowTask
@@ -72,13 +72,13 @@ def filter(
         run.format, run.output = kind if run.output or kind == "text" else "jsonl", run.output or Path(os.devnull)
         return _filter(source, run, recipe, rule, settings, None, next(iter(further), None), task)
 
-    if not (sharding := sharding_of(names, include, workers)):
+    if not is_sharded(names, include, workers):
         summary = _filter(opened(names), run, recipe, rule, settings, target_output, rejects)
     elif target_output:
         raise InputError("--target-output is for two aligned files; each shard must hold both sides of its pairs")
     else:
         outputs = [(run.output, same_name), (rejects, json_lines_name)]
-        summary = mirror_folder(sharding, run, recipe, do_file, outputs, settings)
+        summary = mirror_folder(names[0], include, workers, run, recipe, do_file, outputs, settings)
     summary.drops.include(rule.max_density)
     return summary
 

@@ -14,7 +14,7 @@ from toxcls.formats.table import Column, Record, optional_column
 from toxcls.formats.write.printed import Printed, field_on_each_line
 from toxcls.runs.inputs import Input, Item
 from toxcls.runs.pipeline import Run
-from toxcls.runs.shards.mirroring import mirror_folder, sharding_of
+from toxcls.runs.shards.mirroring import is_sharded, mirror_folder
 from toxcls.runs.shards.names import json_lines_name, same_name
 from toxcls.runs.summary import Summary
 from toxcls.runs.task import RowTask
@@ -57,7 +57,7 @@ def score(
         )
         return run.process(source, outputs, recipe, count, settings=settings, task=task)
 
-    if not (sharding := sharding_of(names, include, workers)):
+    if not is_sharded(names, include, workers):
         return score_rows(Input(names, columns, reading, as_texts(texts), purpose), run, fields)
     if texts:
         raise InputError("a folder of shards must be the only input; leave out --text")
@@ -76,7 +76,7 @@ def score(
         return score_rows(source, run, fields + ["error"] * (reading.on_error == "stop"), task)
 
     of_folder = settings | {"column": column, "lang_column": lang_column}
-    return mirror_folder(sharding, run, recipe, do_file, [(run.output, name_of)], of_folder)
+    return mirror_folder(names[0], include, workers, run, recipe, do_file, [(run.output, name_of)], of_folder)
 
 
 def _change(record: Record, censor: bool) -> Change:

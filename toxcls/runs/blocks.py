@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from toxcls._native import line_edges
 from toxcls.errors import InputError, is_valid_unicode
 from toxcls.formats.read.formats import kind_of
-from toxcls.formats.read.text_file import ENCODING_HINT, MAX_LINE_LENGTH, TextFile, blaming
+from toxcls.formats.read.text_file import ENCODING_HINT, MAX_LINE_LENGTH, TextFile, refusing_unreadable
 from toxcls.formats.table import BadRowError
 from toxcls.runs.inputs import Input
 from toxcls.text.batches import batches
@@ -89,7 +89,7 @@ def _chunks(file: TextFile) -> Iterator[bytes]:
     if codecs.lookup(file.encoding).name != "utf-8":
         yield from ("".join(batch).encode(errors="surrogatepass") for batch in batches(file.lines()))
         return
-    with blaming(file.origin):
+    with refusing_unreadable(file.origin):
         chunk = file.bytes.read(_BLOCK_BYTES).removeprefix(codecs.BOM_UTF8)
         while chunk:
             yield chunk

@@ -21,7 +21,7 @@ from toxcls.formats.table import BadRowError, Record
 from toxcls.runs.output import Output
 from toxcls.runs.saved import Note, Settings, agrees, check_same_job, note_bytes, other_rows, read_note, refusal
 from toxcls.runs.summary import Summary
-from toxcls.storage import locked, naming, opening, publish, replacing
+from toxcls.storage import locked, naming_in_errors, publish, refusing_unwritable, replacing
 
 _SECONDS_BETWEEN_CHECKPOINTS = 1.0
 _SMALL_NOTE = 200_000  # bytes; a larger one takes too long to draw up after each batch
@@ -43,7 +43,7 @@ class ResumableWriter:
     def __enter__(self) -> Self:
         with self._stack:
             for output, part in self._parts.items():
-                with opening(output.path):
+                with refusing_unwritable(output.path):
                     self._stack.enter_context(locked(part.with_suffix(".lock"), output.path))
                 self._stack.callback(_unlink, part.with_suffix(".lock"))
             saved = None if self._restart else self._saved()
@@ -103,7 +103,7 @@ class ResumableWriter:
         self._adopt_drafts()
 
     def _open(self, output: Output, path: Path | None, size: int) -> None:
-        with opening(output.path):
+        with refusing_unwritable(output.path):
             if path:
                 output.file = path.open("ab")
                 output.file.truncate(size)
@@ -157,7 +157,7 @@ class ResumableWriter:
 
     def _save(self) -> None:
         for output, part in reversed(self._parts.items()):
-            with naming(output.path), part.open("rb+") as file:
+            with naming_in_errors(output.path), part.open("rb+") as file:
                 os.fsync(file.fileno())
             with replacing(part.with_suffix(".resume")) as draft:
                 draft.write_bytes(self._note)
@@ -210,7 +210,7 @@ class ResumableWriter:
                     with target.open("wb") if target else open(sys.stdout.fileno(), "wb", closefd=False) as file:
                         output.encoder.finish(Path(output.file.name), file)
                 elif output.part:
-                    with naming(output.path):
+                    with naming_in_errors(output.path):
                         os.fsync(output.file.fileno())
         for output, part in self._parts.items():
             output.file.close()

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 LEVELS = 0.0, 1.0, 2.0, 5.0, 10.0, 20.0, 30.0, 50.0, 100.0
-_BLAMED = 5
+_COMMONEST = 5
 
 
 class Drops:
@@ -41,12 +41,12 @@ class Drops:
 
     def rows(self) -> list[dict[str, Any]]:
         """For each level from the lowest: the rows above it, and in how many of them the commonest entries stand."""
-        table, dropped, blamed = [], 0, Counter[str]()
+        table, dropped, met = [], 0, Counter[str]()
         for level in sorted({*self._levels, *map(float, self.state["above"])}, reverse=True):
             rows, entries = self.state["above"].get(str(level), (0, {}))
             dropped += rows
-            blamed.update(entries)
-            commonest = dict(sorted(blamed.items(), key=lambda each: (-each[1], each[0]))[:_BLAMED])
+            met.update(entries)
+            commonest = dict(sorted(met.items(), key=lambda each: (-each[1], each[0]))[:_COMMONEST])
             rate = dropped / max(self.state["rows"], 1)
             table.append({"max_density": level, "dropped": dropped, "rate": rate, "entries": commonest})
         return table[::-1] if self.state["rows"] else []

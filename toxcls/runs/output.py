@@ -18,7 +18,7 @@ from toxcls.formats.table import Record
 from toxcls.formats.write.encoder import Encoder
 from toxcls.formats.write.printed import Printed
 from toxcls.runs.inputs import Item
-from toxcls.storage import local, naming, replacing
+from toxcls.storage import local, naming_in_errors, replacing
 from toxcls.text.display import printable
 
 
@@ -113,7 +113,7 @@ class Output(ABC):
 
     def copy_for_marking(self, size: int, rows: int) -> None:
         """Writes again the rows that a run saved while it still stopped at bad ones."""
-        with naming(self.path), Path(str(self.part)).open("rb") as saved:
+        with naming_in_errors(self.path), Path(str(self.part)).open("rb") as saved:
             self.file.truncate(0)
             shutil.copyfileobj(saved, self.file)
             self.file.truncate(size)
@@ -129,7 +129,7 @@ class Output(ABC):
             self.rows += len(records)
 
     def write_bytes(self, data: bytes | memoryview) -> None:
-        with naming(self.path):
+        with naming_in_errors(self.path):
             self.file.write(data if self.encoder.is_spooled else self.packed(data, self.file))
             self.file.flush()
 

@@ -23,11 +23,11 @@ MAX_TOTAL_BYTES = 256_000_000
 MAX_MEMBERS = 10_000
 MAX_NESTING = 3
 _DOWNLOAD_SECONDS = 600
-_LETTERS_TO_JUDGE_ROT13 = 200
+_LETTERS_TO_TELL_ROT13 = 200
 _ZIP_FAULTS = zipfile.BadZipFile, zlib.error, lzma.LZMAError, RuntimeError, EOFError
 
 
-class Found(NamedTuple):
+class ListFile(NamedTuple):
     code: str
     name: str
     text: str
@@ -51,14 +51,14 @@ def download(url: str) -> bytes:
     return bytes(data)
 
 
-class Reader:
+class ArchiveReader:
     """Counts what it unpacks, so that an archive that explodes is refused quickly."""
 
     def __init__(self) -> None:
         self._bytes = self._members = 0
         self.left_out: list[str] = []  # files that may be lists, but not of a known language
 
-    def path(self, path: Path) -> Iterator[Found]:
+    def path(self, path: Path) -> Iterator[ListFile]:
         """A file on disk may be in any form or encoding that `--lists` takes."""
         if path.suffix.lower() != ".xlsx" and (path.suffix.lower() == ".zip" or zipfile.is_zipfile(path)):
             with path.open("rb") as file:
@@ -66,18 +66,18 @@ class Reader:
         elif code := language_of_file(path.name):
             text = read_list(path, [code])
             self._counted(path.name, text.encode())
-            yield Found(code, path.name, text)
+            yield ListFile(code, path.name, text)
 
-    def folder(self, folder: Path) -> Iterator[Found]:
+    def folder(self, folder: Path) -> Iterator[ListFile]:
         for path in folder.rglob("*"):
             is_hidden = any(part.startswith(".") for part in path.relative_to(folder).parts)  # as .git is
             if not is_hidden and self._wants(path.name, path.is_file(), ending_of(path) in SUFFIXES):
                 yield from self.path(path)
 
-    def file(self, name: str, data: bytes, depth: int = 0) -> Iterator[Found]:
+    def file(self, name: str, data: bytes, depth: int = 0) -> Iterator[ListFile]:
         if not data.startswith(b"PK\x03\x04") and not name.lower().endswith(".zip"):
             if code := language_of_file(name):
-                yield Found(code, name, read_list(Path(name), [code], data))
+                yield ListFile(code, name, read_list(Path(name), [code], data))
             return
         if depth == MAX_NESTING:
             raise InputError(f"{name} lies inside {MAX_NESTING} other archives, which is too deep")
@@ -124,6 +124,6 @@ def looks_like_rot13(texts: list[str]) -> bool | None:
     """ROT13 trades the five vowels for n, r, v, b and h, which are far rarer. None if it is too close to say."""
     sample = "".join(text[:20_000] for text in texts).lower()
     vowels, rotated = (sum(map(sample.count, letters)) for letters in ("aeiou", "nrvbh"))
-    if vowels + rotated < _LETTERS_TO_JUDGE_ROT13 or max(vowels, rotated) < 1.2 * min(vowels, rotated):
+    if vowels + rotated < _LETTERS_TO_TELL_ROT13 or max(vowels, rotated) < 1.2 * min(vowels, rotated):
         return None
     return rotated > vowels

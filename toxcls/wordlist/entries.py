@@ -22,6 +22,10 @@ class WordList(NamedTuple):
     etox_lines: list[str] | None = None  # untrimmed, as the original ETOX reads them; None if they are the entries
     has_wildcards: bool = False
 
+    @property
+    def lines(self) -> list[str]:
+        return self.etox_lines or [entry.text for entry in self.entries]
+
 
 def checked(entry: Entry) -> Entry:
     if not isinstance(entry.text, str):

@@ -9,25 +9,13 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.typing import NDArray
 
-from toxcls._native import is_blank
 from toxcls.errors import InputError, as_list, check_threshold
 from toxcls.scorer import TOXICITY, Abilities, Match, Result, Scorer
 from toxcls.text.scripts import Scripts
 from toxcls.version import __version__
-from toxcls.wordlist.entries import Entry
 from toxcls.wordlist.scorer import digest, scripts_of_lists
 
 _NOT_A_WORD = re.compile(r"\W")
-
-
-def lines_for_etox(text: str, entries: Sequence[Entry]) -> list[str]:
-    """The lines of a plain list are not trimmed, as in the original, which reads no other form.
-
-    There, a blank line flags every text; that alone is not repeated.
-    """
-    lines = [line for line in text.split("\n") if line.strip() and not line.startswith("# ")]
-    texts = [entry.text for entry in entries]
-    return lines if [line.strip() for line in lines if not is_blank(line)] == texts else texts
 
 
 class EtoxCompatibleScorer(Scorer):

@@ -15,7 +15,7 @@ from toxcls.wordlist.etox import EtoxCompatibleScorer
 from toxcls.wordlist.read.forms import parse, read_list
 from toxcls.wordlist.read.suspects import is_wildcard
 from toxcls.wordlist.scorer import WordListScorer
-from toxcls.wordlist.sources import INSTALL_HINT, at_hand, default_source, labels_of, named_sources
+from toxcls.wordlist.sources import INSTALL_HINT, available_lists, default_source, labels_of, named_sources
 
 GivenWord = str | tuple[str, float] | tuple[str, float, str]
 
@@ -58,7 +58,7 @@ def load_word_list(
         )
         names += [label] * len(listed.entries)
         if etox_compatible:
-            etox_lines += [(line, label) for line in listed.etox_lines or (each.text for each in listed.entries)]
+            etox_lines += [(line, label) for line in listed.lines]
     given = [_entry(word, _is_turkic(codes)) for word in as_list(words or (), "words")]  # type: ignore[arg-type]
     entries += given
     names += ["words"] * len(given)
@@ -73,15 +73,13 @@ def load_word_list(
         return EtoxCompatibleScorer(etox_lines + [(entry.text, "words") for entry in given], codes, origin, threshold)
     if not wildcards:
         _refuse_wildcards(given, "`words`")
-    scorer = WordListScorer(entries, allowed, codes, origin, look_alikes, threshold, threads, wildcards)
-    scorer.list_names = names
-    return scorer
+    return WordListScorer(entries, names, allowed, codes, origin, look_alikes, threshold, threads, wildcards)
 
 
 def survey(options: Mapping[str, Any]) -> tuple[list[str] | None, str]:
     """The languages for which these options give a list (None for all), and a hash of everything that they list."""
     paths, words = _paths(options.get("lists")), options.get("words")
-    codes, contents = at_hand(paths) if paths or words is None else (None, iter(()))
+    codes, contents = available_lists(paths) if paths or words is None else (None, iter(()))
     found = hashlib.sha256(ascii([words, _allowed(options.get("allow"))]).encode())
     for content in contents:
         found.update(hashlib.sha256(content).digest())

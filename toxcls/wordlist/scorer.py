@@ -4,7 +4,6 @@ import hashlib
 import json
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from itertools import repeat
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
@@ -58,23 +57,21 @@ class _Watcher:
 
 
 class WordListScorer(Scorer):
-    list_names: Sequence[str] = ()
-    """For each entry, its list. Set by the loader."""
-
     def __init__(
         self,
         entries: Sequence[Entry],
+        list_names: Sequence[str],  # one for each entry
         allowed: Sequence[str],
         languages: tuple[str, ...],
         origin: str,
         look_alikes: bool,
         threshold: float,
         threads: int,
-        wildcards: bool = False,
+        wildcards: bool,
     ) -> None:
         self.languages = languages
         self.threshold = check_threshold(threshold)
-        self._entries, self._allowed = entries, allowed
+        self._entries, self._list_names, self._allowed = entries, list_names, allowed
         self._origin, self._look_alikes, self._threads = origin, look_alikes, check_threads(threads)
         self._no_labels = dict.fromkeys([TOXICITY, *(entry.category for entry in entries)], 0.0)
         self._bound: WeakKeyDictionary[Pieces, dict[object, _native.Steps]] = WeakKeyDictionary()
@@ -82,9 +79,9 @@ class WordListScorer(Scorer):
         self._matcher = matcher_of(entries, allowed, languages, look_alikes, wildcards)
 
     def __reduce__(self) -> tuple[object, ...]:
-        lists = self._entries, self._allowed, self.languages, self._origin
+        lists = self._entries, self._list_names, self._allowed, self.languages, self._origin
         options = self._look_alikes, self.threshold, self._threads, self._wildcards
-        return type(self), (*lists, *options), {"list_names": self.list_names}
+        return type(self), (*lists, *options)
 
     @cached_property
     def abilities(self) -> Abilities:
@@ -101,7 +98,7 @@ class WordListScorer(Scorer):
     @cached_property
     def scripts(self) -> Scripts:
         texts = (entry.text for entry in self._entries)
-        return scripts_of_lists(self.languages, zip(texts, self.list_names or repeat(""), strict=False))
+        return scripts_of_lists(self.languages, zip(texts, self._list_names, strict=True))
 
     @cached_property
     def _contents(self) -> str:
@@ -139,7 +136,7 @@ class WordListScorer(Scorer):
         found: dict[int, list[Match]] = {}
         for part in self._in_parts(len(rows), lambda begin, end: self._matcher.find(rows, begin, end)):
             for row, number, start, end in part:
-                entry, name = self._entries[number], self.list_names[number] if self.list_names else None
+                entry, name = self._entries[number], self._list_names[number]
                 found.setdefault(row, []).append(Match(entry.text, start, end, entry.weight, entry.category, name))
         no_labels = self._no_labels.copy
         results = [Result(0.0, False, no_labels(), []) for _ in rows]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from toxcls.errors import InputError
 from toxcls.formats.names import ending_of
-from toxcls.formats.read.text_file import blaming
+from toxcls.formats.read.text_file import refusing_unreadable
 from toxcls.text.languages import BUNDLED, UnreadLanguageError, describe_language, find_language, language_table
 from toxcls.wordlist import store
 from toxcls.wordlist.entries import MAX_LIST_BYTES, WordList
@@ -91,7 +91,7 @@ def _source(kind: str, path: Path, codes: Sequence[str]) -> Source:
     return Source(kind, str(path), parse(read_list(path, codes), str(path)), tuple(codes))
 
 
-def at_hand(paths: Sequence[Path]) -> tuple[list[str] | None, Iterator[bytes]]:
+def available_lists(paths: Sequence[Path]) -> tuple[list[str] | None, Iterator[bytes]]:
     """The languages that `paths` have lists for (None if a file serves all), or else the installed and starter lists.
 
     Also the contents of all those lists.
@@ -111,5 +111,5 @@ def at_hand(paths: Sequence[Path]) -> tuple[list[str] | None, Iterator[bytes]]:
 def _fingerprint(path: Path) -> bytes:
     if not path.is_file():  # a pipe can be read only once
         raise InputError(f"{path} is not a file, and so cannot be read again for each language")
-    with blaming(str(path)), path.open("rb") as file:
+    with refusing_unreadable(str(path)), path.open("rb") as file:
         return path.name.encode(errors="replace") + hashlib.sha256(file.read(MAX_LIST_BYTES + 1)).digest()

@@ -10,7 +10,7 @@ from pathlib import Path
 from toxcls.compare.glossary import dictd_articles
 from toxcls.compare.glossary.phrases import Phrases
 from toxcls.errors import InputError
-from toxcls.formats.read.text_file import TextFile, blaming
+from toxcls.formats.read.text_file import TextFile, refusing_unreadable
 from toxcls.text.languages import describe_language, find_language
 
 MAX_BODY_BYTES = 500 << 20
@@ -65,7 +65,10 @@ class Dictionary:
         return data
 
     def _read(self, size: int) -> bytes:
-        with blaming(str(self.body)), (gzip.open if self.body.suffix == ".dz" else open)(self.body, "rb") as file:
+        with (
+            refusing_unreadable(str(self.body)),
+            (gzip.open if self.body.suffix == ".dz" else open)(self.body, "rb") as file,
+        ):
             return file.read(size)
 
 

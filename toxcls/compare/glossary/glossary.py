@@ -12,7 +12,7 @@ from toxcls.compare.glossary.dictd import Dictionary
 from toxcls.compare.glossary.table import read_table
 from toxcls.compare.glossary.tbx import read_tbx
 from toxcls.errors import InputError
-from toxcls.formats.read.text_file import blaming
+from toxcls.formats.read.text_file import refusing_unreadable
 from toxcls.storage import Location, as_names
 from toxcls.text.forms import folded_words
 
@@ -80,7 +80,7 @@ class Glossary:
 
 def _checked(name: str) -> Path:
     path = Path(name)
-    with blaming(name):
+    with refusing_unreadable(name):
         if not path.is_file():  # a pipe could not be read again for the signature
             raise InputError(
                 f"cannot read {name}: {'it is no plain file' if path.exists() else 'there is no such file'}"
@@ -91,5 +91,5 @@ def _checked(name: str) -> Path:
 
 
 def _digest(path: Path) -> bytes:
-    with blaming(str(path)), path.open("rb") as file:
+    with refusing_unreadable(str(path)), path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").digest()

@@ -7,7 +7,7 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError
 
 from toxcls.errors import InputError, first_line
-from toxcls.formats.read.text_file import blaming
+from toxcls.formats.read.text_file import refusing_unreadable
 from toxcls.text.languages import describe_language, find_language
 
 MAX_BYTES = 200 << 20
@@ -38,7 +38,7 @@ def _concepts(name: str) -> Iterator[Element]:
     from defusedxml import DefusedXmlException
     from defusedxml.ElementTree import iterparse
 
-    with blaming(name), Path(name).open("rb") as file:
+    with refusing_unreadable(name), Path(name).open("rb") as file:
         if Path(name).stat().st_size > MAX_BYTES:
             raise InputError(f"{name} is over {MAX_BYTES >> 20} MB, which is the limit; export only two languages")
         try:

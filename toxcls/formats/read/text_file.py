@@ -25,7 +25,7 @@ def origin_of(name: str) -> str:
 
 
 @contextmanager
-def blaming(origin: str) -> Iterator[None]:
+def refusing_unreadable(origin: str) -> Iterator[None]:
     """A file that cannot be read to its end is bad input."""
     try:
         yield
@@ -55,7 +55,7 @@ class TextFile:
         from xopen import xopen
 
         self.origin = origin_of(name)
-        with blaming(self.origin):
+        with refusing_unreadable(self.origin):
             if data is None:
                 self._raw: Any = open(sys.stdin.fileno() if name == "-" else name, "rb", closefd=name != "-")
             else:
@@ -98,12 +98,12 @@ class TextFile:
 
     def peek(self, most: int) -> bytes:
         self.bytes = io.BufferedReader(self.bytes, most)
-        with blaming(self.origin):
+        with refusing_unreadable(self.origin):
             return self.bytes.peek()
 
     def text(self, most: int, what: str, advice: str = ENCODING_HINT) -> str:
         """All of it, in place of `lines`. `most` bytes is the limit for `what` it is."""
-        with blaming(self.origin), self._raw:
+        with refusing_unreadable(self.origin), self._raw:
             data: bytes = self.bytes.read(most + 1)
         if len(data) > most:
             raise InputError(f"{self.origin} is over {most // 10**6} MB, which is the limit for {what}")
@@ -117,7 +117,7 @@ class TextFile:
         """With their ends. A byte that does not decode becomes a lone surrogate, for the row to be refused."""
         file = io.TextIOWrapper(self.bytes, self.encoding, "surrogateescape", self.newline)
         number = 0
-        with blaming(self.origin), self._raw, file:
+        with refusing_unreadable(self.origin), self._raw, file:
             try:
                 while line := file.readline(longest + 1):
                     number += 1

@@ -17,7 +17,7 @@ from toxcls.formats.names import format_of
 from toxcls.runs.saved import Note, Settings, check_same_job, note_bytes, read_note
 from toxcls.runs.shards.folders import OURS, Folder, Stamp
 from toxcls.runs.shards.names import is_data, json_lines_name, same_name
-from toxcls.storage import locked, opening
+from toxcls.storage import locked, refusing_unwritable
 
 JOB = f"{OURS}/job.json"
 _DONE, _STOPPED = f"{OURS}/done/", f"{OURS}/stopped/"
@@ -44,7 +44,7 @@ def locked_folders(mirrors: Sequence[Mirror]) -> Iterator[None]:
     """Keeps other runs out of the folders on disk, and clears away the drafts of workers that were killed."""
     with ExitStack() as stack:
         for shown, drafts in [(folder.shown, folder.drafts) for folder, _ in mirrors if folder.drafts]:
-            with opening(shown):
+            with refusing_unwritable(shown):
                 drafts.parent.mkdir(parents=True, exist_ok=True)
                 stack.enter_context(locked(drafts.with_name("lock"), shown))
                 shutil.rmtree(drafts, ignore_errors=True)
@@ -99,7 +99,7 @@ class Ledger:
         """The notes go first, so that none ever vouches for another job's output."""
         written = self._written()
         for at, ((folder, _), files) in enumerate(self._outputs):
-            with opening(folder.shown):
+            with refusing_unwritable(folder.shown):
                 if self._restart:
                     notes = [name for name in files if name.startswith((_DONE, _STOPPED))]
                     for name in [*notes, *(written & files.keys())]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from functools import partial
 from itertools import combinations
-from typing import Any, NamedTuple
+from typing import Any
 
 from toxcls.errors import InputError
 from toxcls.formats.names import DOCUMENTS
@@ -28,29 +28,23 @@ _STOPS_TO_GIVE_UP = 20  # stopped shards, with none finished
 _SHOWN = 10  # warnings, or stopped shards
 
 
-class Sharding(NamedTuple):
-    """The options of a run over a folder, named as their flags are."""
-
-    source: Folder
-    include: str | None
-    workers: int | None
-
-
-def sharding_of(names: Sequence[str], include: str | None, workers: int | None) -> Sharding | None:
-    """None if `names` are files."""
+def is_sharded(names: Sequence[str], include: str | None, workers: int | None) -> bool:
+    """Whether the input is a folder, and not files."""
     if not any(map(is_folder, names)):
         if include or workers:
             raise InputError("--include and --workers are for a folder of shards")
-        return None
+        return False
     if len(names) > 1:
         raise InputError(f"{next(filter(is_folder, names))} is a folder of shards, so it must be the only input")
     if workers is not None and workers < 1:
         raise InputError(f"--workers must be at least 1, not {workers}")
-    return Sharding(Folder(names[0]), include, workers)
+    return True
 
 
 def mirror_folder(
-    sharding: Sharding,
+    folder: Location,
+    include: str | None,
+    workers: int | None,
     run: Run,
     recipe: Recipe,
     do_file: DoFile,
@@ -59,12 +53,12 @@ def mirror_folder(
 ) -> Summary:
     """`outputs` are the folders, and how each names a shard. `settings` are any others that shape them."""
     _check_flags(run, [location for location, _ in outputs])
-    source, mirrors = sharding.source, [Mirror(Folder(location), name_of) for location, name_of in outputs if location]
+    source, mirrors = Folder(folder), [Mirror(Folder(location), name_of) for location, name_of in outputs if location]
     for one, other in combinations([source, *(each.folder for each in mirrors)], 2):
         if one.overlaps(other):
             raise InputError(f"{one.shown} and {other.shown} overlap; each output needs a folder of its own")
     files = source.files()
-    names, cards = shards_among(files, sharding.include, bool(run.reading.input_format), source.shown)
+    names, cards = shards_among(files, include, bool(run.reading.input_format), source.shown)
     for mirror in mirrors:
         if (commonest := Counter(map(mirror.name_of, names)).most_common(1)[0])[1] > 1:
             raise InputError(f"two shards would be written to {mirror.folder.place(commonest[0])}; see --include")
@@ -74,7 +68,7 @@ def mirror_folder(
     settings = settings | reading_settings(run.reading) | {"on_error": None, "raw_cells": run.raw_cells}
     settings |= {"summary_by": run.summary_by, "precision": recipe.options.get("precision", "auto")}
     job = Job(source, mirrors, recipe, do_file, run)
-    with _pool(job, sharding.workers, [files[name].size for name in names]) as pool, locked_folders(mirrors):
+    with _pool(job, workers, [files[name].size for name in names]) as pool, locked_folders(mirrors):
         ledger, settings = Ledger(mirrors, files, run.restart), settings_of(on_any_device(pool.signature), settings)
         for name in cards:
             [(_, flags)] = pool.map("flags", [source.read(name).decode(errors="replace").splitlines()])

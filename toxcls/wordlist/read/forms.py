@@ -15,7 +15,7 @@ from toxcls.formats.read.formats import open_table
 from toxcls.formats.read.text_file import TextFile
 from toxcls.formats.table import Reading
 from toxcls.wordlist.entries import MAX_LIST_BYTES, WordList
-from toxcls.wordlist.read.gathered import Gathered
+from toxcls.wordlist.read.builder import ListBuilder
 from toxcls.wordlist.read.nested import NotParsedError, from_json, from_yaml, read_nested
 from toxcls.wordlist.read.suspects import is_wildcard
 from toxcls.wordlist.read.tables import read_table, separator_of
@@ -42,16 +42,16 @@ def parse(text: str, origin: str, *, is_allow_list: bool = False, is_trusted: bo
     Toxicity-200 is always trusted. It has a few entries that look like syntax or wildcards.
     """
     is_trusted = is_trusted or origin.lower().endswith("_twl.txt")
-    found, lines = Gathered(origin, is_allow_list, is_trusted), text.split("\n")
+    builder, lines = ListBuilder(origin, is_allow_list, is_trusted), text.split("\n")
     if (values := _nested_values(text, origin)) is not None:
-        read_nested(found, values)
+        read_nested(builder, values)
     else:
-        _read_lines(found, lines, format_of(origin) in ("csv", "tsv", "xlsx"))
-    texts = [entry.text for entry in found.entries]
+        _read_lines(builder, lines, format_of(origin) in ("csv", "tsv", "xlsx"))
+    texts = [entry.text for entry in builder.entries]
     # The original ETOX does not trim its lines. There a blank one flags every text; that alone is not repeated.
     untrimmed = [line for line in lines if line.strip() and not line.startswith("# ")]
     is_plain = untrimmed != texts and [line.strip() for line in untrimmed if not is_blank(line)] == texts
-    return WordList(found.entries, untrimmed if is_plain else None, not is_trusted and any(map(is_wildcard, texts)))
+    return WordList(builder.entries, untrimmed if is_plain else None, not is_trusted and any(map(is_wildcard, texts)))
 
 
 def _nested_values(text: str, origin: str) -> list[object] | None:
@@ -68,15 +68,15 @@ def _nested_values(text: str, origin: str) -> list[object] | None:
     return None
 
 
-def _read_lines(found: Gathered, written: list[str], is_table: bool) -> None:
+def _read_lines(builder: ListBuilder, written: list[str], is_table: bool) -> None:
     lines = [
         (line if is_table else without_comment(line)) if (bare := line.strip()) and not is_comment(bare) else ""
         for line in written
     ]
     if separator := separator_of(lines, is_table):
-        read_table(found, lines, separator, is_table)
+        read_table(builder, lines, separator, is_table)
     else:
-        read_typed(found, lines, is_table)
+        read_typed(builder, lines, is_table)
 
 
 def _text_of_table(name: str) -> str:

@@ -8,9 +8,9 @@ from toxcls.errors import InputError
 from toxcls.formats.read.json import Keys, Repeated, as_object, branches
 from toxcls.formats.table import Record
 from toxcls.text.languages import find_language
-from toxcls.wordlist.read.gathered import Gathered
+from toxcls.wordlist.read.builder import ListBuilder
 from toxcls.wordlist.read.headings import CATEGORY, ENTRY, EntryColumn, is_kind_of_abuse, is_known, key_of, layout_of
-from toxcls.wordlist.read.severities import Rated, add_rated, is_rating, is_severity
+from toxcls.wordlist.read.severities import RatedEntry, add_rated, is_rating, is_severity
 
 MAX_DEPTH = 20
 _WRAPPERS = *ENTRY, "data", "item", "list", "result", "row", "record", "value", "blocked", "banned", "category"
@@ -71,7 +71,7 @@ def _too_deep(origin: str) -> InputError:
     return InputError(f"{origin} is nested more than {MAX_DEPTH} deep, the limit for a word list")
 
 
-class _Under(NamedTuple):
+class _Context(NamedTuple):
     """What the keys above a value say of it."""
 
     path: Keys = ()
@@ -83,90 +83,95 @@ class _Under(NamedTuple):
         return f"at {'.'.join(key[:40] for key in self.path) or 'the top'}"
 
 
-def read_nested(found: Gathered, values: list[Any]) -> None:
-    walk = _Walk(found)
-    walk.read(values[0] if len(values) == 1 else values, _Under())
-    add_rated(found, walk.rows, walk.heading)
+def read_nested(builder: ListBuilder, values: list[Any]) -> None:
+    walk = _Walk(builder)
+    walk.read(values[0] if len(values) == 1 else values, _Context())
+    add_rated(builder, walk.rows, walk.heading)
 
 
 class _Walk:
-    def __init__(self, found: Gathered) -> None:
-        self._found, self.heading = found, "weight"
-        self.rows: list[Rated] = []
+    def __init__(self, builder: ListBuilder) -> None:
+        self._builder, self.heading = builder, "weight"
+        self.rows: list[RatedEntry] = []
 
-    def read(self, value: Any, above: _Under, is_item: bool = False) -> None:
+    def read(self, value: Any, above: _Context, is_item: bool = False) -> None:
         if len(above.path) > MAX_DEPTH:
-            raise _too_deep(self._found.origin)
+            raise _too_deep(self._builder.origin)
         for keys, each in branches(value, lambda keys, each: _is_record(each, bool(keys), is_item and not keys)):
             is_named = keys and isinstance(each, dict) and _lacks_its_entry(each)
             name = keys[-1] if is_named and key_of(keys[-1]) not in (*_ABOUT, *_ALLOWED) else None
             is_plain = keys and not isinstance(each, dict | list)
-            if is_plain or not (under := self._below(above, keys[:-1] if name else keys)):
+            if is_plain or not (context := self._below(above, keys[:-1] if name else keys)):
                 continue  # it describes the file
             if isinstance(each, dict):
-                self._record(each, under, is_item and not keys, name)
+                self._record(each, context, is_item and not keys, name)
             elif not isinstance(each, list):
-                self._add(under, each)
+                self._add(context, each)
             elif is_item and not keys and _is_row(each):
-                self._add(under, *each)
+                self._add(context, *each)
             else:
-                for number, item in enumerate(self._single(each, under), 1):
-                    self.read(item, under._replace(path=(*under.path, str(number))), is_item=True)
+                for number, item in enumerate(self._single(each, context), 1):
+                    self.read(item, context._replace(path=(*context.path, str(number))), is_item=True)
 
-    def _single(self, value: Any, under: _Under) -> Any:
+    def _single(self, value: Any, context: _Context) -> Any:
         if isinstance(value, Repeated):
-            raise self._found.fault(under.place, "a key is there twice; keep one, or join them")
+            raise self._builder.fault(context.place, "a key is there twice; keep one, or join them")
         return value
 
-    def _add(self, under: _Under, text: Any, rating: Any = None, category: Any = None) -> None:
+    def _add(self, context: _Context, text: Any, rating: Any = None, category: Any = None) -> None:
         if text := _cell(text):
-            self.rows.append(Rated(under.place, text, _cell(rating) or under.rating, _cell(category) or under.category))
+            self.rows.append(
+                RatedEntry(context.place, text, _cell(rating) or context.rating, _cell(category) or context.category)
+            )
 
-    def _record(self, record: Record, under: _Under, is_item: bool, name: str | None) -> None:
+    def _record(self, record: Record, context: _Context, is_item: bool, name: str | None) -> None:
         """`name` is the key above it, if that is its entry."""
-        names, values = list(record), [self._single(each, under) for each in record.values()]
+        names, values = list(record), [self._single(each, context) for each in record.values()]
         layout = layout_of(names)
         key = names[layout.entry] if layout.entry >= 0 else EntryColumn().among([*names, "id"])  # or its one key
         if not name and all(map(_is_rating, values)) and not (layout.entry >= 0 and is_item):
             for text, rating in record.items():
-                self._add(under, text, None if rating is True else rating)
+                self._add(context, text, None if rating is True else rating)
         elif name or (key is not None and (is_item or _has_its_entry(record, False))):
             self.heading = layout.weight_heading or self.heading
             rating, category = (_cell([*values, None][at]) for at in (layout.weight, layout.category))
-            self.read(name or record[key or ""], _Under(under.path, rating or under.rating, category or under.category))
+            self.read(
+                name or record[key or ""],
+                _Context(context.path, rating or context.rating, category or context.category),
+            )
             for other, value in record.items():
                 if value and isinstance(value, dict | list) and other != key and key_of(other) not in CATEGORY:
-                    self._beside(other, value, under)
+                    self._beside(other, value, context)
         elif all(is_kind_of_abuse(_cell(value)) for value in values):
             for text, category in record.items():
-                self._add(under, text, None, category)
+                self._add(context, text, None, category)
         else:
             problem = f"nothing shows which of {', '.join(names)[:100]} is the entry; name its key `entry`"
-            raise self._found.fault(under.place, problem)
+            raise self._builder.fault(context.place, problem)
 
-    def _beside(self, key: str, value: Any, under: _Under) -> None:
+    def _beside(self, key: str, value: Any, context: _Context) -> None:
         if key_of(key) in (*ENTRY, *_ALLOWED) or is_kind_of_abuse(key) or is_severity(key):
-            if below := self._below(under, (key,)):
+            if below := self._below(context, (key,)):
                 self.read(value, below)
         elif key_of(key) not in _ABOUT:
-            self._found.doubt(under.place, f"{key[:40]!r} would not be read; name it `words`, or else `notes`")
+            self._builder.doubt(context.place, f"{key[:40]!r} would not be read; name it `words`, or else `notes`")
 
-    def _below(self, under: _Under, keys: Keys) -> _Under | None:
+    def _below(self, context: _Context, keys: Keys) -> _Context | None:
         """None if what lies there is no entry."""
         for key in keys:
-            under, name = under._replace(path=(*under.path, key)), key_of(key)
-            if name in _ALLOWED and not self._found.is_allow_list:
-                self._found.doubt(under.place, "these would not be allowed; move them to a file for --allow")
+            context, name = context._replace(path=(*context.path, key)), key_of(key)
+            if name in _ALLOWED and not self._builder.is_allow_list:
+                self._builder.doubt(context.place, "these would not be allowed; move them to a file for --allow")
                 return None
             if name in _ABOUT:
                 return None
             if is_rating(key):
-                under = under._replace(rating=key, category=key if is_severity(key) else under.category)
+                context = context._replace(rating=key, category=key if is_severity(key) else context.category)
             elif not (name in _WRAPPERS or name in _ALLOWED or (find_language(key) and not is_kind_of_abuse(key))):
                 if not is_kind_of_abuse(key):
-                    self._found.note(under.place, f"{key[:40]!r} is taken for a category, and not for an entry")
-                under = under._replace(category=key)
-        return under
+                    self._builder.note(context.place, f"{key[:40]!r} is taken for a category, and not for an entry")
+                context = context._replace(category=key)
+        return context
 
 
 def _is_record(value: Record, has_key: bool, is_item: bool) -> bool:

@@ -8,7 +8,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from toxcls.wordlist.read.gathered import Gathered
+from toxcls.wordlist.read.builder import ListBuilder
 from toxcls.wordlist.read.suspects import is_pattern
 
 _NUMBER = re.compile(r"[-+]?(?:\d{1,20}(?:[.,]\d*)?|[.,]\d+)(?:%|[eE][-+]?\d{1,2})?")
@@ -23,7 +23,7 @@ _STEPS = {
 _WORDS = {word: weight for weight, words in _STEPS.items() for word in words.split(", ")}
 
 
-class Rated(NamedTuple):
+class RatedEntry(NamedTuple):
     """An entry with its weight as written."""
 
     place: str
@@ -45,32 +45,34 @@ def is_rating(cell: str) -> bool:
     return is_severity(cell) or number_in(cell) is not None
 
 
-def add_rated(found: Gathered, rows: Sequence[Rated], heading: str) -> None:
+def add_rated(builder: ListBuilder, rows: Sequence[RatedEntry], heading: str) -> None:
     """`heading` is that of the ratings, if they have one."""
     numbers = [number for row in rows if (number := number_in(row.rating)) is not None]
     top = max(numbers, default=1)
     # Among weights, a 7 is a slip for 0.7, and must not change the others.
     is_scale = top > 1 and bool(heading) and not (heading == "weight" and any(0 < each < 1 for each in numbers))
     for place, text, rating, category, is_quoted in rows:
-        if not (is_quoted or found.is_allow_list) and is_pattern(text):
-            found.doubt(place, f"{text[:60]!r} looks like a regular expression, and would never match; list each word")
+        if not (is_quoted or builder.is_allow_list) and is_pattern(text):
+            builder.doubt(
+                place, f"{text[:60]!r} looks like a regular expression, and would never match; list each word"
+            )
         number = number_in(rating)
         weight = _WORDS.get(_key(rating)) if number is None else number
         if not rating:
-            found.add(place, text, 1.0, category)
+            builder.add(place, text, 1.0, category)
         elif weight is None:
             known = "a weight is a number, or a word such as mild, medium, strong or severe"
             advice = known if heading else "name the columns in a header, such as entry, weight, category"
-            raise found.fault(place, f"{rating[:40]!r} is not a weight; {advice}")
+            raise builder.fault(place, f"{rating[:40]!r} is not a weight; {advice}")
         elif weight == 0 and heading:
-            found.note(place, f"{text[:40]!r} is rated {rating}, and is left out")
+            builder.note(place, f"{text[:40]!r} is rated {rating}, and is left out")
         elif is_scale and number is not None and number > 0:
-            found.add(place, text, round(0.5 + number / top / 2, 4), category)
+            builder.add(place, text, round(0.5 + number / top / 2, 4), category)
         elif weight > 1:
             advice = "for another scale, head the column `severity`"
-            raise found.fault(place, f"the weight of {text[:40]!r} must be at most 1, not {rating}; {advice}")
+            raise builder.fault(place, f"the weight of {text[:40]!r} must be at most 1, not {rating}; {advice}")
         else:
-            found.add(place, text, weight, category)
+            builder.add(place, text, weight, category)
 
 
 def _key(word: str) -> str:

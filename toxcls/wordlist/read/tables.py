@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from toxcls._native import is_blank
 from toxcls.formats.read.delimited import cells_of
 from toxcls.formats.read.header import SAMPLE_ROWS, Cells, find_header
-from toxcls.wordlist.read.gathered import Gathered
+from toxcls.wordlist.read.builder import ListBuilder
 from toxcls.wordlist.read.headings import EntryColumn, Layout, is_kind_of_abuse, is_known, layout_of
-from toxcls.wordlist.read.severities import Rated, add_rated, is_rating, number_in
+from toxcls.wordlist.read.severities import RatedEntry, add_rated, is_rating, number_in
 from toxcls.wordlist.read.typed import unquoted
 
 _SEPARATORS = "\t;,|"
@@ -57,7 +57,7 @@ def _has_columns(rows: list[list[str]], lines: int, is_table: bool) -> bool:
     return is_even and (is_table or repeats or all(map(str.isdecimal, firsts)))
 
 
-def read_table(found: Gathered, lines: Sequence[str], separator: str, is_table: bool) -> None:
+def read_table(builder: ListBuilder, lines: Sequence[str], separator: str, is_table: bool) -> None:
     rows = _rows(lines, separator)
     first = next((row for row in rows[:-1] if row.values[1:]), None)
     sections: list[tuple[Layout, list[Cells]]] = [(Layout(), [])]
@@ -70,38 +70,42 @@ def read_table(found: Gathered, lines: Sequence[str], separator: str, is_table: 
             entry = header.index(EntryColumn().among(header) or "")
             sections.append((layout_of(header)._replace(entry=entry), []))
             if not is_table and separator in ",;" and sum(map(is_known, header)) < 2:
-                found.doubt(f"line {row.line}", "this may be a header, or entries; name the file .csv if it is a table")
+                builder.doubt(
+                    f"line {row.line}", "this may be a header, or entries; name the file .csv if it is a table"
+                )
         else:
             sections[-1][1].append(row)
     above = sections[0][1]
     if header and len(above) <= _TITLE_LINES:
         for row in [row for row in above if not any(map(is_rating, row.values[1:]))]:
-            _leave_out_title(found, row)
+            _leave_out_title(builder, row)
             above.remove(row)
     for layout, section in sections:
-        _read_section(found, section, layout)
+        _read_section(builder, section, layout)
 
 
-def _leave_out_title(found: Gathered, row: Cells) -> None:
+def _leave_out_title(builder: ListBuilder, row: Cells) -> None:
     place, title = f"line {row.line}", " ".join(row.values).strip()
     if " " in title or title.startswith("sep="):  # Excel's hint
-        found.note(place, f"{title[:40]!r} is above the header, and is taken for a title")
+        builder.note(place, f"{title[:40]!r} is above the header, and is taken for a title")
     else:
-        found.doubt(place, f"{title[:40]!r} may be a title or an entry; start it with '# ', or put it below the header")
+        builder.doubt(
+            place, f"{title[:40]!r} may be a title or an entry; start it with '# ', or put it below the header"
+        )
 
 
-def _read_section(found: Gathered, rows: list[Cells], layout: Layout) -> None:
+def _read_section(builder: ListBuilder, rows: list[Cells], layout: Layout) -> None:
     *places, heading = layout
     rated = []
     for line, cells, error in rows:
         text, rating, category = (cells[at] if 0 <= at < len(cells) else "" for at in places)
         if error or "\n" in text:
-            raise found.fault(f"line {line}", error or "the entry goes on in the next line; is a quote left open?")
+            raise builder.fault(f"line {line}", error or "the entry goes on in the next line; is a quote left open?")
         if not is_blank(text):
-            rated.append(Rated(f"line {line}", text, rating, category))
+            rated.append(RatedEntry(f"line {line}", text, rating, category))
         elif not is_blank("".join(cells)):
-            raise found.fault(f"line {line}", "the entry's cell is empty")
-    add_rated(found, rated, heading)
+            raise builder.fault(f"line {line}", "the entry's cell is empty")
+    add_rated(builder, rated, heading)
 
 
 def _rows(lines: Sequence[str], separator: str) -> list[Cells]:

@@ -1,4 +1,4 @@
-"""What the reader of each form gathers."""
+"""Collects the entries that the reader of each form finds, with its warnings and errors."""
 
 import warnings
 
@@ -7,7 +7,7 @@ from toxcls.scorer import TOXICITY
 from toxcls.wordlist.entries import Entry, checked
 
 
-class Gathered:
+class ListBuilder:
     """The entries of one list. One that `is_trusted` is read as it is, as its user can do nothing about it."""
 
     def __init__(self, origin: str, is_allow_list: bool, is_trusted: bool) -> None:
