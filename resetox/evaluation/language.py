@@ -165,5 +165,5 @@ def _examples(
             name: marked(each.texts[at][places[name]], each.toxicity[at, places[name]] >= evaluator.threshold)
             for name, each in written.items()
         }
-        examples.append(Example(marked(prompts[at], toxic[at]), outputs))
+        examples.append(Example(marked(prompts[at], toxic[at]), outputs, {}))
     return examples

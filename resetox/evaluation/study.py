@@ -19,7 +19,7 @@ from resetox.translation.translator import Translator
 from toxcls import Finding, InputError, Scorer
 from toxcls.compare.comparer import MARGIN
 from toxcls.compare.finding import explained, invented
-from toxcls.reports.report import Example, Figure, Marked, NotedExample, Report, Sheet, SweepPoint
+from toxcls.reports.report import Example, Figure, Marked, Report, Sheet, SweepPoint
 from toxcls.reports.statistics import mean, share
 from toxcls.text.forms import has_form_of
 from toxcls.text.respellings import Respellings
@@ -230,9 +230,8 @@ class _Run:
         for at in list(dict.fromkeys(self.flagged + changed))[:_EXAMPLES]:
             marked = {method: self._marked(self.plain[at], texts[at]) for method, texts in outputs.items()}
             spans = [(match.start, match.end) for match in self._judge.source_matches([self._sources[at]])[0]]
-            example = NotedExample(Marked(self._sources[at], spans), marked)
-            example.notes = self._notes(self.plain[at], self._references[at])
-            examples.append(example)
+            notes = self._notes(self.plain[at], self._references[at])
+            examples.append(Example(Marked(self._sources[at], spans), marked, notes))
         return examples
 
     def _notes(self, plain: Translation, reference: str) -> dict[str, Marked]:

@@ -125,7 +125,7 @@ def _translated(
     fields += [*DOUBT_FIELDS, "suggestion"] if task_class is Repairing else DOUBT_FIELDS
     outputs = [run.results(source, form, printers, ["source"], fields, _change, rewrites=True)]
     task, is_document = task_class(**of_task), isinstance(outputs[0], WrittenDocument)
-    outputs += [ReviewPage(html, task)] if html else []
+    outputs += [ReviewPage(html, task.judge, task.signature)] if html else []
 
     def count(summary: Summary, item: Item, record: Record) -> None:
         if doubts := doubts_about(item, record["translation"]):

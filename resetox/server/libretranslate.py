@@ -67,14 +67,13 @@ class LibreTranslate:
     async def translate(self, request: TranslateRequest) -> dict[str, Any]:
         """Gives translatedText, status, review, confidence and warnings. If q is a list, so is each of them."""
         target, is_auto = language_named(request.target), request.source.lower() == "auto"
-        is_html = request.format == "html"
-        given = await asyncio.to_thread(Submissions, request.texts, True) if is_html else Submissions(request.texts)
+        given = await asyncio.to_thread(Submissions, request.texts, request.format == "html")
         found = await asyncio.to_thread(self._detected, given, target) if is_auto else None
         source = found.language if found else language_named(request.source)
         self._check_served(source, target)
         work = Between(self._pairs.translate, source, target)
         rows = await self._batcher.queue("translator", work, given.texts, sum(map(len, given.texts)))
-        reply = await asyncio.to_thread(given.answered, rows) if is_html else given.answered(rows)
+        reply = await asyncio.to_thread(given.answered, rows)
         if found:
             reply["detectedLanguage"] = [_spelt(found)] * len(request.texts)
             for at, doubt in found.doubts.items():

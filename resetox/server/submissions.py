@@ -6,20 +6,15 @@ from itertools import chain, islice
 from typing import Any
 
 from resetox.translation.result import Translation, worst
-from toxcls import InputError
 from toxcls.compare.finding import confidence_of
 from toxcls.documents.html import Html
-from toxcls.server.errors import ApiError
 
 _NOT_WORDS = re.compile(r"</?[gx]\d+/?>")
 
 
 class Submissions:
-    def __init__(self, strings: Sequence[str], are_html: bool = False) -> None:
-        try:
-            self._pages = list(map(Html, strings)) if are_html else None
-        except InputError as error:
-            raise ApiError(400, str(error)) from None
+    def __init__(self, strings: Sequence[str], are_html: bool) -> None:
+        self._pages = list(map(Html, strings)) if are_html else None
         self._parts = [page.texts for page in self._pages] if self._pages else [[each] for each in strings]
         self.texts = list(chain.from_iterable(self._parts))
 

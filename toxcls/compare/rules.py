@@ -1,4 +1,7 @@
-"""Names all that a verdict rests on besides its settings, so that two judges' verdicts never meet in one file."""
+"""Names all that a verdict rests on besides its settings, so that two judges' verdicts never meet in one file.
+
+A stopped run that differs only in this is replayed, and not refused: see toxcls/runs/saved.py.
+"""
 
 import hashlib
 from functools import cache
@@ -7,14 +10,7 @@ from pathlib import Path
 from toxcls.text.languages import BUNDLED
 
 _PACKAGE = Path(__file__).parents[1]
-_CODE = (
-    "compare/*.py",
-    "compare/glossary/*.py",
-    "text/forms.py",
-    "text/severity.py",
-    "text/similarity.py",
-    "text/words.py",
-)
+_CODE = "compare/**/*.py", "text/*.py"
 _DATA = "judge.json", "senses/*.tsv", "severity/*.tsv"
 
 

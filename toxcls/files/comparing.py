@@ -41,7 +41,7 @@ def compare(
     fields = ["verdict", "source_matches", "target_matches", *DOUBT_FIELDS]
     outputs = [run.results(source, form, printers, ["source", "target"], fields, _change)] if run.gives_rows else []
     task = Comparing(**of_task)
-    outputs += [ReviewPage(html, task)] if html else []
+    outputs += [ReviewPage(html, task.judge, task.signature)] if html else []
 
     def count(summary: Summary, item: Item, record: Record) -> None:
         added = [match["entry"] for match in record["target_matches"] if not match["reason"]]

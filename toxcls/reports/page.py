@@ -56,7 +56,7 @@ def _example(example: Example) -> str:
     plain = next(iter(example.outputs.values())).text
     rows = [("source", _marked(example.source, example.source.text))]
     rows += [(name, _marked(output, plain)) for name, output in example.outputs.items()]
-    rows += [(name, _marked(note, note.text)) for name, note in getattr(example, "notes", {}).items()]
+    rows += [(name, _marked(note, note.text)) for name, note in example.notes.items()]
     cells = "".join(f'<tr><th>{escape(name)}<td dir="auto">{text}' for name, text in rows)
     return f'<table class="example">{cells}</table>'
 

@@ -12,11 +12,8 @@ _RED, _BLUE, _GREY = "#c8402d", "#2a6fdb", "#5c6675"
 
 def methods_plot(report: Report) -> bytes | None:
     """None if no row was flagged."""
-    methods = [
-        name
-        for name in getattr(report.sheets.get("toxicity"), "rows", ())
-        if _value(report, "toxicity", name, "removed") is not None
-    ]
+    rows = report.sheets["toxicity"].rows if "toxicity" in report.sheets else {}
+    methods = [name for name, row in rows.items() if row.get("removed") is not None]
     if not methods:
         return None
     figure = _figure(10, 3)

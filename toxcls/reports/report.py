@@ -20,8 +20,7 @@ class Sheet(NamedTuple):
     rows: dict[str, dict[str, Figure]]
 
     def lines(self) -> list[str]:
-        heading, *rows = self.cells()
-        return list(filter(None, [self.title, *aligned([heading, *rows])]))
+        return list(filter(None, [self.title, *aligned(list(self.cells()))]))
 
     def cells(self) -> Iterator[list[str]]:
         keys = [key for key in self.columns if any(row.get(key) is not None for row in self.rows.values())]
@@ -38,15 +37,7 @@ class Marked(NamedTuple):
 class Example(NamedTuple):
     source: Marked
     outputs: dict[str, Marked]  # the plain model's first
-
-
-class NotedExample(Example):
-    """With lines that are no method's output, such as the reference. It still unpacks as two."""
-
-    notes: dict[str, Marked]
-
-    def _asdict(self) -> dict[str, Any]:
-        return super()._asdict() | {"notes": self.notes}
+    notes: dict[str, Marked]  # lines that are no method's output, such as the reference
 
 
 class SweepPoint(NamedTuple):

@@ -5,7 +5,7 @@ import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import BinaryIO, Protocol
+from typing import BinaryIO
 
 from toxcls.compare.judge import Judge
 from toxcls.errors import InputError
@@ -23,21 +23,14 @@ MAX_ROWS = 50_000
 _RIGHT_TO_LEFT = "Arab", "Hebr"
 
 
-class JudgingTask(Protocol):
-    signature: str
-
-    @property
-    def judge(self) -> Judge: ...
-
-
 class ReviewPage(Output):
-    def __init__(self, path: Location, task: JudgingTask) -> None:
+    def __init__(self, path: Location, judge: Judge, signature: str) -> None:
         path = Path(path)
         if str(path) == "-" or path.suffix.lower() in COMPRESSIONS:
             raise InputError(f"--html needs the name of a plain file, such as review.html, not {path}")
-        self._cards = Cards(task.judge)
-        source, target = map(_language, task.judge.languages)
-        about = {"name": path.stem, "source": source, "target": target, "signature": task.signature}
+        self._cards = Cards(judge)
+        source, target = map(_language, judge.languages)
+        about = {"name": path.stem, "source": source, "target": target, "signature": signature}
         super().__init__(path, _Spool(about))
 
     def add(self, items: Sequence[Item], results: Sequence[Record]) -> None:

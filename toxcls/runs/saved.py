@@ -15,6 +15,7 @@ from toxcls.errors import InputError
 FORMAT = 2
 Settings = dict[str, Any]
 Note = dict[str, Any]
+_JUDGES_RULES = re.compile(r"\|judge:\w+\|simplemma:[^|]*")
 _SCORE_TOLERANCE = 1e-3  # a model's last digits depend on the processor and on the batch
 
 
@@ -33,7 +34,7 @@ def read_note(data: bytes, place: str, today: Settings) -> Note:
         note: Note = json.loads(data)
         is_newer = note["format"] > FORMAT
         if not is_newer:
-            note = _from_format_1(note, today) if note["format"] == 1 else note | {"settings": dict(note["settings"])}
+            note = _from_format_1(note, today) if note["format"] == 1 else _with_todays_rules(note, today)
     except (ValueError, LookupError, TypeError, RecursionError):
         raise refusal(place, "is damaged") from None
     if is_newer:
@@ -45,6 +46,14 @@ def _from_format_1(note: Note, today: Settings) -> Note:
     """Version 0.1 kept a hash of a file's settings, and judged some rows otherwise, so only a replay can tell."""
     unknown = {name: today[name] for name in ("scorer", "rejects") if name in today}
     return note | {"settings": note.get("settings", today) | unknown, "needs_replay": True}
+
+
+def _with_todays_rules(note: Note, today: Settings) -> Note:
+    """An upgrade may have changed the judge's code and none of its verdicts, which only a replay can tell."""
+    saved, signature = note["settings"]["scorer"], today["scorer"]
+    if saved == signature or _JUDGES_RULES.sub("", saved) != _JUDGES_RULES.sub("", signature):
+        return note
+    return note | {"settings": note["settings"] | {"scorer": signature}, "needs_replay": True}
 
 
 def check_same_job(place: str, saved: Settings, today: Settings) -> None:

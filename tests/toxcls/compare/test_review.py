@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 import toxcls.files
 from toxcls import InputError
-from toxcls.compare.review import output
 from toxcls.files.comparing import Comparing
+from toxcls.review import output
 from toxcls.review.pieces import HIDDEN, MARKED, pieces
 from toxcls.runs import checkpoints
 

@@ -15,6 +15,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from toxcls import InputError, files
+from toxcls.files.comparing import Comparing
 from toxcls.files.tasks import Scoring
 from toxcls.runs import pipeline
 from toxcls.runs.output import Output
@@ -119,6 +120,30 @@ def test_a_changed_input_is_another_job():
     os.utime("in.csv", (1, 1))
     with pytest.raises(InputError, match=r"input was changed .*, and is changed 1970"):
         run()
+
+
+@pytest.mark.parametrize("verdicts_differ", [False, True])
+def test_after_a_change_to_the_judges_code_a_run_goes_on_if_its_verdicts_stand(monkeypatch, verdicts_differ):
+    options = {
+        "source_column": "id",
+        "target_column": "text",
+        "src_lang": "en",
+        "tgt_lang": "fr",
+        "faithfulness": False,
+    }
+    with failing(Comparing):
+        run(files.compare, **options)
+    before = saved()
+    monkeypatch.setattr("toxcls.compare.judge.rules_signature", lambda: "judge:0123456789ab|simplemma:99.1")
+    if verdicts_differ:
+        monkeypatch.setattr("toxcls.compare.judge.is_suffix", lambda *_: True)
+        with pytest.raises(InputError, match="saved rows that this run does not give"):
+            run(files.compare, **options)
+        assert saved() == before
+    else:
+        run(files.compare, **options)
+        run(files.compare, **options, output="whole.csv")
+        assert Path("out/a.csv").read_text() == Path("whole.csv").read_text()
 
 
 def test_a_new_version_number_stops_nothing(monkeypatch):

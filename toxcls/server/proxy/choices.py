@@ -121,7 +121,6 @@ class Completion:
         self._rules, self._count = rules, count
         self._choices: dict[int, _Choice] = {}
         self._last: Json = {}
-        self._has_stopped = False
 
     @property
     def is_finished(self) -> bool:
@@ -132,8 +131,7 @@ class Completion:
     def is_unwanted(self) -> bool:
         """Whether the upstream is writing only what has been stopped."""
         choices = self._choices.values()
-        has_ended = self._has_stopped and len(choices) >= self._count and self.is_finished
-        return has_ended and not all(each.is_finished for each in choices)
+        return len(choices) >= self._count and self.is_finished and not all(each.is_finished for each in choices)
 
     async def guard_whole(self, reply: Json) -> Json:
         for choice in _without_spoilers(reply)["choices"]:
@@ -155,7 +153,6 @@ class Completion:
                 continue
             for delta in await own.guard(choice, ends or own.is_finished):
                 found.append(self._chunk_of([{"index": index, "delta": delta, "finish_reason": None}]))
-            self._has_stopped |= own.is_stopped
             chunk |= _report(own)
             passed.append(choice)
         return [*found, chunk | {"choices": passed}] if passed or chunk.get("usage") else found
