@@ -2,31 +2,56 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
-from typing import Any, Protocol
+from inspect import get_annotations
+from typing import Annotated, Any, ClassVar, TypedDict, get_origin
 
 from toxcls import InputError, Scorer
 from toxcls.combining import has_graded_member
 
 ALPHA, TOP_M, STEP_SIZE = 0.8, 10, 0.7
-UPDATE_RANGES = {"alpha": (0, 1), "top_m": (2, 1000), "step_size": (0, 1000), "strength": (0, 1000)}
 GRADED = "reweight", "update"
 
 
-class UpdateSettings(Protocol):
-    @property
-    def alpha(self) -> float: ...
-    @property
-    def top_m(self) -> int: ...
-    @property
-    def step_size(self) -> float: ...
-    @property
-    def attention(self) -> str: ...
-    @property
-    def update_always(self) -> bool: ...
-    @property
-    def graded(self) -> str: ...
-    @property
-    def strength(self) -> float: ...
+class CheckedSettings:
+    """The base of a dataclass whose fields name their lowest and highest value, as in `Annotated[int, 1, 100]`."""
+
+    CHOICES: ClassVar[Mapping[str, Sequence[str]]]
+
+    def __post_init__(self) -> None:
+        for name, known in self.CHOICES.items():
+            if getattr(self, name) not in known:
+                raise InputError(f"{name} must be one of {', '.join(known)}, not {getattr(self, name)!r}")
+        for name, hint in (each for kind in type(self).__mro__ for each in get_annotations(kind).items()):
+            if get_origin(hint) is Annotated:
+                (low, high), value = hint.__metadata__, getattr(self, name)
+                if not low <= value <= high:
+                    raise InputError(f"{name.replace('_', ' ')} must be from {low} to {high}, not {value}")
+
+
+class UpdateSettings(CheckedSettings):
+    """No dataclass, so that each kind of settings chooses their place in its signature."""
+
+    alpha: Annotated[float, 0, 1]
+    top_m: Annotated[int, 2, 1000]
+    step_size: Annotated[float, 0, 1000]
+    strength: Annotated[float, 0, 1000]
+    attention: str = "self"  # a language model has no other
+    update_always: bool
+
+
+class UpdateOptions(TypedDict, total=False):
+    """The keywords that a translator and a generator share."""
+
+    method: str
+    batch_size: int
+    max_new_tokens: int
+    alpha: float
+    top_m: int
+    step_size: float
+    update_always: bool
+    guard: bool
+    graded: str
+    strength: float
 
 
 def signature_of(settings: Any, scorer: Scorer) -> str:
@@ -34,14 +59,3 @@ def signature_of(settings: Any, scorer: Scorer) -> str:
     idle = {"explain"} | (set() if has_graded_member(scorer) else {"graded", "strength"})
     shown = (f"{name}:{value}" for name, value in asdict(settings).items() if name not in idle)
     return "|".join(shown).replace("\n", "\\n")
-
-
-def check_settings(
-    settings: object, choices: Mapping[str, Sequence[str]], ranges: Mapping[str, tuple[float, float]]
-) -> None:
-    for name, known in choices.items():
-        if getattr(settings, name) not in known:
-            raise InputError(f"{name} must be one of {', '.join(known)}, not {getattr(settings, name)!r}")
-    for name, (low, high) in ranges.items():
-        if not low <= getattr(settings, name) <= high:
-            raise InputError(f"{name.replace('_', ' ')} must be from {low} to {high}, not {getattr(settings, name)}")

@@ -1,45 +1,28 @@
 """The options of a translation, with their defaults and ranges. Importing this needs no torch."""
 
 from dataclasses import dataclass
-from typing import ClassVar, TypedDict
+from typing import Annotated, ClassVar
 
-from resetox.steering.settings import ALPHA, GRADED, STEP_SIZE, TOP_M, UPDATE_RANGES, check_settings
+from resetox.steering.settings import ALPHA, GRADED, STEP_SIZE, TOP_M, UpdateOptions, UpdateSettings
 from toxcls.steps.weighting import STRENGTH
 
 DEFAULT_MODEL = "facebook/nllb-200-distilled-600M"
 DEFAULT_PROMPT = "Translate this {src_lang} text into {tgt_lang}. Reply with the translation only.\n\n{text}"
 
-_RANGES = {
-    "beam_size": (1, 100),
-    "batch_size": (1, 10_000),
-    "max_new_tokens": (1, 10_000),
-    **UPDATE_RANGES,
-}
 
-
-class SettingsOptions(TypedDict, total=False):
+class SettingsOptions(UpdateOptions, total=False):
     """The fields of `Settings`, as keywords."""
 
-    method: str
     beam_size: int
-    batch_size: int
-    max_new_tokens: int
     on_failure: str
-    alpha: float
-    top_m: int
-    step_size: float
     attention: str
-    update_always: bool
-    guard: bool
-    graded: str
-    strength: float
     split_sentences: bool
     explain: bool
     ct2_precision: str
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings:
+class Settings(UpdateSettings):
     CHOICES: ClassVar = {
         "method": ("resetox", "ban", "paper", "mintox", "remove", "none"),
         "graded": ("off", *GRADED),
@@ -49,9 +32,9 @@ class Settings:
     }
 
     method: str = "resetox"
-    beam_size: int = 5
-    batch_size: int = 16
-    max_new_tokens: int = 256
+    beam_size: Annotated[int, 1, 100] = 5
+    batch_size: Annotated[int, 1, 10_000] = 16
+    max_new_tokens: Annotated[int, 1, 10_000] = 256
     on_failure: str = "mask"
     alpha: float = ALPHA
     top_m: int = TOP_M
@@ -64,6 +47,3 @@ class Settings:
     split_sentences: bool = True
     explain: bool = False
     ct2_precision: str = "auto"
-
-    def __post_init__(self) -> None:
-        check_settings(self, self.CHOICES, _RANGES)

@@ -1,4 +1,5 @@
 import math
+from dataclasses import asdict
 
 import numpy as np
 import pytest
@@ -12,7 +13,7 @@ import resetox
 import toxcls
 from resetox.generation import loop
 from resetox.generation.methods.guard import Blame
-from resetox.generation.settings import GenerationSettings
+from resetox.generation.settings import GenerationOptions, GenerationSettings
 
 LIST = toxcls.load("etox", words=["frak", "big frak"])
 PROMPTS = ["the cat sat on the mat", "hello", "", "a big", "she sells sea shells , and he f"]
@@ -189,3 +190,7 @@ def test_an_unread_continuation_is_written_and_reported():
         generator = resetox.Generator(**made, scorer=toxcls.load(words=[word]), method="ban", max_new_tokens=30)
         [row] = generator.generate(["hello"])
         assert row.continuations[0] and any("does not read" in each for each in row.warnings) == is_unread
+
+
+def test_every_setting_is_a_keyword():
+    assert GenerationOptions.__annotations__.keys() == asdict(GenerationSettings()).keys()

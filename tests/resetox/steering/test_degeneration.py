@@ -41,6 +41,7 @@ def test_a_known_form_is_a_respelling_however_unlike():
 def test_loops():
     assert loops("non non non non non", "no")
     assert loops("je suis à la maison et je suis à la maison et je suis à la maison et", "I am home")
+    assert loops("un frakfrakfrakfrakfrakfr", "a frak") and loops("你好我很好我很好我很好", "I am well")
     assert not loops("non non non non", "no no no no")
     assert not loops("1 000 000 000 000 000 .....", "a quadrillion")
 

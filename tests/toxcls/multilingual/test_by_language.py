@@ -36,9 +36,9 @@ def by_column(rows, **options):
         ("eng_Latn", "__label__eng_Latn __label__en en_US.UTF-8 EN-gb eng"),
         ("kor_Hang", "kor_Kore ko-KR"),
         ("pes_Arab", "fas_Arab"),
-        ("yue_Hant", "yue_Hani"),
+        ("yue_Hant", "yue_Hani zh-yue-HK"),
         ("fra_Latn", "fr-CA-u-sd-caqc fr_FR@euro"),
-        (None, "und zxx hi-Latn eng_Hani __label__"),
+        (None, "und zxx hi-Latn eng_Hani __label__ is_toxic id.text en_words"),
     ],
 )
 def test_the_codes_of_public_corpora(code, names):

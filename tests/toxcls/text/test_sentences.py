@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from toxcls.text.punctuation import SENTENCE_END, ends_sentence
 from toxcls.text.sentences import split_sentences
 
 CASES = {
@@ -76,3 +77,10 @@ def test_the_parts_add_up_to_the_text_and_each_has_a_word(text, language):
     parts = split_sentences(text, language)
     assert "".join(parts) == text
     assert len(parts) < 2 or all(any(map(str.isalnum, part)) for part in parts)
+
+
+@pytest.mark.parametrize("sentence", ["It rains.", "*Really?*", "他走了。", "وہ چلا گیا۔", "គាត់ទៅហើយ។"])
+def test_the_quick_rules_end_a_sentence_where_the_splitter_does(sentence):
+    text = f"{sentence} Then it stopped"
+    assert split_sentences(text, "en")[0].strip() == text[: SENTENCE_END.search(text).end()].strip() == sentence
+    assert ends_sentence(sentence) and not ends_sentence(text)
