@@ -8,6 +8,7 @@ from resetox.cli.options import engine_options, method_options, translator_optio
 from toxcls.cli.shared.scorer_flags import keywords, languages_option
 from toxcls.cli.shared.server_flags import Server, server_options
 from toxcls.errors import missing_extra
+from toxcls.options import split_options
 
 
 @click.command()
@@ -26,12 +27,13 @@ def serve(**flags: Any) -> None:
       resetox serve --model google-t5/t5-small
       TOXCLS_API_KEY=secret resetox serve --src-lang en --tgt-lang fr,es --engine ctranslate2 --host 0.0.0.0
     """
-    server = Server.taken_from(flags)
+    own, others = split_options(Server, flags)
+    server = Server(**own)
     with server.listening() as listener:
         try:
             from resetox.server.app import create_app
             from resetox.server.pairs import Pairs
         except ImportError:
             raise missing_extra("serving", "serve") from None
-        pairs = Pairs(**keywords(flags))
+        pairs = Pairs(**keywords(others))
         server.run(create_app(pairs, **server.limits), listener, pairs.reload)

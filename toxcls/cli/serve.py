@@ -7,6 +7,7 @@ import click
 from toxcls.cli.shared.scorer_flags import any_lang_options, loader_for, scorer_options
 from toxcls.cli.shared.server_flags import Server, server_options
 from toxcls.errors import missing_extra
+from toxcls.options import split_options
 from toxcls.streams.stream import ON_TOXIC
 
 _ONLY_WORDS = (
@@ -40,7 +41,7 @@ def serve(upstream: str | None, upstream_key: str | None, on_toxic: str, **flags
         from toxcls.server.scorers import Scorers
     except ImportError:
         raise missing_extra("serving", "serve") from None
-    server = Server.taken_from(flags)
+    server = Server(**split_options(Server, flags)[0])
     chat_server = None if upstream is None else Upstream(upstream, upstream_key, server.api_key)
     with server.listening() as listener:
         loader = loader_for(flags, progress=False)

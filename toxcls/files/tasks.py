@@ -91,12 +91,10 @@ class VerdictScoring(Scoring):
 
 class PairScoring:
     def __init__(self, src_lang: str, tgt_lang: str, scorer: str | Sequence[str] = "etox", **options: Any) -> None:
-        source = load(scorer, **options | {"lang": src_lang})
+        source = load(scorer, lang=src_lang, **options)
         reads_both = not source.languages or resolve_language(tgt_lang) in source.languages
-        self._sides = {
-            "source": source,
-            "target": source if reads_both else load(scorer, **options | {"lang": tgt_lang}),
-        }
+        target = source if reads_both else load(scorer, lang=tgt_lang, **options)
+        self._sides = {"source": source, "target": target}
         self.signature = "|".join(f"{side}({each.signature})" for side, each in self._sides.items())
 
     def __call__(self, rows: Sequence[Texts]) -> list[Record]:

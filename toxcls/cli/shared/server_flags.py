@@ -5,8 +5,8 @@ import socket
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING, Any, Self
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -44,10 +44,6 @@ class Server:
     max_queue: int
     read_timeout: float
     shutdown_timeout: int
-
-    @classmethod
-    def taken_from(cls, flags: dict[str, Any]) -> Self:
-        return cls(**{each.name: flags.pop(each.name) for each in fields(cls)})
 
     @property
     def limits(self) -> dict[str, Any]:
