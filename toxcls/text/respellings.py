@@ -63,16 +63,16 @@ class Respellings:
 
     def includes_parts(self, parts: Sequence[str]) -> bool:
         """Whether several bare words spell a flagged one, or very nearly, and need their last to do so."""
-        joined, before = "".join(parts), "".join(parts[:-1])
-        for flagged, (_, count) in self.flagged.items() if joined not in self._innocent_runs else ():
-            if self.is_inflected(joined, flagged):
+        joined = "".join(parts)
+        for flagged, (_, count) in self.flagged.items():
+            if joined[:1] != flagged[:1] or joined in self._innocent_runs:
+                continue
+            before, is_everyday = joined.removesuffix(parts[-1]), len(parts) > count and parts[-1] in self._common
+            is_whole = joined.startswith(flagged) and not is_everyday  # "an alarm"
+            is_begun = len(flagged) >= _SHORT and before[:2] == flagged[:2]
+            is_spelt = is_whole or (is_begun and similarity(joined, flagged) >= _SIMILAR_IN_PARTS)
+            if (is_spelt and len(before) < len(flagged)) or self.is_inflected(joined, flagged):
                 return True
-            if len(before) < len(flagged):
-                if joined.startswith(flagged) and (len(parts) <= count or parts[-1] not in self._common):
-                    return True
-                is_begun = len(flagged) >= _SHORT and before[:2] == flagged[:2]
-                if is_begun and similarity(joined, flagged) >= _SIMILAR_IN_PARTS:
-                    return True
         return False
 
     def find(self, text: str) -> list[Span]:
