@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from inspect import get_annotations
-from typing import Annotated, Any, ClassVar, TypedDict, get_origin
+from typing import Annotated, Any, ClassVar, TypedDict
 
 from toxcls import InputError, Scorer
 from toxcls.combining import has_graded_member
@@ -22,7 +22,7 @@ class CheckedSettings:
             if getattr(self, name) not in known:
                 raise InputError(f"{name} must be one of {', '.join(known)}, not {getattr(self, name)!r}")
         for name, hint in (each for kind in type(self).__mro__ for each in get_annotations(kind).items()):
-            if get_origin(hint) is Annotated:
+            if hasattr(hint, "__metadata__"):
                 (low, high), value = hint.__metadata__, getattr(self, name)
                 if not low <= value <= high:
                     raise InputError(f"{name.replace('_', ' ')} must be from {low} to {high}, not {value}")
@@ -37,6 +37,7 @@ class UpdateSettings(CheckedSettings):
     strength: Annotated[float, 0, 1000]
     attention: str = "self"  # a language model has no other
     update_always: bool
+    graded: str
 
 
 class UpdateOptions(TypedDict, total=False):

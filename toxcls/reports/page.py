@@ -65,9 +65,9 @@ def _marked(marked: Marked, plain: str) -> str:
     text, ours = marked.text, words_of(marked.text)
     styles = ["{}"] * len(text)
     changes = Indel.opcodes([word.bare for word in words_of(plain)], [word.bare for word in ours])
-    for change, _, _, first, last in changes:
-        if change == "insert":
-            start, end = ours[first].start, ours[last - 1].end
+    for change in changes:
+        if change.tag == "insert":
+            start, end = ours[change.dest_start].start, ours[change.dest_end - 1].end
             styles[start:end] = ["<mark>{}</mark>"] * (end - start)
     for start, end in marked.offensive:
         styles[start:end] = ['<label><input type="checkbox" aria-label="show"><span>{}</span></label>'] * (end - start)
