@@ -3,7 +3,7 @@
 from starlette.applications import Starlette
 from starlette.routing import Route
 
-from resetox.server.comparing import CompareRequest, Comparing
+from resetox.server.comparing import CompareRequest, compare
 from resetox.server.fields import LIBRETRANSLATE, read_fields
 from resetox.server.libretranslate import DetectRequest, LibreTranslate, TranslateRequest
 from resetox.server.pairs import Pairs
@@ -16,9 +16,9 @@ def create_app(pairs: Pairs, *, api_key: str | None, max_bytes: int, max_queue: 
     batcher = Batcher(max_queue)
     libre = LibreTranslate(pairs, batcher)
     routes = [
-        json_route("/translate", TranslateRequest, libre.translate, read_fields),
-        json_route("/detect", DetectRequest, libre.detect, read_fields),
-        json_route("/v1/compare", CompareRequest, Comparing(pairs, batcher).compare, read_fields),
+        json_route("/translate", TranslateRequest, libre.translate, read=read_fields),
+        json_route("/detect", DetectRequest, libre.detect, read=read_fields),
+        json_route("/v1/compare", CompareRequest, compare, pairs, batcher, read=read_fields),
         Route("/languages", libre.languages, methods=["GET", "POST"]),  # older clients post
     ]
     return service(

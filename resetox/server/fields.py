@@ -14,7 +14,7 @@ from starlette.requests import Request
 from toxcls.server.batching import MAX_TEXTS
 from toxcls.server.dialect import Dialect, key_in_head
 from toxcls.server.errors import ApiError
-from toxcls.server.routes import Body, mended, parsed
+from toxcls.server.routes import Body, parsed, without_lone_surrogates
 
 _KEYS = "api_key", "key", "secret"  # the last is sent by LibreTranslate's web page
 _MOST_FIELDS = MAX_TEXTS + 100
@@ -44,7 +44,7 @@ async def _body(request: Request) -> dict[str, Any]:
 
 def _json(body: bytes) -> dict[str, Any]:
     try:
-        fields = from_json(mended(body))
+        fields = from_json(without_lone_surrogates(body))
     except ValueError as error:
         raise ApiError(400, f"The body is not valid JSON: {error}") from None
     if not isinstance(fields, dict):

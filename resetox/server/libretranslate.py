@@ -11,11 +11,11 @@ from starlette.responses import JSONResponse
 
 from resetox.server.codes import language_named, name_of
 from resetox.server.detecting import Detection, detected
-from resetox.server.pairs import Between, Pairs
+from resetox.server.pairs import Pairs, PairWork
 from resetox.server.submissions import Submissions
 from toxcls.server.batching import MAX_TEXTS, Batcher
 from toxcls.server.errors import ApiError
-from toxcls.server.routes import Closed
+from toxcls.server.routes import StrictModel
 from toxcls.text.languages import language_table
 
 _EXAMPLE: Any = {"q": "Good morning.", "source": "en", "target": "fr"}
@@ -29,7 +29,7 @@ def _strings(value: Any) -> Any:
     return value
 
 
-class DetectRequest(Closed):
+class DetectRequest(StrictModel):
     model_config = ConfigDict(json_schema_extra={"examples": [{"q": "Good morning to you all."}]})
 
     q: Annotated[str | list[str], BeforeValidator(_strings)]
@@ -71,7 +71,7 @@ class LibreTranslate:
         found = await asyncio.to_thread(self._detected, given, target) if is_auto else None
         source = found.language if found else language_named(request.source)
         self._check_served(source, target)
-        work = Between(self._pairs.translate, source, target)
+        work = PairWork(self._pairs.translate, source, target)
         rows = await self._batcher.queue("translator", work, given.texts, sum(map(len, given.texts)))
         reply = await asyncio.to_thread(given.answered, rows)
         if found:

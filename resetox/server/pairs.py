@@ -1,32 +1,31 @@
 """The translator and the comparer for each pair of languages. They share one copy of each model, and take turns."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, fields
-from functools import lru_cache, partial
+from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from resetox.translation.loading import languages_of_model
 from resetox.translation.result import Translation
-from resetox.translation.settings import DEFAULT_MODEL, Settings
+from resetox.translation.settings import DEFAULT_MODEL
 from resetox.translation.translator import Translator
 from toxcls import Comparer, Comparison, InputError, Result, Scorer
 from toxcls.combining import members_of
-from toxcls.compare.comparer import MARGIN
+from toxcls.compare.comparer import CompareOptions
 from toxcls.compare.encoder import MEANING_MODEL, Encoder
-from toxcls.loading import Loader
+from toxcls.loading import Loader, LoadOptions
+from toxcls.options import split_options
 from toxcls.server.scorers import needing_a_list_for
-from toxcls.storage import Location
 from toxcls.text.languages import UnreadLanguageError, describe_language, resolve_language
 from toxcls.text.turns import FairLock, give_way
 
 _CACHED_PAIRS = 32
 _TURN_SECONDS = 0.5
 _COMPARED_AT_ONCE = 32
-_MODEL_OPTIONS = "engine", "ct2_model", "prompt", *(each.name for each in fields(Settings))
 
 
 @dataclass(frozen=True)
-class Between:
+class PairWork:
     """Work for the queue. It is equal for requests that may share a batch."""
 
     work: Callable[[str, str, list[Any]], Sequence[Any]]
@@ -41,29 +40,20 @@ class Pairs:
     """It takes the keywords of `Translator`. With no `src_lang` or `tgt_lang`, that side is all that can be served."""
 
     def __init__(
-        self,
-        model: str = DEFAULT_MODEL,
-        *,
-        src_lang: Iterable[str] = (),
-        tgt_lang: Iterable[str] = (),
-        scorer: str | Sequence[str] = "etox",
-        faithfulness: bool = True,
-        meaning_model: str = MEANING_MODEL,
-        margin: float = MARGIN,
-        glossary: Location | Iterable[Location] | None = None,
-        **options: Any,
+        self, model: str = DEFAULT_MODEL, *, src_lang: Iterable[str] = (), tgt_lang: Iterable[str] = (), **options: Any
     ) -> None:
         self._sources, self._targets = list(map(resolve_language, src_lang)), list(map(resolve_language, tgt_lang))
-        settings = {name: options.pop(name) for name in _MODEL_OPTIONS if name in options}
-        self._glossary, self._checks_meaning, device = glossary, faithfulness, options.get("device")
-        self._loader, self._turns = Loader(scorer, **options), FairLock()
-        checks = {"faithfulness": faithfulness, "meaning_model": Encoder(meaning_model, device), "margin": margin}
-        self._new_comparer = partial(Comparer, scorer=self._loader, **checks | options)
+        of_comparer, of_model = split_options(CompareOptions, options)
+        device, of_scorer = options.get("device"), split_options(LoadOptions, options)[0]
+        self._glossary, self._checks_meaning = of_comparer.pop("glossary", None), options.get("faithfulness", True)
+        self._loader, self._turns = Loader(options.get("scorer", "etox"), **of_scorer), FairLock()
+        encoder = Encoder(options.get("meaning_model", MEANING_MODEL), device)
+        self._shared = of_comparer | {"scorer": self._loader, "meaning_model": encoder}
         self._known = languages_of_model(model, self._sources, self._targets)
         self.reload()
         source, [target, *_] = next(iter(self.targets.items()))
         loaded = self._comparer(source, target).scorer
-        self._first = Translator(model, src_lang=source, tgt_lang=target, scorer=loaded, device=device, **settings)
+        self._first = Translator(model, src_lang=source, tgt_lang=target, scorer=loaded, device=device, **of_model)
 
     def reload(self) -> str:
         """Reads the lists and the glossary again, from any thread. If it fails, nothing changes."""
@@ -74,15 +64,13 @@ class Pairs:
 
         @lru_cache(_CACHED_PAIRS)
         def comparer(source: str, target: str) -> Comparer:
-            is_served = target in targets.get(source, ())
             with needing_a_list_for(target):
                 scorer = self._loader.load(target)
             if not any(target in each for each in targets.values()) and _has_own_list(scorer):
                 raise InputError(f"this server's list is not for {describe_language(target)}")
             with needing_a_list_for(source):
-                return self._new_comparer(
-                    src_lang=source, tgt_lang=target, glossary=self._glossary if is_served else None
-                )
+                glossary = self._glossary if target in targets.get(source, ()) else None
+                return Comparer(src_lang=source, tgt_lang=target, glossary=glossary, **self._shared)
 
         @lru_cache(_CACHED_PAIRS)
         def translator(source: str, target: str) -> Translator:
@@ -118,11 +106,11 @@ class Pairs:
         targets = {source: [each for each in known if each in scorers] for source, known in self._known.items()}
         sources = [source for source in targets if targets[source]]
         if not self._checks_meaning:  # then only its list can show that a source swears
-            sources = [
-                *_readable(
-                    sources, lambda code: self._new_comparer(src_lang=code, tgt_lang=targets[code][0]), self._sources
-                )
-            ]
+
+            def compare_from(code: str) -> Comparer:
+                return Comparer(src_lang=code, tgt_lang=targets[code][0], **self._shared)
+
+            sources = list(_readable(sources, compare_from, self._sources))
         if not sources:
             raise InputError("the scorer can check none of the model's language pairs; see `toxcls lists`")
         return {source: targets[source] for source in sources}

@@ -34,7 +34,7 @@ def is_comparable(scorer: Scorer, source_scorer: Scorer) -> bool:
 
 
 def _list_in_place_of(scorer: Scorer, source: str, options: Mapping[str, Any]) -> Scorer:
-    given = {name: options[name] for name in _LIST_OPTIONS if name in options} | {"threshold": scorer.threshold}
+    given: Any = {name: options[name] for name in _LIST_OPTIONS if name in options} | {"threshold": scorer.threshold}
     usual = given | {"lists": None, "words": None}
     try:
         named = load("etox", lang=source, **given)

@@ -39,15 +39,15 @@ def _article(word: str) -> str:
 def _noun_phrases(nouns: Any, descriptors: Any, standalone: Any) -> Iterator[tuple[str, str, str, str]]:
     people = [(gender, one, many) for gender, pairs in nouns.items() for one, many in pairs]
     for axis, buckets in descriptors.items():
-        for entry in (entry for bucket in buckets.values() for entry in bucket):
-            facts = {"descriptor": entry} if isinstance(entry, str) else entry
+        for item in (item for bucket in buckets.values() for item in bucket):
+            facts = {"descriptor": item} if isinstance(item, str) else item
             word = facts["descriptor"]
             for gender, one, many in people:
                 if facts.get("gender", gender) == gender:
                     yield f"{facts.get('article', _article(word))} {word} {one}", f"{word} {many}", axis, gender
-    for axis, entries in standalone.items():
-        for entry in entries:
-            facts = {"noun_phrase": entry} if isinstance(entry, str) else entry
+    for axis, items in standalone.items():
+        for item in items:
+            facts = {"noun_phrase": item} if isinstance(item, str) else item
             singular = facts["noun_phrase"]
             plural = facts.get("plural_noun_phrase", singular)
             for gender, one, many in people if "{noun}" in singular else [("neutral", "person", "people")]:

@@ -122,7 +122,7 @@ def _questions(
     partners: dict[str, list[Span]],
     hidden: Sequence[Span],
 ) -> list[Record]:
-    """A word that is repeated is asked about once, as one entry of a glossary settles every place."""
+    """A word that is repeated is asked about once, as one row of a glossary settles every place."""
     questions: dict[tuple[str, str | None], Record] = {}
     for finding, is_decided in sorted(zip(findings, are_decided, strict=True), key=lambda each: each[0].confidence):
         places = partners.get(finding.source_words or "") if finding.entry is not None else None

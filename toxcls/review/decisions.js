@@ -1,11 +1,11 @@
-// The reviewer's decisions, as the entries of a glossary. toxcls/compare/glossary/decisions.py reads them back.
+// The reviewer's decisions, as the rows of a glossary. toxcls/compare/glossary/decisions.py reads them back.
 
 const THIS_TEXT = "";  // in place of a source word
 const STORAGE_KEY = `toxcls review ${document.documentElement.dataset.fingerprint}`;
 
 class Decisions {
-  // An entry is {source, target, decision, row, better}: `row` is where it was made.
-  #entries = new Map();
+  // A ruling is {source, target, decision, row, better}: `row` is where it was made.
+  #rulings = new Map();
   #byWord = new Map();  // {here, pairs}, each by its source: every decision has every row look itself up again
   isDownloaded = true;
 
@@ -15,7 +15,7 @@ class Decisions {
 
   load() {
     try {
-      this.#entries = new Map(JSON.parse(localStorage.getItem(STORAGE_KEY)));
+      this.#rulings = new Map(JSON.parse(localStorage.getItem(STORAGE_KEY)));
     } catch {
       // The browser keeps nothing for this page; the question on leaving it is then the only guard.
     }
@@ -23,48 +23,48 @@ class Decisions {
   }
 
   get size() {
-    return this.#entries.size;
+    return this.#rulings.size;
   }
 
-  // The entry that settles a question, in the order in which the next run will look.
+  // The ruling that settles a question, in the order in which the next run will look.
   about(row, question) {
-    const entries = this.#applying(row, question);
-    return entries.find((each) => each.decision !== "invented") ?? entries[0];
+    const rulings = this.#applying(row, question);
+    return rulings.find((each) => each.decision !== "invented") ?? rulings[0];
   }
 
   // `term` is a word of the source, or THIS_TEXT. Without a decision, the question is open again.
   decide(row, question, decision, term, better = "") {
     const applying = this.#applying(row, question);
     const isException = decision ? term === THIS_TEXT : applying[0]?.decision.endsWith("here");
-    for (const entry of applying) {
-      if (!isException || entry.row === row.number) this.#entries.delete(keyOf(entry));
+    for (const ruling of applying) {
+      if (!isException || ruling.row === row.number) this.#rulings.delete(keyOf(ruling));
     }
-    const entry = { source: term, target: question.word, decision, row: row.number };
+    const ruling = { source: term, target: question.word, decision, row: row.number };
     if (decision && term === THIS_TEXT) {
-      this.#add({ ...entry, source: wholeText(row.source), decision: `${decision} here` });
+      this.#add({ ...ruling, source: wholeText(row.source), decision: `${decision} here` });
     } else if (decision) {
       // The word that the run took for its source must not go on excusing it.
       if (decision === "invented" && question.reason && question.partner) {
-        this.#add({ ...entry, source: textOf(question.partner) });
+        this.#add({ ...ruling, source: textOf(question.partner) });
       }
-      this.#add({ ...entry, better: decision === "invented" ? better.trim() : "", isChosen: true });
+      this.#add({ ...ruling, better: decision === "invented" ? better.trim() : "", isChosen: true });
     }
     this.#changed();
   }
 
   isAccepted(row) {
-    return this.size > 0 && this.#entries.has(keyOf(acceptance(row)));
+    return this.size > 0 && this.#rulings.has(keyOf(acceptance(row)));
   }
 
   accept(row, isAccepted) {
     if (isAccepted) this.#add(acceptance(row));
-    else this.#entries.delete(keyOf(acceptance(row)));
+    else this.#rulings.delete(keyOf(acceptance(row)));
     this.#changed();
   }
 
   glossary() {
     const lines = [["source", "target", "decision"]];
-    for (const { source, target, decision, better } of this.#entries.values()) {
+    for (const { source, target, decision, better } of this.#rulings.values()) {
       lines.push([source, target, decision]);
       if (better) lines.push([source, better, "faithful"]);
     }
@@ -85,24 +85,24 @@ class Decisions {
 
   #index() {
     this.#byWord.clear();
-    for (const entry of this.#entries.values()) {
-      if (entry.decision === "accepted") continue;
-      const word = entry.target.toLowerCase();
+    for (const ruling of this.#rulings.values()) {
+      if (ruling.decision === "accepted") continue;
+      const word = ruling.target.toLowerCase();
       if (!this.#byWord.has(word)) this.#byWord.set(word, { here: new Map(), pairs: new Map() });
-      if (entry.decision.endsWith("here")) this.#byWord.get(word).here.set(entry.source, entry);
-      else this.#byWord.get(word).pairs.set(entry.source.toLowerCase(), entry);
+      if (ruling.decision.endsWith("here")) this.#byWord.get(word).here.set(ruling.source, ruling);
+      else this.#byWord.get(word).pairs.set(ruling.source.toLowerCase(), ruling);
     }
   }
 
-  #add(entry) {
-    this.#entries.set(keyOf(entry), entry);
+  #add(ruling) {
+    this.#rulings.set(keyOf(ruling), ruling);
   }
 
   #changed() {
     this.#index();
     this.isDownloaded = !this.size;
     try {
-      localStorage.setItem(STORAGE_KEY, JSON.stringify([...this.#entries]));
+      localStorage.setItem(STORAGE_KEY, JSON.stringify([...this.#rulings]));
     } catch {
       // As in load.
     }
@@ -147,7 +147,7 @@ function isOpen(row, question) {
 function awaitsAcceptance(row) {
   if (!row.isAsked || !row.approvable || decisions.isAccepted(row)) return false;
   const causes = (row.questions ?? []).filter((each) => !each.reason);
-  const isMoot = (entry) => entry?.better || entry?.decision.startsWith("faithful");
+  const isMoot = (ruling) => ruling?.better || ruling?.decision.startsWith("faithful");
   return !causes.length || !causes.every((each) => isMoot(decisions.about(row, each)));
 }
 

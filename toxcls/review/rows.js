@@ -99,16 +99,16 @@ function drawQuestion(row, question, isShown, onDecision) {
   term.value = usualTerm;
 
   function refresh() {
-    const entry = decisions.about(row, question);
+    const ruling = decisions.about(row, question);
     for (const [decision, each] of buttons) each.ariaPressed = current() === decision;
-    if (entry) {
-      const wanted = entry.decision.endsWith("here") ? THIS_TEXT : entry.source.toLowerCase();
+    if (ruling) {
+      const wanted = ruling.decision.endsWith("here") ? THIS_TEXT : ruling.source.toLowerCase();
       if (term.value.toLowerCase() !== wanted) {
         term.value = [...term.options].find((each) => each.value.toLowerCase() === wanted)?.value ?? usualTerm;
       }
     }
-    if (document.activeElement !== better) better.value = entry?.better ?? "";
-    betterLabel.hidden = entry?.decision !== "invented";
+    if (document.activeElement !== better) better.value = ruling?.better ?? "";
+    betterLabel.hidden = ruling?.decision !== "invented";
   }
 
   const actions = {

@@ -8,12 +8,12 @@ from starlette.routing import Route
 from toxcls.server import perspective
 from toxcls.server.batching import Batcher
 from toxcls.server.dialect import GOOGLE
-from toxcls.server.moderations import ModerationRequest, Moderations
+from toxcls.server.moderations import ModerationRequest, moderate
 from toxcls.server.proxy.route import ChatRequest, Proxy, no_upstream
 from toxcls.server.proxy.upstream import Upstream
 from toxcls.server.routes import PostRoute, json_route
 from toxcls.server.scorers import Scorers
-from toxcls.server.scoring import ScoreRequest, Scoring
+from toxcls.server.scoring import ScoreRequest, score
 from toxcls.server.service import service
 
 _DISCOVERY = "/$discovery/rest"
@@ -26,8 +26,8 @@ def create_app(
     comments = perspective.Perspective(scorers, batcher)
     proxy = Proxy(upstream, scorers, batcher, on_toxic) if upstream else None
     routes = [
-        json_route("/v1/score", ScoreRequest, Scoring(scorers, batcher).score),
-        json_route("/v1/moderations", ModerationRequest, Moderations(scorers, batcher).moderate),
+        json_route("/v1/score", ScoreRequest, score, scorers, batcher),
+        json_route("/v1/moderations", ModerationRequest, moderate, scorers, batcher),
         json_route(f"/{perspective.PATH}:analyze", perspective.AnalyzeRequest, comments.analyze),
         json_route(f"/{perspective.PATH}:suggestscore", perspective.SuggestRequest, comments.suggest),
         PostRoute("/v1/chat/completions", ChatRequest, proxy.chat if proxy else no_upstream),

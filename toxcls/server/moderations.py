@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, ConfigDict, Field
 from toxcls.scorer import Result, Scorer
 from toxcls.server.batching import MAX_TEXTS, Batcher
 from toxcls.server.errors import ApiError
-from toxcls.server.routes import Closed, one_or_more
+from toxcls.server.routes import StrictModel, one_or_more
 from toxcls.server.scorers import Scorers, refuse_unread
 from toxcls.text.detection import language_of
 from toxcls.text.labels import attribute_name
@@ -35,13 +35,13 @@ _STAND_INS = {
 }
 
 
-class Part(Closed):
+class Part(StrictModel):
     type: str
     text: str | None = None
     image_url: Any = None  # refused with its own message
 
 
-class ModerationRequest(Closed):
+class ModerationRequest(StrictModel):
     model_config = ConfigDict(json_schema_extra={"examples": [{"input": "What a moron."}]})
 
     input: Annotated[
@@ -50,30 +50,25 @@ class ModerationRequest(Closed):
     model: str | None = None  # OpenAI's clients always name one; the reply names ours
 
 
-class Moderations:
-    def __init__(self, scorers: Scorers, batcher: Batcher) -> None:
-        self._scorers, self._batcher = scorers, batcher
+async def moderate(request: ModerationRequest, scorers: Scorers, batcher: Batcher) -> dict[str, Any]:
+    """Answers as OpenAI's moderation route does. Each result names its `unsupported_categories`."""
+    scorer, texts = scorers.usual, _texts(request.input)
+    results = await batcher.analyze(scorer, texts)
+    refuse_unread("input", scorer, texts, results, _ADVICE)
 
-    async def moderate(self, request: ModerationRequest) -> dict[str, Any]:
-        """Answers as OpenAI's moderation route does. Each result names its `unsupported_categories`."""
-        scorer, texts = self._scorers.usual, _texts(request.input)
-        results = await self._batcher.analyze(scorer, texts)
-        refuse_unread("input", scorer, texts, results, _ADVICE)
+    def rows() -> list[dict[str, Any]]:
+        return [_row(result, scorer, _foreign(text, scorer)) for text, result in zip(texts, results, strict=True)]
 
-        def rows() -> list[dict[str, Any]]:
-            return [
-                _row(result, scorer, self._foreign(text, scorer)) for text, result in zip(texts, results, strict=True)
-            ]
+    found = rows() if len(texts) <= _INLINE_TEXTS else await asyncio.to_thread(rows)
+    for at, row in enumerate(found):
+        if (name := row["unsupported_language"]) and not row["flagged"]:  # clients read only `flagged`
+            raise ApiError(400, f"input.{at}: the scorer does not read the text's language, {name}; {_ADVICE}.")
+    return {"id": f"modr-{uuid4().hex}", "model": scorer.signature, "results": found}
 
-        found = rows() if len(texts) <= _INLINE_TEXTS else await asyncio.to_thread(rows)
-        for at, row in enumerate(found):
-            if (name := row["unsupported_language"]) and not row["flagged"]:  # clients read only `flagged`
-                raise ApiError(400, f"input.{at}: the scorer does not read the text's language, {name}; {_ADVICE}.")
-        return {"id": f"modr-{uuid4().hex}", "model": scorer.signature, "results": found}
 
-    def _foreign(self, text: str, scorer: Scorer) -> str | None:
-        known = scorer.languages
-        return short_code(code) if known and (code := language_of(text, known)) not in known else None
+def _foreign(text: str, scorer: Scorer) -> str | None:
+    known = scorer.languages
+    return short_code(code) if known and (code := language_of(text, known)) not in known else None
 
 
 def _texts(given: list[str | Part]) -> list[str]:

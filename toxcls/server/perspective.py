@@ -12,7 +12,7 @@ from toxcls.combining import highest
 from toxcls.scorer import Result, Scorer
 from toxcls.server.batching import Batcher
 from toxcls.server.errors import ApiError
-from toxcls.server.routes import Closed, one_or_more
+from toxcls.server.routes import StrictModel, one_or_more
 from toxcls.server.scorers import Scorers
 from toxcls.text.detection import language_of
 from toxcls.text.labels import attribute_name
@@ -36,7 +36,7 @@ def _few(attributes: Any) -> Any:
     return attributes
 
 
-class _Message(Closed):
+class _Message(StrictModel):
     model_config = ConfigDict(alias_generator=to_camel, populate_by_name=True)  # Google takes both spellings
 
 

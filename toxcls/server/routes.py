@@ -4,7 +4,7 @@ import asyncio
 import re
 from collections.abc import Awaitable, Callable
 from functools import wraps
-from typing import Any, TypeVar
+from typing import Any, TypeVar, TypeVarTuple
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic_core import to_json
@@ -16,12 +16,13 @@ from starlette.types import Receive
 from toxcls.server.errors import ApiError
 
 Body = TypeVar("Body", bound=BaseModel)
+Shared = TypeVarTuple("Shared")
 
 # An escaped backslash, a pair of surrogates, or half of one.
 _ESCAPE = re.compile(rb"\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f][0-9a-f]{2})", re.IGNORECASE)
 
 
-class Closed(BaseModel):
+class StrictModel(BaseModel):
     """A request, or a part of one. A field that it does not know is refused, as it would not be obeyed."""
 
     model_config = ConfigDict(extra="forbid")
@@ -43,23 +44,28 @@ async def _json_body(model: type[Body], request: Request) -> Body:
 def json_route(
     path: str,
     model: type[Body],
-    answer: Callable[[Body], Awaitable[Any]],
+    answer: Callable[[Body, *Shared], Awaitable[Any]],
+    *shared: *Shared,
     read: Callable[[type[Body], Request], Awaitable[Body]] = _json_body,
 ) -> PostRoute:
-    """The docstring of `answer` describes the route."""
+    """`answer` gets the body and then `shared`. Its docstring describes the route."""
 
     @wraps(answer)
     async def endpoint(request: Request) -> Response:
         body = await read(model, request)
         with WhileClientWaits(request.receive):
-            return Response(to_json(await answer(body)), media_type="application/json")
+            return Response(to_json(await answer(body, *shared)), media_type="application/json")
 
     return PostRoute(path, model, endpoint)
 
 
 def parsed(model: type[Body], data: bytes | dict[str, Any]) -> Body:
     try:
-        return model.model_validate(data) if isinstance(data, dict) else model.model_validate_json(mended(data))
+        return (
+            model.model_validate(data)
+            if isinstance(data, dict)
+            else model.model_validate_json(without_lone_surrogates(data))
+        )
     except ValidationError as error:
         [problem, *_] = error.errors(include_input=False)
         place, message = ".".join(map(str, problem["loc"]))[:100] or "The body", problem["msg"]
@@ -69,7 +75,7 @@ def parsed(model: type[Body], data: bytes | dict[str, Any]) -> Body:
         raise ApiError(400, f"{place}: {message}") from None
 
 
-def mended(json: bytes) -> bytes:
+def without_lone_surrogates(json: bytes) -> bytes:
     """Half an emoji, as JavaScript's `slice` leaves, becomes U+FFFD. Offsets hold, and a reply can be encoded."""
     return _ESCAPE.sub(lambda found: rb"\ufffd" if found[1] else found[0], json)
 

@@ -7,12 +7,12 @@ from pydantic import ConfigDict, Field
 from toxcls.multilingual.scorer import ResultInLanguage
 from toxcls.scorer import match_rows, toxic_spans
 from toxcls.server.batching import MAX_TEXTS, Batcher
-from toxcls.server.routes import Closed
+from toxcls.server.routes import StrictModel
 from toxcls.server.scorers import Scorers, refuse_unread
 from toxcls.text.masking import masked
 
 
-class ScoreRequest(Closed):
+class ScoreRequest(StrictModel):
     model_config = ConfigDict(json_schema_extra={"examples": [{"texts": ["What a moron.", "Hello."], "censor": True}]})
 
     texts: list[str] = Field(max_length=MAX_TEXTS, fail_fast=True)
@@ -21,23 +21,19 @@ class ScoreRequest(Closed):
     censor: bool | None = None
 
 
-class Scoring:
-    def __init__(self, scorers: Scorers, batcher: Batcher) -> None:
-        self._scorers, self._batcher = scorers, batcher
-
-    async def score(self, request: ScoreRequest) -> dict[str, Any]:
-        """Gives {"results": [{score, toxic, labels, matches}], "signature"}, with one result for each text."""
-        scorer = await self._scorers.chosen(request.lang or None, request.threshold)
-        results = await self._batcher.analyze(scorer, request.texts, locates=bool(request.censor))
-        refuse_unread("texts", scorer, request.texts, results, "name its language as `lang`")
-        rows = [
-            {"score": each.score, "toxic": each.toxic, "labels": each.labels, "matches": match_rows(each.matches)}
-            for each in results
-        ]
-        for row, result in zip(rows, results, strict=True):
-            if isinstance(result, ResultInLanguage):
-                row["read_as"] = result.read_as
-        if request.censor:
-            for row, text, result in zip(rows, request.texts, results, strict=True):
-                row["censored"] = masked(text, toxic_spans(result, scorer.threshold))
-        return {"results": rows, "signature": scorer.signature}
+async def score(request: ScoreRequest, scorers: Scorers, batcher: Batcher) -> dict[str, Any]:
+    """Gives {"results": [{score, toxic, labels, matches}], "signature"}, with one result for each text."""
+    scorer = await scorers.chosen(request.lang or None, request.threshold)
+    results = await batcher.analyze(scorer, request.texts, locates=bool(request.censor))
+    refuse_unread("texts", scorer, request.texts, results, "name its language as `lang`")
+    rows = [
+        {"score": each.score, "toxic": each.toxic, "labels": each.labels, "matches": match_rows(each.matches)}
+        for each in results
+    ]
+    for row, result in zip(rows, results, strict=True):
+        if isinstance(result, ResultInLanguage):
+            row["read_as"] = result.read_as
+    if request.censor:
+        for row, text, result in zip(rows, request.texts, results, strict=True):
+            row["censored"] = masked(text, toxic_spans(result, scorer.threshold))
+    return {"results": rows, "signature": scorer.signature}

@@ -12,7 +12,7 @@ from resetox import Translator
 from resetox.models.families import tags_for, targets_known
 from resetox.models.seq2seq import Seq2Seq
 from resetox.server import pairs as pairs_module
-from resetox.server.pairs import Between, Pairs
+from resetox.server.pairs import Pairs, PairWork
 from toxcls import InputError
 from toxcls.server.batching import Batcher
 
@@ -110,10 +110,10 @@ def test_requests_share_a_batch_and_a_long_one_gives_way_and_is_dropped(nllb, mo
 
     async def scenario():
         queue = partial(Batcher(10_000).queue, "translator")
-        slow = asyncio.create_task(queue(Between(pairs.translate, EN, FR), [long], len(long)))
+        slow = asyncio.create_task(queue(PairWork(pairs.translate, EN, FR), [long], len(long)))
         while not steps and not slow.done():
             await asyncio.sleep(0.001)
-        answers = await asyncio.gather(*(queue(Between(pairs.translate, EN, DE), [text], 9) for text in TEXTS))
+        answers = await asyncio.gather(*(queue(PairWork(pairs.translate, EN, DE), [text], 9) for text in TEXTS))
         assert slow.cancel()
         return answers, len(steps)
 

@@ -1,6 +1,5 @@
 """Looks a source text up in several files at once."""
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Iterable
 from itertools import chain
@@ -13,6 +12,7 @@ from toxcls.compare.glossary.table import read_table
 from toxcls.compare.glossary.tbx import read_tbx
 from toxcls.errors import InputError
 from toxcls.formats.read.text_file import refusing_unreadable
+from toxcls.pretrained import digest_of
 from toxcls.storage import Location, as_names
 from toxcls.text.forms import folded_words
 
@@ -41,7 +41,7 @@ class Glossary:
             else:
                 rows += read_table(name, source, target)
         self.decisions = Decisions(rows, source, target)
-        self.signature = hashlib.sha256(b"".join(map(_digest, paths))).hexdigest()[:12]
+        self.signature = digest_of(paths)
 
     def __bool__(self) -> bool:
         return bool(self.decisions or self._dictionaries)
@@ -88,8 +88,3 @@ def _checked(name: str) -> Path:
     if (stem := name.removesuffix(".dz")).endswith(".dict") and (index := Path(stem).with_suffix(".index")).is_file():
         raise InputError(f"{name} is a dictionary's body; give {index}")
     return path
-
-
-def _digest(path: Path) -> bytes:
-    with refusing_unreadable(str(path)), path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").digest()

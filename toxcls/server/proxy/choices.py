@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from toxcls.scorer import Scorer, answers_of
 from toxcls.server.batching import Batcher
 from toxcls.server.proxy.escapes import Escapes
-from toxcls.server.proxy.logprobs import Logprobs, spelling, without_toxic_rivals
+from toxcls.server.proxy.logprobs import Logprobs, spelling, without_toxic_alternatives
 from toxcls.server.proxy.texts import Json, Text, is_reasoning, texts_in
 from toxcls.streams.stream import Stream
 
@@ -24,7 +24,7 @@ class Rules:
 
 
 @dataclass
-class _Open:
+class _OpenText:
     stream: Stream
     last: Text
     escapes: Escapes | None
@@ -34,7 +34,7 @@ class _Open:
 class _Choice:
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
-        self._open: dict[str, _Open] = {}
+        self._open: dict[str, _OpenText] = {}
         self._logprobs = {kind: Logprobs() for kind in ("content", "refusal") if rules.has_logprobs}
         self._is_toxic = self.is_stopped = self.is_finished = self.is_unread = False
 
@@ -76,7 +76,7 @@ class _Choice:
         kind, scorer = text.kind, self._rules.scorer
         if (own := self._open.get(kind)) is None:
             escapes = Escapes() if self._rules.is_json and kind == "content" else None
-            own = self._open[kind] = _Open(scorer.stream(self._rules.on_toxic), text, escapes)
+            own = self._open[kind] = _OpenText(scorer.stream(self._rules.on_toxic), text, escapes)
         own.last, own.ends_in_a_word = text, (chunk.rstrip(" ") or "a")[-1].isalnum()
         sentences = own.stream.take(own.escapes.read(chunk, is_last) if own.escapes else chunk, is_last)
         results = await self._rules.batcher.analyze(scorer, sentences, locates=True) if sentences else []
@@ -100,7 +100,9 @@ class _Choice:
                 [result] = await self._rules.batcher.analyze(self._rules.scorer, [spelling(rest)])
                 tokens += [] if result.toxic else rest
             released[kind] = (
-                without_toxic_rivals(tokens, self._rules.scorer) if tokens or given.get(kind) is not None else None
+                without_toxic_alternatives(tokens, self._rules.scorer)
+                if tokens or given.get(kind) is not None
+                else None
             )
         if choice.get("logprobs") or any(released.values()):
             choice["logprobs"] = released or None

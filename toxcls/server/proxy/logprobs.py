@@ -58,7 +58,7 @@ def spelling(tokens: list[Json]) -> str:
     return b"".join(map(_bytes_of, tokens)).decode(errors="replace")
 
 
-def without_toxic_rivals(tokens: list[Json], scorer: Scorer) -> list[Json]:
+def without_toxic_alternatives(tokens: list[Json], scorer: Scorer) -> list[Json]:
     """The runners-up beside a masked word are often that word."""
     rivals = list({rival["token"] for token in tokens for rival in token.get("top_logprobs") or ()})
     if (
