@@ -33,7 +33,7 @@ for (const form of document.forms) form.onsubmit = async event => {
 def openapi(title: str, routes: Sequence[Route]) -> dict[str, Any]:
     bodies: Any = [(route.model, "validation") for route in routes if isinstance(route, PostRoute)]
     references, schemas = models_json_schema(bodies, ref_template="#/components/schemas/{model}")
-    paths = {}
+    paths: dict[str, Any] = {}
     for route in routes:
         reply = {"description": "Success", "content": {"application/json": {"schema": {}}}}
         operation = {"description": route.endpoint.__doc__, "responses": {"200": reply}}
