@@ -1,6 +1,7 @@
 """The benchmarks and the training scripts take hours and need other packages, so they are read here and not run."""
 
 import ast
+import tomllib
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -45,3 +46,9 @@ def used_by(script):
 @pytest.mark.parametrize("script", SCRIPTS, ids=str)
 def test_what_a_script_imports_from_the_project_exists(script):
     assert [each for each in used_by(script) if not exists(*each)] == []
+
+
+def test_scoring_alone_needs_only_what_the_whole_install_has():
+    declared = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    _, *alone = (ROOT / "requirements-scoring.txt").read_text().splitlines()
+    assert set(alone) < set(declared)
