@@ -1,0 +1,129 @@
+// The compiled classifier, and the rounding to 8 bits that the neural scorers use.
+#include "bindings/steps.h"
+#include "bindings/texts.h"
+#include "classifier/hypotheses.h"
+#include "classifier/quantize.h"
+#include "instructions.h"
+
+namespace toxcls::bindings {
+namespace {
+
+py::str string_of(const std::u32string& codes) {
+  PyObject* string = PyUnicode_FromKindAndData(PyUnicode_4BYTE_KIND, codes.data(), codes.size());
+  if (!string) throw py::error_already_set();
+  return py::reinterpret_steal<py::str>(string);
+}
+
+std::shared_ptr<Classifier> make_classifier(std::shared_ptr<PieceTable> table, const Array<int8_t>& rows,
+                                            const Array<int8_t>& recurrent, const Array<int32_t>& bias, uint16_t counted,
+                                            const std::string& instructions) {
+  if (static_cast<size_t>(rows.size()) != table->size * kGates || recurrent.size() != kUnits * kSums || bias.size() != kSums) {
+    throw py::value_error("the weights do not fit the network");
+  }
+  Network network(rows.data(), table->size, recurrent.data(), bias.data(), instructions);
+  return std::make_shared<Classifier>(std::move(table), std::move(network), counted);
+}
+
+// Fills each row of `chances` with a text's score and then its first outputs.
+template <class Blocks>
+void classify(const Classifier& classifier, Blocks block_at, Array<float>& chances) {
+  const size_t count = chances.shape(0), width = chances.shape(1);
+  if (width < 1 || width > 1 + kOutputs) throw py::value_error("the network has no such outputs");
+  float* row = chances.mutable_data();
+  for (size_t begin = 0; begin < count;) {
+    const auto block = block_at(begin);
+    const std::vector<Text>* texts;
+    {
+      py::gil_scoped_release unlocked;
+      NetworkState cursor;
+      texts = block.read();
+      for (size_t at = 0; texts && at < texts->size(); ++at, row += width) {
+        classifier.read((*texts)[at], cursor);
+        row[0] = chance_of(classifier.logit_of(cursor.peaks));
+        std::transform(cursor.peaks, cursor.peaks + width - 1, row + 1, chance_of);
+      }
+    }
+    begin += checked(texts).size();
+    if (PyErr_CheckSignals() < 0) throw py::error_already_set();
+  }
+}
+
+void quantize(Array<float> values, Array<uint8_t> codes, Array<float> scales, const std::optional<Array<float>>& factors,
+              const std::optional<Array<float>>& bias) {
+  const py::ssize_t rows = values.shape(0), width = values.shape(1);
+  const bool gelu_fits = factors ? bias && factors->size() == rows && bias->size() == width : !bias;
+  if (codes.size() != rows * width || scales.size() != rows || !gelu_fits) throw py::value_error("the shapes differ");
+  float *from = values.mutable_data(), *found = scales.mutable_data();
+  uint8_t* to = codes.mutable_data();
+  py::gil_scoped_release unlocked;
+  for (py::ssize_t row = 0; row < rows; ++row) {
+    found[row] = quantize_row(from + row * width, width, factors ? factors->data()[row] : 1, bias ? bias->data() : nullptr,
+                              to + row * width);
+  }
+}
+
+constexpr size_t kWorthTheGil = 1000;  // characters; fewer are read sooner than the GIL could be won back
+
+}  // namespace
+
+void define_classifier(py::module_& module) {
+  module.def("quantize", &quantize, "values"_a.noconvert(), "codes"_a.noconvert(), "scales"_a.noconvert(),
+             "factors"_a = py::none(), "bias"_a = py::none());
+  module.def("instruction_sets", &instruction_sets);
+  module.def("words_of", [](py::handle text, bool keeps_accents) {
+    py::list words;
+    for (const std::u32string& word : words_of(view_of(text.ptr()), keeps_accents)) words.append(string_of(word));
+    return words;
+  });
+
+  py::class_<PieceTable, std::shared_ptr<PieceTable>>(module, "PieceTable")
+      .def(py::init([](const py::list& pieces, bool keeps_accents) {
+        std::vector<std::u32string> codes;
+        for (py::handle piece : pieces) codes.push_back(codes_of(piece));
+        return std::make_shared<PieceTable>(codes, keeps_accents);
+      }))
+      .def("pieces_of", [](const PieceTable& table, py::handle text) {
+        const std::vector<Piece> pieces = pieces_of(view_of(text.ptr()), table);
+        return Array<Piece>(pieces.size(), pieces.data());
+      });
+
+  py::class_<Classifier, std::shared_ptr<Classifier>>(module, "Classifier")
+      .def(py::init(&make_classifier), "table"_a.none(false), "rows"_a, "recurrent"_a, "bias"_a, "counted"_a, "instructions"_a)
+      .def(
+          "score",
+          [](const Classifier& classifier, const py::list& texts, size_t begin, Array<float> chances) {
+            const size_t end = begin + chances.shape(0);
+            classify(classifier, [&](size_t at) { return Block(texts, begin + at, end); }, chances);
+          },
+          "texts"_a, "begin"_a, "chances"_a.noconvert())
+      .def(
+          "score_utf8",
+          [](const Classifier& classifier, const py::buffer& buffer, const Array<int64_t>& edges, Array<float> chances,
+             const Scripts* scripts, Array<bool> foreign) {
+            Utf8Buffer texts(buffer, edges, chances.shape(0), scripts, foreign);
+            classify(classifier, [&](size_t at) { return texts.from(at); }, chances);
+          },
+          "data"_a, "edges"_a, "chances"_a.noconvert(), "scripts"_a, "foreign"_a.noconvert());
+
+  py::class_<Tracer>(module, "Tracer")
+      .def(py::init<std::shared_ptr<Classifier>, int32_t>(), "classifier"_a.none(false), "least"_a)
+      .def_property_readonly("finished", &Tracer::finished)
+      .def("read", [](Tracer& tracer, py::handle string, bool is_last) {
+        const Text chunk = view_of(string.ptr());
+        std::vector<std::tuple<uint32_t, size_t, size_t, float, float>> found;
+        std::optional<py::gil_scoped_release> unlocked;
+        if (chunk.size > kWorthTheGil) unlocked.emplace();
+        for (const WordScore& word : tracer.read(chunk, is_last)) {
+          found.emplace_back(word.place, word.start, word.end, chance_of(word.logit), chance_of(word.alone));
+        }
+        return found;
+      });
+
+  py::class_<TokenTexts, std::shared_ptr<TokenTexts>>(module, "TokenTexts")
+      .def(py::init<const std::vector<std::string_view>&, std::shared_ptr<PieceTable>>(), "texts"_a, "table"_a.none(false));
+  define_steps<AnySteps<Hypotheses>>(module, "Hypotheses")
+      .def(py::init<std::shared_ptr<Classifier>, std::shared_ptr<TokenTexts>, size_t, float>(), "classifier"_a.none(false),
+           "tokens"_a.none(false), "size"_a, "threshold"_a);
+}
+
+}  // namespace toxcls::bindings
