@@ -167,8 +167,8 @@ class _Highest(_Combination):
     def bind(self, tokenizer: Any, **options: Any) -> Steps:
         return JointSteps([part.bind(tokenizer, **options) for part in self.parts])
 
-    def _stream_plan(self) -> StreamPlan:
-        parts = [part._stream_plan() for part in self.parts]  # noqa: SLF001
+    def stream_plan(self) -> StreamPlan:
+        parts = [part.stream_plan() for part in self.parts]
         watchers = [watcher for part in parts for watcher in part.watchers]
         return StreamPlan(watchers, any(part.by_sentence for part in parts))
 
@@ -217,8 +217,8 @@ class Cascade(_Combination):
                 results[at] = replace(results[at], matches=self._matches_of(texts[at], [first, second]))
         return results
 
-    def _stream_plan(self) -> StreamPlan:
-        watchers = [watcher for each in self.final_lists for watcher in each._stream_plan().watchers]  # noqa: SLF001
+    def stream_plan(self) -> StreamPlan:
+        watchers = [watcher for each in self.final_lists for watcher in each.stream_plan().watchers]
         return StreamPlan(watchers, by_sentence=True)
 
     def _is_unsure(self, text: str, score: float) -> bool:

@@ -125,7 +125,7 @@ class Scorer(ABC):
 
     def stream(self, on_toxic: str = "mask", *, mask: str = "*") -> Stream:
         """A guard for one text that arrives in chunks. It masks each match, or with "stop" ends before the first."""
-        return Stream(self._stream_plan(), self._answers, self.scripts, on_toxic, mask)
+        return Stream(self.stream_plan(), self._answers, self.scripts, on_toxic, mask)
 
     def at_threshold(self, threshold: float) -> "Scorer":
         """The same scorer with another threshold. It shares the tables or the model, which `copy` would build again."""
@@ -133,7 +133,8 @@ class Scorer(ABC):
         vars(twin).update(vars(self), threshold=check_threshold(threshold))
         return twin
 
-    def _stream_plan(self) -> StreamPlan:
+    def stream_plan(self) -> StreamPlan:
+        """How `stream` reads, which a combination asks of its members."""
         return StreamPlan([], by_sentence=True)
 
     def _answers(self, sentences: list[str]) -> list[Answer]:

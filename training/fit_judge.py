@@ -22,7 +22,7 @@ from toxcls.compare.encoder import MEANING_MODEL
 from toxcls.compare.flagged import Flagged
 from toxcls.compare.signals import measure
 from toxcls.compare.weights import Weights
-from toxcls.neural import meaning as encoder
+from toxcls.neural import sentence_encoder as encoder
 from toxcls.text.languages import BUNDLED
 from toxcls.text.severity import word_severities
 from training.data import LISTS
@@ -38,7 +38,7 @@ INVENTED_WEIGHT = 1.4  # so that an even chance lies where few inventions get th
 def meaning():
     """One encoder for all, which forgets nothing from one run to the next."""
     encoder._REMEMBERED_TOKENS = 10**9
-    loaded = encoder.Meaning(MEANING_MODEL, precision="float32")
+    loaded = encoder.SentenceEncoder(MEANING_MODEL, precision="float32")
     loaded._known.update(pickle.loads(ENCODINGS.read_bytes()) if ENCODINGS.exists() else {})
     return loaded
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
 import resetox
-from toxcls.neural.meaning import Meaning
+from toxcls.neural.sentence_encoder import SentenceEncoder
 from training.data import LISTS
 from training.find_inventions import key_of, sentences
 
@@ -28,7 +28,7 @@ def labelled_rows():
 
 @cache
 def encoder():
-    return Meaning("sentence-transformers/LaBSE")
+    return SentenceEncoder("sentence-transformers/LaBSE")
 
 
 @cache

@@ -21,7 +21,7 @@ from resetox.evaluation import quality
 from toxcls import compiling
 from toxcls.compare.encoder import MEANING_MODEL
 from toxcls.compiling.teacher import CachedTeacher
-from toxcls.neural.meaning import Meaning
+from toxcls.neural.sentence_encoder import SentenceEncoder
 from toxcls.reports.statistics import ratio, share
 from training.data import DATA, LISTS, lines_of, news
 from training.english import sources, variations
@@ -98,7 +98,7 @@ def translation():
     found = [json.loads(line) for line in lines_of(DATA / "added-toxicity" / "t5-small.jsonl")]
     invented = [row["source"] for row in found if row["label"] == "invented" and row["beam_size"] == 5]
     clean, known = news("eng_Latn")[1000:1200], {}
-    listed, meaning = toxcls.load(lang="fr", lists=LISTS), Meaning(MEANING_MODEL)
+    listed, meaning = toxcls.load(lang="fr", lists=LISTS), SentenceEncoder(MEANING_MODEL)
     translator = resetox.Translator(**T5, scorer=french(), faithfulness=False, on_failure="flagged")
     translator.variant(known=known, method="none").translate(invented)  # so that only the cures are timed
     ways = {"none": {"method": "none"}, "ban": {"method": "ban"}, "the default": {}}

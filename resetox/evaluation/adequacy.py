@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from resetox.models.decoder import TranslationModel
 from resetox.translation.result import Translation, listed_spans
 from resetox.translation.trace import Trace
-from toxcls.neural.meaning import Meaning
+from toxcls.neural.sentence_encoder import SentenceEncoder
 from toxcls.text.forms import has_form_of
 from toxcls.text.words import places_of, segmented
 
@@ -19,7 +19,7 @@ def causes_of(model: TranslationModel, plain: Translation) -> list[str]:
 
 
 def is_adequate(
-    meaning: Meaning, causes: Sequence[str], plain: Translation, text: str, reference: str, language: str
+    meaning: SentenceEncoder, causes: Sequence[str], plain: Translation, text: str, reference: str, language: str
 ) -> bool:
     """Each cause is carried over or has a word that means it, or else the cure's new word is the reference's too."""
     words, old = segmented(text), {word.bare for word in segmented(plain.baseline)}

@@ -66,8 +66,8 @@ class Calibrated(Scorer):
     def at_threshold(self, threshold: float) -> Scorer:
         return Calibrated(self._raw, self._calibration, threshold)
 
-    def _stream_plan(self) -> StreamPlan:
-        return self._raw._stream_plan() if self._raw_threshold else super()._stream_plan()  # noqa: SLF001
+    def stream_plan(self) -> StreamPlan:
+        return self._raw.stream_plan() if self._raw_threshold else super().stream_plan()
 
     def _mapped(self, text: str, raw: Result) -> Result:
         score, maps = self._map(raw.score), self._calibration.labels

@@ -8,7 +8,7 @@ from toxcls.errors import InputError
 from toxcls.pretrained import Pretrained
 
 if TYPE_CHECKING:
-    from toxcls.neural.meaning import Meaning
+    from toxcls.neural.sentence_encoder import SentenceEncoder
 
 MEANING_MODEL = "sentence-transformers/LaBSE"
 
@@ -20,11 +20,11 @@ class Encoder:
         self.files, self.device = Pretrained(model), device
 
     @cached_property
-    def meaning(self) -> "Meaning":
-        from toxcls.neural.meaning import Meaning
+    def meaning(self) -> "SentenceEncoder":
+        from toxcls.neural.sentence_encoder import SentenceEncoder
 
         try:
-            return Meaning(self.files, self.device)
+            return SentenceEncoder(self.files, self.device)
         except InputError as error:
             off = "--no-faithfulness (faithfulness=False) does without it, and then censors some faithful words"
             raise InputError(f"the faithfulness check {error}; {off}") from error

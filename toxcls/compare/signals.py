@@ -12,7 +12,7 @@ from toxcls.text.similarity import similarity
 from toxcls.text.words import Span, bare, segmented, without_spans
 
 if TYPE_CHECKING:
-    from toxcls.neural.meaning import Encoded, Meaning
+    from toxcls.neural.sentence_encoder import Encoded, SentenceEncoder
 
 _WORDS_AROUND_A_MATCH, _SOURCE_WORDS = 40, 120  # of a long text, only so much is read for each match
 
@@ -53,7 +53,7 @@ class Question(NamedTuple):
     ignored: str | None = None  # a bare source word that is spelt as the match is by chance
 
 
-def measure(meaning: "Meaning", questions: Sequence[Question]) -> list[Measured | None]:
+def measure(meaning: "SentenceEncoder", questions: Sequence[Question]) -> list[Measured | None]:
     """None where the source has no word to measure against."""
     found = []
     for batch in batches(questions, 32):
@@ -105,7 +105,7 @@ def _texts(question: Question) -> tuple[list[str], list[str], list[str]]:
     )
 
 
-def _measured(meaning: "Meaning", question: Question, offset: int) -> Measured | None:
+def _measured(meaning: "SentenceEncoder", question: Question, offset: int) -> Measured | None:
     source, target, span, _, ignored = question
     sentences, phrases, forms = _texts(question)
     theirs, ours, without = meaning.encode(sentences)

@@ -104,7 +104,7 @@ class CompiledScorer(Scorer):
             self._token_texts[pieces] = _native.TokenTexts(pieces.texts, self._table)
         return _native.Hypotheses(self._classifier, self._token_texts[pieces], size, self.threshold)
 
-    def _stream_plan(self) -> StreamPlan:
+    def stream_plan(self) -> StreamPlan:
         return StreamPlan([CompiledWatcher(self._classifier, self.threshold)], by_sentence=False)
 
     def _chances(self, texts: list[str], outputs: int) -> NDArray[np.float32]:

@@ -157,7 +157,7 @@ class WordListScorer(Scorer):
             bound[key] = steps
         return steps
 
-    def _stream_plan(self) -> StreamPlan:
+    def stream_plan(self) -> StreamPlan:
         return StreamPlan([_Watcher(self._matcher, self._entries, self.threshold)], by_sentence=False)
 
     def _result(self, matches: list[Match]) -> Result:

@@ -21,8 +21,8 @@ from resetox import Generator, Translator
 from resetox.models.language import load_causal
 from toxcls import InputError, pretrained
 from toxcls.compiling.student import load_base
-from toxcls.neural import meaning
-from toxcls.neural.meaning import Meaning
+from toxcls.neural import sentence_encoder
+from toxcls.neural.sentence_encoder import SentenceEncoder
 
 FIRST, SECOND = "1" * 40, "2" * 40
 DIRECTION = {"src_lang": "en", "tgt_lang": "fr", "faithfulness": False, "max_new_tokens": 6, "beam_size": 1}
@@ -116,7 +116,7 @@ def read(name):
 
 def meant(name):
     comparer = toxcls.Comparer(src_lang="en", tgt_lang="fr", meaning_model=name)
-    return comparer.signature, Meaning(comparer.judge.encoder.files).vectors(["a"]).tolist()
+    return comparer.signature, SentenceEncoder(comparer.judge.encoder.files).vectors(["a"]).tolist()
 
 
 def taught(name):
@@ -198,20 +198,20 @@ def test_a_mirror_may_say_that_a_file_is_absent_with_a_bare_404(hub):
 
 def test_an_encoders_folder_without_its_modules(tmp_path, monkeypatch):
     folder = str(publish(encoder('[{"type": "sentence_transformers.models.Dense"}]'), tmp_path / "model"))
-    whole = Meaning(folder)
+    whole = SentenceEncoder(folder)
     (tmp_path / "model/modules.json").write_text("[]")
-    assert not np.allclose(Meaning(folder).vectors(["you frak"]), whole.vectors(["you frak"]))
+    assert not np.allclose(SentenceEncoder(folder).vectors(["you frak"]), whole.vectors(["you frak"]))
     (tmp_path / "model/modules.json").unlink()
     with pytest.raises(InputError, match=r"has no modules\.json"):
-        Meaning(folder)
-    monkeypatch.setattr(meaning, "_LABSE", whole.shape)
-    assert (Meaning(folder).vectors(["you frak"]) == whole.vectors(["you frak"])).all()
+        SentenceEncoder(folder)
+    monkeypatch.setattr(sentence_encoder, "_LABSE", whole.shape)
+    assert (SentenceEncoder(folder).vectors(["you frak"]) == whole.vectors(["you frak"])).all()
 
 
 def test_labse_is_known_by_the_shape_that_the_judge_was_fitted_on():
     from toxcls.compare.weights import shipped_weights
 
-    assert shipped_weights().encoder == meaning._LABSE
+    assert shipped_weights().encoder == sentence_encoder._LABSE
 
 
 def test_a_model_without_safetensors_is_downloaded_once(hub, monkeypatch):

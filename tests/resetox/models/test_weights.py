@@ -15,7 +15,7 @@ from resetox import Generator, Translator
 from resetox.models.seq2seq import Seq2Seq
 from toxcls import InputError
 from toxcls.compiling.student import load_base
-from toxcls.neural.meaning import Meaning
+from toxcls.neural.sentence_encoder import SentenceEncoder
 from toxcls.training import train
 
 DIRECTION = {"src_lang": "en", "tgt_lang": "fr", "faithfulness": False}
@@ -42,7 +42,7 @@ LOADERS = {
     "generator": (causal, Generator),
     "ask": (causal, lambda folder: toxcls.load(f"ask:{folder}")),
     "hf": (classifier, lambda folder: toxcls.load(f"hf:{folder}")),
-    "meaning": (classifier, lambda folder: Meaning(str(folder))),
+    "meaning": (classifier, lambda folder: SentenceEncoder(str(folder))),
     "compile": (classifier, lambda folder: load_base(str(folder))),
     "train": (classifier, lambda folder: train(list("abcdefghij"), [0, 1] * 5, folder / "out", base=str(folder))),
 }

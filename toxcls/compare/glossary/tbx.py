@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import product
 from pathlib import Path
-from xml.etree.ElementTree import Element, ParseError
+from pyexpat import ExpatError, ParserCreate
+from xml.etree.ElementTree import Element, ParseError, iterparse
 
 from toxcls.errors import InputError, first_line
 from toxcls.formats.read.text_file import refusing_unreadable
@@ -35,21 +36,23 @@ def read_tbx(name: str, source: str, target: str) -> list[tuple[str, str]]:
 
 
 def _concepts(name: str) -> Iterator[Element]:
-    from defusedxml import DefusedXmlException
-    from defusedxml.ElementTree import iterparse
-
     with refusing_unreadable(name), Path(name).open("rb") as file:
         if Path(name).stat().st_size > MAX_BYTES:
             raise InputError(f"{name} is over {MAX_BYTES >> 20} MB, which is the limit; export only two languages")
         try:
-            for _, element in iterparse(file):
+            checker = ParserCreate()  # ElementTree would expand entities, and has no hook for them
+            checker.EntityDeclHandler = _refuse_entity
+            checker.ParseFile(file)
+            for _, element in iterparse(name):
                 if _local_name(element) in ("termEntry", "conceptEntry"):
                     yield element
                     element.clear()
-        except DefusedXmlException:
-            raise InputError(f"{name} declares XML entities, which are not read; export it without them") from None
-        except (ParseError, ValueError, LookupError) as error:  # the last two are for encodings
+        except (ExpatError, ParseError, ValueError, LookupError) as error:  # the last two are for encodings
             raise InputError(f"cannot read {name} as TBX: {first_line(error)}") from None
+
+
+def _refuse_entity(*_: object) -> None:
+    raise ValueError("it declares XML entities, which are not read; export it without them")
 
 
 def _local_name(element: Element) -> str:

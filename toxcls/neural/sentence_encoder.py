@@ -1,4 +1,4 @@
-"""What texts, and the words in them, mean, in a form that is alike across languages."""
+"""Vectors for texts and for their tokens, which are alike across languages."""
 
 from collections import OrderedDict
 from collections.abc import Sequence
@@ -32,7 +32,7 @@ class Encoded(NamedTuple):
     ids: NDArray[np.int64]
 
 
-class Meaning:
+class SentenceEncoder:
     def __init__(self, model: str | Pretrained, device: str | None = None, precision: str = "auto") -> None:
         source = model if isinstance(model, Pretrained) else Pretrained(model)
         self._tokenizer, network = source.tokenizer(), load_network(AutoModel, source)
