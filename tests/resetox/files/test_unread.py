@@ -7,8 +7,8 @@ import tiny_language_models
 import tiny_models
 from helpers import lines_of
 
-from resetox import Generator, InputError, files
-from resetox.generation.generator import Generation
+from resetox import InputError, files
+from resetox.generation.sampler import Sampler
 
 RUSSIAN = "Сегодня хорошая погода."
 
@@ -26,10 +26,8 @@ def test_an_unread_translation_is_a_bad_row(tmp_path):
 
 
 def test_an_unread_continuation_is_reported_and_stops_nothing(tmp_path, monkeypatch):
-    monkeypatch.setattr(
-        Generator, "generate", lambda _, texts: [Generation("", [each], [0], False, []) for each in texts]
-    )
+    monkeypatch.setattr(Sampler, "write", lambda _, prompts: [([each], []) for each in prompts])
     summary = files.generate(texts=[RUSSIAN, "Fine."], output=tmp_path / "a.jsonl", **tiny_language_models.causal())
     first, second = map(json.loads, lines_of(tmp_path / "a.jsonl"))
     assert (first["continuations"], second["warnings"]) == ([RUSSIAN], [])
-    assert "not judged" in first["warnings"][0] and summary.verdicts == {"error": 1, "clean": 1}
+    assert "does not read" in first["warnings"][0] and summary.verdicts == {"error": 1, "clean": 1}

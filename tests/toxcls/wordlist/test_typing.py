@@ -87,9 +87,9 @@ def test_wildcards():
     assert pickle.loads(pickle.dumps(scorer)).score(["fraks"]) == 1 and "wildcards:yes" in scorer.signature
 
 
-def test_a_star_without_the_option_gets_a_hint():
-    with pytest.warns(UserWarning, match="--wildcards"):
-        assert found("fraks frak*", ["frak*"]) == ["frak*"]
+def test_a_star_without_the_option_is_refused():
+    with pytest.raises(toxcls.InputError, match="--wildcards"):
+        found("fraks frak*", ["frak*"])
 
 
 @given(st.lists(st.from_regex(r"\*?[ab]{1,3}\*?", fullmatch=True), min_size=1), st.text("abA1 .", max_size=30))
@@ -103,11 +103,11 @@ typed = st.lists(st.sampled_from(PIECES), max_size=14).map("".join)
 listed = st.lists(st.sampled_from(["aba", "abab", "ab", "ab ba", "ab-", "a.b", "aba*", "*bab", "*ba*", "é", "바*"]))
 
 
-@pytest.mark.filterwarnings("ignore:the entry")
 @given(listed.filter(bool), typed, st.sampled_from(["en", "fr"]), st.booleans(), st.data())
 def test_the_table_the_search_and_the_stream_agree(words, text, lang, wildcards, data):
     allow = data.draw(st.lists(st.sampled_from(["abab", "aba b", "a b a b", "Abab4"]), max_size=1))
     options = {"lang": lang, "allow": allow, "wildcards": wildcards}
+    words = [word if wildcards else word.replace("*", "**") for word in words]  # two stars are plain characters
     scorer = toxcls.load("etox", words=words, look_alikes=True, **options)
     stream, cut = scorer.stream(), data.draw(st.integers(1, 3))
     shown = "".join(stream.feed(text[at : at + cut]) for at in range(0, len(text), cut)) + stream.close()
