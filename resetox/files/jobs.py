@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
-from typing import Any, Required, Unpack
+from typing import Any, Required, Unpack, cast
 
 from resetox.files.tables import shown_generation, shown_translation
 from resetox.files.tasks import Generating, Repairing, Translating
@@ -22,7 +22,7 @@ from toxcls.runs.document import WrittenDocument, doubts_about
 from toxcls.runs.inputs import Input, Item, open_pairs
 from toxcls.runs.pipeline import Run, RunOptions
 from toxcls.runs.summary import Summary
-from toxcls.runs.task import Recipe
+from toxcls.runs.task import Job
 from toxcls.scorer import Scorer
 from toxcls.storage import Location, as_names
 
@@ -96,8 +96,7 @@ def generate(
 
     batch_size, samples = (of_task.get(name, getattr(GenerationSettings, name)) for name in ("batch_size", "samples"))
     size = max(_GENERATION_BATCHES_AT_ONCE * batch_size // max(samples, 1), 1)
-    recipe, settings = Recipe(Generating, of_task), {"command": "generate"}
-    return run.process(source, [results], recipe, count, settings=settings, batch_size=size)
+    return run.process(source, [results], Job(Generating, of_task, {"command": "generate"}, size), count)
 
 
 def translation_run(options: Mapping[str, Any], source: Input | None = None) -> tuple[Run, dict[str, Any], str]:
@@ -124,8 +123,10 @@ def _translated(
     fields = ["translation", "baseline", "status", "warnings", "matches"] + ["steps"] * explain
     fields += [*DOUBT_FIELDS, "suggestion"] if task_class is Repairing else DOUBT_FIELDS
     outputs = [run.results(source, form, printers, ["source"], fields, _change, rewrites=True)]
-    task, is_document = task_class(**of_task), isinstance(outputs[0], WrittenDocument)
-    outputs += [ReviewPage(html, task.judge, task.signature)] if html else []
+    size = _TRANSLATION_BATCHES_AT_ONCE * max(options.get("batch_size", Settings.batch_size), 1)
+    settings = {"command": "repair" if task_class is Repairing else "translate", "explain": explain}
+    job, is_document = Job(task_class, of_task, settings, size), isinstance(outputs[0], WrittenDocument)
+    outputs += [ReviewPage(html, cast(Translating, job.task).judge, job.signature)] if html else []
 
     def count(summary: Summary, item: Item, record: Record) -> None:
         if doubts := doubts_about(item, record["translation"]):
@@ -135,11 +136,7 @@ def _translated(
         for note in _notes(record, is_document) if is_document or form == "text" else ():
             warn(f"{item.place}: {note}")
 
-    size = _TRANSLATION_BATCHES_AT_ONCE * max(options.get("batch_size", Settings.batch_size), 1)
-    settings = {"command": "repair" if task_class is Repairing else "translate", "explain": explain}
-    return run.process(
-        source, outputs, Recipe(task_class, of_task), count, settings=settings, batch_size=size, task=task
-    )
+    return run.process(source, outputs, job, count)
 
 
 def _change(row: Record) -> Change:

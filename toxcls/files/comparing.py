@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import partial
-from typing import Any, Unpack
+from typing import Any, Unpack, cast
 
 from toxcls.compare.comparer import CompareOptions, Comparer, comparison_row
 from toxcls.compare.finding import DOUBT_FIELDS, explained
@@ -14,7 +14,7 @@ from toxcls.review.output import ReviewPage
 from toxcls.runs.inputs import Item, open_pairs
 from toxcls.runs.pipeline import Run, RunOptions
 from toxcls.runs.summary import Summary
-from toxcls.runs.task import Recipe, Texts
+from toxcls.runs.task import Job, Texts
 from toxcls.storage import Location, as_names
 from toxcls.text.display import highlighted, printable
 
@@ -40,16 +40,15 @@ def compare(
     form, printers = run.chosen_format("table", source), {"table": Printed(partial(_shown, terminal=run.on_terminal))}
     fields = ["verdict", "source_matches", "target_matches", *DOUBT_FIELDS]
     outputs = [run.results(source, form, printers, ["source", "target"], fields, _change)] if run.gives_rows else []
-    task = Comparing(**of_task)
-    outputs += [ReviewPage(html, task.judge, task.signature)] if html else []
+    job = Job(Comparing, of_task, {"command": "compare"}, batch_size=1024)
+    outputs += [ReviewPage(html, cast(Comparing, job.task).judge, job.signature)] if html else []
 
     def count(summary: Summary, item: Item, record: Record) -> None:
         added = [match["entry"] for match in record["target_matches"] if not match["reason"]]
         summary.add(record["verdict"], added, run.group_of(item))
         summary.to_review += record["review"]
 
-    recipe, settings = Recipe(Comparing, of_task), {"command": "compare"}
-    return run.process(source, outputs, recipe, count, settings=settings, batch_size=1024, task=task)
+    return run.process(source, outputs, job, count)
 
 
 class Comparing:

@@ -3,12 +3,12 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Unpack
 
 from toxcls.errors import InputError
 from toxcls.files.density import DensityScoring, cheapest_task, check_density
 from toxcls.files.dropping import Rule, filter_blocks
-from toxcls.files.tasks import PairScoring, Scoring, ScoringOptions, recipe_for
+from toxcls.files.tasks import PairScoring, Scoring, ScoringOptions, scoring_job
 from toxcls.formats.table import Column, Record, optional_column
 from toxcls.runs.blocks import is_plain_text
 from toxcls.runs.inputs import Input, Item, open_pairs
@@ -17,7 +17,7 @@ from toxcls.runs.pipeline import Run, as_path
 from toxcls.runs.shards.mirroring import is_sharded, mirror_folder
 from toxcls.runs.shards.names import json_lines_name, same_name
 from toxcls.runs.summary import Summary
-from toxcls.runs.task import Recipe, RowTask
+from toxcls.runs.task import Job
 from toxcls.storage import Location, as_names
 
 
@@ -45,20 +45,20 @@ def filter(
     direction = {"src_lang": src_lang, "tgt_lang": tgt_lang} if src_lang or tgt_lang else {}
     run, of_task = Run.split({**options, **direction}, "text")
     rule, names = Rule(keep, max_difference, check_density(max_density)), as_names(files)
+    settings = {"command": "filter", "summary": run.summary and max_density is None, "rejects": bool(rejects)}
+    settings |= rule._asdict() | {"column": column, "lang_column": lang_column}
+    settings |= {"source_column": source_column, "target_column": target_column}
     if direction:
         if not (src_lang and tgt_lang) or column or lang_column or "lang" in options:
             raise InputError("pairs take --src-lang and --tgt-lang, and none of --lang, --lang-column and --column")
         if max_density is not None:
             raise InputError("--max-density is for single texts; pairs have --max-difference")
-        recipe = recipe_for(PairScoring, of_task)
+        job = scoring_job(PairScoring, of_task, settings)
     elif source_column or target_column or max_difference is not None:
         raise InputError("--max-difference, --source-column and --target-column are for pairs; give both languages")
     else:
         task_class = cheapest_task(needs_density=max_density is not None or run.summary, needs_matches=bool(rejects))
-        recipe = recipe_for(task_class, of_task | {"by_language": bool(lang_column)})
-    settings = {"command": "filter", "summary": run.summary and max_density is None, "rejects": bool(rejects)}
-    settings |= rule._asdict() | {"column": column, "lang_column": lang_column}
-    settings |= {"source_column": source_column, "target_column": target_column}
+        job = scoring_job(task_class, of_task | {"by_language": bool(lang_column)}, settings)
 
     def opened(names: list[str]) -> Input:
         if direction:
@@ -66,34 +66,27 @@ def filter(
         columns = [Column(column), *optional_column(lang_column, "--lang-column"), *run.group_columns]
         return Input(names, columns, run.reading)
 
-    def do_file(name: str, run: Run, task: RowTask, further: list[Path]) -> Summary:
+    def do_file(name: str, run: Run, further: list[Path]) -> Summary:
         source = opened([name])
         kind = source.tables[0].kind
         run.format, run.output = kind if run.output or kind == "text" else "jsonl", run.output or Path(os.devnull)
-        return _filter(source, run, recipe, rule, settings, None, next(iter(further), None), task)
+        return _filter(source, run, job, rule, None, next(iter(further), None))
 
     if not is_sharded(names, include, workers):
-        summary = _filter(opened(names), run, recipe, rule, settings, target_output, rejects)
+        summary = _filter(opened(names), run, job, rule, target_output, rejects)
     elif target_output:
         raise InputError("--target-output is for two aligned files; each shard must hold both sides of its pairs")
     else:
         outputs = [(run.output, same_name), (rejects, json_lines_name)]
-        summary = mirror_folder(names[0], include, workers, run, recipe, do_file, outputs, settings)
+        summary = mirror_folder(names[0], include, workers, run, job, do_file, outputs)
     summary.drops.include(rule.max_density)
     return summary
 
 
 def _filter(
-    source: Input,
-    run: Run,
-    recipe: Recipe,
-    rule: Rule,
-    settings: dict[str, Any],
-    target_output: Location | None,
-    rejects: Location | None,
-    task: RowTask | None = None,
+    source: Input, run: Run, job: Job, rule: Rule, target_output: Location | None, rejects: Location | None
 ) -> Summary:
-    is_pairs, has_density = recipe.task_class is PairScoring, recipe.task_class is DensityScoring
+    is_pairs, has_density = job.task_class is PairScoring, job.task_class is DensityScoring
     if (len(source.tables) == 2) != (target_output is not None):
         raise InputError("two aligned files need --output and --target-output, which is for them alone")
     copies = [
@@ -109,12 +102,12 @@ def _filter(
         if bool(fault) != (rule.keep == "toxic"):
             record["reason"] = fault or "clean"
 
-    task = task or recipe.make()
+    task = job.task
     needs_rows = dropped or run.summary or run.on_terminal or run.engine != "local" or copies[0].form != "text"
     if not needs_rows and isinstance(task, Scoring) and task.scorer.abilities.scores_utf8 and is_plain_text(source):
-        with run.writer(source, copies, recipe, task, settings) as writer:
+        with run.writer(source, copies, job) as writer:
             return filter_blocks(source, task, rule, copies[0], writer, run.is_quiet)
-    return run.process(source, [*copies, *dropped], recipe, count, settings=settings, task=task)
+    return run.process(source, [*copies, *dropped], job, count)
 
 
 def _rejects(path: Path, source: Input, is_pairs: bool, verbatim: bool) -> DroppedRows:

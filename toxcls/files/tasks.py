@@ -8,7 +8,7 @@ from toxcls.formats.table import Record
 from toxcls.loading import Loader, LoadOptions, load, uses_models
 from toxcls.multilingual.scorer import Codes
 from toxcls.runs.pipeline import RunOptions
-from toxcls.runs.task import Recipe, Texts
+from toxcls.runs.task import Job, Texts
 from toxcls.scorer import Result, Scorer, match_rows, toxic_spans
 from toxcls.text.languages import UnreadLanguageError, is_auto, resolve_language
 from toxcls.text.masking import masked
@@ -19,8 +19,8 @@ class ScoringOptions(RunOptions, LoadOptions, total=False):
     scorer: str | Sequence[str]
 
 
-def recipe_for(task_class: type, options: dict[str, Any]) -> Recipe:
-    return Recipe(task_class, options, uses_models(options.get("scorer", ())))
+def scoring_job(task_class: type, options: dict[str, Any], settings: dict[str, Any]) -> Job:
+    return Job(task_class, options, settings, uses_models=uses_models(options.get("scorer", ())))
 
 
 def unread_error(scorer: Scorer, text: str, flags: str = "--lang or --lang auto") -> str:

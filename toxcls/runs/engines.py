@@ -15,20 +15,20 @@ from typing import Any
 
 from toxcls.errors import missing_extra
 from toxcls.runs.pool import Pool
-from toxcls.runs.task import Recipe
+from toxcls.runs.task import Job
 
 _CPUS_FOR_A_MODEL = 4
 
 
-def local_pool(make: Callable[[], Any], size: int | None, most: int) -> closing[Pool]:
+def local_pool(worker: Any, size: int | None, most: int) -> closing[Pool]:
     """With no `size`, a process for each core."""
     # Unlike the standard pools, loky neither forks a process with threads nor runs the user's script again.
     from loky import ProcessPoolExecutor, cpu_count
 
-    size, here = min(size or cpu_count(), most), make()
+    size = min(size or cpu_count(), most)
     threads = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], str(max(cpu_count() // size, 1)))
     spawn = partial(ProcessPoolExecutor, 1, initializer=_end_with, initargs=[os.getpid()], env=threads)
-    return closing(Pool(make, spawn, size, here.signature, here))
+    return closing(Pool(worker, spawn, size, worker.signature, works_here=True))
 
 
 def _end_with(parent: int) -> None:
@@ -43,10 +43,8 @@ def _end_with(parent: int) -> None:
 
 
 @contextmanager
-def ray_pool(
-    make: Callable[[], Any], recipe: Recipe, address: str | None, size: int | None, signature: str = ""
-) -> Iterator[Pool]:
-    """Joins a cluster, or starts one here."""
+def ray_pool(worker: Any, job: Job, address: str | None, size: int | None, signature: str = "") -> Iterator[Pool]:
+    """Joins a cluster, or starts one here. The actors end with the connection."""
     # Ray reads these as it is imported.
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
     if not address:
@@ -61,9 +59,9 @@ def ray_pool(
         here = {} if address else {"include_dashboard": False}
         ray.init(address or "local", logging_level=logging.ERROR, log_to_driver=False, **here)
         stack.callback(ray.shutdown)
-        size, needs = _ray_plan(recipe, size)
+        size, needs = _ray_plan(job, size)
         actor = partial(ray.remote(scheduling_strategy="SPREAD", **needs)(_Actor).remote, Path.cwd(), proxies)
-        yield Pool(make, lambda: _RayProcess(actor()), size, signature)  # its actors end with Ray
+        yield Pool(worker, lambda: _RayProcess(actor()), size, signature, works_here=False)
 
 
 @contextmanager
@@ -81,14 +79,14 @@ def _without_plain_http() -> Iterator[dict[str, str]]:
             os.environ.update(usual)
 
 
-def _ray_plan(recipe: Recipe, size: int | None) -> tuple[int, dict[str, int]]:
+def _ray_plan(job: Job, size: int | None) -> tuple[int, dict[str, int]]:
     """How many actors, and what each takes."""
     import ray
 
     cpus, gpus = (int(ray.cluster_resources().get(name, 0)) for name in ("CPU", "GPU"))
-    if not recipe.uses_models:
+    if not job.uses_models:
         return size or max(cpus, 1), {"num_cpus": 1}
-    if str(recipe.options.get("device") or ("cuda" if gpus else "cpu")).startswith("cuda"):
+    if str(job.options.get("device") or ("cuda" if gpus else "cpu")).startswith("cuda"):
         return size or max(gpus, 1), {"num_cpus": 1, "num_gpus": 1}
     nodes = [int(node["Resources"].get("CPU", 0)) for node in ray.nodes() if node["Alive"]]
     share = max(min(_CPUS_FOR_A_MODEL, cpus // (size or 1), *filter(None, nodes)), 1)

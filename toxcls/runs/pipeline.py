@@ -25,7 +25,7 @@ from toxcls.runs.layouts import RowsWithResults
 from toxcls.runs.output import Output, check_outputs
 from toxcls.runs.saved import Settings, settings_of
 from toxcls.runs.summary import Summary
-from toxcls.runs.task import DoneBatches, Recipe, RowTask
+from toxcls.runs.task import DoneBatches, Job
 from toxcls.storage import Location, as_names
 from toxcls.text.batches import batches
 
@@ -117,42 +117,28 @@ class Run:
             return WrittenDocument(self.output, source, change)
         return RowsWithResults(self.output, printers.get(form, form), source, echoes, fields, self.raw_cells)
 
-    def writer(
-        self, source: Input, outputs: Sequence[Output], recipe: Recipe, task: RowTask, settings: Settings
-    ) -> ResumableWriter:
-        """`settings` name the command, and whatever else of its own shapes the rows."""
-        check_outputs(outputs, [*source.names, *side_inputs(recipe.options)])
-        source.screen_with(task.flags)
+    def writer(self, source: Input, outputs: Sequence[Output], job: Job) -> ResumableWriter:
+        check_outputs(outputs, [*source.names, *side_inputs(job.options)])
+        source.screen_with(job.task.flags)
         stamps, writes_files = list(map(_stamp, source.names)), all(output.part for output in outputs)
         if self.resume and not (outputs and writes_files):
             raise InputError("--resume needs every output to be a file")
-        given = settings | _input_settings(source) | {"input": [each or "a pipe" for each in stamps]}
+        given = job.settings | _input_settings(source) | {"input": [each or "a pipe" for each in stamps]}
         given |= {"format": self.format, "raw_cells": self.raw_cells}
         given |= {"outputs": [str(each.path or "-") for each in outputs], "fields": [each.fields for each in outputs]}
         can_skip = writes_files and all(stamps)
-        return ResumableWriter(outputs, settings_of(task.signature, given), restart=self.restart, can_skip=can_skip)
+        return ResumableWriter(outputs, settings_of(job.signature, given), restart=self.restart, can_skip=can_skip)
 
-    def process(
-        self,
-        source: Input,
-        outputs: Sequence[Output],
-        recipe: Recipe,
-        count: Count,
-        *,
-        settings: Settings,
-        batch_size: int = 8192,
-        task: RowTask | None = None,
-    ) -> Summary:
-        task = task or recipe.make()
+    def process(self, source: Input, outputs: Sequence[Output], job: Job, count: Count) -> Summary:
         is_typed = "-" in source.names and sys.stdin.isatty()
         rows_show_progress = self.on_terminal and bool(outputs)
         with (
-            self.writer(source, outputs, recipe, task, settings) as writer,
+            self.writer(source, outputs, job) as writer,
             progress(writer.rows_done, hidden=rows_show_progress or self.is_quiet) as advance,
         ):
-            summary = Summary(writer.state, task.signature, writer.to_review)
-            pending = batches(islice(source, writer.rows_done, None), 1 if is_typed else batch_size, _length)
-            for items, results in _until_a_bad_row(self._done(recipe, task, pending), source):
+            summary = Summary(writer.state, job.signature, writer.to_review)
+            pending = batches(islice(source, writer.rows_done, None), 1 if is_typed else job.batch_size, _length)
+            for items, results in _until_a_bad_row(self._done(job, pending), source):
                 for at, (item, result) in enumerate(zip(items, results, strict=True)):
                     if not item.error and "error" in result:
                         items[at] = item = refused(item, f"{item.place}: {result['error']}", source.reading)
@@ -167,14 +153,15 @@ class Run:
                 advance(len(items))
         return summary
 
-    def _done(self, recipe: Recipe, task: RowTask, pending: Iterable[list[Item]]) -> DoneBatches:
+    def _done(self, job: Job, pending: Iterable[list[Item]]) -> DoneBatches:
         if self.engine == "local":
-            yield from ((batch, task([item.texts for item in batch])) for batch in pending)
+            yield from ((batch, job.task([item.texts for item in batch])) for batch in pending)
             return
         # Reading, writing and resuming stay here, so the rows are those of the local engine, in its order.
-        with ray_pool(recipe.make, recipe, self.ray_address, None, task.signature) as pool:
+        with ray_pool(job, job, self.ray_address, None, job.signature) as pool:
             for wave in batches(pending, _BATCHES_FOR_A_WORKER * pool.size, lambda _: 0):  # a bad row ends one
-                done = dict(pool.map("__call__", [[item.texts for item in batch] for batch in wave]))
+                rows = [[item.texts for item in batch] for batch in wave]
+                done = dict(pool.map(lambda own, rows: own.task(rows), rows))
                 for at, batch in enumerate(wave):
                     if isinstance(done[at], Exception):
                         raise RuntimeError(f"the batch from {batch[0].place}: {done[at]}")

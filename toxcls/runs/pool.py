@@ -1,4 +1,4 @@
-"""The one way to work in parallel: each process makes a worker once, and gets an item whenever it is free."""
+"""The one way to work in parallel: each process loads a worker once, and gets an item whenever it is free."""
 
 import re
 from collections import Counter, deque
@@ -26,16 +26,15 @@ def on_any_device(signature: str) -> str:
 
 
 class Pool:
-    """Up to `size` processes. `make` gives a worker, which must have this `signature`, or else that of the first one.
+    """Up to `size` processes, each with a copy of `worker`. Asking for its `signature` loads it.
 
-    A process gets an item only once it has started, so that none waits for a node that is lost. A worker that is
-    `here`, in this process, does whatever would not keep two busy.
+    All must have the `signature` that is given, or else that of the first. A process gets an item only once it has
+    loaded, so that none waits for a node that is lost. With `works_here`, none is started for a single item.
     """
 
-    def __init__(
-        self, make: Callable[[], Any], spawn: Callable[[], Process], size: int, signature: str = "", here: Any = None
-    ) -> None:
-        self._make, self._spawn, self.size, self.signature, self._here = make, spawn, size, signature, here
+    def __init__(self, worker: Any, spawn: Callable[[], Process], size: int, signature: str, works_here: bool) -> None:
+        self.size, self.signature = size, signature
+        self._worker, self._spawn, self._works_here = worker, spawn, works_here
         self._comparable: Callable[[str], str] = str if signature else on_any_device
         self._busy: dict[Future[Any], tuple[Process, int | None]] = {}  # with no item's place, it is starting
         self._free: list[Process] = []
@@ -44,17 +43,17 @@ class Pool:
             self._grow(1)
             self._next()
 
-    def map(self, method: str, items: Sequence[Any]) -> Iterator[tuple[int, Any]]:
-        """Each item's place and result, as they end. The result is a RuntimeError if its workers keep dying."""
-        if self._here and min(self.size, len(items)) < 2:
-            yield from enumerate(map(getattr(self._here, method), items))
+    def map(self, function: Callable[[Any, Any], Any], items: Sequence[Any]) -> Iterator[tuple[int, Any]]:
+        """Each item's place and `function(worker, item)`, as they end; or a RuntimeError, if its workers keep dying."""
+        if self._works_here and min(self.size, len(items)) < 2:
+            yield from enumerate(function(self._worker, item) for item in items)
             return
         waiting, left, deaths = deque(range(len(items))), len(items), Counter[int]()
         while left:
             self._grow(min(self.size, left))
             while waiting and self._free:
                 process, due = self._free.pop(), waiting.popleft()
-                self._busy[process.submit(_caught, _call, method, items[due])] = process, due
+                self._busy[process.submit(_caught, _call, function, items[due])] = process, due
             at, result = self._next()
             if at is None:
                 continue
@@ -74,7 +73,7 @@ class Pool:
     def _grow(self, size: int) -> None:
         for _ in range(size - len(self._free) - len(self._busy)):
             process = self._spawn()
-            self._busy[process.submit(_caught, _start, self._make)] = process, None
+            self._busy[process.submit(_caught, _start, self._worker)] = process, None
 
     def _next(self) -> tuple[int | None, Any]:
         """The place and result of the next call to end. The result is None if its process died."""
@@ -96,14 +95,14 @@ class Pool:
         return at, result
 
 
-def _start(make: Callable[[], Any]) -> str:
+def _start(worker: Any) -> Any:
     global _worker
-    _worker = make()
-    return str(_worker.signature)
+    _worker = worker
+    return worker.signature
 
 
-def _call(method: str, item: Any) -> Any:
-    return getattr(_worker, method)(item)
+def _call(function: Callable[[Any, Any], Any], item: Any) -> Any:
+    return function(_worker, item)
 
 
 def _caught(function: Callable[..., Any], *arguments: Any) -> Any:

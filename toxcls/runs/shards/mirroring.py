@@ -4,7 +4,6 @@ import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
-from functools import partial
 from itertools import combinations
 from typing import Any
 
@@ -14,13 +13,13 @@ from toxcls.formats.table import BadRowError
 from toxcls.runs.engines import local_pool, ray_pool
 from toxcls.runs.pipeline import Run, progress, reading_settings
 from toxcls.runs.pool import Pool, on_any_device
-from toxcls.runs.saved import Note, Settings, other_rows, settings_of
+from toxcls.runs.saved import Note, other_rows, settings_of
 from toxcls.runs.shards.folders import Folder, Stamp, is_folder
 from toxcls.runs.shards.ledger import Ledger, Mirror, locked_folders
 from toxcls.runs.shards.names import shards_among
-from toxcls.runs.shards.worker import DoFile, Job, Outcome, Shard, Worker
+from toxcls.runs.shards.worker import DoFile, Outcome, Shard, Worker
 from toxcls.runs.summary import Summary
-from toxcls.runs.task import Recipe
+from toxcls.runs.task import Job
 from toxcls.storage import Location
 
 _BYTES_WORTH_A_POOL = 16 << 20  # its processes take about a second to start
@@ -46,12 +45,11 @@ def mirror_folder(
     include: str | None,
     workers: int | None,
     run: Run,
-    recipe: Recipe,
+    job: Job,
     do_file: DoFile,
     outputs: Sequence[tuple[Location | None, Callable[[str], str]]],
-    settings: Settings,
 ) -> Summary:
-    """`outputs` are the folders, and how each names a shard. `settings` are any others that shape them."""
+    """`outputs` are the folders, and how each names a shard."""
     _check_flags(run, [location for location, _ in outputs])
     source, mirrors = Folder(folder), [Mirror(Folder(location), name_of) for location, name_of in outputs if location]
     for one, other in combinations([source, *(each.folder for each in mirrors)], 2):
@@ -65,16 +63,14 @@ def mirror_folder(
     Ledger(mirrors, files, run.restart)  # refuses a folder of other files before a lock is left in it
 
     # A shard that was finished had no bad row, or has marked them, so on_error may change.
-    settings = settings | reading_settings(run.reading) | {"on_error": None, "raw_cells": run.raw_cells}
-    settings |= {"summary_by": run.summary_by, "precision": recipe.options.get("precision", "auto")}
-    job = Job(source, mirrors, recipe, do_file, run)
-    with _pool(job, workers, [files[name].size for name in names]) as pool, locked_folders(mirrors):
+    settings = job.settings | reading_settings(run.reading) | {"on_error": None, "raw_cells": run.raw_cells}
+    settings |= {"summary_by": run.summary_by, "precision": job.options.get("precision", "auto")}
+    worker = Worker(source, mirrors, job, do_file, run)
+    with _pool(worker, workers, [files[name].size for name in names]) as pool, locked_folders(mirrors):
         ledger, settings = Ledger(mirrors, files, run.restart), settings_of(on_any_device(pool.signature), settings)
-        for name in cards:
-            [(_, flags)] = pool.map("flags", [source.read(name).decode(errors="replace").splitlines()])
-            if any(flags):
-                problem = f"{source.place(name)} is toxic, but was taken for a description of the shards"
-                raise InputError(f"{problem}; pick them with --include")
+        if toxic := dict(pool.map(Worker.toxic_among, [cards]))[0]:
+            problem = f"{source.place(toxic[0])} is toxic, but was taken for a description of the shards"
+            raise InputError(f"{problem}; pick them with --include")
         if saved := ledger.notes_to_replay(settings):
             _replay(saved, files, pool, mirrors[0].folder.shown)
         ledger.claim(settings)
@@ -89,15 +85,15 @@ def mirror_folder(
     return summary
 
 
-def _pool(job: Job, workers: int | None, sizes: list[int]) -> AbstractContextManager[Pool]:
-    if job.run.engine == "ray":
-        return ray_pool(partial(Worker, job), job.recipe, job.run.ray_address, workers)
-    one_is_enough = job.recipe.uses_models or sum(sizes) < _BYTES_WORTH_A_POOL  # torch takes all cores itself
-    return local_pool(partial(Worker, job), workers or (1 if one_is_enough else None), len(sizes))
+def _pool(worker: Worker, size: int | None, shard_sizes: list[int]) -> AbstractContextManager[Pool]:
+    if worker.run.engine == "ray":
+        return ray_pool(worker, worker.job, worker.run.ray_address, size)
+    one_is_enough = worker.job.uses_models or sum(shard_sizes) < _BYTES_WORTH_A_POOL  # torch takes all cores itself
+    return local_pool(worker, size or (1 if one_is_enough else None), len(shard_sizes))
 
 
 def _outcomes(pool: Pool, shards: list[Shard]) -> Iterator[tuple[str, Outcome]]:
-    for at, result in pool.map("do", shards):
+    for at, result in pool.map(Worker.do, shards):
         name = shards[at].name
         yield name, result if isinstance(result, Outcome) else Outcome({}, [], RuntimeError(f"{name}: {result}"))
 

@@ -19,22 +19,12 @@ from toxcls.runs.saved import agrees
 from toxcls.runs.shards.folders import Folder, Stamp
 from toxcls.runs.shards.ledger import Mirror, note_of, stopped_name
 from toxcls.runs.summary import Summary
-from toxcls.runs.task import Recipe, RowTask
+from toxcls.runs.task import Job
 
 _ENTRIES_NOTED = 200
 
-DoFile = Callable[[str, Run, RowTask, list[Path]], Summary]
+DoFile = Callable[[str, Run, list[Path]], Summary]
 """Takes one file, and writes it to the run's output, if there is one, and to any further paths."""
-
-
-class Job(NamedTuple):
-    """It travels to each worker once."""
-
-    source: Folder
-    mirrors: Sequence[Mirror]
-    recipe: Recipe
-    do_file: DoFile
-    run: Run
 
 
 class Shard(NamedTuple):
@@ -69,14 +59,24 @@ class _ShardRun(Run):
             raise problem
 
 
-class Worker:
-    def __init__(self, job: Job) -> None:
-        self._job, self._task = job, job.recipe.make()
-        self.signature, self.flags = self._task.signature, self._task.flags
+class Worker(NamedTuple):
+    source: Folder
+    mirrors: Sequence[Mirror]
+    job: Job
+    do_file: DoFile
+    run: Run
+
+    @property
+    def signature(self) -> str:
+        return self.job.signature
+
+    def toxic_among(self, names: list[str]) -> list[str]:
+        texts = {name: self.source.read(name).decode(errors="replace") for name in names}
+        return [name for name, text in texts.items() if any(self.job.task.flags(text.splitlines()))]
 
     def do(self, shard: Shard) -> Outcome:
         """Whatever goes wrong is this shard's fault alone."""
-        source, mirrors = self._job.source, self._job.mirrors
+        source, mirrors = self.source, self.mirrors
         for needed in filter(None, [source.path, *(each.folder.drafts for each in mirrors)]):
             if not needed.is_dir():
                 raise InputError(f"cannot see {needed}; use a folder that all nodes share, or an object store")
@@ -103,11 +103,10 @@ class Worker:
         return Outcome(state, list(messages), error)
 
     def _finish(self, shard: Shard, path: str, drafts: list[Path], names: list[str]) -> dict[str, Any]:
-        _, mirrors, _, do_file, asked = self._job
-        run = _ShardRun(
-            asked.reading, output=next(iter(drafts), None), raw_cells=asked.raw_cells, summary_by=asked.summary_by
-        )
-        state: dict[str, Any] = _shortened(do_file(path, run, self._task, drafts[1:]).state)
+        _, mirrors, _, do_file, asked = self
+        run = _ShardRun(asked.reading, raw_cells=asked.raw_cells, summary_by=asked.summary_by)
+        run.output = next(iter(drafts), None)
+        state: dict[str, Any] = _shortened(do_file(path, run, drafts[1:]).state)
         if shard.is_replayed:
             with TemporaryDirectory() as scratch:
                 if not _has_same_rows(mirrors[0].folder.fetched(names[0], Path(scratch)), drafts[0]):
