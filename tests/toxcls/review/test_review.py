@@ -1,4 +1,4 @@
-"""What a run puts in the reviewer's page. tests/toxcls/reports has what a browser makes of it."""
+"""What a run puts in the reviewer's page. test_review_page.py has what a browser makes of it."""
 
 import json
 import re
