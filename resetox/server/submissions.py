@@ -1,6 +1,5 @@
 """Takes the strings of a request apart into texts for the translator, and builds each one's answer from their rows."""
 
-import re
 from collections.abc import Sequence
 from itertools import chain, islice
 from typing import Any
@@ -8,8 +7,7 @@ from typing import Any
 from resetox.translation.result import Translation, worst
 from toxcls.compare.finding import confidence_of
 from toxcls.documents.html import Html
-
-_NOT_WORDS = re.compile(r"</?[gx]\d+/?>")
+from toxcls.documents.lines import TOKEN
 
 
 class Submissions:
@@ -21,7 +19,7 @@ class Submissions:
     @property
     def words(self) -> list[str]:
         """Of each string, without its markup."""
-        return [_NOT_WORDS.sub("", "\n".join(texts)) for texts in self._parts]
+        return [TOKEN.sub("", "\n".join(texts)) for texts in self._parts]
 
     def answered(self, translations: Sequence[Translation]) -> dict[str, list[Any]]:
         """A page is as bad and as doubtful as its worst text."""

@@ -52,7 +52,8 @@ def _is_padding(piece: Piece) -> bool:
 
 class Inline:
     def __init__(self, content: str, pieces: Sequence[Piece]) -> None:
-        self.content, self.pieces = content, paired(pieces) if len(pieces) > 1 else list(pieces)
+        """Its tags must be `paired`, unless it is only to be scored and masked."""
+        self.content, self.pieces = content, pieces
         self.plain = "".join(piece.shown for piece in pieces)
 
     @property

@@ -86,24 +86,25 @@ def text_pieces(content: str, start: int, end: int, escapes: Escapes | None = No
 
 def paired(pieces: Sequence[Piece]) -> list[Piece]:
     """Gives each tag its partner. One whose partner is missing, or lies across another pair, stands alone."""
-    partners: dict[int, Span] = {}
+    found = list(pieces)
+    partners: dict[int, Span | None] = {}
     waiting: list[int] = []
     names: Counter[str] = Counter()
     for at, piece in enumerate(pieces):
         if piece.role is Role.OPEN:
+            partners[at] = None
             waiting.append(at)
             names[piece.name] += 1
-        while piece.role is Role.CLOSE and names[piece.name] and at not in partners:
-            opening = waiting.pop()
-            names[pieces[opening].name] -= 1
-            if pieces[opening].name == piece.name:
-                partners[opening], partners[at] = piece.span, pieces[opening].span
-    return [
-        Piece(piece.role if at in partners else Role.VERBATIM, *piece[1:6], partners.get(at))
-        if piece.role in (Role.OPEN, Role.CLOSE)
-        else piece
-        for at, piece in enumerate(pieces)
-    ]
+        elif piece.role is Role.CLOSE:
+            partners[at] = None
+            while names[piece.name] and not partners[at]:
+                opening = waiting.pop()
+                names[pieces[opening].name] -= 1
+                if pieces[opening].name == piece.name:
+                    partners[opening], partners[at] = piece.span, pieces[opening].span
+    for at, partner in partners.items():
+        found[at] = Piece(pieces[at].role if partner else Role.VERBATIM, *pieces[at][1:6], partner)
+    return found
 
 
 def spliced(content: str, edits: Iterable[Edit]) -> str:

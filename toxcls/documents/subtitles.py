@@ -11,7 +11,7 @@ from toxcls.documents.document import LINE_END, Document, Rewriting, Unit, spelt
 from toxcls.documents.escapes import REFERENCES
 from toxcls.documents.inline import Inline, Tag
 from toxcls.documents.lines import TOKEN, divided
-from toxcls.documents.pieces import Edit, Piece, Role
+from toxcls.documents.pieces import Edit, Piece, Role, paired
 from toxcls.errors import InputError
 from toxcls.text.languages import find_language, short_code
 from toxcls.text.punctuation import ends_sentence
@@ -83,7 +83,7 @@ class Srt(Document):
             pieces += [Piece(Role.TEXT, pieces[-1].end, pieces[-1].end, " " * has_spaces), *line.pieces]
         first, last = lines[0].cue, lines[-1].cue
         key = first.name if first == last else f"{first.name}-{last.name}"
-        return Unit(key, Inline(self.content, pieces), escaped=self._escaped, place=lines)
+        return Unit(key, Inline(self.content, paired(pieces)), escaped=self._escaped, place=lines)
 
     def _escaped(self, text: str) -> str:
         text = LINE_END.sub(" ", text)

@@ -11,7 +11,7 @@ from toxcls.documents.attributes import attribute_values, names_text, with_attri
 from toxcls.documents.document import MAX_DEPTH, Document, Unit, between, character_offsets
 from toxcls.documents.escapes import REFERENCES, Escapes, referenced
 from toxcls.documents.inline import Inline
-from toxcls.documents.pieces import Edit, Piece, Role, piece_around, piece_of
+from toxcls.documents.pieces import Edit, Piece, Role, paired, piece_around, piece_of
 from toxcls.errors import InputError
 from toxcls.text.words import Span
 
@@ -99,7 +99,7 @@ class Xml(Document):
 
     def _inline(self, element: Element | None) -> Inline | None:
         """None if a reader sees nothing of it."""
-        inline = Inline(self.content, list(_pieces(self.content, element))) if element else None
+        inline = Inline(self.content, paired(list(_pieces(self.content, element)))) if element else None
         return inline if inline and inline.plain.strip() else None
 
     def _blank(self, element: Element) -> Inline:

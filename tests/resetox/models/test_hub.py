@@ -155,7 +155,7 @@ def test_weights_that_are_read_late_are_those_of_the_signature(hub):
     lazy = Translator("ours/model", engine="ctranslate2", **DIRECTION)
     hub.branches = {"main": SECOND}
     expected = hf.AutoModelForSeq2SeqLM.from_pretrained(hub.folder / FIRST)
-    torch.testing.assert_close(lazy._model.network.state_dict(), expected.state_dict())
+    torch.testing.assert_close(lazy.model.network.state_dict(), expected.state_dict())
 
 
 @pytest.mark.parametrize("use", USES)

@@ -62,7 +62,7 @@ def test_a_loaded_model_is_converted_as_it_is_now(tmp_path):
 
 
 def test_a_conversion_of_another_model_is_refused():
-    folder = Translator(**T5, engine="ctranslate2", ct2_precision="int8")._engine.folder
+    folder = Translator(**T5, engine="ctranslate2", ct2_precision="int8").sentences.engine.folder
     other = Seq2Seq(*tiny_models.madlad()[:2], "eng_Latn", "fra_Latn", 6, "cpu")
     engine = CTranslate2(other, folder, Settings())
     assert engine.identity.startswith(f"{folder.name}@")
