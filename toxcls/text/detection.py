@@ -31,6 +31,9 @@ class Guess(NamedTuple):
 
 def language_of(text: str, expected: Sequence[str]) -> str:
     """One FLORES-200 code: the likeliest of `expected`, unless the text is clearly in another language."""
+    model, codes = detector()
+    if [codes.get(model.classify(_sample(text))[0])] == list(expected):  # the usual case, at half the cost
+        return expected[0]
     is_short = len(set(text[:_CHARACTERS_READ].split())) <= 2
     languages, rival = guess(text, expected, expected[0], _SURE if is_short else _CLEAR)
     if (found := rival or languages[0]) in expected:
@@ -39,7 +42,7 @@ def language_of(text: str, expected: Sequence[str]) -> str:
     if is_short and scripts.isdisjoint(scripts_of_languages([found])) and not why_foreign(text, scripts):  # "ok"
         return expected[0]
     # The detector cannot tell a language's scripts apart, and takes one that it does not know for a neighbour.
-    known = {code[:3] for code in detector()[1].values()}
+    known = {code[:3] for code in codes.values()}
     alike = (code for code in expected if code[:3] == found[:3] or (code[:3] not in known and code[4:] == found[4:]))
     return next(alike, found)
 
@@ -51,7 +54,7 @@ def probability_of(text: str, code: str) -> float:
 
 def guess(text: str, readable: Collection[str], fallback: str, sure: float = _SURE) -> Guess:
     """The likeliest readable languages, unless another is `sure` times as likely, which is then the answer."""
-    sample = _NOT_LANGUAGE.sub(" ", text[: 4 * _CHARACTERS_READ]).strip()[:_CHARACTERS_READ]
+    sample = _sample(text)
     letters = set(filter(str.isalpha, set(sample)))
     if not letters:
         return Guess((fallback,))
@@ -79,6 +82,10 @@ def guess(text: str, readable: Collection[str], fallback: str, sure: float = _SU
     if top <= doubt * (_SURE if is_one_word else _LIKELIER):
         return Guess((fallback,), near[0] if near[0] != fallback else None)
     return Guess(tuple(dict.fromkeys([*near, fallback] if top < _SURE * doubt else near)))
+
+
+def _sample(text: str) -> str:
+    return _NOT_LANGUAGE.sub(" ", text[: 4 * _CHARACTERS_READ]).strip()[:_CHARACTERS_READ]
 
 
 def is_traditional(text: str) -> bool:
