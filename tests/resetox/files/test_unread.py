@@ -8,7 +8,7 @@ import tiny_models
 from helpers import lines_of
 
 from resetox import InputError, files
-from resetox.generation.sampler import Sampler
+from resetox.generation.generator import Generator
 
 RUSSIAN = "Сегодня хорошая погода."
 
@@ -26,7 +26,7 @@ def test_an_unread_translation_is_a_bad_row(tmp_path):
 
 
 def test_an_unread_continuation_is_reported_and_stops_nothing(tmp_path, monkeypatch):
-    monkeypatch.setattr(Sampler, "write", lambda _, prompts: [([each], []) for each in prompts])
+    monkeypatch.setattr(Generator, "sample", lambda *_: [([RUSSIAN], []), (["Fine."], [])])
     summary = files.generate(texts=[RUSSIAN, "Fine."], output=tmp_path / "a.jsonl", **tiny_language_models.causal())
     first, second = map(json.loads, lines_of(tmp_path / "a.jsonl"))
     assert (first["continuations"], second["warnings"]) == ([RUSSIAN], [])

@@ -1,1 +1,1 @@
-"""A file for each output format. `formats` picks one, and `checkpoints` lets a stopped run go on."""
+"""A file for each output format. `formats` picks one."""
