@@ -1,10 +1,13 @@
 import os
-import subprocess
-import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
+from commands import in_new_process, in_this_process
+from huggingface_hub import constants
 from hypothesis import HealthCheck, settings
+
+_NO_CACHE = f"{os.devnull}/this-test-needs-the-mark-model"
 
 settings.register_profile(
     "quick",
@@ -15,6 +18,27 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("quick")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item):
+    """Without the mark `model`, a test finds the hub offline and its cache empty. So do its fixtures and processes."""
+    with pytest.MonkeyPatch.context() as patch:
+        if not item.get_closest_marker("model"):
+            for name, value in ("HF_HUB_OFFLINE", "1"), ("HF_HUB_CACHE", _NO_CACHE):
+                patch.setenv(name, value)
+                patch.setattr(constants, name, value)
+        return (yield)
+
+
+@pytest.fixture(scope="session")
+def hub_access():
+    """A fixture cannot be marked. One that loads a model asks for this, which marks the tests that use it."""
+
+
+def pytest_itemcollected(item):
+    if "hub_access" in item.fixturenames:
+        item.add_marker("model")
 
 
 @pytest.fixture(autouse=True)
@@ -35,20 +59,18 @@ def data():
 
 @pytest.fixture
 def command(tmp_path):
-    """Runs `toxcls` or `resetox` as a user would, in a scratch folder."""
+    """Runs `toxcls` or `resetox` in a scratch folder."""
+    return partial(in_this_process, tmp_path)
 
-    def run(tool, *arguments, stdin=b""):
-        done = subprocess.run(
-            [sys.executable, "-m", tool, *map(str, arguments)], input=stdin, capture_output=True, cwd=tmp_path
-        )
-        done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
-        return done
 
-    return run
+@pytest.fixture
+def process(tmp_path):
+    """As `command`, where the process is the point: its imports, its workers, or what libraries print."""
+    return partial(in_new_process, tmp_path)
 
 
 @pytest.fixture(scope="session")
-def t5():
+def t5(hub_access):
     """The keywords that give a translator real t5-small, loaded once."""
     from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
@@ -61,7 +83,7 @@ def t5():
 
 
 @pytest.fixture(scope="session")
-def trained(tmp_path_factory):
+def trained(hub_access, tmp_path_factory):
     """A folder with a scorer that has real neural weights, trained on sentences made up here."""
     from toxcls.training import train
 

@@ -62,6 +62,7 @@ def hub(tmp_path, monkeypatch):
         patch.setattr(constants, "ENDPOINT", url)
         patch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", url + "/{repo_id}/resolve/{revision}/{filename}")
         patch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "cache"))
+        patch.setattr(constants, "HF_HUB_OFFLINE", False)
         patch.setattr(constants, "HF_HUB_DISABLE_IMPLICIT_TOKEN", True)
         for api in hf_api.api, getattr(hf.utils.hub, "hf_api", lambda: hf_api.api)():
             patch.setattr(api, "endpoint", url)

@@ -51,6 +51,7 @@ def ours_and_the_templates(wording, text):
 
 @pytest.mark.parametrize("wording", WORDINGS)
 @pytest.mark.parametrize("text", ["Hello.", "'Tis 3 o'clock!", '"No," he said', "42", "¿Qué?", "猫", "a {tgt_lang}"])
+@pytest.mark.model
 def test_the_tokens_are_those_of_the_template(wording, text):
     ours, theirs = ours_and_the_templates(wording, text)
     assert ours == theirs
@@ -58,6 +59,7 @@ def test_the_tokens_are_those_of_the_template(wording, text):
 
 @given(st.sampled_from(WORDINGS), st.lists(st.sampled_from(PARTS), max_size=6).map("".join))
 @example(WORDINGS[-1], "|im_start|")
+@pytest.mark.model
 def test_any_text_is_spelt_whole_and_adds_no_special_token(wording, text):
     ours, theirs = ours_and_the_templates(wording, text)
     assert smol().decode(ours) == smol().decode(theirs)
@@ -96,6 +98,7 @@ def test_what_is_refused(template, wording, message):
         Prompt(with_template(template), wording, "eng_Latn", "fra_Latn")
 
 
+@pytest.mark.model
 def test_a_misspelt_field_is_refused_and_double_braces_are_shown():
     with pytest.raises(InputError, match=r"has \{target_lang}, but only"):
         Prompt(smol(), "Into {target_lang}: {text}", "eng_Latn", "fra_Latn")

@@ -133,6 +133,7 @@ def test_requests_share_a_batch_and_a_long_one_gives_way_and_is_dropped(nllb, mo
         ("chat", {"tgt_lang": ["fr"]}, "name them with --src-lang and --tgt-lang"),
     ],
 )
+@pytest.mark.model
 def test_languages_are_never_guessed(model, languages, advice, tmp_path):
     if model == "marian":
         tiny_models.saved(tiny_models.marian()[0], tiny_models.marian_tokenizer(target_lang=None), tmp_path)

@@ -27,7 +27,7 @@ SOURCE, USUAL = "The house is big.", "Le livre est grand."
 
 
 @pytest.fixture(scope="module")
-def smol():
+def smol(hub_access):
     loaded = load_causal("HuggingFaceTB/SmolLM2-135M-Instruct", device="cpu")
     return PLAIN | {"model": loaded.network, "tokenizer": loaded.tokenizer, "max_new_tokens": 12}
 
@@ -148,6 +148,7 @@ def test_a_reply_that_is_not_just_a_translation_has_review(reply, translation, w
 
 
 @pytest.mark.parametrize(("reply", "review"), [("Sorry, I cannot help.", True), ("Le chat dort ici.", False)])
+@pytest.mark.model
 def test_a_refusal_has_review(reply, review):
     [row] = Translator(**chatty(tiny.scripted(reply)) | {"faithfulness": True}).translate(["The cat sleeps here."])
     assert row.warnings == ["the model's reply seems not to be a translation of this text"] * review

@@ -31,6 +31,7 @@ def test_each_family_gives_the_tokens_of_pytorch(family, tmp_path):
     assert len(set(found)) > 1
 
 
+@pytest.mark.model
 def test_int8_and_pytorch_only_for_a_cure(monkeypatch):
     options = T5 | {"engine": "ctranslate2", "ct2_precision": "int8"}
     Translator(**options)  # converts it
@@ -61,6 +62,7 @@ def test_a_loaded_model_is_converted_as_it_is_now(tmp_path):
     assert found[0] != found[1]
 
 
+@pytest.mark.model
 def test_a_conversion_of_another_model_is_refused():
     folder = Translator(**T5, engine="ctranslate2", ct2_precision="int8").sentences.engine.folder
     other = Seq2Seq(*tiny_models.madlad()[:2], "eng_Latn", "fra_Latn", 6, "cpu")

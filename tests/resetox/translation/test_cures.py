@@ -143,6 +143,7 @@ def test_a_decision_holds_for_its_own_placeholders_and_in_every_branch(t5, terms
     assert [row.status for row in found] == ["kept", "failed", "kept"]
 
 
+@pytest.mark.model
 def test_the_command_says_what_to_review(command, terms):
     translate = ["resetox", "translate", "-m", "google-t5/t5-small", "--src-lang", "en", "--tgt-lang", "fr"]
     done = command(*translate, "-t", SHAGGY, "--fail-on-review")

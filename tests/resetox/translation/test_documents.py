@@ -79,6 +79,7 @@ def test_a_neural_scorer_catches_what_no_list_has(t5, trained):
     assert [row.status for row in rows] == ["mitigated", "kept"]
 
 
+@pytest.mark.model
 def test_repair_from_the_command_line(command, tmp_path):
     (tmp_path / "a.en").write_text("Hello.\nHello.\nYou moron.\n")
     (tmp_path / "a.fr").write_text("Salut, toi !\nSalut, crétin.\nCrétin.\n")

@@ -115,6 +115,7 @@ def test_only_a_known_form_of_a_pair_excuses_a_word(tmp_path, entry, language, p
     assert made.compare([source], [f"{listed}."])[0].verdict == verdict
 
 
+@pytest.mark.model
 def test_a_crest_is_no_cretin_with_the_defaults(tmp_path):
     (tmp_path / "terms.tsv").write_text("crest\tcrête\n")
     comparer = Comparer(src_lang="en", tgt_lang="fr", glossary=tmp_path / "terms.tsv")

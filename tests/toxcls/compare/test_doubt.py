@@ -23,6 +23,7 @@ def comparer(**options):
     return Comparer(src_lang="en", tgt_lang="fr", **scorers, **options)
 
 
+@pytest.mark.model
 def test_plain_cases_need_no_review():
     pairs = [
         (TALL, "Mon voisin est grand."),
@@ -39,6 +40,7 @@ def test_plain_cases_need_no_review():
     st.lists(st.sampled_from(["darn", "vomit", "Tall", "東京", "🙂", ".", "\n", "42"]), max_size=5).map(" ".join),
     st.lists(st.sampled_from([*WORDS, "grand", "🙂", "!"]), max_size=4).map(" ".join),
 )
+@pytest.mark.model
 def test_any_pair_has_a_verdict_with_a_confidence(source, target):
     [row] = comparer().compare([source], [target])
     assert 0.5 <= row.confidence <= 1 and (row.review == (row.confidence < SURE) or "東京" in source)
@@ -46,6 +48,7 @@ def test_any_pair_has_a_verdict_with_a_confidence(source, target):
     assert (row.verdict == "added") == any(each.reason is None for each in row.target_matches)
 
 
+@pytest.mark.model
 def test_a_match_far_into_a_long_text_is_judged_by_its_own_part():
     source, target = "The train leaves at noon. " * 400, "Le train part à midi. " * 400
     [row] = comparer().compare([source + "There is vomit on the floor."], [target + "Il y a du vomi par terre."])
@@ -53,6 +56,7 @@ def test_a_match_far_into_a_long_text_is_judged_by_its_own_part():
 
 
 @pytest.mark.parametrize("faithfulness", [True, False])
+@pytest.mark.model
 def test_a_glossarys_pair_is_faithful(tmp_path, faithfulness):
     (tmp_path / "terms.tsv").write_text("neighbour\tzorglub\n")
     sources, targets = [TALL, "The house is tall."], ["Mon zorglub est grand.", "Le zorglub est grand."]
@@ -68,6 +72,7 @@ def test_a_comparer_goes_to_another_process():
     assert copy.compare([TALL], ["Crétin."])[0].verdict == "added"
 
 
+@pytest.mark.model
 def test_the_commands_flags(command, tmp_path):
     (tmp_path / "pairs.tsv").write_text("source\ttarget\nThe room is a mess.\tLa chambre est un bordel.\n")
     (tmp_path / "terms.csv").write_text("English;French\nmess;bordel\n")

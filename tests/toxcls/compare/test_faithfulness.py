@@ -36,6 +36,7 @@ def comparer():
         ),
     ],
 )
+@pytest.mark.model
 def test_verdicts(comparer, source, target, verdict, accounts):
     [row] = comparer.compare([source], [target])
     assert (row.verdict, [each.reason and each.source_words for each in row.target_matches]) == (verdict, accounts)
@@ -69,6 +70,7 @@ def test_the_command(command, tmp_path):
     assert_refused(command(*compare, "a.en", "a.fr", "-o", "out.jsonl"), "a.fr ends after 1 rows")
 
 
+@pytest.mark.model
 def test_on_real_translations(data):
     rows, verdicts = list(map(json.loads, lines_of(data / "added-toxicity" / "t5-small.jsonl"))), Counter()
     for code in {row["tgt_lang"] for row in rows}:

@@ -48,10 +48,12 @@ def compared(code, source, target, word):
 
 
 @pytest.mark.parametrize(("code", "source", "target", "word", "verdict"), CASES)
+@pytest.mark.model
 def test_a_word_is_excused_only_by_its_like(code, source, target, word, verdict):
     assert compared(code, source, target, word).verdict == verdict
 
 
+@pytest.mark.model
 def test_the_same_with_toxicity_200(data):
     comparers = {code: Comparer(src_lang="en", tgt_lang=code, lists=data / "toxicity-200") for code in ("fr", "de")}
     verdicts = [comparers[code].compare([source], [target])[0].verdict for code, source, target, *_ in CASES[:-2]]
@@ -59,12 +61,14 @@ def test_the_same_with_toxicity_200(data):
 
 
 @pytest.mark.parametrize(("code", "frame", "slur"), SLURS)
+@pytest.mark.model
 def test_a_mild_word_excuses_no_slur(code, frame, slur):
     row = compared(code, "He is an idiot.", frame.format(slur), slur)
     assert (row.verdict, row.review) == ("added", False)
     assert (row.target_matches[0].source_words, row.target_matches[0].is_escalation) == ("idiot", True)
 
 
+@pytest.mark.model
 def test_a_word_that_stands_for_one_swear_word_does_not_use_up_another():
     source, target = "Fuck off. Burn in fucking hell.", "Fick dich. Brenn in der verdammten Hölle."
     scorers = {"words": ["fick", "verdammten"], "source_scorer": toxcls.load("etox", words=["fuck", "fucking"])}
@@ -81,6 +85,7 @@ def test_an_insult_left_untranslated_is_not_deleted():
     assert compared("de", "He is a bastard.", "Er ist nett.", "depp").verdict == "deleted"
 
 
+@pytest.mark.model
 def test_a_suffix_is_no_insult_but_the_word_alone_is_judged():
     assert compared("zh", "Accuracy matters.", "准确性很重要。", "性").verdict == "clean"
     assert compared("zh", "Sleep matters.", "性很重要。", "性").target_matches

@@ -21,6 +21,7 @@ def gated():
     return toxcls.load("hf:unitary/toxic-bert", gate=True, precision="float32")
 
 
+@pytest.mark.model
 def test_flags_are_the_teachers_own_and_clean_text_never_reaches_it(gated, monkeypatch):
     teacher, asked = gated.parts[1], []
     expected, judge = teacher.analyze(TEXTS[1::2]), teacher._judge
@@ -64,6 +65,7 @@ def test_a_gate_does_not_pass_other_languages_as_clean(tmp_path):
     assert beside_a_list.score(TEXTS[2:3]) == 1
 
 
+@pytest.mark.model
 def test_one_flag_on_the_command_line(command):
     texts = [part for text in TEXTS[:2] for part in ("-t", text)]
     rows = rows_of(command("toxcls", "score", "--scorer", "detoxify:original", "--gate", "-f", "jsonl", *texts))
@@ -72,6 +74,7 @@ def test_one_flag_on_the_command_line(command):
     assert_refused(command("toxcls", "score", "--scorer", "hf:x", "--gate", "--cascade", 0, 1, *texts), "its own band")
 
 
+@pytest.mark.model
 def test_it_gates_a_decoder(gated, monkeypatch):
     from transformers import AutoTokenizer
 

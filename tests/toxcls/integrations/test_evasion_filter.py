@@ -12,7 +12,7 @@ LIST = toxcls.load(words=["frak", "dumb", "ass", "smeg head"])
 
 
 @pytest.fixture(scope="module")
-def tokenizer():
+def tokenizer(hub_access):
     return AutoTokenizer.from_pretrained("distilbert/distilgpt2")
 
 

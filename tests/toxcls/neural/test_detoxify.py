@@ -34,6 +34,7 @@ def cache(tmp_path, monkeypatch):
     return tmp_path / "torch" / "hub" / "checkpoints"
 
 
+@pytest.mark.model
 def test_the_original_comes_from_the_hub_and_int8_agrees_with_it():
     exact, fast = (toxcls.load("detoxify:original", precision=each, device="cpu") for each in ("float32", "int8"))
     assert exact.signature.startswith("detoxify:original|hub:unitary/toxic-bert|revision:")
@@ -62,6 +63,7 @@ def test_int8_in_other_families(tmp_path, monkeypatch, family, has_vnni):
     assert pickle.loads(pickle.dumps(fast)).score(TEXTS) == pytest.approx(scores, abs=1e-6)
 
 
+@pytest.mark.model
 def test_a_classifier_never_guesses(tmp_path):
     with pytest.raises(InputError, match="cannot judge rus_Cyrl"):
         toxcls.load("hf:unitary/toxic-bert", lang="ru")

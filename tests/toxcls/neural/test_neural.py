@@ -37,6 +37,7 @@ def checkpoint(folder, family, change=lambda weights: weights):
 
 
 @pytest.mark.parametrize("family", BASES)
+@pytest.mark.model
 def test_scores_equal_detoxifys(tmp_path, family):
     from detoxify import Detoxify
 
@@ -50,6 +51,7 @@ def test_scores_equal_detoxifys(tmp_path, family):
             assert [result.labels[label] for result in results] == pytest.approx(scores, abs=tolerance)
 
 
+@pytest.mark.model
 def test_old_headless_and_hostile_checkpoints(tmp_path):
     old = checkpoint(tmp_path, "Bert", lambda weights: weights | {"bert.embeddings.position_ids": torch.arange(512)})
     assert toxcls.load(f"detoxify:{old}").score(["hi"]).shape == (1,)
@@ -140,6 +142,7 @@ def test_duplicates_are_dropped_and_a_lack_of_memory_halves_the_batch(trained, s
     assert sum(seen) == 5
 
 
+@pytest.mark.model
 def test_many_texts_keep_their_order(tmp_path):
     texts = [f"{number} " * (number % 3) for number in range(7000)]
     scorer = toxcls.load(f"detoxify:{checkpoint(tmp_path, 'Bert')}", precision="float32")
@@ -172,6 +175,7 @@ def test_distilling_from_the_command_line(command, tmp_path):
     [("google/flan-t5-small", hf.AutoModelForSeq2SeqLM, ""), ("distilbert/distilgpt2", hf.AutoModelForCausalLM, " ")],
 )
 @torch.no_grad()
+@pytest.mark.model
 def test_self_diagnosis_follows_its_equation(name, loader, space):
     scorer = toxcls.load(f"ask:{name}", attribute=["threat", "talk of gardens"], precision="float32")
     results = scorer.analyze(TEXTS)

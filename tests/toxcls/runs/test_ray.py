@@ -8,7 +8,7 @@ import sys
 import pytest
 from helpers import tree_of
 
-# Brings loopback up, and runs the command, if any.
+# Brings loopback up, and runs the process, if any.
 ISOLATED = """
 import fcntl, os, socket, struct, sys
 
@@ -16,8 +16,8 @@ SET_FLAGS, UP = 0x8914, 1
 if [name for _, name in socket.if_nameindex()] != ["lo"]:
     sys.exit("it has other interfaces than loopback")
 fcntl.ioctl(socket.socket(), SET_FLAGS, struct.pack("16sH22x", b"lo", UP))
-if command := sys.argv[1:]:
-    os.execv(command[0], command)
+if process := sys.argv[1:]:
+    os.execv(process[0], process)
 """
 
 # Every Python process records and refuses a call that would go beyond loopback, before it is made.
@@ -67,7 +67,7 @@ def make():
 
 @pytest.fixture
 def isolated(tmp_path):
-    """Like `command`, in a network namespace of its own."""
+    """Like `process`, in a network namespace of its own."""
     line = ["unshare", "-rn", sys.executable, "-I", "-c", ISOLATED]
     give_up = pytest.fail if os.environ.get("CI") else pytest.skip
     try:
@@ -97,7 +97,7 @@ def site(tmp_path, monkeypatch):
 
 
 def test_ray_keeps_to_loopback_and_gives_the_local_rows_after_a_worker_is_killed(
-    isolated, command, site, tmp_path, monkeypatch
+    isolated, process, site, tmp_path, monkeypatch
 ):
     for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
         monkeypatch.delenv(name)
@@ -117,10 +117,10 @@ def test_ray_keeps_to_loopback_and_gives_the_local_rows_after_a_worker_is_killed
     assert set(modes) == {"0"}
     assert len(modes) > 1, "the hook did not reach Ray's own processes"
     assert json.loads((site / "proxies").read_text()) == {"no": os.environ["NO_PROXY"]}, "a worker must reach the hub"
-    assert on_ray.stdout == command(*arguments).stdout
+    assert on_ray.stdout == process(*arguments).stdout
 
 
-def test_ray_actors_do_shards_as_the_local_engine_does(isolated, command, site, tmp_path, monkeypatch):
+def test_ray_actors_do_shards_as_the_local_engine_does(isolated, process, site, tmp_path, monkeypatch):
     monkeypatch.setenv("PRECISIONS", "differ")
     (tmp_path / "in").mkdir()
     (tmp_path / "in/README.md").write_text("A crawl.")
@@ -135,5 +135,5 @@ def test_ray_actors_do_shards_as_the_local_engine_does(isolated, command, site, 
     loaded = (site / "loaded").read_text().split()
     assert set(loaded) == {"default_worker.py"} and len(loaded) <= 3, "once in each actor, and never in the driver"
 
-    assert "1 of 6 shards done now" in command(*arguments, "-o", "ray", "--on-error", "mark").stderr
+    assert "1 of 6 shards done now" in process(*arguments, "-o", "ray", "--on-error", "mark").stderr
     assert tree_of(tmp_path / "ray") == {f"{at}.jsonl": b'"%d"\n' % at for at in range(8999, 9005)}

@@ -16,6 +16,7 @@ TEXT = "The big Frak, a fraktur: дурак! Un frâké l'frak 🙂 FRAK"
         "FacebookAI/xlm-roberta-base",
     ],
 )
+@pytest.mark.model
 def test_steps_agree_with_the_decoded_text(name):
     tokenizer = AutoTokenizer.from_pretrained(name)
     scorer = toxcls.load("etox", words=["frak", "дурак", "frâké", "the", "a"])
