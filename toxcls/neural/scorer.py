@@ -91,7 +91,7 @@ class NeuralScorer(Scorer):
         """Each score is the highest in any window. The matches are all the toxic windows, the worst first."""
         if max(map(len, texts), default=0) > MAX_TEXT_LENGTH:
             raise InputError(f"a neural scorer reads texts of at most {MAX_TEXT_LENGTH:,} characters")
-        distinct, results = list(dict.fromkeys(texts)), {}
+        distinct, results = list(dict.fromkeys(texts)), dict[str, Result]()
         hidden = not self._options.progress
         with tqdm(total=len(distinct), unit=" texts", unit_scale=True, leave=False, delay=1, disable=hidden) as meter:
             for part, windows in self._tokenized(list(batches(distinct, _TEXTS_AT_ONCE))):
