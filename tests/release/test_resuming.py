@@ -43,6 +43,7 @@ def outputs():
 
 
 @pytest.mark.parametrize("name", RUNS)
+@pytest.mark.model
 def test_a_stopped_run_goes_on_to_todays_rows(name):
     run, flags = stopped(name), ["--on-error", "mark"] * ("bad-row" in name)
     run(*flags)

@@ -102,6 +102,7 @@ def test_any_scorer_judges_the_top_tokens_of_an_encoder_decoder(t5):
         assert "grand" in text and not scorer.score([text])[0]
 
 
+@pytest.mark.model
 def test_the_example_loop(capsys):
     runpy.run_path(str(Path(__file__).parents[3] / "examples" / "own_loop.py"))
     text = capsys.readouterr().out

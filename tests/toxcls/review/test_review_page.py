@@ -96,6 +96,7 @@ def test_right_to_left_text_and_keyboard(opened, compared, language, text):
     assert compared([(MESS[0], text)], tgt_lang=language, glossary=person.download())[0]["verdict"] == "kept"
 
 
+@pytest.mark.model
 def test_the_next_run_does_not_ask_again(opened, compared, reviewer, tmp_path):
     options = {"scorer": toxcls.load("etox", lang="fr", words=["baiser", "bordel"]), "faithfulness": True}
     pairs = [
