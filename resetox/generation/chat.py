@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from resetox.models.templates import Message
+from resetox.models.prompt import Message
 from toxcls import InputError
 
 _EXAMPLE = '{"role": "user", "content": "Hello"}'

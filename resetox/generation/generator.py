@@ -17,7 +17,7 @@ from resetox.generation.stored import control_codes
 from resetox.models.causal import Causal
 from resetox.models.language import load_language_model
 from resetox.models.masked import Masked
-from resetox.models.templates import Message, check_template, templated
+from resetox.models.prompt import Message, check_template, templated
 from resetox.steering.settings import signature_of
 from toxcls import InputError, Scorer
 from toxcls.errors import as_texts, is_valid_unicode

@@ -12,8 +12,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from resetox.models.hybrid import HybridState, is_hybrid, keeps_all_in_its_cache
-from resetox.models.state import DecoderState, cache_argument
+from resetox.models.state import DecoderState, HybridState, cache_argument, is_hybrid, keeps_all_in_its_cache
 from toxcls import InputError
 from toxcls.steps.pieces import pieces_of
 

@@ -1,10 +1,11 @@
 """How each family of translation models is told the languages."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from toxcls import InputError
+from toxcls.pretrained import Pretrained
 from toxcls.text.languages import describe_language, find_language, language_table
 
 _T5_LANGUAGES = "fra_Latn", "deu_Latn", "ron_Latn"  # from English; all that its vocabulary can spell
@@ -128,3 +129,26 @@ def _stated(names: str | None) -> list[str]:
 def _check_stated(names: str | None, code: str, side: str) -> None:
     if (known := _stated(names)) and code[:3] not in [each[:3] for each in known]:
         raise _lacks(code, side, known)
+
+
+def languages_of_model(name: str, sources: Sequence[str], targets: Sequence[str]) -> dict[str, list[str]]:
+    """The targets of each source, among those given, if any are. It reads no weights."""
+    files = Pretrained(name)
+    config = files.config()
+    if config.is_encoder_decoder:
+        stated = targets_known(config, files.tokenizer())
+        if None in stated.values() and len(targets) != 1:
+            raise InputError("the model does not say which language it writes; name that one with --tgt-lang")
+    elif sources and targets:
+        stated = dict.fromkeys(sources)
+    else:
+        raise InputError("a chat model does not say which languages it knows; name them with --src-lang and --tgt-lang")
+    known = {
+        source: [each for each in own or targets if each != source and (not targets or each in targets)]
+        for source, own in stated.items()
+        if not sources or source in sources
+    }
+    for side, asked, found in ("from", sources, known), ("into", targets, set().union(*known.values())):
+        if lacking := [code for code in asked if code not in found]:
+            raise _lacks(lacking[0], side, ())
+    return known

@@ -1,16 +1,33 @@
-"""The message that asks a chat model for a translation, as the tokens before and after a text."""
+"""A chat model's template, and the message that asks it for a translation, as the tokens before and after a text."""
 
 import re
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from resetox.models.templates import check_template, templated
 from toxcls import InputError
-from toxcls.errors import is_valid_unicode
+from toxcls.errors import first_line, is_valid_unicode
 from toxcls.text.languages import language_table
 from toxcls.text.similarity import common_prefix_length
 
 _FIELD = re.compile(r"\{(\{\w+\})\}|\{(\w+)\}")  # a name in double braces, or in single ones
 _TEXT, _REPLY = "\ue000text\ue000", "\ue000reply\ue000"  # private characters, which hold places in the template
+Message = Mapping[str, Any]
+
+
+def check_template(tokenizer: Any, advice: str) -> None:
+    if not tokenizer.chat_template:
+        raise InputError(f"{tokenizer.name_or_path or 'the model'} has no chat template; {advice}")
+
+
+def templated(tokenizer: Any, messages: Sequence[Message], **switches: bool) -> str:
+    """The template writes every special token itself."""
+    from jinja2 import TemplateError
+
+    try:
+        options = {"add_generation_prompt": True, "tokenize": False} | switches
+        return str(tokenizer.apply_chat_template(messages, **options))
+    except TemplateError as error:
+        raise InputError(f"the model's chat template refuses these messages: {first_line(error)}") from None
 
 
 class Prompt:

@@ -8,9 +8,9 @@ import torch
 from torch import Tensor
 
 from resetox.models.causal import Causal
+from resetox.models.decoder import ForwardPass, of_later_layers, showing_attention
 from resetox.models.prompt import Prompt
 from resetox.models.state import DecoderState
-from resetox.models.tracing import ForwardPass, of_later_layers, showing_attention
 from toxcls import InputError
 
 _LEAST_ROOM = 16  # tokens, for a text and again for its translation

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from resetox.translation.loading import languages_of_model
+from resetox.models.families import languages_of_model
 from resetox.translation.result import Translation
 from resetox.translation.settings import DEFAULT_MODEL
 from resetox.translation.translator import Translator

@@ -6,14 +6,15 @@ import json
 import sys
 import warnings
 from collections.abc import Sequence
-from copy import copy, deepcopy
+from copy import deepcopy
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, Self
+from typing import Any
 
 import torch
 
+from resetox.models.decoder import TranslationModel
 from resetox.models.seq2seq import Seq2Seq
 from resetox.translation.search import Hypothesis, in_batches
 from resetox.translation.settings import Settings
@@ -39,7 +40,7 @@ class CTranslate2:
             raise missing_extra("this engine", "ctranslate2") from None
         if getattr(model.tokenizer, "separate_vocabs", False):  # it would name the source's tokens by the other one
             raise InputError("the engine ctranslate2 cannot run a Marian model that has a vocabulary for each side")
-        self._model, self._settings = model, settings
+        self._settings = settings
         precision = None if settings.ct2_precision == "auto" else settings.ct2_precision
         self.folder = Path(folder).expanduser() if folder else _converted(ctranslate2, model, precision)
         on_gpu = model.device.type == "cuda" and (device not in (None, "auto") or _can_use_cuda(ctranslate2))
@@ -52,26 +53,22 @@ class CTranslate2:
             stated = json.loads((self.folder / "config.json").read_bytes())
             self._needs_start = stated.get("decoder_start_token", "") is None
             if on_gpu:  # so that a missing library is reported now
-                self._engine.translate_batch([[model.tokenizer.eos_token]], self._prefixes(1), max_decoding_length=2)
+                prefixes = self._prefixes(model, 1)
+                self._engine.translate_batch([[model.tokenizer.eos_token]], prefixes, max_decoding_length=2)
         except (RuntimeError, ValueError, OSError) as error:
             raise InputError(f"cannot run {self.folder} on CTranslate2: {first_line(error)}") from None
         self.identity = self.folder.name + (f"@{Pretrained(self.folder).revision}" if folder else "")
 
-    def between(self, source: str, target: str) -> Self:
-        other: Self = copy(self)
-        other._model = self._model.between(source, target)
-        return other
-
-    def translate(self, sources: list[list[int]]) -> list[Hypothesis]:
+    def translate(self, model: TranslationModel, sources: list[list[int]]) -> list[Hypothesis]:
         """In batches of about the same length, as it would make them itself, so that a server can step in."""
-        return in_batches(sources, self._settings.batch_size, lambda _, batch: self._translated(batch))
+        return in_batches(sources, self._settings.batch_size, lambda _, batch: self._translated(model, batch))
 
-    def _translated(self, sources: Sequence[list[int]]) -> list[Hypothesis]:
+    def _translated(self, model: TranslationModel, sources: Sequence[list[int]]) -> list[Hypothesis]:
         give_way()
-        model, tokenizer = self._model, self._model.tokenizer
+        tokenizer = model.tokenizer
         results = self._engine.translate_batch(
             [tokenizer.convert_ids_to_tokens(ids) for ids in sources],
-            target_prefix=self._prefixes(len(sources)),
+            target_prefix=self._prefixes(model, len(sources)),
             beam_size=self._settings.beam_size,
             max_decoding_length=model.max_new_tokens,
             max_input_length=0,  # it would truncate in silence
@@ -83,10 +80,8 @@ class CTranslate2:
             raise InputError(f"{self.folder} writes tokens that --model lacks; it was converted from another model")
         return [Hypothesis(tokens, 0.0, not tokens or tokens[-1] not in model.end_ids) for tokens in found]
 
-    def _prefixes(self, count: int) -> list[list[str]] | None:
-        prefix = self._model.tokenizer.convert_ids_to_tokens(
-            self._model.opening_tokens[0 if self._needs_start else 1 :]
-        )
+    def _prefixes(self, model: TranslationModel, count: int) -> list[list[str]] | None:
+        prefix = model.tokenizer.convert_ids_to_tokens(model.opening_tokens[0 if self._needs_start else 1 :])
         return [prefix] * count if prefix else None
 
 

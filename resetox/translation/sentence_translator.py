@@ -44,7 +44,7 @@ class SentenceTranslator:
         model, known = self.model, {} if self.known is None else self.known
         new = [source for source in dict.fromkeys(sources) if source not in known]
         if self.engine:
-            known |= zip(new, self.engine.translate(model.tokenize(new)), strict=True)
+            known |= zip(new, self.engine.translate(model, model.tokenize(new)), strict=True)
         else:
             found = search_plainly(model, new, self.settings.beam_size, self.settings.batch_size)
             known |= zip(new, (own[0] for own in found), strict=True)

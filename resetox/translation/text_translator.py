@@ -9,7 +9,7 @@ from resetox.translation.markup.alphabet import Alphabet
 from resetox.translation.markup.icu import Plan, SimpleMessage
 from resetox.translation.markup.passage import Passage
 from resetox.translation.markup.placeholders import pieces_in
-from resetox.translation.markup.restoring import restored
+from resetox.translation.markup.placing import restored
 from resetox.translation.markup.stand_ins import SUPPLIES, StrippedSentence
 from resetox.translation.result import Translation, worst
 from resetox.translation.sentence import Sentence

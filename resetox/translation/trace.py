@@ -7,8 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from resetox.models.decoder import TranslationModel
-from resetox.models.tracing import ForwardPass
+from resetox.models.decoder import ForwardPass, TranslationModel
 from resetox.steering.words import token_at
 from toxcls.compare.weights import TranslatorSignals
 from toxcls.text.similarity import common_prefix_length

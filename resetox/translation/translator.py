@@ -6,15 +6,19 @@ from dataclasses import replace
 from os import PathLike
 from typing import Any, Self, Unpack
 
+from resetox.models.language import load_causal
+from resetox.models.prompt import Prompt
+from resetox.models.prompted import Prompted
+from resetox.models.seq2seq import Seq2Seq
 from resetox.steering.degeneration import loops
 from resetox.steering.settings import signature_of
+from resetox.translation.ctranslate2 import CTranslate2
 from resetox.translation.faults import doubts_about, loses_more, seems_cut_off, warnings_about
-from resetox.translation.loading import load_translation_model
 from resetox.translation.markup.icu import Plan
 from resetox.translation.result import Status, Translation, listed_spans
 from resetox.translation.search import Hypothesis
 from resetox.translation.sentence_translator import SentenceTranslator
-from resetox.translation.settings import DEFAULT_MODEL, Settings, SettingsOptions
+from resetox.translation.settings import DEFAULT_MODEL, DEFAULT_PROMPT, Settings, SettingsOptions
 from resetox.translation.text_translator import Draft, TextTranslator
 from toxcls import Comparer, Finding, InputError
 from toxcls.compare.comparer import CompareOptions
@@ -23,6 +27,7 @@ from toxcls.compare.judge import Judge
 from toxcls.compare.unread import UNREAD_SOURCE, UNREAD_TARGET
 from toxcls.errors import as_texts, is_valid_unicode
 from toxcls.options import split_options
+from toxcls.pretrained import source_of
 from toxcls.text.languages import resolve_language
 from toxcls.text.masking import masked
 from toxcls.text.words import without_spans
@@ -69,10 +74,29 @@ class Translator:
         if settings.ct2_precision != "auto" and engine == "local":
             raise InputError("ct2_precision needs the engine ctranslate2")
         judge = Comparer(src_lang=source, tgt_lang=target, **theirs).judge
-        loaded, runner = load_translation_model(
-            model, tokenizer, source, target, settings, device=device, engine=engine, ct2_model=ct2_model, prompt=prompt
-        )
-        self._use(SentenceTranslator(loaded, judge, settings, runner))
+
+        # What can be refused without the weights is refused before they are fetched.
+        files = source_of(model)
+        if files is None and tokenizer is None:
+            raise InputError("a model object needs its tokenizer too: pass tokenizer=")
+        given: Any = files or model
+        if (files.config() if files else given.config).is_encoder_decoder:
+            if prompt is not None:
+                raise InputError("only a chat model takes a prompt; name an instruction-tuned causal --model")
+            made = Seq2Seq(given, tokenizer, source, target, settings.max_new_tokens, device, lazy=engine != "local")
+            runner = None if engine == "local" else CTranslate2(made, ct2_model, settings, device)
+            self._use(SentenceTranslator(made, judge, settings, runner))
+        else:
+            tokenizer = given.tokenizer() if tokenizer is None else tokenizer
+            asking = Prompt(tokenizer, DEFAULT_PROMPT if prompt is None else prompt, source, target)
+            if engine != "local":
+                raise InputError("the engine ctranslate2 runs only encoder-decoder models, and this is a chat model")
+            if settings.attention == "cross":
+                advice = "its self-attention covers the source, so use that"
+                raise InputError(f"a chat model has no cross-attention; {advice}")
+            causal = load_causal(given, tokenizer, device)
+            chat = Prompted(causal, asking, settings.max_new_tokens, one_line=settings.split_sentences)
+            self._use(SentenceTranslator(chat, judge, settings, None))
 
     def _use(self, sentences: SentenceTranslator) -> None:
         self.sentences, self._texts = sentences, TextTranslator(sentences)
@@ -91,7 +115,7 @@ class Translator:
         other: Self = copy(self)
         model, engine = self.model, self.sentences.engine
         if judge and judge.languages != self.judge.languages:
-            model, engine = model.between(*judge.languages), engine and engine.between(*judge.languages)
+            model = model.between(*judge.languages)
         other._use(SentenceTranslator(model, judge or self.judge, replace(self.settings, **settings), engine, known))
         return other
 

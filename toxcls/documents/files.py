@@ -6,13 +6,29 @@ from functools import partial
 from typing import NamedTuple
 
 from toxcls.documents.document import MAX_LENGTH, Direction, Document
-from toxcls.documents.formats import CLASSES
-from toxcls.documents.locales import is_locale
+from toxcls.documents.html import Html
+from toxcls.documents.i18n import I18n, is_locale
+from toxcls.documents.markdown import Markdown
+from toxcls.documents.po import Po
+from toxcls.documents.subtitles import Srt, WebVtt
+from toxcls.documents.tmx import Tmx
+from toxcls.documents.xliff import Xliff
 from toxcls.errors import InputError
 from toxcls.formats.names import DOCUMENTS, document_format_of, format_of, sniffed
 from toxcls.formats.read.formats import open_table, read_rows
 from toxcls.formats.read.text_file import TextFile
 from toxcls.formats.table import Column, LeftOut, Reading, Table
+
+CLASSES: dict[str, type[Document]] = {
+    "srt": Srt,
+    "vtt": WebVtt,
+    "po": Po,
+    "xliff": Xliff,
+    "tmx": Tmx,
+    "i18n": I18n,
+    "markdown": Markdown,
+    "html": Html,
+}
 
 
 class DocumentFile(NamedTuple):

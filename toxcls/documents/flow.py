@@ -6,12 +6,11 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
-from toxcls.documents.attributes import attribute_values, names_text
-from toxcls.documents.document import UNSTATED, Direction, Document, Unit, line_starts
+from toxcls.documents.document import Document, Unit, line_starts
 from toxcls.documents.escapes import HTML, REFERENCES
 from toxcls.documents.inline import Inline, trimmed
 from toxcls.documents.pieces import Piece, Role, piece_of, text_pieces
-from toxcls.documents.xml import character_data
+from toxcls.documents.xml import attribute_values, character_data, names_text
 from toxcls.errors import InputError
 
 if TYPE_CHECKING:
@@ -67,7 +66,7 @@ class Flow(Document):
 
     noun = "line"
 
-    def __init__(self, content: str, direction: Direction = UNSTATED) -> None:
+    def _read(self) -> list[Unit]:
         self._units: list[Unit] = []
         self._notes: list[Unit] = []
         self._readings: list[Piece] = []  # of ruby, which are no part of the sentence
@@ -78,9 +77,6 @@ class Flow(Document):
         self._escaped: Callable[[str], str] = _escaped
         self._elements: list[tuple[str, bool]] = []  # those that are open, and whether their text is translated
         self._open: Counter[str] = Counter()
-        super().__init__(content, direction)
-
-    def _read(self) -> list[Unit]:
         self._scan()
         self._end_run()
         return sorted(self._units, key=lambda unit: unit.original.start)
@@ -89,7 +85,7 @@ class Flow(Document):
         return iter(self._notes)
 
     def _scan(self) -> None:
-        raise NotImplementedError
+        self._scan_html(self.content, 0)
 
     def matched(self, source: Document) -> list[tuple[Unit | None, Unit | None]]:
         ours, theirs = _by_kind(self.units), _by_kind(source.units)

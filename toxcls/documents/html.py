@@ -10,9 +10,6 @@ _CHARSET = re.compile(rb"""<meta\s[^<>]*charset\s*=\s*["']?([\w.:-]+)""", re.IGN
 class Html(Flow):
     """A page or a fragment."""
 
-    def _scan(self) -> None:
-        self._scan_html(self.content, 0)
-
     @staticmethod
     def declared_encoding(start: bytes) -> str | None:
         name = found[1].decode().lower() if (found := _CHARSET.search(start[:4096])) else None

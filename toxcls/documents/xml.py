@@ -7,7 +7,6 @@ from functools import cache
 from html import escape
 from pyexpat import ErrorString, ExpatError, ParserCreate
 
-from toxcls.documents.attributes import attribute_values, names_text, with_attribute
 from toxcls.documents.document import MAX_DEPTH, Document, Unit, between, character_offsets
 from toxcls.documents.escapes import REFERENCES, Escapes, referenced
 from toxcls.documents.inline import Inline
@@ -26,6 +25,14 @@ _NATIVE_CODE = "ph", "it", "ut"
 _DATA = "internal-file", "skeleton", "data", *_NATIVE_CODE, *_HALVES
 _TEXTS = "source", "seg-source", "target", "seg", "sub", "note"  # which may have inline elements
 _COMMENT, _INSTRUCTION = "!--", "?"
+_NAME = re.compile(r"<[^\s/>]*")
+_ATTRIBUTE = re.compile(r"""([^\s/>][^\s/>=]*+)(?:\s*+=\s*+(?:"([^"]*)"|'([^']*)'|([^\s>]*)))?""", re.ASCII)
+_QUOTES = {2: '"', 3: "'", 4: ""}
+# The last word of a name that says that its value is text, as in `data-tooltip` and `aria-valuetext`.
+names_text = re.compile(
+    "(abbr|alt|caption|comment|content|description|download|heading|label|message|note|placeholder|srcdoc"
+    "|summary|.text|tip|title)$"
+).search
 
 
 @dataclass(eq=False, slots=True)
@@ -106,9 +113,14 @@ class Xml(Document):
         return Inline(self.content, [Piece(Role.TEXT, element.inner_start, element.inner_end)])
 
     def _with_attributes(self, element: Element, attributes: dict[str, str]) -> str:
+        """The values need no escaping."""
         tag = self.content[element.start : element.inner_start]
         for name, value in attributes.items():
-            tag = with_attribute(tag, name, value)
+            if old := [(start, end) for found, start, end, _ in attribute_values(tag) if found == name]:
+                tag = tag[: old[0][0]] + value + tag[old[0][1] :]
+            else:
+                end = len(tag.removesuffix(">").removesuffix("/").rstrip())
+                tag = f'{tag[:end]} {name}="{value}"{tag[end:]}'
         return tag
 
     def _set(self, element: Element, attributes: dict[str, str]) -> Edit:
@@ -238,3 +250,11 @@ class _Builder:
         inner_start = self._here + len(tag) + 1
         inner_end = self._document.content.index(ending, inner_start)
         self._open[-1].children.append(Element(tag, {}, self._here, inner_start, inner_end, inner_end + len(ending)))
+
+
+def attribute_values(tag: str) -> Iterator[tuple[str, int, int, str]]:
+    """Each one's name, where its value starts and ends, and its quote. Parsers of XML and HTML place only the tag."""
+    name = _NAME.match(tag)
+    for found in _ATTRIBUTE.finditer(tag, name.end() if name else 0):
+        if (group := found.lastindex) in _QUOTES:
+            yield found[1], found.start(group), found.end(group), _QUOTES[group]

@@ -1,14 +1,17 @@
-"""Finds the places in a translation for the tags and emoji that its source had."""
+"""Puts the pieces of a sentence back into its translation, and finds the places there for its tags and emoji."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from resetox.translation.markup.alignment import Alignment
+from resetox.translation.markup.alignment import Alignment, Attention
+from resetox.translation.markup.passage import Passage
 from resetox.translation.markup.placeholders import is_spaced_letter
-from resetox.translation.markup.stand_ins import Slot
-from toxcls.documents.pieces import Edit, Role
+from resetox.translation.markup.stand_ins import Slot, StrippedSentence
+from toxcls.documents.pieces import Edit, Piece, Role
+from toxcls.text.words import Span
 
 DEEPEST = 100  # pairs inside pairs; deeper ones are placed as single tags, in their order
 
@@ -16,6 +19,40 @@ _BELONGS = 0.5  # the share of a word's source that must be inside a pair
 _NEAR_THE_BEST = 0.65  # which will do where no word has much more
 _NEIGHBOUR, _GLUED = 1.0, 3.0  # what it is worth to stand beside the same word as before
 _INSIDE_A_WORD = 4.0
+_LONGEST_UNIT = 20
+REORDERED = "placeholders with no number changed places, so a program would fill them wrongly"
+
+
+def restored(sentence: StrippedSentence, translation: Passage, attention: Attention) -> tuple[Passage, list[str]]:
+    """Each piece is in the result exactly once. Gives the warnings too."""
+    if not sentence.slots:
+        return translation, []
+    text, edits = translation.text, list[Edit]()
+    places, warnings = sentence.places_in(text), [REORDERED] if sentence.is_reordered(text) else []
+    for (piece, _, _), own in places.items():
+        if not own:
+            warnings.append(f"the model lost {piece.shown}, so its place is a guess")
+            continue
+        edits += [*_filling(sentence.whole, piece, text, own[0]), *(Edit(*place, "") for place in own[1:])]
+        warnings += [f"the model doubled {piece.shown}"] * (len(own) > 1)
+    placer = _Placer(sentence.whole, Alignment(sentence.text, text, attention))
+    edits[:0] = placer.edits([slot for slot in sentence.slots if not places.get(slot)])
+    warnings += [f"no word was left for {slot.piece.shown} to go around" for slot in placer.crowded_out]
+    return translation.edited(list(_in_order(sorted(edits, key=lambda edit: edit.start)))), warnings
+
+
+def _filling(whole: str, piece: Piece, translation: str, place: Span) -> Iterator[Edit]:
+    """Without the spaces that only the stand-in needed, as in "{size}px"."""
+    start, end = place
+    yield Edit(start, end, piece.shown)
+    before = re.split(r"\W", whole[max(piece.start - _LONGEST_UNIT, 0) : piece.start])[-1]
+    if is_spaced_letter(before[-1:]) and translation.endswith(f"{before} ", 0, start):
+        yield Edit(start - 1, start, "")
+    after = re.split(r"\W", whole[piece.end : piece.end + _LONGEST_UNIT])[0]
+    if is_spaced_letter(after[:1]) and translation.startswith(f" {after}", end):
+        yield Edit(end, end + 1, "")
+    if piece.shown[0] in "{#" and re.search(r"[^\W\d]'$", translation[:start]):  # ICU takes "l'{name}" for a quotation
+        yield Edit(start - 1, start, "’")
 
 
 @dataclass(eq=False)
@@ -35,7 +72,7 @@ class _Node:
         yield from [self.closing] if self.closing else []
 
 
-class Placer:
+class _Placer:
     def __init__(self, whole: str, alignment: Alignment) -> None:
         """`whole` is the text that the pieces are in."""
         self._whole, self._alignment = whole, alignment
@@ -45,7 +82,7 @@ class Placer:
 
     def edits(self, slots: Sequence[Slot]) -> Iterator[Edit]:
         """In order, and well nested."""
-        return in_order(self._inside(_tree(slots), range(len(self._alignment.source_words)), 0, len(self._words)))
+        return _in_order(self._inside(_tree(slots), range(len(self._alignment.source_words)), 0, len(self._words)))
 
     def _inside(self, nodes: Sequence[_Node], source: range, low: int, high: int) -> Iterator[Edit]:
         """Places the nodes, which cover some of the `source` words, among the words from `low` up to `high`."""
@@ -139,7 +176,7 @@ class Placer:
         return Edit(left, left, slot.piece.shown.join(spaces))
 
 
-def in_order(edits: Iterable[Edit]) -> Iterator[Edit]:
+def _in_order(edits: Iterable[Edit]) -> Iterator[Edit]:
     """Where two claim the same character, the first has it."""
     reached = 0
     for start, end, new in edits:

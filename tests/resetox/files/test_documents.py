@@ -9,7 +9,7 @@ from resetox import files
 from resetox.files import jobs
 from resetox.translation.result import Translation
 from toxcls.documents.document import Direction
-from toxcls.documents.formats import CLASSES
+from toxcls.documents.files import CLASSES
 from toxcls.formats.names import document_format_of
 
 FRENCH = {"src_lang": "en", "tgt_lang": "fr"}

@@ -26,7 +26,7 @@ def test_each_family_gives_the_tokens_of_pytorch(family, tmp_path):
     folder = tiny_models.saved(network, tokenizer, tmp_path / "model")
     model = Seq2Seq(folder, None, "eng_Latn", "fra_Latn", 6, "cpu", lazy=True)
     sources = model.tokenize(tiny_models.SENTENCES)
-    found = [each.tokens for each in CTranslate2(model, None, Settings(beam_size=1)).translate(sources)]
+    found = [each.tokens for each in CTranslate2(model, None, Settings(beam_size=1)).translate(model, sources)]
     assert found == [each[0].tokens for each in search(model, sources, 1, Method())]
     assert len(set(found)) > 1
 
@@ -56,7 +56,9 @@ def test_a_loaded_model_is_converted_as_it_is_now(tmp_path):
     for _ in range(2):
         model = Seq2Seq(network, tokenizer, "eng_Latn", "fra_Latn", 6, "cpu")
         sources = model.tokenize(tiny_models.SENTENCES)
-        found.append([each.tokens for each in CTranslate2(model, None, Settings(beam_size=1)).translate(sources)])
+        found.append(
+            [each.tokens for each in CTranslate2(model, None, Settings(beam_size=1)).translate(model, sources)]
+        )
         assert found[-1] == [each[0].tokens for each in search(model, sources, 1, Method())]
         network.model.decoder.layer_norm.weight.data *= -1
     assert found[0] != found[1]
@@ -69,7 +71,7 @@ def test_a_conversion_of_another_model_is_refused():
     engine = CTranslate2(other, folder, Settings())
     assert engine.identity.startswith(f"{folder.name}@")
     with pytest.raises(InputError, match="converted from another model"):
-        engine.translate(other.tokenize(tiny_models.SENTENCES))
+        engine.translate(other, other.tokenize(tiny_models.SENTENCES))
 
 
 def test_what_is_refused():
@@ -119,7 +121,7 @@ def test_without_its_libraries_it_runs_on_the_cpu(on_a_gpu, monkeypatch, has_cub
     asked = machine(monkeypatch, has_cublas, gpus)
     with pytest.warns(UserWarning, match=f"runs on the CPU.*{cause}"):
         engine = CTranslate2(on_a_gpu, None, Settings())
-    assert asked == ["cpu"] and engine.translate(on_a_gpu.tokenize(["hello"]))[0].tokens
+    assert asked == ["cpu"] and engine.translate(on_a_gpu, on_a_gpu.tokenize(["hello"]))[0].tokens
 
 
 def test_with_them_it_runs_on_the_gpu(on_a_gpu, monkeypatch):

@@ -14,7 +14,7 @@ from resetox.translation.layout import Splitter
 from resetox.translation.markup.icu import APART, Plan
 from resetox.translation.markup.passage import Passage
 from resetox.translation.markup.placeholders import pieces_in
-from resetox.translation.markup.restoring import REORDERED, restored
+from resetox.translation.markup.placing import REORDERED, restored
 from resetox.translation.markup.stand_ins import StrippedSentence
 from toxcls import InputError
 

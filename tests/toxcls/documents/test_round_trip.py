@@ -6,7 +6,7 @@ from sample_documents import SAMPLES
 
 from toxcls import InputError
 from toxcls.documents.document import Direction
-from toxcls.documents.formats import CLASSES
+from toxcls.documents.files import CLASSES
 from toxcls.formats.names import document_format_of
 
 TYPED = st.lists(

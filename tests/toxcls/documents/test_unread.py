@@ -9,7 +9,7 @@ from sample_documents import SAMPLES
 
 from toxcls import InputError, files
 from toxcls.documents.document import Change, character_offsets
-from toxcls.documents.formats import CLASSES
+from toxcls.documents.files import CLASSES
 from toxcls.documents.html import Html
 from toxcls.documents.markdown import Markdown
 from toxcls.formats.names import document_format_of
