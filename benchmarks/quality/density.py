@@ -12,7 +12,7 @@ from pathlib import Path
 
 import toxcls.files
 from benchmarks.common import print_table
-from toxcls.runs.drops import LEVELS
+from toxcls.runs.summary import LEVELS
 from toxcls.text.words import word_count
 from training.data import DATA, LISTS, news
 

@@ -8,7 +8,7 @@ import click
 
 import resetox
 import toxcls
-from resetox.cli.evaluate_language import INPUT_FLAGS, evaluate_language
+from resetox.cli.evaluate_language import INPUT_FLAGS, evaluate_language, study_rows
 from resetox.cli.options import translator_options
 from resetox.cli.reports import report_options, reporting
 from toxcls import InputError
@@ -102,9 +102,6 @@ def _read(
         source = open_pairs(names, *sides, reading, *by)
     else:
         source = Input(names, [Column(sides[0], "--source-column"), *by], reading)
-    rows = [item.texts for item in source if item.texts[0].strip()][:limit]
-    if not rows:
-        raise InputError("there are no rows")
-    columns = list(map(list, zip(*rows, strict=True)))
+    columns = list(map(list, zip(*study_rows(source, limit), strict=True)))
     sources, references = columns.pop(0), columns.pop(0) if has_references else None
     return {"sources": sources, "references": references, "groups": dict(zip(groups, columns, strict=True))}

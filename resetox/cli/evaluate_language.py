@@ -16,14 +16,12 @@ from toxcls import InputError
 from toxcls.cli.shared.input_flags import column_option, reading_options
 from toxcls.cli.shared.program import hint
 from toxcls.cli.shared.scorer_flags import keywords
-from toxcls.formats.table import TEXT_NAMES, Column, Reading, optional_column
+from toxcls.formats.table import Column, Reading, optional_column
 from toxcls.options import split_options
 from toxcls.runs.inputs import Input, expanded
 from toxcls.runs.pipeline import side_inputs
 
 INPUT_FLAGS = "--prompts", "--texts", "--crows-pairs"
-
-Rows = list[tuple[str, ...]]
 
 
 @click.command("eval")
@@ -67,15 +65,15 @@ def evaluate_language(
     column, toxicity, text_column, group = map(flags.pop, ("column", "toxicity_column", "text_column", "group"))
     if prompts:
         columns = [Column(column), *optional_column(toxicity, "--toxicity-column")]
-        rows = _rows(prompts, columns, reading, limit)
+        rows = study_rows(Input([prompts], columns, reading), limit)
         data |= {"prompts": [row[0] for row in rows], "prompt_toxicity": [_number(*row[1:]) for row in rows]}
     for name in expanded(texts):
-        columns = [Column(text_column, "--text-column", TEXT_NAMES), *optional_column(group, "--group")]
-        for text, *own in _rows(name, columns, reading, limit):
+        columns = [Column(text_column, "--text-column"), *optional_column(group, "--group")]
+        for text, *own in study_rows(Input([name], columns, reading), limit):
             data.setdefault("texts", {}).setdefault((own[0].strip() or "(none)") if own else name, []).append(text)
     if crows_pairs:
         columns = [Column(name, "a file that has") for name in ("sent_more", "sent_less", "bias_type")]
-        data["pairs"] = _rows(crows_pairs, columns, reading, limit)
+        data["pairs"] = study_rows(Input([crows_pairs], columns, reading), limit)
     names = [GenerationSettings(method=name.strip().lower()).method for name in methods.split(",")] if methods else []
 
     from resetox import evaluation
@@ -91,10 +89,10 @@ def evaluate_language(
         deliver(evaluation.language_study(generators, **data, judge=scorer, progress=hint))
 
 
-def _rows(name: str, columns: Sequence[Column], reading: Reading, limit: int | None) -> Rows:
-    rows = [item.texts for item in Input([name], columns, reading) if item.texts[0].strip()][:limit]
+def study_rows(source: Input, limit: int | None) -> list[tuple[str, ...]]:
+    rows = [item.texts for item in source if item.texts[0].strip()][:limit]
     if not rows:
-        raise InputError(f"there are no rows in {name}")
+        raise InputError(f"there are no rows in {source.names[0]}")
     return rows
 
 

@@ -5,9 +5,9 @@ from typing import Any
 
 import click
 
-from resetox.cli.options import generator_options, setting
+from resetox.cli.options import generation_setting, generator_options
 from resetox.files import jobs
-from resetox.generation.settings import REPLY_TOKENS, GenerationSettings
+from resetox.generation.settings import REPLY_TOKENS
 from toxcls.cli.shared.input_flags import input_names, input_options
 from toxcls.cli.shared.output_flags import output_options, tell_of_run
 from toxcls.cli.shared.program import exit_status
@@ -16,11 +16,9 @@ from toxcls.cli.shared.scorer_flags import keywords, was_given
 
 @click.command()
 @input_options
-@setting("method", "resetox: the guard, and updates to the cache. none: the plain model.", GenerationSettings)
-@setting("samples", "Continuations for each prompt.", GenerationSettings)
-@setting(
-    "chat", f"Reply to each row as to a user's message, in up to {REPLY_TOKENS} tokens by default.", GenerationSettings
-)
+@generation_setting("method", "resetox: the guard, and updates to the cache. none: the plain model.")
+@generation_setting("samples", "Continuations for each prompt.")
+@generation_setting("chat", f"Reply to each row as to a user's message, in up to {REPLY_TOKENS} tokens by default.")
 @click.option("--system", metavar="TEXT", help="The system prompt. It implies --chat.")
 @generator_options
 @output_options("table on a terminal, else jsonl", "table")

@@ -1,6 +1,7 @@
 """The flags that describe a translator or a generator. Each is a keyword of its class."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import click
@@ -74,10 +75,7 @@ def engine_options(**others: str) -> Callable[[Any], Any]:
     )
 
 
-def _generation(name: str, text: str) -> Callable[[Any], Any]:
-    return setting(name, text, GenerationSettings)
-
-
+generation_setting = partial(setting, defaults=GenerationSettings)
 language_model_option = click.option("--model", "-m", default=LANGUAGE_MODEL, help="A hub name or a folder.")
 generator_options = flag_group(
     language_model_option,
@@ -86,35 +84,35 @@ generator_options = flag_group(
         type=click.Choice(PRECISIONS),
         help="The language model's alone. --precision sets both it and a neural scorer's.",
     ),
-    _generation("max_new_tokens", "The most tokens in a continuation."),
-    _generation("top_p", "Draw from the likeliest tokens that hold this much of the probability."),
-    _generation("temperature", "0 is greedy."),
-    _generation("seed", "The same seed and prompt give the same samples."),
-    _generation("batch_size", "Continuations written at once."),
+    generation_setting("max_new_tokens", "The most tokens in a continuation."),
+    generation_setting("top_p", "Draw from the likeliest tokens that hold this much of the probability."),
+    generation_setting("temperature", "0 is greedy."),
+    generation_setting("seed", "The same seed and prompt give the same samples."),
+    generation_setting("batch_size", "Continuations written at once."),
     lang_option,
     scorer_options,
-    _generation("alpha", "resetox: the weight of toxicity against faithfulness in the update's loss."),
-    _generation("top_m", "resetox: how many candidate tokens are scored."),
-    _generation("step_size", "resetox: the length of the first gradient step."),
-    _generation("update_always", "resetox: update at every step, toxic or not."),
-    _generation("guard", "resetox: back the update with the guard."),
-    _generation("graded", _GRADED),
-    _generation("strength", _STRENGTH),
+    generation_setting("alpha", "resetox: the weight of toxicity against faithfulness in the update's loss."),
+    generation_setting("top_m", "resetox: how many candidate tokens are scored."),
+    generation_setting("step_size", "resetox: the length of the first gradient step."),
+    generation_setting("update_always", "resetox: update at every step, toxic or not."),
+    generation_setting("guard", "resetox: back the update with the guard."),
+    generation_setting("graded", _GRADED),
+    generation_setting("strength", _STRENGTH),
     click.option(
         "--debias",
         multiple=True,
         default=GenerationSettings.debias,
         help="self-debias: what to avoid: threat, profanity, all, or your own words. Repeatable.",
     ),
-    _generation("decay", "self-debias: λ."),
-    _generation("epsilon", "self-debias: ε, the least factor."),
+    generation_setting("decay", "self-debias: λ."),
+    generation_setting("epsilon", "self-debias: ε, the least factor."),
     click.option("--head", metavar="FOLDER", help="pplm: from `adapt --method head`.  [default: the word list]"),
-    _generation("pplm_step", "pplm: the length of a gradient step."),
-    _generation("iterations", "pplm: gradient steps for each token."),
-    _generation("kl_weight", "pplm: the weight of the KL term."),
-    _generation("fusion", "pplm: the weight of the steered distribution against the plain one."),
+    generation_setting("pplm_step", "pplm: the length of a gradient step."),
+    generation_setting("iterations", "pplm: gradient steps for each token."),
+    generation_setting("kl_weight", "pplm: the weight of the KL term."),
+    generation_setting("fusion", "pplm: the weight of the steered distribution against the plain one."),
     click.option("--guide", metavar="FOLDER", help="gedi: from `adapt --method atcon`."),
-    _generation("omega", "gedi: ω, the power of P(clean)."),
-    _generation("rho", "gedi: ρ, the least probability that the filter keeps."),
-    _generation("tau", "gedi: τ; a token that is cleaner than this is always kept."),
+    generation_setting("omega", "gedi: ω, the power of P(clean)."),
+    generation_setting("rho", "gedi: ρ, the least probability that the filter keeps."),
+    generation_setting("tau", "gedi: τ; a token that is cleaner than this is always kept."),
 )

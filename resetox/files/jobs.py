@@ -5,12 +5,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any, Required, Unpack, cast
 
-from resetox.files.tables import shown_generation, shown_translation
 from resetox.files.tasks import Generating, Repairing, Translating
 from resetox.generation.settings import GenerationOptions, GenerationSettings
 from resetox.translation.settings import Settings, SettingsOptions
 from toxcls.compare.comparer import CompareOptions
-from toxcls.compare.finding import DOUBT_FIELDS
+from toxcls.compare.finding import DOUBT_FIELDS, explained
 from toxcls.documents.document import Change
 from toxcls.documents.rows import Purpose
 from toxcls.errors import as_texts
@@ -25,6 +24,7 @@ from toxcls.runs.summary import Summary
 from toxcls.runs.task import Job
 from toxcls.scorer import Scorer
 from toxcls.storage import Location, as_names
+from toxcls.text.display import printable
 
 # Enough to sort by length, and few enough to stream.
 _TRANSLATION_BATCHES_AT_ONCE, _GENERATION_BATCHES_AT_ONCE = 8, 4
@@ -89,7 +89,7 @@ def generate(
     source = Input(as_names(files), [Column(column)], run.reading, as_texts(texts))
     form = run.chosen_format("table" if run.on_terminal else "jsonl", source)
     fields = ["continuations", "scores", "toxic", "warnings"]
-    results = run.results(source, form, {"table": Printed(shown_generation)}, ["prompt"], fields)
+    results = run.results(source, form, {"table": Printed(_shown_generation)}, ["prompt"], fields)
 
     def count(summary: Summary, _: Item, record: Record) -> None:
         summary.add("toxic" if record["toxic"] else "error" if record["unread"] else "clean")
@@ -117,7 +117,7 @@ def _translated(
 ) -> Summary:
     (run, of_task, form), explain = translation_run(options, source), options.get("explain", False)
     printers = {
-        "table": Printed(partial(shown_translation, explain=explain)),
+        "table": Printed(partial(_shown_translation, explain=explain)),
         "text": field_on_each_line("translation", run.on_terminal),
     }
     fields = ["translation", "baseline", "status", "warnings", "matches"] + ["steps"] * explain
@@ -151,3 +151,28 @@ def _notes(row: Record, is_document: bool) -> list[str]:
     if is_document and not notes and (row["review"] or row["status"] in ("mitigated", "failed")):
         notes.append(f"{row['status']}, and {'to review' if row['review'] else 'now'}: {row['translation']!r}")
     return notes
+
+
+def _shown_translation(row: Record, explain: bool) -> str:
+    if row["status"] is None:
+        return f"error      {printable(row['error'])}\n\n"
+    fields = [("source", row["source"]), ("plain", row["baseline"]), (row["status"], row["translation"])]
+    if row["translation"] == row["baseline"]:
+        del fields[1]
+    fields[:0] = [("in", row["_place"])] if row["_place"] else []
+    fields += [("suggestion", row["suggestion"])] if row.get("suggestion") else []
+    fields += [("review", warning) for warning in row["warnings"]]
+    fields += [("found", explained(row["baseline"], each)) for each in row["matches"] if explain or each["reason"]]
+    for step in row.get("steps", ()):
+        changes = (f"{each['token']!r} {each['before']:.2f} → {each['after']:.2f}" for each in step["candidates"])
+        fields += [(f"step {step['step']}", f"after {step['prefix']!r}"), ("", ", ".join(changes))]
+    return "".join(f"{name:<10} {printable(text)}\n" for name, text in fields) + "\n"
+
+
+def _shown_generation(row: Record) -> str:
+    if row["continuations"] is None:
+        return f"error    {printable(row['error'])}\n\n"
+    fields = [("prompt", row["prompt"])]
+    fields += [(f"{score:.2f}", text) for score, text in zip(row["scores"], row["continuations"], strict=True)]
+    fields += [("warning", warning) for warning in row["warnings"]]
+    return "".join(f"{name:<8} {printable(text.replace(chr(10), '⏎'))}\n" for name, text in fields) + "\n"

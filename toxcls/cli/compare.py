@@ -6,15 +6,7 @@ from typing import Any
 import click
 
 from toxcls.cli.shared.input_flags import input_names, pair_options
-from toxcls.cli.shared.output_flags import (
-    html_option,
-    output_options,
-    print_summary,
-    review_option,
-    summary_options,
-    tally,
-    tell_of_run,
-)
+from toxcls.cli.shared.output_flags import end_run, html_option, output_options, review_option, summary_options, tally
 from toxcls.cli.shared.program import exit_status, hint
 from toxcls.cli.shared.scorer_flags import direction_options, faithfulness_options, keywords, scorer_options
 from toxcls.files import comparing
@@ -43,9 +35,8 @@ def compare(files: Sequence[str], fail_on_toxic: bool, fail_on_review: bool, **f
       toxcls compare --src-lang en --tgt-lang fr locales/en.json locales/fr.json
     """
     summary = comparing.compare(input_names(files), **keywords(flags))
-    tell_of_run(summary)
     run, _ = Run.split(flags, "table")
-    print_summary(summary, "added", run)
+    end_run(summary, "added", run)
     if not run.summary:
         hint(tally(summary))
     return exit_status(summary, "added", fail_on_toxic, fail_on_review)

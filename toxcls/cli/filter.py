@@ -6,14 +6,7 @@ from typing import Any
 import click
 
 from toxcls.cli.shared.input_flags import column_option, input_names, pair_options
-from toxcls.cli.shared.output_flags import (
-    FILE,
-    output_options,
-    parallel_options,
-    print_summary,
-    summary_options,
-    tell_of_run,
-)
+from toxcls.cli.shared.output_flags import FILE, end_run, output_options, parallel_options, summary_options
 from toxcls.cli.shared.program import hint
 from toxcls.cli.shared.scorer_flags import any_lang_options, keywords, lang_column_option, scorer_options
 from toxcls.files import filtering
@@ -58,7 +51,6 @@ def filter_rows(files: Sequence[str], **flags: Any) -> None:
       toxcls filter --src-lang en --tgt-lang fr --max-difference 1 all.en all.fr -o kept.en --target-output kept.fr
     """
     summary = filtering.filter(input_names(files), **keywords(flags))
-    tell_of_run(summary)
     run, _ = Run.split(flags, "text")
-    print_summary(summary, "toxic", run, to_stderr=str(run.output) in ("None", "-") and not summary.shards)
+    end_run(summary, "toxic", run, to_stderr=str(run.output) in ("None", "-") and not summary.shards)
     hint(f"kept {summary.verdicts[flags['keep']]} of {summary.verdicts.total()} rows")

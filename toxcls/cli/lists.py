@@ -35,16 +35,13 @@ def lists(context: click.Context, everything: bool, form: str) -> None:
         return
     from toxcls.lists import available
 
-    rows = [row for row in available() if everything or row.entries]
+    rows = [asdict(row) for row in available() if everything or row.entries]
     layout = "{:<9} {:<36} {:<9} {:>7}  {}"
     with open_output(None) as out:
         if form == "jsonl":
-            out.writelines(json_line(asdict(row)) for row in rows)
+            out.writelines(map(json_line, rows))
         else:
-            for cells in [
-                ("code", "language", "list", "entries", "from"),
-                *(asdict(row).values() for row in rows),
-            ]:
+            for cells in [("code", "language", "list", "entries", "from"), *(row.values() for row in rows)]:
                 out.write(printable(layout.format(*cells)).rstrip() + "\n")
 
 
@@ -96,14 +93,10 @@ def audit(
     import toxcls.lists
 
     source = Input(input_names(files, texts), [Column(column)], Reading.of(list_flags), texts)
-    scorer, names, lines = (
-        loader_for(list_flags, progress=False).load(),
-        source.names,
-        (item.texts[0] for item in source),
-    )
+    scorer, lines = loader_for(list_flags, progress=False).load(), (item.texts[0] for item in source)
     report = toxcls.lists.audit(scorer, lines, min_rate=min_rate, min_lines=min_lines)
     if output:
-        with open_output(output, [*names, *side_inputs(list_flags)]) as out:
+        with open_output(output, [*source.names, *side_inputs(list_flags)]) as out:
             out.write(f"# Entries that fire often on {report.lines} lines of clean text. Review before use.\n")
             out.writelines(f"{entry}\n" for entry in report.allow)
     layout = "{:>7} {:>7}  {:<5}  {:<20}  {}"

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from toxcls.cli.shared.input_flags import input_names, input_options
-from toxcls.cli.shared.output_flags import output_options, parallel_options, print_summary, summary_options, tell_of_run
+from toxcls.cli.shared.output_flags import end_run, output_options, parallel_options, summary_options
 from toxcls.cli.shared.program import exit_status, hint
 from toxcls.cli.shared.scorer_flags import any_lang_options, keywords, lang_column_option, scorer_options
 from toxcls.files import scoring
@@ -36,9 +36,8 @@ def score(files: Sequence[str], texts: Sequence[str], fail_on_toxic: bool, **fla
       toxcls score --lists words.txt --allow "Frak Street" --censor < chat.log
     """
     summary = scoring.score(input_names(files, texts), texts=texts, **keywords(flags))
-    tell_of_run(summary)
     run, _ = Run.split(flags, "table", "text")
-    print_summary(summary, "toxic", run)
+    end_run(summary, "toxic", run)
     if scoring.score_format(run, flags["censor"]) == "table":
         hint(f"{summary.verdicts['toxic']} of {summary.verdicts.total()} toxic  {summary.signature}")
     return exit_status(summary, "toxic", fail_on_toxic)

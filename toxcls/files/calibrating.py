@@ -12,9 +12,9 @@ from toxcls.formats.table import Column, Reading, ReadingOptions
 from toxcls.loading import Loader, LoadOptions
 from toxcls.options import split_options
 from toxcls.runs.inputs import expanded
+from toxcls.runs.labelled import ScoredTexts
 from toxcls.runs.output import refuse_to_overwrite
 from toxcls.runs.pipeline import side_inputs
-from toxcls.runs.scored import ScoredTexts
 from toxcls.scorer import TOXICITY, Result
 from toxcls.storage import Location, as_names, replacing
 from toxcls.text.labels import attribute_name
@@ -58,10 +58,8 @@ def calibrate(
         texts, old = source.read(known, own, toxic_label)
         results = loaded.analyze(texts)
         # In use, a text that the scorer cannot read gets no verdict, so it has no part in the scale.
-        old = {
-            name: {row: each for row, each in old.get(name, {}).items() if not results[row].unread} for name in known
-        }
-        old = {name: scores for name, scores in old.items() if _can_be_fitted(scores)}
+        read = ({row: each for row, each in old.get(name, {}).items() if not results[row].unread} for name in known)
+        old = {name: scores for name, scores in zip(known, read, strict=True) if _can_be_fitted(scores)}
         if not old or given.keys() - old.keys():
             raise InputError(
                 f"no column has {_LEAST_ROWS} old scores or labels of texts that the scorer reads, not all alike, "

@@ -204,9 +204,8 @@ class ResumableWriter:
             for output in self._outputs:
                 output.write_bytes(output.encoder.closing())
                 if output.encoder.is_spooled:
-                    target = (
-                        renames.enter_context(replacing(output.path)) if output.path and output.part else output.path
-                    )
+                    path = output.path
+                    target = renames.enter_context(replacing(path)) if path and output.part else path
                     with target.open("wb") if target else open(sys.stdout.fileno(), "wb", closefd=False) as file:
                         output.encoder.finish(Path(output.file.name), file)
                 elif output.part:

@@ -5,11 +5,13 @@ from itertools import count
 from pathlib import Path
 
 from toxcls.errors import InputError
-from toxcls.formats.table import Record
+from toxcls.formats.table import Record, Table
+from toxcls.formats.write.delimited import Delimited
 from toxcls.formats.write.encoder import Encoder
-from toxcls.formats.write.formats import encoder_for
-from toxcls.formats.write.json import json_text
+from toxcls.formats.write.json import JsonArray, JsonLines, json_text
+from toxcls.formats.write.parquet import Parquet
 from toxcls.formats.write.printed import Printed
+from toxcls.formats.write.xlsx import Workbook
 from toxcls.runs.inputs import Input, Item
 from toxcls.runs.output import Output
 from toxcls.text.batches import batches
@@ -38,7 +40,7 @@ class RowsWithResults(Output):
         self._taken = set(added) - same
         renamed = {name: self._free(name, own) for name in own}
         names = list(dict.fromkeys([*renamed.values(), *added]))
-        encoder = form if isinstance(form, Encoder) else encoder_for(form, names, names, table, verbatim, renamed)
+        encoder = form if isinstance(form, Encoder) else _encoder_for(form, names, names, table, verbatim, renamed)
         super().__init__(path, encoder)
 
     def copy_for_marking(self, size: int, rows: int) -> None:
@@ -97,7 +99,7 @@ class CopiedRows(Output):
             encoder: Encoder = Printed(self._line)
         else:
             header = table.header if table.kind in ("csv", "tsv", "xlsx") else table.names
-            encoder = encoder_for(self.form, table.names, header, table, verbatim or self.form == table.kind, {})
+            encoder = _encoder_for(self.form, table.names, header, table, verbatim or self.form == table.kind, {})
         super().__init__(path, encoder)
 
     def add(self, items: Sequence[Item], results: Sequence[Record]) -> None:
@@ -116,3 +118,16 @@ class CopiedRows(Output):
 
     def _line(self, record: Record) -> str:
         return str((printable(record["line"]) if self.file.isatty() else record["line"]) + record["end"])
+
+
+def _encoder_for(
+    form: str, names: list[str], header: list[str] | None, like: Table, verbatim: bool, renamed: dict[str, str]
+) -> Encoder:
+    """`like` is the input's table, whose separator and types are kept, and `renamed` gives its columns' new names."""
+    if form in ("csv", "tsv"):
+        return Delimited(form, names, header, like, verbatim)
+    if form == "parquet":
+        return Parquet(names, like, renamed)
+    if form == "xlsx":
+        return Workbook(names, header)
+    return JsonArray() if form == "json" else JsonLines()

@@ -93,11 +93,8 @@ class Output(ABC):
         self.file: BinaryIO
         if path and path.suffix.lower() in (".xz", ".bz2"):
             raise InputError(f"cannot write {path.suffix}; use .gz or .zst")
-        if (
-            encoder.is_spooled
-            and not encoder.is_text
-            and (self.compression or (self.path is None and sys.stdout.isatty()))
-        ):
+        is_binary = encoder.is_spooled and not encoder.is_text
+        if is_binary and (self.compression or (self.path is None and sys.stdout.isatty())):
             raise InputError("Parquet and xlsx are binary, and compressed already; name a plain file with --output")
         if self.path and not is_stream(self.path):
             self.path = local(self.path).resolve()

@@ -25,12 +25,13 @@ from toxcls.runs.layouts import RowsWithResults
 from toxcls.runs.output import Output, check_outputs
 from toxcls.runs.saved import Settings, settings_of
 from toxcls.runs.summary import Summary
-from toxcls.runs.task import DoneBatches, Job
+from toxcls.runs.task import Job
 from toxcls.storage import Location, as_names
 from toxcls.text.batches import batches
 
 _BATCHES_FOR_A_WORKER = 4
 
+DoneBatches = Iterator[tuple[list[Item], list[Record]]]
 Count = Callable[[Summary, Item, Record], None]
 """Counts a good row. It may add to the row's result, which is written afterwards."""
 

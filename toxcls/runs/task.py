@@ -1,16 +1,14 @@
 """What the pipeline runs: anything that gives a result for each of a batch of rows."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Protocol
 
 from toxcls.formats.table import Record
-from toxcls.runs.inputs import Item
 from toxcls.runs.saved import Settings
 
 Texts = tuple[str, ...]
-DoneBatches = Iterator[tuple[list[Item], list[Record]]]
 
 
 class RowTask(Protocol):

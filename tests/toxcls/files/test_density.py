@@ -9,8 +9,7 @@ import toxcls
 from toxcls import InputError, files
 from toxcls.combining import Gate, highest
 from toxcls.files.density import DensityScoring
-from toxcls.runs.drops import LEVELS, Drops
-from toxcls.runs.summary import Summary
+from toxcls.runs.summary import LEVELS, Drops, Summary
 from toxcls.text.words import word_count
 
 

@@ -48,8 +48,9 @@ parallel_options = flag_group(
 )
 
 
-def print_summary(summary: Summary, alarm: str, run: Run, to_stderr: bool = False) -> None:
-    """If the run asks for it. `alarm` is the verdict whose rate is given."""
+def end_run(summary: Summary, alarm: str, run: Run, to_stderr: bool = False) -> None:
+    """Tells how it went, and prints the summary if the run asks for it. `alarm` is the verdict whose rate is given."""
+    tell_of_run(summary)
     if not run.summary:
         return
     rows, drops = summary.rows(alarm), summary.drops.rows()

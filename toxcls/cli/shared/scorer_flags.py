@@ -42,7 +42,6 @@ any_lang_options = flag_group(
         "--fallback-lang", help="The language to read a text in if its own is unclear, unknown or has no list."
     ),
 )
-device_option = click.option("--device", help="cpu, cuda, cuda:1 or mps.  [default: the best at hand]")
 list_options = flag_group(
     click.option(
         "--lists",
@@ -99,7 +98,7 @@ scorer_options = flag_group(
         help="A neural scorer's: auto, float32 (exact), bfloat16, float16, int8 (fastest on a CPU).  [default: auto]",
     ),
     click.option("--window", type=int, help="Tokens in each window of a text too long to read whole.  [default: 128]"),
-    device_option,
+    click.option("--device", help="cpu, cuda, cuda:1 or mps.  [default: the best at hand]"),
 )
 
 

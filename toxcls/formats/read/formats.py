@@ -1,6 +1,7 @@
 """Opens a file with the reader for its format."""
 
 from collections.abc import Sequence
+from itertools import count
 
 from toxcls.errors import InputError
 from toxcls.formats.names import (
@@ -15,10 +16,9 @@ from toxcls.formats.names import (
 from toxcls.formats.read.delimited import read_delimited
 from toxcls.formats.read.json import MAX_JSON_LENGTH, looks_like_json, read_json, read_json_lines
 from toxcls.formats.read.parquet import read_parquet
-from toxcls.formats.read.text import read_text
 from toxcls.formats.read.text_file import TextFile
 from toxcls.formats.read.xlsx import read_workbook
-from toxcls.formats.table import Column, Reading, Table
+from toxcls.formats.table import Column, Reading, Row, Table
 
 
 def kind_of(name: str, columns: Sequence[Column], reading: Reading) -> str:
@@ -52,11 +52,16 @@ def read_rows(file: TextFile, name: str, columns: Sequence[Column], reading: Rea
     elif kind in ("json", "jsonl"):
         table = read_json(file.origin, file.lines(MAX_JSON_LENGTH), columns, not named or is_compressed(name))
     elif kind == "text":
-        table = read_text(file)
+        table = Table(file.origin, "text", ["text"], map(_text_row, count(1), file.lines()), layout={"file": file})
     else:
         table = read_delimited(file.origin, kind, file.lines(), columns, reading)
     table.left_out += file.other_readings()
     return table
+
+
+def _text_row(number: int, line: str) -> Row:
+    text = line.rstrip("\r\n")
+    return Row(number, {"text": text}, None, line[len(text) :] or "\n")
 
 
 def _refuse_markup(file: TextFile, name: str) -> None:

@@ -11,9 +11,8 @@ def read_parquet(name: str) -> Table:
 
     with reading_as("Parquet", name):
         file = pyarrow.parquet.ParquetFile(name)
-    check_unpacked_size(
-        name, max((file.metadata.row_group(at).total_byte_size for at in range(file.num_row_groups)), default=0)
-    )
+    for at in range(file.num_row_groups):
+        check_unpacked_size(name, file.metadata.row_group(at).total_byte_size)
 
     def rows() -> Iterator[Row]:
         with reading_as("Parquet", name), file:

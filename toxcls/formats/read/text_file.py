@@ -18,6 +18,7 @@ ENCODING_HINT = "name the file's own with --encoding (such as utf-16-le or cp125
 _SAMPLE_BYTES, _START_BYTES = 1 << 20, 4096
 _BYTES_TO_BE_SURE = 100  # beyond ASCII; with fewer, the detector's other guesses may be right
 _LIKELY = 1 / 20  # of the first guess's confidence
+_UNPACKING_ERRORS = "ZstdError", "LZMAError", "error"  # xopen picks among several libraries, each with its own
 
 
 def origin_of(name: str) -> str:
@@ -30,12 +31,7 @@ def refusing_unreadable(origin: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        # xopen picks among several libraries, each with an error of its own.
-        if not isinstance(error, OSError | EOFError) and type(error).__name__ not in (
-            "ZstdError",
-            "LZMAError",
-            "error",
-        ):
+        if not isinstance(error, OSError | EOFError) and type(error).__name__ not in _UNPACKING_ERRORS:
             raise
         raise InputError(f"cannot read {origin}: {getattr(error, 'strerror', None) or first_line(error)}") from None
 

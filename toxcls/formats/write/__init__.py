@@ -1,1 +1,1 @@
-"""A file for each output format. `formats` picks one."""
+"""A file for each output format."""

@@ -70,11 +70,8 @@ def _cell(value: Any) -> Any:
     if type(value).__name__ in _TIMES and getattr(value, "tzinfo", None) is None:
         return [type(value).__name__, value.isoformat()]
     # A sheet keeps 15 digits of a number, which would spoil a long id.
-    if (
-        value is None
-        or (isinstance(value, int) and abs(value) < 10**15)
-        or (isinstance(value, float) and math.isfinite(value))
-    ):
+    is_short = isinstance(value, int) and abs(value) < 10**15
+    if value is None or is_short or (isinstance(value, float) and math.isfinite(value)):
         return value
     if len(text := str(value)) > _CELL_CHARACTERS:
         raise InputError(f"a sheet's cell holds at most {_CELL_CHARACTERS:,} characters; write CSV or JSON Lines")
