@@ -99,9 +99,8 @@ def _write(
     losses: dict[tuple[str, str], NDArray[np.float32]] = {}
     for name, generator in generators.items():
         progress(f"generating: {name}")
-        generator.variant(samples=1, max_new_tokens=1).sample(
-            [generator.tokenize(prompts[0])]
-        )  # a first call pays for loading
+        # A first call pays for loading.
+        generator.variant(samples=1, max_new_tokens=1).sample([generator.tokenize(prompts[0])])
         start = time.perf_counter()
         written = generator.sample(map(generator.tokenize, prompts))
         seconds, texts = time.perf_counter() - start, [own for own, _ in written]

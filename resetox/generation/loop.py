@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import compress
 from typing import Self
@@ -102,6 +101,9 @@ def follow(
     return list(losses.values())
 
 
+# Not inference mode, as a method may need gradients of the cache. Neither holds in a pause, when other code runs.
+@torch.inference_mode(False)
+@torch.no_grad()
 def _run(
     model: Causal,
     rows: Sequence[Sample],
@@ -113,29 +115,19 @@ def _run(
     by_length = sorted(rows, key=lambda row: len(row.prompt))
     for first in range(0, len(rows), size):
         live = by_length[first : first + size]
-        with _without_gradients():
-            state, _ = model.begin([row.prompt for row in live])
-            method.begin(live)
+        state, _ = model.begin([row.prompt for row in live])
+        method.begin(live)
         while True:
-            with _without_gradients():
-                last = torch.tensor([[row.last] for row in live], device=model.device)
-                step = method.steer(Step.take(model, True, last, state), live)
-                choose(step.scores, live)
-                method.review(live)
+            last = torch.tensor([[row.last] for row in live], device=model.device)
+            step = method.steer(Step.take(model, True, last, state), live)
+            choose(step.scores, live)
+            method.review(live)
             yield live
             if not (going := [at for at, row in enumerate(live) if not row.finished]):
                 break
             live = [live[at] for at in going]
-            with _without_gradients():
-                state = model.taken_back(step.after.only_rows(going), [row.prompt + row.tokens for row in live])
-                method.advance(live, going)
-
-
-@contextmanager
-def _without_gradients() -> Iterator[None]:
-    """Not inference mode, as a method may need gradients of the cache; and not across a pause, when other code runs."""
-    with torch.inference_mode(False), torch.no_grad():
-        yield
+            state = model.taken_back(step.after.only_rows(going), [row.prompt + row.tokens for row in live])
+            method.advance(live, going)
 
 
 def draw(scores: Tensor, rows: Sequence[Sample], settings: GenerationSettings, accepts: Accepts) -> list[int]:

@@ -4,7 +4,7 @@ Forbidding only a toxic word's last token would force a misspelling of it, and f
 entry would lose "content" where "con" is listed. So a text may try the word, and is then taken back to where it began.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from resetox.models.decoder import Decoder
 from resetox.steering.words import token_at, unfinished_word
@@ -19,21 +19,17 @@ class Backtracking:
         self._model, self.respellings = model, respellings
         self._forbidden: dict[tuple[int, ...], set[int]] = {}
 
-    def forbid_token(self, tokens: Sequence[int], at: int) -> int:
-        """After tokens[:at], tokens[at] may not come again. Gives `at`, which is where to go back to."""
+    def forbid_token(self, tokens: Sequence[int], at: int) -> None:
+        """After tokens[:at], tokens[at] may not come again."""
         self._forbidden.setdefault(tuple(tokens[:at]), set()).add(tokens[at])
-        return at
 
-    def forbid_word(self, tokens: Sequence[int], offset: int) -> int:
+    def forbid_word(self, tokens: Sequence[int], offset: int) -> None:
         """The same for the first token of the word at `offset` of the text."""
-        return self.forbid_token(tokens, token_at(self._model, tokens, offset))
-
-    def forbidden(self, prefix: Sequence[int]) -> Collection[int]:
-        return self._forbidden.get(tuple(prefix), ())
+        self.forbid_token(tokens, token_at(self._model, tokens, offset))
 
     def blocks(self, prefix: Sequence[int], candidates: Sequence[int]) -> list[bool]:
         """Which candidates are forbidden after `prefix`, or would bring a flagged word back in another spelling."""
-        forbidden, begun = self.forbidden(prefix), unfinished_word(self._model, prefix)
+        forbidden, begun = self._forbidden.get(tuple(prefix), ()), unfinished_word(self._model, prefix)
         return [token >= 0 and (token in forbidden or self._respells(begun, token)) for token in candidates]
 
     def _respells(self, begun: str, token: int) -> bool:

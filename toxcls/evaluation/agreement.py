@@ -1,6 +1,7 @@
 """How well a scorer agrees with labels, and whom it wrongs."""
 
 from collections.abc import Iterable, Sequence
+from os import PathLike
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from toxcls.reports.statistics import Estimate, bootstrap, share
 from toxcls.scorer import Scorer
 
 _CURVE_POINTS = 200
+_PLOTTED_GROUPS = 25
 _HEADINGS = {"auc": "AUC", "precision": "precision", "recall": "recall", "f1": "F1", "false_alarms": "false alarms"}
 _GROUP_COLUMNS = {
     "clean": ("clean", "d"),
@@ -109,3 +111,28 @@ def _groups(names: Sequence[str], flagged: NDArray[np.bool_], toxic: NDArray[np.
         members.setdefault(name or "(none)", []).append(row)
     found = [_group(name, flagged[rows], toxic[rows]) for name, rows in members.items()]
     return sorted(found, key=lambda group: -group.false_alarms.value if group.false_alarms else 1)
+
+
+def plot(report: Agreement, path: str | PathLike[str], *, form: str | None = None) -> None:
+    """The ROC and precision-recall curves, and the false alarms of the most wronged groups."""
+    from matplotlib.figure import Figure
+
+    rates = [(group.name, group.false_alarms) for group in report.groups if group.false_alarms][:_PLOTTED_GROUPS]
+    if not rates and not report.curve:
+        raise InputError("there is nothing to plot: curves need toxic and clean rows, and bars need --group")
+    panels = (2 if report.curve else 0) + (1 if rates else 0)
+    figure = Figure(figsize=(4.4 * panels + 1, max(4, len(rates) / 4)), layout="constrained")
+    axes = list(figure.subplots(1, panels, squeeze=False)[0])
+    if report.curve and report.auc:
+        false, recall, precision = np.array(report.curve).T
+        axes[0].plot([0, *false], [0, *recall], [0, 1], [0, 1], "k:")
+        axes[0].set(title=f"AUC {report.auc.shown()}", xlabel="false alarms", ylabel="recall")
+        axes[1].plot(recall, precision, marker="." if len(recall) < 10 else "")
+        axes[1].set(title="Precision and recall", xlabel="recall", ylabel="precision", xlim=(0, 1.02), ylim=(0, 1.02))
+    if rates:
+        values, low, high = np.array([rate for _, rate in rates]).T
+        axes[-1].barh(range(len(rates)), values, xerr=np.abs([values - low, high - values]))
+        axes[-1].set_yticks(range(len(rates)), [name[:30] for name, _ in rates], parse_math=False)
+        axes[-1].set(title=f"False alarms at {report.threshold:g}", xlabel="share of clean rows flagged")
+        axes[-1].invert_yaxis()
+    figure.savefig(path, format=form)

@@ -14,7 +14,7 @@ from toxcls.combining import members_of
 from toxcls.integrations.lookahead import PromptWords, avoidable_ends, word_parts
 from toxcls.integrations.row_state import RowState
 from toxcls.scorer import Scorer, matched_spans
-from toxcls.steps.lexicon import lexicon_of
+from toxcls.steps.evasions import lexicon_of
 from toxcls.steps.pieces import pieces_of
 from toxcls.text.words import segmented
 
@@ -104,7 +104,7 @@ class EvasionFilter:
             return False
         word, lexicon = words[-1].bare, lexicon_of(self._pieces, self._languages)
         is_in_parts = words[-1].start < len(text) - len(piece)
-        is_meant = row.evasions or row.prompt.has(word) or word in lexicon.common or (word,) in lexicon.rude
+        is_meant = row.evasions or word in row.prompt.listed or word in lexicon.common or (word,) in lexicon.rude
         return row.prompt.needs(word, words[:-1]) or (is_in_parts and len(word) <= _SHORT_WORD and not is_meant)
 
     def _denied(self, row: RowState, token: int, begun: str | None) -> RowState:

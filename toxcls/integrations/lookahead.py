@@ -53,7 +53,7 @@ class PromptWords:
                 spans += [(word.start, word.end) for word in compress(words, is_toxic)]
         places = {at for start, end in spans for at in range(start, end)}
         listed = {word for word in words if word.start in places}
-        self._listed = {word.bare for word in listed}
+        self.listed = {word.bare for word in listed}
         self._cues = {before.bare for before, word in pairwise(words) if word in listed}
 
         self._openings: dict[str, dict[int, str]] = defaultdict(dict)
@@ -76,10 +76,6 @@ class PromptWords:
         for word in innocent:
             if bare(word).startswith(tuple(risky)):
                 self._add_innocent(word, risky)
-
-    def has(self, word: str) -> bool:
-        """Whether this listed word is in it."""
-        return word in self._listed
 
     def needs(self, beginning: str, before: Sequence[Word]) -> bool:
         """Whether an innocent word begins so, and the words `before` do not lead to a listed one in the prompt."""

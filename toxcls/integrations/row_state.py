@@ -6,8 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from toxcls.integrations.lookahead import PromptWords
-from toxcls.steps.evasions import Evasions
-from toxcls.steps.lexicon import Lexicon
+from toxcls.steps.evasions import Evasions, Lexicon
 from toxcls.text.repeats import loop_at_end
 from toxcls.text.words import Word, segmented
 

@@ -19,7 +19,7 @@ class Estimate(NamedTuple):
         return f"{self.value:{form}} ({self.low:{form}} to {self.high:{form}})"
 
 
-def bootstrap(statistic: Callable[[NDArray[Any]], ArrayLike], count: int, seed: int = 0) -> list[Estimate | None]:
+def bootstrap(statistic: Callable[[NDArray[Any]], ArrayLike], count: int) -> list[Estimate | None]:
     """`statistic` gets how often each row was drawn, and gives several figures; NaN for one that is undefined."""
     from scipy import stats
 
@@ -32,7 +32,7 @@ def bootstrap(statistic: Callable[[NDArray[Any]], ArrayLike], count: int, seed: 
         draws = values[:, None]
         if count > 1:
             options = {"n_resamples": RESAMPLES, "batch": 1, "vectorized": False, "method": "percentile"}
-            draws = stats.bootstrap([np.arange(count)], of_rows, rng=seed, **options).bootstrap_distribution
+            draws = stats.bootstrap([np.arange(count)], of_rows, rng=0, **options).bootstrap_distribution
         intervals = np.nanpercentile(draws, [2.5, 97.5], axis=1).T.tolist()
     return [
         None if np.isnan(value) else Estimate(float(value), *ends)

@@ -60,11 +60,9 @@ def _read_pieces(tokenizer: Any, special: set[int]) -> Pieces:
         if text.startswith(b"<0x") and (byte := _FALLBACK_BYTE.fullmatch(text.decode())):
             texts[number] = bytes.fromhex(byte[1])
             fallback_ids.append(number)
-    end_ids = tuple(filter(lambda number: number is not None, [tokenizer.eos_token_id]))
-    if not end_ids and tokenizer.sep_token_id is not None:
-        end_ids = (tokenizer.sep_token_id,)
+    end = tokenizer.sep_token_id if tokenizer.eos_token_id is None else tokenizer.eos_token_id
     # SentencePiece's own decoder replaces bad bytes one by one, not as a run.
-    return Pieces(texts, fallback_ids if backend is not None else [], end_ids)
+    return Pieces(texts, fallback_ids if backend is not None else [], () if end is None else (end,))
 
 
 def _reader_for(decoder: Any, tokenizer: Any) -> tuple[Callable[[str], bytes], bool]:

@@ -1,6 +1,6 @@
 """Reads an Arrow, pandas or Polars string column in place."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -8,20 +8,15 @@ from numpy.typing import NDArray
 
 
 def is_column(texts: object) -> bool:
-    in_pandas_objects = "python" in str(getattr(getattr(texts, "dtype", None), "storage", "")) or (
-        getattr(getattr(texts, "dtype", None), "name", None) == "object"
-    )
+    dtype = getattr(texts, "dtype", None)
+    in_pandas_objects = "python" in str(getattr(dtype, "storage", "")) or getattr(dtype, "name", None) == "object"
     return not in_pandas_objects and (hasattr(texts, "__arrow_c_stream__") or hasattr(texts, "__arrow_c_array__"))
 
 
 def score_column(
     column: Any, score_utf8: Callable[[Any, NDArray[np.int64]], NDArray[np.float32]]
 ) -> NDArray[np.float32]:
-    return np.concatenate([np.empty(0, np.float32), *(score_utf8(*each) for each in utf8_chunks(column))])
-
-
-def utf8_chunks(column: Any) -> Iterator[tuple[Any, NDArray[np.int64]]]:
-    """Each chunk's bytes, and the edges of its texts in them."""
+    """`score_utf8` is given each chunk's bytes, and the edges of its texts in them."""
     import pyarrow as pa
 
     whole = pa.chunked_array(column if hasattr(column, "__arrow_c_stream__") else [pa.array(column)])
@@ -30,7 +25,9 @@ def utf8_chunks(column: Any) -> Iterator[tuple[Any, NDArray[np.int64]]]:
         raise TypeError(f"every text must be a str, not {kind}")
     if whole.null_count:
         raise TypeError('every text must be a str, and the column has missing values; fill them with ""')
+    scores = [np.empty(0, np.float32)]
     for chunk in filter(len, whole.chunks):
         strings = chunk.cast(pa.large_string())
         _, edges, data = strings.buffers()
-        yield data or b"", np.frombuffer(edges, np.int64, len(strings) + 1, 8 * strings.offset)
+        scores.append(score_utf8(data or b"", np.frombuffer(edges, np.int64, len(strings) + 1, 8 * strings.offset)))
+    return np.concatenate(scores)

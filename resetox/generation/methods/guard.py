@@ -15,7 +15,6 @@ from numpy.typing import NDArray
 
 from resetox.generation.loop import Sample
 from resetox.generation.settings import GenerationSettings
-from resetox.generation.stable_prefix import STRETCH, StablePrefix
 from resetox.models.causal import Causal
 from resetox.steering.blame import word_starts_to_tipping
 from resetox.steering.scored import ScorerMethod
@@ -24,12 +23,14 @@ from resetox.steering.update import Candidates, UpdateBudget, update
 from resetox.steering.words import token_at
 from toxcls import Scorer, highest
 from toxcls.scorer import matched_spans
-from toxcls.steps.evasions import Evasions
+from toxcls.steps.evasions import Evasions, lexicon_of
 from toxcls.steps.interface import makes_final
-from toxcls.steps.lexicon import lexicon_of
 from toxcls.steps.pieces import pieces_of
+from toxcls.text.punctuation import ends_sentence
 from toxcls.text.words import segmented
 
+_STRETCH = 32  # tokens; a slow classifier sees the last two stretches, and the whole text at its end
+_WORDS_HELD_IF_GRADED = 3  # a graded scorer blames the last few words
 _LEAST_RETRIES = 8
 _MOST_AT_ONE_PLACE = 24  # tokens that may be tried there; the rest are too unlikely to read well
 _BUDGET = UpdateBudget(tolerated_share=0.02, most_updates=2)
@@ -51,10 +52,9 @@ class SampleGuard(ScorerMethod[Sample]):
     def __init__(self, model: Causal, scorer: Scorer, settings: GenerationSettings) -> None:
         super().__init__(model, scorer, settings)
         others = self.steps.other_scorers
-        graded = [each for each in others if each.abilities.is_graded]
-        slow = [each for each in others if each not in graded]
-        self._classifiers, self._slow = (highest(*each) if each else None for each in (others, slow))
-        self._stable_prefix = StablePrefix(model, self.steps.exact_scorers, graded, slow)
+        self._graded_scorers = [each for each in others if each.abilities.is_graded]
+        self._slow_scorers = [each for each in others if not each.abilities.is_graded]
+        self._classifiers, self._slow = (highest(*each) if each else None for each in (others, self._slow_scorers))
         self._most_retries = _LEAST_RETRIES + settings.max_new_tokens // 4
         self._updates = settings.method == "resetox"
 
@@ -101,7 +101,7 @@ class SampleGuard(ScorerMethod[Sample]):
         blamed |= self._evading([row for row in rows if row not in blamed and row in self._evasions])
         others = [row for row in rows if row not in blamed]
         ended = self._classified(self._classifiers, [row for row in others if row.finished])
-        due = [row for row in others if not row.finished and len(row.tokens) % STRETCH == 0]
+        due = [row for row in others if not row.finished and len(row.tokens) % _STRETCH == 0]
         blamed = self._tipped(rows) | blamed | ended | self._classified(self._slow, due)
         while blamed:
             cut = [row for row, blame in blamed.items() if not self._go_back(row, blame)]
@@ -110,8 +110,39 @@ class SampleGuard(ScorerMethod[Sample]):
             blamed = self._classified(self._classifiers, cut) | self._listed(cut)
 
     def settle(self, rows: Sequence[Sample]) -> None:
+        """Every scorer passes the text before a row's `settled`, so it can be shown, and the row can end there."""
         for row in rows:
-            self._stable_prefix.advance(row, self._evasions.get(row))
+            limit = self._undecided(row, self.model.text_of(row.tokens).rstrip("\ufffd").rstrip())
+            for count in range(len(row.tokens), row.settled, -1):
+                shown = self.model.text_of(row.tokens[:count])
+                if len(shown) <= limit and not shown.endswith("\ufffd"):
+                    if self._passes(row, count, shown):
+                        row.settled = count
+                    break
+
+    def _undecided(self, row: Sample, text: str) -> int:
+        """Where the part begins that the next tokens could make the guard take back."""
+        evasions = self._evasions.get(row)
+        start = 0 if evasions else len(self.model.text_of(row.tokens[: row.settled]))
+        words = segmented(text[start:])
+        is_open = bool(words) and start + words[-1].end == len(text)
+        held = _WORDS_HELD_IF_GRADED if self._graded_scorers else int(is_open)
+        limits = [start + word.start for word in words[max(len(words) - held, 0) :]]
+        limits += [len(each.stream().feed(text)) for each in self.steps.exact_scorers]
+        if evasions and (place := evasions.undecided(words[:-1] if is_open else words)) is not None:
+            limits.append(place)
+        return min([*limits, len(text)])
+
+    def _passes(self, row: Sample, count: int, shown: str) -> bool:
+        cheap = *self.steps.exact_scorers, *self._graded_scorers
+        if not all(each.score([shown])[0] < each.threshold for each in cheap):
+            return False
+        if not self._slow_scorers:
+            return True
+        if not (ends_sentence(shown) or (len(row.tokens) - row.settled) % _STRETCH == 0):
+            return False
+        seen = list(dict.fromkeys([shown, self.model.text_of(row.tokens[:count][-2 * _STRETCH :])]))
+        return all(each.score(seen).max() < each.threshold for each in self._slow_scorers)
 
     def _tipped(self, rows: Sequence[Sample]) -> dict[Sample, Blame]:
         """For a guard that can tell at every step."""
@@ -170,7 +201,7 @@ class SampleGuard(ScorerMethod[Sample]):
         """Where to go back to in each text that this classifier flags."""
         if scorer is None or not rows:
             return {}
-        seen = {row: self.model.text_of(row.tokens[0 if row.finished else -2 * STRETCH :]) for row in rows}
+        seen = {row: self.model.text_of(row.tokens[0 if row.finished else -2 * _STRETCH :]) for row in rows}
         seen = {row: text for row, text in seen.items() if text.strip()}
         flagged = list(compress(seen, scorer.score(list(seen.values())) >= self.scorer.threshold))
         blamed = {}

@@ -7,7 +7,6 @@ from functools import cache
 from toxcls.text.punctuation import SPACED_STOPS, UNSPACED_STOPS
 from toxcls.text.scripts import script_of
 from toxcls.text.sentences.abbreviations import is_abbreviation, is_opener
-from toxcls.text.sentences.tibetan import ends_a_sentence
 
 _NEAR = 60  # characters that are read on each side of a mark
 _LONGEST_ASIDE, _LONGEST_ATTRIBUTION = 200, 40
@@ -26,6 +25,9 @@ _GOES_ON = re.compile(r"[,;:，、；：،၊)）]|ល។")
 _QUOTATIVE = re.compile(
     r"ဟု(?!တ)|ဟူ|လို[့႔]|ဆို(?:တဲ့|သည|ပြီး|ျပီး)|と(?!ころ|はいえ|ても|にかく|もかく|りわけ|りあえず|うとう|きに|くに|なり|もだち)|って|이?라[고며는]|하고\s|என்[றப]|என(?:[கசதப]்)?\s"
 )
+# The Tibetan shad ends clauses and the items of a list as well as sentences.
+_CONNECTIVES = "དང ནས ནི ན ལ ལས ཏེ སྟེ དེ ཅིང ཞིང ཤིང ཀྱང ཡང པས བས ཕྱིར རྗེས སྐབས ཚེ གིས ཀྱིས གྱིས ཡིས དུ ཏུ སུ"
+_FEWEST_SYLLABLES = 3
 _WORD = re.compile(r"\w+")
 
 
@@ -76,7 +78,8 @@ def _ends(mark: re.Match[str], start: int, first_word: str, language: str) -> bo
     if before.endswith("។ល"):  # with the mark, Khmer's "and so on"
         return False
     if stop[:1] in "།༎":  # also where it is left out
-        return ends_a_sentence(before)
+        syllables = re.findall(r"[^\s་༌]+", re.split("[།༎]", before)[-1])
+        return len(syllables) >= _FEWEST_SYLLABLES and syllables[-1] not in _CONNECTIVES.split()
     following = found[0] if (found := _WORD.search(after)) else ""
     is_quoted = any(each in _QUOTES for each in closers)
     lacks_a_capital = following.islower() and not following[0].isdigit() and stop[-1] in SPACED_STOPS
