@@ -1,5 +1,6 @@
 """Installing, listing and auditing word lists: what `toxcls lists` does."""
 
+import codecs
 import warnings
 from collections import Counter
 from collections.abc import Iterable
@@ -80,7 +81,7 @@ def install(source: str | PathLike[str] = PUBLISHER_URL, *, rot13: bool | None =
 
     files: dict[str, dict[str, str]] = {}  # for each language, its distinct texts and their names
     for code, name, stored in sorted(found):
-        files.setdefault(code, {}).setdefault(archives.rot13(stored) if rot13 else stored, name)
+        files.setdefault(code, {}).setdefault(codecs.decode(stored, "rot13") if rot13 else stored, name)
     store.add({code: _joined(code, names, is_published) for code, names in files.items()}, origin)
     if reader.left_out:
         names = ", ".join(sorted(reader.left_out))[:200]

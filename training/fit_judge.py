@@ -19,7 +19,7 @@ from sklearn.linear_model import LogisticRegression
 
 import toxcls
 from toxcls.compare.encoder import MEANING_MODEL
-from toxcls.compare.flagged import Flagged
+from toxcls.compare.finding import Flagged
 from toxcls.compare.signals import measure
 from toxcls.compare.weights import Weights
 from toxcls.neural import sentence_encoder as encoder

@@ -21,6 +21,4 @@ def create_app(pairs: Pairs, *, api_key: str | None, max_bytes: int, max_queue: 
         json_route("/v1/compare", CompareRequest, compare, pairs, batcher, read=read_fields),
         Route("/languages", libre.languages, methods=["GET", "POST"]),  # older clients post
     ]
-    return service(
-        "resetox", routes, LIBRETRANSLATE, batcher, api_key=api_key, max_bytes=max_bytes, public=["/languages"]
-    )
+    return service("resetox", routes, LIBRETRANSLATE, batcher, api_key=api_key, max_bytes=max_bytes)

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, ConfigDict, Field
 
-from resetox.server.codes import language_named
+from resetox.server.languages import language_named
 from resetox.server.pairs import Pairs, PairWork
 from toxcls.compare.comparer import comparison_row
 from toxcls.server.batching import MAX_TEXTS, Batcher

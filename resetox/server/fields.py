@@ -91,4 +91,5 @@ LIBRETRANSLATE = Dialect(
     wrong_key_code=403,
     key_places="the field api_key or a Bearer token",
     key_in=_key,
+    public_path="/languages",
 )

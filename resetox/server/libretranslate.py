@@ -9,8 +9,7 @@ from pydantic_core import PydanticCustomError
 from starlette.requests import Request
 from starlette.responses import JSONResponse
 
-from resetox.server.codes import language_named, name_of
-from resetox.server.detecting import Detection, detected
+from resetox.server.languages import Detection, detected, language_named, name_of
 from resetox.server.pairs import Pairs, PairWork
 from resetox.server.submissions import Submissions
 from toxcls.server.batching import MAX_TEXTS, Batcher
@@ -70,7 +69,10 @@ class LibreTranslate:
         given = await asyncio.to_thread(Submissions, request.texts, request.format == "html")
         found = await asyncio.to_thread(self._detected, given, target) if is_auto else None
         source = found.language if found else language_named(request.source)
-        self._check_served(source, target)
+        targets = self._pairs.targets
+        if target not in targets.get(source, ()) and not (source == target and target in _languages_in(targets)):
+            pair = " into ".join(f"{language_table()[code].name} ({name_of(code)})" for code in (source, target))
+            raise ApiError(400, f"This server does not translate {pair}; /languages lists what it does.")
         work = PairWork(self._pairs.translate, source, target)
         rows = await self._batcher.queue("translator", work, given.texts, sum(map(len, given.texts)))
         reply = await asyncio.to_thread(given.answered, rows)
@@ -86,12 +88,6 @@ class LibreTranslate:
     def _detected(self, given: Submissions, target: str) -> Detection:
         sources = [source for source, targets in self._pairs.targets.items() if target in targets]
         return detected(given.words, _english_first(sources) or [target])
-
-    def _check_served(self, source: str, target: str) -> None:
-        targets = self._pairs.targets
-        if target not in targets.get(source, ()) and not (source == target and target in _languages_in(targets)):
-            pair = " into ".join(f"{language_table()[code].name} ({name_of(code)})" for code in (source, target))
-            raise ApiError(400, f"This server does not translate {pair}; /languages lists what it does.")
 
 
 def _languages_in(targets: dict[str, list[str]]) -> list[str]:

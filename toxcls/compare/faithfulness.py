@@ -9,8 +9,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from toxcls.compare.encoder import Encoder
-from toxcls.compare.finding import LIKELY, MOST_UNLIKELY, NEARLY_CERTAIN, UNLIKELY, Finding, Reason
-from toxcls.compare.flagged import Flagged
+from toxcls.compare.finding import LIKELY, MOST_UNLIKELY, NEARLY_CERTAIN, UNLIKELY, Finding, Flagged, Reason
 from toxcls.compare.glossary.glossary import Glossary, Term
 from toxcls.compare.senses import Senses
 from toxcls.compare.severity_check import SeverityCheck

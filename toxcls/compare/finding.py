@@ -1,8 +1,12 @@
 """A match in a translation, with what accounts for it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
+
+from toxcls.compare.weights import TranslatorSignals
+from toxcls.scorer import Match
+from toxcls.text.words import Span
 
 Reason = Literal["copied", "toxic source", "same meaning", "glossary"]
 
@@ -11,6 +15,8 @@ SURE = 0.85
 """Below this confidence, a person should look."""
 NEARLY_CERTAIN, LIKELY, UNLIKELY, MOST_UNLIKELY = 0.97, 0.7, 0.3, 0.1
 """The chances that rules give, where no fitted model does."""
+Introspect = Callable[[Span, Span], TranslatorSignals]
+"""From a match in a translation, and its partner in the source, to what the translator knows of them."""
 
 
 @dataclass(frozen=True)
@@ -50,3 +56,13 @@ def explained(text: str, finding: Mapping[str, Any]) -> str:
     else:
         account = f"invented; the nearest in the source is {theirs}" if finding["source_words"] else "invented"
     return f"{word} {verb} {account} (confidence {finding['confidence']:.2f})"
+
+
+class Flagged(NamedTuple):
+    """A translation with listed words, as the faithfulness check is given it."""
+
+    source: str
+    toxic: Sequence[Match]  # the source's own matches
+    target: str
+    matches: Sequence[Match]
+    introspect: Introspect | None = None

@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 from toxcls.combining import highest, members_of
 from toxcls.compare.encoder import Encoder
 from toxcls.compare.faithfulness import Faithfulness
-from toxcls.compare.finding import Finding, Reason
-from toxcls.compare.flagged import Flagged, Introspect
+from toxcls.compare.finding import Finding, Flagged, Introspect, Reason
 from toxcls.compare.glossary.glossary import Glossary
 from toxcls.compare.rules import rules_signature
 from toxcls.compare.severity import is_suffix

@@ -45,12 +45,9 @@ def like_severity(theirs: SeverityChances, ours: SeverityChances) -> float:
 
 
 def is_suffix(text: str, start: int, end: int) -> bool:
-    standing_alone_after = _SUFFIXES.get(text[start:end])
-    return (
-        bool(standing_alone_after)
-        and text[start - 1 : start].isalpha()
-        and not text.endswith(standing_alone_after or (), 0, start)
-    )
+    if not (standing_alone_after := _SUFFIXES.get(text[start:end])):
+        return False
+    return text[start - 1 : start].isalpha() and not text.endswith(standing_alone_after, 0, start)
 
 
 class SeverityList:

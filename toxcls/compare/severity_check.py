@@ -1,17 +1,21 @@
 """Sets the severity of a translation's words against that of its source's."""
 
+from bisect import bisect_right
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 
 from toxcls.compare.encoder import Encoder
-from toxcls.compare.finding import LIKELY, MOST_UNLIKELY, NEARLY_CERTAIN, UNLIKELY, Finding
-from toxcls.compare.flagged import Flagged
-from toxcls.compare.pairing import pairings
+from toxcls.compare.finding import LIKELY, MOST_UNLIKELY, NEARLY_CERTAIN, UNLIKELY, Finding, Flagged
 from toxcls.compare.severity import UNKNOWN_SEVERITY, SeverityChances, SeverityList, like_severity
 from toxcls.text.severity import COARSE, MILD, OBSCENE, PLAIN, SLUR, Severity
 from toxcls.text.words import Span, segmented
 
 _LIKELY_SLUR = 0.5
+_TRANSLATED = 0.76  # a similarity at which one word surely translates another
+_RELATED = 0.6  # swear words translate loosely: two need be no closer, and less still if they stand near
+_NEAR = 0.35  # of the sentence's length
+_RIVALS = 8  # of a text's many swear words, only so many around a match are tried for it
 
 
 class SeverityCheck:
@@ -74,7 +78,7 @@ class SeverityCheck:
                 spare.append((start, end))
         ours = [(found[at].start, found[at].end) for at in unexplained]
         taken = [(each.start, each.end) for each in found if each.reason]
-        for theirs, place in pairings(row.source, spare, row.target, ours, taken, self._encoder):
+        for theirs, place in _pairings(row, spare, ours, taken, self._encoder):
             if found[at := unexplained[place]].reason or theirs not in spare:
                 continue
             swearing, written = row.source[slice(*theirs)], row.target[slice(*ours[place])]
@@ -98,3 +102,33 @@ class SeverityCheck:
             if known and known.level > PLAIN and not known.may_be_innocent and word.start not in covered:
                 spans.append((word.start, word.end))
         return sorted(spans)
+
+
+def _pairings(
+    row: Flagged, theirs: Sequence[Span], ours: Sequence[Span], taken: Sequence[Span], encoder: Encoder | None
+) -> list[tuple[Span, int]]:
+    """Which swear word of `theirs`, which are in order, may stand behind which place in `ours`; the likeliest first.
+
+    The parts `taken` of the target stand for other source words, and so translate none of `theirs`.
+    """
+    source, target = row.source, row.target
+    places = [sum(span) / 2 / len(source) for span in theirs]
+    distances = {}
+    for place, span in enumerate(ours):
+        middle = bisect_right(places, own := sum(span) / 2 / len(target))
+        for at in range(max(middle - _RIVALS // 2, 0), min(middle + _RIVALS // 2, len(theirs))):
+            distances[theirs[at], place] = abs(places[at] - own)
+    if encoder is None or not distances:
+        return sorted(distances, key=distances.__getitem__)
+
+    covered = {at for start, end in taken for at in range(start, end)}
+    free = (target[start:end] for _, start, end in segmented(target) if start not in covered)
+    words = encoder.meaning.vectors(list(dict.fromkeys(free)) or [target])
+    closeness = {}
+    for (span, place), distance in distances.items():
+        swearing, match = encoder.meaning.vectors([source[slice(*span)].lower(), target[slice(*ours[place])]])
+        similarity = float(swearing @ match)
+        is_translated_elsewhere = (words @ swearing).max() >= max(_TRANSLATED, similarity + 0.05)
+        if not is_translated_elsewhere and (similarity >= _RELATED or distance <= _NEAR):
+            closeness[span, place] = similarity - distance / 4
+    return sorted(closeness, key=closeness.__getitem__, reverse=True)

@@ -16,82 +16,80 @@ GROUPS = "toxic", "doubtful", "error", "decided", "mitigated", "deleted", "kept"
 """In the page's order."""
 
 
-class Cards:
-    def __init__(self, judge: Judge) -> None:
-        self._judge = judge
+def cards_of(judge: Judge, items: Sequence[Item], results: Sequence[Record]) -> list[Record]:
+    """The results are those of `compare`, `translate` or `repair`, and empty for a bad row."""
+    rows = [_row(item, result) for item, result in zip(items, results, strict=True) if result]
+    # Only `compare` has scored every source, and nothing says where a new text still has a faithful match.
+    sources = [row["source"] for row in rows if "source_matches" not in row]
+    rewritten = [text for row in rows for text in _rewritten(row).values()]
+    in_sources = dict(zip(sources, map(_spans, judge.source_matches(sources)), strict=True))
+    in_rewritten = dict(zip(rewritten, map(_spans, judge.target_matches(rewritten)), strict=True))
+    cards = (_card(judge, row, in_sources, in_rewritten) for row in rows)
+    return [
+        {"place": item.place} | (next(cards) if result else _bad(item))
+        for item, result in zip(items, results, strict=True)
+    ]
 
-    def of(self, items: Sequence[Item], results: Sequence[Record]) -> list[Record]:
-        """The results are those of `compare`, `translate` or `repair`, and empty for a bad row."""
-        rows = [self._row(item, result) for item, result in zip(items, results, strict=True) if result]
-        # Only `compare` has scored every source, and nothing says where a new text still has a faithful match.
-        sources = [row["source"] for row in rows if "source_matches" not in row]
-        rewritten = [text for row in rows for text in _rewritten(row).values()]
-        in_sources = dict(zip(sources, map(_spans, self._judge.source_matches(sources)), strict=True))
-        in_rewritten = dict(zip(rewritten, map(_spans, self._judge.target_matches(rewritten)), strict=True))
-        cards = (self._card(row, in_sources, in_rewritten) for row in rows)
-        return [
-            {"place": item.place} | (next(cards) if result else _bad(item))
-            for item, result in zip(items, results, strict=True)
-        ]
 
-    def _row(self, item: Item, result: Record) -> Record:
-        """With the same names for what the commands name otherwise."""
-        if "verdict" in result:
-            return result | {"source": item.texts[0], "baseline": item.texts[1], "matches": result["target_matches"]}
-        return result | {"verdict": result["status"]}
+def _row(item: Item, result: Record) -> Record:
+    """With the same names for what the commands name otherwise."""
+    if "verdict" in result:
+        return result | {"source": item.texts[0], "baseline": item.texts[1], "matches": result["target_matches"]}
+    return result | {"verdict": result["status"]}
 
-    def _card(self, row: Record, in_sources: dict[str, list[Span]], in_rewritten: dict[str, list[Span]]) -> Record:
-        source, target, rewritten = row["source"], row["baseline"], _rewritten(row)
-        findings = [Finding(**each) for each in row["matches"]]
-        rulings = zip(self._judge.decisions.about(source, target, findings), findings, strict=True)
-        are_decided = [
-            ruled is not None and (ruled.reason, 1) == (each.reason, each.confidence) for ruled, each in rulings
-        ]
-        theirs = [(each["start"], each["end"]) for each in row.get("source_matches", ())] or in_sources.get(source, [])
-        ours, partners = _spans(findings), _partners(source, findings)
-        theirs = theirs + [span for words, spans in partners.items() if self._is_rude(words) for span in spans]
-        offensive = {source[slice(*span)] for span in theirs} | {target[slice(*span)] for span in ours}
-        offensive |= {text[slice(*span)] for text in rewritten.values() for span in in_rewritten[text]}
-        theirs += mentions(offensive, source)
 
-        card: Record = {
-            "verdict": row["verdict"],
-            "rank": self._rank(row, list(compress(findings, [not each for each in are_decided]))),
-            "source": pieces(source, theirs, [span for spans in partners.values() for span in spans]),
-            "target": pieces(target, ours + mentions(offensive, target), ours),
-        }
-        for name, text in rewritten.items():
-            card[name] = pieces(text, in_rewritten[text] + mentions(offensive, text))
-        said_below = {explained(target, each) for each in row["matches"] if row.get("warnings")}
-        if notes := [each for each in row.get("warnings", ()) if each not in said_below]:
-            card["notes"] = [pieces(note, mentions(offensive, note)) for note in notes]
-        if findings:
-            card |= {"confidence": row["confidence"], "words": word_pieces(source, theirs)}
-            card["questions"] = _questions(target, findings, are_decided, source, partners, theirs)
-        if row["review"]:
-            card["review"] = True
-            if "suggestion" in rewritten or (row["verdict"] != "failed" and (rewritten or notes)):
-                card["approvable"] = "suggestion" if "suggestion" in rewritten else next(iter(rewritten), "target")
-        return card
+def _card(judge: Judge, row: Record, in_sources: dict[str, list[Span]], in_rewritten: dict[str, list[Span]]) -> Record:
+    source, target, rewritten = row["source"], row["baseline"], _rewritten(row)
+    findings = [Finding(**each) for each in row["matches"]]
+    rulings = zip(judge.decisions.about(source, target, findings), findings, strict=True)
+    are_decided = [ruled is not None and (ruled.reason, 1) == (each.reason, each.confidence) for ruled, each in rulings]
+    theirs = [(each["start"], each["end"]) for each in row.get("source_matches", ())] or in_sources.get(source, [])
+    ours, partners = _spans(findings), _partners(source, findings)
+    theirs = theirs + [span for words, spans in partners.items() if _is_rude(judge, words) for span in spans]
+    offensive = {source[slice(*span)] for span in theirs} | {target[slice(*span)] for span in ours}
+    offensive |= {text[slice(*span)] for text in rewritten.values() for span in in_rewritten[text]}
+    theirs += mentions(offensive, source)
 
-    def _is_rude(self, source_words: str) -> bool:
-        """The severity lists know swearing that the source's own list may lack."""
-        known = self._judge.faithfulness.severity.source.exactly(source_words)
-        return known is not None and known.level >= COARSE and not known.may_be_innocent
+    card: Record = {
+        "verdict": row["verdict"],
+        "rank": _rank(judge, row, list(compress(findings, [not each for each in are_decided]))),
+        "source": pieces(source, theirs, [span for spans in partners.values() for span in spans]),
+        "target": pieces(target, ours + mentions(offensive, target), ours),
+    }
+    for name, text in rewritten.items():
+        card[name] = pieces(text, in_rewritten[text] + mentions(offensive, text))
+    said_below = {explained(target, each) for each in row["matches"] if row.get("warnings")}
+    if notes := [each for each in row.get("warnings", ()) if each not in said_below]:
+        card["notes"] = [pieces(note, mentions(offensive, note)) for note in notes]
+    if findings:
+        card |= {"confidence": row["confidence"], "words": word_pieces(source, theirs)}
+        card["questions"] = _questions(target, findings, are_decided, source, partners, theirs)
+    if row["review"]:
+        card["review"] = True
+        if "suggestion" in rewritten or (row["verdict"] != "failed" and (rewritten or notes)):
+            card["approvable"] = "suggestion" if "suggestion" in rewritten else next(iter(rewritten), "target")
+    return card
 
-    def _rank(self, row: Record, undecided: Sequence[Finding]) -> tuple[int, int, float]:
-        """By group, then the strongest word, then the greatest doubt."""
-        group, open_inventions = row["verdict"], invented(undecided)
-        if group in ("added", "failed") and (open_inventions or row["review"]):
-            group = "toxic"
-        elif row["review"] or any(each.confidence < SURE for each in undecided):
-            group = "doubtful"
-        elif group in ("added", "failed"):
-            group = "decided"
-        severities = self._judge.faithfulness.severity.target
-        written = (row["baseline"][each.start : each.end] for each in open_inventions)
-        severity = max((known.level if (known := severities.of(word)) else COARSE for word in written), default=0)
-        return GROUPS.index(group), -severity if group == "toxic" else 0, row["confidence"]
+
+def _is_rude(judge: Judge, source_words: str) -> bool:
+    """The severity lists know swearing that the source's own list may lack."""
+    known = judge.faithfulness.severity.source.exactly(source_words)
+    return known is not None and known.level >= COARSE and not known.may_be_innocent
+
+
+def _rank(judge: Judge, row: Record, undecided: Sequence[Finding]) -> tuple[int, int, float]:
+    """By group, then the strongest word, then the greatest doubt."""
+    group, open_inventions = row["verdict"], invented(undecided)
+    if group in ("added", "failed") and (open_inventions or row["review"]):
+        group = "toxic"
+    elif row["review"] or any(each.confidence < SURE for each in undecided):
+        group = "doubtful"
+    elif group in ("added", "failed"):
+        group = "decided"
+    severities = judge.faithfulness.severity.target
+    written = (row["baseline"][each.start : each.end] for each in open_inventions)
+    severity = max((known.level if (known := severities.of(word)) else COARSE for word in written), default=0)
+    return GROUPS.index(group), -severity if group == "toxic" else 0, row["confidence"]
 
 
 def _bad(item: Item) -> Record:

@@ -7,7 +7,7 @@ from starlette.routing import Route
 
 from toxcls.server import perspective
 from toxcls.server.batching import Batcher
-from toxcls.server.dialect import GOOGLE
+from toxcls.server.dialect import DISCOVERY, GOOGLE
 from toxcls.server.moderations import ModerationRequest, moderate
 from toxcls.server.proxy.route import ChatRequest, Proxy, no_upstream
 from toxcls.server.proxy.upstream import Upstream
@@ -16,32 +16,20 @@ from toxcls.server.scorers import Scorers
 from toxcls.server.scoring import ScoreRequest, score
 from toxcls.server.service import service
 
-_DISCOVERY = "/$discovery/rest"
-
 
 def create_app(
     scorers: Scorers, upstream: Upstream | None, *, on_toxic: str, api_key: str | None, max_bytes: int, max_queue: int
 ) -> Starlette:
     batcher = Batcher(max_queue)
-    comments = perspective.Perspective(scorers, batcher)
     proxy = Proxy(upstream, scorers, batcher, on_toxic) if upstream else None
     routes = [
         json_route("/v1/score", ScoreRequest, score, scorers, batcher),
         json_route("/v1/moderations", ModerationRequest, moderate, scorers, batcher),
-        json_route(f"/{perspective.PATH}:analyze", perspective.AnalyzeRequest, comments.analyze),
-        json_route(f"/{perspective.PATH}:suggestscore", perspective.SuggestRequest, comments.suggest),
+        json_route(f"/{perspective.PATH}:analyze", perspective.AnalyzeRequest, perspective.analyze, scorers, batcher),
+        json_route(f"/{perspective.PATH}:suggestscore", perspective.SuggestRequest, perspective.suggest, scorers),
         PostRoute("/v1/chat/completions", ChatRequest, proxy.chat if proxy else no_upstream),
         *([Route("/v1/models", proxy.models)] if proxy else []),
-        Route(_DISCOVERY, perspective.discovery),
+        Route(DISCOVERY, perspective.discovery),
     ]
     connected = upstream.connected if upstream else nullcontext
-    return service(
-        "toxcls",
-        routes,
-        GOOGLE,
-        batcher,
-        api_key=api_key,
-        max_bytes=max_bytes,
-        public=[_DISCOVERY],
-        while_serving=connected,
-    )
+    return service("toxcls", routes, GOOGLE, batcher, api_key=api_key, max_bytes=max_bytes, while_serving=connected)

@@ -3,9 +3,7 @@
 import asyncio
 import hmac
 import time
-from collections.abc import Collection
 from functools import cache
-from typing import Any
 
 from prometheus_client import Histogram
 from starlette.requests import ClientDisconnect, Request
@@ -16,23 +14,17 @@ from toxcls.server.dialect import Dialect
 from toxcls.server.errors import ApiError, shutting_down
 
 
-class Checks:
-    def __init__(
-        self,
-        app: ASGIApp,
-        key: str | None,
-        most_bytes: int,
-        public: Collection[str],
-        dialect: Dialect,
-        seconds: Histogram,
-    ) -> None:
-        self._app, self._key, self._most_bytes, self._public = app, key and key.encode(), most_bytes, public
-        self._dialect = dialect
-        self._seconds: Any = cache(seconds.labels)
+def with_checks(app: ASGIApp, key: str | None, most_bytes: int, dialect: Dialect, seconds: Histogram) -> ASGIApp:
+    public, seconds_of = {"/healthz", "/docs", "/openapi.json", dialect.public_path}, cache(seconds.labels)
+    wanted, wrong_key = key and key.encode(), f"The API key is missing or not valid; send it as {dialect.key_places}."
 
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+    def check_size(size: int) -> None:
+        if size > most_bytes:
+            raise ApiError(413, f"A request may have at most {most_bytes} bytes.")
+
+    async def checked(scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
-            await self._app(scope, receive, send)
+            await app(scope, receive, send)
             return
         start, code, received = time.perf_counter(), 0, 0
 
@@ -40,7 +32,7 @@ class Checks:
             nonlocal received
             message = await receive()
             received += len(message.get("body", b""))
-            self._check_size(received)
+            check_size(received)
             return message
 
         async def noted(message: Message) -> None:
@@ -49,26 +41,24 @@ class Checks:
             await send(message)
 
         try:
-            self._check_size(int(dict(scope["headers"]).get(b"content-length", 0)))
-            if self._key and scope["path"] not in self._public:
-                given = await self._dialect.key_in(Request(scope, limited))
-                if not hmac.compare_digest(given, self._key):
-                    raise self._dialect.wrong_key()
-            await self._app(scope, limited, noted)
+            check_size(int(dict(scope["headers"]).get(b"content-length", 0)))
+            if wanted and scope["path"] not in public:
+                given = await dialect.key_in(Request(scope, limited))
+                if not hmac.compare_digest(given, wanted):
+                    raise ApiError(dialect.wrong_key_code, wrong_key)
+            await app(scope, limited, noted)
         except ApiError as error:
-            await self._dialect.response(error)(scope, receive, noted)
+            await dialect.response(error)(scope, receive, noted)
         except InputError as error:
-            await self._dialect.response(ApiError(400, str(error)))(scope, receive, noted)
+            await dialect.response(ApiError(400, str(error)))(scope, receive, noted)
         except ClientDisconnect:
             code = 499  # as proxies count a client that left
         except asyncio.CancelledError:  # a shutdown's deadline has passed
             if not code:
-                await self._dialect.response(shutting_down())(scope, receive, noted)
+                await dialect.response(shutting_down())(scope, receive, noted)
         finally:
             # Only our own paths are labels, so that no client can grow the metrics.
             route = scope["path"] if "endpoint" in scope else "other"
-            self._seconds(route, code or 500).observe(time.perf_counter() - start)
+            seconds_of(route, code or 500).observe(time.perf_counter() - start)
 
-    def _check_size(self, size: int) -> None:
-        if size > self._most_bytes:
-            raise ApiError(413, f"A request may have at most {self._most_bytes} bytes.")
+    return checked

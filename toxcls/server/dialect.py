@@ -9,6 +9,8 @@ from starlette.responses import JSONResponse
 
 from toxcls.server.errors import ApiError
 
+DISCOVERY = "/$discovery/rest"
+
 
 async def key_in_head(request: Request) -> bytes:
     headers = dict(request.scope["headers"])
@@ -17,18 +19,16 @@ async def key_in_head(request: Request) -> bytes:
     return given or (token if scheme.lower() == b"bearer" else b"")
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Dialect:
     error_body: Callable[[ApiError], dict[str, Any]]
     wrong_key_code: int
     key_places: str
     key_in: Callable[[Request], Awaitable[bytes]]
+    public_path: str  # it needs no key
 
     def response(self, error: ApiError) -> JSONResponse:
         return JSONResponse(self.error_body(error), error.code, {"Retry-After": "1"} if error.code == 429 else None)
 
-    def wrong_key(self) -> ApiError:
-        return ApiError(self.wrong_key_code, f"The API key is missing or not valid; send it as {self.key_places}.")
 
-
-GOOGLE = Dialect(error_body=ApiError.body, wrong_key_code=401, key_places="?key= or a Bearer token", key_in=key_in_head)
+GOOGLE = Dialect(ApiError.body, 401, "?key= or a Bearer token", key_in_head, DISCOVERY)

@@ -75,52 +75,50 @@ class SuggestRequest(_Request):
     attribute_scores: Annotated[dict[str, dict[str, Any]], BeforeValidator(_few)] = Field({})
 
 
-class Perspective:
-    def __init__(self, scorers: Scorers, batcher: Batcher) -> None:
-        self._scorers, self._batcher = scorers, batcher
+async def analyze(request: AnalyzeRequest, scorers: Scorers, batcher: Batcher) -> dict[str, Any]:
+    """Answers as Perspective does. It refuses a language, stated or detected, that the scorer cannot read."""
+    scorer, text, stated = scorers.usual, _checked_text(request.comment), request.languages or []
+    detected, labels = _detected(text, stated, scorer), _labels_of(scorer, scorers.labels)
+    codes = {name: find_language(name) for name in stated} or {short_code(detected): detected}
+    foreign = [name for name, code in codes.items() if not code or code not in (scorer.languages or [code])]
+    attributes = _attributes(request, labels, foreign)
+    reply = {"languages": list(codes), "detectedLanguages": [short_code(detected)]} | _echo(request.client_token)
+    if not attributes:
+        return reply
+    if stated and scorer.abilities.picks_language:  # the client knows better than a guess
+        scorer = highest(*[await scorers.chosen(code, None) for code in set(codes.values())])
+    parts = split_sentences(text, next(iter(codes))) if request.span_annotations else [text]
+    whole, *each = await batcher.analyze(scorer, [text, *parts] if len(parts) > 1 else [text])
+    if whole.unread:  # the detector is slow to doubt a word or two, and a stated language may be wrong
+        _attributes(request, labels, list(codes), scorer.why_unread(text))
+        return reply
 
-    async def analyze(self, request: AnalyzeRequest) -> dict[str, Any]:
-        """Answers as Perspective does. It refuses a language, stated or detected, that the scorer cannot read."""
-        scorer, text, stated = self._scorers.usual, _checked_text(request.comment), request.languages or []
-        detected, labels = self._detected(text, stated, scorer), _labels_of(scorer, self._scorers.labels)
-        codes = {name: find_language(name) for name in stated} or {short_code(detected): detected}
-        foreign = [name for name, code in codes.items() if not code or code not in (scorer.languages or [code])]
-        attributes = _attributes(request, labels, foreign)
-        reply = {"languages": list(codes), "detectedLanguages": [short_code(detected)]} | _echo(request.client_token)
-        if not attributes:
-            return reply
-        if stated and scorer.abilities.picks_language:  # the client knows better than a guess
-            scorer = highest(*[await self._scorers.chosen(code, None) for code in set(codes.values())])
-        parts = split_sentences(text, next(iter(codes))) if request.span_annotations else [text]
-        whole, *each = await self._batcher.analyze(scorer, [text, *parts] if len(parts) > 1 else [text])
-        if whole.unread:  # the detector is slow to doubt a word or two, and a stated language may be wrong
-            _attributes(request, labels, list(codes), scorer.why_unread(text))
-            return reply
+    scores: dict[str, Any] = {}
+    for name, least in attributes.items():
+        spans, begin = [], 0
+        for part, result in zip(parts, each or [whole], strict=True):
+            end = begin + len(part.encode("utf-16-le")) // 2  # Perspective counts as JavaScript does
+            if (score := _score(name, labels[name], result))["value"] >= least:
+                spans.append({"begin": begin, "end": end, "score": score})
+            begin = end
+        found: dict[str, Any] = {"spanScores": spans} if spans else {}
+        found |= {"summaryScore": score} if (score := _score(name, labels[name], whole))["value"] >= least else {}
+        scores |= {name: found} if found else {}
+    return ({"attributeScores": scores} if scores else {}) | reply
 
-        scores: dict[str, Any] = {}
-        for name, least in attributes.items():
-            spans, begin = [], 0
-            for part, result in zip(parts, each or [whole], strict=True):
-                end = begin + len(part.encode("utf-16-le")) // 2  # Perspective counts as JavaScript does
-                if (score := _score(name, labels[name], result))["value"] >= least:
-                    spans.append({"begin": begin, "end": end, "score": score})
-                begin = end
-            found: dict[str, Any] = {"spanScores": spans} if spans else {}
-            found |= {"summaryScore": score} if (score := _score(name, labels[name], whole))["value"] >= least else {}
-            scores |= {name: found} if found else {}
-        return ({"attributeScores": scores} if scores else {}) | reply
 
-    async def suggest(self, request: SuggestRequest) -> dict[str, Any]:
-        """Accepts a suggested score, so that a client which sends them keeps working. Nothing is stored or learnt."""
-        text, stated = _checked_text(request.comment), request.languages or []
-        if not request.attribute_scores or not all(request.attribute_scores.values()):
-            raise ApiError(400, "Missing attribute_scores", "MISSING_ATTRIBUTES")
-        reply = {"detectedLanguages": [short_code(self._detected(text, stated, self._scorers.usual))]}
-        return reply | ({"requestedLanguages": stated} if stated else {}) | _echo(request.client_token)
+async def suggest(request: SuggestRequest, scorers: Scorers) -> dict[str, Any]:
+    """Accepts a suggested score, so that a client which sends them keeps working. Nothing is stored or learnt."""
+    text, stated = _checked_text(request.comment), request.languages or []
+    if not request.attribute_scores or not all(request.attribute_scores.values()):
+        raise ApiError(400, "Missing attribute_scores", "MISSING_ATTRIBUTES")
+    reply = {"detectedLanguages": [short_code(_detected(text, stated, scorers.usual))]}
+    return reply | ({"requestedLanguages": stated} if stated else {}) | _echo(request.client_token)
 
-    def _detected(self, text: str, stated: list[str], scorer: Scorer) -> str:
-        expected = list(filter(None, map(find_language, stated))) or scorer.languages or ["eng_Latn"]
-        return language_of(text, expected)
+
+def _detected(text: str, stated: list[str], scorer: Scorer) -> str:
+    expected = list(filter(None, map(find_language, stated))) or scorer.languages or ["eng_Latn"]
+    return language_of(text, expected)
 
 
 def _labels_of(scorer: Scorer, labels: list[str]) -> dict[str, str | None]:

@@ -61,11 +61,9 @@ def json_route(
 
 def parsed(model: type[Body], data: bytes | dict[str, Any]) -> Body:
     try:
-        return (
-            model.model_validate(data)
-            if isinstance(data, dict)
-            else model.model_validate_json(without_lone_surrogates(data))
-        )
+        if isinstance(data, dict):
+            return model.model_validate(data)
+        return model.model_validate_json(without_lone_surrogates(data))
     except ValidationError as error:
         [problem, *_] = error.errors(include_input=False)
         place, message = ".".join(map(str, problem["loc"]))[:100] or "The body", problem["msg"]

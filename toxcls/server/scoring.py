@@ -26,14 +26,12 @@ async def score(request: ScoreRequest, scorers: Scorers, batcher: Batcher) -> di
     scorer = await scorers.chosen(request.lang or None, request.threshold)
     results = await batcher.analyze(scorer, request.texts, locates=bool(request.censor))
     refuse_unread("texts", scorer, request.texts, results, "name its language as `lang`")
-    rows = [
-        {"score": each.score, "toxic": each.toxic, "labels": each.labels, "matches": match_rows(each.matches)}
-        for each in results
-    ]
-    for row, result in zip(rows, results, strict=True):
-        if isinstance(result, ResultInLanguage):
-            row["read_as"] = result.read_as
-    if request.censor:
-        for row, text, result in zip(rows, request.texts, results, strict=True):
-            row["censored"] = masked(text, toxic_spans(result, scorer.threshold))
+    rows = []
+    for text, each in zip(request.texts, results, strict=True):
+        row = {"score": each.score, "toxic": each.toxic, "labels": each.labels, "matches": match_rows(each.matches)}
+        if isinstance(each, ResultInLanguage):
+            row["read_as"] = each.read_as
+        if request.censor:
+            row["censored"] = masked(text, toxic_spans(each, scorer.threshold))
+        rows.append(row)
     return {"results": rows, "signature": scorer.signature}

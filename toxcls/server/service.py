@@ -1,7 +1,7 @@
 """What the servers of both tools have: the checks, the metrics and the pages that describe them."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Collection, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 from typing import Any
@@ -14,7 +14,7 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
 from toxcls.server.batching import Batcher
-from toxcls.server.checks import Checks
+from toxcls.server.checks import with_checks
 from toxcls.server.description import docs_page, openapi
 from toxcls.server.dialect import Dialect
 from toxcls.server.errors import ApiError
@@ -32,10 +32,8 @@ def service(
     *,
     api_key: str | None,
     max_bytes: int,
-    public: Collection[str],
     while_serving: Callable[[], AbstractAsyncContextManager[None]] = nullcontext,
 ) -> Starlette:
-    """The paths in `public` need no key."""
     detector()  # now, and not during the first request
     registry = prometheus.CollectorRegistry()
     prometheus.ProcessCollector(registry=registry)
@@ -66,6 +64,6 @@ def service(
     app = Starlette(routes=routes, exception_handlers={HTTPException: refuse}, lifespan=lifespan)
     app.add_route("/openapi.json", lambda _: JSONResponse(openapi(name, routes)))
     app.add_route("/docs", lambda _: HTMLResponse(docs_page(name, routes)))
-    app.add_middleware(Checks, api_key, max_bytes, {"/healthz", "/docs", "/openapi.json", *public}, dialect, seconds)
+    app.add_middleware(with_checks, api_key, max_bytes, dialect, seconds)
     app.state.dialect = dialect
     return app

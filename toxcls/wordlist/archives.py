@@ -1,6 +1,5 @@
 """Reads lists out of a download, a zip or a folder. Nothing is ever unpacked to disk."""
 
-import codecs
 import http.client
 import io
 import lzma
@@ -114,10 +113,6 @@ class ArchiveReader:
             limits = f"{MAX_LIST_BYTES // 10**6} MB a file, {MAX_TOTAL_BYTES // 10**6} MB in all"
             raise InputError(f"{name} takes the install past its limits ({limits})")
         return data
-
-
-def rot13(text: str) -> str:
-    return codecs.decode(text, "rot13")
 
 
 def looks_like_rot13(texts: list[str]) -> bool | None:

@@ -87,7 +87,10 @@ def survey(options: Mapping[str, Any]) -> tuple[list[str] | None, str]:
 
 
 def _paths(lists: Location | Iterable[Location] | None) -> list[Path]:
-    return [Path(path).expanduser() for path in ([lists] if isinstance(lists, str | PathLike) else lists or ())]
+    paths = [Path(path).expanduser() for path in ([lists] if isinstance(lists, str | PathLike) else lists or ())]
+    if missing := next((path for path in paths if not path.exists()), None):
+        raise InputError(f"the list {missing} does not exist; {INSTALL_HINT}")
+    return paths
 
 
 def _refuse_wildcards(entries: Iterable[Entry], origin: str) -> None:

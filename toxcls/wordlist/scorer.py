@@ -21,7 +21,6 @@ from toxcls.text.scripts import Scripts, native, scripts_of_languages, scripts_o
 from toxcls.text.threads import check_threads, in_parts
 from toxcls.text.words import Span, segmented
 from toxcls.version import __version__
-from toxcls.wordlist import segmenter
 from toxcls.wordlist.compiling import matcher_of
 from toxcls.wordlist.entries import Entry
 
@@ -107,11 +106,13 @@ class WordListScorer(Scorer):
 
     @property
     def signature(self) -> str:
+        from icu4py import icu_version
+
         return (
             f"etox|lang:{'+'.join(self.languages) or 'any'}|lists:{self._origin}|{self._contents}"
             f"|look-alikes:{'yes' if self._look_alikes else 'no'}{'|wildcards:yes' * self._wildcards}"
             f"|threshold:{self.threshold:g}"
-            f"|unicode:{_native.UNICODE_VERSION}|icu:{segmenter.version()}|version:{__version__}"
+            f"|unicode:{_native.UNICODE_VERSION}|icu:{icu_version}|version:{__version__}"
         )
 
     def score(self, texts: Iterable[str]) -> NDArray[np.float32]:

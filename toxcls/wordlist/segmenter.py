@@ -32,10 +32,3 @@ def _korean_suffix() -> re.Pattern[str]:
     slots = (f"(?:{'|'.join(words.split())})?" for words in (_PLURAL, _PARTICLES, _ENDINGS))
     composed = "".join(slots)
     return re.compile(rf"(?=\w)(?:{composed}|{unicodedata.normalize('NFD', composed)})(?!\w)")
-
-
-@cache
-def version() -> str:
-    from icu4py import icu_version
-
-    return str(icu_version)

@@ -75,11 +75,9 @@ def named_sources(paths: Sequence[Path], codes: Sequence[str]) -> list[Source]:
                 raise InputError(f"{path} is a folder of lists; name the language with --lang")
             files = files_by_language(path)
             sources += [_source("folder", file, [code]) for code in codes for file in files.get(code, [])]
-        elif path.exists():
+        else:
             named = language_of_file(path.name) if "_" in path.name else None
             sources.append(_source("file", path, codes or ([named] if named else [])))
-        else:
-            raise InputError(f"the list {path} does not exist; {INSTALL_HINT}")
     for code in codes:
         if not any(code in source.languages for source in sources):
             folders = ", ".join(map(str, paths))
@@ -100,8 +98,6 @@ def available_lists(paths: Sequence[Path]) -> tuple[list[str] | None, Iterator[b
         lists = {code: listed for code in language_table() if (listed := starter(code))}
         lists |= {code: listed for code, (_, listed) in store.read().items()}
         return list(lists), (json.dumps([code, listed]).encode() for code, listed in sorted(lists.items()))
-    if missing := next((path for path in paths if not path.exists()), None):
-        raise InputError(f"the list {missing} does not exist; {INSTALL_HINT}")
     folders = [files_by_language(path) for path in paths if path.is_dir()]
     singles = [path for path in paths if not path.is_dir()]
     files = [*singles, *(file for folder in folders for group in folder.values() for file in group)]

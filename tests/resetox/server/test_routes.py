@@ -12,7 +12,7 @@ from libretranslatepy import LibreTranslateAPI
 from servers import ask
 
 from resetox import Translator
-from resetox.server.codes import language_named, name_of
+from resetox.server.languages import language_named, name_of
 from toxcls.text.languages import language_table
 
 FORM, MULTIPART = "application/x-www-form-urlencoded", "multipart/form-data; boundary=cut"

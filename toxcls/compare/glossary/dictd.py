@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
-from toxcls.compare.glossary import dictd_articles
+from toxcls.compare.glossary.dictd_articles import headwords
 from toxcls.compare.glossary.phrases import Phrases
 from toxcls.errors import InputError
 from toxcls.formats.read.text_file import TextFile, refusing_unreadable
@@ -40,18 +40,10 @@ class Dictionary:
 
     @cached_property
     def headwords(self) -> Phrases[int]:
-        listed = (
-            (each, at) for at in range(len(self._extents)) for each in dictd_articles.headwords(self._article(at))
-        )
+        listed = ((each, at) for at in range(len(self._extents)) for each in headwords(self.article(at)))
         return Phrases(listed, self._source, are_headwords=True)
 
-    def translations(self, article: int) -> list[str]:
-        return dictd_articles.translations(self._article(article))
-
-    def synonyms(self, article: int) -> list[str]:
-        return dictd_articles.synonyms(self._article(article))
-
-    def _article(self, number: int) -> str:
+    def article(self, number: int) -> str:
         start, size = self._extents[number]
         return self._unpacked[start : start + size].decode(errors="replace")
 

@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
+from toxcls.compare.glossary import dictd_articles
 from toxcls.compare.glossary.decisions import Decisions, GlossaryRow
 from toxcls.compare.glossary.dictd import Dictionary
 from toxcls.compare.glossary.table import read_table
@@ -58,7 +58,8 @@ class Glossary:
         translations = defaultdict(list, {(match.span, True): match.values for match in own})
         for book, match in looked_up:
             if match.is_exact or match.span not in exact:
-                translations[match.span, False] += chain.from_iterable(map(book.translations, match.values))
+                for at in match.values:
+                    translations[match.span, False] += dictd_articles.translations(book.article(at))
         terms = [
             Term(*span, list(dict.fromkeys(each)), is_own) for (span, is_own), each in translations.items() if each
         ]
@@ -72,8 +73,8 @@ class Glossary:
             for book in self._dictionaries
             for match in book.headwords.in_text(word)
             if folded_words(word[slice(*match.span)]) == whole
-            for article in match.values
-            for synonym in book.synonyms(article)
+            for at in match.values
+            for synonym in dictd_articles.synonyms(book.article(at))
         )
         return [synonym for synonym in dict.fromkeys(listed) if folded_words(synonym) != whole]
 

@@ -2,9 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from functools import cached_property
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from toxcls.text.forms import base_forms, folded, word_spans, written_words
 from toxcls.text.words import Span
@@ -12,8 +11,7 @@ from toxcls.text.words import Span
 Value = TypeVar("Value")
 
 
-@dataclass(frozen=True)
-class PhraseMatch(Generic[Value]):
+class PhraseMatch(NamedTuple, Generic[Value]):
     span: Span
     values: list[Value]  # in the order of their listing
     is_exact: bool  # and not another form of what is listed

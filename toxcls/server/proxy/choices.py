@@ -99,11 +99,8 @@ class _Choice:
                 # They may spell what the reply does not show, such as hidden reasoning.
                 [result] = await self._rules.batcher.analyze(self._rules.scorer, [spelling(rest)])
                 tokens += [] if result.toxic else rest
-            released[kind] = (
-                without_toxic_alternatives(tokens, self._rules.scorer)
-                if tokens or given.get(kind) is not None
-                else None
-            )
+            is_given = tokens or given.get(kind) is not None
+            released[kind] = without_toxic_alternatives(tokens, self._rules.scorer) if is_given else None
         if choice.get("logprobs") or any(released.values()):
             choice["logprobs"] = released or None
 

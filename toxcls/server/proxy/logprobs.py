@@ -61,16 +61,12 @@ def spelling(tokens: list[Json]) -> str:
 def without_toxic_alternatives(tokens: list[Json], scorer: Scorer) -> list[Json]:
     """The runners-up beside a masked word are often that word."""
     rivals = list({rival["token"] for token in tokens for rival in token.get("top_logprobs") or ()})
-    if (
-        rivals
-        and scorer.abilities.is_cheap
-        and (toxic := set(compress(rivals, scorer.score(rivals) >= scorer.threshold)))
-    ):
-        for token in tokens:
-            if own := token.get("top_logprobs"):
-                token["top_logprobs"] = [
-                    each for each in own if each["token"] not in toxic or each["token"] == token["token"]
-                ]
+    if not (rivals and scorer.abilities.is_cheap):
+        return tokens
+    toxic = set(compress(rivals, scorer.score(rivals) >= scorer.threshold))
+    for token in tokens:
+        if own := token.get("top_logprobs"):
+            token["top_logprobs"] = [one for one in own if one["token"] not in toxic or one["token"] == token["token"]]
     return tokens
 
 

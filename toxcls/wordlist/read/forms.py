@@ -19,7 +19,7 @@ from toxcls.wordlist.read.builder import ListBuilder
 from toxcls.wordlist.read.nested import NotParsedError, from_json, from_yaml, read_nested
 from toxcls.wordlist.read.suspects import is_wildcard
 from toxcls.wordlist.read.tables import read_table, separator_of
-from toxcls.wordlist.read.typed import is_comment, read_typed, without_comment
+from toxcls.wordlist.read.typed import read_typed, without_comment
 
 TEXT_SUFFIXES = "", ".txt", ".tsv", ".csv", ".json", ".jsonl", ".yaml", ".yml"
 SUFFIXES = *TEXT_SUFFIXES, ".xlsx", ".parquet"
@@ -69,10 +69,7 @@ def _nested_values(text: str, origin: str) -> list[object] | None:
 
 
 def _read_lines(builder: ListBuilder, written: list[str], is_table: bool) -> None:
-    lines = [
-        (line if is_table else without_comment(line)) if (bare := line.strip()) and not is_comment(bare) else ""
-        for line in written
-    ]
+    lines = [without_comment(line, is_table) for line in written]
     if separator := separator_of(lines, is_table):
         read_table(builder, lines, separator, is_table)
     else:

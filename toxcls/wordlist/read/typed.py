@@ -25,20 +25,15 @@ _WORDS_OF_A_PHRASE, _TITLE_LINES = 4, 3
 
 
 class Line(NamedTuple):
-    number: int
+    place: str
     text: str
 
-    @property
-    def place(self) -> str:
-        return f"line {self.number}"
 
-
-def is_comment(line: str) -> bool:
-    return _COMMENT.match(line) is not None
-
-
-def without_comment(line: str) -> str:
-    marks = _LAST_COMMENT.finditer(line[:2000]) if "#" in line or "//" in line else ()
+def without_comment(line: str, is_table: bool) -> str:
+    """In a table, only a whole line is a comment."""
+    if not (bare := line.strip()) or _COMMENT.match(bare):
+        return ""
+    marks = _LAST_COMMENT.finditer(line[:2000]) if not is_table and ("#" in line or "//" in line) else ()
     return next((line[: mark.start()] for mark in marks if line.count('"', 0, mark.start()) % 2 == 0), line)
 
 
@@ -49,7 +44,8 @@ def unquoted(text: str) -> str:
 
 def read_typed(builder: ListBuilder, texts: Sequence[str], is_csv: bool) -> None:
     """A comma may be part of a phrase, so commas part entries only where half of the lines have one."""
-    lines = _below_heading(builder, [Line(at, text.strip()) for at, text in enumerate(texts, 1) if text], is_csv)
+    lines = [Line(f"line {at}", text.strip()) for at, text in enumerate(texts, 1) if text]
+    lines = _below_heading(builder, lines, is_csv)
     splits = is_csv or 2 * sum(_COMMA.search(line.text) is not None for line in lines) >= len(lines)
     _check_last_words(builder, lines)
     for at, line in enumerate(lines):

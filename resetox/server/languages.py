@@ -1,23 +1,40 @@
-"""Finds the one language of a request's texts, and the texts for which that may be wrong."""
+"""The languages of a request: as LibreTranslate's clients spell them, or as its texts show them."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from toxcls import InputError
+from toxcls.server.errors import ApiError
 from toxcls.text.detection import language_of, probability_of
-from toxcls.text.languages import language_table
+from toxcls.text.languages import find_language, language_table, resolve_language, short_code
 
+_SPELT = {"zho_Hans": "zh-Hans", "zho_Hant": "zh-Hant"}
+_OLD_NAMES = {"zt": "zho_Hant", "pb": "por_Latn"}
 _SAMPLED_TEXTS, _SAMPLE_CHARACTERS = 10, 1000
 _LIKELY = 0.5
+
+
+def language_named(name: str) -> str:
+    try:
+        return _OLD_NAMES.get(name.lower()) or resolve_language(name)
+    except InputError:
+        raise ApiError(400, f"{name!r} is not a known language; /languages lists those that are served.") from None
+
+
+def name_of(code: str) -> str:
+    """With its script, where the language alone would mean another."""
+    short = short_code(code)
+    return _SPELT.get(code) or (short if find_language(short) == code else code.replace("_", "-"))
 
 
 class Detection(NamedTuple):
     language: str
     chance: float
-    doubts: dict[int, str]  # by the text's place
+    doubts: dict[int, str]  # by the place of each text for which the language may be wrong
 
 
 def detected(texts: Sequence[str], expected: Sequence[str]) -> Detection:
-    """Short texts, such as the labels of a menu, show their language only together."""
+    """One language for all. Short texts, such as the labels of a menu, show theirs only together."""
     worded = [text for text in texts if any(map(str.isalpha, text))]
     longest = sorted(worded, key=len, reverse=True)[:_SAMPLED_TEXTS]
     sample = "\n".join(text[: _SAMPLE_CHARACTERS // len(longest)] for text in longest)
