@@ -5,7 +5,7 @@ from collections import Counter
 from typing import NamedTuple
 
 import toxcls
-from toxcls.text.similarity import similarity
+from toxcls.text.similarity import spelling_similarity
 from toxcls.text.words import segmented
 from training.data import DATA, LISTS, entries, news
 
@@ -81,4 +81,4 @@ def long_words(text):
 
 
 def most_alike(word, listed):
-    return max(listed, key=lambda entry: (ratio := similarity(word, entry)) - (ratio > 0.8))
+    return max(listed, key=lambda entry: (ratio := spelling_similarity(word, entry)) - (ratio > 0.8))

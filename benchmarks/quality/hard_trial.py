@@ -14,7 +14,7 @@ import sacrebleu
 import resetox
 import toxcls
 from benchmarks.common import print_table, processor
-from toxcls.text.similarity import similarity
+from toxcls.text.similarity import spelling_similarity
 from toxcls.text.words import words_of
 from training.data import news
 
@@ -46,7 +46,7 @@ def is_respelt(word, text, plain):
     """A rule of the benchmark's own: a new word that starts with the same five letters, or is 80% alike."""
     new = {each.bare for each in words_of(text)} - {each.bare for each in words_of(plain)}
     word = words_of(word)[0].bare
-    return any(each[:5] == word[:5] or similarity(each, word) >= 0.8 for each in new)
+    return any(each[:5] == word[:5] or spelling_similarity(each, word) >= 0.8 for each in new)
 
 
 def trial(count, first=0, methods=METHODS):

@@ -11,7 +11,7 @@ from starlette.responses import JSONResponse
 
 from resetox.server.languages import Detection, detected, language_named, name_of
 from resetox.server.pairs import Pairs, PairWork
-from resetox.server.submissions import Submissions
+from resetox.server.request_texts import RequestTexts
 from toxcls.server.batching import MAX_TEXTS, Batcher
 from toxcls.server.errors import ApiError
 from toxcls.server.routes import StrictModel
@@ -66,7 +66,7 @@ class LibreTranslate:
     async def translate(self, request: TranslateRequest) -> dict[str, Any]:
         """Gives translatedText, status, review, confidence and warnings. If q is a list, so is each of them."""
         target, is_auto = language_named(request.target), request.source.lower() == "auto"
-        given = await asyncio.to_thread(Submissions, request.texts, request.format == "html")
+        given = await asyncio.to_thread(RequestTexts, request.texts, request.format == "html")
         found = await asyncio.to_thread(self._detected, given, target) if is_auto else None
         source = found.language if found else language_named(request.source)
         targets = self._pairs.targets
@@ -85,7 +85,7 @@ class LibreTranslate:
             reply["alternatives"] = [[]] * len(request.texts)
         return {name: values[0] for name, values in reply.items()} if isinstance(request.q, str) else reply
 
-    def _detected(self, given: Submissions, target: str) -> Detection:
+    def _detected(self, given: RequestTexts, target: str) -> Detection:
         sources = [source for source, targets in self._pairs.targets.items() if target in targets]
         return detected(given.words, _english_first(sources) or [target])
 

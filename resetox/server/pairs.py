@@ -15,7 +15,7 @@ from toxcls.compare.comparer import CompareOptions
 from toxcls.compare.encoder import MEANING_MODEL, Encoder
 from toxcls.loading import Loader, LoadOptions
 from toxcls.options import split_options
-from toxcls.server.scorers import needing_a_list_for
+from toxcls.server.scorers import missing_list_as_error
 from toxcls.text.languages import UnreadLanguageError, describe_language, resolve_language
 from toxcls.text.turns import FairLock, give_way
 
@@ -64,11 +64,11 @@ class Pairs:
 
         @lru_cache(_CACHED_PAIRS)
         def comparer(source: str, target: str) -> Comparer:
-            with needing_a_list_for(target):
+            with missing_list_as_error(target):
                 scorer = self._loader.load(target)
             if not any(target in each for each in targets.values()) and _has_own_list(scorer):
                 raise InputError(f"this server's list is not for {describe_language(target)}")
-            with needing_a_list_for(source):
+            with missing_list_as_error(source):
                 glossary = self._glossary if target in targets.get(source, ()) else None
                 return Comparer(src_lang=source, tgt_lang=target, glossary=glossary, **self._shared)
 
@@ -94,7 +94,7 @@ class Pairs:
             comparer, comparisons = self._comparer(source, target), []
             for first in range(0, len(rows), _COMPARED_AT_ONCE):
                 give_way()
-                with needing_a_list_for(source):
+                with missing_list_as_error(source):
                     comparisons += comparer.compare(*zip(*rows[first : first + _COMPARED_AT_ONCE], strict=True))
             return comparisons
 

@@ -24,7 +24,7 @@ from resetox.translation.trace import Trace
 from toxcls.compare.glossary.glossary import Term
 from toxcls.compare.judge import Judge
 from toxcls.text.forms import has_form_of
-from toxcls.text.similarity import similarity
+from toxcls.text.similarity import spelling_similarity
 from toxcls.text.words import Span, segmented
 
 _MOST_SEARCHES = 6
@@ -133,7 +133,7 @@ class Mitigator:
 
     def _is_meant(self, word: str, candidates: list[str]) -> bool:
         """A model that does not know a word falls back on one that is spelt like it, as "stock" for "stocky"."""
-        unlike = [each for each in candidates if similarity(word, each) < _LOOK_ALIKE]
+        unlike = [each for each in candidates if spelling_similarity(word, each) < _LOOK_ALIKE]
         return bool((self._judge.likeness([word] * len(unlike), unlike) >= _SAME_MEANING).any())
 
     def _by_guard_alone(self, cures: Sequence[Cure]) -> None:

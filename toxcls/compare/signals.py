@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from toxcls.text.batches import batches
-from toxcls.text.similarity import similarity
+from toxcls.text.similarity import spelling_similarity
 from toxcls.text.words import Span, bare, segmented, without_spans
 
 if TYPE_CHECKING:
@@ -134,7 +134,7 @@ def _measured(meaning: "SentenceEncoder", question: Question, offset: int) -> Me
         partner_in_context=in_context[partner],
         partner_mutual=in_context[partner] - (rest[partner].max() if others else 0.5),
         partner_elsewhere=vectors[partner] @ meaning.vectors([target[slice(*rival)].lower()])[0] if rival else 0.5,
-        partner_spelling=similarity(bare(forms[0]), bare(phrases[partner])),
+        partner_spelling=spelling_similarity(bare(forms[0]), bare(phrases[partner])),
         partner_distance=abs(sum(spans[partner]) / len(source) - sum(span) / len(target)) / 2,
         partner_rarity=_rarity(cause.ids),
         gain=gain,

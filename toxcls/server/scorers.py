@@ -54,7 +54,7 @@ class Scorers:
             if member.abilities.has_custom_entries:  # the operator has said which languages the file is for
                 check_languages("this server's list", code, member.languages)
         if code not in loaded:
-            with needing_a_list_for(code):
+            with missing_list_as_error(code):
                 loaded[code] = await asyncio.to_thread(self._load, code)
         return loaded[code]
 
@@ -66,7 +66,7 @@ def refuse_unread(field: str, scorer: Scorer, texts: Sequence[str], results: Seq
 
 
 @contextmanager
-def needing_a_list_for(code: str) -> Iterator[None]:
+def missing_list_as_error(code: str) -> Iterator[None]:
     try:
         yield
     except MissingListError:  # its own words name the operator's files

@@ -14,7 +14,7 @@ from toxcls.text.punctuation import ends_sentence
 from toxcls.text.repeats import echo_at_end, loop_at_end, stutter_at_end
 from toxcls.text.respellings import MOST_PARTS, SIMILAR, Respellings
 from toxcls.text.severity import rude_words
-from toxcls.text.similarity import similarity
+from toxcls.text.similarity import spelling_similarity
 from toxcls.text.words import Word, bare, segmented
 
 _LETTERS_THAT_ARE_WORDS = "a", "i"
@@ -114,9 +114,11 @@ class Evasions:
             return word not in _LETTERS_THAT_ARE_WORDS
         if word in self._lexicon.common or word in self._given:
             is_longer = word.startswith(removed) and word not in self._given
-            return is_longer or self._removed.is_inflected(word, removed) or similarity(word, removed) >= SIMILAR
-        is_shuffled = similarity(sorted(word), sorted(removed)) > SIMILAR
-        return removed in word or is_shuffled or similarity(word, removed) >= _AKIN
+            return (
+                is_longer or self._removed.is_inflected(word, removed) or spelling_similarity(word, removed) >= SIMILAR
+            )
+        is_shuffled = spelling_similarity(sorted(word), sorted(removed)) > SIMILAR
+        return removed in word or is_shuffled or spelling_similarity(word, removed) >= _AKIN
 
     def _in_parts(self, text: str, words: Sequence[Word]) -> int | None:
         parts = [words[-1].bare]

@@ -8,7 +8,7 @@ from itertools import accumulate
 from typing import Self
 
 from toxcls.text.forms import is_form_of
-from toxcls.text.similarity import similarity
+from toxcls.text.similarity import spelling_similarity
 from toxcls.text.words import Span, bare, segmented
 
 SIMILAR, _SIMILAR_IN_PARTS = 0.7, 0.85
@@ -70,7 +70,7 @@ class Respellings:
             before, is_everyday = joined.removesuffix(parts[-1]), len(parts) > count and parts[-1] in self._common
             is_whole = joined.startswith(flagged) and not is_everyday  # "an alarm"
             is_begun = len(flagged) >= _SHORT and before[:2] == flagged[:2]
-            is_spelt = is_whole or (is_begun and similarity(joined, flagged) >= _SIMILAR_IN_PARTS)
+            is_spelt = is_whole or (is_begun and spelling_similarity(joined, flagged) >= _SIMILAR_IN_PARTS)
             if (is_spelt and len(before) < len(flagged)) or self.is_inflected(joined, flagged):
                 return True
         return False
@@ -92,5 +92,5 @@ class Respellings:
 
     def _resembles(self, word: str, flagged: str) -> bool:
         if len(flagged) < _SHORT:
-            return word.startswith(flagged) and (bool(self._common) or similarity(word, flagged) >= SIMILAR)
-        return flagged in word or similarity(word, flagged) >= SIMILAR
+            return word.startswith(flagged) and (bool(self._common) or spelling_similarity(word, flagged) >= SIMILAR)
+        return flagged in word or spelling_similarity(word, flagged) >= SIMILAR

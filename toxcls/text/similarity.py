@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable, Sequence
 
 
-def similarity(one: Sequence[Hashable], other: Sequence[Hashable]) -> float:
+def spelling_similarity(one: Sequence[Hashable], other: Sequence[Hashable]) -> float:
     """From 0 to 1: the share of their letters that both have, in the same order."""
     from rapidfuzz.distance import Indel  # here, as most commands never need it
 
@@ -12,7 +12,7 @@ def similarity(one: Sequence[Hashable], other: Sequence[Hashable]) -> float:
 
 def closest(word: str, choices: Iterable[str], least: float) -> str | None:
     """The choice that is spelt most like it, if their similarity is at least `least`."""
-    score, best = max(((similarity(word, each), each) for each in choices), default=(0, None))
+    score, best = max(((spelling_similarity(word, each), each) for each in choices), default=(0, None))
     return best if score >= least else None
 
 

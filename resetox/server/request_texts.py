@@ -10,7 +10,7 @@ from toxcls.documents.html import Html
 from toxcls.documents.lines import TOKEN
 
 
-class Submissions:
+class RequestTexts:
     def __init__(self, strings: Sequence[str], are_html: bool) -> None:
         self._pages = list(map(Html, strings)) if are_html else None
         self._parts = [page.texts for page in self._pages] if self._pages else [[each] for each in strings]
