@@ -214,6 +214,7 @@ def test_what_is_read(run, name, content, flags, texts, warning):
         ("a.csv", "frak; text\na; b\n", "", "line 1: 'frak' is toxic.*--no-header"),
         ("a.csv", "you frak\nid,text\n1,fine\n", "", "line 1: 'you frak' is toxic.*title.*--no-header"),
         ("a.csv", ONE_COLUMN, "--header -c message", "line 1: 'you frak' is toxic"),
+        ("a.csv", "well, comment\nfrak, comment", "", "line 2: 'frak' is toxic.*--column"),
         ("a.csv", "a;b\nc;frak\n", "-c 1", "one column, or several.*--separator"),
         ("a.csv", "id,comment,review\n1,ok,a far longer one\n", "", "both 'comment' and 'review'"),
         ("a.csv", "id,text,notes\n1,ok,what a far longer frak\n", "", "line 2: .*'notes'.*--column"),

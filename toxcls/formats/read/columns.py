@@ -59,7 +59,8 @@ def other_texts(table: Table, columns: Sequence[Column]) -> Callable[[Row, str],
     if table.kind == "text" or table.own(columns[0]) != Column() or not Column().among(table.names):
         return None
     read = {column.among(table.names) for column in (Column(), *columns)}
-    wordy = {name for name, size in _sizes_of_prose(table, columns).items() if size}
+    may_be_sentences = any(name.startswith(" ") for name in table.names)  # cut at their commas
+    wordy = {name for name, size in _sizes_of_prose(table, columns).items() if size or may_be_sentences}
 
     def beside(row: Row, own: str) -> Iterator[LeftOut]:
         for name, value in row.record.items():
