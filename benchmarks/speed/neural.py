@@ -92,14 +92,14 @@ def steering():
     sources = list(dict.fromkeys(row["source"] for row in rows if row["label"] == "invented"))
     sources += [line for line in news("eng_Latn") if 30 < len(line) < 70][:250]  # it flags few of those
     scorer, spent = toxcls.load(small_scorer(), threshold=0.3), []
-    judge = scorer._judge
+    read = scorer._results
 
     def timed(texts):
-        start, result = time.perf_counter(), judge(texts)
+        start, result = time.perf_counter(), read(texts)
         spent.append(time.perf_counter() - start)
         return result
 
-    scorer._judge, known = timed, {}
+    scorer._results, known = timed, {}
     translator = resetox.Translator(
         "google-t5/t5-small", src_lang="en", tgt_lang="fr", scorer=scorer, faithfulness=False, margin=0.1
     )

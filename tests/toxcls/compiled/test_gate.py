@@ -24,8 +24,8 @@ def gated():
 @pytest.mark.model
 def test_flags_are_the_teachers_own_and_clean_text_never_reaches_it(gated, monkeypatch):
     teacher, asked = gated.parts[1], []
-    expected, judge = teacher.analyze(TEXTS[1::2]), teacher._judge
-    monkeypatch.setattr(teacher, "_judge", lambda texts: asked.extend(texts) or judge(texts))
+    expected, read = teacher.analyze(TEXTS[1::2]), teacher._results
+    monkeypatch.setattr(teacher, "_results", lambda texts: asked.extend(texts) or read(texts))
     results = gated.analyze(TEXTS)
     assert asked == TEXTS[1::2] and results[1::2] == expected
     assert [result.toxic for result in results] == [False, True, False, True]
@@ -79,7 +79,7 @@ def test_it_gates_a_decoder(gated, monkeypatch):
     from transformers import AutoTokenizer
 
     tokenizer, teacher, asked = AutoTokenizer.from_pretrained("distilbert/distilgpt2"), gated.parts[1], []
-    judge, steps = teacher._judge, gated.bind(tokenizer)
-    monkeypatch.setattr(teacher, "_judge", lambda texts: asked.extend(texts) or judge(texts))
+    read, steps = teacher._results, gated.bind(tokenizer)
+    monkeypatch.setattr(teacher, "_results", lambda texts: asked.extend(texts) or read(texts))
     scores = steps.score(steps.start(1), [tokenizer(" table idiot garden").input_ids])
     assert (scores.round().tolist(), asked) == ([[0, 1, 0]], ["idiot"])
