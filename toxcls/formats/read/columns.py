@@ -64,8 +64,9 @@ def other_texts(table: Table, columns: Sequence[Column]) -> Callable[[Row, str],
 
     def beside(row: Row, own: str) -> Iterator[LeftOut]:
         for name, value in row.record.items():
-            is_label = isinstance(value, str) and name not in wordy and not is_prose(value)
-            for text in () if name in read or is_label else strings_in(value):
+            if name in read or (name not in wordy and isinstance(value, str) and not is_prose(value)):
+                continue
+            for text in strings_in(value):
                 if text != own and (name in wordy or is_prose(text) or Column().among(_keys_in(value))):
                     advice = f"it is in {name!r}, which is not read; say which column has the texts with --column"
                     yield LeftOut(table.place(row.line), text, advice, own)

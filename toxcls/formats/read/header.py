@@ -123,10 +123,13 @@ def _rows(table: Table, body: Iterable[Cells], columns: Sequence[Column], empty:
         is_filler = not error and len(names) > 1 and not any(map(is_filled, values))
         if len(values) < len(names) and any(str(each).startswith('"') and str(each).count('"') % 2 for each in values):
             error = "a quoted cell seems to go on in the next line; --quoting reads it so"
-        is_misshapen = any(map(is_filled, values[len(names) :])) or 0 < len(values) < needed
+        is_misshapen = (
+            any(map(is_filled, values[len(names) :])) if len(values) > len(names) else 0 < len(values) < needed
+        )
         if is_misshapen and not error and not is_filler:
             error = f"{len(values)} cells, where the file has {len(names)} columns; see --separator and --quoting"
-        yield Row(line, dict(zip(names, chain(values, [empty] * len(names)), strict=False)), error, is_filler=is_filler)
+        cells = values if len(values) >= len(names) else chain(values, [empty] * len(names))
+        yield Row(line, dict(zip(names, cells, strict=False)), error, is_filler=is_filler)
 
 
 def _refuse_another_order(row: list[str], header: list[str], place: str) -> None:

@@ -142,14 +142,15 @@ def _table(origin: str, kind: str, rows: Iterator[Row]) -> Table:
 
 def _parsed(number: int, line: str) -> Row:
     try:
-        return _row(number, _DECODER.decode(line))._replace(raw=line.rstrip("\r\n"))
+        return _row(number, _DECODER.decode(line), line.rstrip("\r\n"))
     except ValueError as error:
         return Row(number, {}, f"not JSON: {getattr(error, 'msg', error)}")
     except RecursionError:
         return Row(number, {}, "nested too deeply")
 
 
-def _row(number: int, value: Any) -> Row:
+def _row(number: int, value: Any, raw: str | None = None) -> Row:
     if isinstance(value, dict | str):
-        return Row(number, {"text": value} if isinstance(value, str) else value)
-    return Row(number, {}, f"expected an object or a string, not {'null' if value is None else type(value).__name__}")
+        return Row(number, {"text": value} if isinstance(value, str) else value, raw=raw)
+    kind = "null" if value is None else type(value).__name__
+    return Row(number, {}, f"expected an object or a string, not {kind}", raw=raw)

@@ -44,16 +44,16 @@ class Delimited(Encoder):
         return (dict(zip(self._names, row, strict=False)) for row in islice(rows, bool(self._header), None))
 
     def _encoded(self, rows: Sequence[Sequence[Any]]) -> bytes:
-        cells = [[well_formed(self._cell(value)) for value in row] for row in rows]
+        cells = [[self._cell(value) for value in row] for row in rows]
         if self._quoting:
             text = io.StringIO()
             csv.writer(text, delimiter=self._separator).writerows(cells)
-            return text.getvalue().encode()
+            return str(well_formed(text.getvalue())).encode()
         if any(self._separator in cell or "\n" in cell for row in cells for cell in row):
             raise InputError(
                 "a cell has a tab or line break, and the first input has no quoting; write CSV or JSON Lines"
             )
-        return "".join(self._separator.join(row) + "\n" for row in cells).encode()
+        return str(well_formed("".join(self._separator.join(row) + "\n" for row in cells))).encode()
 
     def _cell(self, value: Any) -> str:
         if not isinstance(value, str):
