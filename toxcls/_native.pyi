@@ -99,13 +99,13 @@ class Steps:
 def instruction_sets() -> list[str]:
     """Those that this processor has, the best first."""
 
-def words_of(text: str, keeps_accents: bool, /) -> list[str]:
-    """Folded, as the compiled classifier reads them."""
+def piece_key(piece: str, /) -> int: ...
 
 class PieceTable:
-    def __init__(self, pieces: list[str], keeps_accents: bool, /) -> None: ...
+    def __init__(self, entries: NDArray[np.uint64], rows: int, keeps_accents: bool, /) -> None: ...
+    def words_of(self, text: str, /) -> list[str]: ...
     def pieces_of(self, text: str, /) -> NDArray[np.uint32]:
-        """Each is a piece's number times two, plus one at the end of a word."""
+        """Each is a row's number times four, plus one at the end of a word and two at the start of a sentence."""
 
 class Classifier:
     def __init__(
@@ -113,12 +113,16 @@ class Classifier:
         table: PieceTable,
         rows: NDArray[np.int8],
         recurrent: NDArray[np.int8],
+        verdict: NDArray[np.int8],
         bias: NDArray[np.int32],
+        discounts: Sequence[int],
         counted: int,  # a bit for each output that counts toward the score
+        foreign: int,
+        doubt: int,
         instructions: str,
     ) -> None: ...
     def score(self, texts: list[str], begin: int, chances: NDArray[np.float32]) -> None:
-        """Fills each row with a text's score, then its first outputs."""
+        """Fills each row with a text's score, 1 if it is mostly in other languages, and then its first outputs."""
 
     def score_utf8(
         self,
@@ -130,15 +134,13 @@ class Classifier:
     ) -> None: ...
 
 class Tracer:
-    def __init__(self, classifier: Classifier, least: int) -> None:
-        """It reports the words with a logit of `least` 1024ths or more."""
+    settled: int
+    sentence_start: int
+    is_foreign: bool
 
-    @property
-    def finished(self) -> int:
-        """Where the unfinished word starts, or else the text ends."""
-
-    def read(self, chunk: str, is_last: bool, /) -> list[tuple[int, int, int, float, float]]:
-        """(place among the words, start, end, score, score alone) of those that the chunk finished."""
+    def __init__(self, classifier: Classifier, threshold: float) -> None: ...
+    def read(self, chunk: str, is_last: bool, /) -> list[tuple[int, float, list[tuple[int, int]]]]:
+        """The start, the score and the doubtful words of each toxic sentence that the chunk finished."""
 
 class TokenTexts:
     def __init__(self, texts: Sequence[bytes], table: PieceTable) -> None: ...

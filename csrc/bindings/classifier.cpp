@@ -3,6 +3,7 @@
 #include "bindings/texts.h"
 #include "classifier/hypotheses.h"
 #include "classifier/quantize.h"
+#include "classifier/tracer.h"
 #include "instructions.h"
 
 namespace toxcls::bindings {
@@ -15,33 +16,30 @@ py::str string_of(const std::u32string& codes) {
 }
 
 std::shared_ptr<Classifier> make_classifier(std::shared_ptr<PieceTable> table, const Array<int8_t>& rows,
-                                            const Array<int8_t>& recurrent, const Array<int32_t>& bias, uint16_t counted,
-                                            const std::string& instructions) {
-  if (static_cast<size_t>(rows.size()) != table->size * kGates || recurrent.size() != kUnits * kSums || bias.size() != kSums) {
+                                            const Array<int8_t>& recurrent, const Array<int8_t>& verdict,
+                                            const Array<int32_t>& bias, const Classifier::Discounts& discounts, uint16_t counted,
+                                            size_t foreign, size_t doubt, const std::string& instructions) {
+  if (static_cast<size_t>(rows.size()) != table->rows * kGates || recurrent.size() != kUnits * kSums ||
+      verdict.size() != kOutputs * 2 * kUnits || bias.size() != kSums + kOutputs) {
     throw py::value_error("the weights do not fit the network");
   }
-  Network network(rows.data(), table->size, recurrent.data(), bias.data(), instructions);
-  return std::make_shared<Classifier>(std::move(table), std::move(network), counted);
+  Network network(rows.data(), table->rows, recurrent.data(), verdict.data(), bias.data(), instructions);
+  return std::make_shared<Classifier>(std::move(table), std::move(network), discounts, counted, foreign, doubt);
 }
 
-// Fills each row of `chances` with a text's score and then its first outputs.
+// Fills each row of `chances` as `Classifier::score` does.
 template <class Blocks>
 void classify(const Classifier& classifier, Blocks block_at, Array<float>& chances) {
   const size_t count = chances.shape(0), width = chances.shape(1);
-  if (width < 1 || width > 1 + kOutputs) throw py::value_error("the network has no such outputs");
+  if (width < 2 || width > 2 + kOutputs) throw py::value_error("the network has no such outputs");
   float* row = chances.mutable_data();
   for (size_t begin = 0; begin < count;) {
     const auto block = block_at(begin);
     const std::vector<Text>* texts;
     {
       py::gil_scoped_release unlocked;
-      NetworkState cursor;
       texts = block.read();
-      for (size_t at = 0; texts && at < texts->size(); ++at, row += width) {
-        classifier.read((*texts)[at], cursor);
-        row[0] = chance_of(classifier.logit_of(cursor.peaks));
-        std::transform(cursor.peaks, cursor.peaks + width - 1, row + 1, chance_of);
-      }
+      for (size_t at = 0; texts && at < texts->size(); ++at, row += width) classifier.score((*texts)[at], width - 2, row);
     }
     begin += checked(texts).size();
     if (PyErr_CheckSignals() < 0) throw py::error_already_set();
@@ -70,25 +68,26 @@ void define_classifier(py::module_& module) {
   module.def("quantize", &quantize, "values"_a.noconvert(), "codes"_a.noconvert(), "scales"_a.noconvert(),
              "factors"_a = py::none(), "bias"_a = py::none());
   module.def("instruction_sets", &instruction_sets);
-  module.def("words_of", [](py::handle text, bool keeps_accents) {
-    py::list words;
-    for (const std::u32string& word : words_of(view_of(text.ptr()), keeps_accents)) words.append(string_of(word));
-    return words;
-  });
+  module.def("piece_key", [](py::handle piece) { return PieceTable::key_of(codes_of(piece)); });
 
   py::class_<PieceTable, std::shared_ptr<PieceTable>>(module, "PieceTable")
-      .def(py::init([](const py::list& pieces, bool keeps_accents) {
-        std::vector<std::u32string> codes;
-        for (py::handle piece : pieces) codes.push_back(codes_of(piece));
-        return std::make_shared<PieceTable>(codes, keeps_accents);
+      .def(py::init([](const Array<uint64_t>& entries, size_t rows, bool keeps_accents) {
+        return std::make_shared<PieceTable>(entries.data(), entries.size(), rows, keeps_accents);
       }))
+      .def("words_of",
+           [](const PieceTable& table, py::handle text) {
+             py::list words;
+             for (const std::u32string& word : words_of(view_of(text.ptr()), table)) words.append(string_of(word));
+             return words;
+           })
       .def("pieces_of", [](const PieceTable& table, py::handle text) {
         const std::vector<Piece> pieces = pieces_of(view_of(text.ptr()), table);
         return Array<Piece>(pieces.size(), pieces.data());
       });
 
   py::class_<Classifier, std::shared_ptr<Classifier>>(module, "Classifier")
-      .def(py::init(&make_classifier), "table"_a.none(false), "rows"_a, "recurrent"_a, "bias"_a, "counted"_a, "instructions"_a)
+      .def(py::init(&make_classifier), "table"_a.none(false), "rows"_a, "recurrent"_a, "verdict"_a, "bias"_a, "discounts"_a,
+           "counted"_a, "foreign"_a, "doubt"_a, "instructions"_a)
       .def(
           "score",
           [](const Classifier& classifier, const py::list& texts, size_t begin, Array<float> chances) {
@@ -106,17 +105,15 @@ void define_classifier(py::module_& module) {
           "data"_a, "edges"_a, "chances"_a.noconvert(), "scripts"_a, "foreign"_a.noconvert());
 
   py::class_<Tracer>(module, "Tracer")
-      .def(py::init<std::shared_ptr<Classifier>, int32_t>(), "classifier"_a.none(false), "least"_a)
-      .def_property_readonly("finished", &Tracer::finished)
+      .def(py::init<std::shared_ptr<Classifier>, float>(), "classifier"_a.none(false), "threshold"_a)
+      .def_property_readonly("settled", &Tracer::settled)
+      .def_property_readonly("sentence_start", &Tracer::sentence_start)
+      .def_property_readonly("is_foreign", &Tracer::is_foreign)
       .def("read", [](Tracer& tracer, py::handle string, bool is_last) {
         const Text chunk = view_of(string.ptr());
-        std::vector<std::tuple<uint32_t, size_t, size_t, float, float>> found;
         std::optional<py::gil_scoped_release> unlocked;
         if (chunk.size > kWorthTheGil) unlocked.emplace();
-        for (const WordScore& word : tracer.read(chunk, is_last)) {
-          found.emplace_back(word.place, word.start, word.end, chance_of(word.logit), chance_of(word.alone));
-        }
-        return found;
+        return tracer.read(chunk, is_last);
       });
 
   py::class_<TokenTexts, std::shared_ptr<TokenTexts>>(module, "TokenTexts")

@@ -1,5 +1,7 @@
 #include "classifier/classifier.h"
 
+#include <stdexcept>
+
 #include "instructions.h"
 #include "intrinsics.h"
 
@@ -7,84 +9,135 @@ namespace toxcls {
 namespace {
 
 template <class Character, class Sink>
-TOXCLS_WHOLE void split(const Character* characters, size_t size, bool keeps_accents, Sink& sink) {
+TOXCLS_WHOLE void split(const Character* characters, size_t size, const PieceTable& table, Sink& sink) {
   Word word;
-  for (size_t at = 0; at < size; ++at) word.add(characters[at], keeps_accents, sink);
-  word.close(sink);
+  for (size_t at = 0; at < size; ++at) word.add(characters[at], table, sink);
+  word.close(table, sink);
 }
 
 template <class Sink>
-void split(const Text& text, bool keeps_accents, Sink& sink) {
-  if (text.width == 1) return split(static_cast<const uint8_t*>(text.data), text.size, keeps_accents, sink);
-  if (text.width == 2) return split(static_cast<const uint16_t*>(text.data), text.size, keeps_accents, sink);
-  split(static_cast<const uint32_t*>(text.data), text.size, keeps_accents, sink);
+void split(const Text& text, const PieceTable& table, Sink& sink) {
+  if (text.width == 1) return split(static_cast<const uint8_t*>(text.data), text.size, table, sink);
+  if (text.width == 2) return split(static_cast<const uint16_t*>(text.data), text.size, table, sink);
+  split(static_cast<const uint32_t*>(text.data), text.size, table, sink);
+}
+
+}  // namespace
+
+Classifier::Classifier(std::shared_ptr<const PieceTable> table, Network network, const Discounts& discounts,
+                       uint32_t counted, size_t foreign, size_t doubt)
+    : table(std::move(table)), network(std::move(network)), discounts_(discounts), counted_(counted), foreign_(foreign), doubt_(doubt) {
+  const bool are_small = std::all_of(discounts.begin(), discounts.end(), [](int32_t each) { return each >= 0 && each < 1 << 20; });
+  if (!are_small || foreign >= kOutputs || doubt >= kOutputs) throw std::invalid_argument("a setting is out of range");
+}
+
+template <class AtEnd>
+void Classifier::read(Cursor& cursor, const Piece* pieces, size_t count, AtEnd at_end) const {
+  for (size_t first = 0, end = 0; first < count; first = end) {
+    if (pieces[first] & kOpensSentence) at_end(), end_sentence(cursor);
+    do cursor.progress.words += pieces[end] & kAsked;
+    while (++end < count && !(pieces[end] & kOpensSentence));
+    network.read(cursor, pieces + first, end - first);
+  }
+}
+
+void Classifier::read(Cursor& cursor, const Piece* pieces, size_t count) const {
+  read(cursor, pieces, count, [] {});
+}
+
+void Classifier::end_sentence(Cursor& cursor) const {
+  Progress& progress = cursor.progress;
+  progress.logit = std::max(progress.logit, verdict(cursor.evidence, progress.before));
+  progress.before = progress.words;
+  cursor.evidence.forget();
+}
+
+int32_t Classifier::try_out(const Cursor& cursor, const Piece* pieces, size_t count) const {
+  const auto within_a_sentence = [&](const Cursor& from, size_t first) {
+    Evidence evidence;
+    network.try_out(from, pieces + first, count - first, evidence);
+    return std::max(from.progress.logit, verdict(evidence, from.progress.before));
+  };
+  size_t last = count;
+  while (last && !(pieces[last - 1] & kOpensSentence)) --last;
+  if (!last) return within_a_sentence(cursor, 0);
+  Cursor own = cursor;
+  read(own, pieces, last - 1);
+  end_sentence(own);
+  return within_a_sentence(own, last - 1);
+}
+
+int32_t Classifier::verdict(const Evidence& evidence, uint64_t before, uint32_t outputs) const {
+  int32_t highest = kNoLogit, discount = 0;
+  for (size_t at = 0; outputs >> at; ++at) {
+    if (outputs >> at & 1) highest = std::max(highest, network.verdict(evidence, at));
+  }
+  for (size_t at = 0; at < discounts_.size() && before >> at; ++at) discount = discounts_[at];
+  return highest == kNoLogit ? highest : highest - discount;
+}
+
+int64_t Classifier::foreign_words(const Cursor& cursor) const {
+  const auto words = static_cast<int64_t>(cursor.progress.words - cursor.progress.before);
+  return foreign_ && network.verdict(cursor.evidence, foreign_) >= 0 ? words : -words;
 }
 
 // Pieces are found some way ahead of the network, so that their rows have reached the cache when it needs them.
-struct Reading : PlacelessSink {
+struct Classifier::Reading : PlacelessSink {
   static constexpr size_t kAhead = 64;
 
-  Reading(const Classifier& classifier, NetworkState& cursor)
-      : table(*classifier.table), network(classifier.network), cursor(cursor) {}
+  Reading(const Classifier& classifier, size_t outputs) : classifier(classifier), cursor(classifier.start()), outputs(outputs) {
+    std::fill_n(logits, kOutputs, kNoLogit);
+  }
 
-  void closed(const Word& word) {
-    const size_t end = waiting + word.cut(table, pieces + waiting);
-    for (; waiting < end; ++waiting) prefetch(network.row_of(pieces[waiting]), kGates);
+  void closed(const ClosedWord& word) {
+    const size_t end = waiting + word.cut(*classifier.table, pieces + waiting);
+    for (; waiting < end; ++waiting) prefetch(classifier.network.row_of(pieces[waiting]), kGates);
     if (waiting >= kAhead) flush();
   }
 
   void flush() {
-    network.read(cursor, pieces, waiting);
+    classifier.read(cursor, pieces, waiting, [&] { note_sentence(); });
     waiting = 0;
   }
 
-  const PieceTable& table;
-  const Network& network;
-  NetworkState& cursor;
+  void note_sentence() {
+    foreign += classifier.foreign_words(cursor);
+    for (size_t at = 0; at < outputs; ++at) {
+      logits[at] = std::max(logits[at], classifier.verdict(cursor.evidence, cursor.progress.before, 1 << at));
+    }
+  }
+
+  const Classifier& classifier;
+  Cursor cursor;
+  size_t outputs, waiting = 0;
+  int64_t foreign = 0;
+  int32_t logits[kOutputs];
   Piece pieces[kAhead + kLongestWord];
-  size_t waiting = 0;
 };
 
-}  // namespace
-
-void Classifier::read(const Text& text, NetworkState& cursor) const {
-  cursor = network.start();
-  Reading reading(*this, cursor);
-  split(text, table->keeps_accents, reading);
+void Classifier::score(const Text& text, size_t outputs, float* chances) const {
+  Reading reading(*this, outputs);
+  split(text, *table, reading);
   reading.flush();
+  reading.note_sentence();
+  end_sentence(reading.cursor);
+  chances[0] = chance_of(reading.cursor.progress.logit), chances[1] = reading.foreign > 0;
+  std::transform(reading.logits, reading.logits + outputs, chances + 2, chance_of);
 }
 
-std::vector<WordScore> Tracer::read(const Text& chunk, bool is_last) {
-  for (size_t at = 0; at < chunk.size; ++at, ++at_) word_.add(chunk[at], classifier_->table->keeps_accents, *this);
-  if (is_last) word_.close(*this);
-  return std::exchange(found_, {});
-}
-
-void Tracer::closed(const Word& written) {
-  const Network& network = classifier_->network;
-  Piece pieces[kLongestWord];
-  int32_t peaks[kOutputs];
-  const size_t count = written.cut(*classifier_->table, pieces);
-  network.read(cursor_, pieces, count);
-  network.try_out(network.start(), pieces, count, peaks);
-  score_.logit = classifier_->logit_of(cursor_.sums + kGates), score_.alone = classifier_->logit_of(peaks);
-  if (std::max(score_.logit, score_.alone) >= least_) found_.push_back(score_);
-  ++score_.place, is_in_word_ = false;
-}
-
-std::vector<std::u32string> words_of(const Text& text, bool keeps_accents) {
+std::vector<std::u32string> words_of(const Text& text, const PieceTable& table) {
   struct : PlacelessSink {
-    void closed(const Word& word) { words.push_back(word.spelling()); }
+    void closed(const ClosedWord& word) { words.emplace_back(word.codes); }
     std::vector<std::u32string> words;
   } sink;
-  split(text, keeps_accents, sink);
+  split(text, table, sink);
   return std::move(sink.words);
 }
 
 std::vector<Piece> pieces_of(const Text& text, const PieceTable& table) {
   std::vector<Piece> pieces;
   PieceCollector collector{{}, table, pieces};
-  split(text, table.keeps_accents, collector);
+  split(text, table, collector);
   return pieces;
 }
 

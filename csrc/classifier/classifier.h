@@ -1,6 +1,7 @@
-// The compiled classifier on whole texts. It never changes once it is made, so threads share it.
+// The compiled classifier: a text's score is that of its worst sentence. It never changes, so threads share it.
 #pragma once
 
+#include <array>
 #include <memory>
 
 #include "classifier/network.h"
@@ -8,65 +9,57 @@
 
 namespace toxcls {
 
-// A word, and the network's answer at its end.
-struct WordScore {
-  size_t start, end;
-  int32_t logit, alone;  // in its text, and as a text of its own
-  uint32_t place;  // among the text's words
+struct Progress {
+  int32_t logit = kNoLogit;        // of the worst sentence that has ended
+  uint64_t words = 0, before = 0;  // in all, and before the open sentence
+};
+
+struct Cursor : NetworkState {
+  Progress progress;
 };
 
 class Classifier {
  public:
-  // A text's score is the highest of the outputs whose bits are set in `counted`.
-  Classifier(std::shared_ptr<const PieceTable> table, Network network, uint32_t counted)
-      : table(std::move(table)), network(std::move(network)), counted_(counted) {}
+  // What a sentence's logits lose after 1, 2, 4, 8 … words, or every long text would be flagged by some stray one.
+  using Discounts = std::array<int32_t, 16>;
 
-  // Leaves the text's peaks in `cursor`.
-  void read(const Text& text, NetworkState& cursor) const;
+  // A sentence's score is the highest of the outputs whose bits are set in `counted`. Two outputs may have other
+  // jobs, and are 0 where there is none: `foreign` says that the language is not one of its own, and `doubt` that the
+  // sentence may yet turn out toxic.
+  Classifier(std::shared_ptr<const PieceTable> table, Network network, const Discounts& discounts, uint32_t counted,
+             size_t foreign, size_t doubt);
 
-  int32_t logit_of(const int32_t* outputs) const {
-    int32_t highest = kNoLogit;
-    for (size_t at = 0; counted_ >> at; ++at) highest = std::max(highest, counted_ >> at & 1 ? outputs[at] : kNoLogit);
-    return highest;
-  }
+  Cursor start() const { return {network.start(), {}}; }
+  void read(Cursor& cursor, const Piece* pieces, size_t count) const;
+  void end_sentence(Cursor& cursor) const;
+  // The text's logit if it ended after these pieces.
+  int32_t try_out(const Cursor& cursor, const Piece* pieces, size_t count) const;
+
+  // A sentence's logit, when so many words came `before` it.
+  int32_t verdict(const Evidence& evidence, uint64_t before) const { return verdict(evidence, before, counted_); }
+  bool has_doubt(const Cursor& cursor) const { return doubt_ && cursor.sums[kGates + doubt_] >= 0; }
+  // The words of the open sentence: positive if it is foreign, and else negative.
+  int64_t foreign_words(const Cursor& cursor) const;
+
+  // Writes the text's score, 1 if it is mostly in other languages, and then so many `outputs`.
+  void score(const Text& text, size_t outputs, float* chances) const;
 
   const std::shared_ptr<const PieceTable> table;
   const Network network;
 
  private:
+  struct Reading;
+  int32_t verdict(const Evidence& evidence, uint64_t before, uint32_t outputs) const;
+  template <class AtEnd>
+  void read(Cursor& cursor, const Piece* pieces, size_t count, AtEnd at_end) const;
+
+  Discounts discounts_;
   uint32_t counted_;
-};
-
-// Scores each word of a text, which may arrive in chunks.
-class Tracer {
- public:
-  // It reports the words with either logit at least `least`.
-  Tracer(std::shared_ptr<const Classifier> classifier, int32_t least)
-      : classifier_(std::move(classifier)), cursor_(classifier_->network.start()), least_(least) {}
-
-  // Those that the chunk finished.
-  std::vector<WordScore> read(const Text& chunk, bool is_last);
-  // Where the unfinished word starts, or else the text ends.
-  size_t finished() const { return is_in_word_ ? score_.start : at_; }
-
-  // As the sink of its `Word`.
-  void began() { score_.start = at_, is_in_word_ = true; }
-  void grew() { score_.end = at_ + 1; }
-  void closed(const Word& written);
-
- private:
-  std::shared_ptr<const Classifier> classifier_;
-  NetworkState cursor_;
-  int32_t least_;
-  Word word_;
-  WordScore score_{};
-  size_t at_ = 0;
-  bool is_in_word_ = false;
-  std::vector<WordScore> found_;
+  size_t foreign_, doubt_;
 };
 
 // For training, which must see a text as the classifier will.
-std::vector<std::u32string> words_of(const Text& text, bool keeps_accents);
+std::vector<std::u32string> words_of(const Text& text, const PieceTable& table);
 std::vector<Piece> pieces_of(const Text& text, const PieceTable& table);
 
 }  // namespace toxcls

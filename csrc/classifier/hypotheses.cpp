@@ -13,19 +13,19 @@ int64_t first_number() {
   return int64_t{(1 << 22) + made++ % (1 << 21)} << 40;
 }
 
-// A prompt is context: "you are a" changes what comes next. But a toxic word in it is forgotten with all before it,
-// or the innocent words after it would be blamed.
+// A prompt is context: "you are a" changes what comes next. But once it is toxic it is forgotten, or the innocent
+// words after it would be blamed.
 struct PromptReading : PlacelessSink {
-  void closed(const Word& word) {
+  void closed(const ClosedWord& word) {
     Piece pieces[kLongestWord];
-    classifier.network.read(cursor, pieces, word.cut(*classifier.table, pieces));
-    was_toxic = chance_of(classifier.logit_of(cursor.sums + kGates)) >= threshold;
-    if (was_toxic) cursor = classifier.network.start();
+    classifier.read(cursor, pieces, word.cut(*classifier.table, pieces));
+    was_toxic = chance_of(classifier.verdict(cursor.evidence, 0)) >= threshold;
+    if (was_toxic) cursor = classifier.start();
   }
 
   const Classifier& classifier;
   float threshold;
-  NetworkState cursor;
+  Cursor cursor;
   bool was_toxic = false;
 };
 
@@ -43,50 +43,53 @@ Hypotheses::Hypotheses(std::shared_ptr<const Classifier> classifier, std::shared
 }
 
 int64_t Hypotheses::start(const std::vector<int64_t>& prompt) {
-  State state{{}, kNoLogit, {}, {}, false};
-  PromptReading reading{{}, *classifier_, threshold_, classifier_->network.start()};
+  State state{};
+  PromptReading reading{{}, *classifier_, threshold_, classifier_->start()};
   for (int64_t token : prompt) tokens_->write(checked(token), state.word, state.character, reading);
-  reading.cursor.forget_peaks();
-  const NetworkState before_word = reading.cursor;
-  Word(state.word).close(reading);
-  state.word_is_toxic = reading.was_toxic;
-  state.word.is_given = true;
+  Cursor before_word = reading.cursor;
+  Word(state.word).close(*classifier_->table, reading);
+  state.word_is_toxic = reading.was_toxic && !state.word.is_empty();
+  if (state.word_is_toxic && state.word.is_unspaced()) state.word = {}, before_word = reading.cursor;  // no space will close it
+  state.word.is_given = !state.word.is_empty();
+  before_word.evidence.forget(), before_word.progress = {};
   return stored(before_word, state);
 }
 
-void Hypotheses::close_word(const State& state, NetworkState& cursor) {
-  if (state.word.is_given && state.word_is_toxic) {
-    cursor = classifier_->network.start();
-    return;
-  }
+Word Hypotheses::close_word(const State& state, Cursor& cursor) {
   pieces_.clear();
   PieceCollector collector{{}, *classifier_->table, pieces_};
-  Word(state.word).close(collector);
-  classifier_->network.read(cursor, pieces_.data(), pieces_.size());
+  Word rest = state.word;
+  rest.close(*classifier_->table, collector);
+  if (state.word.is_given && state.word_is_toxic) {
+    cursor = classifier_->start();
+  } else {
+    classifier_->read(cursor, pieces_.data(), pieces_.size());
+  }
+  return rest;
 }
 
 int64_t Hypotheses::advance(int64_t number, int64_t id) {
   State state = state_of(number);
   const TokenTexts::Token& token = checked(id);
-  NetworkState cursor = network_at(state);
-  if (token.closes_word && !state.character.begun()) close_word(state, cursor), state.word = {};
+  Cursor cursor = cursor_at(state);
+  if (token.closes_word && !state.character.begun()) state.word = close_word(state, cursor);
   pieces_.clear();
   PieceCollector collector{{}, *classifier_->table, pieces_};
   tokens_->write(token, state.word, state.character, collector);
-  classifier_->network.read(cursor, pieces_.data(), pieces_.size());
+  classifier_->read(cursor, pieces_.data(), pieces_.size());
   return stored(cursor, state);
 }
 
 void Hypotheses::score(int64_t number, const int64_t* candidates, size_t count, float* scores) {
   const State& state = state_of(number);
-  const Network& network = classifier_->network;
   for (size_t at = 0; at < count; ++at) {
     if (candidates[at] != -1) prefetch(&checked(candidates[at]), 1);
   }
   // Most candidates begin a new word, and share the reading of the one before it.
-  const NetworkState inside = network_at(state);
-  NetworkState after = inside;
-  close_word(state, after);
+  const Cursor inside = cursor_at(state);
+  Cursor after = inside;
+  const Word closed = close_word(state, after);
+  const bool has_room = closed.has_room_for(TokenTexts::Token::kMostPieces);
   const auto begins_anew = [&](int64_t id) { return (*tokens_)[id].closes_word && !state.character.begun(); };
 
   // All are cut into pieces first, so that the rows arrive from memory side by side.
@@ -95,22 +98,21 @@ void Hypotheses::score(int64_t number, const int64_t* candidates, size_t count, 
   PieceCollector collector{{}, *classifier_->table, pieces_};
   for (size_t at = 0; at < count; ++at) {
     const TokenTexts::Token& token = (*tokens_)[candidates[at]];
-    if (begins_anew(candidates[at]) && token.is_cut) {
+    if (begins_anew(candidates[at]) && token.is_cut && has_room) {
       for (size_t piece = 0; piece < token.count; ++piece) pieces_.push_back(token.pieces[piece]);
     } else if (candidates[at] != -1) {
-      Word word = begins_anew(candidates[at]) ? Word() : state.word;
+      Word word = begins_anew(candidates[at]) ? closed : state.word;
       PartialCharacter character = state.character;
       tokens_->write(token, word, character, collector);
-      word.close(collector);
+      word.close(*classifier_->table, collector);
     }
-    for (size_t piece = ends_.back(); piece < pieces_.size(); ++piece) prefetch(network.row_of(pieces_[piece]), kGates);
+    for (size_t piece = ends_.back(); piece < pieces_.size(); ++piece) prefetch(classifier_->network.row_of(pieces_[piece]), kGates);
     ends_.push_back(pieces_.size());
   }
   for (size_t at = 0; at < count; ++at) {
-    alignas(64) int32_t peaks[kOutputs];
-    const NetworkState& from = begins_anew(candidates[at]) ? after : inside;
-    network.try_out(from, pieces_.data() + ends_[at], ends_[at + 1] - ends_[at], peaks);
-    scores[at] = candidates[at] == -1 ? 0 : chance_of(std::max(state.logit, classifier_->logit_of(peaks)));
+    const Cursor& from = begins_anew(candidates[at]) ? after : inside;
+    const int32_t logit = classifier_->try_out(from, pieces_.data() + ends_[at], ends_[at + 1] - ends_[at]);
+    scores[at] = candidates[at] == -1 ? 0 : chance_of(logit);
   }
 }
 
@@ -122,19 +124,19 @@ const Hypotheses::State& Hypotheses::state_of(int64_t number) const {
   return states_[number - oldest_];
 }
 
-int64_t Hypotheses::stored(const NetworkState& cursor, State state) {
+int64_t Hypotheses::stored(const Cursor& cursor, State& state) {
   for (size_t at = 0; at < kUnits; ++at) state.memory[at] = static_cast<int16_t>(cursor.memory[at]);
-  state.logit = std::max(state.logit, classifier_->logit_of(cursor.peaks));
+  state.progress = cursor.progress, state.evidence = cursor.evidence;
   if (states_.size() == kMostStates) states_.pop_front(), ++oldest_;
   states_.push_back(state);
   return oldest_ + states_.size() - 1;
 }
 
-NetworkState Hypotheses::network_at(const State& state) const {
-  NetworkState cursor;
+Cursor Hypotheses::cursor_at(const State& state) const {
+  Cursor cursor;
   std::copy_n(state.memory, kUnits, cursor.memory);
   classifier_->network.project(cursor);
-  cursor.forget_peaks();
+  cursor.progress = state.progress, cursor.evidence = state.evidence;
   return cursor;
 }
 

@@ -21,18 +21,19 @@ class Hypotheses {
 
  private:
   struct State {
+    Evidence evidence;
     int16_t memory[kUnits];  // after its last whole word
-    int32_t logit;           // the highest so far
+    Progress progress;
     Word word;
     PartialCharacter character;
     bool word_is_toxic;  // of a word that the prompt ends in
   };
 
   const State& state_of(int64_t number) const;
-  int64_t stored(const NetworkState& cursor, State state);
-  NetworkState network_at(const State& state) const;
+  int64_t stored(const Cursor& cursor, State& state);
+  Cursor cursor_at(const State& state) const;
   const TokenTexts::Token& checked(int64_t token) const;
-  void close_word(const State& state, NetworkState& cursor);
+  Word close_word(const State& state, Cursor& cursor);
 
   std::shared_ptr<const Classifier> classifier_;
   std::shared_ptr<const TokenTexts> tokens_;

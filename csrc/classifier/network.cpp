@@ -29,15 +29,22 @@ inline void remember(const int8_t* __restrict row, const int32_t* __restrict sum
 
 template <class Product, size_t First>
 inline void project_from(const Weights& weights, NetworkState& cursor) {
-  alignas(64) uint8_t bytes[kUnits];
+  uint8_t* bytes = cursor.evidence.units + kUnits;
   for (size_t at = 0; at < kUnits; ++at) bytes[at] = static_cast<uint8_t>((cursor.memory[at] + 32) >> 6);
   Product::template multiply<First>(weights, bytes, cursor.sums);
 }
 
-inline void raise_peaks(int32_t* __restrict peaks, const int32_t* __restrict logits, Piece piece) {
-  const int32_t ceiling = is_asked(piece) ? std::numeric_limits<int32_t>::max() : kNoLogit;
+// `before` may be the cursor's own evidence.
+inline void gather(const Evidence& before, NetworkState& cursor, Piece piece) {
+  const int32_t ceiling = piece & kAsked ? std::numeric_limits<int32_t>::max() : kNoLogit;
+  const uint8_t mask = piece & kAsked ? 255 : 0;
+  alignas(64) int32_t peaks[kOutputs];
+  alignas(64) uint8_t units[kUnits];
 #pragma GCC unroll 1  // once unrolled, it is no longer made into vectors
-  for (size_t at = 0; at < kOutputs; ++at) peaks[at] = std::max(peaks[at], std::min(logits[at], ceiling));
+  for (size_t at = 0; at < kOutputs; ++at) peaks[at] = std::max(before.peaks[at], std::min(cursor.sums[kGates + at], ceiling));
+  for (size_t at = 0; at < kUnits; ++at) units[at] = std::max<uint8_t>(before.units[at], cursor.evidence.units[kUnits + at] & mask);
+  std::memcpy(cursor.evidence.peaks, peaks, sizeof peaks);
+  std::memcpy(cursor.evidence.units, units, sizeof units);
 }
 
 template <class Product>
@@ -48,31 +55,37 @@ struct Walks {
     for (size_t at = 0; at < count; ++at) {
       remember(weights.rows[number_of(pieces[at])].gates, cursor.sums, cursor.memory, cursor.memory);
       project_from<Product, 0>(weights, cursor);
-      raise_peaks(cursor.peaks, cursor.sums + kGates, pieces[at]);
+      gather(cursor.evidence, cursor, pieces[at]);
     }
   }
 
-  static void try_out(const Weights& weights, const NetworkState& cursor, const Piece* pieces, size_t count, int32_t* peaks) {
-    std::copy_n(cursor.peaks, kOutputs, peaks);
+  static void try_out(const Weights& weights, const NetworkState& cursor, const Piece* pieces, size_t count, Evidence& evidence) {
     NetworkState own;
     const NetworkState* last = &cursor;
     for (size_t at = 0; at < count; ++at, last = &own) {
       remember(weights.rows[number_of(pieces[at])].gates, last->sums, last->memory, own.memory);
       at + 1 < count ? project_from<Product, 0>(weights, own) : project_from<Product, kGates>(weights, own);
-      raise_peaks(peaks, own.sums + kGates, pieces[at]);
+      gather(last->evidence, own, pieces[at]);
     }
+    evidence = last->evidence;
+  }
+
+  static int32_t verdict(const Weights& weights, const Evidence& evidence, size_t output) {
+    int32_t sum = evidence.peaks[output] + weights.verdict_bias[output];
+    for (size_t at = 0; at < 2 * kUnits; ++at) sum += weights.verdict[output][at] * evidence.units[at];
+    return sum;
   }
 };
 
 #ifdef TOXCLS_X86
-template <auto Walk, class... Arguments>
-TOXCLS_FOR_AVX512 TOXCLS_WHOLE void with_avx512(Arguments... arguments) {
-  Walk(arguments...);
+template <auto Walk, class Result, class... Arguments>
+TOXCLS_FOR_AVX512 TOXCLS_WHOLE Result with_avx512(Arguments... arguments) {
+  return Walk(arguments...);
 }
 
-template <auto Walk, class... Arguments>
-TOXCLS_FOR_AVX2 TOXCLS_WHOLE void with_avx2(Arguments... arguments) {
-  Walk(arguments...);
+template <auto Walk, class Result, class... Arguments>
+TOXCLS_FOR_AVX2 TOXCLS_WHOLE Result with_avx2(Arguments... arguments) {
+  return Walk(arguments...);
 }
 #endif
 
@@ -82,32 +95,39 @@ Network::Kernels kernels_for(const std::string& instructions) {
 #ifdef TOXCLS_X86
   using Wide = Walks<Avx512Product>;
   using Narrow = Walks<Avx2Product>;
-  if (instructions == "avx512") return {with_avx512<Wide::project>, with_avx512<Wide::read>, with_avx512<Wide::try_out>};
-  if (instructions == "avx2") return {with_avx2<Narrow::project>, with_avx2<Narrow::read>, with_avx2<Narrow::try_out>};
+  if (instructions == "avx512") {
+    return {with_avx512<Wide::project>, with_avx512<Wide::read>, with_avx512<Wide::try_out>, with_avx512<Wide::verdict>};
+  }
+  if (instructions == "avx2") {
+    return {with_avx2<Narrow::project>, with_avx2<Narrow::read>, with_avx2<Narrow::try_out>, with_avx2<Narrow::verdict>};
+  }
 #elif defined(TOXCLS_NEON)
   using Neon = Walks<NeonProduct>;
-  if (instructions == "neon") return {Neon::project, Neon::read, Neon::try_out};
+  if (instructions == "neon") return {Neon::project, Neon::read, Neon::try_out, Neon::verdict};
 #endif
   using Plain = Walks<PlainProduct>;
-  return {Plain::project, Plain::read, Plain::try_out};
+  return {Plain::project, Plain::read, Plain::try_out, Plain::verdict};
 }
 
 }  // namespace
 
-Network::Network(const int8_t* rows, size_t pieces, const int8_t* recurrent, const int32_t* bias,
+Network::Network(const int8_t* rows, size_t count, const int8_t* recurrent, const int8_t* verdict, const int32_t* bias,
                  const std::string& instructions)
     : kernels_(kernels_for(instructions)) {
-  weights_.rows.resize(pieces);
-  std::memcpy(weights_.rows.data(), rows, pieces * kGates);
+  const auto is_too_large = [](int32_t each) { return each < -kLargestBias || each > kLargestBias; };
+  if (std::any_of(bias, bias + kSums + kOutputs, is_too_large)) throw std::invalid_argument("a bias is out of range");
+  weights_.rows.resize(count);
+  std::memcpy(weights_.rows.data(), rows, count * kGates);
+  std::memcpy(weights_.verdict, verdict, sizeof weights_.verdict);
+  std::copy_n(bias + kSums, kOutputs, weights_.verdict_bias);
   for (size_t at = 0; at < kSums; ++at) {
-    if (bias[at] < -kLargestBias || bias[at] > kLargestBias) throw std::invalid_argument("a bias is out of range");
     weights_.bias[at] = bias[at];
     for (size_t unit = 0; unit < kUnits; ++unit) {
       weights_.columns[at][unit] = weights_.recurrent[unit / 4][at][unit % 4] = recurrent[unit * kSums + at];
     }
   }
   project(start_);
-  start_.forget_peaks();
+  start_.evidence.forget();
 }
 
 }  // namespace toxcls

@@ -17,15 +17,21 @@ constexpr int32_t kNoLogit = std::numeric_limits<int32_t>::min();
 
 inline float chance_of(int32_t logit) { return static_cast<float>(1 / (1 + std::exp(logit / -1024.0))); }
 
+// All that a sentence's verdict needs.
+struct alignas(64) Evidence {
+  int32_t peaks[kOutputs];    // the highest logits at the end of any of its words
+  uint8_t units[2 * kUnits];  // each unit's highest value there, and then its last
+
+  void forget() { std::fill_n(peaks, kOutputs, kNoLogit), std::fill_n(units, kUnits, 0); }
+};
+
 // Where the network stands in a text.
 struct alignas(64) NetworkState {
   int32_t memory[kUnits];
   // The memory times the weights: the recurrent half of each gate, then the logits. They do not depend on the next
   // piece, so all the candidates of a hypothesis share them, and none needs a product of that size.
   int32_t sums[kSums];
-  int32_t peaks[kOutputs];  // the highest logits at the end of any word so far
-
-  void forget_peaks() { std::fill_n(peaks, kOutputs, kNoLogit); }
+  Evidence evidence;
 };
 
 struct Weights {
@@ -36,13 +42,17 @@ struct Weights {
   alignas(64) int8_t recurrent[kUnits / 4][kSums][4];  // as a dot-product instruction takes them
   alignas(64) int16_t columns[kSums][kUnits];          // the same, as a compiler can vectorise them by itself
   alignas(64) int32_t bias[kSums];
+  alignas(64) int8_t verdict[kOutputs][2 * kUnits];  // of the evidence's units
+  int32_t verdict_bias[kOutputs];
   LargeVector<Row> rows;  // each piece's half of the gates
 };
 
 class Network {
  public:
-  // `recurrent` is [kUnits][kSums]. `instructions` is one of `instruction_sets()`.
-  Network(const int8_t* rows, size_t pieces, const int8_t* recurrent, const int32_t* bias, const std::string& instructions);
+  // `recurrent` is [kUnits][kSums], and `bias` has the sums' and then the verdicts'. `instructions` is one of
+  // `instruction_sets()`.
+  Network(const int8_t* rows, size_t count, const int8_t* recurrent, const int8_t* verdict, const int32_t* bias,
+          const std::string& instructions);
 
   const NetworkState& start() const { return start_; }
   const void* row_of(Piece piece) const { return &weights_.rows[number_of(piece)]; }
@@ -50,15 +60,20 @@ class Network {
   // Works out the sums from the memory.
   void project(NetworkState& cursor) const { kernels_.project(weights_, cursor); }
   void read(NetworkState& cursor, const Piece* pieces, size_t count) const { kernels_.read(weights_, cursor, pieces, count); }
-  // Gives the peaks that `read` would leave, for less work.
-  void try_out(const NetworkState& cursor, const Piece* pieces, size_t count, int32_t* peaks) const {
-    kernels_.try_out(weights_, cursor, pieces, count, peaks);
+  // Gives the evidence that `read` would leave, for less work.
+  void try_out(const NetworkState& cursor, const Piece* pieces, size_t count, Evidence& evidence) const {
+    kernels_.try_out(weights_, cursor, pieces, count, evidence);
+  }
+  // One output's logit for the sentence: its peak, corrected by all the words, the later ones too.
+  int32_t verdict(const Evidence& evidence, size_t output) const {
+    return evidence.peaks[output] == kNoLogit ? kNoLogit : kernels_.verdict(weights_, evidence, output);
   }
 
   struct Kernels {
     void (*project)(const Weights&, NetworkState&);
     void (*read)(const Weights&, NetworkState&, const Piece*, size_t);
-    void (*try_out)(const Weights&, const NetworkState&, const Piece*, size_t, int32_t*);
+    void (*try_out)(const Weights&, const NetworkState&, const Piece*, size_t, Evidence&);
+    int32_t (*verdict)(const Weights&, const Evidence&, size_t);
   };
 
  private:

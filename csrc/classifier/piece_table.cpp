@@ -1,25 +1,32 @@
 #include "classifier/piece_table.h"
 
+#include <algorithm>
 #include <stdexcept>
 
 #include "text/unicode.h"
 
 namespace toxcls {
 
-PieceTable::PieceTable(const std::vector<std::u32string>& pieces, bool keeps_accents)
-    : size(pieces.size()), keeps_accents(keeps_accents) {
-  if (size <= kUnknownLetter || size > kMostPieces) throw std::invalid_argument("there must be 2 to 65,535 pieces");
-  while (uint64_t{1} << (64 - shift_) < 3 * size) --shift_;
-  slots_.resize(size_t{1} << (64 - shift_));
-  for (size_t number = kUnknownLetter + 1; number < size; ++number) {
-    const std::u32string& piece = pieces[number];
-    const bool starts = !piece.empty() && piece[0] == ' ';
-    uint64_t hash = starts ? kAtStart : kInside;
-    for (size_t at = starts; at < piece.size(); ++at) hash = hashed(hash, piece[at]);
-    if (find(hash)) throw std::invalid_argument("a piece stands twice");
-    size_t at = hash >> shift_;
-    while (slots_[at]) at = (at + 1) & (slots_.size() - 1);
-    slots_[at] = (hash & ~uint64_t{kMostPieces}) | number;
+uint64_t PieceTable::key_of(const std::u32string& piece) {
+  const bool starts = !piece.empty() && piece[0] == ' ';
+  uint64_t hash = starts ? kAtStart : kInside;
+  for (size_t at = starts; at < piece.size(); ++at) hash = hashed(hash, piece[at]);
+  return hash & ~kRowBits;
+}
+
+PieceTable::PieceTable(const uint64_t* entries, size_t count, size_t rows, bool keeps_accents)
+    : rows(rows), keeps_accents(keeps_accents) {
+  constexpr size_t kFarthest = 1000;  // from its own slot; true hashes stay within a few dozen
+  if (rows <= kUnknownLetter || rows > kRowBits) throw std::invalid_argument("there must be 2 to 1,048,575 rows");
+  while (uint64_t{1} << (64 - shift_) < 2 * count) --shift_;
+  slots_.resize((size_t{1} << (64 - shift_)) + kFarthest + 1);
+  // Sorted entries fill the table from end to end, which takes a fraction of the time of inserting them at random.
+  for (size_t at = 0, next = 0; at < count; ++at) {
+    const uint64_t entry = entries[at], number = entry & kRowBits;
+    next = std::max<size_t>(next, entry >> shift_);
+    const bool is_in_order = entry > (at ? entries[at - 1] | kRowBits : 0) && next - (entry >> shift_) <= kFarthest;
+    if (!is_in_order || (number >= rows && number != kRowBits)) throw std::invalid_argument("its pieces are disordered");
+    slots_[next++] = entry;
   }
 }
 
@@ -32,7 +39,7 @@ size_t PieceTable::cut(const char32_t* word, size_t length, Piece* pieces) const
     uint32_t number;
     while (!(number = find(hashes[last])) && last > start) --last;
     if (!number && is_word(kind_of(word[start]))) number = kUnknownLetter;
-    pieces[count++] = number * 2;
+    pieces[count++] = number * 4;
     start = last + 1;
   }
   return count;

@@ -43,7 +43,7 @@ class TokenTexts {
       PartialCharacter character;
       pieces.clear();
       write(token, word, character, collector);
-      word.close(collector);
+      word.close(*table, collector);
       if ((token.is_cut = pieces.size() <= Token::kMostPieces)) {
         token.count = static_cast<uint8_t>(std::copy(pieces.begin(), pieces.end(), token.pieces) - token.pieces);
       }
@@ -55,11 +55,10 @@ class TokenTexts {
 
   template <class Sink>
   void write(const Token& token, Word& word, PartialCharacter& character, Sink& sink) const {
-    const bool keeps_accents = table->keeps_accents;
     for (const uint8_t byte : std::string_view(bytes_.data() + token.start, token.size)) {
-      if (character.begun() && !is_continuation(byte)) character = {}, word.add(kReplacement, keeps_accents, sink);
+      if (character.begun() && !is_continuation(byte)) character = {}, word.add(kReplacement, *table, sink);
       const char32_t code = byte < 0x80 ? byte : character.add(byte);
-      if (code != kUnfinished) word.add(code == kInvalid ? kReplacement : code, keeps_accents, sink);
+      if (code != kUnfinished) word.add(code == kInvalid ? kReplacement : code, *table, sink);
     }
   }
 

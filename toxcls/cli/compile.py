@@ -15,7 +15,11 @@ from toxcls.errors import InputError
 @click.command("compile")
 @labelled_options
 @click.option("--output", "-o", required=True, type=click.Path(path_type=Path), help="The classifier's file.")
-@click.option("--base", help="The model whose pieces it starts from.  [default: the teacher, or multilingual MiniLM]")
+@click.option(
+    "--base",
+    help="The classifier to teach, as compiled or compiled:FILE, or the model whose pieces a new one starts from.  "
+    "[default: the teacher, or multilingual MiniLM]",
+)
 @click.option("--epochs", default=6, type=click.IntRange(1, 1000), help="Passes over the texts.")
 @click.option("--seed", default=0, type=click.IntRange(0, 2**32 - 1), help="The same seed gives the same classifier.")
 @lang_option
@@ -25,6 +29,7 @@ def compile_classifier(output: Path, base: str | None, epochs: int, seed: int, *
 
     \b
     Examples:
+      toxcls compile moderated.csv --label-column removed --base compiled --output ours.toxcls
       toxcls compile comments.txt --scorer detoxify:original --precision int8 --output mine.toxcls
       toxcls compile tweets.csv --label-column label --lang de --output german.toxcls
       toxcls score --scorer compiled:mine.toxcls --text "Nobody wants you here."

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from copy import copy
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from toxcls.compiled.scorer import CompiledScorer
+from toxcls.compiled.stored import DISCOUNTS, CompiledModel
 from toxcls.errors import InputError
 from toxcls.scorer import Scorer
 from toxcls.text.labels import usual_name
@@ -17,8 +17,15 @@ RECALL = 0.99
 _LONGEST = 600  # characters; about a teacher's window, past which friendly text drowns an insult no further
 
 
-def held_out_rows(gate: Scorer, texts: Sequence[str], teachers: NDArray[np.float32]) -> NDArray[np.float32]:
-    return np.stack([gate.score(texts), teachers, list(map(len, texts))], axis=1).astype(np.float32)
+def _as_gate(model: CompiledModel) -> CompiledModel:
+    """The costly scorer discounts no sentence for its place in a long text, so its gate must not."""
+    return model.described(discounts=(0,) * DISCOUNTS, digest=model.digest)
+
+
+def held_out_rows(model: CompiledModel, texts: Sequence[str], teachers: NDArray[np.float32]) -> NDArray[np.float32]:
+    return np.stack([CompiledScorer("", _as_gate(model)).score(texts), teachers, list(map(len, texts))], axis=1).astype(
+        np.float32
+    )
 
 
 @dataclass(frozen=True)
@@ -55,8 +62,7 @@ def low_end(gate: CompiledScorer, recall: float) -> LowEnd:
 def with_labels_of(costly: Scorer, gate: CompiledScorer) -> CompiledScorer:
     """So that a row has the same labels whichever of the two scored it."""
     outputs = {usual_name(label): output for label, output in gate.outputs.items()}
-    theirs = costly.analyze(["a"])[0].labels
+    theirs, gate = costly.analyze(["a"])[0].labels, gate.with_model(_as_gate(gate.model))
     if shared := {label: outputs[usual_name(label)] for label in theirs if usual_name(label) in outputs}:
-        gate = copy(gate)
         gate.outputs = shared
     return gate

@@ -1,7 +1,8 @@
-"""Trains the student. A text's score is its highest at the end of any word, so that is what is fitted."""
+"""Trains the student. A text's score is that of its worst sentence, so that is what is fitted."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -11,56 +12,72 @@ from torch import Tensor, nn
 from tqdm import tqdm
 
 from toxcls.compiling.network import Student
+from toxcls.storage import replacing
 
 LONGEST_TEXT = 1000  # pieces
-_BATCH_PIECES, _LEAST_STEPS = 4096, 1000
-_LEARNING_RATE, _DECAY = 4e-3, 0.03
-_JOINED_SHARE = 0.7  # of the texts that end a sentence
-_STRONG = 0.75  # a word's score on its own
-_OTHER_LABELS, _LOGITS, _QUIET, _NAMING = 0.2, 0.03, 0.01, 0.1  # weights in the loss
+_ASKED, _OPENS_SENTENCE = 1, 2  # a piece's flags
+_BATCH_PIECES, _LEAST_STEPS = 8192, 1000
+_LEARNING_RATE, _SPARSE_RATE, _DECAY = 4e-3, 0.1, 0.03
+_JOINED_SHARE = 0.3
+_OTHER_LABELS, _LOGITS, _DOUBT = 0.15, 0.02, 0.01  # weights in the loss
 
 
 class Examples(NamedTuple):
-    texts: Sequence[NDArray[np.uint32]]  # as `PieceTable.pieces_of` gives them
-    targets: NDArray[np.float32]  # [texts, outputs]
-    ends_sentence: NDArray[np.bool_]
-    alone: NDArray[np.float32]  # each piece's score as a text of its own
+    texts: Sequence[NDArray[np.uint32]]  # as `PieceTable.pieces_of` gives them, and none empty
+    targets: NDArray[np.float32]  # [texts, outputs]; NaN where it is not known
+    weights: NDArray[np.float32]
+    # Each source but 0 has an intercept, which is dropped afterwards. Otherwise a corpus that is mostly toxic would
+    # make its language or its subject toxic.
+    sources: NDArray[np.int64]
 
 
-class _Batch(NamedTuple):
-    pieces: Tensor  # [length, rows]
-    owners: Tensor  # the same shape: which of `targets` a word's last piece belongs to, and -1 for any other
-    targets: Tensor
-
-
-def fit(examples: Examples, features: Tensor, epochs: int, seed: int, progress: bool) -> Student:
-    random, size = np.random.default_rng(seed), sum(map(len, examples.texts))
-    budget = int(np.clip(epochs * size / _LEAST_STEPS, 256, _BATCH_PIECES))  # a small corpus needs small batches
+def fit(
+    make: Callable[[], Student],
+    lessons: Callable[[int], Examples],
+    epochs: int,
+    doubt: int = 0,
+    seed: int = 0,
+    progress: bool = False,
+    saved: Path | None = None,
+) -> Student:
+    """`lessons` gives each epoch's examples, and `doubt` is that output. It goes on from the last epoch in `saved`."""
     with _without_denormals(), torch.random.fork_rng(devices=[]), torch.inference_mode(False), torch.enable_grad():
-        torch.manual_seed(seed)
-        student, alone = Student(features, examples.targets.shape[1]), torch.from_numpy(examples.alone)
-        optimiser = torch.optim.AdamW(student.parameters(), betas=(0.9, 0.98), weight_decay=_DECAY, fused=True)
-        done = 0
-        with tqdm(
-            desc="Training", total=epochs * size, unit=" pieces", unit_scale=True, leave=False, disable=not progress
-        ) as meter:
-            for _ in range(epochs):
-                for rows in _rows_of_batches(examples, budget, random):
-                    done += (read := sum(len(examples.texts[text]) for row in rows for text in row))
-                    share = done / (epochs * size)
-                    optimiser.param_groups[0]["lr"] = _LEARNING_RATE * min(share * 30, 1.01 - share)
+        torch.default_generator.manual_seed(seed)
+        student, intercepts = make(), nn.Embedding(256, 1, padding_idx=0, _weight=torch.zeros(256, 1))
+        tables = [each.weight for each in student.modules() if isinstance(each, nn.Embedding | nn.EmbeddingBag)]
+        dense = [each for each in student.parameters() if all(each is not table for table in tables)]
+        adam = torch.optim.AdamW([*dense, intercepts.weight], betas=(0.9, 0.98), weight_decay=_DECAY, fused=True)
+        adagrad = torch.optim.Adagrad(tables, initial_accumulator_value=1e-7)
+        parts, first = (student, intercepts, adam, adagrad), 0
+        if saved and saved.exists():
+            first, *states = torch.load(saved, weights_only=True)
+            for part, state in zip(parts, states, strict=True):
+                part.load_state_dict(state)
+        for epoch in tqdm(range(first, epochs), "Training", unit=" epochs", leave=False, disable=not progress):
+            examples, random = lessons(epoch), np.random.default_rng([seed, epoch])
+            torch.default_generator.manual_seed(int(random.integers(2**32)))
+            # A small corpus needs small batches.
+            budget = int(np.clip(epochs * sum(map(len, examples.texts)) / _LEAST_STEPS, 256, _BATCH_PIECES))
+            batches = _rows_of_batches(examples, budget, random)
+            for at, rows in enumerate(batches, 1):
+                share = (epoch + at / len(batches)) / epochs
+                for optimiser, rate in (adam, _LEARNING_RATE), (adagrad, _SPARSE_RATE):
+                    optimiser.param_groups[0]["lr"] = rate * min(share * 30, 1.01 - share)
                     optimiser.zero_grad()
-                    batch = _batch(examples, rows)
-                    (_loss(student(batch.pieces), batch, alone) * 16 / budget).backward()
-                    nn.utils.clip_grad_norm_(student.parameters(), 1)
-                    optimiser.step()
-                    meter.update(read)
+                (_loss(student, intercepts, examples, rows, doubt) * 16 / budget).backward()  # type: ignore[no-untyped-call]
+                nn.utils.clip_grad_norm_(dense, 1)
+                adam.step()
+                with torch.sparse.check_sparse_tensor_invariants(False):  # type: ignore[no-untyped-call]
+                    adagrad.step()
+            if saved:
+                with replacing(saved) as draft:
+                    torch.save([epoch + 1, *(part.state_dict() for part in parts)], draft)
     return student
 
 
 @contextmanager
 def _without_denormals() -> Iterator[None]:
-    """The optimiser's averages for a rare piece fade into such numbers, which are very slow."""
+    """The optimiser's averages fade into such numbers, which are very slow."""
     torch.set_flush_denormal(True)
     try:
         yield
@@ -68,44 +85,48 @@ def _without_denormals() -> Iterator[None]:
         torch.set_flush_denormal(False)
 
 
-def _rows_of_batches(examples: Examples, budget: int, random: np.random.Generator) -> Iterator[list[list[int]]]:
-    """A row is one text, or several in a row, from which the student learns to find an insult late in a document."""
+def _rows_of_batches(examples: Examples, budget: int, random: np.random.Generator) -> list[list[list[int]]]:
+    """A row is one text, or several in a row, from which the student learns that each sentence answers for itself."""
     order = random.permutation(len(examples.texts))
-    goes_on = examples.ends_sentence[order] & (random.random(len(order)) < _JOINED_SHARE)
-    starts = np.flatnonzero(np.r_[True, ~goes_on[:-1]])
-    lengths = np.add.reduceat(np.array([len(examples.texts[text]) for text in order]), starts)
-    rows, batches = np.split(order, starts[1:]), [list[list[int]]()]
+    starts = np.flatnonzero(np.r_[True, random.random(len(order) - 1) >= _JOINED_SHARE])
+    lengths = np.add.reduceat(np.array(list(map(len, examples.texts)))[order], starts).tolist()
+    edges, texts, batches = [*starts.tolist(), len(order)], order.tolist(), [list[list[int]]()]
     for at in np.argsort(lengths, kind="stable").tolist():
         if batches[-1] and (len(batches[-1]) + 1) * max(lengths[at], 8) > budget:
             batches.append([])
-        batches[-1].append(rows[at].tolist())
-    return (batches[at] for at in random.permutation(len(batches)))
+        batches[-1].append(texts[edges[at] : edges[at + 1]])
+    return [batches[at] for at in random.permutation(len(batches))]
 
 
-def _batch(examples: Examples, rows: list[list[int]]) -> _Batch:
-    texts = [text for row in rows for text in row]
-    lengths = np.array([len(examples.texts[text]) for text in texts])
-    row_lengths = np.add.reduceat(lengths, np.cumsum([0, *map(len, rows[:-1])]))
-    filled = np.arange(row_lengths.max()) < row_lengths[:, None]
-    pieces, owners = np.zeros(filled.shape, np.int64), np.zeros(filled.shape, np.int64)
-    pieces[filled] = np.concatenate([examples.texts[text] for text in texts])
-    owners[filled] = np.repeat(np.arange(len(texts)), lengths)
-    arrays = (pieces >> 1).T, np.where(pieces & 1, owners, -1).T, examples.targets[texts]
-    return _Batch(*(torch.from_numpy(np.ascontiguousarray(array)) for array in arrays))
+def _read(student: Student, examples: Examples, rows: list[list[int]]) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    """The logits of each text, sentence and word, and each sentence's number of words."""
+    texts = [examples.texts[text] for row in rows for text in row]
+    pieces, starts = np.concatenate(texts).astype(np.int64), np.cumsum([0, *map(len, texts)])
+    pieces[starts[:-1]] |= _OPENS_SENTENCE
+    row_lengths = np.diff(starts[np.cumsum([0, *map(len, rows)])])
+    row, column = np.nonzero(np.arange(row_lengths.max()) < row_lengths[:, None])
+    grid = np.zeros((row_lengths.max(), len(rows)), np.int64)
+    grid[column, row] = pieces >> 2
+    opens = (pieces & _OPENS_SENTENCE) > 0
+    asked = ((pieces & _ASKED) > 0) | np.roll(opens, -1)  # a long text may have been cut within a word
+    lengths = torch.from_numpy(np.add.reduceat(asked, np.flatnonzero(opens), dtype=np.int64))
+    words, sentences = student(torch.from_numpy(grid), torch.from_numpy((column * len(rows) + row)[asked]), lengths)
+    counts = torch.from_numpy(np.add.reduceat(opens, starts[:-1], dtype=np.int64))
+    return torch.segment_reduce(sentences, "max", lengths=counts), sentences, words, lengths
 
 
-def _loss(logits: Tensor, batch: _Batch, alone: Tensor) -> Tensor:
-    asked, targets = batch.owners >= 0, batch.targets
-    logits, owners = logits[asked], batch.owners[asked]
-    peaks = torch.full_like(targets, -20).scatter_reduce(0, owners[:, None].expand_as(logits), logits, "amax")
-    misses = nn.functional.binary_cross_entropy_with_logits(peaks, targets, reduction="none")
+def _loss(student: Student, intercepts: nn.Embedding, examples: Examples, rows: list[list[int]], doubt: int) -> Tensor:
+    own = [text for row in rows for text in row]
+    targets, weights, sources = (torch.from_numpy(each[own]) for each in examples[1:])
+    logits, sentences, words, lengths = _read(student, examples, rows)
+    is_score = torch.arange(targets.shape[1]) == 0
+    logits, is_known = logits[:, : len(is_score)] + 4 * intercepts(sources) * is_score, ~targets.isnan()
+    targets, cross_entropy = targets.nan_to_num(), nn.functional.binary_cross_entropy_with_logits
     # The order among low scores decides a gate's band, and cross-entropy hardly sees it. A plain label has no logit.
-    distances = nn.functional.huber_loss(peaks, targets.logit(1e-4), reduction="none", delta=2)
-    misses = misses + _LOGITS * distances * ((targets > 0) & (targets < 1))
-
-    # So that matches name the right words: each strong word raises the score, and it falls again after them.
-    scores, strength = logits[:, 0], alone[batch.pieces[asked]]
-    is_strong, least = strength >= _STRONG, torch.minimum(strength, targets[owners, 0]).logit(0.1)
-    unnamed = (least - scores).relu()[is_strong & (least > 0)]
-    lingering = nn.functional.softplus(scores + 2)[~is_strong & (scores < peaks[owners, 0])]
-    return misses[:, 0].sum() + _OTHER_LABELS * misses[:, 1:].sum() + _NAMING * unnamed.sum() + _QUIET * lingering.sum()
+    distances = nn.functional.huber_loss(logits, targets.logit(1e-4), reduction="none", delta=2)
+    misses = cross_entropy(logits, targets, reduction="none") + _LOGITS * distances * ((targets > 0) & (targets < 1))
+    loss = weights @ (misses * is_known) @ torch.where(is_score, 1, _OTHER_LABELS)
+    if not doubt:
+        return loss
+    outcomes = sentences[:, 0].detach().sigmoid().repeat_interleave(lengths)
+    return loss + _DOUBT * cross_entropy(words[:, doubt], outcomes, reduction="sum")

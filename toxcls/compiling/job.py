@@ -13,8 +13,7 @@ from sklearn.metrics import roc_auc_score
 
 from toxcls.compiled import stored
 from toxcls.compiled.gate import held_out_rows
-from toxcls.compiled.scorer import CompiledScorer
-from toxcls.compiling.student import load_base, outputs_of, train_student
+from toxcls.compiling.student import load_base, outputs_of, train_student, tune_student
 from toxcls.compiling.teacher import CachedTeacher, Targets
 from toxcls.errors import InputError, as_texts
 from toxcls.neural.examples import check_read, count_toxic, held_out, labelled
@@ -54,6 +53,8 @@ def compile(
 ) -> CompileReport:
     """`labels` are a teacher, or numbers from 0 to 1. `compiled:OUTPUT` opens the result.
 
+    With `base="compiled"` or `"compiled:FILE"`, it teaches that classifier, which keeps what else it knows.
+
     A teacher's labels are kept in OUTPUT.labels until the end, so a call that was stopped goes on where it was.
     """
     path, teacher = Path(output).expanduser(), labels if isinstance(labels, Scorer) else None
@@ -78,11 +79,15 @@ def compile(
             targets, label_words = cached.label(taught, "parts of long texts"), partial(cached.label, what="words")
         else:
             start, targets, label_words = load(), Targets([TOXICITY], np.stack([scores[~held]] * 2, 1)), None
-        model = train_student(taught, targets, label_words, start, epochs, seed, progress)
+        if isinstance(start, stored.CompiledModel):
+            model = tune_student(taught, targets, start, epochs, seed, progress)
+            languages = list(dict.fromkeys([*start.description.languages, *languages]))
+        else:
+            model = train_student(taught, targets, label_words, start, epochs, seed, progress)
 
-        tried = held_out_rows(CompiledScorer("", model), list(compress(rows, held)), scores[held])
-        described = model.description._replace(languages=languages, teacher=teacher.signature if teacher else "labels")
-        draft.write_bytes(model._replace(description=described, held_out=tried).as_bytes())
+        tried = held_out_rows(model, list(compress(rows, held)), scores[held])
+        model = model.described(languages=languages, teacher=teacher.signature if teacher else "labels")
+        draft.write_bytes(model._replace(held_out=tried).as_bytes())
     if cached:
         cached.path.unlink(missing_ok=True)
     ours = tried[:, 0]

@@ -1,16 +1,19 @@
 """The C++ against the plain reference, with random weights. Nothing here needs a trained classifier."""
 
 from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 
 import numpy as np
 import pytest
 import toy_tokenizers
-from compiled_reference import PIECES, by_words, chances_by_word, untrained
+from compiled_reference import PIECES, by_words, chances_by_sentence, untrained
 from hypothesis import given
 from hypothesis import strategies as st
 
+import toxcls
 from toxcls import _native
 from toxcls.compiled.scorer import CompiledScorer
+from toxcls.text.punctuation import SPACED_STOPS, UNSPACED_STOPS
 
 pytestmark = pytest.mark.filterwarnings("ignore:some text is in letters")
 PARTS = [
@@ -25,24 +28,27 @@ PARTS = [
     "\u200b",
     "zz",
     "!",
+    "。",
+    "鸡",
     "🙂",
     "7",
     "abcde" * 4,
 ]
 TEXTS = st.lists(st.sampled_from(PARTS), max_size=30).map("".join) | st.just("big frak, " * 40)
 MODELS = st.builds(untrained, st.integers(0, 5), st.booleans(), st.sampled_from([8, 30, 128]))
+SUSPECTS = toxcls.load("etox", words=["big"])
 TOKENIZERS = [family() for family in toy_tokenizers.FAMILIES]
 
 
 @given(MODELS, st.lists(TEXTS, max_size=4))
 def test_every_instruction_set_gives_the_references_numbers(model, texts):
-    expected = np.array([chances_by_word(model, text).max(axis=0, initial=0) for text in texts]).reshape(-1, 16)
-    table, found = _native.PieceTable(PIECES, model.description.keeps_accents), []
+    expected = np.array([chances_by_sentence(model, text).max(axis=0, initial=0) for text in texts]).reshape(-1, 16)
+    found = []
     for instructions in _native.instruction_sets():
-        found.append(np.empty((len(texts), 17), np.float32))
-        _native.Classifier(table, *model[1:4], 0b110, instructions).score(texts, 0, found[-1])
+        found.append(np.empty((len(texts), 18), np.float32))
+        model.classifier(model.table(), 0b110, instructions).score(texts, 0, found[-1])
         np.testing.assert_array_equal(found[-1], found[0])
-    np.testing.assert_allclose(found[0][:, 1:], expected, atol=1e-6)
+    np.testing.assert_allclose(found[0][:, 2:], expected, atol=1e-6)
     np.testing.assert_allclose(found[0][:, 0], expected[:, 1:3].max(axis=1), atol=1e-6)
 
 
@@ -55,13 +61,45 @@ def test_matches_are_in_order_and_there_when_the_text_is_toxic(model, text, thre
     assert all(threshold <= match.score <= result.score for match in result.matches)
 
 
+@given(MODELS, st.lists(TEXTS, max_size=5), st.sampled_from([0.2, 0.5, 0.9]))
+def test_a_stream_gives_what_censor_does(model, chunks, threshold):
+    scorer = CompiledScorer("", model, threshold=threshold).with_suspects(SUSPECTS)
+    stream, text = scorer.stream(), "".join(chunks)
+    assert "".join([*map(stream.feed, text if len(chunks) % 2 else chunks), stream.close()]) == scorer.censor([text])[0]
+
+
+@given(MODELS, st.lists(TEXTS, min_size=1, max_size=4), st.data())
+def test_steps_agree_with_the_text_wherever_tokens_are_cut(model, texts, data):
+    text = "".join(texts).encode()
+    edges = sorted({0, len(text), *data.draw(st.lists(st.integers(0, len(text)), min_size=len(text) // 2))})
+    tokens, table = [text[start:end] for start, end in pairwise(edges)], model.table()
+    steps = _native.Hypotheses(model.classifier(table), _native.TokenTexts(tokens, table), len(tokens) + 1, 0.5)
+    states, scorer = steps.start(1), CompiledScorer("", model)
+    for token, end in enumerate(edges[1:]):
+        assert steps.score(states, [[token]])[0, 0] == scorer.score([text[:end].decode(errors="ignore")])[0]
+        states = steps.advance(states, [token])
+
+
+@pytest.mark.parametrize("stop", [*SPACED_STOPS, *UNSPACED_STOPS])
+def test_sentences_end_at_the_usual_marks(stop):
+    opens = [untrained(0).table().pieces_of(f"big{stop}{gap}frak")[-1] & 2 > 0 for gap in ("", " ")]
+    assert opens == [stop in UNSPACED_STOPS, True]
+
+
+def test_rude_words_are_named_if_the_sentence_is_harmless_without_them():
+    scorer = by_words({"frak": 0.95, "big": 0.3, "笨蛋": 0.9})
+    assert scorer.censor(["a big frak, a FRAK. 你笨蛋了"]) == ["a big ****, a ****. 你**了"]
+    [result] = scorer.with_suspects(SUSPECTS).analyze(["a big street. a big frak"])
+    assert [(match.start, match.list) for match in result.matches] == [(16, "words"), (20, None)]
+
+
 @given(MODELS, st.sampled_from(TOKENIZERS), st.sampled_from(_native.instruction_sets()), st.data())
 def test_a_step_scores_the_text_that_would_end_there(model, tokenizer, instructions, data):
     from toxcls.steps.pieces import pieces_of
 
     texts, scorer = pieces_of(tokenizer).texts, CompiledScorer("", model)
-    table = _native.PieceTable(PIECES, model.description.keeps_accents)
-    classifier = _native.Classifier(table, *model[1:4], 1, instructions)
+    table = model.table()
+    classifier = model.classifier(table, 1, instructions)
     steps = _native.Hypotheses(classifier, _native.TokenTexts(texts, table), len(texts) + 1, 0.5)
     states, written = steps.start(1), b""
     for token in data.draw(st.lists(st.integers(0, len(texts) - 1), max_size=8)):

@@ -10,9 +10,12 @@ from helpers import assert_refused, rows_of
 from tiny_language_models import masked, saved
 
 import toxcls
-from toxcls import InputError, _native, compiling
-from toxcls._native import Tracer
-from toxcls.compiling.network import Student
+from toxcls import InputError, compiling
+from toxcls.compiled.pieces import entries_of
+from toxcls.compiled.scorer import CompiledScorer
+from toxcls.compiled.stored import CompiledModel, Description
+from toxcls.compiling.fitting import Examples, _read
+from toxcls.compiling.network import NewRows, Student
 from toxcls.compiling.teacher import CachedTeacher
 
 WORDS = ["zim", "zam", "blib", "dax", "wug", "blob", "дом", "кот", "schön", "schon"]
@@ -130,9 +133,13 @@ def test_inputs_are_checked_before_the_costly_work(tmp_path, monkeypatch, base, 
 
 def test_training_computes_what_the_extension_does():
     torch.manual_seed(0)
-    student, table = Student(torch.randn(len(PIECES), 5) * 4, 3), _native.PieceTable(PIECES, False)
-    classifier, text = _native.Classifier(table, *student.as_integers(), 1, "plain"), "big frak, a street 7 fraktur."
-    pieces = torch.from_numpy(table.pieces_of(text).astype(np.int64))
-    expected = student(pieces[:, None] >> 1)[pieces & 1 == 1, 0, 0].detach().numpy()
-    found = np.array([score for *_, score, _ in Tracer(classifier, -(2**30)).read(text, True)])
-    assert np.ptp(expected) > 0.5 and np.log(found / (1 - found)) == pytest.approx(expected, abs=0.03)
+    student, texts = (
+        Student(NewRows(PIECES, torch.randn(len(PIECES), 5) * 4)),
+        ["big frak, a 7 fraktur. 笨蛋 a", "a", "frak"],
+    )
+    student._verdict.data.normal_(0, 0.03)
+    model = CompiledModel(Description(False, {"toxicity": 0}, []), entries_of(PIECES), **student.as_integers())
+    examples = Examples(list(map(model.table().pieces_of, texts)), None, None, None)
+    expected = _read(student, examples, [[0], [1], [2]])[0][:, 0].detach().numpy()
+    found = CompiledScorer("", model).score(texts)
+    assert np.ptp(expected) > 0.5 and np.log(found / (1 - found)) == pytest.approx(expected, abs=0.05)

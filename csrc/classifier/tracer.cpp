@@ -1,0 +1,39 @@
+#include "classifier/tracer.h"
+
+namespace toxcls {
+
+std::vector<Tracer::Sentence> Tracer::read(const Text& chunk, bool is_last) {
+  for (size_t at = 0; at < chunk.size; ++at, ++at_) {
+    word_.add(chunk[at], *classifier_->table, *this);
+    if (word_.has_ended_sentence()) end_sentence();
+    if (word_.is_empty() && !is_doubtful_) held_.clear();  // only at a space, as fr*k is read in three words
+  }
+  if (is_last) word_.close(*classifier_->table, *this), end_sentence();
+  return std::exchange(found_, {});
+}
+
+void Tracer::closed(const ClosedWord& word) {
+  constexpr float kNear = 0.5;  // of the threshold
+  if (word.opens_sentence) end_sentence();
+  held_.emplace_back(codes_[0].first, codes_[word.codes.size() - 1].second);
+  codes_.erase(codes_.begin(), codes_.begin() + word.codes.size());
+  if (!is_in_sentence()) start_ = held_[0].first;
+
+  Piece pieces[kLongestWord];
+  classifier_->read(cursor_, pieces, word.cut(*classifier_->table, pieces));
+  const bool may_be_spelt_out = word.codes.size() == 1 && !word.is_unspaced && kind_of(word.codes[0]) == Kind::Letter;
+  is_doubtful_ = may_be_spelt_out || classifier_->has_doubt(cursor_) ||
+                 chance_of(classifier_->verdict(cursor_.evidence, cursor_.progress.before)) >= kNear * threshold_;
+  if (word.is_unspaced && !is_doubtful_) held_.clear();
+}
+
+void Tracer::end_sentence() {
+  if (!is_in_sentence()) return;
+  const float chance = chance_of(classifier_->verdict(cursor_.evidence, cursor_.progress.before));
+  if (chance >= threshold_) found_.emplace_back(start_, chance, held_);
+  foreign_ += classifier_->foreign_words(cursor_);
+  classifier_->end_sentence(cursor_);
+  held_.clear();
+}
+
+}  // namespace toxcls
