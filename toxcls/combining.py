@@ -15,6 +15,7 @@ from toxcls.scorer import UNDECLARED, Abilities, Match, Result, Scorer, disjoint
 from toxcls.steps.interface import BanningSteps, Steps
 from toxcls.steps.joint import JointSteps, StackedSteps
 from toxcls.streams.stream import StreamPlan
+from toxcls.streams.watchers import Watcher
 from toxcls.text.scripts import Scripts
 
 
@@ -90,6 +91,10 @@ def _decisive_members(scorer: Scorer) -> list[Scorer]:
     """As `members_of`, and also the lists in a cascade whose hits no later scorer can overrule."""
     members = members_of(scorer)
     return [*(each for member in members if isinstance(member, Cascade) for each in member.final_lists), *members]
+
+
+def _unbroken(plans: Iterable[StreamPlan]) -> list[Watcher]:
+    return [watcher for plan in plans for watcher in plan.unbroken]
 
 
 class _Function(Scorer):
@@ -170,7 +175,7 @@ class _Highest(_Combination):
     def stream_plan(self) -> StreamPlan:
         parts = [part.stream_plan() for part in self.parts]
         watchers = [watcher for part in parts for watcher in part.watchers]
-        return StreamPlan(watchers, any(part.by_sentence for part in parts))
+        return StreamPlan(watchers, any(part.by_sentence for part in parts), _unbroken(parts))
 
     def _merged(self, text: str, *results: Result) -> Result:
         labels: dict[str, float] = {}
@@ -219,7 +224,7 @@ class Cascade(_Combination):
 
     def stream_plan(self) -> StreamPlan:
         watchers = [watcher for each in self.final_lists for watcher in each.stream_plan().watchers]
-        return StreamPlan(watchers, by_sentence=True)
+        return StreamPlan(watchers, True, _unbroken(part.stream_plan() for part in self.parts))
 
     def _is_unsure(self, text: str, score: float) -> bool:
         return self.band[0] <= score <= self.band[1]

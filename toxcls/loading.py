@@ -7,6 +7,7 @@ from pkgutil import resolve_name
 from typing import Any, NamedTuple, TypedDict, Unpack
 
 from toxcls import combining
+from toxcls.allowing import Allowing
 from toxcls.calibration.scorer import PERSPECTIVE, PERSPECTIVE_THRESHOLD, calibrated
 from toxcls.errors import InputError, check_threshold
 from toxcls.multilingual.scorer import ByLanguage
@@ -21,11 +22,12 @@ from toxcls.text.languages import (
     resolve_language,
     resolve_languages,
 )
+from toxcls.wordlist.loading import allowed_phrases, finder_of, survey
 
 ENTRY_POINTS = "toxcls.scorers"
 
 _NEURAL_OPTIONS = {"lang", "threshold", "device", "precision", "batch_tokens", "window", "progress", "cuda_graphs"}
-_HARMLESS_UNUSED = {"lang", "progress", "device", "threshold"}
+_HARMLESS_UNUSED = {"lang", "progress", "device", "threshold", "allow"}
 
 
 class _Kind(NamedTuple):
@@ -55,10 +57,10 @@ class ScorerOptions(TypedDict, total=False):
     gate_recall: float | None
     calibration: Location | None
     threads: int
+    allow: Location | Iterable[Location]
     # Of word lists
     lists: Location | Iterable[Location] | None
     words: Iterable[str | tuple[str, float] | tuple[str, float, str]] | None
-    allow: Location | Iterable[Location]
     look_alikes: bool
     wildcards: bool
     etox_compatible: bool
@@ -118,11 +120,23 @@ class _Member:
             advice = f"write it as {prefix} alone" if argument else f"write it as {prefix}:MODEL"
             raise InputError(f"cannot use the scorer {name!r}; {advice}") from None
         known = set(signature.parameters)
+        self.keeps_allow_list = "allow" in known
         if any(each.kind is each.VAR_KEYWORD for each in signature.parameters.values()):
             known |= _NEURAL_OPTIONS if self.kind.factory else options.keys()
         self.options = {key: value for key, value in options.items() if key in known}
         self.loaded: Scorer | None = None
         self.languages: Sequence[str] | None = None  # once `by_language` has asked
+
+
+class _AllowList:
+    """It is read once for all the members of a scorer."""
+
+    def __init__(self, options: dict[str, Any]) -> None:
+        self.phrases = allowed_phrases(options.get("allow"))
+        self._wildcards = options.get("wildcards", False)
+
+    def around(self, scorer: Scorer) -> Scorer:
+        return Allowing(scorer, finder_of(self.phrases, self._wildcards)) if self.phrases else scorer
 
 
 class Loader:
@@ -171,8 +185,6 @@ class Loader:
 
     def by_language(self, *, detects: bool) -> ByLanguage:
         """A scorer that reads each text with those members that know its language."""
-        from toxcls.wordlist.loading import survey
-
         own, contents = resolve_languages(self._options.get("lang")), "none"
         everyone = [*filter(None, [self._gate]), *self._members]
         for member in everyone:
@@ -201,10 +213,10 @@ class Loader:
         return self._combined(self._gate if self._gate and reads(self._gate) else None, members, code)
 
     def _combined(self, gate: _Member | None, members: list[_Member], lang: str | None) -> Scorer:
+        allow = _AllowList(self._options)
+        scorers = [self._ready(member, lang, allow) for member in members]
         if gate and any(member.kind.uses_model for member in members):
-            first, *others = (self._made(member, lang) for member in (gate, *members))
-            return _gated(first, others, self._recall, bool(lang or self._options.get("lang")))
-        scorers = [self._made(member, lang) for member in members]
+            return _gated(self._made(gate, lang), scorers, self._recall, bool(lang or self._options.get("lang")), allow)
         if not self._cascade:
             scorer = combining.highest(*scorers)
         else:
@@ -221,10 +233,14 @@ class Loader:
         label = self._options.get("label") or []
         return [label] if isinstance(label, str) else list(label)
 
-    def _made(self, member: _Member, lang: str | None) -> Scorer:
+    def _ready(self, member: _Member, lang: str | None, allow: _AllowList) -> Scorer:
         if member.kind.is_word_list:
-            word_list: Scorer = member.factory(**member.options | ({"lang": lang} if lang else {}))
+            options = member.options | {"allow": allow.phrases} | ({"lang": lang} if lang else {})
+            word_list: Scorer = member.factory(**options)
             return word_list
+        return self._made(member, lang) if member.keeps_allow_list else allow.around(self._made(member, lang))
+
+    def _made(self, member: _Member, lang: str | None) -> Scorer:
         if member.loaded is None:
             made = member.factory(*member.arguments, **member.options)
             scorer = made if isinstance(made, Scorer) else combining.from_function(made, name=member.name)
@@ -245,7 +261,7 @@ def _with_gate_first(names: list[str], has_cascade: bool) -> list[str]:
     return gates + others
 
 
-def _gated(gate: Any, others: list[Scorer], recall: float | None, has_language: bool) -> Scorer:
+def _gated(gate: Any, others: list[Scorer], recall: float | None, has_language: bool, allow: _AllowList) -> Scorer:
     from toxcls.compiled.gate import RECALL, low_end, with_labels_of
 
     cheap = [each for each in others if each.abilities.is_cheap]
@@ -255,7 +271,7 @@ def _gated(gate: Any, others: list[Scorer], recall: float | None, has_language: 
             f"the gate reads only {', '.join(gate.languages)}, and would pass the rest as clean; give --lang"
         )
     low = low_end(gate, RECALL if recall is None else recall)
-    return combining.highest(*cheap, combining.Gate(with_labels_of(costly, gate), costly, low))
+    return combining.highest(*cheap, combining.Gate(allow.around(with_labels_of(costly, gate)), costly, low))
 
 
 def _plug_in(name: str) -> Any:

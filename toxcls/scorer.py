@@ -111,6 +111,10 @@ class Scorer(ABC):
         """For a text whose result is `unread`."""
         return why_foreign(text, self.scripts) or "the scorer cannot read the text"
 
+    def without_allowed(self, texts: list[str]) -> list[str]:
+        """The texts as a classifier reads them, for a caller that goes on to score their words one by one."""
+        return texts
+
     def bind(
         self, tokenizer: Any, *, vocab_size: int | None = None, eos_token_ids: Iterable[int] | None = None
     ) -> Steps:

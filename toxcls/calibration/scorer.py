@@ -60,6 +60,9 @@ class Calibrated(Scorer):
     def why_unread(self, text: str) -> str:
         return self._raw.why_unread(text)
 
+    def without_allowed(self, texts: list[str]) -> list[str]:
+        return self._raw.without_allowed(texts)
+
     def bind(self, tokenizer: Any, **options: Any) -> Steps:
         return _MappedSteps(self._raw.bind(tokenizer, **options), self._map)
 

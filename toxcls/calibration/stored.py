@@ -15,7 +15,7 @@ _CONTENTS = re.compile(r"\|(?:hash|revision):")
 _PARTS = re.compile(
     r"(?:highest|cascade)\(|etox-compatible|(?:function|\|(?:hash|revision|attributes|activation)):[^|]+"
 )
-_HARMLESS_SETTINGS = re.compile(r"\|(?:threshold|precision|version):[^|,)]*")
+_HARMLESS_SETTINGS = re.compile(r"\|(?:threshold|precision|version|allow):[^|,)]*")
 
 
 class Calibration(NamedTuple):

@@ -49,7 +49,8 @@ class PromptWords:
         spans = matched_spans(scorers, self.text)
         for scorer in scorers:
             if scorer.abilities.is_graded:  # it may pass the whole prompt, and not the word alone
-                is_toxic = scorer.score([self.text[word.start : word.end] for word in words]) >= scorer.threshold
+                [read] = scorer.without_allowed([self.text])
+                is_toxic = scorer.score([read[word.start : word.end] for word in words]) >= scorer.threshold
                 spans += [(word.start, word.end) for word in compress(words, is_toxic)]
         places = {at for start, end in spans for at in range(start, end)}
         listed = {word for word in words if word.start in places}

@@ -120,7 +120,7 @@ class ByLanguage(Scorer):
             if code not in self._scorers:
                 self._scorers[code] = self._load(code)
         members = (member for code in codes for member in members_of(self._scorers[code]))
-        scorer = highest(*dict.fromkeys(members)) if len(codes) > 1 else self._scorers[codes[0]]
+        scorer = highest(*{each.signature: each for each in members}.values()) if codes[1:] else self._scorers[codes[0]]
         return scorer if scorer.threshold == self.threshold else scorer.at_threshold(self.threshold)
 
     def _each(self, texts: Iterable[str], read: Callable[[Codes, list[str]], Iterable[T]]) -> list[T]:

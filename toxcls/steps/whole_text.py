@@ -12,7 +12,7 @@ from toxcls.steps.states import StateTable, checked_integers
 
 _REMEMBERED_TEXTS = 50_000
 
-_Written = tuple["_Written", bytes] | None  # what came before, and the last piece; beams share their beginnings
+Written = tuple["Written", bytes] | None  # what came before, and the last piece; beams share their beginnings
 
 
 class TextSteps:
@@ -21,7 +21,7 @@ class TextSteps:
     def __init__(self, score: Callable[[list[str]], NDArray[np.float32]], tokenizer: Any, size: int | None) -> None:
         self._score, self._pieces = score, pieces_of(tokenizer)
         self._size = len(self._pieces.texts) if size is None else size
-        self._written: StateTable[_Written] = StateTable()
+        self._written: StateTable[Written] = StateTable()
         self._known: OrderedDict[str, float] = OrderedDict()
 
     def start(self, count: int, prompts: Sequence[ArrayLike] | None = None) -> NDArray[np.int64]:
@@ -37,7 +37,7 @@ class TextSteps:
         tokens = checked_integers(candidates, 2, -1, self._size, "candidates")
         texts = [
             (prefix + self._pieces.of(token)).decode(errors="replace").strip() if token >= 0 else ""
-            for prefix, row in zip(map(_joined, self._written.get(states)), tokens.tolist(), strict=True)
+            for prefix, row in zip(map(joined, self._written.get(states)), tokens.tolist(), strict=True)
             for token in row
         ]
         if new := [text for text in dict.fromkeys(texts) if text and text not in self._known]:
@@ -48,7 +48,7 @@ class TextSteps:
         return scores.reshape(tokens.shape)
 
 
-def _joined(written: _Written) -> bytes:
+def joined(written: Written) -> bytes:
     pieces = []
     while written:
         written, piece = written

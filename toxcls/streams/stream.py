@@ -1,10 +1,11 @@
 """Holds text back until every scorer has settled it, and then masks it or stops."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from toxcls.errors import InputError
 from toxcls.streams.sentences import Sentences
+from toxcls.streams.watchers import Cover, Watcher
 from toxcls.text.masking import masked
 from toxcls.text.scripts import Scripts, Tally
 from toxcls.text.words import Span
@@ -12,18 +13,13 @@ from toxcls.text.words import Span
 ON_TOXIC = "mask", "stop"
 
 
-class Watcher(Protocol):
-    """A scorer with a state, which reads each character once. Offsets are into the whole text."""
-
-    def read(self, chunk: str, is_last: bool) -> tuple[int, list[Span]]:
-        """Where later toxic spans may start, and those that the chunk made certain."""
-
-
 class StreamPlan(NamedTuple):
     """How a scorer reads a stream: its cheap members by the character, and any costly one by the sentence."""
 
     watchers: Sequence[Watcher]
     by_sentence: bool
+    unbroken: Sequence[Watcher] = ()
+    """They find the allowed phrases, within which no sentence ends."""
 
 
 class Answer(NamedTuple):
@@ -49,6 +45,7 @@ class Stream:
         masked("", (), mask)  # a bad mask is refused now, and not at the first match
         self._watchers, self._ask, self._stops, self._mask = plan.watchers, ask, on_toxic == "stop", mask
         self._sentences = Sentences() if plan.by_sentence else None
+        self._covers = [Cover(each, "x") for each in plan.unbroken]
         self._held: list[str] = []
         self._spans: list[Span] = []
         self._asked: list[tuple[int, str]] = []
@@ -91,10 +88,19 @@ class Stream:
             settled.append(place)
             self._spans += spans
         if self._sentences:
-            self._asked += self._sentences.read(chunk, is_last)
+            self._asked += self._finished(self._sentences, chunk, is_last)
             settled.append(self._sentences.settled)
         self._settled = min(settled)
         return [text for _, text in self._asked]
+
+    def _finished(self, sentences: Sentences, chunk: str, is_last: bool) -> list[tuple[int, str]]:
+        """The cuts are found in a copy of the text in which each allowed phrase is one word."""
+        for cover in self._covers:
+            chunk, _ = cover.read(chunk, is_last)
+        if not ((found := sentences.read(chunk, is_last)) and self._covers):
+            return found
+        held = "".join(self._held)
+        return [(at, held[at - self._released : at - self._released + len(text)]) for at, text in found]
 
     def release(self, answers: Sequence[Answer]) -> str:
         for (offset, _), (spans, is_unread) in zip(self._asked, answers, strict=True):

@@ -13,6 +13,12 @@ def is_column(texts: object) -> bool:
     return not in_pandas_objects and (hasattr(texts, "__arrow_c_stream__") or hasattr(texts, "__arrow_c_array__"))
 
 
+def as_utf8(texts: list[str]) -> tuple[bytes, NDArray[np.int64]]:
+    """As `score_utf8` takes them."""
+    rows = [text.encode(errors="replace") for text in texts]
+    return b"".join(rows), np.cumsum([0, *map(len, rows)], dtype=np.int64)
+
+
 def score_column(
     column: Any, score_utf8: Callable[[Any, NDArray[np.int64]], NDArray[np.float32]]
 ) -> NDArray[np.float32]:

@@ -14,3 +14,10 @@ def masked(text: str, spans: Iterable[Span], mask: str = "*") -> str:
         parts += [text[done:start], mask * (end - max(start, done))]
         done = max(end, done)
     return "".join(parts) + text[done:]
+
+
+def outside(span: Span, holes: Iterable[Span]) -> list[Span]:
+    """What is left of `span`. The holes are in order, and do not overlap."""
+    edges = [edge for hole in holes if hole[0] < span[1] and span[0] < hole[1] for edge in hole]
+    parts = zip([span[0], *edges[1::2]], [*edges[::2], span[1]], strict=True)
+    return [(start, end) for start, end in parts if start < end]

@@ -66,7 +66,7 @@ def load_word_list(
         raise InputError(f"`words` is empty; give at least one, or leave it out: {INSTALL_HINT}")
 
     origin = "+".join(dict.fromkeys([source.kind for source in sources] + (["words"] if given else [])))
-    allowed = _allowed(allow)
+    allowed = allowed_phrases(allow)
     if etox_compatible:
         if allowed or look_alikes or wildcards:
             raise InputError("the original ETOX has no allow-list, no look-alike spellings and no wildcards")
@@ -76,11 +76,17 @@ def load_word_list(
     return WordListScorer(entries, names, allowed, codes, origin, look_alikes, threshold, threads, wildcards)
 
 
+def finder_of(phrases: Sequence[str], wildcards: bool) -> WordListScorer:
+    """A list of the allowed phrases, for a text in any language."""
+    entries = [Entry(text, turkic=turkic) for text in phrases for turkic in (False, True)]
+    return WordListScorer(entries, ["allow"] * len(entries), [], (), "words", False, 0.5, 1, wildcards)
+
+
 def survey(options: Mapping[str, Any]) -> tuple[list[str] | None, str]:
     """The languages for which these options give a list (None for all), and a hash of everything that they list."""
     paths, words = _paths(options.get("lists")), options.get("words")
     codes, contents = available_lists(paths) if paths or words is None else (None, iter(()))
-    found = hashlib.sha256(ascii([words, _allowed(options.get("allow"))]).encode())
+    found = hashlib.sha256(ascii([words, allowed_phrases(options.get("allow"))]).encode())
     for content in contents:
         found.update(hashlib.sha256(content).digest())
     return codes, found.hexdigest()[:12]
@@ -107,7 +113,7 @@ def _entry(word: GivenWord, turkic: bool) -> Entry:
     return checked(entry._replace(turkic=turkic))
 
 
-def _allowed(allow: Location | Iterable[Location] | None) -> list[str]:
+def allowed_phrases(allow: Location | Iterable[Location] | None) -> list[str]:
     """A lone string is a file, as for `lists`; in a list, strings are phrases and paths are files."""
     phrases = []
     for item in [Path(allow)] if isinstance(allow, str | PathLike) else allow or ():

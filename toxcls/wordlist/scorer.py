@@ -16,6 +16,7 @@ from toxcls.scorer import TOXICITY, Abilities, Match, Result, Scorer
 from toxcls.steps.interface import BanningSteps
 from toxcls.steps.pieces import Pieces, pieces_of
 from toxcls.streams.stream import StreamPlan
+from toxcls.streams.watchers import Watcher
 from toxcls.text.columns import is_column, score_column
 from toxcls.text.scripts import Scripts, native, scripts_of_languages, scripts_of_words
 from toxcls.text.threads import check_threads, in_parts
@@ -82,6 +83,11 @@ class WordListScorer(Scorer):
         options = self._look_alikes, self.threshold, self._threads, self._wildcards
         return type(self), (*lists, *options)
 
+    @property
+    def texts(self) -> list[str]:
+        """Its entries, as they are spelled."""
+        return [entry.text for entry in self._entries]
+
     @cached_property
     def abilities(self) -> Abilities:
         return Abilities(
@@ -96,8 +102,7 @@ class WordListScorer(Scorer):
 
     @cached_property
     def scripts(self) -> Scripts:
-        texts = (entry.text for entry in self._entries)
-        return scripts_of_lists(self.languages, zip(texts, self._list_names, strict=True))
+        return scripts_of_lists(self.languages, zip(self.texts, self._list_names, strict=True))
 
     @cached_property
     def _contents(self) -> str:
@@ -159,7 +164,10 @@ class WordListScorer(Scorer):
         return steps
 
     def stream_plan(self) -> StreamPlan:
-        return StreamPlan([_Watcher(self._matcher, self._entries, self.threshold)], by_sentence=False)
+        return StreamPlan([self.watcher()], by_sentence=False)
+
+    def watcher(self) -> Watcher:
+        return _Watcher(self._matcher, self._entries, self.threshold)
 
     def _result(self, matches: list[Match]) -> Result:
         labels = self._no_labels.copy()
