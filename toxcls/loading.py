@@ -189,9 +189,9 @@ class Loader:
         everyone = [*filter(None, [self._gate]), *self._members]
         for member in everyone:
             if member.kind.is_word_list:
-                listed, contents = survey(self._options)
+                listed, serves_all, contents = survey(self._options)
                 # A file serves any language, unless the options say which it was written for.
-                member.languages = own or list(language_table()) if listed is None else listed
+                member.languages = own or list(language_table()) if serves_all else listed
             else:
                 member.languages = self._made(member, None).languages or list(language_table())
         languages = [code for member in self._members for code in member.languages or ()]

@@ -1,6 +1,7 @@
 """Gathers the entries that `toxcls.load("etox", ...)` asks for."""
 
 import hashlib
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
@@ -15,7 +16,15 @@ from toxcls.wordlist.etox import EtoxCompatibleScorer
 from toxcls.wordlist.read.forms import parse, read_list
 from toxcls.wordlist.read.suspects import is_wildcard
 from toxcls.wordlist.scorer import WordListScorer
-from toxcls.wordlist.sources import INSTALL_HINT, available_lists, default_source, labels_of, named_sources
+from toxcls.wordlist.sources import (
+    INSTALL_HINT,
+    STARTER,
+    Named,
+    available_lists,
+    default_source,
+    labels_of,
+    named_sources,
+)
 
 GivenWord = str | tuple[str, float] | tuple[str, float, str]
 
@@ -82,20 +91,23 @@ def finder_of(phrases: Sequence[str], wildcards: bool) -> WordListScorer:
     return WordListScorer(entries, ["allow"] * len(entries), [], (), "words", False, 0.5, 1, wildcards)
 
 
-def survey(options: Mapping[str, Any]) -> tuple[list[str] | None, str]:
-    """The languages for which these options give a list (None for all), and a hash of everything that they list."""
+def survey(options: Mapping[str, Any]) -> tuple[list[str], bool, str]:
+    """The languages that have a list of their own, whether one serves all, and a hash of all that is listed."""
     paths, words = _paths(options.get("lists")), options.get("words")
-    codes, contents = available_lists(paths) if paths or words is None else (None, iter(()))
+    codes, serves_all, contents = available_lists(paths) if paths or words is None else ([], True, iter(()))
     found = hashlib.sha256(ascii([words, allowed_phrases(options.get("allow"))]).encode())
     for content in contents:
         found.update(hashlib.sha256(content).digest())
-    return codes, found.hexdigest()[:12]
+    return codes, serves_all, found.hexdigest()[:12]
 
 
-def _paths(lists: Location | Iterable[Location] | None) -> list[Path]:
-    paths = [Path(path).expanduser() for path in ([lists] if isinstance(lists, str | PathLike) else lists or ())]
-    if missing := next((path for path in paths if not path.exists()), None):
+def _paths(lists: Location | Iterable[Location] | None) -> list[Named]:
+    given = [lists] if isinstance(lists, str | PathLike) else lists or ()
+    paths: list[Named] = [STARTER if each == STARTER else Path(each).expanduser() for each in given]
+    if missing := next((path for path in paths if isinstance(path, Path) and not path.exists()), None):
         raise InputError(f"the list {missing} does not exist; {INSTALL_HINT}")
+    if STARTER in paths and Path(STARTER).exists() and Path(STARTER) not in paths:
+        warnings.warn("the list `starter` is the shipped one; write ./starter for your own of that name", stacklevel=1)
     return paths
 
 

@@ -3,9 +3,10 @@
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import Final, Literal, NamedTuple
 
 from toxcls.errors import InputError
 from toxcls.formats.names import ending_of
@@ -16,6 +17,9 @@ from toxcls.wordlist.entries import MAX_LIST_BYTES, WordList
 from toxcls.wordlist.read.forms import SUFFIXES, parse, read_list
 
 INSTALL_HINT = "`toxcls lists install` fetches Toxicity-200, and --lists takes a file or folder of your own"
+STARTER: Final = "starter"
+
+Named = Path | Literal["starter"]
 
 
 class MissingListError(UnreadLanguageError):
@@ -58,19 +62,25 @@ def starter(code: str) -> WordList | None:
     return parse(bundled.read_text("utf-8"), bundled.name) if bundled.is_file() else None
 
 
+def _starters(codes: Iterable[str]) -> list[Source]:
+    return [Source(STARTER, f"the starter list for {code}", own, (code,)) for code in codes if (own := starter(code))]
+
+
 def default_source(code: str) -> Source:
     if installed := store.read([code]):
         return Source("installed", f"the installed list for {code}", installed[code][1], (code,))
-    if listed := starter(code):
-        return Source("starter", f"the starter list for {code}", listed, (code,))
+    if found := _starters([code]):
+        return found[0]
     raise MissingListError(f"there is no word list for {describe_language(code)}; {INSTALL_HINT}")
 
 
-def named_sources(paths: Sequence[Path], codes: Sequence[str]) -> list[Source]:
+def named_sources(paths: Sequence[Named], codes: Sequence[str]) -> list[Source]:
     """A file serves every language asked for. Of the folders, at least one must have each language."""
     sources = []
     for path in paths:
-        if path.is_dir():
+        if not isinstance(path, Path):
+            sources += _starters(codes or language_table())
+        elif path.is_dir():
             if not codes:
                 raise InputError(f"{path} is a folder of lists; name the language with --lang")
             files = files_by_language(path)
@@ -89,19 +99,20 @@ def _source(kind: str, path: Path, codes: Sequence[str]) -> Source:
     return Source(kind, str(path), parse(read_list(path, codes), str(path)), tuple(codes))
 
 
-def available_lists(paths: Sequence[Path]) -> tuple[list[str] | None, Iterator[bytes]]:
-    """The languages that `paths` have lists for (None if a file serves all), or else the installed and starter lists.
+def available_lists(paths: Sequence[Named]) -> tuple[list[str], bool, Iterator[bytes]]:
+    """The languages that `paths` have lists for, or else the installed and starter lists.
 
-    Also the contents of all those lists.
+    Also whether a file serves every language, and the contents of all those lists.
     """
+    starters = _starters(language_table() if STARTER in paths or not paths else ())
+    lists = {source.languages[0]: source.listed for source in starters}
     if not paths:
-        lists = {code: listed for code in language_table() if (listed := starter(code))}
         lists |= {code: listed for code, (_, listed) in store.read().items()}
-        return list(lists), (json.dumps([code, listed]).encode() for code, listed in sorted(lists.items()))
-    folders = [files_by_language(path) for path in paths if path.is_dir()]
-    singles = [path for path in paths if not path.is_dir()]
+    folders = [files_by_language(path) for path in paths if isinstance(path, Path) and path.is_dir()]
+    singles = [path for path in paths if isinstance(path, Path) and not path.is_dir()]
     files = [*singles, *(file for folder in folders for group in folder.values() for file in group)]
-    return None if singles else [code for folder in folders for code in folder], map(_fingerprint, files)
+    contents = chain((json.dumps(each).encode() for each in sorted(lists.items())), map(_fingerprint, files))
+    return [*lists, *(code for folder in folders for code in folder)], bool(singles), contents
 
 
 def _fingerprint(path: Path) -> bytes:

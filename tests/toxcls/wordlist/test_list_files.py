@@ -98,3 +98,35 @@ def test_etox_compatible_keeps_the_quirks():
         len(result.matches) for result in scorer.analyze(["Frak, frak!", "fr*k", "कमीना", "big frak", "big  frak"])
     ]
     assert counts == [1, 0, 0, 2, 1]
+
+
+@pytest.mark.parametrize(
+    ("lang", "expected"), [("en", [1, 1, 0]), (["en", "fr"], [1, 1, 1]), (None, [1, 1, 1]), ("sw", [1, 0, 0])], ids=str
+)
+def test_a_list_adds_to_the_starter_lists(tmp_path, lang, expected):
+    (tmp_path / "mine.txt").write_text("frak\n")
+    scorer = toxcls.load("etox", lang=lang, lists=["starter", tmp_path / "mine.txt"])
+    assert scorer.score(["frak", "moron", "connard"]).tolist() == expected
+
+
+def test_the_starter_lists_beside_a_folder_with_each_text_in_its_language(tmp_path):
+    (tmp_path / "fr.txt").write_text("frak\n")
+    scorer = toxcls.load("etox", lang="auto", lists=["starter", tmp_path])
+    french, english = scorer.analyze(["Ce voisin est un connard et un frak.", "My neighbour is a moron and a frak."])
+    assert [match.list for match in french.matches + english.matches] == [
+        "starter:fra_Latn",
+        "fr.txt",
+        "starter:eng_Latn",
+    ]
+    assert scorer.signature != toxcls.load("etox", lang="auto", lists="starter").signature
+    with pytest.raises(InputError, match="other list for swh_Latn"):
+        toxcls.load("etox", lang="sw", lists="starter")
+
+
+def test_a_file_named_starter(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "starter").write_text("frak\n")
+    with pytest.warns(UserWarning, match=r"\./starter"):
+        assert toxcls.load(lists="starter").score(["frak", "moron"]).tolist() == [0, 1]
+    assert toxcls.load(lists="./starter").score(["frak", "moron"]).tolist() == [1, 0]
+    assert toxcls.load(lists=["starter", "./starter"]).score(["frak", "moron"]).tolist() == [1, 1]

@@ -46,8 +46,8 @@ list_options = flag_group(
     click.option(
         "--lists",
         multiple=True,
-        metavar="PATH",
-        help="A word list, or a folder of them. Repeatable.  [default: installed, else starter lists]",
+        metavar="PATH|starter",
+        help="A word list, a folder of them, or the shipped ones. Repeatable.  [default: installed, else starter]",
     ),
     click.option(
         "--allow",
