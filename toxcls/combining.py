@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property, reduce
 from itertools import compress
+from operator import and_
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,8 @@ from toxcls.steps.interface import BanningSteps, Steps
 from toxcls.steps.joint import JointSteps, StackedSteps
 from toxcls.streams.stream import StreamPlan
 from toxcls.streams.watchers import Watcher
-from toxcls.text.scripts import Scripts
+from toxcls.text.columns import is_column, score_column
+from toxcls.text.scripts import Scripts, why_foreign
 
 
 def from_function(
@@ -30,7 +32,7 @@ def highest(*scorers: Scorer) -> Scorer:
     """Asks every scorer, and takes the highest score."""
     if not scorers:
         raise InputError("name at least one scorer")
-    return _Highest(scorers) if len(scorers) > 1 else scorers[0]
+    return Highest(scorers) if len(scorers) > 1 else scorers[0]
 
 
 def cascade(cheap: Scorer, costly: Scorer, *, low: float = 0.05, high: float = 0.95) -> Scorer:
@@ -42,7 +44,16 @@ def cascade(cheap: Scorer, costly: Scorer, *, low: float = 0.05, high: float = 0
 
 def members_of(scorer: Scorer) -> list[Scorer]:
     """The scorers of which any one can make `scorer` flag a text."""
-    return [each for part in scorer.parts for each in members_of(part)] if isinstance(scorer, _Highest) else [scorer]
+    return [each for part in scorer.parts for each in members_of(part)] if isinstance(scorer, Highest) else [scorer]
+
+
+def highest_of_distinct(scorers: Iterable[Scorer]) -> Scorer:
+    """As `highest`, but a member that several of them have is asked once."""
+
+    def parts_of(scorer: Scorer) -> list[Scorer]:
+        return [each for part in scorer.parts for each in parts_of(part)] if type(scorer) is Highest else [scorer]
+
+    return highest(*{each.signature: each for scorer in scorers for each in parts_of(scorer)}.values())
 
 
 def with_stages_changed(scorer: Scorer, change: Callable[[Scorer], Scorer]) -> Scorer:
@@ -128,6 +139,7 @@ class _Combination(Scorer):
             names_words=all(each.names_words for each in parts),
             is_cheap=all(each.is_cheap for each in parts),
             scores_toxicity=any(each.scores_toxicity for each in parts),
+            scores_utf8=hasattr(self, "score_utf8") and all(each.scores_utf8 for each in parts),
         )
 
     @cached_property
@@ -150,20 +162,39 @@ class _Combination(Scorer):
     def _results(self, texts: list[str], locates: bool) -> list[Result]: ...
 
     def _matches_of(self, text: str, results: Sequence[Result]) -> list[Match]:
-        """Matches may not overlap. A toxic one comes first, and a word says more than the window around it."""
+        """Matches may not overlap. A toxic one comes first, and a listed word says more than what is around it."""
         matches = [match for result in results for match in result.matches]
-        matches.sort(key=lambda match: (match.score < self.threshold, match.entry is None, match.start, -match.end))
-        return disjoint(matches, len(text)) if len(matches) > 1 else matches
+        if len(matches) < 2:
+            return matches
+        matches.sort(key=lambda it: (it.score < self.threshold, it.list is None, it.entry is None, it.start, -it.end))
+        return disjoint(matches, len(text))
 
 
-class _Highest(_Combination):
+class Highest(_Combination):
+    name = "highest"
+
     @property
     def signature(self) -> str:
-        return f"highest({', '.join(part.signature for part in self.parts)})"
+        return f"{self.name}({', '.join(part.signature for part in self.parts)})"
 
     def score(self, texts: Iterable[str]) -> NDArray[np.float32]:
+        if self.abilities.scores_utf8 and is_column(texts):
+            return score_column(texts, self.score_utf8)
         rows = as_texts(texts)
         return np.asarray(np.max([part.score(rows) for part in self.parts], axis=0))
+
+    def score_utf8(
+        self, data: object, edges: NDArray[np.int64], foreign: NDArray[np.bool_] | None = None
+    ) -> NDArray[np.float32]:
+        parts: Sequence[Any] = self.parts
+        marks = [None if foreign is None else np.zeros_like(foreign) for _ in parts]
+        scores = [part.score_utf8(data, edges, own) for part, own in zip(parts, marks, strict=True)]
+        if foreign is not None:
+            foreign[:] = self._is_unread(marks)
+        return np.asarray(np.max(scores, axis=0))
+
+    def why_unread(self, text: str) -> str:
+        return why_foreign(text, self.scripts) or self.parts[-1].why_unread(text)
 
     def _results(self, texts: list[str], locates: bool) -> list[Result]:
         results = (part.locate(texts) if locates else part.analyze(texts) for part in self.parts)
@@ -181,8 +212,13 @@ class _Highest(_Combination):
         labels: dict[str, float] = {}
         for result in results:
             labels |= {name: max(score, labels.get(name, 0.0)) for name, score in result.labels.items()}
-        score, unread = max(result.score for result in results), all(result.unread for result in results)
+        score = max(result.score for result in results)
+        unread = score < self.threshold and self._is_unread([result.unread for result in results])
         return Result(score, score >= self.threshold, labels, self._matches_of(text, results), unread)
+
+    def _is_unread(self, marks: Sequence[Any]) -> Any:
+        """From each part's mark, for one text or as an array for many."""
+        return reduce(and_, marks)
 
 
 class Cascade(_Combination):

@@ -12,6 +12,7 @@ from toxcls.calibration.scorer import PERSPECTIVE, PERSPECTIVE_THRESHOLD, calibr
 from toxcls.errors import InputError, check_threshold
 from toxcls.multilingual.scorer import ByLanguage
 from toxcls.scorer import Scorer
+from toxcls.standard import pairs_in, standard
 from toxcls.storage import Location
 from toxcls.text.languages import (
     UnreadLanguageError,
@@ -27,6 +28,7 @@ from toxcls.wordlist.loading import allowed_phrases, finder_of, survey
 ENTRY_POINTS = "toxcls.scorers"
 
 _NEURAL_OPTIONS = {"lang", "threshold", "device", "precision", "batch_tokens", "window", "progress", "cuda_graphs"}
+_LIST_OPTIONS = {"lang", "lists", "words", "look_alikes", "wildcards", "threshold", "threads"}
 _HARMLESS_UNUSED = {"lang", "progress", "device", "threshold", "allow"}
 
 
@@ -37,9 +39,11 @@ class _Kind(NamedTuple):
     uses_model: bool = True
     is_word_list: bool = False  # it is made afresh, for each language
     can_gate: bool = False
+    adds_lists: bool = False  # the factory gives a classifier, which is paired with each language's list
 
 
 _BUILT_IN = {
+    "standard": _Kind("toxcls.compiled.scorer:load_compiled", uses_model=False, adds_lists=True),
     "etox": _Kind("toxcls.wordlist.loading:load_word_list", uses_model=False, is_word_list=True),
     "compiled": _Kind("toxcls.compiled.scorer:load_compiled", uses_model=False, can_gate=True),
     "detoxify": _Kind("toxcls.neural.detoxify:load_detoxify"),
@@ -124,7 +128,10 @@ class _Member:
         if any(each.kind is each.VAR_KEYWORD for each in signature.parameters.values()):
             known |= _NEURAL_OPTIONS if self.kind.factory else options.keys()
         self.options = {key: value for key, value in options.items() if key in known}
-        self.loaded: Scorer | None = None
+        self.list_options = {key: options[key] for key in _LIST_OPTIONS & options.keys() if self.kind.adds_lists}
+        if self.kind.adds_lists:
+            self.options.pop("lang", None)  # a list may read what the classifier does not
+        self.loaded: Any = None
         self.languages: Sequence[str] | None = None  # once `by_language` has asked
 
 
@@ -163,7 +170,7 @@ class Loader:
             raise InputError("a cascade needs two scorers, the cheap one first" if self._cascade else "name a scorer")
         self._members = [_Member(each, options) for each in names]
         self._gate = self._members.pop(0) if is_gated else None
-        known = {key for member in self._members for key in member.options}
+        known = {key for member in self._members for key in member.options | member.list_options}
         if self._gate:
             self._gate.options.pop("label", None)  # it names a label of the costly scorer
             known |= self._gate.options.keys()
@@ -172,7 +179,7 @@ class Loader:
         self.has_only_word_lists = all(member.kind.is_word_list for member in self._members)
         if self._calibration == PERSPECTIVE and self.has_only_word_lists:
             raise InputError(
-                "a word list has no map to Perspective's scale; add --scorer compiled or detoxify:original"
+                "a word list has no map to Perspective's scale; give --scorer standard or detoxify:original"
             )
 
     def load(self, lang: str | None = None) -> Scorer:
@@ -186,21 +193,26 @@ class Loader:
     def by_language(self, *, detects: bool) -> ByLanguage:
         """A scorer that reads each text with those members that know its language."""
         own, contents = resolve_languages(self._options.get("lang")), "none"
-        everyone = [*filter(None, [self._gate]), *self._members]
+        everyone, wanted = [*filter(None, [self._gate]), *self._members], []
         for member in everyone:
             if member.kind.is_word_list:
                 listed, serves_all, contents = survey(self._options)
                 # A file serves any language, unless the options say which it was written for.
                 member.languages = own or list(language_table()) if serves_all else listed
             else:
-                member.languages = self._made(member, None).languages or list(language_table())
+                member.languages = self._made(member).languages or list(language_table())
+            if member.kind.adds_lists:
+                listed, serves_all, contents = survey(self._options)
+                paired = [code for code in member.languages if pairs_in(member.loaded, code)]
+                member.languages = [*member.languages, *listed, *own * serves_all]
+                wanted += [_english_or_first(codes) for codes in (paired, listed) if codes]
         languages = [code for member in self._members for code in member.languages or ()]
         if not languages:
             raise InputError("--lists has no list that is named by its language, such as fra_Latn.txt or fr.txt")
         fallback = resolve_language(self._fallback) if self._fallback else None
         first = fallback or next(code for code in (*own, "eng_Latn", *languages) if code in languages)
         others = [each.languages[0] for each in everyone if each.languages and first not in each.languages]
-        samples = list(dict.fromkeys([first, *(code for code in others if code in languages)]))
+        samples = list(dict.fromkeys([first, *(code for code in others if code in languages), *wanted]))
         languages = list(dict.fromkeys([first, *languages]))
         return ByLanguage(self._for_language, languages, fallback, detects=detects, samples=samples, contents=contents)
 
@@ -216,7 +228,8 @@ class Loader:
         allow = _AllowList(self._options)
         scorers = [self._ready(member, lang, allow) for member in members]
         if gate and any(member.kind.uses_model for member in members):
-            return _gated(self._made(gate, lang), scorers, self._recall, bool(lang or self._options.get("lang")), allow)
+            check_languages(gate.name, lang, self._made(gate).languages)
+            return _gated(gate.loaded, scorers, self._recall, bool(lang or self._options.get("lang")), allow)
         if not self._cascade:
             scorer = combining.highest(*scorers)
         else:
@@ -224,7 +237,7 @@ class Loader:
             while scorers:
                 scorer = combining.cascade(scorers.pop(), scorer, low=self._cascade[0], high=self._cascade[1])
         if self._calibration and self._calibration != PERSPECTIVE:
-            return calibrated(scorer, Path(self._calibration).expanduser(), self.counted)
+            return calibrated(scorer, Path(self._calibration).expanduser(), self.counted, scorer.signature)
         return scorer
 
     @property
@@ -238,17 +251,30 @@ class Loader:
             options = member.options | {"allow": allow.phrases} | ({"lang": lang} if lang else {})
             word_list: Scorer = member.factory(**options)
             return word_list
-        return self._made(member, lang) if member.keeps_allow_list else allow.around(self._made(member, lang))
+        plain = self._made(member)
 
-    def _made(self, member: _Member, lang: str | None) -> Scorer:
+        def finished(scorer: Scorer) -> Scorer:
+            if self._calibration == PERSPECTIVE:
+                scorer = calibrated(scorer, None, self.counted, plain.signature)
+            return scorer if member.keeps_allow_list else allow.around(scorer)
+
+        if member.kind.adds_lists:
+            return standard(member.loaded, lang, member.list_options | {"allow": allow.phrases}, finished)
+        check_languages(member.name, lang, plain.languages)
+        return finished(plain)
+
+    def _made(self, member: _Member) -> Scorer:
         if member.loaded is None:
             made = member.factory(*member.arguments, **member.options)
             scorer = made if isinstance(made, Scorer) else combining.from_function(made, name=member.name)
             if "threshold" in self._options and "threshold" not in member.options:
                 scorer.threshold = check_threshold(self._options["threshold"])
-            member.loaded = calibrated(scorer, None, self.counted) if self._calibration == PERSPECTIVE else scorer
-        check_languages(member.name, lang, member.loaded.languages)
-        return member.loaded
+            member.loaded = scorer
+        return member.loaded  # type: ignore[no-any-return]
+
+
+def _english_or_first(codes: Sequence[str]) -> str:
+    return "eng_Latn" if "eng_Latn" in codes else codes[0]
 
 
 def _with_gate_first(names: list[str], has_cascade: bool) -> list[str]:
@@ -279,6 +305,6 @@ def _plug_in(name: str) -> Any:
 
     plug_ins = entry_points(group=ENTRY_POINTS)
     if name not in plug_ins.names:
-        known = ", ".join(["etox", "compiled", "detoxify:NAME", "hf:MODEL", "ask:MODEL", *sorted(plug_ins.names)])
+        known = ", ".join(["standard, etox, compiled, detoxify:NAME, hf:MODEL, ask:MODEL", *sorted(plug_ins.names)])
         raise InputError(f"unknown scorer {name!r}; there are {known}")
     return plug_ins[name].load()

@@ -91,12 +91,12 @@ class _MappedSteps:
         return np.asarray(self._map.of_all(self._raw.score(states, candidates)) * (np.asarray(candidates) >= 0))
 
 
-def calibrated(scorer: Scorer, path: Path | None, counted: Sequence[str]) -> Scorer:
-    """With no `path`, to Perspective's scale. `counted` are the labels that make the scorer's score."""
+def calibrated(scorer: Scorer, path: Path | None, counted: Sequence[str], signature: str) -> Scorer:
+    """With no `path`, to Perspective's scale. `counted` labels make its score, which is that of `signature`."""
     known = [stored.read(each) for each in ([path] if path else sorted(SHIPPED.glob("*.json")))]
-    found = next((each for each in known if each.suits(scorer.signature)), None)
+    found = next((each for each in known if each.suits(signature)), None)
     if found is None:
-        fitted_for, given = " and ".join(stored.named(each.scorer) for each in known), stored.named(scorer.signature)
+        fitted_for, given = " and ".join(stored.named(each.scorer) for each in known), stored.named(signature)
         cure = "use that, or fit a calibration with `toxcls calibrate`"
         raise InputError(f"{path or PERSPECTIVE} calibrates {fitted_for}, not {given}; {cure}")
     names = sorted(map(attribute_name, counted))

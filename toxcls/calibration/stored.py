@@ -13,7 +13,7 @@ FORMAT = 1
 _LARGEST_FILE = 16_000_000
 _CONTENTS = re.compile(r"\|(?:hash|revision):")
 _PARTS = re.compile(
-    r"(?:highest|cascade)\(|etox-compatible|(?:function|\|(?:hash|revision|attributes|activation)):[^|]+"
+    r"(?:highest|cascade|standard)\(|etox-compatible|(?:function|\|(?:hash|revision|attributes|activation)):[^|]+"
 )
 _HARMLESS_SETTINGS = re.compile(r"\|(?:threshold|precision|version|allow):[^|,)]*")
 

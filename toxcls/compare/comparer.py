@@ -9,7 +9,7 @@ from toxcls.compare.encoder import MEANING_MODEL, Encoder
 from toxcls.compare.finding import SURE, Finding, confidence_of, invented
 from toxcls.compare.glossary.glossary import Glossary
 from toxcls.compare.judge import Judge
-from toxcls.compare.source_scorers import NO_LIST, source_scorer_for
+from toxcls.compare.source_scorers import NO_LIST, source_scorers_for
 from toxcls.compare.unread import UNREAD_TARGET
 from toxcls.errors import InputError, as_texts
 from toxcls.loading import Loader, ScorerOptions, load
@@ -82,7 +82,9 @@ class Comparer:
         members = members_of(self.scorer)
         self._no_source_list: InputError | None = None
         try:
-            source_scorers = [source_scorer or source_scorer_for(member, source, options) for member in members]
+            source_scorers = (
+                [source_scorer] * len(members) if source_scorer else source_scorers_for(members, source, options)
+            )
         except MissingListError as error:
             if not faithfulness:
                 raise

@@ -1,6 +1,6 @@
 """Finds, for a scorer of translations, one that reads their sources."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -15,17 +15,22 @@ NO_LIST = from_function(lambda texts: [0] * len(texts), name="no list")
 """For a source language that has none."""
 
 
-def source_scorer_for(scorer: Scorer, source: str, options: Mapping[str, Any]) -> Scorer:
-    """The scorer itself if it reads the language `source`, else that language's word list, loaded with `options`."""
+def source_scorers_for(members: Sequence[Scorer], source: str, options: Mapping[str, Any]) -> list[Scorer]:
+    """Each member itself if it reads the language `source`, else that language's word list, loaded with `options`."""
 
     def reads_source(each: Scorer) -> bool:
         return not each.languages or source in each.languages
 
-    if reads_source(scorer):
-        return scorer
-    return with_stages_changed(
-        scorer, lambda each: each if reads_source(each) else _list_in_place_of(each, source, options)
-    )
+    def in_place_of(scorer: Scorer) -> Scorer:
+        try:
+            return scorer if reads_source(scorer) else _list_in_place_of(scorer, source, options)
+        except MissingListError:
+            # A classifier that names words finds the source's, as a list would.
+            if reader := next((each for each in members if reads_source(each) and each.abilities.names_words), None):
+                return reader
+            raise
+
+    return [each if reads_source(each) else with_stages_changed(each, in_place_of) for each in members]
 
 
 def is_comparable(scorer: Scorer, source_scorer: Scorer) -> bool:

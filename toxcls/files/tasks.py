@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from toxcls.errors import InputError
 from toxcls.formats.table import Record
 from toxcls.loading import Loader, LoadOptions, load, uses_models
@@ -10,9 +12,9 @@ from toxcls.multilingual.scorer import Codes
 from toxcls.runs.pipeline import RunOptions
 from toxcls.runs.task import Job, Texts
 from toxcls.scorer import Result, Scorer, match_rows, toxic_spans
+from toxcls.text.columns import as_utf8
 from toxcls.text.languages import UnreadLanguageError, is_auto, resolve_language
 from toxcls.text.masking import masked
-from toxcls.text.scripts import foreign_places
 
 
 class ScoringOptions(RunOptions, LoadOptions, total=False):
@@ -82,10 +84,11 @@ class VerdictScoring(Scoring):
     def _records(self, scorer: Scorer, texts: list[str]) -> list[Record]:
         if not scorer.abilities.scores_utf8:
             return super()._records(scorer, texts)
-        records: list[Record] = [{"toxic": each} for each in (scorer.score(texts) >= scorer.threshold).tolist()]
-        for at in foreign_places(texts, scorer.scripts):
-            if not records[at]["toxic"]:
-                records[at] = {"error": unread_error(scorer, texts[at])}
+        foreign = np.zeros(len(texts), np.bool_)
+        toxic = scorer.score_utf8(*as_utf8(texts), foreign) >= scorer.threshold  # type: ignore[attr-defined]
+        records: list[Record] = [{"toxic": each} for each in toxic.tolist()]
+        for at in np.flatnonzero(foreign & ~toxic).tolist():
+            records[at] = {"error": unread_error(scorer, texts[at])}
         return records
 
 

@@ -9,7 +9,7 @@ from typing import Any, NoReturn, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from toxcls.combining import highest, members_of
+from toxcls.combining import highest_of_distinct, members_of
 from toxcls.errors import InputError, as_texts
 from toxcls.scorer import TOXICITY, Abilities, Result, Scorer
 from toxcls.text.detection import guess, is_traditional
@@ -119,8 +119,7 @@ class ByLanguage(Scorer):
         for code in codes:
             if code not in self._scorers:
                 self._scorers[code] = self._load(code)
-        members = (member for code in codes for member in members_of(self._scorers[code]))
-        scorer = highest(*{each.signature: each for each in members}.values()) if codes[1:] else self._scorers[codes[0]]
+        scorer = highest_of_distinct(self._scorers[code] for code in codes) if codes[1:] else self._scorers[codes[0]]
         return scorer if scorer.threshold == self.threshold else scorer.at_threshold(self.threshold)
 
     def _each(self, texts: Iterable[str], read: Callable[[Codes, list[str]], Iterable[T]]) -> list[T]:

@@ -85,6 +85,10 @@ def load_word_list(
     return WordListScorer(entries, names, allowed, codes, origin, look_alikes, threshold, threads, wildcards)
 
 
+def names_a_list(options: Mapping[str, Any]) -> bool:
+    return bool(options.get("lists")) or options.get("words") is not None
+
+
 def finder_of(phrases: Sequence[str], wildcards: bool) -> WordListScorer:
     """A list of the allowed phrases, for a text in any language."""
     entries = [Entry(text, turkic=turkic) for text in phrases for turkic in (False, True)]

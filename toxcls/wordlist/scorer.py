@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
+from itertools import compress
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
@@ -79,9 +80,22 @@ class WordListScorer(Scorer):
         self._matcher = matcher_of(entries, allowed, languages, look_alikes, wildcards)
 
     def __reduce__(self) -> tuple[object, ...]:
-        lists = self._entries, self._list_names, self._allowed, self.languages, self._origin
-        options = self._look_alikes, self.threshold, self._threads, self._wildcards
-        return type(self), (*lists, *options)
+        return type(self), (self._entries, self._list_names, *self._settings)
+
+    @property
+    def _settings(self) -> tuple[Any, ...]:
+        lists = self._allowed, self.languages, self._origin
+        return *lists, self._look_alikes, self.threshold, self._threads, self._wildcards
+
+    def only(self, wanted: NDArray[np.bool_]) -> "WordListScorer | None":
+        """The same list with only some of its entries, unless that leaves none."""
+        entries, names = (list(compress(each, wanted)) for each in (self._entries, self._list_names))
+        return self if wanted.all() else WordListScorer(entries, names, *self._settings) if entries else None
+
+    @property
+    def is_all_custom(self) -> bool:
+        """Whether none of its entries was chosen by language."""
+        return {"file", "words"}.issuperset(self._origin.split("+"))
 
     @property
     def texts(self) -> list[str]:

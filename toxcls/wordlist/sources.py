@@ -23,7 +23,9 @@ Named = Path | Literal["starter"]
 
 
 class MissingListError(UnreadLanguageError):
-    pass
+    def __init__(self, message: str, code: str = "") -> None:
+        super().__init__(message)
+        self.code = code
 
 
 class Source(NamedTuple):
@@ -71,7 +73,7 @@ def default_source(code: str) -> Source:
         return Source("installed", f"the installed list for {code}", installed[code][1], (code,))
     if found := _starters([code]):
         return found[0]
-    raise MissingListError(f"there is no word list for {describe_language(code)}; {INSTALL_HINT}")
+    raise MissingListError(f"there is no word list for {describe_language(code)}; {INSTALL_HINT}", code)
 
 
 def named_sources(paths: Sequence[Named], codes: Sequence[str]) -> list[Source]:
@@ -91,7 +93,7 @@ def named_sources(paths: Sequence[Named], codes: Sequence[str]) -> list[Source]:
     for code in codes:
         if not any(code in source.languages for source in sources):
             folders = ", ".join(map(str, paths))
-            raise MissingListError(f"{folders} has no {code}.txt or other list for {code}; {INSTALL_HINT}")
+            raise MissingListError(f"{folders} has no {code}.txt or other list for {code}; {INSTALL_HINT}", code)
     return sources
 
 
