@@ -23,7 +23,7 @@ from toxcls.text.languages import (
     resolve_language,
     resolve_languages,
 )
-from toxcls.wordlist.loading import allowed_phrases, finder_of, survey
+from toxcls.wordlist.loading import allowed_phrases, finder_of, names_a_list, survey
 
 ENTRY_POINTS = "toxcls.scorers"
 
@@ -85,9 +85,10 @@ class LoadOptions(ScorerOptions, total=False):
     device: str | None
 
 
-def load(name: str | Sequence[str] = "etox", **options: Unpack[LoadOptions]) -> Scorer:
+def load(name: str | Sequence[str] | None = None, **options: Unpack[LoadOptions]) -> Scorer:
     """Loads a scorer by name; docs/scorers.md lists the options, and each scorer takes those that it knows.
 
+    With no name it is "standard", or "etox" if `lists`, `words` or `etox_compatible` is given.
     Of several names the highest score wins; with `cascade=(low, high)`, each is asked only about the texts that
     the one before it scored within that band. With `gate=True`, the compiled classifier says which texts the costly
     ones must read, and keeps `gate_recall` of their flags. `calibration` is "perspective", or a file that
@@ -101,9 +102,9 @@ def load(name: str | Sequence[str] = "etox", **options: Unpack[LoadOptions]) -> 
     return Loader(name, **options).load()
 
 
-def uses_models(scorer: str | Sequence[str]) -> bool:
+def uses_models(scorer: str | Sequence[str] | None) -> bool:
     """Whether the `scorer` option names one that needs torch, and all of a machine's cores or a GPU."""
-    return any(_kind_of(name).uses_model for name in ([scorer] if isinstance(scorer, str) else scorer))
+    return any(_kind_of(name).uses_model for name in ([scorer] if isinstance(scorer, str) else scorer or ()))
 
 
 def _kind_of(name: str) -> _Kind:
@@ -149,7 +150,7 @@ class _AllowList:
 class Loader:
     """Makes the same scorer again and again. It reads word lists afresh each time, and loads a model only once."""
 
-    def __init__(self, name: str | Sequence[str] = "etox", **given: Unpack[LoadOptions]) -> None:
+    def __init__(self, name: str | Sequence[str] | None = None, **given: Unpack[LoadOptions]) -> None:
         options: dict[str, Any] = {
             key: list(each) if isinstance(each, Iterator) else each for key, each in given.items()
         }
@@ -161,6 +162,8 @@ class Loader:
         self._calibration, self._options = options.pop("calibration", None), options
         if self._calibration == PERSPECTIVE:
             options.setdefault("threshold", PERSPECTIVE_THRESHOLD)
+        if name is None:
+            name = "etox" if names_a_list(options) or options.get("etox_compatible") else "standard"
         names = [name] if isinstance(name, str) else list(name)
         if is_gated:
             if self._calibration:

@@ -28,6 +28,11 @@ SECOND_SETS_OF_FLAGS = [f"resetox eval {flag}=x" for flag in ("--prompts", "--te
 GIVES = " -> "  # in a name: the class that a function returns, or that a field holds, wherever it is defined
 RELEASED = json.loads(Path(__file__).with_name("surface.json").read_text("utf-8"))
 
+# CHANGELOG.md gives the upgrade step: the default scorer now depends on whether a list is given.
+RELEASED["python"]["toxcls.load"]["parameters"][0] = "name=None"
+for _command in "score", "filter", "serve", "eval":
+    del RELEASED["commands"][f"toxcls {_command}"]["--scorer"]["default"]
+
 
 def is_ours(kind):
     return inspect.isclass(kind) and kind.__module__.partition(".")[0] in ("toxcls", "resetox")

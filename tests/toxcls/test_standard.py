@@ -1,4 +1,4 @@
-"""The classifier's word on what is everyday, claimed or left to a list is made up here, so new weights change nothing."""
+"""What the classifier claims, finds everyday or leaves to a list is made up here, so new weights change nothing."""
 
 import pickle
 from dataclasses import replace

@@ -8,7 +8,7 @@ import click
 
 from toxcls.cli.shared.input_flags import labelled_options, labelled_rows
 from toxcls.cli.shared.output_flags import output_option
-from toxcls.cli.shared.scorer_flags import any_lang_options, loader_for, scorer_options
+from toxcls.cli.shared.scorer_flags import any_lang_options, loader_for, standard_scorer_options
 from toxcls.errors import InputError
 from toxcls.runs.inputs import expanded
 from toxcls.runs.labelled import Labelled
@@ -24,7 +24,7 @@ from toxcls.text.display import printable
 @click.option("--holistic-bias", metavar="FOLDER", help="In place of FILES: clean sentences about identity, by axis.")
 @click.option("--limit", default=20_000, type=click.IntRange(0), help="HolisticBias sentences to draw; 0 for all.")
 @any_lang_options
-@scorer_options
+@standard_scorer_options
 @click.option("--format", "-f", "form", type=click.Choice(["table", "json"]), help="[default: table; json for .json]")
 @output_option
 @click.option("--plot", type=click.Path(path_type=Path), help="Draw the curves and groups: a .png, .svg or .pdf file.")

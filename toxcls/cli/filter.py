@@ -8,7 +8,7 @@ import click
 from toxcls.cli.shared.input_flags import column_option, input_names, pair_options
 from toxcls.cli.shared.output_flags import FILE, end_run, output_options, parallel_options, summary_options
 from toxcls.cli.shared.program import hint
-from toxcls.cli.shared.scorer_flags import any_lang_options, keywords, lang_column_option, scorer_options
+from toxcls.cli.shared.scorer_flags import any_lang_options, keywords, lang_column_option, standard_scorer_options
 from toxcls.files import filtering
 from toxcls.runs.pipeline import Run
 
@@ -20,7 +20,7 @@ from toxcls.runs.pipeline import Run
 @lang_column_option
 @click.option("--src-lang", help="With --tgt-lang: FILES are pairs, as two aligned files or two columns.")
 @click.option("--tgt-lang", help="The target language of pairs.")
-@scorer_options
+@standard_scorer_options
 @click.option("--keep", type=click.Choice(["clean", "toxic"]), default="clean", help="Which rows to keep.")
 @click.option(
     "--max-difference",

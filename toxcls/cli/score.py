@@ -8,7 +8,7 @@ import click
 from toxcls.cli.shared.input_flags import input_names, input_options
 from toxcls.cli.shared.output_flags import end_run, output_options, parallel_options, summary_options
 from toxcls.cli.shared.program import exit_status, hint
-from toxcls.cli.shared.scorer_flags import any_lang_options, keywords, lang_column_option, scorer_options
+from toxcls.cli.shared.scorer_flags import any_lang_options, keywords, lang_column_option, standard_scorer_options
 from toxcls.files import scoring
 from toxcls.runs.pipeline import Run
 
@@ -17,7 +17,7 @@ from toxcls.runs.pipeline import Run
 @input_options
 @any_lang_options
 @lang_column_option
-@scorer_options
+@standard_scorer_options
 @click.option("--etox-compatible", is_flag=True, help="Match as the original ETOX does, to repeat its counts.")
 @click.option("--censor", is_flag=True, help="Give the texts with their matches masked.")
 @output_options("table, or text with --censor", "table", "text")
@@ -29,7 +29,7 @@ def score(files: Sequence[str], texts: Sequence[str], fail_on_toxic: bool, **fla
 
     \b
     Examples:
-      toxcls score --lang en --text "What a moron."
+      toxcls score --text "What a moron."
       toxcls score --lang fr comments.csv --column body --output scored.xlsx
       toxcls score --scorer detoxify:multilingual --format jsonl posts.jsonl.gz
       toxcls score --lang fr locales/fr.json film.fr.srt fr.po --fail-on-toxic

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from toxcls.cli.shared.scorer_flags import any_lang_options, loader_for, scorer_options
+from toxcls.cli.shared.scorer_flags import any_lang_options, loader_for, standard_scorer_options
 from toxcls.cli.shared.server_flags import Server, server_options
 from toxcls.errors import missing_extra
 from toxcls.options import split_options
@@ -12,13 +12,13 @@ from toxcls.streams.stream import ON_TOXIC
 
 _ONLY_WORDS = (
     "a word list cannot see threats, or any abuse without a listed word; "
-    "in place of Perspective, serve --scorer detoxify:original --calibration perspective"
+    "in place of Perspective, serve --scorer standard --calibration perspective"
 )
 
 
 @click.command()
 @any_lang_options
-@scorer_options
+@standard_scorer_options
 @server_options(8000, "?key= or a Bearer token")
 @click.option("--upstream", metavar="BASE_URL", help="An OpenAI-style chat server, whose replies are to be guarded.")
 @click.option("--upstream-key", envvar="TOXCLS_UPSTREAM_KEY", show_envvar=True, help="[default: each client's own key]")
@@ -30,9 +30,9 @@ def serve(upstream: str | None, upstream_key: str | None, on_toxic: str, **flags
 
     \b
     Examples:
-      toxcls serve --lang en
+      toxcls serve
       toxcls serve --scorer detoxify:original --calibration perspective
-      toxcls serve --scorer compiled --upstream http://127.0.0.1:8080/v1
+      toxcls serve --lang en --upstream http://127.0.0.1:8080/v1
       TOXCLS_API_KEY=secret toxcls serve --scorer detoxify:multilingual --host 0.0.0.0
     """
     try:

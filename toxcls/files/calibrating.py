@@ -35,7 +35,7 @@ def calibrate(
     score_column: Mapping[str, str] | None = None,
     label_column: str | None = None,
     toxic_label: Sequence[str] = (),
-    scorer: str | Sequence[str] = "etox",
+    scorer: str | Sequence[str] | None = None,
     **options: Unpack[_Options],
 ) -> dict[str, int]:
     """Gives the number of rows behind each map. `score_column` names the column of a label's old scores."""

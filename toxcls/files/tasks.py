@@ -33,7 +33,7 @@ class Scoring:
     """With `by_language`, each row's second text names its language."""
 
     def __init__(
-        self, scorer: str | Sequence[str] = "etox", by_language: bool = False, censor: bool = False, **options: Any
+        self, scorer: str | Sequence[str] | None = None, by_language: bool = False, censor: bool = False, **options: Any
     ) -> None:
         self._censor, self._has_column, detects = censor, by_language, is_auto(options.get("lang"))
         if by_language and options.get("lang") and not detects:
@@ -93,7 +93,7 @@ class VerdictScoring(Scoring):
 
 
 class PairScoring:
-    def __init__(self, src_lang: str, tgt_lang: str, scorer: str | Sequence[str] = "etox", **options: Any) -> None:
+    def __init__(self, src_lang: str, tgt_lang: str, scorer: str | Sequence[str] | None = None, **options: Any) -> None:
         source = load(scorer, lang=src_lang, **options)
         reads_both = not source.languages or resolve_language(tgt_lang) in source.languages
         target = source if reads_both else load(scorer, lang=tgt_lang, **options)

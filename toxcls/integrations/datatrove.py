@@ -23,7 +23,7 @@ class ToxicityFilter(BaseFilter):  # type: ignore[misc]
 
     def __init__(
         self,
-        scorer: str | Sequence[str] = "etox",
+        scorer: str | Sequence[str] | None = None,
         *,
         max_density: float | None = None,
         lang_column: str | None = None,

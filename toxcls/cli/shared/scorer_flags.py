@@ -54,7 +54,7 @@ list_options = flag_group(
         multiple=True,
         metavar="PHRASE|FILE",
         callback=_allowed,
-        help="A word or phrase that is never toxic, or a file of them. Repeatable.",
+        help="A word or phrase that no scorer may flag, or a file of them. Repeatable.",
     ),
     click.option(
         "--look-alikes", is_flag=True, help="Also match disguised spellings: fr4k, f r a k, fr*k, FrakLord99."
@@ -63,13 +63,11 @@ list_options = flag_group(
         "--wildcards", is_flag=True, help="Read frak* and *frak in a list as any word that starts or ends so."
     ),
 )
-scorer_options = flag_group(
-    click.option(
-        "--scorer",
-        multiple=True,
-        default=["etox"],
-        help="etox, compiled, detoxify:NAME, hf:MODEL, ask:MODEL or a plug-in. Repeat it, and the highest score wins.",
-    ),
+_SCORERS = (
+    "standard (a word list and a fast classifier), etox (the list), compiled (the classifier), detoxify:NAME, "
+    "hf:MODEL, ask:MODEL or a plug-in. Repeat it, and the highest score wins."
+)
+_settings = flag_group(
     click.option(
         "--cascade",
         nargs=2,
@@ -100,7 +98,10 @@ scorer_options = flag_group(
     click.option("--window", type=int, help="Tokens in each window of a text too long to read whole.  [default: 128]"),
     click.option("--device", help="cpu, cuda, cuda:1 or mps.  [default: the best at hand]"),
 )
-
+scorer_options = flag_group(click.option("--scorer", multiple=True, default=["etox"], help=_SCORERS), _settings)
+standard_scorer_options = flag_group(
+    click.option("--scorer", multiple=True, help=f"{_SCORERS}  [default: standard; with --lists, etox]"), _settings
+)
 
 lang_column_option = click.option(
     "--lang-column", help="A column that names each row's language, and so its list or classifier."
@@ -132,7 +133,7 @@ def keywords(flags: dict[str, Any]) -> dict[str, Any]:
 
 def loader_for(flags: dict[str, Any], progress: bool = True) -> Loader:
     options, _ = split_options(LoadOptions, keywords(flags))
-    return Loader(flags.get("scorer", "etox"), progress=progress and sys.stderr.isatty(), **options)
+    return Loader(flags.get("scorer", "etox") or None, progress=progress and sys.stderr.isatty(), **options)
 
 
 def was_given(name: str) -> bool:
