@@ -206,7 +206,10 @@ class Highest(_Combination):
     def stream_plan(self) -> StreamPlan:
         parts = [part.stream_plan() for part in self.parts]
         watchers = [watcher for part in parts for watcher in part.watchers]
-        return StreamPlan(watchers, any(part.by_sentence for part in parts), _unbroken(parts))
+        by_sentence = any(part.by_sentence for part in parts)
+        return StreamPlan(
+            watchers, by_sentence, _unbroken(parts), lambda: self._is_unread([it.is_unread() for it in parts])
+        )
 
     def _merged(self, text: str, *results: Result) -> Result:
         labels: dict[str, float] = {}

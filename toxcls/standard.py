@@ -54,7 +54,8 @@ def standard(
         listed = load_word_list(**options if names_a_list(options) else options | {"lists": STARTER})
     unmistakable = None
     if listed:
-        everyday = np.any([classifier.everyday(listed.texts, code) for code in paired or [None]], axis=0)
+        senses = [classifier.everyday(listed.texts, code) for code in paired]
+        everyday = np.any(senses or [classifier.everyday(listed.texts, None)], axis=0)
         unmistakable = listed.only(~everyday)
         classifier = classifier.with_suspects(listed.only(everyday)) if everyday.any() else classifier
     pair = Standard([*filter(None, [unmistakable]), finished(classifier)])
@@ -65,11 +66,12 @@ def standard(
 
 def _list_for(codes: list[str], optional: Collection[str], options: dict[str, Any]) -> Any:
     """One list for those of the languages that have one, or None. Only the `optional` ones may lack it."""
+    options = options | {"lang": codes}
     try:
-        return load_word_list(**options | {"lang": codes}) if codes else None
+        return load_word_list(**options) if codes else None
     except MissingListError as error:
         if error.code not in optional:
             raise
         if rest := [code for code in codes if code != error.code]:
             return _list_for(rest, optional, options)
-        return load_word_list(**options | {"lang": codes, "lists": None}) if options.get("words") else None
+        return _list_for(codes, optional, options | {"lists": None}) if options.get("words") else None

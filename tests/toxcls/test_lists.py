@@ -150,7 +150,7 @@ def test_format_1_keeps_what_is_refused_today_and_its_untrimmed_lines(home):
     manifest = json.dumps({"format": 1, "origins": {"ibo_Latn": ""}})
     (home / "lists.zip").write_bytes(zipped({"manifest.json": manifest, "ibo_Latn.txt": "frak*\nsmeg|frell\nzark \n"}))
     for _ in "before", "after":
-        assert toxcls.load(lang="ibo").score(["frak*", "smeg|frell", "zark"]).all()
+        assert toxcls.load("etox", lang="ibo").score(["frak*", "smeg|frell", "zark"]).all()
         assert toxcls.load(lang="ibo", etox_compatible=True).score(["zark it", "zark, it"]).tolist() == [0, 1]
 
 

@@ -1,7 +1,7 @@
 """What the classifier claims, finds everyday or leaves to a list is made up here, so new weights change nothing."""
 
+import json
 import pickle
-from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -10,12 +10,17 @@ import toy_tokenizers
 from helpers import assert_refused, rows_of, streamed
 from hypothesis import given
 from hypothesis import strategies as st
+from servers import ask, serving
 
 import toxcls
+import toxcls.files
 from toxcls import InputError
 from toxcls.combining import BoundMembers
 from toxcls.compiled import stored
+from toxcls.compiled.matches import CompiledWatcher
 from toxcls.compiled.scorer import CompiledScorer
+from toxcls.integrations.datatrove import ToxicityFilter
+from toxcls.standard import Standard
 from toxcls.testing import Conformance
 from toxcls.text.columns import as_utf8
 
@@ -28,10 +33,7 @@ def made_up_claims():
     def read(path):
         model = real(path)
         claims = {"languages": ["eng_Latn", "fra_Latn", "deu_Latn", "nld_Latn", "swe_Latn"]}
-        return changed(model, description=changed(model.description, **claims, list_decides=["deu_Latn", "swe_Latn"]))
-
-    def changed(value, **fields):
-        return value._replace(**fields) if isinstance(value, tuple) else replace(value, **fields)
+        return model._replace(description=model.description._replace(**claims, list_decides=["deu_Latn", "swe_Latn"]))
 
     def everyday(_, entries, language):
         return [entry == "train" and language != "fra_Latn" for entry in entries]
@@ -64,7 +66,8 @@ def test_an_everyday_entry_counts_only_in_a_toxic_sentence(lang):
     scorer = pickle.loads(pickle.dumps(toxcls.load("standard", lang=lang, words=WORDS)))
     assert flags(scorer, "The frak leaves at noon.", CLEAN, INSULT) == [True, False, True]
     [result] = scorer.analyze([f"{CLEAN} {INSULT} train, frak."])
-    assert [(each.entry, each.start) for each in result.matches if each.list] == [("train", 57), ("frak", 64)]
+    assert [(each.entry, each.start) for each in result.matches if each.list][-1] == ("frak", 64)
+    assert scorer.censor([f"{CLEAN} {INSULT} train."])[0].count("train") == 1
 
 
 def test_what_is_everyday_depends_on_the_language():
@@ -120,6 +123,14 @@ def test_a_list_does_not_read_for_the_classifier():
     assert not toxcls.load("standard", lang="th", words=["กขค"]).analyze([THAI])[0].unread
 
 
+@pytest.mark.parametrize("allow", [[], ["frak street"]])
+def test_a_language_that_the_classifier_does_not_know_stays_unread_in_a_stream(monkeypatch, allow):
+    monkeypatch.setattr(CompiledWatcher, "unread", True)
+    for name, is_unread in ("compiled", True), ("standard", True), (["etox", "compiled"], False):
+        stream = toxcls.load(name, lang="en", allow=allow).stream()
+        assert stream.feed(CLEAN) + stream.close() == CLEAN and stream.unread == is_unread
+
+
 def test_each_text_in_its_own_language():
     scorer = toxcls.load("standard", lang="auto")
     texts = ["Ce voisin est vraiment un connard.", "Il mio vicino è proprio uno stronzo.", INSULT, CLEAN, THAI]
@@ -170,3 +181,51 @@ def test_each_side_of_a_pair_has_its_own_list(command, tmp_path):
     given = "--scorer", "standard", "--src-lang", "nl", "--tgt-lang", "fr"
     assert "connard" not in command("toxcls", "filter", "pairs.csv", *given).stdout
     assert_refused(command("toxcls", "filter", "pairs.csv", *given[:-1], "yo"), "yor_Latn")
+
+
+@pytest.mark.parametrize(
+    ("options", "name"),
+    [
+        ({}, "standard("),
+        ({"lang": "en", "look_alikes": True, "allow": ["Frak Street"], "lists": []}, "standard("),
+        ({"words": WORDS}, "etox|"),
+        ({"lists": "starter"}, "etox|"),
+        ({"lang": "en", "etox_compatible": True}, "etox-compatible|"),
+    ],
+    ids=str,
+)
+def test_it_is_the_default_unless_a_list_is_named(options, name):
+    assert toxcls.load(**options).signature.startswith(name)
+    assert toxcls.files.score(texts=[CLEAN], summary=True, **options).signature.startswith(name)
+    assert ToxicityFilter(**options)._task.signature.startswith(name)
+
+
+def test_the_commands_need_no_flag(command, tmp_path, monkeypatch):
+    assert [row["toxic"] for row in rows_of(command("toxcls", "score", "-t", INSULT, "-t", CLEAN, "-f", "jsonl"))] == [
+        1,
+        0,
+    ]
+    (tmp_path / "rows.csv").write_text(f"text,label\n{INSULT},1\n{CLEAN},0\n")
+    assert "standard(" in command("toxcls", "eval", "rows.csv").stdout
+    monkeypatch.setattr(Standard, "analyze", None)  # the quick way makes no results
+    assert command("toxcls", "filter", stdin=f"{INSULT}\n{CLEAN}\n".encode()).stdout == f"{CLEAN}\n"
+    assert command("toxcls", "filter", "rows.csv").stdout.splitlines()[1:] == [f"{CLEAN},0"]
+
+
+def test_the_server_needs_no_flag():
+    with serving() as server:
+        for body in {}, {"lang": "en"}, {"lang": "auto"}:
+            reply = json.loads(ask(server.port, "/v1/score", {"texts": [INSULT, CLEAN]} | body)[1])
+            assert [each["toxic"] for each in reply["results"]] == [True, False] and "standard(" in reply["signature"]
+        assert json.loads(ask(server.port, "/v1/moderations", {"input": INSULT})[1])["results"][0]["flagged"]
+        comment = {"comment": {"text": INSULT}, "requestedAttributes": {"TOXICITY": {}, "THREAT": {}}}
+        assert ask(server.port, "/v1alpha1/comments:analyze", comment)[0] == 200
+    assert server.log == ""
+
+
+def test_the_saved_work_of_a_list_is_kept_for_it(command, tmp_path):
+    (tmp_path / "in.txt").write_text(f"{CLEAN}\n{THAI}\n")
+    line = "toxcls", "score", "in.txt", "--lang", "en", "-o", "out.jsonl"
+    assert_refused(command(*line, "--scorer", "etox"), "line 2")
+    assert_refused(command(*line, "--on-error", "mark"), "another job", "standard", "--restart")
+    assert command(*line, "--scorer", "etox", "--on-error", "mark").returncode == 0

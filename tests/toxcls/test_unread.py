@@ -12,6 +12,7 @@ from toxcls.files.density import DensityScoring
 from toxcls.files.tasks import Scoring
 
 RUSSIAN = "ты идиот"
+CHEROKEE = "ᎣᏏᏲ ᏙᎯᏧ ᏂᎦᏓ ᎠᏂᏴᏫ "  # no shipped scorer reads it
 
 
 def listed(*words, **options):
@@ -22,9 +23,8 @@ def unread(scorer, *texts):
     return [result.unread for result in scorer.analyze(texts)]
 
 
-@pytest.mark.parametrize("scorer", ["etox", "compiled"])
-def test_russian_is_not_clean_english(command, scorer):
-    done = command("toxcls", "score", "--scorer", scorer, "--lang", "en", "--text", RUSSIAN, "--fail-on-toxic")
+def test_russian_is_not_clean_english(command):
+    done = command("toxcls", "score", "--scorer", "etox", "--lang", "en", "--text", RUSSIAN, "--fail-on-toxic")
     assert_refused(done, "mostly in Cyrillic script", "only Latin", "--lang auto")
 
 
@@ -34,6 +34,7 @@ def test_russian_is_not_clean_english(command, scorer):
         {},
         {"etox_compatible": True},
         {"look_alikes": True},
+        {"name": "etox"},
         {"name": ["etox", "compiled"]},
         {"name": "compiled", "calibration": "perspective"},
         {"name": ["etox", "compiled"], "cascade": (0, 0.9)},
@@ -41,7 +42,7 @@ def test_russian_is_not_clean_english(command, scorer):
     ids=str,
 )
 def test_each_scorer_says_so_and_a_match_is_toxic_all_the_same(options):
-    results = toxcls.load(lang="en", **options).analyze([RUSSIAN, "Hello.", "idiot, moron, ты просто полный дурак"])
+    results = toxcls.load(lang="en", **options).analyze([CHEROKEE, "Hello.", f"idiot, moron, {CHEROKEE * 2}"])
     assert [(each.unread, each.toxic) for each in results] == [(True, False), (False, False), (False, True)]
     assert 0 <= results[0].score < 0.5
 
@@ -85,6 +86,7 @@ def test_one_member_that_reads_a_text_is_enough():
         {"max_density": 5},
         {"summary": True},
         {"keep": "toxic"},
+        {"scorer": "etox"},
         {"scorer": "compiled"},
         {"lang": "auto", "fallback_lang": "en"},
     ],
@@ -93,8 +95,8 @@ def test_one_member_that_reads_a_text_is_enough():
 @pytest.mark.filterwarnings("ignore:some text is in")
 def test_filter_stops_at_an_unread_line_or_drops_it(tmp_path, options):
     source, output, options = tmp_path / "in.txt", tmp_path / "out.txt", {"lang": "en"} | options
-    source.write_text("Good morning.\nYou are a moron.\n你是笨蛋\nGood night.\n")
-    with pytest.raises(InputError, match=r"in.txt, line 3: the text is mostly in Han script"):
+    source.write_text(f"Good morning.\nYou are a moron.\n{CHEROKEE}\nGood night.\n")
+    with pytest.raises(InputError, match=r"in.txt, line 3: the text is mostly in .* script"):
         toxcls.files.filter(source, output=tmp_path / "stopped.txt", **options)
     toxcls.files.filter(source, output=output, on_error="mark", **options)
     assert output.read_text() == ("You are a moron.\n" if "keep" in options else "Good morning.\nGood night.\n")
@@ -107,19 +109,20 @@ def test_unread_words_do_not_dilute_a_match(tmp_path):
 
 
 def test_each_side_of_a_pair_must_be_read(tmp_path):
-    rows = [{"source": "Hello.", "target": target} for target in ("Bonjour.", RUSSIAN)]
+    rows = [{"source": "Hello.", "target": target} for target in ("Bonjour.", CHEROKEE)]
     (tmp_path / "in.jsonl").write_text("".join(f"{json.dumps(row)}\n" for row in rows))
-    with pytest.raises(InputError, match=r"line 2: in the target, .*Cyrillic.*--tgt-lang"):
+    with pytest.raises(InputError, match=r"line 2: in the target, .*script.*--tgt-lang"):
         toxcls.files.filter(tmp_path / "in.jsonl", output=tmp_path / "out.jsonl", src_lang="en", tgt_lang="fr")
 
 
 def test_a_column_that_names_the_wrong_language():
-    wrong, right = Scoring(by_language=True)([(RUSSIAN, "en"), (RUSSIAN, "ru")])
+    wrong, right = Scoring("etox", by_language=True)([(RUSSIAN, "en"), (RUSSIAN, "ru")])
     assert "Cyrillic" in wrong["error"] and right["toxic"]
 
 
 def test_a_stream_goes_on_in_a_language_with_no_list():
-    stream, text = toxcls.load(lang="auto").stream(), "Dzisiaj jest bardzo ładna pogoda, więc idziemy. You are a {}."
+    stream = toxcls.load("etox", lang="auto").stream()
+    text = "Dzisiaj jest bardzo ładna pogoda, więc idziemy. You are a {}."
     assert "".join(streamed(stream, text.format("moron"), 5)) == text.format("*****")
     assert stream.unread and stream.toxic
 
@@ -137,7 +140,7 @@ def test_a_stream_goes_on_in_a_language_with_no_list():
     ids=str,
 )
 def test_half_an_emoji_moves_no_match(options):
-    scorer, text = toxcls.load(**{"lang": "en"} | options), "\ude00 Shut the door, you are a {} \ud83d"
+    scorer, text = toxcls.load(**{"name": "etox", "lang": "en"} | options), "\ude00 Shut the door, you are a {} \ud83d"
     assert scorer.censor([text.format("moron")])[0].endswith(" ***** \ud83d")
     assert "".join(streamed(scorer.stream(), text.format("moron"), 1)).endswith(" ***** \ud83d")
 

@@ -36,7 +36,7 @@ class AllowingSteps:
 
     def start(self, count: int, prompts: Sequence[ArrayLike] | None = None) -> NDArray[np.int64]:
         own = self.steps.start(count, prompts).tolist()
-        ends = [np.asarray(ids)[-_PROMPT_TOKENS:].tolist() for ids in ([[]] * count if prompts is None else prompts)]
+        ends = [[]] * count if prompts is None else [np.asarray(ids)[-_PROMPT_TOKENS:].tolist() for ids in prompts]
         texts = [b"".join(map(self._pieces.of, ids)).decode(errors="replace") for ids in ends]
         return self._states.add([(state, text, None) for state, text in zip(own, texts, strict=True)])
 

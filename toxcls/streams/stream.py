@@ -20,6 +20,11 @@ class StreamPlan(NamedTuple):
     by_sentence: bool
     unbroken: Sequence[Watcher] = ()
     """They find the allowed phrases, within which no sentence ends."""
+    verdict_of_parts: Callable[[], bool] | None = None
+    """A combination's own answer to `is_unread`."""
+
+    def is_unread(self) -> bool:
+        return self.verdict_of_parts() if self.verdict_of_parts else any(each.unread for each in self.watchers)
 
 
 class Answer(NamedTuple):
@@ -51,12 +56,12 @@ class Stream:
         self._asked: list[tuple[int, str]] = []
         self._released = self._settled = 0
         self.toxic = self.stopped = self._is_closed = self._is_last = False
-        self._tally, self._has_unread_sentence = Tally(scripts), False
+        self._tally, self._is_unread, self._has_unread_sentence = Tally(scripts), plan.is_unread, False
 
     @property
     def unread(self) -> bool:
         """Whether the text so far, or a sentence that was scored alone, is unread. It is passed on all the same."""
-        return self._has_unread_sentence or (not self.toxic and self._tally.why_foreign is not None)
+        return self._has_unread_sentence or (not self.toxic and (bool(self._tally.why_foreign) or self._is_unread()))
 
     def feed(self, chunk: str) -> str:
         """The text that is now safe to show, which may be none."""

@@ -9,6 +9,10 @@ from toxcls.text.words import Span
 class Watcher(Protocol):
     """A scorer with a state, which reads each character once. Offsets are into the whole text."""
 
+    @property
+    def unread(self) -> bool:
+        """Whether the text so far is in a language that it does not read, whatever the script."""
+
     def read(self, chunk: str, is_last: bool) -> tuple[int, list[Span]]:
         """Where later toxic spans may start, and those that the chunk made certain."""
 
@@ -33,6 +37,10 @@ class AllowingWatcher:
     def __init__(self, watcher: Watcher, cover: Cover) -> None:
         self._watcher, self._cover = watcher, cover
         self._allowed: list[Span] = []
+
+    @property
+    def unread(self) -> bool:
+        return self._watcher.unread
 
     def read(self, chunk: str, is_last: bool) -> tuple[int, list[Span]]:
         text, found = self._cover.read(chunk, is_last)

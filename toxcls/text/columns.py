@@ -15,8 +15,12 @@ def is_column(texts: object) -> bool:
 
 def as_utf8(texts: list[str]) -> tuple[bytes, NDArray[np.int64]]:
     """As `score_utf8` takes them."""
-    rows = [text.encode(errors="replace") for text in texts]
-    return b"".join(rows), np.cumsum([0, *map(len, rows)], dtype=np.int64)
+    if all(map(str.isascii, texts)):  # several times as quick
+        data, sizes = "".join(texts).encode(), list(map(len, texts))
+    else:
+        rows = [text.encode(errors="replace") for text in texts]
+        data, sizes = b"".join(rows), list(map(len, rows))
+    return data, np.array([0, *sizes], np.int64).cumsum()
 
 
 def score_column(

@@ -48,6 +48,8 @@ def _is_one_word(phrase: str) -> bool:
 
 
 class _Watcher:
+    unread = False
+
     def __init__(self, matcher: _native.Matcher, entries: Sequence[Entry], threshold: float) -> None:
         self._matcher, self._entries, self._threshold = matcher, entries, threshold
         self._follower = _native.Follower(matcher)
@@ -89,7 +91,7 @@ class WordListScorer(Scorer):
 
     def only(self, wanted: NDArray[np.bool_]) -> "WordListScorer | None":
         """The same list with only some of its entries, unless that leaves none."""
-        entries, names = (list(compress(each, wanted)) for each in (self._entries, self._list_names))
+        entries, names = list(compress(self._entries, wanted)), list(compress(self._list_names, wanted))
         return self if wanted.all() else WordListScorer(entries, names, *self._settings) if entries else None
 
     @property

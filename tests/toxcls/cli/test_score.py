@@ -35,7 +35,7 @@ def test_the_table_and_the_exit_status(score):
 
 def test_matches_are_highlighted_on_a_terminal():
     ours, theirs = pty.openpty()
-    arguments = [sys.executable, "-m", "toxcls", "score", "-l", "en", "-t", "you moron"]
+    arguments = [sys.executable, "-m", "toxcls", "score", "--scorer", "etox", "-l", "en", "-t", "you moron"]
     subprocess.run(arguments, stdout=theirs, stderr=subprocess.DEVNULL, check=True, env=os.environ | {"NO_COLOR": ""})
     assert b"you \x1b[31m\x1b[1mmoron\x1b[0m" in os.read(ours, 4096)
 
@@ -58,10 +58,10 @@ def test_an_output_file(score, tmp_path):
     ("arguments", "message"),
     [
         (["--lang", "fra_Latm"], "did you mean fra_Latn"),
-        (["--lang", "Igbo"], "toxcls lists install"),
+        (["--lang", "Santali"], "toxcls lists install"),
         (["--lists", "absent.txt"], "does not exist"),
         (["--lists", "empty.txt"], "is empty"),
-        ([], "--lang"),
+        (["--scorer", "etox"], "--lang"),
         (["--lang", "en", "--threshold", "7"], "threshold"),
         (["--lang", "en", "--colour"], "--colour"),
     ],
@@ -81,10 +81,10 @@ def test_another_encoding_is_told_or_named(score):
             assert (row["toxic"], row["text"]) == (True, data.decode(encoding))
 
 
-@pytest.mark.parametrize("arguments", [["toxcls", "score", "--text", "hello", "--lang", "en"], ["resetox", "--help"]])
+@pytest.mark.parametrize("arguments", [["toxcls", "score", "--text", "hello"], ["resetox", "--help"]])
 def test_torch_is_not_imported(arguments):
     done = subprocess.run([sys.executable, "-X", "importtime", "-m", *arguments], capture_output=True, text=True)
     assert done.returncode == 0
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "click" in imported
-    assert not imported & {"torch", "transformers", "sklearn", "scipy"}
+    assert not imported & {"torch", "transformers", "sklearn", "scipy", "py3langid"}

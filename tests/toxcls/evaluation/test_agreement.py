@@ -25,7 +25,7 @@ def test_figures_equal_scikit_learns():
 def test_the_command_shows_who_is_wronged(command, tmp_path):
     rows = ["you moron;Toxic;a", "hello;clean;a", "moron is a word;clean;$b$", "fine;0;$b$", "go away;1E+00;$b$"]
     (tmp_path / "rows.csv").write_text("Our export\n\nText;Label;Dialect\n" + "\n".join(rows))
-    arguments = ["eval", "rows.csv", "--lang", "en", "--group", "dialect"]
+    arguments = ["eval", "rows.csv", "--scorer", "etox", "--lang", "en", "--group", "dialect"]
     report = json.loads(command("toxcls", *arguments, "-f", "json", "--plot", "a.png").stdout)
     assert [(group["name"], group["false_alarms"]["value"]) for group in report["groups"]] == [("$b$", 0.5), ("a", 0)]
     assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")

@@ -21,9 +21,12 @@ TEXTS = ["un crétin", "", "🙂 fine", "CRÉTIN 🙂", "fine\u2028too"]
 @pytest.mark.parametrize("slow", [[], ["--rejects", "rejects.jsonl"]])
 def test_filtering_text_changes_no_kept_line(command, slow, encoding):
     data = "\r\n".join(TEXTS).encode(encoding)
-    assert command("toxcls", "filter", "-l", "fr", *slow, stdin=data).stdout == "\r\n🙂 fine\r\nfine\u2028too\n"
     assert (
-        command("toxcls", "filter", "-l", "fr", "--keep", "toxic", *slow, stdin=data).stdout
+        command("toxcls", "filter", "--scorer=etox", "-l", "fr", *slow, stdin=data).stdout
+        == "\r\n🙂 fine\r\nfine\u2028too\n"
+    )
+    assert (
+        command("toxcls", "filter", "--scorer=etox", "-l", "fr", "--keep", "toxic", *slow, stdin=data).stdout
         == "un crétin\r\nCRÉTIN 🙂\r\n"
     )
 
@@ -39,13 +42,17 @@ def test_blocks_may_end_anywhere(tmp_path, monkeypatch, skip):
 
 
 def test_a_broken_byte_is_found_by_its_line(command):
-    assert_refused(command("toxcls", "filter", "-l", "fr", "--encoding", "utf-8", stdin=b"a\nb\n\xe9t\xe9\n"), "line 3")
+    assert_refused(
+        command("toxcls", "filter", "--scorer=etox", "-l", "fr", "--encoding", "utf-8", stdin=b"a\nb\n\xe9t\xe9\n"),
+        "line 3",
+    )
 
 
 def test_pairs_stay_aligned(command, tmp_path):
     (tmp_path / "a.en").write_text("moron\nhello\nhi\nhey\n")
     (tmp_path / "a.fr").write_text("crétin\ncrétin\nsalut\ncrétin, crétin\n")
-    pairs = ["filter", "--src-lang", "en", "--tgt-lang", "fr", "a.en", "a.fr", "-o", "b.en", "--target-output", "b.fr"]
+    pairs = ["filter", "--scorer", "etox", "--src-lang", "en", "--tgt-lang", "fr", "a.en", "a.fr"]
+    pairs += ["-o", "b.en", "--target-output", "b.fr"]
     assert command("toxcls", *pairs, "--max-difference", "1", "--rejects", "r.jsonl").returncode == 0
     assert [(tmp_path / name).read_text() for name in ("b.en", "b.fr")] == [
         "moron\nhello\nhi\n",
@@ -58,7 +65,7 @@ def test_pairs_stay_aligned(command, tmp_path):
 
 def test_a_language_column_and_a_summary(command, tmp_path):
     (tmp_path / "a.csv").write_text("lang,text\nfr,crétin\nen,crétin\nFrench,salut\nen,moron\nen,moron\n")
-    arguments = ["toxcls", "score", "a.csv", "--lang-column", "lang"]
+    arguments = ["toxcls", "score", "a.csv", "--scorer", "etox", "--lang-column", "lang"]
     rows = rows_of(command(*arguments, "--summary-by", "lang", "-f", "jsonl"))
     assert (rows[0]["rate"], rows[0]["entries"]) == (0.6, {"moron": 2, "crétin": 1})
     assert {row["group"]: row["rows"] for row in rows[1:]} == {"French": 1, "en": 3, "fr": 1}
@@ -99,8 +106,8 @@ def test_datasets_map_in_several_processes():
 def test_the_python_calls_write_what_the_commands_write(command, tmp_path):
     (source := tmp_path / "a.csv").write_text("id,source,target\n1,hello,crétin\n2,moron,crétin\n3,hi,salut\n")
     calls = {
-        "score": {"lang": "fr", "column": "target"},
-        "filter": {"lang": "fr", "column": "target", "keep": "toxic"},
+        "score": {"scorer": "etox", "lang": "fr", "column": "target"},
+        "filter": {"scorer": "etox", "lang": "fr", "column": "target", "keep": "toxic"},
         "compare": {"src_lang": "en", "tgt_lang": "fr"},
     }
     for name, options in calls.items():
@@ -115,15 +122,15 @@ def test_the_python_calls_write_what_the_commands_write(command, tmp_path):
 def test_a_python_call_is_resumed(tmp_path, monkeypatch):
     monkeypatch.setattr("toxcls.runs.checkpoints._SECONDS_BETWEEN_CHECKPOINTS", 0)
     (source := tmp_path / "a.jsonl").write_text("".join(f'"{at} {"frak" if at % 2 else ""}"\n' for at in range(9000)))
-    score, asked = WordListScorer.score, []
+    score, asked = WordListScorer.score_utf8, []
 
-    def interrupted_once(scorer, texts):
-        asked.append(len(texts))
+    def interrupted_once(scorer, data, edges, foreign):
+        asked.append(len(edges) - 1)
         if len(asked) == 2:
             raise KeyboardInterrupt
-        return score(scorer, texts)
+        return score(scorer, data, edges, foreign)
 
-    monkeypatch.setattr(WordListScorer, "score", interrupted_once)
+    monkeypatch.setattr(WordListScorer, "score_utf8", interrupted_once)
     options = {"words": ["frak"], "output": tmp_path / "b.jsonl", "resume": True}
     with pytest.raises(KeyboardInterrupt):
         toxcls.files.filter(source, **options)

@@ -26,7 +26,7 @@ def test_it_drops_by_any_match_or_by_density(tmp_path, batch_size):
 
 
 def test_the_metadata_names_the_language_and_an_unread_one_is_not_clean():
-    assert kept(ToxicityFilter(lang_column="language"), ["crétin", "crétin"], ["fr", "en"]) == [1]
+    assert kept(ToxicityFilter("etox", lang_column="language"), ["crétin", "crétin"], ["fr", "en"]) == [1]
     with pytest.raises(InputError, match="document 0: the row names no language"):
         kept(ToxicityFilter(lang_column="language"), ["crétin"])
 

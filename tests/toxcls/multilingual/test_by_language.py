@@ -61,10 +61,10 @@ def test_short_text_takes_the_fallback(lists):
 
 
 def test_short_text_that_is_toxic_in_a_likelier_language_is_not_clean():
-    assert toxcls.load(lang="auto").analyze(["connasse"])[0].unread
+    assert toxcls.load("etox", lang="auto").analyze(["connasse"])[0].unread
     with pytest.raises(InputError, match=r"toxic in fra_Latn.*--fallback-lang"):
-        toxcls.load(lang="auto").censor(["connasse"])
-    assert not toxcls.load(lang="auto", fallback_lang="en").analyze(["connasse"])[0].unread
+        toxcls.load("etox", lang="auto").censor(["connasse"])
+    assert not toxcls.load("etox", lang="auto", fallback_lang="en").analyze(["connasse"])[0].unread
 
 
 def test_a_language_with_no_list_is_never_silently_clean(lists):
@@ -125,7 +125,7 @@ def test_an_edited_list_is_refused_on_resuming(tmp_path, monkeypatch, lists, cho
     (tmp_path / "a.tsv").write_text(f"text\tlang\n{FRENCH.format('smeg')}\tfr\n")
     (tmp_path / "allow.txt").write_text("Smeg Ltd")
     toxcls.lists.install(lists, rot13=False)
-    options = choice | {"allow": tmp_path / "allow.txt", "output": tmp_path / "out.jsonl"}
+    options = choice | {"scorer": "etox", "allow": tmp_path / "allow.txt", "output": tmp_path / "out.jsonl"}
     options |= {} if edited == "installed" else {"lists": lists}
 
     def stop(*_):

@@ -4,7 +4,7 @@ from servers import serving
 
 @pytest.fixture(scope="session")
 def port():
-    with serving("--lang", "en", "--api-key", "sesame", "--max-bytes", "50000") as process:
+    with serving("--scorer", "etox", "--lang", "en", "--api-key", "sesame", "--max-bytes", "50000") as process:
         yield process.port
     [warning] = process.log.splitlines()  # no text and no key was logged
     assert "a word list cannot see threats" in warning

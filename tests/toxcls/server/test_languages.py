@@ -24,7 +24,7 @@ def test_a_request_asks_for_auto(port):
 
 
 def test_a_server_for_every_language():
-    with serving("--lang", "auto", "--fallback-lang", "en") as server:
+    with serving("--scorer", "etox", "--lang", "auto", "--fallback-lang", "en") as server:
         [french] = json.loads(ask(server.port, "/v1/moderations", {"input": FRENCH})[1])["results"]
         status, polish = ask(server.port, "/v1/moderations", {"input": [FRENCH, POLISH]})
         comment = {"comment": {"text": "connard"}, "requestedAttributes": {"TOXICITY": {}}, "languages": ["fr"]}

@@ -179,7 +179,7 @@ def test_quotes_say_that_an_entry_is_meant_so():
 def test_wildcards_are_asked_for_wherever_the_entry_comes_from(tmp_path):
     (tmp_path / "ibo_Latn.txt").write_text("frak*\n")
     toxcls.lists.install(tmp_path / "ibo_Latn.txt")
-    for options in {"lang": "ibo"}, {"words": ["frak*"]}:
+    for options in {"name": "etox", "lang": "ibo"}, {"words": ["frak*"]}:
         with pytest.raises(InputError, match="give --wildcards"):
             toxcls.load(**options)
         assert toxcls.load(wildcards=True, **options).score(["frakking"]) == 1
@@ -280,7 +280,7 @@ def test_an_install_joins_the_files_of_one_language(tmp_path):
     with pytest.warns(UserWarning) as told:
         assert toxcls.lists.install(folder, rot13=False).languages == ["sat_Olck"]
     assert ["joined" in str(told[-2].message), "named: tlh;" in str(told[-1].message)] == [True, True]
-    [result] = toxcls.load(lang="sat").analyze(["frak # smeg, yes"])
+    [result] = toxcls.load("etox", lang="sat").analyze(["frak # smeg, yes"])
     assert [(each.score, each.list) for each in result.matches] == [
         (1, "installed:sat_Olck"),
         (0.6, "installed:sat_Olck"),
