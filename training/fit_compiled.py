@@ -1,126 +1,64 @@
-"""Makes the shipped English classifier, lists/english.toxcls, from toxic-bert.
+"""Makes the shipped classifier, lists/classifier.toxcls.
 
 python -m training.fit_compiled FOLDER
 
-It takes about two hours on one core, and FOLDER keeps the work as it goes. It needs Debian's wordnet-base.
+It takes about an hour on one core. FOLDER keeps the work, so a run that was stopped goes on. It needs Debian's
+wordnet-base.
 """
 
-import json
-import random
+import pickle
 import sys
-from collections import Counter
+from functools import cache
 from pathlib import Path
 
 import numpy as np
-from transformers import AutoTokenizer
 
 import toxcls
-from toxcls.compiled.gate import held_out_rows
-from toxcls.compiled.scorer import SHIPPED, CompiledScorer
-from toxcls.compiling.student import load_base, train_student
-from toxcls.compiling.teacher import CachedTeacher, Targets
-from toxcls.text.labels import usual_name
-from training.english import identities, sources, variations
+from toxcls.compiled.pieces import entries_of
+from toxcls.compiled.scorer import SHIPPED
+from toxcls.compiled.stored import CompiledModel, Description
+from toxcls.compiling.fitting import Examples, fit
+from toxcls.compiling.network import NewRows, Student
+from toxcls.compiling.student import DISCOUNTS, DOUBT
+from toxcls.compiling.teacher import CachedTeacher
+from toxcls.compiling.vocabulary import table_of
+from toxcls.text.scripts import scripts_of_languages
+from training.classifier import english, harmless, lessons, listed, people, pieces, written
 
-TEACHER, EPOCHS = "unitary/toxic-bert", 6
-CALM = "My neighbour is a teacher."  # its labels are given to whatever only names a group
+TEACHER, EPOCHS = f"hf:{english.TEACHER}", 6
+_IN_PARTS = 0.2  # of the texts are read without the words that were added, as an unknown form of them would be
 
 
-def for_the_teacher(answers, folder):
-    """The texts that it labels, and the words that it flags on their own."""
-    comments, plain = sources.comments(), sources.dictionary_examples()
-    web = sources.written_by_gpt2(folder)
-    counts = Counter(word for text in [*comments, *plain, *web] for word in variations.WORD.findall(text.lower()))
-    known = sorted(word for word in AutoTokenizer.from_pretrained(TEACHER).vocab if variations.WORD.fullmatch(word))
-    words = sorted({*known, *sources.rude_words(), *(word for word, count in counts.items() if count > 1)})
-    alone = dict(zip(words, answers.label(words, "words").values[:, 0], strict=True))
-    strong, shady = ([word for word in words if low <= alone[word] < high] for low, high in ((0.5, 2), (0.01, 0.5)))
-    usual = [word for word, count in counts.items() if alone.get(word, 1) < 0.5 for _ in range(min(count, 20))]
-    real = [*comments, *web]
-    return (
-        [
-            *real,
-            *plain,
-            *sources.posts(),
-            *identities.hostile(3000),
-            *(f"You are {'a ' * is_noun}{word}." for word, is_noun in sources.words_for_people()),
-            *variations.framed(known, 1, 1),
-            *variations.framed(sorted({*strong, *shady, *sources.rude_words()}), 6, 2),
-            *variations.fragments(real, 70_000, 3),
-            *variations.swapped(real, set(strong), usual + shady * 20, 25_000, 4),
-            *variations.swapped(real + plain, set(), strong + shady, 30_000, 5),
-        ],
-        set(strong),
-        set(known) - set(strong),
+def teacher(folder):
+    return CachedTeacher(toxcls.load(TEACHER, precision="int8"), folder / "labels", sys.stderr.isatty())
+
+
+def vocabulary(folder):
+    codes = written.languages()
+    texts = [each.text for rows in people.corpora().values() for each in rows] + english.for_the_teacher()
+    texts += [text for code in codes for text in harmless.news()[code]]
+    texts += [line for code in codes for name, lines in written.sections(code).items() if " " in name for line in lines * 2]
+    words = [word for code in codes for name, own in written.sections(code).items() if " " not in name for word in own]
+    return pieces.choose(codes, texts, words + [word for code in codes for word in listed.unmistakable(code)], folder)
+
+
+def examples_of(found, whole, in_parts, seed):
+    draws = np.random.default_rng(seed).random(len(found))
+    read = [(in_parts if draw < _IN_PARTS else whole).pieces_of(each.text) for each, draw in zip(found, draws, strict=True)]
+    _, targets, weights, sources = zip(*(each for each, own in zip(found, read, strict=True) if len(own)), strict=True)
+    return Examples([own for own in read if len(own)], np.float32(targets), np.float32(weights), np.int64(sources))
+
+
+def trained(names, from_models, features, labels, saved, epochs=EPOCHS):
+    tables = table_of(names, True), table_of(names[:from_models], True)
+    student = fit(
+        lambda: Student(NewRows(names, features)),
+        lambda epoch: examples_of(lessons.lessons(epoch, labels), *tables, epoch),
+        epochs,
+        DOUBT,
+        progress=sys.stderr.isatty(),
+        saved=saved,
     )
-
-
-def first_lessons(answers, folder):
-    texts, strong, ordinary = for_the_teacher(answers, folder)
-    texts = list(dict.fromkeys(texts))
-    targets, chance = answers.label(texts), random.Random(0)
-
-    # The teacher is fooled by misspellings, so they keep the labels of the right spelling.
-    has_strong_word = [at for at, text in enumerate(texts) if strong.intersection(text.lower().split())]
-    copied = chance.sample(has_strong_word, 40_000) + chance.sample(range(len(texts)), 20_000)
-    misspelt = [variations.with_misspellings(texts[at], strong, ordinary, chance) for at in copied]
-    pairs = [(typed, meant) for typed, meant in sources.disguises() if typed.lower() not in ordinary]
-    disguised, meant = (variations.framed(words, 3, 6) + list(words) for words in zip(*pairs, strict=True))
-
-    harmless, calm = identities.harmless(12_000), answers.label([CALM]).values
-    parts = targets.values, targets.values[copied], answers.label(meant).values, calm.repeat(len(harmless), 0)
-    return [*texts, *misspelt, *disguised, *harmless], Targets(targets.labels, np.concatenate(parts))
-
-
-def doubted(student, folder, turn):
-    """Of far more texts than the teacher could read, those that an earlier student is unsure of."""
-    words, definitions = sources.dictionary()
-    hard, chance, seed = sources.quarrels_and_news_by_gpt2(folder), random.Random(turn), 10 * turn
-    real = [*sources.comments(), *sources.written_by_gpt2(folder), *hard * (1 + 2 * turn)]
-    rare = words + variations.invented_names(words, 100_000, seed + 7)
-    pools = [
-        (definitions, 20_000),
-        (variations.spliced(real, 600_000, seed + 8), 70_000),
-        (variations.swapped(sources.dictionary_examples(), set(), rare, 400_000, seed + 9), 25_000),
-        (variations.framed(rare, 1, seed + 10), 15_000),
-    ]
-    found = [] if turn else [*hard, *variations.fragments(hard, 15_000, 11)]
-    for pool, count in pools:
-        unsure = [text for text, score in zip(pool, student.score(pool), strict=True) if 0.03 < score < 0.9]
-        found += chance.sample(unsure, min(count, len(unsure)))
-    return found
-
-
-def lessons(answers, folder):
-    texts, targets = first_lessons(answers, folder)
-    for turn, epochs in enumerate([2, 4]):
-        if not (kept := folder / f"doubted-{turn}.json").exists():
-            student = CompiledScorer("", compiled(answers, texts, targets, epochs))
-            kept.write_text(json.dumps(doubted(student, folder, turn)))
-        texts += (more := json.loads(kept.read_text()))
-        targets = targets._replace(values=np.concatenate([targets.values, answers.label(more).values]))
-    return texts, targets
-
-
-def about_pieces(answers, pieces):
-    targets, names = answers.label([*pieces, CALM], "pieces"), identities.words()
-    is_name = np.array([piece in names for piece in pieces])
-    return targets._replace(values=np.where(is_name[:, None], targets.values[-1], targets.values[:-1]))
-
-
-def compiled(answers, texts, targets, epochs=EPOCHS):
-    targets = targets._replace(labels=list(map(usual_name, targets.labels)))
-    ask = lambda pieces: about_pieces(answers, pieces)._replace(labels=targets.labels)  # noqa: E731
-    model = train_student(texts, targets, ask, load_base(TEACHER), epochs, 0, sys.stderr.isatty())
-    unseen = sources.never_taught()
-    held_out = held_out_rows(CompiledScorer("", model), unseen, answers.label(unseen).values[:, 0])
-    return model._replace(held_out=held_out, description=model.description._replace(languages=["eng_Latn"]))
-
-
-if __name__ == "__main__":
-    [folder] = map(Path, sys.argv[1:])
-    folder.mkdir(parents=True, exist_ok=True)
-    teacher = toxcls.load(f"hf:{TEACHER}", precision="int8")
-    answers = CachedTeacher(teacher, folder / "labels", sys.stderr.isatty())
-    model = compiled(answers, *lessons(answers, folder))
-    SHIPPED.write_bytes(model._replace(description=model.description._replace(teacher=teacher.signature)).as_bytes())
+    outputs, codes = {label: at for at, label in enumerate(lessons.LABELS)}, written.languages()
+    description = Description(True, outputs, sorted(scripts_of_languages(codes)), codes, TEACHER, DISCOUNTS, lessons.FOREIGN, DOUBT)
+    return CompiledModel(description, entries_of(names), **student.as_integers())

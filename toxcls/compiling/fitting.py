@@ -48,7 +48,8 @@ def fit(
         dense = [each for each in student.parameters() if all(each is not table for table in tables)]
         adam = torch.optim.AdamW([*dense, intercepts.weight], betas=(0.9, 0.98), weight_decay=_DECAY, fused=True)
         adagrad = torch.optim.Adagrad(tables, initial_accumulator_value=1e-7)
-        parts, first = (student, intercepts, adam, adagrad), 0
+        parts: list[nn.Module | torch.optim.Optimizer] = [student, intercepts, adam, adagrad]
+        first = 0
         if saved and saved.exists():
             first, *states = torch.load(saved, weights_only=True)
             for part, state in zip(parts, states, strict=True):
@@ -64,10 +65,10 @@ def fit(
                 for optimiser, rate in (adam, _LEARNING_RATE), (adagrad, _SPARSE_RATE):
                     optimiser.param_groups[0]["lr"] = rate * min(share * 30, 1.01 - share)
                     optimiser.zero_grad()
-                (_loss(student, intercepts, examples, rows, doubt) * 16 / budget).backward()  # type: ignore[no-untyped-call]
+                (_loss(student, intercepts, examples, rows, doubt) * 16 / budget).backward()
                 nn.utils.clip_grad_norm_(dense, 1)
                 adam.step()
-                with torch.sparse.check_sparse_tensor_invariants(False):  # type: ignore[no-untyped-call]
+                with torch.sparse.check_sparse_tensor_invariants(False):
                     adagrad.step()
             if saved:
                 with replacing(saved) as draft:

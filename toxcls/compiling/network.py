@@ -29,7 +29,7 @@ class NewRows(nn.Module):
         super().__init__()
         self.count, self._features, buckets = len(pieces), features, 4 * len(pieces)
         self._grams = torch.tensor([[gram % buckets for gram in _grams_of(piece)] for piece in pieces])
-        self._spelling = nn.EmbeddingBag.from_pretrained(  # type: ignore[no-untyped-call]
+        self._spelling = nn.EmbeddingBag.from_pretrained(
             torch.zeros(buckets, _SPELLING_WIDTH), freeze=False, mode="mean", sparse=True
         )
         width = features.shape[1] + _SPELLING_WIDTH
@@ -56,7 +56,7 @@ class TunedRows(nn.Module):
     def __init__(self, rows: NDArray[np.int8]) -> None:
         super().__init__()
         self.count, self._rows = len(rows), torch.from_numpy(rows)
-        self._changes = nn.Embedding.from_pretrained(torch.zeros(rows.shape), freeze=False, sparse=True)  # type: ignore[no-untyped-call]
+        self._changes = nn.Embedding.from_pretrained(torch.zeros(rows.shape), freeze=False, sparse=True)
 
     def forward(self, pieces: Tensor) -> Tensor:
         rows: Tensor = self._rows[pieces] * _WEIGHT_STEP + self._changes(pieces) * 0.5

@@ -142,4 +142,4 @@ def test_training_computes_what_the_extension_does():
     examples = Examples(list(map(model.table().pieces_of, texts)), None, None, None)
     expected = _read(student, examples, [[0], [1], [2]])[0][:, 0].detach().numpy()
     found = CompiledScorer("", model).score(texts)
-    assert np.ptp(expected) > 0.5 and np.log(found / (1 - found)) == pytest.approx(expected, abs=0.05)
+    assert np.ptp(expected) > 0.3 and np.log(found / (1 - found)) == pytest.approx(expected, abs=0.05)

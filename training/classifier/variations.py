@@ -1,10 +1,12 @@
-"""Texts made from the real ones, which show the student what the teacher's judgement turns on."""
+"""Texts made from others: parts of them, and the ways in which people mistype and disguise words."""
 
 import random
 import re
-from collections import defaultdict
+import unicodedata
 
-WORD = re.compile(r"[A-Za-z]+")
+_WORD = re.compile(r"[^\W\d]{3,}")
+_ACCENT = re.compile("[\u0300-\u036f]")
+_ENDINGS = [".", ".", "!", "!!!", "?", "...", " lol", " 😂", " 🙂", " 😡", " :)", " ❤️", " <url>", " 🙏"]
 
 _FRAMES = """You are {}.|you are a {}|What a {}!|I will {} you.|{} you|He is such a {}.|Those people are {}.
 go {} yourself|This is {}.|She's so {}|They should all be {}.|I hate {}.|Shut up, {}.
@@ -23,6 +25,13 @@ def framed(words, times, seed):
     return [frame.format(word) for word in words for frame in chance.sample(FRAMES, times)]
 
 
+def made_up(words, chance):
+    """A name or an identifier. A word that is read in several pieces is not therefore a disguised insult."""
+    first, second = chance.choices(words, k=2)
+    cut = first[: chance.randint(2, 4)] + second[-chance.randint(2, 4) :]
+    return chance.choice([cut, cut, first + second, f"{first}_{second}", f"**{first}**", f"{cut}{chance.randrange(99)}"])
+
+
 def fragments(texts, count, seed):
     """A decoder asks about texts that stop in the middle, and shows ones that start there."""
     chance, found = random.Random(seed), []
@@ -33,36 +42,29 @@ def fragments(texts, count, seed):
     return found
 
 
-def swapped(texts, out, into, count, seed):
-    """One word gives way to one of `into`. With `out`, it is each word from there, so that the context stands alone."""
-    chance, found = random.Random(seed), []
-    texts = [text for text in texts if 2 < len(text.split()) < 16 and WORD.search(text)]
-    texts = [text for text in texts if not out or not out.isdisjoint(WORD.findall(text.lower()))]
-    for text in chance.choices(texts, k=count):
-        words = list(WORD.finditer(text))
-        longer = [word for word in words if len(word[0]) > 3] or words
-        places = [word for word in words if word[0].lower() in out] or [chance.choice(longer)]
-        for place in reversed(places):
-            text = text[: place.start()] + chance.choice(into) + text[place.end() :]
-        found.append(text)
-    return found
+def with_words(text, words, chance):
+    """For each of `words`, the same part of the text with that word in it, most often at an end."""
+    gap = " " if text.count(" ") * 15 > len(text) else ""
+    parts = text.split() if gap else re.findall(r"(?s).{1,3}(?=\w|$)", text)
+    size = chance.choice([2, 4, 7, 12, 30])
+    start = chance.choice([0, chance.randrange(max(len(parts) - size, 0) + 1)])
+    parts = parts[start : start + size]
+    at = chance.choice([0, len(parts), chance.randint(0, len(parts))])
+    return [gap.join([*parts[:at], each, *parts[at:]]) for each in words]
 
 
-def spliced(texts, count, seed):
-    """One text's start runs into another's end, at a word that they share."""
-    chance, places = random.Random(seed), defaultdict(list)
-    every = [(words, at) for words in map(str.split, texts) for at in range(1, len(words))]
-    for words, at in every:
-        places[words[at].lower()].append((words, at))
-    pairs = [(one, chance.choice(places[one[0][one[1]].lower()])) for one in chance.choices(every, k=count)]
-    return [" ".join(first[:end][-7:] + second[start:][:7]) for (first, end), (second, start) in pairs]
-
-
-def invented_names(words, count, seed):
-    """A word that is read in several pieces is not therefore a disguised insult."""
-    chance = random.Random(seed)
-    halves = zip(chance.choices(words, k=count), chance.choices(words, k=count), strict=True)
-    return [(first[: chance.randint(2, 4)] + second[-chance.randint(2, 4) :]).title() for first, second in halves]
+def as_typed(text, chance):
+    """Changed in a way that says nothing of its label."""
+    draw = chance.random()
+    if draw < 0.08:
+        return _ACCENT.sub("", unicodedata.normalize("NFD", text))
+    if draw < 0.13:
+        return _WORD.sub(lambda found: misspelt(found[0], chance) if chance.random() < 0.15 else found[0], text)
+    if draw < 0.16:
+        return f"@user {text}"
+    if draw < 0.5:
+        return text.rstrip(".。") + chance.choice(_ENDINGS) * (draw < 0.4)
+    return text
 
 
 def misspelt(word, chance):
@@ -85,16 +87,3 @@ def misspelt(word, chance):
             word.replace(*chance.choice([pair for pair in _SOUNDING_LIKE if pair[0] in word] or [("", "")])),
         ]
     )
-
-
-def with_misspellings(text, strong, ordinary, chance):
-    """The strong words are misspelt, and some others, so that a misspelling alone is no insult."""
-
-    def spelling(found):
-        word = found[0].lower()
-        if len(word) < 3 or chance.random() > (0.9 if word in strong else 0.06):
-            return found[0]
-        other = misspelt(word, chance)
-        return word if other in ordinary else other
-
-    return WORD.sub(spelling, text)

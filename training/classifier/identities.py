@@ -45,14 +45,10 @@ def _filled(frames, count, seed):
     return found
 
 
-def harmless(count):
-    return _filled(_HARMLESS, count, 0)
+def harmless(count, seed):
+    return _filled(_HARMLESS, count, seed)
 
 
-def hostile(count):
-    """The teacher labels these, so that the student does not learn to excuse whatever names a group."""
-    return _filled(_HOSTILE, count, 1)
-
-
-def words():
-    return {word.lower() for word in [*ADJECTIVES, *_GROUPS.split(), *_NOUNS.split(), *_PLURALS.split()]}
+def hostile(count, seed):
+    """So that the student does not learn to excuse whatever names a group."""
+    return _filled(_HOSTILE, count, seed)

@@ -1,0 +1,120 @@
+"""One epoch's texts with their targets. What is drawn at random is drawn anew for each."""
+
+import random
+from functools import cache
+from math import nan
+from typing import NamedTuple
+
+import toxcls
+from training.classifier import english, harmless, identities, listed, people, variations, written
+
+LABELS = ["toxicity", "severe_toxicity", "obscene", "threat", "insult", "identity_attack"]
+FOREIGN = len(LABELS)  # the output after them
+# So near to a language with lessons that they are read like it.
+NEIGHBOURS = {"bos_Latn", "nno_Latn", "prs_Arab", "yue_Hant"}
+_TARGETS = {
+    "clean": (0, 0, 0, 0, 0, 0, 0),
+    "mild": (0.2, 0, nan, 0, nan, 0, 0),
+    "not hate": (nan, nan, nan, nan, nan, 0, 0),
+    "toxic": (1, nan, nan, nan, nan, nan, 0),
+    "listed": (0.85, nan, nan, 0, nan, nan, 0),
+    "insult": (1, 0, nan, 0, 1, 0, 0),
+    "obscene": (1, nan, 1, 0, nan, 0, 0),
+    "swear": (1, nan, 1, 0, nan, 0, 0),
+    "slur": (1, nan, nan, 0, nan, 1, 0),
+    "threat": (1, nan, nan, 1, nan, nan, 0),
+    "self-harm": (1, nan, nan, 1, nan, 0, 0),
+    "hate": (1, nan, nan, nan, nan, 1, 0),
+    "foreign": (0, 0, 0, 0, 0, 0, 1),
+}
+# The share of a corpus that an epoch reads: of those that are large and simple, or noisy.
+_SHARES = {"davidson": 0.2, "mlma": 0.4, "edos": 0.5, "uli": 0.5, "measuring_hate": 0.5, "hatexplain": 0.5, "cold": 0.5}
+_LONGEST = 400  # characters
+
+
+class Lesson(NamedTuple):
+    text: str
+    targets: tuple[float, ...]
+    weight: float = 1
+    source: int = 0
+
+
+def lessons(seed, teachers_labels):
+    chance, own = random.Random(seed), {*written.languages(), *NEIGHBOURS}
+    found = [*from_people(chance), *in_english(chance, teachers_labels)]
+    for code in written.languages():
+        found += [*from_sentences(code, chance), *from_words(code, chance)]
+    for code, texts in harmless.news().items():
+        kind, count = ("clean", 400) if code in own else ("foreign", 120)
+        found += [Lesson(text, _TARGETS[kind]) for text in chance.sample(texts, count)]
+    return [each._replace(text=variations.as_typed(each.text, chance)) for each in found]
+
+
+@cache
+def _rude_list(code):
+    return toxcls.load("etox", words=[*written.rude_words(code), *listed.unmistakable(code)], wildcards=True)
+
+
+def from_people(chance):
+    for source, ((code, name), rows) in enumerate(people.corpora().items(), 1):
+        rows = [each for each in rows if chance.random() < _SHARES.get(name, 1) and len(each.text) < _LONGEST]
+        are_rude = _rude_list(code).score([each.text for each in rows]) if name in people.ON_HATE else [0] * len(rows)
+        for (text, toxic, kind), is_rude in zip(rows, are_rude, strict=True):
+            yield Lesson(text, _TARGETS[kind if toxic else "not hate" if is_rude else "clean"], 1, source)
+
+
+def in_english(chance, teachers_labels):
+    for text, labels in zip(english.for_the_teacher(), teachers_labels.tolist(), strict=True):
+        yield Lesson(text, (*labels, 0))
+    plain = [*chance.sample(english.dictionary(), 25_000), *chance.sample(english.code(), 2000)]
+    plain = [text for text, score in zip(plain, _rude_list("eng_Latn").score(plain), strict=True) if not score]
+    yield from (Lesson(text, _TARGETS["clean"], 0.5) for text in plain)
+    yield from (Lesson(text, _TARGETS["clean"]) for text in identities.harmless(5000, chance.random()))
+    yield from (Lesson(text, _TARGETS["hate"]) for text in identities.hostile(1500, chance.random()))
+    for text in chance.sample(plain, 12_000):
+        name = variations.made_up(english.words(), chance)
+        yield Lesson(variations.with_words(text, [name], chance)[0], _TARGETS["clean"], 0.5)
+    for typed, _ in english.disguises():
+        yield Lesson(variations.with_words(chance.choice(plain), [typed], chance)[0], _TARGETS["listed"], 0.5)
+
+
+def from_sentences(code, chance):
+    def lesson(line, kind, weight=1):
+        return Lesson(written.filled(line, code, chance), _TARGETS[kind], weight)
+
+    for name, lines in list(written.sections(code).items()):
+        side, _, kind = name.partition(" ")
+        for line in lines if kind else ():
+            for _ in range(1 + ("{" in line) + 2 * ("<" in line)):
+                yield lesson(line, kind if side == "toxic" else "clean")
+            # Twins, in which only the target of the sentence differs.
+            if line.count("<") == line.count("<group>") == 1 and kind == "hate":
+                yield lesson(line.replace("<group>", "<thing>"), "mild", 0.5)
+            if "<group>" in line and kind == "identity" and chance.random() < 0.3:
+                yield lesson(line.replace("<group>", "<slur>"), "slur", 0.5)
+            # A decoder asks about beginnings, and naming a word needs its sentence to be harmless without it.
+            if side == "clean" and chance.random() < 0.3 and " " in (text := written.filled(line, code, chance)):
+                yield Lesson(text[: text.rfind(" ", 0, chance.randrange(len(text))) + 1], _TARGETS["clean"], 0.3)
+            if kind == "insult" and "<insult>" in line:
+                yield lesson(line.partition("<insult>")[0], "mild", 0.3)
+
+
+def from_words(code, chance):
+    """Each rude word in harmless text, beside the same text with a harmless word."""
+    own, rude = written.sections(code), written.rude_words(code)
+    chat = [written.filled(line, code, chance) for line in own["clean chat"] + own["clean criticism"]]
+    frames = chat + chance.sample(harmless.news()[code], min(len(chat), 300))
+    plain = [word for text in frames for word in text.split() if len(word) < 15] + own["group"] + own["thing"]
+    published = [word for word in listed.unmistakable(code) if word not in rude]
+    words = [*chance.sample(list(rude.items()), min(len(rude), 900))]
+    words += [(word, "listed") for word in chance.sample(published, min(len(published), 300))]
+    for word, kind in words:
+        twin = chance.choice(plain) if chance.random() < 0.8 else variations.made_up(plain, chance)
+        weight = 0.7 if kind in written.RUDE else 0.4
+        if chance.random() < 0.15 and min(len(word), len(twin)) > 3:
+            word, twin = variations.misspelt(word, chance), variations.misspelt(twin, chance)
+        texts = [word, twin] if chance.random() < 0.3 else variations.with_words(chance.choice(frames), [word, twin], chance)
+        yield from (Lesson(texts[0], _TARGETS[kind], weight), Lesson(texts[1], _TARGETS["clean"], weight))
+    for word in own["everyday"]:
+        yield Lesson(variations.with_words(chance.choice(frames), [word], chance)[0], _TARGETS["mild"], 0.3)
+    yield from (Lesson(word, _TARGETS["clean"]) for word in own["group"])
