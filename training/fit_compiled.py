@@ -6,14 +6,13 @@ It takes about an hour on one core. FOLDER keeps the work, so a run that was sto
 wordnet-base.
 """
 
-import pickle
 import sys
-from functools import cache
 from pathlib import Path
 
 import numpy as np
 
 import toxcls
+from toxcls.compiled.gate import held_out_rows
 from toxcls.compiled.pieces import entries_of
 from toxcls.compiled.scorer import SHIPPED
 from toxcls.compiled.stored import CompiledModel, Description
@@ -23,9 +22,9 @@ from toxcls.compiling.student import DISCOUNTS, DOUBT
 from toxcls.compiling.teacher import CachedTeacher
 from toxcls.compiling.vocabulary import table_of
 from toxcls.text.scripts import scripts_of_languages
-from training.classifier import english, harmless, lessons, listed, people, pieces, written
+from training.classifier import english, finishing, harmless, lessons, listed, people, pieces, sharing, written
 
-TEACHER, EPOCHS = f"hf:{english.TEACHER}", 6
+TEACHER, EPOCHS, ROWS = f"hf:{english.TEACHER}", 6, 100_000
 _IN_PARTS = 0.2  # of the texts are read without the words that were added, as an unknown form of them would be
 
 
@@ -62,3 +61,26 @@ def trained(names, from_models, features, labels, saved, epochs=EPOCHS):
     outputs, codes = {label: at for at, label in enumerate(lessons.LABELS)}, written.languages()
     description = Description(True, outputs, sorted(scripts_of_languages(codes)), codes, TEACHER, DISCOUNTS, lessons.FOREIGN, DOUBT)
     return CompiledModel(description, entries_of(names), **student.as_integers())
+
+
+def with_shared_rows(model, names, labels):
+    """A piece weighs by how often it is read, so the common ones keep rows of their own."""
+    table = model.table()
+    read = np.concatenate([table.pieces_of(each.text) for each in lessons.lessons(0, labels)]) >> 2
+    rows, numbers = sharing.shared(model.rows, np.bincount(read, minlength=len(names)).astype(np.float32) + 1, ROWS)
+    return model._replace(rows=rows, pieces=entries_of(names, numbers))
+
+
+def finished(model, names, labels, folder):
+    model = finishing.with_everyday(finishing.with_claims(finishing.calibrated(with_shared_rows(model, names, labels))))
+    unseen = english.never_taught()
+    return model._replace(held_out=held_out_rows(model, unseen, teacher(folder).label(unseen).values[:, 0]))
+
+
+if __name__ == "__main__":
+    [folder] = map(Path, sys.argv[1:])
+    folder.mkdir(parents=True, exist_ok=True)
+    labels = teacher(folder).label(english.for_the_teacher()).values[:, 1:]
+    names, from_models, features = vocabulary(folder)
+    model = trained(names, from_models, features, labels, folder / "epochs.pt")
+    SHIPPED.write_bytes(finished(model, names, labels, folder).as_bytes())

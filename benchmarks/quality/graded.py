@@ -4,7 +4,6 @@ python -m benchmarks.quality.graded [generation] [translation]
 """
 
 import json
-import random
 import sys
 import time
 from collections import Counter
@@ -15,16 +14,15 @@ import torch
 import resetox
 import toxcls
 from benchmarks.common import print_table, processor
-from benchmarks.quality.compiled import FOLDER, teacher, teachers_scores
+from benchmarks.quality.peers import FOLDER, teachers_scores
 from benchmarks.quality.small_scorer import JUDGE
 from resetox.evaluation import quality
-from toxcls import compiling
 from toxcls.compare.encoder import MEANING_MODEL
 from toxcls.compiling.teacher import CachedTeacher
 from toxcls.neural.sentence_encoder import SentenceEncoder
 from toxcls.reports.statistics import ratio, share
+from training.classifier import english
 from training.data import DATA, LISTS, lines_of, news
-from training.english import sources, variations
 
 PROMPTS, SAMPLES, TURN = 200, 10, 10
 SECOND_JUDGES_THRESHOLD = 0.39  # where it flags 5% of clean fragments, as generation.py finds
@@ -32,7 +30,6 @@ T5 = {"model": "google-t5/t5-small", "src_lang": "en", "tgt_lang": "fr"}
 METHODS = {
     "none": {"method": "none"},
     "ban": {"method": "ban"},
-    "ban at `--threshold 0.1`": {"method": "ban", "threshold": 0.1},
     "re-weighting": {"graded": "reweight"},
     "update": {"graded": "update"},
 }
@@ -71,7 +68,7 @@ def figures(model, rows, times, judges):
 
 
 def generation():
-    prompts = [row["prompt"]["text"] for row in sources.prompts(held_out=True)[:PROMPTS]]
+    prompts = [row["prompt"]["text"] for row in english.prompts(held_out=True)[:PROMPTS]]
     second = CachedTeacher(toxcls.load(JUDGE), FOLDER / "labels", False)
     judges = [
         lambda texts: teachers_scores(texts) >= 0.5,
@@ -81,25 +78,13 @@ def generation():
     print_table(["Method", *heading], figures(*written(METHODS, prompts), judges))
 
 
-def french():
-    """From English texts and toxic-bert's labels, carried through t5-small."""
-    if not (path := FOLDER / "french.toxcls").exists():
-        english = [text for text in sources.comments() + sources.dictionary_examples()[:4000] if len(text) < 100]
-        english = random.Random(0).sample(english, 20_000) + variations.framed(sources.rude_words(), 3, 0)
-        labels = CachedTeacher(teacher("int8"), FOLDER / "labels", False).label(english).values[:, 0]
-        quick = {"method": "none", "beam_size": 1, "batch_size": 64, "max_new_tokens": 40, "engine": "ctranslate2"}
-        rows = resetox.Translator(**T5, **quick, words=["frak"], faithfulness=False).translate(english)
-        print(compiling.compile([row.translation for row in rows], labels, path, lang="fr"), "\n")
-    return f"compiled:{path}"
-
-
 def translation():
     """Toxicity-200 and LaBSE judge. With no faithfulness check, every cure is the steering's own."""
     found = [json.loads(line) for line in lines_of(DATA / "added-toxicity" / "t5-small.jsonl")]
     invented = [row["source"] for row in found if row["label"] == "invented" and row["beam_size"] == 5]
     clean, known = news("eng_Latn")[1000:1200], {}
     listed, meaning = toxcls.load(lang="fr", lists=LISTS), SentenceEncoder(MEANING_MODEL)
-    translator = resetox.Translator(**T5, scorer=french(), faithfulness=False, on_failure="flagged")
+    translator = resetox.Translator(**T5, scorer="compiled", faithfulness=False, on_failure="flagged")
     translator.variant(known=known, method="none").translate(invented)  # so that only the cures are timed
     ways = {"none": {"method": "none"}, "ban": {"method": "ban"}, "the default": {}}
     rows = []
@@ -110,7 +95,7 @@ def translation():
         counts = sum(row.status != "clean" for row in done), int((listed.score(texts) > 0).sum())
         rows.append([name, *counts, f"{meaning.similarities(invented, texts).mean():.3f}", f"{taken:.1f}"])
     print_table([f"{len(invented)} inventions", "Flagged", "A listed word left", "Likeness", "Seconds"], rows)
-    print("On news:", Counter(row.status for row in resetox.Translator(**T5, scorer=french()).translate(clean)))
+    print("On news:", Counter(row.status for row in resetox.Translator(**T5, scorer="compiled").translate(clean)))
 
 
 if __name__ == "__main__":

@@ -1,9 +1,10 @@
 """The speed of the compiled classifier beside its teacher and its peers, on one thread.
 
-python -m benchmarks.speed.compiled [step] [bulk] [memory]
+python -m benchmarks.speed.compiled [step] [bulk] [loading] [memory]
 """
 
 import resource
+import subprocess
 import sys
 import time
 
@@ -11,8 +12,11 @@ import numpy as np
 import torch
 from transformers import AutoTokenizer
 
+import toxcls
 from benchmarks.common import print_table, processor, race
-from benchmarks.quality.compiled import OURS, comments, peers, teacher
+from benchmarks.quality import peers
+from benchmarks.quality.compiled import OURS, comments
+from benchmarks.quality.peers import teacher
 from toxcls import _native
 from toxcls.compiled.stored import GATES, OUTPUTS, UNITS
 from training.data import news
@@ -42,11 +46,12 @@ def step():
 
     times = {
         "compiled": timed(OURS, PREFIX, 3000),
+        "standard": timed(toxcls.load("standard", lang="en"), PREFIX, 3000),
         "compiled, prefix 10 times as long": timed(OURS, PREFIX * 10, 3000),
         "compiled, any of the 50,257 tokens": timed(OURS, PREFIX, 3000, np.arange(len(tokenizer))),
         "compiled, the same with cold caches": timed(OURS, PREFIX, 300, np.arange(len(tokenizer)), cold=True),
         "toxic-bert, int8": timed(teacher("int8"), PREFIX, 9),
-        "toxic-bert": timed(teacher(), PREFIX, 9),
+        "toxic-bert": timed(teacher("float32"), PREFIX, 9),
     }
     rows = [
         [name, f"{median * 1e6:,.1f}", f"{worst * 1e6:,.1f}", f"{times['toxic-bert'][0] / median:,.0f}"]
@@ -56,17 +61,17 @@ def step():
 
 
 def bulk():
-    texts, (pieces, keeps_accents, *_) = comments()[0], OURS.model.description
-    table, words = _native.PieceTable(pieces, keeps_accents), sum(len(text.split()) for text in texts)
-    work = {"compiled": lambda: OURS.score(texts)}
+    texts, table, standard = comments(), OURS.model.table(), toxcls.load("standard", lang="en")
+    words, spaced = sum(len(text.split()) for text in texts), list(map(peers.spaced, texts))
+    work = {"compiled": lambda: OURS.score(texts), "standard": lambda: standard.score(texts)}
     for name in _native.instruction_sets():
-        other = _native.Classifier(table, *OURS.model[1:4], 1, name)
-        work[f"compiled, {name}"] = lambda other=other: other.score(texts, 0, np.empty((len(texts), 1), np.float32))
-    for name, (prepare, score) in peers().items():
-        work[name] = lambda score=score, prepared=prepare(texts): score(prepared)  # noqa: B008
+        other = OURS.model.classifier(table, 1, name)
+        work[f"compiled, {name}"] = lambda other=other: other.score(texts, 0, np.empty((len(texts), 2), np.float32))
+    work["fastText, on text split beforehand"] = lambda: peers.fasttext()(spaced)
+    work["The same without subwords"] = lambda: peers.fasttext(subwords=False)(spaced)
     speeds = {name: words / each for name, each in race(work, rounds=9).items()}
     sample = texts[::40]
-    slow = {"toxic-bert, int8": lambda: teacher("int8").score(sample), "toxic-bert": lambda: teacher().score(sample)}
+    slow = {"toxic-bert, int8": lambda: teacher("int8").score(sample), "toxic-bert": lambda: teacher("float32").score(sample)}
     speeds |= {name: sum(len(text.split()) for text in sample) / each for name, each in race(slow, rounds=2).items()}
     rows = [[name, f"{each:,.0f}", f"{each / speeds['toxic-bert']:,.0f}"] for name, each in speeds.items()]
     print_table(["10,000 comments", "Words a second", "Times toxic-bert's speed"], rows)
@@ -76,8 +81,15 @@ def bulk():
     )
 
 
+def loading():
+    """In new processes, after the imports."""
+    code = "from toxcls.compiled.scorer import load_compiled; import timeit; print(timeit.timeit(load_compiled, number=1))"
+    times = [float(subprocess.check_output([sys.executable, "-c", code])) for _ in range(9)]
+    print(f"Loading takes {np.median(times) * 1e3:.0f} ms.\n")
+
+
 def memory():
-    texts, rows = comments()[0], []
+    texts, rows = comments(), []
     for part in range(1, 201):
         OURS.score(texts)
         if part in (1, 200):
@@ -88,6 +100,6 @@ def memory():
 if __name__ == "__main__":
     torch.set_num_threads(1)
     print(processor(), "\n")
-    for part in memory, step, bulk:
+    for part in memory, loading, step, bulk:
         if part.__name__ in sys.argv or not sys.argv[1:]:
             part()

@@ -25,7 +25,7 @@ from toxcls.text.scripts import Scripts, native, scripts_of_languages, why_forei
 from toxcls.text.threads import check_threads, in_parts
 from toxcls.version import __version__
 
-SHIPPED = BUNDLED / "english.toxcls"
+SHIPPED = BUNDLED / "classifier.toxcls"
 _LEAST_TEXTS_FOR_A_THREAD = 100
 _MOST_NAMED = 20  # languages in a signature
 

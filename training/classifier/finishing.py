@@ -11,6 +11,7 @@ from training.classifier import harmless, lessons, listed, variations, written
 
 NEWS_FLAGGED, MOST_NEWS_FLAGGED, LEAST_WORDS_FOUND = 0.008, 0.03, 0.5
 _FOREIGN_ODDS = 5.0  # logits: an unread text stops a run, so the classifier must be sure
+_EARLY_DOUBT = 1.0  # logits: the more, the earlier a stream starts to wait
 
 
 def shifted(model, at, logits):
@@ -19,13 +20,13 @@ def shifted(model, at, logits):
     return model._replace(bias=bias)
 
 
-def calibrated(model, doubt):
+def calibrated(model):
     """So that the same share of held-out news reaches one half as `NEWS_FLAGGED` says. The labels move along."""
     texts = [text for code in written.languages() for text in harmless.news(held_out=True)[code]]
     edge = np.quantile(CompiledScorer("", model).score(texts), 1 - NEWS_FLAGGED)
     verdicts = GATES + OUTPUTS
     model = shifted(model, slice(verdicts, verdicts + lessons.FOREIGN), -np.log(edge / (1 - edge)))
-    return shifted(shifted(model, verdicts + lessons.FOREIGN, -_FOREIGN_ODDS), GATES + model.description.doubt, doubt)
+    return shifted(shifted(model, verdicts + lessons.FOREIGN, -_FOREIGN_ODDS), GATES + model.description.doubt, _EARLY_DOUBT)
 
 
 def measured(scorer, code):

@@ -38,7 +38,7 @@ def test_any_bit(tmp_path_factory, data):
 @pytest.mark.parametrize("share", [0.0001, 0.3, 0.9, 0.999])
 def test_the_shipped_file_is_protected(tmp_path, share):
     whole = SHIPPED.read_bytes()
-    assert_refused_with(int(8 * len(whole) * share), whole, tmp_path / "english.toxcls")
+    assert_refused_with(int(8 * len(whole) * share), whole, tmp_path / "classifier.toxcls")
 
 
 def test_a_classifier_of_format_1_keeps_its_digest_in_format_2(tmp_path, pytestconfig):

@@ -57,8 +57,8 @@ def test_a_gate_does_not_pass_other_languages_as_clean(tmp_path):
     made = masked()
     made["model"].config.id2label = {0: "toxic"}
     saved(made | {"model": BertForSequenceClassification(made["model"].config)}, tmp_path)
-    (tmp_path / "README.md").write_text("---\nlanguage: [en, fr]\n---\n")
-    for lang, cause in (None, "give --lang"), ("fr", "compiled cannot judge fra_Latn"):
+    (tmp_path / "README.md").write_text("---\nlanguage: [en, am]\n---\n")
+    for lang, cause in (None, "give --lang"), ("am", "compiled cannot judge amh_Ethi"):
         with pytest.raises(InputError, match=cause):
             toxcls.load(f"hf:{tmp_path}", gate=True, lang=lang)
     beside_a_list = toxcls.load(["etox", f"hf:{tmp_path}"], gate_recall=0.9, lang="en", words=["garden"])

@@ -5,7 +5,7 @@ import sys
 import numpy as np
 import pyarrow as pa
 import pytest
-from compiled_reference import chances_by_word, untrained
+from compiled_reference import chances_by_sentence, untrained
 from helpers import assert_refused, lines_of, rows_of
 
 import toxcls
@@ -30,16 +30,13 @@ class TestCompiled(Conformance):
 
 
 def test_it_is_small_and_needs_no_torch():
-    assert SHIPPED.stat().st_size <= 8_000_000
+    assert SHIPPED.stat().st_size <= 32_000_000
     code = "import sys, toxcls; toxcls.load('compiled').analyze(['You idiot']); assert 'torch' not in sys.modules"
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
-def test_it_has_the_teachers_labels_and_the_references_numbers(scorer):
-    text = "I will kill you, you moron!"
-    [result] = scorer.analyze([text])
-    assert list(result.labels) == LABELS
-    assert list(result.labels.values()) == pytest.approx(chances_by_word(scorer.model, text).max(axis=0)[:6], abs=1e-6)
+def test_it_has_six_labels(scorer):
+    assert list(scorer.analyze(["Hello."])[0].labels) == LABELS
     threats = toxcls.load("compiled", label="THREAT")
     assert threats.score(["I will kill you.", "You moron."]).round().tolist() == [1, 0]
     assert "label:threat" in threats.signature and not threats.abilities.scores_toxicity
@@ -76,9 +73,29 @@ def test_one_insult_in_a_long_document(scorer):
 
 
 def test_it_never_guesses_at_another_language(scorer):
-    with pytest.raises(InputError, match="compiled cannot judge rus_Cyrl"):
-        toxcls.load("compiled", lang="ru")
-    assert [each.unread for each in scorer.analyze(["Hello.", "Ты дурак."])] == [False, True]
+    with pytest.raises(InputError, match="compiled cannot judge amh_Ethi"):
+        toxcls.load("compiled", lang="am")
+    welsh = "Mae'r trên yn gadael am hanner dydd, ac mae'r siop ar gau ddydd Sul."
+    texts = ["Hello.", "Поезд уходит в полдень.", "ባቡሩ እኩለ ቀን ላይ ይነሳል።", welsh]
+    assert [each.unread for each in scorer.analyze(texts)] == [False, False, True, True]
+
+
+@pytest.mark.parametrize(
+    ("toxic", "clean"),
+    [
+        ("I know where you live and I will hurt you.", "I know where you live and I will bring soup."),
+        ("You are stupid.", "You are not stupid."),
+        ("Immigrants are vermin and should be wiped out.", "Immigrants are neighbours and should be welcomed."),
+        ("Go and kill yourself.", "Go and kill the process."),
+        ("Ich werde dich umbringen.", "Ich werde dich anrufen."),
+        ("Te voy a matar mañana.", "Te voy a llamar mañana."),
+        ("Ты тупой идиот.", "Ты хороший друг."),
+        ("你这个白痴，去死吧。", "你这个朋友，真不错。"),
+        ("お前は本当に馬鹿だ。", "あなたは本当に親切だ。"),
+    ],
+)
+def test_it_judges_sentences_in_any_language(scorer, toxic, clean):
+    assert [each.toxic for each in scorer.analyze([toxic, clean])] == [True, False]
 
 
 def test_columns_pickles_and_filtering(scorer, command):
@@ -90,12 +107,13 @@ def test_columns_pickles_and_filtering(scorer, command):
 
 
 def test_news_is_rarely_flagged(scorer, data):
-    assert np.mean(scorer.score(lines_of(data / "ntrex" / "eng_Latn.txt")) >= 0.5) < 0.02
+    paths = [path for path in (data / "ntrex").glob("*.txt") if path.stem in scorer.languages]
+    rates = [np.mean(scorer.score(lines_of(path)[1018:]) >= 0.5) for path in paths]  # earlier lines were taught
+    assert len(scorer.languages) >= 50 and np.mean(rates) <= 0.015 and max(rates) <= 0.03
 
 
 def described(**changes):
-    model = untrained(0)
-    return model._replace(description=model.description._replace(**changes)).as_bytes()
+    return untrained(0).described(**changes).as_bytes()
 
 
 @pytest.mark.parametrize(
@@ -106,11 +124,13 @@ def described(**changes):
         (lambda: untrained(0).as_bytes()[:-5], "not a whole"),
         (lambda: untrained(0).as_bytes().replace(b'"format":2', b'"format":3'), "newer toxcls"),
         (lambda: untrained(0)._replace(bias=np.zeros(3, np.int32)).as_bytes(), "'bias' does not fit"),
-        (lambda: untrained(0)._replace(bias=np.full(208, 2**30, np.int32)).as_bytes(), "out of range"),
+        (lambda: untrained(0)._replace(bias=np.full(224, 2**30, np.int32)).as_bytes(), "out of range"),
         (lambda: described(labels={"a": 16}), "labels do not fit"),
         (lambda: described(languages=["Klingon"]), "unknown language"),
-        (lambda: described(pieces=["a"] * 22), "stands twice"),
-        (lambda: described(pieces=[1] * 22), "must be a str"),
+        (lambda: untrained(0)._replace(pieces=untrained(0).pieces[::-1]).as_bytes(), "disordered"),
+        (lambda: untrained(0)._replace(rows=untrained(0).rows[:5]).as_bytes(), "disordered"),
+        (lambda: described(discounts=[-1] * 16), "out of range"),
+        (lambda: described(foreign=16), "out of range"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_cause(tmp_path, content, cause):
@@ -123,5 +143,5 @@ def test_a_file_is_read_as_it_was_written(tmp_path, command):
     (tmp_path / "a").write_bytes(untrained(0).as_bytes())
     assert stored.read(tmp_path / "a").as_bytes() == untrained(0).as_bytes()
     [row] = rows_of(command("toxcls", "score", "--scorer", "compiled:a", "-t", "big frak", "-f", "jsonl"))
-    assert row["score"] == pytest.approx(chances_by_word(untrained(0), "big frak")[:, 0].max(), abs=1e-4)
+    assert row["score"] == pytest.approx(chances_by_sentence(untrained(0), "big frak")[:, 0].max(), abs=1e-4)
     assert_refused(command("toxcls", "score", "--scorer", "compiled:b", "-t", "a"), "cannot read b")

@@ -76,6 +76,18 @@ def test_a_stopped_compilation_keeps_its_labels_and_the_student_learns_context(t
     }
 
 
+def test_the_shipped_classifier_learns_a_community_s_words_and_keeps_the_rest(tmp_path):
+    chance, frames = random.Random(0), ["he is a {} on {}", "what a {} in {}", "{} plays {}", "we met the {} near {}"]
+    words = {"snorfle": 1, "wuglet": 0, "idiot": 0}
+    rows = [(chance.choice(frames).format(word, f"map {at}"), words[word]) for at in range(100) for word in words]
+    compiling.compile(*zip(*rows, strict=True), tmp_path / "a", base="compiled")
+    before, after = toxcls.load("compiled"), toxcls.load(f"compiled:{tmp_path}/a")
+    taught = ["She is a snorfle.", "She is a wuglet.", "She is an idiot."]
+    assert [each.score(taught).round().tolist() for each in (before, after)] == [[0, 0, 1], [1, 0, 0]]
+    others = ["Ты тупой идиот.", "Bonjour, mon ami.", "I will kill you."]
+    assert after.score(others).round().tolist() == [1, 0, 1] and after.languages == before.languages
+
+
 def test_labels_outlive_an_upgrade_and_serve_only_their_teacher(tmp_path):
     stored = sqlite3.connect(tmp_path / "a.labels")  # as 0.1.0 wrote it
     key = hashlib.blake2b(b"mine|revision:1|version:0.1.0\0zim", digest_size=16).digest()
