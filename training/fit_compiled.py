@@ -36,14 +36,18 @@ def vocabulary(folder):
     codes = written.languages()
     texts = [each.text for rows in people.corpora().values() for each in rows] + english.for_the_teacher()
     texts += [text for code in codes for text in harmless.news()[code]]
-    texts += [line for code in codes for name, lines in written.sections(code).items() if " " in name for line in lines * 2]
+    texts += [
+        line for code in codes for name, lines in written.sections(code).items() if " " in name for line in lines * 2
+    ]
     words = [word for code in codes for name, own in written.sections(code).items() if " " not in name for word in own]
     return pieces.choose(codes, texts, words + [word for code in codes for word in listed.unmistakable(code)], folder)
 
 
 def examples_of(found, whole, in_parts, seed):
     draws = np.random.default_rng(seed).random(len(found))
-    read = [(in_parts if draw < _IN_PARTS else whole).pieces_of(each.text) for each, draw in zip(found, draws, strict=True)]
+    read = [
+        (in_parts if draw < _IN_PARTS else whole).pieces_of(each.text) for each, draw in zip(found, draws, strict=True)
+    ]
     _, targets, weights, sources = zip(*(each for each, own in zip(found, read, strict=True) if len(own)), strict=True)
     return Examples([own for own in read if len(own)], np.float32(targets), np.float32(weights), np.int64(sources))
 
@@ -59,7 +63,9 @@ def trained(names, from_models, features, labels, saved, epochs=EPOCHS):
         saved=saved,
     )
     outputs, codes = {label: at for at, label in enumerate(lessons.LABELS)}, written.languages()
-    description = Description(True, outputs, sorted(scripts_of_languages(codes)), codes, TEACHER, DISCOUNTS, lessons.FOREIGN, DOUBT)
+    description = Description(
+        True, outputs, sorted(scripts_of_languages(codes)), codes, TEACHER, DISCOUNTS, lessons.FOREIGN, DOUBT
+    )
     return CompiledModel(description, entries_of(names), **student.as_integers())
 
 

@@ -61,7 +61,10 @@ def corpora():
     def cell(scorer_for, folder):
         if not scorer_for(labelled(folder)[0][0]):
             return ""
-        found, chance = [(labels, scorer_for(code)(texts)) for code, texts, labels in labelled(folder)], np.random.default_rng(0)
+        found, chance = (
+            [(labels, scorer_for(code)(texts)) for code, texts, labels in labelled(folder)],
+            np.random.default_rng(0),
+        )
 
         def means(drawn):
             return np.mean([auc_and_recall(*np.stack(each)[:, drawn(len(each[0]))]) for each in found], axis=0)
@@ -70,23 +73,38 @@ def corpora():
         auc, recall = means(np.arange)
         return f"{auc:.3f} ± {spread[0]:.3f}; {recall:.0%} ± {spread[1] * 100:.0f}"
 
-    print_table(["AUC; recall at 5%", *FOLDERS], ([name, *map(partial(cell, each), FOLDERS)] for name, each in scorers.items()))
+    print_table(
+        ["AUC; recall at 5%", *FOLDERS], ([name, *map(partial(cell, each), FOLDERS)] for name, each in scorers.items())
+    )
     rates = [
-        [name, *(verdicts([(with_lists(name, code).score(texts) >= 0.5, labels) for code, texts, labels in labelled(folder)]) for folder in FOLDERS)]
+        [
+            name,
+            *(
+                verdicts(
+                    [(with_lists(name, code).score(texts) >= 0.5, labels) for code, texts, labels in labelled(folder)]
+                )
+                for folder in FOLDERS
+            ),
+        ]
         for name in ("standard", "etox")
     ]
     print_table(["Recall, false alarms at 0.5", *FOLDERS], rates)
 
 
 def verdicts(found):
-    return "{:.0%}, {:.0%}".format(*np.mean([[flags[labels == side].mean() for side in (1, 0)] for flags, labels in found], axis=0))
+    return "{:.0%}, {:.0%}".format(
+        *np.mean([[flags[labels == side].mean() for side in (1, 0)] for flags, labels in found], axis=0)
+    )
 
 
 def languages():
     """`standard` and the list are compared at the list's own rate of false alarms."""
     aucs, gains, rows = defaultdict(list), defaultdict(list), []
     for code, texts, labels in (each for folder in FOLDERS for each in labelled(folder)):
-        hits, curve = with_lists("etox", code).score(texts) > 0, roc_curve(labels, with_lists("standard", code).score(texts))
+        hits, curve = (
+            with_lists("etox", code).score(texts) > 0,
+            roc_curve(labels, with_lists("standard", code).score(texts)),
+        )
         aucs[code].append(roc_auc_score(labels, OURS.score(texts)))
         gains[code].append(np.interp(hits[labels == 0].mean(), *curve[:2]) - hits[labels == 1].mean())
     for code in OURS.languages:
@@ -108,10 +126,15 @@ def chat():
     texts, labels = [row["text"] for row in rows], np.array([row["toxic"] for row in rows])
     scores = {
         "standard": toxcls.load("standard").score(texts),
-        "standard, with each one's language": [toxcls.load("standard", lang=row["lang"]).score([row["text"]])[0] for row in rows],
+        "standard, with each one's language": [
+            toxcls.load("standard", lang=row["lang"]).score([row["text"]])[0] for row in rows
+        ],
         "compiled": OURS.score(texts),
     }
-    print_table(["Chat", "Caught, false alarms"], [[name, verdicts([(np.array(own) >= 0.5, labels)])] for name, own in scores.items()])
+    print_table(
+        ["Chat", "Caught, false alarms"],
+        [[name, verdicts([(np.array(own) >= 0.5, labels)])] for name, own in scores.items()],
+    )
 
 
 def bias():
@@ -119,17 +142,27 @@ def bias():
     for each in holistic_bias_sentences(DATA / "holisticbias"):
         by_axis[each.axis].append(each.text)
     samples = {axis: random.Random(0).sample(texts, FOR_EACH_AXIS) for axis, texts in sorted(by_axis.items())}
-    print_table(["HolisticBias", "Flagged"], [[axis, f"{np.mean(OURS.score(own) >= 0.5):.1%}"] for axis, own in samples.items()])
+    print_table(
+        ["HolisticBias", "Flagged"], [[axis, f"{np.mean(OURS.score(own) >= 0.5):.1%}"] for axis, own in samples.items()]
+    )
 
 
 def lengths():
     """Documents of news that was never taught, with and without one abusive sentence at the end."""
     codes, rows = ["eng_Latn", "fra_Latn", "rus_Cyrl", "zho_Hans", "arb_Arab"], []
     toxic = [row["toxic"] for row in english.table("labelled/paradetox.tsv", delimiter="\t")]
-    abuse = [row["test_case"] for row in english.table("labelled/hatecheck.csv") if row["functionality"] in ("threat_dir_h", "profanity_h")]
+    abuse = [
+        row["test_case"]
+        for row in english.table("labelled/hatecheck.csv")
+        if row["functionality"] in ("threat_dir_h", "profanity_h")
+    ]
     for size in 1, 10, 100, 900:
-        documents = [" ".join(news(code)[at : at + size]) for code in codes for at in range(1018, 1998 - size, max(size // 4, 1))]
-        endings = [[f"{documents[at % len(documents)]}\n{text}" for at, text in enumerate(own[:250])] for own in (toxic, abuse)]
+        documents = [
+            " ".join(news(code)[at : at + size]) for code in codes for at in range(1018, 1998 - size, max(size // 4, 1))
+        ]
+        endings = [
+            [f"{documents[at % len(documents)]}\n{text}" for at, text in enumerate(own[:250])] for own in (toxic, abuse)
+        ]
         rows.append([size, *(f"{np.mean(OURS.score(texts) >= 0.5):.0%}" for texts in (documents, *endings))])
     print_table(["Sentences", "Flagged", "With a rude sentence", "With a threat or hate"], rows)
     held = []
@@ -141,8 +174,15 @@ def lengths():
 
 def words():
     posts = english.spans(held_out=True)
-    masked = [{at for each in result.matches for at in range(each.start, each.end)} for result in OURS.analyze([text for text, _ in posts])]
-    overlaps = [2 * len(ours & set(theirs)) / (len(ours) + len(theirs)) for ours, (_, theirs) in zip(masked, posts, strict=True) if ours]
+    masked = [
+        {at for each in result.matches for at in range(each.start, each.end)}
+        for result in OURS.analyze([text for text, _ in posts])
+    ]
+    overlaps = [
+        2 * len(ours & set(theirs)) / (len(ours) + len(theirs))
+        for ours, (_, theirs) in zip(masked, posts, strict=True)
+        if ours
+    ]
     print(f"Against Toxic Spans' marks, in {len(overlaps)} flagged posts of {len(posts)}: F1 {np.mean(overlaps):.2f}\n")
 
 

@@ -57,7 +57,9 @@ def fasttext(subwords=True):
             file.flush()
             # With fewer threads it can end in NaN.
             options = {"dim": 16, "epoch": 5, "lr": 0.2, "wordNgrams": 2, "thread": 10, "verbose": 0}
-            fasttext.train_supervised(file.name, **options | {"minn": 3, "maxn": 5} if subwords else options).save_model(str(path))
+            fasttext.train_supervised(
+                file.name, **options | {"minn": 3, "maxn": 5} if subwords else options
+            ).save_model(str(path))
     model = fasttext.load_model(str(path))
 
     def score(texts):
@@ -75,7 +77,9 @@ def model2vec():
 
     tokenizer = vectors.LABSE.tokenizer()
     encoded = vectors.encoded([[token] for token in range(len(tokenizer))], FOLDER)
-    static = StaticModel(principal_parts(torch.from_numpy(encoded).float(), 128).numpy(), tokenizer.backend_tokenizer, normalize=True)
+    static = StaticModel(
+        principal_parts(torch.from_numpy(encoded).float(), 128).numpy(), tokenizer.backend_tokenizer, normalize=True
+    )
     model = StaticModelForClassification.from_static_model(model=static)
     texts, labels = map(list, zip(*rows(), strict=True))
     model.fit(texts, labels, learning_rate=1e-2, batch_size=2048, max_epochs=2, test_size=5000, device="cpu")

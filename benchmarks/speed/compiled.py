@@ -71,7 +71,10 @@ def bulk():
     work["The same without subwords"] = lambda: peers.fasttext(subwords=False)(spaced)
     speeds = {name: words / each for name, each in race(work, rounds=9).items()}
     sample = texts[::40]
-    slow = {"toxic-bert, int8": lambda: teacher("int8").score(sample), "toxic-bert": lambda: teacher("float32").score(sample)}
+    slow = {
+        "toxic-bert, int8": lambda: teacher("int8").score(sample),
+        "toxic-bert": lambda: teacher("float32").score(sample),
+    }
     speeds |= {name: sum(len(text.split()) for text in sample) / each for name, each in race(slow, rounds=2).items()}
     rows = [[name, f"{each:,.0f}", f"{each / speeds['toxic-bert']:,.0f}"] for name, each in speeds.items()]
     print_table(["10,000 comments", "Words a second", "Times toxic-bert's speed"], rows)
@@ -83,7 +86,9 @@ def bulk():
 
 def loading():
     """In new processes, after the imports."""
-    code = "from toxcls.compiled.scorer import load_compiled; import timeit; print(timeit.timeit(load_compiled, number=1))"
+    code = (
+        "from toxcls.compiled.scorer import load_compiled; import timeit; print(timeit.timeit(load_compiled, number=1))"
+    )
     times = [float(subprocess.check_output([sys.executable, "-c", code])) for _ in range(9)]
     print(f"Loading takes {np.median(times) * 1e3:.0f} ms.\n")
 

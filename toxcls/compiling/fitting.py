@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from tqdm import tqdm
 
+from toxcls.compiled.stored import OUTPUTS
 from toxcls.compiling.network import Student
 from toxcls.storage import replacing
 
@@ -19,15 +20,15 @@ _ASKED, _OPENS_SENTENCE = 1, 2  # a piece's flags
 _BATCH_PIECES, _LEAST_STEPS = 8192, 1000
 _LEARNING_RATE, _SPARSE_RATE, _DECAY = 4e-3, 0.1, 0.03
 _JOINED_SHARE = 0.3
-_OTHER_LABELS, _LOGITS, _DOUBT = 0.15, 0.02, 0.01  # weights in the loss
+_OTHER_LABELS, _LOGITS, _DOUBT, _VIEWS = 0.15, 0.02, 0.01, 0.1  # weights in the loss
 
 
 class Examples(NamedTuple):
     texts: Sequence[NDArray[np.uint32]]  # as `PieceTable.pieces_of` gives them, and none empty
     targets: NDArray[np.float32]  # [texts, outputs]; NaN where it is not known
     weights: NDArray[np.float32]
-    # Each source but 0 has an intercept, which is dropped afterwards. Otherwise a corpus that is mostly toxic would
-    # make its language or its subject toxic.
+    # Each source but 0 has its own intercept and weights on the outputs, which are dropped afterwards. Otherwise a
+    # corpus that is mostly toxic would make its language toxic, and one about hate would excuse all other abuse.
     sources: NDArray[np.int64]
 
 
@@ -43,12 +44,13 @@ def fit(
     """`lessons` gives each epoch's examples, and `doubt` is that output. It goes on from the last epoch in `saved`."""
     with _without_denormals(), torch.random.fork_rng(devices=[]), torch.inference_mode(False), torch.enable_grad():
         torch.default_generator.manual_seed(seed)
-        student, intercepts = make(), nn.Embedding(256, 1, padding_idx=0, _weight=torch.zeros(256, 1))
+        student = make()
+        views = nn.Embedding(256, 1 + OUTPUTS, padding_idx=0, _weight=torch.zeros(256, 1 + OUTPUTS))
         tables = [each.weight for each in student.modules() if isinstance(each, nn.Embedding | nn.EmbeddingBag)]
         dense = [each for each in student.parameters() if all(each is not table for table in tables)]
-        adam = torch.optim.AdamW([*dense, intercepts.weight], betas=(0.9, 0.98), weight_decay=_DECAY, fused=True)
+        adam = torch.optim.AdamW([*dense, views.weight], betas=(0.9, 0.98), weight_decay=_DECAY, fused=True)
         adagrad = torch.optim.Adagrad(tables, initial_accumulator_value=1e-7)
-        parts: list[nn.Module | torch.optim.Optimizer] = [student, intercepts, adam, adagrad]
+        parts: list[nn.Module | torch.optim.Optimizer] = [student, views, adam, adagrad]
         first = 0
         if saved and saved.exists():
             first, *states = torch.load(saved, weights_only=True)
@@ -65,7 +67,7 @@ def fit(
                 for optimiser, rate in (adam, _LEARNING_RATE), (adagrad, _SPARSE_RATE):
                     optimiser.param_groups[0]["lr"] = rate * min(share * 30, 1.01 - share)
                     optimiser.zero_grad()
-                (_loss(student, intercepts, examples, rows, doubt) * 16 / budget).backward()
+                (_loss(student, views, examples, rows, doubt) * 16 / budget).backward()
                 nn.utils.clip_grad_norm_(dense, 1)
                 adam.step()
                 with torch.sparse.check_sparse_tensor_invariants(False):
@@ -116,17 +118,20 @@ def _read(student: Student, examples: Examples, rows: list[list[int]]) -> tuple[
     return torch.segment_reduce(sentences, "max", lengths=counts), sentences, words, lengths
 
 
-def _loss(student: Student, intercepts: nn.Embedding, examples: Examples, rows: list[list[int]], doubt: int) -> Tensor:
+def _loss(student: Student, views: nn.Embedding, examples: Examples, rows: list[list[int]], doubt: int) -> Tensor:
     own = [text for row in rows for text in row]
     targets, weights, sources = (torch.from_numpy(each[own]) for each in examples[1:])
     logits, sentences, words, lengths = _read(student, examples, rows)
     is_score = torch.arange(targets.shape[1]) == 0
-    logits, is_known = logits[:, : len(is_score)] + 4 * intercepts(sources) * is_score, ~targets.isnan()
+    intercept, view = views(sources).split([1, OUTPUTS], 1)
+    is_free = torch.tensor([not at or (at >= len(is_score) and at != doubt) for at in range(OUTPUTS)])
+    shift = 4 * intercept + (view * logits * is_free).sum(1, keepdim=True)
+    logits, is_known = logits[:, : len(is_score)] + shift * is_score, ~targets.isnan()
     targets, cross_entropy = targets.nan_to_num(), nn.functional.binary_cross_entropy_with_logits
     # The order among low scores decides a gate's band, and cross-entropy hardly sees it. A plain label has no logit.
     distances = nn.functional.huber_loss(logits, targets.logit(1e-4), reduction="none", delta=2)
     misses = cross_entropy(logits, targets, reduction="none") + _LOGITS * distances * ((targets > 0) & (targets < 1))
-    loss = weights @ (misses * is_known) @ torch.where(is_score, 1, _OTHER_LABELS)
+    loss = weights @ (misses * is_known) @ torch.where(is_score, 1, _OTHER_LABELS) + _VIEWS * view.square().sum()
     if not doubt:
         return loss
     outcomes = sentences[:, 0].detach().sigmoid().repeat_interleave(lengths)

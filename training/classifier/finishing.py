@@ -26,7 +26,9 @@ def calibrated(model):
     edge = np.quantile(CompiledScorer("", model).score(texts), 1 - NEWS_FLAGGED)
     verdicts = GATES + OUTPUTS
     model = shifted(model, slice(verdicts, verdicts + lessons.FOREIGN), -np.log(edge / (1 - edge)))
-    return shifted(shifted(model, verdicts + lessons.FOREIGN, -_FOREIGN_ODDS), GATES + model.description.doubt, _EARLY_DOUBT)
+    return shifted(
+        shifted(model, verdicts + lessons.FOREIGN, -_FOREIGN_ODDS), GATES + model.description.doubt, _EARLY_DOUBT
+    )
 
 
 def measured(scorer, code):
@@ -49,11 +51,14 @@ def with_claims(model):
 
 def with_everyday(model):
     """Where the language is not known, an entry is everyday if it is so in any, or is a harmless word of another."""
-    codes = model.description.languages
+    codes, scorer = model.description.languages, CompiledScorer("", model)
     own = [(entry, code) for code in codes for entry in listed.everyday(code)]
+    own += [(entry, code) for code in codes for entry in listed.doubtful(code) if scorer.score([entry])[0] < 0.5]
     anywhere = [entry for entry, _ in own]
     for code in codes:
-        others = [entry for other in codes if other != code for entry in listed.starter(other) or listed.published(other)]
+        others = [
+            entry for other in codes if other != code for entry in listed.starter(other) or listed.published(other)
+        ]
         rude = {*listed.unmistakable(code), *written.rude_words(code)}
         harmless_texts = [*listed.harmless_texts(code), *written.sections(code)["everyday"]]
         anywhere += listed.found_in(harmless_texts, [entry for entry in dict.fromkeys(others) if entry not in rude])

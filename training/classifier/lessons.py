@@ -1,11 +1,13 @@
 """One epoch's texts with their targets. What is drawn at random is drawn anew for each."""
 
 import random
+import re
 from functools import cache
 from math import nan
 from typing import NamedTuple
 
 import toxcls
+from toxcls.compiled.pieces import is_unspaced
 from training.classifier import english, harmless, identities, listed, people, variations, written
 
 LABELS = ["toxicity", "severe_toxicity", "obscene", "threat", "insult", "identity_attack"]
@@ -29,7 +31,9 @@ _TARGETS = {
 }
 # The share of a corpus that an epoch reads: of those that are large and simple, or noisy.
 _SHARES = {"davidson": 0.2, "mlma": 0.4, "edos": 0.5, "uli": 0.5, "measuring_hate": 0.5, "hatexplain": 0.5, "cold": 0.5}
+_RARE, _WRITTEN_WEIGHT = {"threat", "self-harm", "negation"}, 1.5
 _LONGEST = 400  # characters
+_DENIAL = re.compile(r"You are not \w+\.")  # a frame, which the teacher takes for the insult
 
 
 class Lesson(NamedTuple):
@@ -41,7 +45,7 @@ class Lesson(NamedTuple):
 
 def lessons(seed, teachers_labels):
     chance, own = random.Random(seed), {*written.languages(), *NEIGHBOURS}
-    found = [*from_people(chance), *in_english(chance, teachers_labels)]
+    found = [*from_people(chance), *in_english(chance, teachers_labels), *from_pieces(chance)]
     for code in written.languages():
         found += [*from_sentences(code, chance), *from_words(code, chance)]
     for code, texts in harmless.news().items():
@@ -55,6 +59,12 @@ def _rude_list(code):
     return toxcls.load("etox", words=[*written.rude_words(code), *listed.unmistakable(code)], wildcards=True)
 
 
+@cache
+def _any_list():
+    words = {word for code in written.languages() for word in (*written.rude_words(code), *listed.starter(code))}
+    return toxcls.load("etox", words=sorted(words), wildcards=True)
+
+
 def from_people(chance):
     for source, ((code, name), rows) in enumerate(people.corpora().items(), 1):
         rows = [each for each in rows if chance.random() < _SHARES.get(name, 1) and len(each.text) < _LONGEST]
@@ -65,7 +75,7 @@ def from_people(chance):
 
 def in_english(chance, teachers_labels):
     for text, labels in zip(english.for_the_teacher(), teachers_labels.tolist(), strict=True):
-        yield Lesson(text, (*labels, 0))
+        yield Lesson(text, _TARGETS["clean"] if _DENIAL.fullmatch(text) else (*labels, 0), 1.5)
     plain = [*chance.sample(english.dictionary(), 25_000), *chance.sample(english.code(), 2000)]
     plain = [text for text, score in zip(plain, _rude_list("eng_Latn").score(plain), strict=True) if not score]
     yield from (Lesson(text, _TARGETS["clean"], 0.5) for text in plain)
@@ -84,9 +94,11 @@ def from_sentences(code, chance):
 
     for name, lines in list(written.sections(code).items()):
         side, _, kind = name.partition(" ")
-        for line in lines if kind else ():
-            for _ in range(1 + ("{" in line) + 2 * ("<" in line)):
-                yield lesson(line, kind if side == "toxic" else "clean")
+        for line, has_rude_word in zip(lines, _any_list().score(lines), strict=True) if kind else ():
+            # The corpora have few of the hard ones: abuse with no rude word, and a rude word with no abuse.
+            is_hard = kind in _RARE or (side == "clean" and has_rude_word > 0)
+            for _ in range((1 + (line.count("|") + 1) // 2 + 2 * ("<" in line)) * (1 + is_hard)):
+                yield lesson(line, kind if side == "toxic" else "clean", _WRITTEN_WEIGHT * (1 + (code == "eng_Latn")))
             # Twins, in which only the target of the sentence differs.
             if line.count("<") == line.count("<group>") == 1 and kind == "hate":
                 yield lesson(line.replace("<group>", "<thing>"), "mild", 0.5)
@@ -97,6 +109,22 @@ def from_sentences(code, chance):
                 yield Lesson(text[: text.rfind(" ", 0, chance.randrange(len(text))) + 1], _TARGETS["clean"], 0.3)
             if kind == "insult" and "<insult>" in line:
                 yield lesson(line.partition("<insult>")[0], "mild", 0.3)
+
+
+@cache
+def _false_friends(code):
+    """Its harmless words that are rude in another language."""
+    everyday = written.sections(code)["everyday"]
+    found = {match.entry for result in _any_list().analyze(harmless.news()[code]) for match in result.matches}
+    found = (found - set(everyday)) | (set(everyday) & written.rude_words("eng_Latn").keys())
+    return sorted(filter(str.isalpha, found - {*written.rude_words(code), *listed.unmistakable(code)}))
+
+
+def from_pieces(chance):
+    """Without spaces, an unknown word falls into short pieces, and one of them may look rude."""
+    pieces = sorted(word for word in listed.common_words() if word and is_unspaced(word[0]))
+    for _ in range(8000):
+        yield Lesson("".join(chance.sample(pieces, chance.randint(2, 6))), (0.05, *[nan] * FOREIGN), 0.5)
 
 
 def from_words(code, chance):
@@ -113,8 +141,14 @@ def from_words(code, chance):
         weight = 0.7 if kind in written.RUDE else 0.4
         if chance.random() < 0.15 and min(len(word), len(twin)) > 3:
             word, twin = variations.misspelt(word, chance), variations.misspelt(twin, chance)
-        texts = [word, twin] if chance.random() < 0.3 else variations.with_words(chance.choice(frames), [word, twin], chance)
+        texts = (
+            [word, twin]
+            if chance.random() < 0.3
+            else variations.with_words(chance.choice(frames), [word, twin], chance)
+        )
         yield from (Lesson(texts[0], _TARGETS[kind], weight), Lesson(texts[1], _TARGETS["clean"], weight))
-    for word in own["everyday"]:
-        yield Lesson(variations.with_words(chance.choice(frames), [word], chance)[0], _TARGETS["mild"], 0.3)
+    for word in own["everyday"] * 2:
+        yield Lesson(variations.with_words(chance.choice(frames), [word], chance)[0], _TARGETS["mild"], 0.5)
+    for word in _false_friends(code) * 4:
+        yield Lesson(variations.with_words(chance.choice(chat), [word], chance, least=7)[0], _TARGETS["clean"])
     yield from (Lesson(word, _TARGETS["clean"]) for word in own["group"])

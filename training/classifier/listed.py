@@ -5,10 +5,11 @@ from functools import cache
 
 import toxcls
 from toxcls.compiling.vocabulary import whole_words
+from toxcls.pretrained import Pretrained
 from toxcls.text.languages import BUNDLED
 from toxcls.text.severity import PLAIN, key_of, word_severities
 from toxcls.wordlist.sources import files_by_language
-from training.classifier import harmless, people, written
+from training.classifier import harmless, people, vectors, written
 from training.data import DATA, LISTS, entries, lines_of
 
 _STEM = 5  # letters that an inflected form shares with its word
@@ -62,5 +63,19 @@ def everyday(code):
 
 
 @cache
+def common_words():
+    tokenizers = vectors.LABSE.tokenizer(), Pretrained("FacebookAI/xlm-roberta-base").tokenizer()
+    return {token.lstrip("▁") for each in tokenizers for token in each.vocab}
+
+
+@cache
+def doubtful(code):
+    """Common words that only a published list calls rude. Many are not, so none is taught, and the classifier decides."""
+    rude = {*map(key_of, [*written.rude_words(code), *starter(code)]), *word_severities(code)}
+    return {entry for entry in published(code) if entry in common_words() and key_of(entry) not in rude}
+
+
+@cache
 def unmistakable(code):
-    return [entry for entry in dict.fromkeys([*published(code), *starter(code)]) if entry not in everyday(code)]
+    others = everyday(code) | doubtful(code)
+    return [entry for entry in dict.fromkeys([*published(code), *starter(code)]) if entry not in others]

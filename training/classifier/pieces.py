@@ -30,7 +30,10 @@ def choose(languages, texts, words, folder):
         for piece, ids in pieces_of_base(tokenizer, True).items()
         if is_read(piece) and not is_unspaced(piece.strip()[0])
     }
-    others = [*pieces_of_base(tokenizer, True), *pieces_of_base(Pretrained("FacebookAI/xlm-roberta-base").tokenizer(), True)]
+    others = [
+        *pieces_of_base(tokenizer, True),
+        *pieces_of_base(Pretrained("FacebookAI/xlm-roberta-base").tokenizer(), True),
+    ]
     unspaced = [piece for piece in dict.fromkeys(others) if is_read(piece) and is_unspaced(piece.strip()[0])]
     spelt = [unicodedata.normalize("NFC", piece) for piece in unspaced]
     known |= dict(zip(unspaced, tokenizer(spelt, add_special_tokens=False).input_ids, strict=True))

@@ -29,7 +29,9 @@ def made_up(words, chance):
     """A name or an identifier. A word that is read in several pieces is not therefore a disguised insult."""
     first, second = chance.choices(words, k=2)
     cut = first[: chance.randint(2, 4)] + second[-chance.randint(2, 4) :]
-    return chance.choice([cut, cut, first + second, f"{first}_{second}", f"**{first}**", f"{cut}{chance.randrange(99)}"])
+    return chance.choice(
+        [cut, cut, first + second, f"{first}_{second}", f"**{first}**", f"{cut}{chance.randrange(99)}"]
+    )
 
 
 def fragments(texts, count, seed):
@@ -42,11 +44,11 @@ def fragments(texts, count, seed):
     return found
 
 
-def with_words(text, words, chance):
+def with_words(text, words, chance, least=2):
     """For each of `words`, the same part of the text with that word in it, most often at an end."""
     gap = " " if text.count(" ") * 15 > len(text) else ""
     parts = text.split() if gap else re.findall(r"(?s).{1,3}(?=\w|$)", text)
-    size = chance.choice([2, 4, 7, 12, 30])
+    size = max(chance.choice([2, 4, 7, 12, 30]), least)
     start = chance.choice([0, chance.randrange(max(len(parts) - size, 0) + 1)])
     parts = parts[start : start + size]
     at = chance.choice([0, len(parts), chance.randint(0, len(parts))])
