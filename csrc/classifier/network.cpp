@@ -87,20 +87,22 @@ template <auto Walk, class Result, class... Arguments>
 TOXCLS_FOR_AVX2 TOXCLS_WHOLE Result with_avx2(Arguments... arguments) {
   return Walk(arguments...);
 }
+
+template <size_t Run, class Narrow = Walks<Avx2Product<Run>>>
+Network::Kernels avx2_kernels() {
+  return {with_avx2<Narrow::project>, with_avx2<Narrow::read>, with_avx2<Narrow::try_out>, with_avx2<Narrow::verdict>};
+}
 #endif
 
-Network::Kernels kernels_for(const std::string& instructions) {
+Network::Kernels kernels_for(const std::string& instructions, [[maybe_unused]] const int8_t* recurrent) {
   const std::vector<std::string> present = instruction_sets();
   if (!std::count(present.begin(), present.end(), instructions)) throw std::invalid_argument("no such instructions here");
 #ifdef TOXCLS_X86
   using Wide = Walks<Avx512Product>;
-  using Narrow = Walks<Avx2Product>;
   if (instructions == "avx512") {
     return {with_avx512<Wide::project>, with_avx512<Wide::read>, with_avx512<Wide::try_out>, with_avx512<Wide::verdict>};
   }
-  if (instructions == "avx2") {
-    return {with_avx2<Narrow::project>, with_avx2<Narrow::read>, with_avx2<Narrow::try_out>, with_avx2<Narrow::verdict>};
-  }
+  if (instructions == "avx2") return Avx2Product<8>::cannot_overflow(recurrent) ? avx2_kernels<8>() : avx2_kernels<1>();
 #elif defined(TOXCLS_NEON)
   using Neon = Walks<NeonProduct>;
   if (instructions == "neon") return {Neon::project, Neon::read, Neon::try_out, Neon::verdict};
@@ -113,7 +115,7 @@ Network::Kernels kernels_for(const std::string& instructions) {
 
 Network::Network(const int8_t* rows, size_t count, const int8_t* recurrent, const int8_t* verdict, const int32_t* bias,
                  const std::string& instructions)
-    : kernels_(kernels_for(instructions)) {
+    : kernels_(kernels_for(instructions, recurrent)) {
   const auto is_too_large = [](int32_t each) { return each < -kLargestBias || each > kLargestBias; };
   if (std::any_of(bias, bias + kSums + kOutputs, is_too_large)) throw std::invalid_argument("a bias is out of range");
   weights_.rows.resize(count);

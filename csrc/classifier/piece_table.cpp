@@ -18,7 +18,7 @@ PieceTable::PieceTable(const uint64_t* entries, size_t count, size_t rows, bool 
     : rows(rows), keeps_accents(keeps_accents) {
   constexpr size_t kFarthest = 1000;  // from its own slot; true hashes stay within a few dozen
   if (rows <= kUnknownLetter || rows > kRowBits) throw std::invalid_argument("there must be 2 to 1,048,575 rows");
-  while (uint64_t{1} << (64 - shift_) < 2 * count) --shift_;
+  while (uint64_t{1} << (64 - shift_) < count * 3 / 2) --shift_;
   slots_.resize((size_t{1} << (64 - shift_)) + kFarthest + 1);
   // Sorted entries fill the table from end to end, which takes a fraction of the time of inserting them at random.
   for (size_t at = 0, next = 0; at < count; ++at) {

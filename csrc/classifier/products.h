@@ -55,26 +55,36 @@ struct Avx512Product {
   }
 };
 
+// Widening costs as much as multiplying, so it first adds up `Run` groups of units in 16 bits.
+template <size_t Run>
 struct Avx2Product {
-  template <size_t First>
-  TOXCLS_FOR_AVX2 static void multiply(const Weights& weights, const uint8_t* memory, int32_t* sums) {
-    constexpr size_t kVectors = First < kGates ? 8 : kOutputs / 8;  // as many as stay in registers
-    const __m256i ones = _mm256_set1_epi16(1);
-    __m256i totals[kVectors];
-#pragma GCC unroll 8
-    for (size_t at = 0; at < kVectors; ++at) totals[at] = load(weights.bias + First + 8 * at);
-#pragma GCC unroll 1
-    for (size_t group = 0; group < kUnits / 4; ++group) {
-      const __m256i four = _mm256_set1_epi32(four_bytes(memory + 4 * group));
-#pragma GCC unroll 8
-      for (size_t at = 0; at < kVectors; ++at) {
-        const __m256i pairs = _mm256_maddubs_epi16(four, load(weights.recurrent[group][First + 8 * at]));
-        totals[at] = _mm256_add_epi32(totals[at], _mm256_madd_epi16(pairs, ones));
+  static bool cannot_overflow(const int8_t* recurrent) {
+    for (size_t at = 0; at < kSums; ++at) {
+      int32_t totals[kUnits / 4 / Run][2][2] = {};  // for each run, 16-bit lane and sign
+      for (size_t unit = 0; unit < kUnits; ++unit) {
+        const int32_t weight = recurrent[unit * kSums + at];
+        if ((totals[unit / 4 / Run][unit / 2 % 2][weight < 0] += 127 * std::abs(weight)) > INT16_MAX) return false;
       }
     }
-#pragma GCC unroll 8
-    for (size_t at = 0; at < kVectors; ++at) _mm256_storeu_si256(reinterpret_cast<__m256i*>(sums + First) + at, totals[at]);
-    if constexpr (First < kGates) multiply<First + 8 * kVectors>(weights, memory, sums);
+    return true;
+  }
+
+  template <size_t First>
+  TOXCLS_FOR_AVX2 static void multiply(const Weights& weights, const uint8_t* memory, int32_t* sums) {
+    const int32_t* before = weights.bias;
+    for (size_t first = 0; first < kUnits / 4; first += Run, before = sums) {
+      __m256i fours[Run];
+      for (size_t group = 0; group < Run; ++group) fours[group] = _mm256_set1_epi32(four_bytes(memory + 4 * (first + group)));
+#pragma GCC unroll 2
+      for (size_t at = First; at < kSums; at += 8) {
+        __m256i pairs = _mm256_setzero_si256();
+        for (size_t group = 0; group < Run; ++group) {
+          pairs = _mm256_add_epi16(pairs, _mm256_maddubs_epi16(fours[group], load(weights.recurrent[first + group][at])));
+        }
+        const __m256i wide = _mm256_madd_epi16(pairs, _mm256_set1_epi16(1));
+        _mm256_store_si256(reinterpret_cast<__m256i*>(sums + at), _mm256_add_epi32(load(before + at), wide));
+      }
+    }
   }
 
   TOXCLS_FOR_AVX2 static __m256i load(const void* from) { return _mm256_load_si256(static_cast<const __m256i*>(from)); }

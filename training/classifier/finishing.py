@@ -32,7 +32,7 @@ def calibrated(model):
 
 
 def measured(scorer, code):
-    """The share of held-out news that is flagged or unread, and that of listed words that are found when put into it."""
+    """The share of held-out news that is flagged or unread, and that of listed words found when put into it."""
     news, chance = harmless.news(held_out=True)[code], random.Random(0)
     words = [*listed.unmistakable(code), *written.rude_words(code)]
     planted = [variations.with_words(text, [chance.choice(words)], chance)[0] for text in news]

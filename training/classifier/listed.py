@@ -70,7 +70,7 @@ def common_words():
 
 @cache
 def doubtful(code):
-    """Common words that only a published list calls rude. Many are not, so none is taught, and the classifier decides."""
+    """Common words that only a published list calls rude. Many are not, so the classifier decides, untaught."""
     rude = {*map(key_of, [*written.rude_words(code), *starter(code)]), *word_severities(code)}
     return {entry for entry in published(code) if entry in common_words() and key_of(entry) not in rude}
 

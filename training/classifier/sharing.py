@@ -8,7 +8,7 @@ from toxcls.compiled.pieces import UNKNOWN
 
 
 def shared(rows, weights, count):
-    """`count` rows, and the number of each piece's. The group that is worst served by its mean is split, again and again."""
+    """`count` rows, and the number of each piece's. The group that is worst served by its mean is split, repeatedly."""
     rows, groups = rows.astype(np.float32), []
 
     def add(members):
