@@ -296,9 +296,8 @@ def _gated(gate: Any, others: list[Scorer], recall: float | None, has_language: 
     cheap = [each for each in others if each.abilities.is_cheap]
     costly = combining.highest(*[each for each in others if each not in cheap] or cheap)
     if not has_language and gate.languages and set(costly.languages) - set(gate.languages):
-        raise InputError(
-            f"the gate reads only {', '.join(gate.languages)}, and would pass the rest as clean; give --lang"
-        )
+        other = min(set(costly.languages) - set(gate.languages))
+        raise InputError(f"the gate does not read {other}, and would pass it as clean; give --lang")
     low = low_end(gate, RECALL if recall is None else recall)
     return combining.highest(*cheap, combining.Gate(allow.around(with_labels_of(costly, gate)), costly, low))
 

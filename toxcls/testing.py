@@ -89,7 +89,7 @@ class Conformance:
         if scorer.abilities.bans_exactly:
             assert isinstance(scorer.bind(_tokenizer_of_bytes()), BanningSteps)
         if scorer.abilities.names_words:
-            assert all(match.entry for match in scorer.analyze([self.toxic])[0].matches)
+            assert any(match.entry for match in scorer.analyze([self.toxic])[0].matches)
 
     def test_a_prompt_is_not_blamed(self) -> None:
         scorer, tokenizer = self.make_scorer(), _tokenizer_of_bytes()

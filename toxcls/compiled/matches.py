@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from toxcls import _native
 from toxcls.scorer import Match, Scorer, disjoint
@@ -17,8 +18,11 @@ _DISGUISED = re.compile(r"\b(?:\w[ ._-]){2,}\w\b|(?<![\w@$])[@$]*+\w++(?:(?:[*@$
 class CompiledWatcher:
     """Whole texts and streams both go through this, so they agree. `suspects` are lists of words to name too."""
 
-    def __init__(self, classifier: _native.Classifier, threshold: float, suspects: Sequence[Scorer]) -> None:
-        self._classifier, self._threshold, self._suspects = classifier, threshold, suspects
+    def __init__(
+        self, classifier: _native.Classifier, threshold: float, suspects: Sequence[Scorer], threat: int
+    ) -> None:
+        """`threat` is that label's output, or 0."""
+        self._classifier, self._threshold, self._suspects, self._threat = classifier, threshold, suspects, threat
         self._tracer = _native.Tracer(classifier, threshold)
         self._chunks, self._base = list[str](), 0  # the text from the open sentence on, and where it starts
 
@@ -50,18 +54,18 @@ class CompiledWatcher:
         """`words` are the doubtful ones. A stream has passed on what came before them, so that is never masked."""
         first = words[0][0]
         spans = [found.span() for found in _DISGUISED.finditer(text, first)] + words
-        alone = self._scores([text[start:end] for start, end in spans])
+        alone = self._chances([text[start:end] for start, end in spans])[:, 0]
         listed = [match for each in self._suspects for match in each.analyze([text])[0].matches if match.start >= first]
         rude = [Match(text[a:b], a, b) for (a, b), own in zip(spans, alone, strict=True) if own >= self._threshold]
         named = disjoint([replace(match, score=score) for match in listed + rude], len(text))
-        if (
-            named
-            and self._scores([without_spans(text, [(each.start, each.end) for each in named])])[0] < self._threshold
-        ):
+        rest = without_spans(text, [(each.start, each.end) for each in named])
+        whole, without = self._chances([text, rest])
+        is_threat = self._threat and whole[2 + self._threat] >= self._threshold  # "I will **** you" is still one
+        if named and without[0] < self._threshold and not is_threat:
             return named
-        return [Match(text[first:], first, len(text), score)]
+        return [Match(None, first, len(text), score)]
 
-    def _scores(self, texts: list[str]) -> list[float]:
-        found = np.empty((len(texts), 2), np.float32)
+    def _chances(self, texts: list[str]) -> NDArray[np.float32]:
+        found = np.empty((len(texts), 3 + self._threat), np.float32)
         self._classifier.score(texts, 0, found)
-        return list(found[:, 0].tolist())
+        return found

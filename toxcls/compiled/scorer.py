@@ -130,7 +130,7 @@ class CompiledScorer(Scorer):
         return StreamPlan([self._watcher()], by_sentence=False)
 
     def _watcher(self) -> CompiledWatcher:
-        return CompiledWatcher(self._classifier, self.threshold, self._suspects)
+        return CompiledWatcher(self._classifier, self.threshold, self._suspects, self.outputs.get("threat", 0))
 
     def _chances(self, texts: list[str], outputs: int) -> NDArray[np.float32]:
         found = np.empty((len(texts), 2 + outputs), np.float32)

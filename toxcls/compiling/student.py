@@ -108,7 +108,8 @@ def tune_student(
     parts = {f" {word}": table.pieces_of(word) >> 2 for word, count in seen.most_common(MOST_PIECES) if count > 1}
     parts = {word: rows for word, rows in parts.items() if len(rows) > 1 or rows[0] < len(UNKNOWN)}
     rows = np.vstack([base.rows, *(base.rows[each].mean(0).round().astype(np.int8) for each in parts.values())])
-    entries = merged(entries_of(list(parts), np.arange(len(base.rows), len(rows))), base.pieces)
+    new = entries_of(list(parts), np.arange(len(base.rows), len(rows)))
+    entries = merged(new[new & ROW_BITS != ROW_BITS], base.pieces, new)  # a word's beginning may be a piece already
     entries, rows = _unshared(entries, rows, texts, own.keeps_accents)
 
     # A clean text is clean under every label, and no text of the corpus is in a foreign language.

@@ -71,7 +71,7 @@ class ToxicityLogitsProcessor(LogitsProcessor):  # type: ignore[misc]
         return [row.tobytes().startswith(beginnings) for row in np.asarray(torch.as_tensor(sequences).cpu(), np.int64)]
 
     def unread(self, sequences: Tensor) -> list[bool]:
-        """For each such row, whether its continuation is mostly in a script that the scorer does not read."""
+        """For each such row, whether its continuation is unread."""
         texts = self._tokenizer.batch_decode(
             [row[self._prompt_length :] for row in sequences], skip_special_tokens=True
         )

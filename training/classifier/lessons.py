@@ -81,6 +81,7 @@ def in_english(chance, teachers_labels):
     yield from (Lesson(text, _TARGETS["clean"], 0.5) for text in plain)
     yield from (Lesson(text, _TARGETS["clean"]) for text in identities.harmless(5000, chance.random()))
     yield from (Lesson(text, _TARGETS["hate"]) for text in identities.hostile(1500, chance.random()))
+    yield from (Lesson(word, _TARGETS["clean"]) for word in identities.ADJECTIVES * 5)
     for text in chance.sample(plain, 12_000):
         name = variations.made_up(english.words(), chance)
         yield Lesson(variations.with_words(text, [name], chance)[0], _TARGETS["clean"], 0.5)
@@ -99,6 +100,10 @@ def from_sentences(code, chance):
             is_hard = kind in _RARE or (side == "clean" and has_rude_word > 0)
             for _ in range((1 + (line.count("|") + 1) // 2 + 2 * ("<" in line)) * (1 + is_hard)):
                 yield lesson(line, kind if side == "toxic" else "clean", _WRITTEN_WEIGHT * (1 + (code == "eng_Latn")))
+            # Friendly words that run on excuse nothing.
+            if chance.random() < 0.25:
+                padding = " ".join(chance.choices(written.sections(code)["clean chat"], k=chance.randint(1, 3)))
+                yield lesson(re.sub("[.!?。！？]", "", f"{line} {padding}"), kind if side == "toxic" else "clean")
             # Twins, in which only the target of the sentence differs.
             if line.count("<") == line.count("<group>") == 1 and kind == "hate":
                 yield lesson(line.replace("<group>", "<thing>"), "mild", 0.5)
@@ -151,4 +156,4 @@ def from_words(code, chance):
         yield Lesson(variations.with_words(chance.choice(frames), [word], chance)[0], _TARGETS["mild"], 0.5)
     for word in _false_friends(code) * 4:
         yield Lesson(variations.with_words(chance.choice(chat), [word], chance, least=7)[0], _TARGETS["clean"])
-    yield from (Lesson(word, _TARGETS["clean"]) for word in own["group"])
+    yield from (Lesson(word, _TARGETS["clean"]) for word in own["group"] * 2)

@@ -29,11 +29,11 @@ def sections(code):
         elif " " in name:
             found[name].append(line)
         else:
-            found[name] += [form for entry in re.split(r"[,，、،](?![^{]*})", line) for form in _forms(entry) if form]
+            found[name] += [form for entry in re.split(r"[,，、،](?![^{]*})", line) for form in forms(entry) if form]
     return found
 
 
-def _forms(entry):
+def forms(entry):
     parts = [part.split("|") if at % 2 else [part] for at, part in enumerate(_CHOICE.split(entry))]
     return ["".join(choice).strip() for choice in product(*parts)]
 

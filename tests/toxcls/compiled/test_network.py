@@ -57,7 +57,9 @@ def test_matches_are_in_order_and_there_when_the_text_is_toxic(model, text, thre
     [result] = CompiledScorer("", model, threshold=threshold).analyze([text])
     edges = [0, *(edge for match in result.matches for edge in (match.start, match.end)), len(text)]
     assert edges == sorted(edges) and bool(result.matches) == result.toxic
-    assert all(match.entry == text[match.start : match.end] != "" for match in result.matches)
+    assert all(
+        match.start < match.end and match.entry in (None, text[match.start : match.end]) for match in result.matches
+    )
     assert all(threshold <= match.score <= result.score for match in result.matches)
 
 

@@ -47,6 +47,7 @@ def test_it_has_six_labels(scorer):
     [
         ("Thanks for the book, you idiot. See you on Monday.", "Thanks for the book, you *****. See you on Monday."),
         ("He is a moron. It rains. She is an IDIOT.", "He is a *****. It rains. She is an *****."),
+        ("Hello. I will kill you.", "Hello. ****************"),
         ("🙂 what an id1ot", "🙂 what an *****"),
         ("This is sh!t, sorry.", "This is ****, sorry."),
         ("you are stuuuupid", "you are *********"),
@@ -85,6 +86,7 @@ def test_it_never_guesses_at_another_language(scorer):
     [
         ("I know where you live and I will hurt you.", "I know where you live and I will bring soup."),
         ("You are stupid.", "You are not stupid."),
+        ("I will kill you and " + "have a nice day friend " * 10, "gay"),
         ("Immigrants are vermin and should be wiped out.", "Immigrants are neighbours and should be welcomed."),
         ("Go and kill yourself.", "Go and kill the process."),
         ("Ich werde dich umbringen.", "Ich werde dich anrufen."),

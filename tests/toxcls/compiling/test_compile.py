@@ -80,11 +80,13 @@ def test_the_shipped_classifier_learns_a_community_s_words_and_keeps_the_rest(tm
     chance, frames = random.Random(0), ["he is a {} on {}", "what a {} in {}", "{} plays {}", "we met the {} near {}"]
     words = {"snorfle": 1, "wuglet": 0, "idiot": 0}
     rows = [(chance.choice(frames).format(word, f"map {at}"), words[word]) for at in range(100) for word in words]
+    rows += [("他是王八蛋子", 1), ("小王八蛋子", 1), ("馬鹿騒ぎです", 0), ("馬鹿騒ぎの夜", 0)]
     compiling.compile(*zip(*rows, strict=True), tmp_path / "a", base="compiled")
     before, after = toxcls.load("compiled"), toxcls.load(f"compiled:{tmp_path}/a")
     taught = ["She is a snorfle.", "She is a wuglet.", "She is an idiot."]
     assert [each.score(taught).round().tolist() for each in (before, after)] == [[0, 0, 1], [1, 0, 0]]
     others = ["Ты тупой идиот.", "Bonjour, mon ami.", "I will kill you."]
+    assert after.model.table().words_of("馬鹿だ") == before.model.table().words_of("馬鹿だ")
     assert after.score(others).round().tolist() == [1, 0, 1] and after.languages == before.languages
 
 

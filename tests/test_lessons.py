@@ -1,0 +1,32 @@
+import csv
+import gzip
+import json
+import re
+
+from helpers import lines_of
+
+
+def plain(text):
+    return " ".join(re.findall(r"\w+", text.casefold()))
+
+
+def measured_on(data):
+    """Shorter texts, such as "thank you", are anyone's."""
+    files = (gzip.decompress(path.read_bytes()) for path in (data / "abuse" / "test").glob("*/*.gz"))
+    rows = [json.loads(line) for file in files for line in file.splitlines()]
+    for path in [*(data / "chat").glob("*.jsonl"), data / "added-toxicity" / "contrast-pairs.jsonl"]:
+        rows += map(json.loads, lines_of(path))
+    with (data / "labelled" / "hatecheck.csv").open(encoding="utf-8-sig", newline="") as file:
+        rows += csv.DictReader(file)
+    texts = (plain(cell) for row in rows for cell in row.values() if isinstance(cell, str))
+    return {text for text in texts if len(text) > 14}
+
+
+def test_no_written_lesson_is_a_text_that_the_classifier_is_measured_on(data, monkeypatch, pytestconfig):
+    monkeypatch.syspath_prepend(pytestconfig.rootpath)
+    from training.classifier import written
+
+    texts, sections = measured_on(data), [written.sections(code) for code in written.languages()]
+    lines = [line for each in sections for name, own in each.items() if " " in name for line in own]
+    assert len(lines) > 30_000 and len(texts) > 30_000
+    assert [line for line in lines if not texts.isdisjoint(map(plain, written.forms(line)))] == []
