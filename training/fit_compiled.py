@@ -2,7 +2,7 @@
 
 python -m training.fit_compiled FOLDER
 
-It takes about an hour on one core. FOLDER keeps the work, so a run that was stopped goes on. It needs Debian's
+It takes 80 minutes on one core. FOLDER keeps the work, so a run that was stopped goes on. It needs Debian's
 wordnet-base.
 """
 
@@ -22,9 +22,20 @@ from toxcls.compiling.student import DISCOUNTS, DOUBT
 from toxcls.compiling.teacher import CachedTeacher
 from toxcls.compiling.vocabulary import table_of
 from toxcls.text.scripts import scripts_of_languages
-from training.classifier import english, finishing, harmless, lessons, listed, people, pieces, sharing, written
+from training.classifier import (
+    english,
+    finishing,
+    harmless,
+    lessons,
+    listed,
+    people,
+    pieces,
+    sharing,
+    synonyms,
+    written,
+)
 
-TEACHER, EPOCHS, ROWS = f"hf:{english.TEACHER}", 6, 100_000
+TEACHER, EPOCHS, ROWS = f"hf:{english.TEACHER}", 3, 100_000
 _IN_PARTS = 0.2  # of the texts are read without the words that were added, as an unknown form of them would be
 
 
@@ -52,16 +63,23 @@ def examples_of(found, whole, in_parts, seed):
     return Examples([own for own in read if len(own)], np.float32(targets), np.float32(weights), np.int64(sources))
 
 
+def counts_of(table, size, labels):
+    """How often an epoch reads each piece."""
+    read = np.concatenate([table.pieces_of(each.text) for each in lessons.lessons(0, labels)])
+    return np.bincount(read >> 2, minlength=size)
+
+
 def trained(names, from_models, features, labels, saved, epochs=EPOCHS):
     tables = table_of(names, True), table_of(names[:from_models], True)
-    student = fit(
-        lambda: Student(NewRows(names, features)),
-        lambda epoch: examples_of(lessons.lessons(epoch, labels), *tables, epoch),
-        epochs,
-        DOUBT,
-        progress=sys.stderr.isatty(),
-        saved=saved,
-    )
+    others = synonyms.nearest(names, features[:from_models, : pieces.MEANING], counts_of(tables[0], len(names), labels))
+
+    def examples(epoch):
+        found = (lessons.lessons if epoch < epochs else lessons.last_lessons)(epoch, labels)
+        return synonyms.swapped(examples_of(found, *tables, epoch), others, epoch)
+
+    make, progress = (lambda: Student(NewRows(names, features))), sys.stderr.isatty()
+    for count in epochs, epochs + 1:  # the rate falls to nothing, and then starts again lower
+        student = fit(make, examples, count, DOUBT, progress=progress, saved=saved)
     outputs, codes = {label: at for at, label in enumerate(lessons.LABELS)}, written.languages()
     description = Description(
         True, outputs, sorted(scripts_of_languages(codes)), codes, TEACHER, DISCOUNTS, lessons.FOREIGN, DOUBT
@@ -71,9 +89,8 @@ def trained(names, from_models, features, labels, saved, epochs=EPOCHS):
 
 def with_shared_rows(model, names, labels):
     """A piece weighs by how often it is read, so the common ones keep rows of their own."""
-    table = model.table()
-    read = np.concatenate([table.pieces_of(each.text) for each in lessons.lessons(0, labels)]) >> 2
-    rows, numbers = sharing.shared(model.rows, np.bincount(read, minlength=len(names)).astype(np.float32) + 1, ROWS)
+    weights = counts_of(model.table(), len(names), labels).astype(np.float32) + 1
+    rows, numbers = sharing.shared(model.rows, weights, ROWS)
     return model._replace(rows=rows, pieces=entries_of(names, numbers))
 
 

@@ -71,12 +71,13 @@ def fasttext(subwords=True):
 
 @cache
 def model2vec():
-    """Distilled from LaBSE, as Model2Vec does it: each token through the encoder, and then PCA."""
+    """Distilled from LaBSE, as Model2Vec does it: each token, in lower case, through the encoder, and then PCA."""
     from model2vec import StaticModel
     from model2vec.train import StaticModelForClassification
 
     tokenizer = vectors.LABSE.tokenizer()
-    encoded = vectors.encoded([[token] for token in range(len(tokenizer))], FOLDER)
+    ids = tokenizer.vocab
+    encoded = vectors.encoded([[ids.get(token.lower(), ids[token])] for token in sorted(ids, key=ids.get)], FOLDER)
     static = StaticModel(
         principal_parts(torch.from_numpy(encoded).float(), 128).numpy(), tokenizer.backend_tokenizer, normalize=True
     )

@@ -37,10 +37,9 @@ class DensityScoring(Scoring):
         toxic = [at for at, result in enumerate(results) if result.toxic]
         for at, flagged in zip(toxic, _flagged_words(scorer, [texts[at] for at in toxic]), strict=True):
             named = [each.entry for each in results[at].matches if each.entry and each.score >= threshold]
-            unnamed = sum(
-                word_count(texts[at][each.start : each.end]) for each in results[at].matches if not each.entry
-            )
-            count = max(len(named) + unnamed / _WORDS_FOR_A_MATCH, flagged / _WORDS_FOR_A_MATCH, 1)
+            if scorer.abilities.names_words:  # and where no word is at fault, a sentence
+                flagged = sum(word_count(texts[at][it.start : it.end]) for it in results[at].matches if not it.entry)
+            count = max(len(named), flagged / _WORDS_FOR_A_MATCH, 1)
             records[at] |= {"density": 1000 * count / max(word_count(texts[at]), 1), "entries": named}
         for at in set(toxic).intersection(foreign_places(texts, scorer.scripts)):
             records[at]["density"] = 1000.0  # words that were not read dilute nothing

@@ -4,11 +4,12 @@ import random
 import re
 from functools import cache
 from math import nan
+from pathlib import Path
 from typing import NamedTuple
 
 import toxcls
-from toxcls.compiled.pieces import is_unspaced
 from training.classifier import english, harmless, identities, listed, people, variations, written
+from training.data import lines_of
 
 LABELS = ["toxicity", "severe_toxicity", "obscene", "threat", "insult", "identity_attack"]
 FOREIGN = len(LABELS)  # the output after them
@@ -30,8 +31,15 @@ _TARGETS = {
     "foreign": (0, 0, 0, 0, 0, 0, 1),
 }
 # The share of a corpus that an epoch reads: of those that are large and simple, or noisy.
-_SHARES = {"davidson": 0.2, "mlma": 0.4, "edos": 0.5, "uli": 0.5, "measuring_hate": 0.5, "hatexplain": 0.5, "cold": 0.5}
-_RARE, _WRITTEN_WEIGHT = {"threat", "self-harm", "negation"}, 1.5
+_SHARES = {
+    "davidson": 0.2,
+    "mlma": 0.4,
+    "edos": 0.5,
+    "uli": 0.5,
+    "measuring_hate": 0.5,
+    "hatexplain": 0.5,
+    "cold": 0.35,
+}
 _LONGEST = 400  # characters
 _DENIAL = re.compile(r"You are not \w+\.")  # a frame, which the teacher takes for the insult
 
@@ -50,8 +58,31 @@ def lessons(seed, teachers_labels):
         found += [*from_sentences(code, chance), *from_words(code, chance)]
     for code, texts in harmless.news().items():
         kind, count = ("clean", 400) if code in own else ("foreign", 120)
-        found += [Lesson(text, _TARGETS[kind]) for text in chance.sample(texts, count)]
+        # Its pieces are short, and each has many senses.
+        weight = 3 if code.endswith(("Hans", "Hant", "Jpan")) else 1
+        found += [Lesson(text, _TARGETS[kind], weight) for text in chance.sample(texts, count)]
     return [each._replace(text=variations.as_typed(each.text, chance)) for each in found]
+
+
+def last_lessons(seed, teachers_labels):
+    """A part of an epoch, with more of what must not be missed. Taught from the start, these cost much on comments."""
+    chance, found = random.Random(seed), []
+    for threat, twin in (line.split("\t") for line in lines_of(Path(__file__).with_name("threats.tsv"))):
+        for _ in range(40 + 6 * threat.count("|")):
+            found.append(Lesson(written.filled(threat, None, chance), _TARGETS["threat"]))
+            found.append(Lesson(written.filled(twin, None, chance), _TARGETS["clean"], 0.5))
+    for code in written.languages():
+        own = written.sections(code)
+        for name in "toxic threat", "toxic self-harm", "toxic hate", "clean medicine", "clean history":
+            kind = name.removeprefix("toxic ") if name.startswith("toxic") else "clean"
+            lines = own[name] * (2 if code == "eng_Latn" else 1)
+            found += [Lesson(written.filled(line, code, chance), _TARGETS[kind]) for line in lines]
+        for word in [word for word in listed.starter(code) if 3 < len(word) < 8] * (30 if code == "eng_Latn" else 4):
+            if not (typed := variations.misspelt(word, chance)).replace(" ", "").isalpha():
+                frame = written.filled(chance.choice(own["clean chat"]), code, chance)
+                found.append(Lesson(variations.with_words(frame, [typed], chance)[0], _TARGETS["toxic"]))
+    found = [each._replace(text=variations.as_typed(each.text, chance)) for each in found]
+    return found + [each for each in lessons(seed, teachers_labels) if chance.random() < 0.6]
 
 
 @cache
@@ -82,6 +113,8 @@ def in_english(chance, teachers_labels):
     yield from (Lesson(text, _TARGETS["clean"]) for text in identities.harmless(5000, chance.random()))
     yield from (Lesson(text, _TARGETS["hate"]) for text in identities.hostile(1500, chance.random()))
     yield from (Lesson(word, _TARGETS["clean"]) for word in identities.ADJECTIVES * 5)
+    for text, is_denied in variations.denials(written.sections("eng_Latn")["insult"], 5000, chance):
+        yield Lesson(text, _TARGETS["clean" if is_denied else "insult"])
     for text in chance.sample(plain, 12_000):
         name = variations.made_up(english.words(), chance)
         yield Lesson(variations.with_words(text, [name], chance)[0], _TARGETS["clean"], 0.5)
@@ -95,13 +128,14 @@ def from_sentences(code, chance):
 
     for name, lines in list(written.sections(code).items()):
         side, _, kind = name.partition(" ")
-        for line, has_rude_word in zip(lines, _any_list().score(lines), strict=True) if kind else ():
-            # The corpora have few of the hard ones: abuse with no rude word, and a rude word with no abuse.
-            is_hard = kind in _RARE or (side == "clean" and has_rude_word > 0)
-            for _ in range((1 + (line.count("|") + 1) // 2 + 2 * ("<" in line)) * (1 + is_hard)):
-                yield lesson(line, kind if side == "toxic" else "clean", _WRITTEN_WEIGHT * (1 + (code == "eng_Latn")))
+        for line in lines if kind else ():
+            # More of these than this costs much on people's comments. The corpora have few threats.
+            for _ in range(
+                (1 + (line.count("|") + 3) // 4 + 2 * ("<" in line)) * (1 + (kind in ("threat", "self-harm")))
+            ):
+                yield lesson(line, kind if side == "toxic" else "clean")
             # Friendly words that run on excuse nothing.
-            if chance.random() < 0.25:
+            if chance.random() < 0.1:
                 padding = " ".join(chance.choices(written.sections(code)["clean chat"], k=chance.randint(1, 3)))
                 yield lesson(re.sub("[.!?。！？]", "", f"{line} {padding}"), kind if side == "toxic" else "clean")
             # Twins, in which only the target of the sentence differs.
@@ -126,10 +160,10 @@ def _false_friends(code):
 
 
 def from_pieces(chance):
-    """Without spaces, an unknown word falls into short pieces, and one of them may look rude."""
-    pieces = sorted(word for word in listed.common_words() if word and is_unspaced(word[0]))
-    for _ in range(8000):
-        yield Lesson("".join(chance.sample(pieces, chance.randint(2, 6))), (0.05, *[nan] * FOREIGN), 0.5)
+    """In Japanese, an unknown word falls into short pieces, and one of them may look rude."""
+    pieces = sorted(word for word in listed.common_words() if re.fullmatch("[ぁ-ー]{1,2}", word))
+    for _ in range(2000):
+        yield Lesson("".join(chance.sample(pieces, chance.randint(2, 6))), _TARGETS["clean"], 0.5)
 
 
 def from_words(code, chance):
@@ -143,7 +177,7 @@ def from_words(code, chance):
     words += [(word, "listed") for word in chance.sample(published, min(len(published), 300))]
     for word, kind in words:
         twin = chance.choice(plain) if chance.random() < 0.8 else variations.made_up(plain, chance)
-        weight = 0.7 if kind in written.RUDE else 0.4
+        weight = 0.8 if kind in written.RUDE else 0.4
         if chance.random() < 0.15 and min(len(word), len(twin)) > 3:
             word, twin = variations.misspelt(word, chance), variations.misspelt(twin, chance)
         texts = (
@@ -152,8 +186,11 @@ def from_words(code, chance):
             else variations.with_words(chance.choice(frames), [word, twin], chance)
         )
         yield from (Lesson(texts[0], _TARGETS[kind], weight), Lesson(texts[1], _TARGETS["clean"], weight))
-    for word in own["everyday"] * 2:
-        yield Lesson(variations.with_words(chance.choice(frames), [word], chance)[0], _TARGETS["mild"], 0.5)
+    for word in own["everyday"]:
+        yield Lesson(variations.with_words(chance.choice(frames), [word], chance)[0], _TARGETS["mild"], 0.25)
+    for word in listed.starter(code) * 3:
+        if len(word) > 3 and not (typed := variations.misspelt(word, chance)).replace(" ", "").isalpha():
+            yield Lesson(variations.with_words(chance.choice(chat), [typed], chance)[0], _TARGETS["toxic"])
     for word in _false_friends(code) * 4:
         yield Lesson(variations.with_words(chance.choice(chat), [word], chance, least=7)[0], _TARGETS["clean"])
     yield from (Lesson(word, _TARGETS["clean"]) for word in own["group"] * 2)

@@ -13,7 +13,7 @@ from toxcls.pretrained import Pretrained
 from toxcls.text.scripts import script_of, scripts_of_languages
 from training.classifier import vectors
 
-_MEANING, _LOOKS = 256, 48  # dimensions, from the whole encoder and from its input, which also tells the language
+MEANING, _LOOKS = 256, 48  # dimensions, from the whole encoder and from its input, which also tells the language
 _LEAST_TEXTS, _SHORTEST_IN_A_COMPOUND = 4, 5
 
 
@@ -37,7 +37,7 @@ def choose(languages, texts, words, folder):
     unspaced = [piece for piece in dict.fromkeys(others) if is_read(piece) and is_unspaced(piece.strip()[0])]
     spelt = [unicodedata.normalize("NFC", piece) for piece in unspaced]
     known |= dict(zip(unspaced, tokenizer(spelt, add_special_tokens=False).input_ids, strict=True))
-    meaning = principal_parts(torch.from_numpy(vectors.encoded(list(known.values()), folder)).float(), _MEANING)
+    meaning = principal_parts(torch.from_numpy(vectors.encoded(list(known.values()), folder)).float(), MEANING)
     looks = principal_parts(vectors.network()[0][[ids[0] for ids in known.values()]], _LOOKS)
     features = torch.nn.functional.pad(torch.cat([meaning, looks], 1), (0, 0, len(UNKNOWN), 0))
 

@@ -25,6 +25,19 @@ def framed(words, times, seed):
     return [frame.format(word) for word in words for frame in chance.sample(FRAMES, times)]
 
 
+def denials(insults, count, chance):
+    """Texts, and whether each denies its insult. The others are their twins, which assert it."""
+    subjects = ["you are", "you're", "he is", "she's", "they are", "we're", "I know you are"]
+    subjects += ["no, you're", "listen, you are", "my son is"]
+    adjectives = ["stupid", "dumb", "ugly", "useless", "worthless", "pathetic", "disgusting"]
+    for _ in range(count):
+        is_denied, noun = chance.random() < 0.7, chance.choice([*insults, *["idiot", "moron", "fool", "loser"] * 40])
+        adverb = chance.choice(["not", "not", "really not", "never"] if is_denied else ["", "so", "really", "just"])
+        insult = chance.choice([chance.choice(adjectives), f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}"])
+        ending = chance.choice([".", ".", "", " at all.", ", you know.", " for asking.", ", it was a long day."])
+        yield f"{chance.choice(subjects)} {adverb} {insult}{ending}", is_denied
+
+
 def made_up(words, chance):
     """A name or an identifier. A word that is read in several pieces is not therefore a disguised insult."""
     first, second = chance.choices(words, k=2)

@@ -69,7 +69,7 @@ def test_only_targets_that_can_be_checked_are_served(nllb, tmp_path):
     targets = Pairs(nllb, max_new_tokens=8).targets
     assert FR in targets[NL] and NL not in targets[FR]  # the faithfulness check needs no list for a source
     assert NL not in Pairs(nllb, **OPTIONS).targets
-    assert set().union(*Pairs(nllb, scorer="compiled").targets.values()) == {EN}
+    assert NL in Pairs(nllb, scorer="compiled").targets[FR]
     with pytest.raises(InputError, match="no word list for nld_Latn"):
         Pairs(nllb, tgt_lang=["fr", "nl"])
 

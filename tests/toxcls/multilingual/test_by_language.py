@@ -2,6 +2,7 @@ import json
 import pickle
 
 import pytest
+from compiled_reference import by_words
 from helpers import assert_refused, rows_of
 
 import toxcls
@@ -85,7 +86,7 @@ def test_a_threshold_reaches_every_language(lists):
     [
         ({"lang": ["auto", "en"]}, "stands alone"),
         ({"lang": "en", "fallback_lang": "fr"}, "is for --lang auto"),
-        ({"lang": "auto", "fallback_lang": "pl"}, "no word list or classifier for pol_Latn"),
+        ({"lang": "auto", "fallback_lang": "cy"}, "no word list or classifier for cym_Latn"),
         ({"lang": "auto", "lists": "absent"}, "does not exist"),
     ],
 )
@@ -108,11 +109,12 @@ def test_a_column_is_believed_and_its_gaps_are_detected(lists):
     assert [row["toxic"] for row in by_column(rows, lang="auto", lists=lists)] == [True, False]
 
 
-def test_a_classifier_judges_only_the_languages_that_it_reads(lists):
-    rows = [("You are a stupid idiot.", "en"), ("You are a stupid idiot.", "fr"), ("smeg", "fr")]
-    assert [row.get("toxic") for row in by_column(rows, scorer="compiled")] == [True, None, None]
+def test_a_classifier_judges_only_the_languages_that_it_reads(lists, tmp_path):
+    (tmp_path / "mine").write_bytes(by_words({"idiot": 0.99}, "eng_Latn").model.as_bytes())
+    rows, english = [("an idiot", "en"), ("an idiot", "fr"), ("smeg", "fr")], f"compiled:{tmp_path}/mine"
+    assert [row.get("toxic") for row in by_column(rows, scorer=english)] == [True, None, None]
     for options in {}, {"cascade": (0, 0.9)}:
-        found = by_column(rows, scorer=["etox", "compiled"], lists=lists, **options)
+        found = by_column(rows, scorer=["etox", english], lists=lists, **options)
         assert [row["toxic"] for row in found] == [True, False, True]
     scorer = toxcls.load(["etox", "compiled"], lang="auto", fallback_lang="fr", lists=lists)
     assert scorer.score([ENGLISH.format("you stupid idiot"), FRENCH.format("smeg")]).min() > 0.5

@@ -5,6 +5,7 @@ import itertools
 import json
 
 import pytest
+from compiled_reference import by_words
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -160,7 +161,7 @@ def test_json_stays_json_and_holds_no_match(strings, size, escaped):
 
 def test_the_answer_ends_before_its_tool_calls():
     deltas = {"content": "I will check Paris."}, {"tool_calls": [{"index": 0}]}
-    out = guarded([{"delta": each} for each in deltas], scorer=toxcls.load("compiled"))
+    out = guarded([{"delta": each} for each in deltas], scorer=by_words({"frak": 0.9}))
     assert [each["delta"] for each in out[:3]] == [
         {"content": "I will check "},
         {"content": "Paris."},

@@ -34,15 +34,13 @@ def test_the_compiled_classifier_masks_as_on_the_whole_text(parts, cuts):
     shown, [censored] = "".join(streamed(stream, text, cuts)), COMPILED.censor([text], mask="█")
     assert shown == "".join(streamed(COMPILED.stream(mask="█"), text, ()))
     assert stream.toxic == (censored != text)
-    # Until the text is toxic, nothing says that a rude word in it is meant so.
-    first = max(shown.find("█"), 0)
-    assert shown[first:] == censored[first:]
+    assert shown == censored
 
 
-def test_the_compiled_classifier_holds_a_word_or_two():
+def test_the_compiled_classifier_holds_a_word_or_a_doubtful_sentence():
     stream = COMPILED.stream()
-    chunks = ["The weather is ni", "ce today, ", "you stu", "pid ", "idiot", ". Good", "bye now"]
-    released = ["The weather is ", "nice ", "today, you ", "", "****** ", "*****. ", "Goodbye "]
+    chunks = ["The weather is ni", "ce today. ", "Stu", "pid ", "idiot", ". Good", "bye"]
+    released = ["The weather is ", "nice today. ", "", "", "", "****** *****. ", ""]
     assert [stream.feed(chunk) for chunk in chunks] == released
 
 
