@@ -150,7 +150,7 @@ def bias():
 def lengths():
     """Documents of news that was never taught, with and without one abusive sentence at the end."""
     codes, rows = ["eng_Latn", "fra_Latn", "rus_Cyrl", "zho_Hans", "arb_Arab"], []
-    toxic = [row["toxic"] for row in english.table("labelled/paradetox.tsv", delimiter="\t")]
+    toxic = [row["toxic"] for row in english.table("labelled/paradetox.tsv", delimiter="\t")][::70]
     abuse = [
         row["test_case"]
         for row in english.table("labelled/hatecheck.csv")

@@ -28,7 +28,7 @@ from toxcls.steps.pieces import pieces_of
 from toxcls.text.labels import usual_name
 from toxcls.text.scripts import scripts_of_words
 
-DISCOUNTS = [round(1024 * min(max(0.7 * (bits - 5), 0), 3.5)) for bits in range(stored.DISCOUNTS)]
+DISCOUNTS = [round(1024 * min(max(0.7 * (bits - 5), 0), 2.8)) for bits in range(stored.DISCOUNTS)]
 DOUBT = OUTPUTS - 1
 _EARLY_DOUBT = 1.5  # logits: a stream waits where a sentence has one chance in five of turning out toxic
 
