@@ -22,6 +22,11 @@ def _rounded(values: Tensor) -> Tensor:
     return values + ((values.detach() / _WEIGHT_STEP).round() * _WEIGHT_STEP - values.detach())
 
 
+def _leaky_hardtanh(values: Tensor, low: float, high: float) -> Tensor:
+    """Some of the gradient passes where it is flat. A word that was learnt well saturates the gates."""
+    return nn.functional.hardtanh(values, low, high).lerp(values + (values.clamp(low, high) - values).detach(), 0.1)
+
+
 class NewRows(nn.Module):
     """A piece's row comes from what is known of it and from its spelling, so one that the corpus lacks is read too."""
 
@@ -51,16 +56,17 @@ def _grams_of(piece: str) -> list[int]:
 
 
 class TunedRows(nn.Module):
-    """Another classifier's rows. Only those that the corpus uses change."""
+    """Another classifier's rows. The more `uses` the corpus has of one, the further it may move."""
 
-    def __init__(self, rows: NDArray[np.int8]) -> None:
+    def __init__(self, rows: NDArray[np.int8], uses: NDArray[np.int64]) -> None:
         super().__init__()
         self.count, self._rows = len(rows), torch.from_numpy(rows)
+        self._rates = (0.6 * torch.from_numpy(uses).sqrt()).clamp(max=5)[:, None]
         self._changes = nn.Embedding.from_pretrained(torch.zeros(rows.shape), freeze=False, sparse=True)
 
     def forward(self, pieces: Tensor) -> Tensor:
-        rows: Tensor = self._rows[pieces] * _WEIGHT_STEP + self._changes(pieces) * 0.5
-        return rows
+        rows: Tensor = self._rows[pieces] * _WEIGHT_STEP + self._changes(pieces) * self._rates[pieces]
+        return rows + (rows.clamp(-127 * _WEIGHT_STEP, 127 * _WEIGHT_STEP) - rows).detach()
 
 
 class Student(nn.Module):
@@ -76,7 +82,7 @@ class Student(nn.Module):
             recurrent, verdict = torch.randn(UNITS, GATES + OUTPUTS) * 0.04, torch.zeros(OUTPUTS, 2 * UNITS)
             opening = [torch.full([UNITS], 0.6), torch.linspace(0.1, 0.9, UNITS), torch.full([UNITS], 0.4)]
             bias = torch.cat([*opening, torch.full([OUTPUTS], -0.4), torch.zeros(OUTPUTS)])
-        self.rows = rows
+        self.rows, self._hardtanh = rows, _leaky_hardtanh if start else nn.functional.hardtanh
         self._recurrent, self._verdict, self._bias = (
             nn.Parameter(each, not start) for each in (recurrent, verdict, bias)
         )
@@ -93,8 +99,8 @@ class Student(nn.Module):
         for row in nn.functional.embedding(places, _rounded(self.rows(distinct))):
             own_gates, own_fresh = row.split(2 * UNITS, 1)
             gates, fresh = torch.addmm(gate_bias, memory, recurrent).split(2 * UNITS, 1)
-            reset, update = nn.functional.hardtanh(own_gates + gates, 0, 1).chunk(2, 1)
-            fresh = nn.functional.hardtanh(torch.addcmul(own_fresh, reset, fresh), 0, 1 - _MEMORY_STEP)
+            reset, update = self._hardtanh(own_gates + gates, 0, 1).chunk(2, 1)
+            fresh = self._hardtanh(torch.addcmul(own_fresh, reset, fresh), 0, 1 - _MEMORY_STEP)
             memories.append(memory := torch.lerp(memory, fresh, update))
         units = torch.cat(memories).index_select(0, asked)
         words = (units @ weights[:, GATES:] + bias[GATES:-OUTPUTS]) * head

@@ -121,7 +121,8 @@ def tune_student(
     values[:, own.foreign] = 0
     values[:, 0] = targets.values[:, 0]
     examples = _examples(texts, values, _native.PieceTable(entries, len(rows), own.keeps_accents))
-    student = fit(lambda: Student(TunedRows(rows), base), lambda _: examples, epochs, 0, seed, progress)
+    uses = np.bincount(np.concatenate(examples.texts) >> 2, minlength=len(rows))
+    student = fit(lambda: Student(TunedRows(rows, uses), base), lambda _: examples, epochs, 0, seed, progress)
     scripts = sorted({*own.scripts, *scripts_of_words(seen)})
     return base._replace(pieces=entries, rows=student.as_integers()["rows"]).described(digest="", scripts=scripts)
 
