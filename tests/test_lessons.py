@@ -28,5 +28,7 @@ def test_no_written_lesson_is_a_text_that_the_classifier_is_measured_on(data, mo
 
     texts, sections = measured_on(data), [written.sections(code) for code in written.languages()]
     lines = [line for each in sections for name, own in each.items() if " " in name for line in own]
+    for name in "threats.tsv", "senses.txt":
+        lines += [line for twins in lines_of(written.FOLDER.with_name(name)) for line in twins.split("\t")]
     assert len(lines) > 30_000 and len(texts) > 30_000
     assert [line for line in lines if not texts.isdisjoint(map(plain, written.forms(line)))] == []

@@ -2,7 +2,7 @@
 
 python -m training.fit_compiled FOLDER
 
-It takes 80 minutes on one core. FOLDER keeps the work, so a run that was stopped goes on. It needs Debian's
+It takes 75 minutes on one core with AVX2. FOLDER keeps the work, so a run that was stopped goes on. It needs Debian's
 wordnet-base.
 """
 
@@ -35,7 +35,7 @@ from training.classifier import (
     written,
 )
 
-TEACHER, EPOCHS, ROWS = f"hf:{english.TEACHER}", 3, 100_000
+TEACHER, EPOCHS, ROWS = f"hf:{english.TEACHER}", 3, 130_000
 _IN_PARTS = 0.2  # of the texts are read without the words that were added, as an unknown form of them would be
 
 

@@ -1,6 +1,7 @@
 """From trained weights to the shipped file: its thresholds, the languages that it claims, and the everyday entries."""
 
 import random
+import re
 
 import numpy as np
 
@@ -9,9 +10,12 @@ from toxcls.compiled.scorer import CompiledScorer
 from toxcls.compiled.stored import GATES, OUTPUTS
 from training.classifier import harmless, lessons, listed, variations, written
 
-NEWS_FLAGGED, MOST_NEWS_FLAGGED, LEAST_WORDS_FOUND = 0.008, 0.03, 0.5
-_FOREIGN_ODDS = 5.0  # logits: an unread text stops a run, so the classifier must be sure
+NEWS_FLAGGED, MOST_NEWS_FLAGGED, LEAST_WORDS_FOUND = 0.008, 0.03, 0.4
+# On the half of the labelled comments that chooses settings, `standard` found no more in these than Toxicity-200 alone.
+LIST_DECIDES = ["pol_Latn", "zsm_Latn"]
+_FOREIGN_ODDS = 4.0  # logits: an unread text stops a run, so the classifier must be sure
 _EARLY_DOUBT = 1.0  # logits: the more, the earlier a stream starts to wait
+_MILD = re.compile("e?st[uú]pid")  # adjectives that are denied, or said of a mistake, as often as they are abuse
 
 
 def shifted(model, at, logits):
@@ -46,7 +50,7 @@ def with_claims(model):
         flagged, found = measured(scorer, code)
         if flagged <= MOST_NEWS_FLAGGED and found >= LEAST_WORDS_FOUND:
             claimed.append(code)
-    return model.described(languages=sorted(claimed, key=lambda code: code != "eng_Latn"))
+    return model.described(languages=sorted(claimed, key=lambda code: code != "eng_Latn"), list_decides=LIST_DECIDES)
 
 
 def with_everyday(model):
@@ -54,6 +58,7 @@ def with_everyday(model):
     codes, scorer = model.description.languages, CompiledScorer("", model)
     own = [(entry, code) for code in codes for entry in listed.everyday(code)]
     own += [(entry, code) for code in codes for entry in listed.doubtful(code) if scorer.score([entry])[0] < 0.5]
+    own += [(entry, code) for code in codes for entry in listed.starter(code) if _MILD.match(entry)]
     anywhere = [entry for entry, _ in own]
     for code in codes:
         others = [

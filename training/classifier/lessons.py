@@ -2,6 +2,7 @@
 
 import random
 import re
+from collections import Counter
 from functools import cache
 from math import nan
 from pathlib import Path
@@ -40,6 +41,7 @@ _SHARES = {
     "hatexplain": 0.5,
     "cold": 0.35,
 }
+_LAST_WEIGHT, _LAST_SHARE = 2, 0.6
 _LONGEST = 400  # characters
 _DENIAL = re.compile(r"You are not \w+\.")  # a frame, which the teacher takes for the insult
 
@@ -69,11 +71,19 @@ def last_lessons(seed, teachers_labels):
     chance, found = random.Random(seed), []
     for threat, twin in (line.split("\t") for line in lines_of(Path(__file__).with_name("threats.tsv"))):
         for _ in range(40 + 6 * threat.count("|")):
-            found.append(Lesson(written.filled(threat, None, chance), _TARGETS["threat"]))
-            found.append(Lesson(written.filled(twin, None, chance), _TARGETS["clean"], 0.5))
+            count = chance.choice([0, 0, 1, 3]) if threat.isascii() else 0
+            found.append(Lesson(_run_on(threat, count, chance), _TARGETS["threat"]))
+            found.append(Lesson(_run_on(twin, count, chance), _TARGETS["clean"], 0.5))
+    for line in lines_of(Path(__file__).with_name("senses.txt")):
+        found += [Lesson(written.filled(line, None, chance), _TARGETS["clean"]) for _ in range(8 * line.count("|"))]
+    # The teacher takes many a word for abuse when it stands alone.
+    common = Counter(word for text in english.dictionary() for word in re.findall(r"\b[a-z]{3,}", text))
+    plain = [word for word, _ in common.most_common(10_000)]
+    scores = _rude_list("eng_Latn").score(plain)
+    found += [Lesson(word, _TARGETS["clean"]) for word, score in zip(plain, scores, strict=True) if not score]
     for code in written.languages():
         own = written.sections(code)
-        for name in "toxic threat", "toxic self-harm", "toxic hate", "clean medicine", "clean history":
+        for name in "toxic threat", "toxic self-harm", "toxic hate", *listed.HARMLESS:
             kind = name.removeprefix("toxic ") if name.startswith("toxic") else "clean"
             lines = own[name] * (2 if code == "eng_Latn" else 1)
             found += [Lesson(written.filled(line, code, chance), _TARGETS[kind]) for line in lines]
@@ -81,8 +91,14 @@ def last_lessons(seed, teachers_labels):
             if not (typed := variations.misspelt(word, chance)).replace(" ", "").isalpha():
                 frame = written.filled(chance.choice(own["clean chat"]), code, chance)
                 found.append(Lesson(variations.with_words(frame, [typed], chance)[0], _TARGETS["toxic"]))
-    found = [each._replace(text=variations.as_typed(each.text, chance)) for each in found]
-    return found + [each for each in lessons(seed, teachers_labels) if chance.random() < 0.6]
+    found = [Lesson(variations.as_typed(each.text, chance), each.targets, each.weight * _LAST_WEIGHT) for each in found]
+    return found + [each for each in lessons(seed, teachers_labels) if chance.random() < _LAST_SHARE]
+
+
+def _run_on(line, count, chance):
+    """Friendly words that run on excuse nothing."""
+    padding = chance.choices(written.sections("eng_Latn")["clean chat"], k=count)
+    return written.filled(re.sub("[.!?。！？]", "", " ".join([line, *padding])), "eng_Latn", chance)
 
 
 @cache

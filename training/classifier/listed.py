@@ -13,7 +13,7 @@ from training.classifier import harmless, people, vectors, written
 from training.data import DATA, LISTS, entries, lines_of
 
 _STEM = 5  # letters that an inflected form shares with its word
-_HARMLESS = "clean history", "clean medicine", "clean technical", "clean senses", "clean games"
+HARMLESS = "clean history", "clean medicine", "clean technical", "clean senses", "clean games"
 
 
 def starter(code):
@@ -38,7 +38,7 @@ def found_in(texts, listed, code=None):
 
 def harmless_texts(code):
     own = written.sections(code)
-    return [*harmless.news().get(code, ()), *(line for name in _HARMLESS for line in own[name]), *own["group"]]
+    return [*harmless.news().get(code, ()), *(line for name in HARMLESS for line in own[name]), *own["group"]]
 
 
 @cache
