@@ -33,7 +33,7 @@ def made_up_claims():
     def read(path):
         model = real(path)
         claims = {"languages": ["eng_Latn", "fra_Latn", "deu_Latn", "nld_Latn", "swe_Latn"]}
-        return model._replace(description=model.description._replace(**claims, list_decides=["deu_Latn", "swe_Latn"]))
+        return model.described(**claims, list_decides=["deu_Latn", "swe_Latn"], digest=model.digest)
 
     def everyday(_, entries, language):
         return [entry == "train" and language != "fra_Latn" for entry in entries]

@@ -91,8 +91,8 @@ def test_a_request_chooses_its_threshold(calibrated_port):
     strict = scored(calibrated_port, text, censor=True, threshold=usual["score"])
     assert (usual["toxic"], usual["censored"], usual["matches"]) == (False, text, [])
     assert (strict["toxic"], strict["score"], "silly" in strict["censored"]) == (True, usual["score"], False)
-    status, reply = ask(calibrated_port, "/v1/score", {"texts": ["Привет"], "lang": "ru"})
-    assert (status, "cannot judge rus_Cyrl" in reply) == (400, True)
+    status, reply = ask(calibrated_port, "/v1/score", {"texts": ["ሰላም"], "lang": "am"})
+    assert (status, "cannot judge amh_Ethi" in reply) == (400, True)
 
 
 def test_moderation_says_what_it_did_not_judge(port):
@@ -110,8 +110,9 @@ def test_moderation_by_a_classifier(calibrated_port):
     assert "sexual" in threat.unsupported_categories and "violence" not in threat.unsupported_categories
     [parts] = moderate(input=[{"type": "text", "text": each} for each in ("Hello.", "You idiot.")]).results
     assert parts.flagged
-    with pytest.raises(openai.BadRequestError, match="language, es"):
-        moderate(input="Te voy a encontrar y lo vas a lamentar mucho.")
+    assert moderate(input="Eres un idiota de mierda.").results[0].flagged
+    with pytest.raises(openai.BadRequestError):
+        moderate(input="ባቡሩ እኩለ ቀን ላይ ይነሳል።")
     [insult] = moderate(input="you idiot").results
     assert (insult.categories.harassment, insult.categories.hate, insult.categories.violence) == (True, False, False)
     for unread in [1] * 600_000, [], [{"type": "image_url", "image_url": {"url": "data:,"}}]:
