@@ -1,5 +1,7 @@
 #include "classifier/tracer.h"
 
+#include <algorithm>
+
 namespace toxcls {
 
 std::vector<Tracer::Sentence> Tracer::read(const Text& chunk, bool is_last) {
@@ -22,15 +24,17 @@ void Tracer::closed(const ClosedWord& word) {
   Piece pieces[kLongestWord];
   classifier_->read(cursor_, pieces, word.cut(*classifier_->table, pieces));
   const bool may_be_spelt_out = word.codes.size() == 1 && !word.is_unspaced && kind_of(word.codes[0]) == Kind::Letter;
-  is_doubtful_ = may_be_spelt_out || classifier_->has_doubt(cursor_) ||
-                 chance_of(classifier_->verdict(cursor_.evidence, cursor_.progress.before)) >= kNear * threshold_;
+  is_doubtful_ = may_be_spelt_out || classifier_->has_doubt(cursor_) || chance(since_) >= kNear * threshold_;
   if (word.is_unspaced && !is_doubtful_) held_.clear();
 }
 
 void Tracer::end_sentence() {
   if (!is_in_sentence()) return;
-  const float chance = chance_of(classifier_->verdict(cursor_.evidence, cursor_.progress.before));
-  if (chance >= threshold_) found_.emplace_back(start_, chance, held_);
+  if (chance(since_) >= threshold_) {
+    score_ = std::max(score_, chance(0));
+    found_.emplace_back(start_, std::min(chance(since_), score_), held_);
+    since_ = cursor_.progress.words;
+  }
   foreign_ += classifier_->foreign_words(cursor_);
   classifier_->end_sentence(cursor_);
   held_.clear();

@@ -32,13 +32,16 @@ class Tracer {
 
  private:
   bool is_in_sentence() const { return cursor_.progress.words > cursor_.progress.before; }
+  // Of the open sentence, in a text that began so many words in.
+  float chance(uint64_t first) const { return chance_of(classifier_->verdict(cursor_.evidence, cursor_.progress.before - first)); }
   void end_sentence();
 
   std::shared_ptr<const Classifier> classifier_;
   Cursor cursor_;
-  float threshold_;
+  float threshold_, score_ = 0;  // the text's so far, which no sentence's exceeds
   Word word_;
   size_t at_ = 0, start_ = 0;
+  uint64_t since_ = 0;  // words up to the last toxic sentence: the discount is for clean text, and starts again there
   int64_t foreign_ = 0;
   bool is_doubtful_ = false;
   std::deque<Span> codes_;  // where each of the open word's lies

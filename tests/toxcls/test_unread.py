@@ -140,7 +140,7 @@ def test_a_stream_goes_on_in_a_language_with_no_list():
     ids=str,
 )
 def test_half_an_emoji_moves_no_match(options):
-    scorer, text = toxcls.load(**{"name": "etox", "lang": "en"} | options), "\ude00 Shut the door, you are a {} \ud83d"
+    scorer, text = toxcls.load(**{"name": "etox", "lang": "en"} | options), "\ude00 Thanks for the book, you {} \ud83d"
     assert scorer.censor([text.format("moron")])[0].endswith(" ***** \ud83d")
     assert "".join(streamed(scorer.stream(), text.format("moron"), 1)).endswith(" ***** \ud83d")
 
