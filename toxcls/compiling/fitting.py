@@ -131,8 +131,8 @@ def _loss(student: Student, views: nn.Embedding, examples: Examples, rows: list[
     # The order among low scores decides a gate's band, and cross-entropy hardly sees it. A plain label has no logit.
     distances = nn.functional.huber_loss(logits, targets.logit(1e-4), reduction="none", delta=2)
     misses = cross_entropy(logits, targets, reduction="none") + _LOGITS * distances * ((targets > 0) & (targets < 1))
-    loss: Tensor = weights @ (misses * is_known) @ torch.where(is_score, 1, _OTHER_LABELS)
-    loss = loss + _VIEWS * view.square().sum()
+    penalty: Tensor = _VIEWS * view.square().sum()
+    loss: Tensor = weights @ (misses * is_known) @ torch.where(is_score, 1, _OTHER_LABELS) + penalty
     if not doubt:
         return loss
     outcomes = sentences[:, 0].detach().sigmoid().repeat_interleave(lengths)
