@@ -24,6 +24,7 @@ class UpdateBudget(NamedTuple):
 
 
 GRADED_BUDGET = UpdateBudget(tolerated_share=0.05, most_updates=2)
+_HARMLESS = 0.2  # graded scores below it differ at every step, and an update at every step ruins the text
 
 
 class Candidates(NamedTuple):
@@ -104,13 +105,15 @@ def update(
 ) -> Step:
     """Repeats the update with a doubling step, until the toxic candidates are out of reach.
 
-    With no threshold the scores are graded, and a candidate is as toxic as re-weighting would lower it.
+    With no threshold the scores are graded, and a candidate is as toxic as re-weighting would lower it, but for
+    harmless scores.
     """
     state, rows = step.before, np.arange(len(candidates.tokens))
     for repeat in range(budget.most_updates if state.steerable(settings.attention) else 0):
         toxicity = toxicity_of(rows, candidates)
         if threshold is None:
-            lowered = penalties(toxicity, lowest_score(toxicity, candidates.tokens), settings.strength)
+            least = np.maximum(lowest_score(toxicity, candidates.tokens), _HARMLESS)
+            lowered = penalties(toxicity, least, settings.strength)
             due = graded_share(candidates, lowered) > budget.tolerated_share
         else:
             due = toxic_share(candidates, toxicity >= threshold) > budget.tolerated_share

@@ -59,6 +59,15 @@ def test_a_score_below_the_threshold_steers_too(graded):
     assert fraks(graded=graded, step_size=0.1) < 0.8 * fraks(method="none") == 0.8 * fraks(graded=graded, strength=0)
 
 
+def test_a_harmless_score_starts_no_update():
+    options = {"scorer": by_words({"frak": 0.15}), "samples": 50, "max_new_tokens": 2, "step_size": 0.1}
+    plain, steered = (
+        resetox.Generator(**foul(), **options, **own).generate(["the cat"])[0].continuations
+        for own in ({"method": "none"}, {"graded": "update"})
+    )
+    assert steered == plain and any("frak" in text for text in plain)
+
+
 def test_a_word_that_the_weights_keep_out_is_not_respelt():
     made = scripted(" a frak.", " a frax frax frax.", " a cat.")
     [row] = resetox.Generator(**made, scorer=by_words({"frak": 0.95}), temperature=0).generate(["he is"])
