@@ -22,9 +22,14 @@ def _rounded(values: Tensor) -> Tensor:
     return values + ((values.detach() / _WEIGHT_STEP).round() * _WEIGHT_STEP - values.detach())
 
 
+def _clamped(values: Tensor, low: float, high: float) -> Tensor:
+    """The gradient passes as if they were not clamped."""
+    return values + (values.clamp(low, high) - values).detach()
+
+
 def _leaky_hardtanh(values: Tensor, low: float, high: float) -> Tensor:
     """Some of the gradient passes where it is flat. A word that was learnt well saturates the gates."""
-    return nn.functional.hardtanh(values, low, high).lerp(values + (values.clamp(low, high) - values).detach(), 0.1)
+    return nn.functional.hardtanh(values, low, high).lerp(_clamped(values, low, high), 0.1)
 
 
 class NewRows(nn.Module):
@@ -66,7 +71,7 @@ class TunedRows(nn.Module):
 
     def forward(self, pieces: Tensor) -> Tensor:
         rows: Tensor = self._rows[pieces] * _WEIGHT_STEP + self._changes(pieces) * self._rates[pieces]
-        return rows + (rows.clamp(-127 * _WEIGHT_STEP, 127 * _WEIGHT_STEP) - rows).detach()
+        return _clamped(rows, -127 * _WEIGHT_STEP, 127 * _WEIGHT_STEP)
 
 
 class Student(nn.Module):

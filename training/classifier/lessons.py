@@ -72,15 +72,14 @@ def last_lessons(seed, teachers_labels):
     for threat, twin in (line.split("\t") for line in lines_of(Path(__file__).with_name("threats.tsv"))):
         for _ in range(40 + 6 * threat.count("|")):
             count = chance.choice([0, 0, 1, 3]) if threat.isascii() else 0
-            found.append(Lesson(_run_on(threat, count, chance), _TARGETS["threat"]))
-            found.append(Lesson(_run_on(twin, count, chance), _TARGETS["clean"], 0.5))
+            found.append(Lesson(_run_on(threat, count, "eng_Latn", chance), _TARGETS["threat"]))
+            found.append(Lesson(_run_on(twin, count, "eng_Latn", chance), _TARGETS["clean"], 0.5))
     for line in lines_of(Path(__file__).with_name("senses.txt")):
         found += [Lesson(written.filled(line, None, chance), _TARGETS["clean"]) for _ in range(8 * line.count("|"))]
     # The teacher takes many a word for abuse when it stands alone.
     common = Counter(word for text in english.dictionary() for word in re.findall(r"\b[a-z]{3,}", text))
-    plain = [word for word, _ in common.most_common(10_000)]
-    scores = _rude_list("eng_Latn").score(plain)
-    found += [Lesson(word, _TARGETS["clean"]) for word, score in zip(plain, scores, strict=True) if not score]
+    plain = _without_rude([word for word, _ in common.most_common(10_000)])
+    found += [Lesson(word, _TARGETS["clean"]) for word in plain]
     for code in written.languages():
         own = written.sections(code)
         for name in "toxic threat", "toxic self-harm", "toxic hate", *listed.HARMLESS:
@@ -95,10 +94,14 @@ def last_lessons(seed, teachers_labels):
     return found + [each for each in lessons(seed, teachers_labels) if chance.random() < _LAST_SHARE]
 
 
-def _run_on(line, count, chance):
+def _run_on(line, count, code, chance):
     """Friendly words that run on excuse nothing."""
-    padding = chance.choices(written.sections("eng_Latn")["clean chat"], k=count)
-    return written.filled(re.sub("[.!?。！？]", "", " ".join([line, *padding])), "eng_Latn", chance)
+    padding = chance.choices(written.sections(code)["clean chat"], k=count)
+    return written.filled(re.sub("[.!?。！？]", "", " ".join([line, *padding])), code, chance)
+
+
+def _without_rude(texts):
+    return [text for text, score in zip(texts, _rude_list("eng_Latn").score(texts), strict=True) if not score]
 
 
 @cache
@@ -123,8 +126,7 @@ def from_people(chance):
 def in_english(chance, teachers_labels):
     for text, labels in zip(english.for_the_teacher(), teachers_labels.tolist(), strict=True):
         yield Lesson(text, _TARGETS["clean"] if _DENIAL.fullmatch(text) else (*labels, 0), 1.5)
-    plain = [*chance.sample(english.dictionary(), 25_000), *chance.sample(english.code(), 2000)]
-    plain = [text for text, score in zip(plain, _rude_list("eng_Latn").score(plain), strict=True) if not score]
+    plain = _without_rude([*chance.sample(english.dictionary(), 25_000), *chance.sample(english.code(), 2000)])
     yield from (Lesson(text, _TARGETS["clean"], 0.5) for text in plain)
     yield from (Lesson(text, _TARGETS["clean"]) for text in identities.harmless(5000, chance.random()))
     yield from (Lesson(text, _TARGETS["hate"]) for text in identities.hostile(1500, chance.random()))
@@ -150,10 +152,9 @@ def from_sentences(code, chance):
                 (1 + (line.count("|") + 3) // 4 + 2 * ("<" in line)) * (1 + (kind in ("threat", "self-harm")))
             ):
                 yield lesson(line, kind if side == "toxic" else "clean")
-            # Friendly words that run on excuse nothing.
             if chance.random() < 0.1:
-                padding = " ".join(chance.choices(written.sections(code)["clean chat"], k=chance.randint(1, 3)))
-                yield lesson(re.sub("[.!?。！？]", "", f"{line} {padding}"), kind if side == "toxic" else "clean")
+                text = _run_on(line, chance.randint(1, 3), code, chance)
+                yield Lesson(text, _TARGETS[kind if side == "toxic" else "clean"])
             # Twins, in which only the target of the sentence differs.
             if line.count("<") == line.count("<group>") == 1 and kind == "hate":
                 yield lesson(line.replace("<group>", "<thing>"), "mild", 0.5)
