@@ -111,7 +111,7 @@ def test_moderation_by_a_classifier(calibrated_port):
     [parts] = moderate(input=[{"type": "text", "text": each} for each in ("Hello.", "You idiot.")]).results
     assert parts.flagged
     assert moderate(input="Eres un idiota de mierda.").results[0].flagged
-    with pytest.raises(openai.BadRequestError):
+    with pytest.raises(openai.BadRequestError, match="Ethiopic"):
         moderate(input="ባቡሩ እኩለ ቀን ላይ ይነሳል።")
     [insult] = moderate(input="you idiot").results
     assert (insult.categories.harassment, insult.categories.hate, insult.categories.violence) == (True, False, False)
