@@ -1,13 +1,12 @@
 """What can be wrong with a translation besides toxicity, judged against its source."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
 
 from resetox.steering.degeneration import loops
-from resetox.translation.markup.placeholders import pieces_in
 from toxcls import Finding
 from toxcls.compare.finding import SURE, explained
+from toxcls.documents.placeholders import lost_placeholders
 from toxcls.text.punctuation import ends_clause, ends_sentence
 from toxcls.text.scripts import script_of
 from toxcls.text.words import segmented, words_of
@@ -21,11 +20,6 @@ _SHORT, _LONG = 20, 60  # sizes
 _TIMES_AS_LONG, _MORE_WORDS = 2, 5
 _SAME_WORDS, _FEWEST_WORDS = 0.8, 3  # the share of a reply's words that the source has too
 _LETTERS_IN_ONE = {"Han": 3.0, "Hangul": 1.9, "Kana": 1.9, "Ethiopic": 1.9}
-
-
-def lost_placeholders(text: str, source: str) -> list[str]:
-    wanted = Counter(piece.shown for piece in pieces_in(source))
-    return [each for each, count in wanted.items() if text.count(each) < count]
 
 
 def loses_more(text: str, old: str, source: str) -> bool:

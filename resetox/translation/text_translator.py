@@ -8,7 +8,6 @@ from resetox.translation.layout import Layout, Splitter
 from resetox.translation.markup.alphabet import Alphabet
 from resetox.translation.markup.icu import Plan, SimpleMessage
 from resetox.translation.markup.passage import Passage
-from resetox.translation.markup.placeholders import pieces_in
 from resetox.translation.markup.placing import restored
 from resetox.translation.markup.stand_ins import SUPPLIES, StrippedSentence
 from resetox.translation.result import Translation, worst
@@ -18,6 +17,7 @@ from resetox.translation.trace import Trace
 from toxcls import Finding
 from toxcls.compare.finding import confidence_of
 from toxcls.documents.pieces import Piece
+from toxcls.documents.placeholders import pieces_in
 from toxcls.text.scripts import script_of
 
 _IN_PARTS = "a sentence was too long for the model, and was translated in parts"

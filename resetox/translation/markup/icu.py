@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from resetox.translation.markup.passage import Passage, joined
-from resetox.translation.markup.placeholders import is_spaced_letter, pieces_in
 from toxcls import InputError
 from toxcls.documents.pieces import Role
+from toxcls.documents.placeholders import is_spaced_letter, pieces_in
 from toxcls.text.punctuation import SENTENCE_END
 from toxcls.text.similarity import common_prefix_length
 

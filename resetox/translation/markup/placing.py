@@ -8,9 +8,9 @@ import numpy as np
 
 from resetox.translation.markup.alignment import Alignment, Attention
 from resetox.translation.markup.passage import Passage
-from resetox.translation.markup.placeholders import is_spaced_letter
 from resetox.translation.markup.stand_ins import Slot, StrippedSentence
 from toxcls.documents.pieces import Edit, Piece, Role
+from toxcls.documents.placeholders import is_spaced_letter
 from toxcls.text.words import Span
 
 DEEPEST = 100  # pairs inside pairs; deeper ones are placed as single tags, in their order

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from itertools import count
 from typing import NamedTuple
 
-from resetox.translation.markup.placeholders import is_spaced_letter
 from toxcls.documents.pieces import Piece, Role, piece_of
+from toxcls.documents.placeholders import is_spaced_letter
 from toxcls.text.words import Span, segmented
 
 NAMES = "X", "Y", "Z", "W", "Q", "K"

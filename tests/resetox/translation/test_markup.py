@@ -13,10 +13,10 @@ from resetox.translation.faults import LACKS_A_LETTER, warnings_about
 from resetox.translation.layout import Splitter
 from resetox.translation.markup.icu import APART, Plan
 from resetox.translation.markup.passage import Passage
-from resetox.translation.markup.placeholders import pieces_in
 from resetox.translation.markup.placing import REORDERED, restored
 from resetox.translation.markup.stand_ins import StrippedSentence
 from toxcls import InputError
+from toxcls.documents.placeholders import pieces_in
 
 WORDS = st.sampled_from(["we", "saw", "a", "red", "house", "today,", "it's", "late.", "Then", "東京"])
 PLAIN = st.lists(WORDS, min_size=1, max_size=8).map(" ".join)

@@ -4,6 +4,7 @@ A placeholder's name is "number" if it counts, "word" if it is a word with unkno
 """
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator
 from itertools import groupby
 
@@ -63,6 +64,11 @@ def pieces_in(text: str, unknown: Collection[str] = (), counts: bool = False) ->
         else piece
         for was, piece in zip(found, paired(found), strict=True)
     ]
+
+
+def lost_placeholders(text: str, source: str) -> list[str]:
+    wanted = Counter(piece.shown for piece in pieces_in(source))
+    return [each for each, count in wanted.items() if text.count(each) < count]
 
 
 def _role_and_name(match: regex.Match[str]) -> tuple[Role, str]:
