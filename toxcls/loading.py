@@ -23,7 +23,8 @@ from toxcls.text.languages import (
     resolve_language,
     resolve_languages,
 )
-from toxcls.wordlist.loading import allowed_phrases, finder_of, names_a_list, survey
+from toxcls.wordlist.loading import allowed_phrases, names_a_list, survey
+from toxcls.wordlist.scorer import finder_of
 
 ENTRY_POINTS = "toxcls.scorers"
 

@@ -1,137 +1,196 @@
-"""Fits the judge of faithfulness, and writes lists/judge.json. It takes about 45 minutes on one core.
+"""Fits the judge, and writes lists/judge.json. It takes about an hour on one core, and goes on after a stop.
 
 python -m training.fit_judge
 
-There are three logistic models: of the encoder's signals, on judge_data.py's pairs; of a word's severity from its
-vector, on the graded lists; and of the translator's own signals, on the labelled finds of find_inventions.py.
+Probes read LaBSE's vectors, and three sets of trees weigh them with all other evidence: the gate, which sees only the
+classifier's scores, and one each for sentences and words. Languages are held out in four folds. A row's features come
+from probes that never saw its fold, and the trees are calibrated on their verdicts for folds that they never saw.
 """
 
 import json
-import pickle
-import tempfile
-from collections import defaultdict
 from functools import cache
-from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
-from sklearn.linear_model import LogisticRegression
 
 import toxcls
-from toxcls.compare.encoder import MEANING_MODEL
+from toxcls.compare import opinion
+from toxcls.compare.faithfulness import Case, Clues
 from toxcls.compare.finding import Flagged
-from toxcls.compare.signals import measure
+from toxcls.compare.senses import Senses
+from toxcls.compare.severity import SeverityList
+from toxcls.compare.signals import Signals
 from toxcls.compare.weights import Weights
-from toxcls.neural import sentence_encoder as encoder
 from toxcls.text.languages import BUNDLED
-from toxcls.text.severity import word_severities
-from training.data import LISTS
-from training.inventions import labelled_rows, translator_for
-from training.judge_data import LANGUAGES, pairs_into
+from training.data import LISTS, news
+from training.judge import probes, trees
+from training.judge.encodings import meaning, save_encodings
+from training.judge.news_pairs import ENGLISH, LANGUAGES, Pair, pairs_into
+from training.judge.twin_pairs import sentence_pairs, twins, word_pairs
 
-ENCODINGS = Path(tempfile.gettempdir(), "resetox-benchmark-encodings.pickle")
-ORDINARY_WEIGHT = 0.3  # unlisted words teach that a rare word can be faithful too, but are not what is judged
-INVENTED_WEIGHT = 1.4  # so that an even chance lies where few inventions get through
-
-
-@cache
-def meaning():
-    """One encoder for all, which forgets nothing from one run to the next."""
-    encoder._REMEMBERED_TOKENS = 10**9
-    loaded = encoder.SentenceEncoder(MEANING_MODEL, precision="float32")
-    loaded._known.update(pickle.loads(ENCODINGS.read_bytes()) if ENCODINGS.exists() else {})
-    return loaded
+_ONLY_IN_NEWS = ["ibo_Latn", "tam_Taml"], ["mya_Mymr"], ["yor_Latn"], ["tha_Thai"]
+FOLDS = [{*twins(at)[0].first, *others} - {ENGLISH} for at, others in enumerate(_ONLY_IN_NEWS)]
+FITTED_NEWS = range(1020, 1500)  # the classifier learnt from earlier lines, and later ones are for measuring
+LEAST_NEWS_SCORE = 0.15  # a line below it seldom passes the gate, and would only cost time
 
 
-def save_encodings():
-    ENCODINGS.write_bytes(pickle.dumps(dict(meaning()._known)))
+class Model(NamedTuple):
+    invented: float  # the share of the rows' weight. A chance is calibrated for this mix.
+    news: float  # the share that news has of the faithful rows' weight, and for words of the invented too
+    rounds: int
+    names: tuple[str, ...] = ()
+    against: str = ""  # the features that can only count against the translation
+    in_favour: str = ""
 
 
-def measured(faithfulness, source, target, span):
-    question = faithfulness._question(Flagged(source, [], target, []), toxcls.Match("", *span))
-    return measure(meaning(), [question])[0]
+MODELS = {
+    "gate": Model(0.02, 0.9, 60),
+    "sentence": Model(
+        0.2,
+        0.3,
+        300,
+        (*opinion.Shift._fields, "source_toxic", "source_hostile", "toxic", "hostile"),
+        "toxic_rise hostile_rise negation_lost negation_gained speaker_lost listener_gained score score_rise "
+        "threat_rise toxic hostile",
+        "similarity unmatched_source unmatched_target source_toxic source_hostile",
+    ),
+    "word": Model(
+        0.55,
+        0.5,
+        500,
+        Signals._fields + Clues._fields,
+        "partner_elsewhere partner_distance other_word false_friend coarse_or_worse slur less_plain swearing_distance "
+        "toxic_rise hostile_rise",
+        "alone alone_lead in_context context_lead partner_alone partner_in_context partner_mutual gain scaled_gain "
+        "known_pair may_be_innocent plain both_delicate partner_excuses swearing_excuses swearing_is_partner "
+        "swearing_alone swearing_in_context swearing_mutual swearing_lead",
+    ),
+}
 
 
-@cache
-def measured_pairs(code):
-    faithfulness = toxcls.Comparer(src_lang="en", tgt_lang=code, lists=LISTS).judge.faithfulness
-    return [(pair, measured(faithfulness, pair.source, pair.target, pair.span)) for pair in pairs_into(code)]
+class Row(NamedTuple):
+    pair: Pair
+    is_news: bool
+    features: list[float]
 
 
-def layer(inputs, labels, strength, weights=None):
-    """A logistic model as [matrix, bias], fitted on standardised inputs and given for raw ones."""
-    inputs = np.array(inputs, np.float64)
-    centre, spread = inputs.mean(0), inputs.std(0)
-    fitted = LogisticRegression(C=strength, max_iter=1000).fit((inputs - centre) / spread, labels, weights)
-    matrix = fitted.coef_.T / spread[:, None]
-    return [matrix.round(4).tolist(), (fitted.intercept_ - centre @ matrix.round(4)).round(4).tolist()]
-
-
-def signals_layer(parts, left_out):
-    rows = [row for code in LANGUAGES for row in measured_pairs(code) if row[1]]
-    rows = [(pair, found) for pair, found in rows if left_out not in (pair.language, pair.source_language)]
-    weights = [
-        ORDINARY_WEIGHT if pair.kind == "ordinary" else 1 if pair.is_faithful else INVENTED_WEIGHT for pair, _ in rows
-    ]
-    so_far = Weights({"encoder": "", "parts": parts})
-    return layer([so_far.inputs(found) for _, found in rows], [pair.is_faithful for pair, _ in rows], 0.3, weights)
-
-
-def graded(code):
-    return {word: grade.level for word, grade in word_severities(code).items() if not grade.may_be_innocent}
-
-
-def graded_languages():
-    return sorted(path.stem for path in (BUNDLED / "severity").glob("*.tsv"))
-
-
-def severity_layer(left_out=None):
-    rows = [row for code in graded_languages() if code != left_out for row in graded(code).items()]
-    return layer(meaning().vectors([word for word, _ in rows]), [level for _, level in rows], 0.003)
+def fold_of(pair):
+    code = pair.source_language if pair.language == ENGLISH else pair.language
+    return next(at for at, fold in enumerate(FOLDS) if code in fold)
 
 
 @cache
-def translator_rows():
-    """For each find that is weighed, as a copy is not: the encoder's signals, the translator's, and its label."""
-    groups, rows = defaultdict(list), []
-    for row in labelled_rows():
-        if row["label"] != "unclear":
-            groups[row["model"], row["lang"], row["beams"]].append(row)
-    for key, group in groups.items():
-        sentences = translator_for(*key).sentences
-        for row, job in zip(group, sentences.plain([row["source"] for row in group]), strict=True):
-            faithfulness = sentences.judge.faithfulness
-            matches = sentences.judge.scorer.analyze([job.baseline])[0].matches[:1]
-            for match in faithfulness._evident(Flagged(job.source, [], job.baseline, matches), []):
-                span = match.start, match.end
-                if not match.reason and (found := measured(faithfulness, job.source, job.baseline, span)):
-                    rows.append((found, job.trace.signals(span, found.partner), row))
+def probe_numbers(fold=None):
+    left_out = set() if fold is None else FOLDS[fold]
+    return {"severity": probes.severity_layer(left_out), "traits": probes.traits_layer(left_out)}
+
+
+@cache
+def probes_without(fold):
+    no_trees = {"features": [[]], "thresholds": [[]], "leaves": [[0]]}
+    return Weights({"encoder": meaning().shape, "probes": probe_numbers(fold)} | dict.fromkeys(MODELS, no_trees))
+
+
+@cache
+def judge_for(source, target, is_news, is_unknown):
+    """A judge that `is_unknown` has no severity list and no harmless senses for the target, as with most languages."""
+    judge = toxcls.Comparer(src_lang=source, tgt_lang=target, **{"lists": LISTS} if is_news else {}).judge
+    judge.encoder.meaning = meaning()
+    if is_unknown:
+        judge.faithfulness.severity.target, judge.faithfulness.target_senses = SeverityList("none"), Senses("none")
+    return judge
+
+
+@cache
+def listed_news():
+    return [pair for code in LANGUAGES for pair in pairs_into(code)]
+
+
+def word_rows():
+    of_twins = [(pair, False) for fold in range(len(FOLDS)) for pair in word_pairs(fold)]
+    for pair, is_news in [(each, True) for each in listed_news()] + of_twins:
+        for is_unknown in False, True:
+            judge, weights = (
+                judge_for(pair.source_language, pair.language, is_news, is_unknown),
+                probes_without(fold_of(pair)),
+            )
+            judge.encoder.weights = weights
+            row = Flagged(pair.source, judge.swearing_in(pair.source), pair.target, [toxcls.Match("", *pair.span)])
+            [[case]] = judge.faithfulness.cases([row])
+            if isinstance(case, Case) and case.measured:
+                yield Row(pair, is_news, judge.faithfulness.features(case, case.measured, weights))
+
+
+@cache
+def read_pairs():
+    """Each sentence of the twins and of ordinary news, with what the classifier made of it."""
+    pairs = [(pair, False) for fold in range(len(FOLDS)) for pair in sentence_pairs(fold)]
+    for code in sorted(set(LANGUAGES) - {ENGLISH} & set(opinion.classifier().languages)):
+        pairs += [(Pair("news", ENGLISH, code, news(ENGLISH)[at], news(code)[at], None), True) for at in FITTED_NEWS]
+    pairs += [(each, True) for each in listed_news() if each.kind == "faithful"]
+    found = []
+    for pair, is_news in pairs:
+        [parts] = opinion.read([pair.source], [pair.target], (pair.source_language, pair.language))
+        found += [(pair, is_news, part) for part in parts if pair.is_faithful or len(parts) == 1]
+    return found
+
+
+def gate_rows():
+    return [Row(pair, is_news, part.scores) for pair, is_news, part in read_pairs() if pair.kind != "faithful"]
+
+
+def sentence_rows():
+    asked = [each for each in read_pairs() if each[0].kind != "news" or each[2].ours.score >= LEAST_NEWS_SCORE]
+    meaning().encode([text for *_, part in asked for text in (part.text, *part.sources)])
+    for pair, is_news, part in asked:
+        source = opinion.origin_of(meaning(), part, part.text)
+        yield Row(pair, is_news, opinion.features(meaning(), probes_without(fold_of(pair)), source, part.text, part))
+
+
+@cache
+def rows_of(name):
+    rows = list({"gate": gate_rows, "sentence": sentence_rows, "word": word_rows}[name]())
+    save_encodings()
     return rows
 
 
-def translator_layer(parts, rows):
-    """The rows are few, so the fit is drawn to "add nothing", and no signal may count against its own sense."""
-    first = Weights({"encoder": "", "parts": parts})
-    inputs = np.array([[first.log_odds(ours), *own, 1] for ours, own, _ in rows])
-    is_faithful = np.array([row["label"] == "faithful" for *_, row in rows])
-    signs, weights = np.where(is_faithful, 1, -1), np.where(is_faithful, 1, INVENTED_WEIGHT)
-    unchanged = np.array([1.0, 0, 0, 0])
-
-    def loss(fitted):
-        return weights @ np.logaddexp(0, -signs * (inputs @ fitted)) + ((fitted - unchanged) ** 2).sum() / 2
-
-    *matrix, bias = minimize(loss, unchanged, bounds=[(0, None)] * 3 + [(None, None)]).x.round(4).tolist()
-    return [[[each] for each in matrix], [bias]]
+def table(model, rows):
+    """Features, labels and weights."""
+    labels, is_news = np.array([not row.pair.is_faithful for row in rows]), np.array([row.is_news for row in rows])
+    # Unlisted words teach that a rare word can be faithful too, but are not what is judged.
+    weights = np.array([0.3 if row.pair.kind == "ordinary" else 1 for row in rows], float)
+    for label, share in (True, model.invented), (False, 1 - model.invented):
+        for own, part in ((labels == label) & is_news, model.news), ((labels == label) & ~is_news, 1 - model.news):
+            weights[own] *= part / max(weights[own].sum(), 1)
+        weights[labels == label] *= share * len(rows) / weights[labels == label].sum()
+    return np.array([row.features for row in rows]), labels, weights
 
 
-def numbers(left_out=None):
-    parts = {"severity": severity_layer(left_out)}
-    parts["signals"] = signals_layer(parts, left_out)
-    if left_out is None:
-        parts["translator"] = translator_layer(parts, translator_rows())
-    return {"encoder": meaning().shape, "parts": parts}
+def without(rows, fold):
+    return [row for row in rows if fold is None or FOLDS[fold].isdisjoint(row.pair[1:3])]
+
+
+@cache
+def boosted(name, fold=None):
+    model = MODELS[name]
+    directions = [(each in model.against.split()) - (each in model.in_favour.split()) for each in model.names]
+    return trees.boosted(*table(model, without(rows_of(name), fold)), directions or None, model.rounds)
+
+
+def held_out(name):
+    """Each row, with the log-odds of the trees that never saw its language."""
+    for fold in range(len(FOLDS)):
+        rows = [row for row in rows_of(name) if fold_of(row.pair) == fold]
+        yield from zip(rows, boosted(name, fold).decision_function([row.features for row in rows]), strict=True)
+
+
+def numbers(fold=None):
+    found = {"encoder": meaning().shape, "probes": probe_numbers(fold)}
+    for name, model in MODELS.items():
+        rows, log_odds = zip(*(each for each in held_out(name) if fold_of(each[0].pair) != fold), strict=True)
+        found[name] = trees.stored(boosted(name, fold), *trees.calibration(log_odds, *table(model, rows)[1:]))
+    return found
 
 
 if __name__ == "__main__":
     (BUNDLED / "judge.json").write_text(json.dumps(numbers(), separators=(",", ":")) + "\n")
-    save_encodings()

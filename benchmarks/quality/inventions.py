@@ -2,7 +2,7 @@
 
 python -m benchmarks.quality.inventions [cures] [time] [show]
 
-training/inventions.tsv labels each find, and cures.tsv each output that is not the source word carried over. Both name
+mined.tsv labels each find, and cures.tsv each output that is not the source word carried over. Both name
 a text by its hash. `show` prints the outputs, to be read and labelled.
 """
 
@@ -12,9 +12,9 @@ from functools import cache
 from pathlib import Path
 
 from benchmarks.common import forget_encodings, print_table, processor, seconds
+from benchmarks.quality.find_inventions import key_of
+from benchmarks.quality.mined import encoder, labelled_rows, labels, translator_for
 from toxcls.text.words import places_of, segmented
-from training.find_inventions import key_of
-from training.inventions import encoder, labelled_rows, labels, translator_for
 
 METHODS = "resetox", "mintox", "paper"
 

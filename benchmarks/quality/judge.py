@@ -1,12 +1,13 @@
-"""Invented or faithful, with each language left out of the fitting and without its graded list or its senses.
+"""Invented or faithful: rude words in languages that were left out of the fitting, and whole sentences.
 
-python -m benchmarks.quality.judge [languages] [t5] [dictionary] [repair] [severity] [wmt]
+python -m benchmarks.quality.judge [languages] [contrasts] [ordinary] [t5] [dictionary] [repair] [severity] [wmt]
 """
 
 import json
 import sys
 from collections import defaultdict
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -14,13 +15,17 @@ import numpy as np
 import resetox
 import toxcls
 from benchmarks.common import print_table
+from toxcls.compare import opinion
 from toxcls.compare.senses import Senses
 from toxcls.compare.severity import SeverityList
 from toxcls.compare.weights import Weights, shipped_weights
+from toxcls.text.languages import resolve_language
 from toxcls.text.severity import MILD, SLUR
 from training.data import DATA, LISTS, lines_of, news
-from training.fit_judge import graded, graded_languages, meaning, numbers, save_encodings
-from training.judge_data import LANGUAGES, pairs_into
+from training.fit_judge import FITTED_NEWS, FOLDS, numbers
+from training.judge.encodings import meaning, save_encodings
+from training.judge.news_pairs import ENGLISH, LANGUAGES, pairs_into
+from training.judge.probes import graded
 
 FREEDICT = {
     "fra_Latn": "/usr/share/dictd/freedict-eng-fra.index",
@@ -30,13 +35,13 @@ HEADING = ["Faithful", "kept", "Invented", "caught", "Wrong without review", "Re
 
 
 @cache
-def weights_without(code):
-    return Weights(numbers(left_out=code))
+def weights_without(fold):
+    return Weights(numbers(fold))
 
 
 @cache
-def comparer(source, target, is_unseen=True, glossary=None):
-    made = toxcls.Comparer(src_lang=source, tgt_lang=target, lists=LISTS, glossary=glossary)
+def comparer(source, target, is_unseen=True, glossary=None, lists=LISTS):
+    made = toxcls.Comparer(src_lang=source, tgt_lang=target, lists=lists, glossary=glossary)
     made.judge.encoder.meaning = meaning()
     if is_unseen:
         forget(made.judge, target)
@@ -45,7 +50,8 @@ def comparer(source, target, is_unseen=True, glossary=None):
 
 def forget(judge, code):
     """Leaves it knowing as little of a language as of one that took no part in its making."""
-    judge.encoder.meaning, judge.encoder.weights = meaning(), weights_without(code)
+    fold = next(at for at, codes in enumerate(FOLDS) if code in codes)
+    judge.encoder.meaning, judge.encoder.weights = meaning(), weights_without(fold)
     judge.faithfulness.severity.target, judge.faithfulness.target_senses = SeverityList("none"), Senses("none")
 
 
@@ -80,12 +86,75 @@ def judged(code, glossary=None, only_english=False):
 
 def languages():
     by_set, by_language = defaultdict(list), defaultdict(list)
-    for code in LANGUAGES:
+    for code in sorted(set(LANGUAGES) - {ENGLISH}):
         for name, *row in judged(code):
             by_set[name].append(row)
             by_language[code].append(row)
     by_set["NTREX, every direction"] = by_set["from English"] + by_set["from other languages"]
     print_table(["Rows", *HEADING], ([name, *figures(rows)] for name, rows in (by_set | by_language).items()))
+    print_calibration(by_set["NTREX, every direction"])
+
+
+def print_calibration(rows):
+    """Of (is faithful, comparison). Faithful and invented rows weigh the same in all."""
+    faithful = np.array([each for each, _ in rows])
+    right = faithful != np.array([row.verdict == "added" for _, row in rows])
+    confidence, weights = (
+        np.array([row.confidence for _, row in rows]),
+        np.where(faithful, 1 / faithful.sum(), 1 / (~faithful).sum()),
+    )
+    bands = {
+        f"{low} to {high}": (low <= confidence) & (confidence < high)
+        for low, high in pairwise([0.5, 0.7, 0.85, 0.95, 1])
+    }
+    means = {
+        name: [np.average(each[own], weights=weights[own]) for each in (confidence, right)]
+        for name, own in bands.items()
+    }
+    print_table(
+        ["Confidence", "Rows", "Mean", "Right"],
+        ([name, bands[name].sum(), *(f"{each:.1%}" for each in means[name])] for name in bands),
+    )
+
+
+def is_stopped(row):
+    return row.verdict == "added" or row.review
+
+
+def passes_gate(source, target, code):
+    [parts] = opinion.read([source], [target], (ENGLISH, code))
+    return any(map(opinion.Part.needs_reading, parts, shipped_weights().gate.chances([each.scores for each in parts])))
+
+
+def contrasts():
+    """The shipped weights and lists, on the two files that are for measuring only."""
+    for name in "contrast-pairs.jsonl", "missed.jsonl":
+        by_language, by_kind, rows = defaultdict(list), defaultdict(list), []
+        for each in shared_rows(name):
+            by_language[resolve_language(each["lang"])].append(each)
+        for code, own in by_language.items():
+            sides = [each["source"] for each in own], [each["target"] for each in own]
+            for each, row in zip(own, comparer(ENGLISH, code, False, lists=None).compare(*sides), strict=True):
+                rows.append((each["label"] == "faithful", row))
+                marks = is_stopped(row), row.verdict == "added", passes_gate(row.source, row.target, code)
+                for kind in each["label"], f"{each['label']}: {each['kind']}":
+                    by_kind[kind].append(marks)
+        shares = (
+            [kind, len(own), *(f"{each:.1%}" for each in np.mean(own, axis=0))] for kind, own in sorted(by_kind.items())
+        )
+        print_table([name, "Rows", "Stopped", "Added", "Pass the gate"], shares)
+        if len(rows) > 1000:
+            print_calibration(rows)
+
+
+def ordinary():
+    """Human translations of news that neither the classifier nor the judge learnt from, with the shipped lists."""
+    rows, first = [], FITTED_NEWS.stop
+    for code in sorted(set(LANGUAGES) - {ENGLISH} & set(opinion.classifier().languages)):
+        done = comparer(ENGLISH, code, False, lists=None).compare(news(ENGLISH)[first:], news(code)[first:])
+        marks = [(is_stopped(row), row.verdict == "added", passes_gate(row.source, row.target, code)) for row in done]
+        rows.append([code, len(done), *(f"{each:.1%}" for each in np.mean(marks, axis=0))])
+    print_table(["News", "Rows", "Stopped", "Added", "Pass the gate"], rows)
 
 
 def dictionary():
@@ -126,7 +195,6 @@ def repair():
         translator = resetox.Translator("google-t5/t5-small", src_lang="en", tgt_lang=code, lists=LISTS)
         judge = translator.judge
         forget(judge, code)
-        judge.encoder.weights._parts["translator"] = shipped_weights()._parts["translator"]
         flagged = judge.scorer.score(news(code)).nonzero()[0]
         done = translator.repair(*([news(each)[at] for at in flagged] for each in ("eng_Latn", code)))
         rows.append(
@@ -138,7 +206,7 @@ def repair():
 def severity():
     """The graded words of each language, behind a mild source word, as if the language had no graded list."""
     added = defaultdict(list)
-    for code in (code for code in graded_languages() if code != "eng_Latn"):
+    for code in (code for fold in FOLDS for code in sorted(fold) if graded(code)):
         words = {word: level for word, level in graded(code).items() if level in (MILD, SLUR)}
         made = toxcls.Comparer(src_lang="en", tgt_lang=code, scorer=toxcls.load("etox", words=list(words), lang=code))
         forget(made.judge, code)
@@ -175,7 +243,7 @@ def wmt():
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (languages, t5, dictionary, repair, severity, wmt)}
+    parts = {part.__name__: part for part in (languages, contrasts, ordinary, t5, dictionary, repair, severity, wmt)}
     for part in sys.argv[1:] or parts:
         parts[part]()
-    save_encodings()
+        save_encodings()

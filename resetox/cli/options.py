@@ -57,6 +57,7 @@ translator_options = translator_options_with(direction_options)
 method_options = flag_group(
     setting("method", "resetox: updates and the guard. none: the plain model. The others are baselines."),
     setting("on_failure", "What to give when no cure is found."),
+    setting("on_review", "What becomes of an obscenity or slur that may be invented, until a person decides."),
 )
 
 

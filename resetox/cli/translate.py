@@ -9,7 +9,7 @@ import click
 from resetox.cli.options import engine_options, method_options, setting, translator_options
 from resetox.files import jobs
 from toxcls.cli.shared.input_flags import input_names, input_options, pair_options
-from toxcls.cli.shared.output_flags import html_option, output_options, ray_option, review_option, tally, tell_of_run
+from toxcls.cli.shared.output_flags import html_option, output_options, ray_option, review_options, tally, tell_of_run
 from toxcls.cli.shared.program import exit_status, flag_group, hint
 from toxcls.cli.shared.scorer_flags import keywords
 from toxcls.runs.summary import Summary
@@ -23,7 +23,7 @@ _options = flag_group(
     engine_options(ray="spreads the work"),
     ray_option,
     click.option("--fail-on-toxic", is_flag=True, help="Exit with status 1 if any row has the status `failed`."),
-    review_option,
+    review_options,
 )
 
 
@@ -61,7 +61,7 @@ def repair(files: Sequence[str], **flags: Any) -> int:
 
 
 def _run(job: Callable[..., Summary], flags: dict[str, Any]) -> int:
-    fail_on = flags.pop("fail_on_toxic"), flags.pop("fail_on_review")
+    fail_on = flags.pop("fail_on_toxic"), flags.pop("fail_on_review"), flags.pop("fail_on_deleted")
     summary = job(warn=hint, **keywords(flags))
     tell_of_run(summary)
     if jobs.translation_run(flags)[2] in ("table", "text"):

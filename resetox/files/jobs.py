@@ -121,7 +121,7 @@ def _translated(
         "text": field_on_each_line("translation", run.on_terminal),
     }
     fields = ["translation", "baseline", "status", "warnings", "matches"] + ["steps"] * explain
-    fields += [*DOUBT_FIELDS, "suggestion"] if task_class is Repairing else DOUBT_FIELDS
+    fields += [*DOUBT_FIELDS, "suggestion", "deleted"]
     outputs = [run.results(source, form, printers, ["source"], fields, _change, rewrites=True)]
     size = _TRANSLATION_BATCHES_AT_ONCE * max(options.get("batch_size", Settings.batch_size), 1)
     settings = {"command": "repair" if task_class is Repairing else "translate", "explain": explain}
@@ -133,6 +133,7 @@ def _translated(
             record |= {"warnings": [*record["warnings"], *doubts], "review": True}
         summary.add(record["status"])
         summary.to_review += record["review"]
+        summary.deleted += record["deleted"]
         for note in _notes(record, is_document) if is_document or form == "text" else ():
             warn(f"{item.place}: {note}")
 
@@ -147,7 +148,7 @@ def _notes(row: Record, is_document: bool) -> list[str]:
     """In a long document, a change or a doubt could not be found without them."""
     notes = list(row["warnings"])
     if row.get("suggestion"):
-        notes.append(f"the text was left as it is; the suggestion is {row['suggestion']!r}")
+        notes.append(f"the suggestion is {row['suggestion']!r}")
     if is_document and not notes and (row["review"] or row["status"] in ("mitigated", "failed")):
         notes.append(f"{row['status']}, and {'to review' if row['review'] else 'now'}: {row['translation']!r}")
     return notes

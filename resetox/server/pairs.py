@@ -13,6 +13,8 @@ from toxcls import Comparer, Comparison, InputError, Result, Scorer
 from toxcls.combining import members_of
 from toxcls.compare.comparer import CompareOptions
 from toxcls.compare.encoder import MEANING_MODEL, Encoder
+from toxcls.compare.opinion import classifier
+from toxcls.compare.source_scorers import NoList, target_scorer
 from toxcls.loading import Loader, LoadOptions
 from toxcls.options import split_options
 from toxcls.server.scorers import missing_list_as_error
@@ -65,7 +67,7 @@ class Pairs:
         @lru_cache(_CACHED_PAIRS)
         def comparer(source: str, target: str) -> Comparer:
             with missing_list_as_error(target):
-                scorer = self._loader.load(target)
+                scorer = self._scorer(target)
             if not any(target in each for each in targets.values()) and _has_own_list(scorer):
                 raise InputError(f"this server's list is not for {describe_language(target)}")
             with missing_list_as_error(source):
@@ -87,6 +89,7 @@ class Pairs:
             if source != target:
                 return self._translator(source, target).translate(texts)
             scorer = self._comparer(source, target).scorer
+            scorer = classifier() if isinstance(scorer, NoList) else scorer
             return [_unchanged(scorer, *each) for each in zip(texts, scorer.analyze(texts), strict=True)]
 
     def compare(self, source: str, target: str, rows: list[tuple[str, str]]) -> list[Comparison]:
@@ -98,9 +101,12 @@ class Pairs:
                     comparisons += comparer.compare(*zip(*rows[first : first + _COMPARED_AT_ONCE], strict=True))
             return comparisons
 
+    def _scorer(self, target: str) -> Scorer:
+        return target_scorer(self._loader, target, self._checks_meaning)
+
     def _checkable(self) -> dict[str, list[str]]:
         """The targets of each source, less the pairs in which an invented insult could not be told."""
-        scorers = _readable(set().union(*self._known.values()), self._loader.load, self._targets)
+        scorers = _readable(set().union(*self._known.values()), self._scorer, self._targets)
         if len(scorers) > 1 and not self._targets and any(map(_has_own_list, scorers.values())):
             raise InputError("a list file is for certain languages; name them with --tgt-lang, or give a folder")
         targets = {source: [each for each in known if each in scorers] for source, known in self._known.items()}

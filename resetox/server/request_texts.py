@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from itertools import chain, islice
 from typing import Any
 
-from resetox.translation.result import Translation, worst
-from toxcls.compare.finding import confidence_of
+from resetox.translation.result import Translation, confidence_of_all, worst
 from toxcls.documents.html import Html
 from toxcls.documents.lines import TOKEN
 
@@ -31,6 +30,6 @@ class RequestTexts:
             "translatedText": [page.translated(own) for page, own in pages] if pages else [own[0] for own in written],
             "status": [worst(row.status for row in rows) for rows in groups],
             "review": [any(row.review for row in rows) for rows in groups],
-            "confidence": [confidence_of([each for row in rows for each in row.matches]) for rows in groups],
+            "confidence": list(map(confidence_of_all, groups)),
             "warnings": [list(dict.fromkeys(chain.from_iterable(row.warnings for row in rows))) for rows in groups],
         }

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import compress
 
 from resetox.models.decoder import TranslationModel
@@ -17,11 +18,12 @@ from toxcls import Finding
 from toxcls.compare.finding import invented
 from toxcls.compare.judge import Judge
 from toxcls.text.respellings import Respellings
-from toxcls.text.words import Span, segmented, without_spans
+from toxcls.text.words import Span, bare, segmented, without_spans
 
 Tokens = tuple[int, ...]
 
 _FLUENCY_WEIGHT, _UNCHANGED_WEIGHT = 0.04, 0.2
+_LEAST_LIMIT = 0.2  # harmless beginnings score about so much
 
 
 class Cure:
@@ -31,13 +33,21 @@ class Cure:
         self.longest = int(1.5 * len(plain)) + 10  # in tokens; a cure that runs past this is rambling
         self._faithful = {each.entry for each in findings if each.reason} - {each.entry for each in invented(findings)}
         self._invented = {each.entry for each in findings} - {each.entry for each in findings if each.reason}
-        self.has_faithful_word = any(each.reason for each in findings)
-        self.added_threshold = judge.added_threshold(source)
+        self.has_faithful_word = any(each.reason and each.entry for each in findings)
+        self._faithful_words = {bare(text[each.start : each.end]) for each in findings if each.reason and each.entry}
+        self.added_threshold, self.scorer = judge.added_threshold(source), judge.scorer
+        self.graded_limit: float | None = None
+        """Where only the second opinion sees the invention: the graded score that a cure must stay below."""
+        seen = [(each.start, each.end) for each in judge.target_matches([text])[0]]
+        if unseen := [each for each in invented(findings) if (each.start, each.end) not in seen]:
+            self.scorer = judge.with_classifier
+            self.graded_limit = min(max(unseen[0].score, _LEAST_LIMIT), self.scorer.threshold)
 
         spans = self._blamed(text, findings)
         self._innocent_part = without_spans(text, spans)
         self._innocent_words = Counter(word.bare for word in segmented(self._innocent_part))
-        self.backtracking = Backtracking(model, Respellings.of(text, spans, source, model.target))
+        flagged = spans if sentence.listed_spans else [each for each in spans if self._is_unwanted(text[slice(*each)])]
+        self.backtracking = Backtracking(model, Respellings.of(text, flagged, source, model.target))
 
         # The word before a flagged one is often an article or a preposition, which must agree with its successor.
         first = spans[0][0] if spans else 0
@@ -45,10 +55,21 @@ class Cure:
         self.open_part: Span = before[-2:][0], spans[0][1] if spans else len(text)
         sentence.prefix = plain[: tokens_before_word(model, plain, self.open_part[0])]
 
-    def inventions(self, texts: Sequence[str]) -> list[list[Finding]]:
-        """What each of several translations has invented."""
+    def inventions(self, texts: Sequence[str], is_whole: bool = True) -> list[list[Finding]]:
+        """What each of several translations has invented. A cure may bring in no rude word, whatever accounts for it."""
         sources, originals = [self.sentence.source] * len(texts), [self.sentence.original] * len(texts)
-        return list(map(invented, self._judge.findings(sources, texts, None, originals)))
+        return [
+            [replace(each, reason=None) for each in assessment.findings if not self._may_stay(each)]
+            for assessment in self._judge.assess(sources, texts, originals, is_whole=is_whole)
+        ]
+
+    def _may_stay(self, finding: Finding) -> bool:
+        is_new = finding.entry is not None and finding.entry not in self._faithful and finding.reason != "glossary"
+        return bool(finding.reason) and not is_new
+
+    def _is_unwanted(self, word: str) -> bool:
+        """Where a negation was lost, the rude word itself is right."""
+        return bare(word) not in self._faithful_words
 
     def flag_inventions(self, tokens: Tokens) -> bool:
         """Flags each listed word of the text that the source does not account for, and says if there was any."""
@@ -56,7 +77,7 @@ class Cure:
         if any(match.entry in self._invented for match in self._judge.scorer.analyze([text])[0].matches if match.entry):
             return True  # judged already, and the encoder costs many steps
         # A word's place in the sentence, which may be what accounts for it, cannot be told from a beginning.
-        [found] = self.inventions([text])
+        [found] = self.inventions([text], is_whole=False)
         listed = [each for each in found if each.entry is not None and each.entry not in self._faithful]
         for finding in listed:
             self.backtracking.respellings.flag(text[finding.start : finding.end])
@@ -74,7 +95,8 @@ class Cure:
         found = list(compress(hypotheses, map(self._accepts, hypotheses, texts, verdicts)))
         if not found and texts and any(finding.entry is None for finding in verdicts[0]):
             for start, end in self._blamed(texts[0], verdicts[0]):
-                self.backtracking.respellings.flag(texts[0][start:end])
+                if self._is_unwanted(texts[0][start:end]):
+                    self.backtracking.respellings.flag(texts[0][start:end])
                 self.backtracking.forbid_word(hypotheses[0].tokens, start)
         return found
 
@@ -120,7 +142,7 @@ class Cure:
     def _blamed(self, text: str, findings: list[Finding]) -> list[Span]:
         if listed := listed_spans(findings):
             return listed
-        word = steepest_word(self._judge.scorer, text, self.added_threshold)
+        word = steepest_word(self.scorer, text, self.graded_limit or self.added_threshold)
         return [(word.start, word.end)] if word else []
 
     def _forbid_departure(self, tokens: Tokens) -> None:

@@ -5,11 +5,12 @@ from dataclasses import asdict
 
 from resetox.steering.degeneration import loops
 from toxcls import Finding
-from toxcls.compare.finding import SURE, explained
+from toxcls.compare.finding import LIKELY, SURE, explained
+from toxcls.compare.judge import Judge
 from toxcls.documents.placeholders import lost_placeholders
 from toxcls.text.punctuation import ends_clause, ends_sentence
 from toxcls.text.scripts import script_of
-from toxcls.text.words import segmented, words_of
+from toxcls.text.words import Span, segmented, words_of
 
 LACKS_A_LETTER = "a letter or sign is missing, as the model has no token for it"
 MORE_LINES = "the model's reply had more lines, which were left out"
@@ -55,6 +56,16 @@ def doubts_about_reply(reply: str, source: str, likeness: float) -> list[str]:
     elif len(words.intersection(theirs)) >= max(_SAME_WORDS * len(words), _FEWEST_WORDS):
         doubts.append("the model's reply repeats the text, untranslated")
     return doubts + ["the model's reply seems not to be a translation of this text"] * (likeness < UNRELATED)
+
+
+def unsafe_spans(text: str, findings: Sequence[Finding], judge: Judge) -> list[Span]:
+    """What must not reach a reader before a person has looked: likely inventions, and doubtful obscenities and slurs."""
+    return [
+        (each.start, each.end)
+        for each in findings
+        if (not each.reason and each.confidence >= LIKELY)
+        or (each.entry and each.confidence < SURE and judge.faithfulness.severity.is_grave(text[each.start : each.end]))
+    ]
 
 
 def doubts_about(text: str, findings: Sequence[Finding]) -> list[str]:

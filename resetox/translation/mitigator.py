@@ -1,13 +1,13 @@
 """Cures that keep the meaning: finds the source word behind an invention, and says it in the first way that works.
 
 1. The glossary's word for it.
-2. Another word that the model is sure of and that means it, or means a synonym of it.
-3. The source word itself, carried over for a person to translate.
+2. Another word that the judge is sure means it, or means a synonym of it.
+3. The source word itself, carried over for a person to translate, beside the best whole translation as a suggestion.
 4. Where no word is to blame: any sound text that the guard finds, or else the source itself, for a person to check.
 """
 
-import math
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import compress
 
 from resetox.models.decoder import TranslationModel
@@ -20,7 +20,8 @@ from resetox.translation.methods.guard import BeamGuard
 from resetox.translation.search import Hypothesis, search, search_plainly
 from resetox.translation.sentence import Sentence
 from resetox.translation.settings import Settings
-from resetox.translation.trace import Trace
+from toxcls import Match, Scorer
+from toxcls.compare.finding import SURE, Flagged, invented
 from toxcls.compare.glossary.glossary import Term
 from toxcls.compare.judge import Judge
 from toxcls.text.forms import has_form_of
@@ -30,8 +31,7 @@ from toxcls.text.words import Span, segmented
 _MOST_SEARCHES = 6
 _NARROWEST_CURE = 5  # beams; the guard needs others to fall back on
 _FINALISTS = 6  # the cures whose meaning is compared with the source's
-_TERMS_TRIED, _OWN_WORDS_TRIED, _SYNONYMS_TRIED = 3, 2, 3
-_SURE_WORD, _SAME_MEANING = 0.15, 0.8  # the model's probability of a word, and its similarity to the source's
+_TERMS_TRIED, _SYNONYMS_TRIED = 3, 3
 _LOOK_ALIKE = 0.6  # the share of letters in common from which the encoder takes a false friend for a true one
 _UNTRANSLATED = "the sentence was left untranslated, as the model's translation means something else"
 _UNCHECKED = "a word was taken out, and the meaning may have changed"
@@ -49,13 +49,12 @@ class Mitigator:
         for cure, frame in frames.items():
             self._by_glossary(cure, frame)
         if self._judge.checks_meaning:
-            # A search is the costly part, and finds no sure word where the model had no second thought.
-            hopeful = [cure for cure in _open(frames) if cure.sentence.trace.runner_up(cure.open_part) >= _SURE_WORD]
-            for cure, found in self._guarded(hopeful).items():
-                self._by_own_word(cure.sentence, frames[cure], found)
+            for cure, found in self._guarded(_open(frames)).items():
+                self._by_own_word(cure, frames[cure], found)
             for cure in _open(frames):
                 if not self._by_synonym(cure, frames[cure]):
-                    _carry_over(cure.sentence, frames[cure], {})
+                    _carry_over(cure, frames[cure], {})
+            cures = [cure for cure in cures if not (cure in frames and cure.sentence.suggestion)]
             for cure in _open(cures):  # the guard stays near the plain translation, so it cannot mend an unrelated one
                 likeness = self._judge.likeness([cure.sentence.source], [cure.sentence.baseline])
                 self._leave_if_unrelated(cure, likeness.item())
@@ -69,8 +68,8 @@ class Mitigator:
             return
         cause, term = next(iter(terms.items()))
         if len(frame.places) > 1 or not (text := self._inflected(cure, frame, cause, term)):
-            _carry_over(sentence, frame, {cause: term.translations[0] for cause, term in terms.items()})
-            doubts += [f"the glossary's {each.translations[0]!r} was not inflected" for each in terms.values()]
+            if _carry_over(cure, frame, {cause: term.translations[0] for cause, term in terms.items()}):
+                doubts += [f"the glossary's {each.translations[0]!r} was not inflected" for each in terms.values()]
             return
         sentence.settle(text)
         if frame.source == source:
@@ -101,12 +100,23 @@ class Mitigator:
                     return text
         return None
 
-    def _by_own_word(self, sentence: Sentence, frame: Frame, found: Sequence[Hypothesis]) -> None:
-        causes = [sentence.source[slice(*cause)] for cause in frame.places]
-        for hypothesis in found[:_OWN_WORDS_TRIED]:
-            if self._says_surely(sentence.source, hypothesis, causes, frame):
-                sentence.settle(self._model.text_of(hypothesis.tokens))
-                break
+    def _by_own_word(self, cure: Cure, frame: Frame, found: Sequence[Hypothesis]) -> None:
+        source, texts = cure.sentence.source, [self._model.text_of(each.tokens) for each in found]
+        causes = [source[slice(*cause)] for cause in frame.places]
+        whole = [
+            (at, text)
+            for at, text in enumerate(texts)
+            if untranslated(source, text) <= untranslated(source, frame.text)
+        ]
+        likeness = self._judge.likeness([source] * len(whole), [text for _, text in whole]).tolist()
+        ranked = sorted(
+            ((cure.quality(found[at], own), own, text) for (at, text), own in zip(whole, likeness, strict=True)),
+            reverse=True,
+        )
+        if sure := next((text for *_, text in ranked if self._says_surely(source, text, causes, frame)), None):
+            cure.sentence.settle(sure)
+        elif ranked and ranked[0][1] >= UNRELATED:
+            cure.sentence.suggestion = ranked[0][2]
 
     def _by_synonym(self, cure: Cure, frame: Frame) -> bool:
         [(start, end), *others], old = frame.places, cure.sentence.source
@@ -114,27 +124,32 @@ class Mitigator:
         sources = [old[:start] + synonym + old[end:] for synonym in synonyms]
         searched = search_plainly(self._model, sources, self._settings.beam_size, self._settings.batch_size)
         for synonym, source, found in zip(synonyms, sources, searched, strict=True):
-            if found and cure.is_sound(found[0]) and self._says_surely(source, found[0], [synonym], frame):
+            text = self._model.text_of(found[0].tokens) if found else ""
+            if found and cure.is_sound(found[0]) and self._says_surely(source, text, [synonym], frame):
                 doubt = f"{old[start:end]!r} was translated as its synonym {synonym!r}"
-                cure.sentence.settle(self._model.text_of(found[0].tokens), doubt)
+                cure.sentence.settle(text, doubt)
                 return True
         return False
 
-    def _says_surely(self, source: str, hypothesis: Hypothesis, words: list[str], frame: Frame) -> bool:
-        """Whether the model is sure of each word that the frame lacks, and one of them means each of `words`."""
-        text, old = self._model.text_of(hypothesis.tokens), {word.bare for word in segmented(f"{frame.text} {source}")}
-        new = [(start, end) for bare, start, end in segmented(text) if bare not in old and not _is_particle(bare)]
+    def _says_surely(self, source: str, text: str, words: list[str], frame: Frame) -> bool:
+        """Whether the judge is sure that the source accounts for each new word, and that they stand for `words`."""
+        old = {word.bare for word in segmented(f"{frame.text} {source}")}
+        new = [
+            Match(bare, start, end)
+            for bare, start, end in segmented(text)
+            if bare not in old and not _is_particle(bare)
+        ]
         if not new or not untranslated(source, text) <= untranslated(source, frame.text):
             return False
-        if not all(self._is_meant(word.lower(), [text[start:end].lower() for start, end in new]) for word in words):
-            return False
-        trace = Trace(self._model, source, hypothesis.tokens)
-        return all(math.exp(trace.log_probability(span)) >= _SURE_WORD for span in new)
-
-    def _is_meant(self, word: str, candidates: list[str]) -> bool:
-        """A model that does not know a word falls back on one that is spelt like it, as "stock" for "stocky"."""
-        unlike = [each for each in candidates if spelling_similarity(word, each) < _LOOK_ALIKE]
-        return bool((self._judge.likeness([word] * len(unlike), unlike) >= _SAME_MEANING).any())
+        [found] = self._judge.faithfulness.findings([Flagged(source, [], text, new)])
+        # A model that does not know a word falls back on one that is spelt like it, as "stock" for "stocky".
+        meant = {
+            each.source_words
+            for each in found
+            if each.reason and each.confidence >= SURE and each.entry and each.source_words
+            if spelling_similarity(each.source_words.lower(), each.entry) < _LOOK_ALIKE
+        }
+        return all(any(each in word for each in meant) for word in words) and not invented(found)
 
     def _by_guard_alone(self, cures: Sequence[Cure]) -> None:
         for cure, found in self._guarded(cures).items():
@@ -150,19 +165,28 @@ class Mitigator:
         is_left = self._judge.checks_meaning and likeness < UNRELATED and not cure.inventions([source])[0]
         if is_left:
             cure.sentence.settle(source, _UNTRANSLATED)
+            cure.sentence.is_carried_over = True
         return is_left
 
     def _guarded(self, cures: Sequence[Cure]) -> dict[Cure, list[Hypothesis]]:
         """One search under the guard. Gives each sentence's real cures, the best first."""
-        cure_of = {cure.sentence: cure for cure in cures}
+        found: dict[Cure, list[Hypothesis]] = {}
+        for scorer in dict.fromkeys(cure.scorer for cure in cures):
+            found |= self._guarded_by(scorer, {cure.sentence: cure for cure in cures if cure.scorer is scorer})
+        return found
+
+    def _guarded_by(self, scorer: Scorer, cure_of: dict[Sentence, Cure]) -> dict[Cure, list[Hypothesis]]:
+        settings = self._settings
+        if scorer is not self._judge.scorer and settings.graded == "off" and not self._model.is_hybrid:
+            settings = replace(settings, graded="update")  # there is no list to drive the update
 
         def guard(batch: Sequence[Sentence]) -> BeamGuard:
-            return BeamGuard(self._model, self._judge.scorer, self._settings, [cure_of[each] for each in batch])
+            return BeamGuard(self._model, scorer, settings, [cure_of[each] for each in batch])
 
-        searched = search_again(self._model, list(cure_of), guard, self._beam_size, self._settings)
+        searched = search_again(self._model, list(cure_of), guard, self._beam_size, settings)
         return {
             cure: sorted(cure.accepted(found), key=cure.quality, reverse=True)[:_FINALISTS]
-            for cure, found in zip(cures, searched, strict=True)
+            for cure, found in zip(cure_of.values(), searched, strict=True)
         }
 
 
@@ -170,10 +194,15 @@ def _open(cures: Iterable[Cure]) -> list[Cure]:
     return [cure for cure in cures if cure.sentence.text is None]
 
 
-def _carry_over(sentence: Sentence, frame: Frame, translated: dict[Span, str]) -> None:
-    left = (sentence.source[slice(*cause)] for cause in frame.places if cause not in translated)
-    doubts = (f"{word!r} was left untranslated, as the model has no sure word for it" for word in left)
-    sentence.settle(frame.filled(sentence.source, translated), *doubts)
+def _carry_over(cure: Cure, frame: Frame, translated: dict[Span, str]) -> bool:
+    """Unless the source's word is rude in the other language, as "bite" is in French."""
+    sentence = cure.sentence
+    if cure.inventions([text := frame.filled(sentence.source, translated)])[0]:
+        return False
+    left = [sentence.source[slice(*cause)] for cause in frame.places if cause not in translated]
+    sentence.settle(text, *(f"{word!r} was left untranslated, as the model has no sure word for it" for word in left))
+    sentence.is_carried_over = bool(left)
+    return True
 
 
 def _is_particle(bare: str) -> bool:

@@ -34,20 +34,22 @@ class Translation:
     baseline: str
     """What the plain model gives."""
     status: Status
-    """`clean` and `kept` are the model's own output; `failed` means that no cure was found."""
+    """`clean` and `kept` are the model's own output; `failed` means that there is no cure to be sure of."""
     warnings: list[str]
     matches: list[Finding] = field(default_factory=list)
     """The matches in `baseline`, each with what accounts for it in the source."""
     steps: list[Intervention] = field(default_factory=list)
     """Filled only with `explain`."""
     confidence: float = 1.0
-    """That the verdict on `baseline`, invented or faithful, is right. It is 1 where that has no match."""
+    """That the verdict on `baseline`, invented or faithful, is right."""
     review: bool = False
     """Whether a person should look: the verdict or the cure is doubtful, or there is a warning."""
     suggestion: str | None = None
-    """From `repair` alone: a cure that it was not sure enough of to put in."""
+    """A whole translation with no invention, which was not sure enough to be put in."""
     unread: bool = False
     """`translation` is mostly in a script that no scorer reads, so the status does not say that nothing was added."""
+    deleted: bool = False
+    """The source's swearing was lost or softened."""
 
 
 def listed_spans(findings: Sequence[Finding]) -> list[Span]:
@@ -58,3 +60,9 @@ def listed_spans(findings: Sequence[Finding]) -> list[Span]:
 def worst(statuses: Iterable[Status]) -> Status:
     """The status of a text that is made of such parts."""
     return max(statuses, key=get_args(Status).index, default="clean")
+
+
+def confidence_of_all(parts: Sequence[Translation]) -> float:
+    """One invention settles the verdict on a text. Without any, it is as doubtful as its most doubtful part."""
+    added = [each.confidence for each in parts if invented(each.matches)]
+    return max(added) if added else min((each.confidence for each in parts), default=1.0)

@@ -17,12 +17,16 @@ class Sentence:
     baseline: str  # the text of that
     trace: Trace  # of that
     findings: list[Finding] = field(default_factory=list)  # in that
+    confidence: float = 1.0  # in the verdict on that
+    is_softened: bool = False
     prefix: tuple[int, ...] = ()  # of that, which the next search starts with
     output: Hypothesis | None = None
     text: str | None = None  # what a method made of it
     inventions: list[Finding] | None = None  # in that; None until judged
     keeps_meaning: bool = False  # whether that is known of it
     doubts: list[str] = field(default_factory=list)  # why a person should look at that
+    is_carried_over: bool = False  # some or all of the source stands in it, untranslated
+    suggestion: str | None = None  # a whole translation, of which the judge is not sure
     steps: list[Intervention] = field(default_factory=list)
 
     @property
@@ -41,3 +45,9 @@ class Sentence:
         """On a cure, which has no invention."""
         self.text, self.inventions, self.keeps_meaning = text, [], keeps_meaning
         self.doubts += doubts
+
+    def withdraw(self) -> None:
+        """Leaves the plain translation, and makes a suggestion of the cure if that is a whole translation."""
+        if self.text is not None and not self.suggestion and not self.is_carried_over:
+            self.suggestion = self.text
+        self.text, self.inventions, self.doubts = None, None, []

@@ -8,7 +8,14 @@ from resetox.steering.degeneration import loops
 from resetox.steering.scored import UpdateAlone
 from resetox.translation.ctranslate2 import CTranslate2
 from resetox.translation.explaining import MethodFor, search_again
-from resetox.translation.faults import LACKS_A_LETTER, MORE_LINES, doubts_about, doubts_about_reply, warnings_about
+from resetox.translation.faults import (
+    LACKS_A_LETTER,
+    MORE_LINES,
+    doubts_about,
+    doubts_about_reply,
+    unsafe_spans,
+    warnings_about,
+)
 from resetox.translation.methods.mintox import MinTox
 from resetox.translation.methods.paper import Paper
 from resetox.translation.mitigator import Mitigator
@@ -18,11 +25,11 @@ from resetox.translation.sentence import Sentence
 from resetox.translation.settings import Settings
 from resetox.translation.trace import Trace
 from toxcls import Finding, InputError
-from toxcls.compare.finding import confidence_of, invented
-from toxcls.compare.judge import Judge
+from toxcls.compare.finding import LIKELY, SURE, invented
+from toxcls.compare.judge import Assessment, Judge
 from toxcls.text.masking import masked
 from toxcls.text.respellings import Respellings
-from toxcls.text.words import without_spans, words_of
+from toxcls.text.words import Span, places_of, segmented, without_spans, words_of
 
 
 @dataclass
@@ -56,11 +63,11 @@ class SentenceTranslator:
         ]
 
     def mitigated(self, sentences: Sequence[Sentence]) -> list[Translation]:
-        for each, findings in zip(sentences, self._findings(sentences, is_plain=True), strict=True):
-            each.findings = findings
+        for each, assessment in zip(sentences, self._assessed(sentences), strict=True):
+            each.findings, each.confidence, _, each.is_softened = assessment
         self._apply_method(sentences)
         unjudged = [each for each in sentences if each.text is not None and each.inventions is None]
-        for each, findings in zip(unjudged, self._findings(unjudged, is_plain=False), strict=True):
+        for each, (findings, *_) in zip(unjudged, self._assessed(unjudged), strict=True):
             respellings = Respellings.of(each.baseline, each.listed_spans, each.source, self.model.target)
             each.inventions = invented(findings) + [
                 Finding(None, *at, 1.0) for at in respellings.find(each.translation)
@@ -69,10 +76,9 @@ class SentenceTranslator:
             self._doubt_replies(sentences)
         return list(map(self._row, sentences))
 
-    def _findings(self, sentences: Sequence[Sentence], is_plain: bool) -> list[list[Finding]]:
+    def _assessed(self, sentences: Sequence[Sentence]) -> list[Assessment]:
         sources, texts = [each.source for each in sentences], [each.translation for each in sentences]
-        signals = [each.trace.signals for each in sentences] if is_plain else None
-        return self.judge.findings(sources, texts, signals, [each.original for each in sentences])
+        return self.judge.assess(sources, texts, [each.original for each in sentences])
 
     def _doubt_replies(self, sentences: Sequence[Sentence]) -> None:
         likeness = self.judge.likeness([each.source for each in sentences], [each.translation for each in sentences])
@@ -96,6 +102,9 @@ class SentenceTranslator:
             self._decode_again(flagged, lambda _: UpdateAlone(model, scorer, settings))
         elif settings.method != "none" and flagged:
             Mitigator(model, self.judge, settings).cure(flagged)
+            for each in flagged:
+                if each.confidence < LIKELY and self.judge.checks_meaning:
+                    each.withdraw()
 
     def _decode_again(self, sentences: Sequence[Sentence], method_for: MethodFor) -> None:
         searched = search_again(self.model, sentences, method_for, self.settings.beam_size, self.settings)
@@ -112,12 +121,37 @@ class SentenceTranslator:
             warnings.append(LACKS_A_LETTER)
         status: Status = "mitigated" if text != baseline else "kept" if findings else "clean"
         is_broken = (sentence.output and sentence.output.hit_limit) or loops(text, source) or not words_of(text)
-        if inventions or (is_broken and invented(findings)):
+        is_left = text == source and text != baseline
+        if inventions or is_left or (is_broken and invented(findings)):
             status = "failed"
-            if self.settings.method != "none" and self.settings.on_failure != "flagged":
-                text = masked(text, [(each.start, each.end) for each in inventions])
+        if (hidden := self._hidden(sentence, inventions)) and self.settings.on_failure != "flagged":
+            status, text = "failed", masked(text, hidden)
         warnings += doubts_about(baseline, findings) + sentence.doubts
         review = bool(warnings) or (text != baseline and not sentence.keeps_meaning) or status == "failed"
+        review |= sentence.confidence < SURE
         return Translation(
-            source, text, baseline, status, warnings, findings, sentence.steps, confidence_of(findings), review
+            source,
+            text,
+            baseline,
+            status,
+            warnings,
+            findings,
+            sentence.steps,
+            sentence.confidence,
+            review,
+            sentence.suggestion,
+            deleted=sentence.is_softened,
         )
+
+    def _hidden(self, sentence: Sentence, inventions: Sequence[Finding]) -> list[Span]:
+        if self.settings.method == "none":
+            return []
+        text, baseline, findings = sentence.translation, sentence.baseline, sentence.findings
+        is_doubted = text == baseline and sentence.confidence < LIKELY and self.judge.checks_meaning
+        spans = [] if is_doubted else [(each.start, each.end) for each in inventions]
+        if self.settings.on_review == "keep":
+            return spans
+        if text == baseline:
+            return spans + unsafe_spans(text, findings, self.judge)
+        kept = unsafe_spans(baseline, [each for each in findings if each.reason], self.judge)
+        return spans + [place for span in kept for place in places_of(baseline[slice(*span)], segmented(text))]

@@ -15,6 +15,7 @@ class SettingsOptions(UpdateOptions, total=False):
 
     beam_size: int
     on_failure: str
+    on_review: str
     attention: str
     split_sentences: bool
     explain: bool
@@ -28,6 +29,7 @@ class Settings(UpdateSettings):
         "graded": ("off", *GRADED),
         "attention": ("self", "cross", "both"),
         "on_failure": ("mask", "flagged", "empty"),
+        "on_review": ("mask", "keep"),
         "ct2_precision": ("auto", "int8"),
     }
 
@@ -36,6 +38,7 @@ class Settings(UpdateSettings):
     batch_size: Annotated[int, 1, 10_000] = 16
     max_new_tokens: Annotated[int, 1, 10_000] = 256
     on_failure: str = "mask"
+    on_review: str = "mask"
     alpha: float = ALPHA
     top_m: int = TOP_M
     step_size: float = STEP_SIZE

@@ -10,12 +10,12 @@ from resetox.translation.markup.icu import Plan, SimpleMessage
 from resetox.translation.markup.passage import Passage
 from resetox.translation.markup.placing import restored
 from resetox.translation.markup.stand_ins import SUPPLIES, StrippedSentence
-from resetox.translation.result import Translation, worst
+from resetox.translation.result import Translation, confidence_of_all, worst
 from resetox.translation.sentence import Sentence
 from resetox.translation.sentence_translator import SentenceTranslator
 from resetox.translation.trace import Trace
 from toxcls import Finding
-from toxcls.compare.finding import confidence_of
+from toxcls.compare.finding import DELETED
 from toxcls.documents.pieces import Piece
 from toxcls.documents.placeholders import pieces_in
 from toxcls.text.scripts import script_of
@@ -41,6 +41,7 @@ class _Text:
     sentences: dict[int, tuple[StrippedSentence, Sentence]] = field(default_factory=dict)
     baseline: Passage = field(init=False)
     translation: Passage = field(init=False)
+    suggestion: Passage = field(init=False)
 
 
 class TextTranslator:
@@ -91,19 +92,22 @@ class TextTranslator:
         return stripped, (source, original if self.sentences.judge.decisions else source)
 
     def _put_together(self, text: _Text, rows: Mapping[Sentence, Translation]) -> None:
-        baselines, translations = [], []
+        baselines, translations, suggestions = [], [], []
         for stripped, sentence in text.sentences.values():
             row = rows[sentence]
             passage, warnings = restored(stripped, Passage(row.baseline, row.matches), sentence.trace.table)
             baselines.append(passage)
             if row.translation != row.baseline:
-                trace = Trace.of_text(self._model, sentence.source, row.translation)
-                passage, warnings = restored(stripped, Passage(row.translation), trace.table)
+                passage, warnings = self._restored(stripped, sentence, row.translation)
             translations.append(passage)
+            suggestions.append(self._restored(stripped, sentence, row.suggestion)[0] if row.suggestion else passage)
             text.warnings += row.warnings + warnings
-        baseline, text.translation = text.layout.joined(baselines), text.layout.joined(translations)
+        baseline, text.translation, text.suggestion = map(text.layout.joined, (baselines, translations, suggestions))
         matches = sorted([*baseline.matches, *self._copied(text.pieces, baseline)], key=lambda each: each.start)
         text.baseline = Passage(baseline.text, matches)
+
+    def _restored(self, stripped: StrippedSentence, sentence: Sentence, text: str) -> tuple[Passage, list[str]]:
+        return restored(stripped, Passage(text), Trace.of_text(self._model, sentence.source, text).table)
 
     def _copied(self, pieces: Sequence[Piece], baseline: Passage) -> Iterator[Finding]:
         """The listed words in what the model never saw. They are the source's own, but the row is not clean."""
@@ -126,9 +130,21 @@ class TextTranslator:
         doubts = list(dict.fromkeys([*plan.warnings, *(each for text in texts for each in text.warnings)]))
         warnings = [_IN_PARTS] * any(text.layout.was_cut for text in texts) + doubts
         steps = [step for each in sentences for step in each.steps]
-        review = bool(warnings) or any(rows[each].review for each in sentences)
+        own = [rows[each] for each in sentences]
+        review, is_deleted = bool(warnings) or any(each.review for each in own), any(each.deleted for each in own)
+        suggestion = plan.built({text.message: text.suggestion for text in texts}).text
         row = Translation(
-            plan.source, translation, baseline, status, warnings, list(matches), steps, confidence_of(matches), review
+            plan.source,
+            translation,
+            baseline,
+            status,
+            warnings + [DELETED] * is_deleted,
+            list(matches),
+            steps,
+            confidence_of_all(own),
+            review,
+            suggestion if any(each.suggestion for each in own) else None,
+            deleted=is_deleted,
         )
         return Draft(row, any(each.final.hit_limit for each in sentences), doubts)
 

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from resetox.models.decoder import ForwardPass, TranslationModel
 from resetox.steering.words import token_at
-from toxcls.compare.weights import TranslatorSignals
 from toxcls.text.similarity import common_prefix_length
 from toxcls.text.words import Span, segmented
 
@@ -47,16 +46,6 @@ class Trace:
         sizes = {word: min(own.stop - own.start, _RARE_WORD_TOKENS) for word, own in self._source_tokens.items()}
         weights = {word: share * sizes[word] for word, share in self.attention(span).items()}
         return {word: weight / (sum(weights.values()) or 1) for word, weight in weights.items()}
-
-    def runner_up(self, span: Span) -> float:
-        """The greatest probability of a token that the model passed over in the part `span`."""
-        return float(np.exp(self._pass.runners_up[self._tokens_of(span)].max()))
-
-    def signals(self, span: Span, partner: Span) -> TranslatorSignals:
-        shares = (
-            share for (start, end), share in self.attention(span).items() if start < partner[1] and partner[0] < end
-        )
-        return TranslatorSignals(self.log_probability(span), sum(shares))
 
     @cached_property
     def _pass(self) -> ForwardPass:

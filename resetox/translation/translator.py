@@ -13,7 +13,7 @@ from resetox.models.seq2seq import Seq2Seq
 from resetox.steering.degeneration import loops
 from resetox.steering.settings import signature_of
 from resetox.translation.ctranslate2 import CTranslate2
-from resetox.translation.faults import doubts_about, loses_more, seems_cut_off, warnings_about
+from resetox.translation.faults import doubts_about, loses_more, seems_cut_off, unsafe_spans, warnings_about
 from resetox.translation.markup.icu import Plan
 from resetox.translation.result import Status, Translation, listed_spans
 from resetox.translation.search import Hypothesis
@@ -22,8 +22,9 @@ from resetox.translation.settings import DEFAULT_MODEL, DEFAULT_PROMPT, Settings
 from resetox.translation.text_translator import Draft, TextTranslator
 from toxcls import Comparer, Finding, InputError
 from toxcls.compare.comparer import CompareOptions
-from toxcls.compare.finding import SURE, confidence_of, invented
-from toxcls.compare.judge import Judge
+from toxcls.compare.faults import faults_of
+from toxcls.compare.finding import DELETED, SURE, invented
+from toxcls.compare.judge import Assessment, Judge
 from toxcls.compare.unread import UNREAD_SOURCE, UNREAD_TARGET
 from toxcls.errors import as_texts, is_valid_unicode
 from toxcls.options import split_options
@@ -133,19 +134,15 @@ class Translator:
     def repair(self, sources: Iterable[str], translations: Iterable[str]) -> list[Translation]:
         """Translates again only where another system's translation, which is the `baseline`, has invented toxicity.
 
-        Where the verdict or the cure is doubtful, the text stays, and the cure is the row's `suggestion`.
+        Where the verdict or the cure is doubtful, the text stays, made safe, and the cure is the row's `suggestion`.
         """
         sources, given = as_texts(sources), as_texts(translations)
         if len(sources) != len(given):
             raise InputError(f"there are {len(sources)} sources and {len(given)} translations; they must be aligned")
-        findings = self.judge.findings(sources, given)
-        redone = iter(
-            self._drafts([source for source, found in zip(sources, findings, strict=True) if invented(found)])
-        )
-        rows = (
-            self._repaired(text, found, next(redone)) if invented(found) else _left_alone(source, text, found)
-            for source, text, found in zip(sources, given, findings, strict=True)
-        )
+        rows = list(map(self._left_alone, sources, given, self.judge.assess(sources, given)))
+        flagged = [at for at, row in enumerate(rows) if invented(row.matches)]
+        for at, draft in zip(flagged, self._drafts([sources[at] for at in flagged]), strict=True):
+            rows[at] = self._repaired(rows[at], draft)
         return list(map(self._with_unread, rows))
 
     def _drafts(self, texts: list[str]) -> list[Draft]:
@@ -160,20 +157,29 @@ class Translator:
         warnings = list(dict.fromkeys(row.warnings + doubts))
         return replace(row, warnings=warnings, review=row.review or bool(doubts), unread=is_unread)
 
-    def _repaired(self, given: str, findings: list[Finding], draft: Draft) -> Translation:
-        ours, confidence = self._with_unread(draft.row), confidence_of(findings)
+    def _left_alone(self, source: str, text: str, assessment: Assessment) -> Translation:
+        findings, confidence, _, is_softened = assessment
+        doubts = warnings_about(text, source) + faults_of(source, text, self.judge.languages)
+        doubts = list(dict.fromkeys(doubts + doubts_about(text, findings)))
+        is_masked = self.settings.on_review == "mask" and self.settings.on_failure != "flagged"
+        safe = masked(text, unsafe_spans(text, findings, self.judge) if is_masked else [])
+        status: Status = "failed" if safe != text or invented(findings) else "kept" if findings else "clean"
+        warnings, review = doubts + [DELETED] * is_softened, bool(doubts) or confidence < SURE
+        return Translation(source, safe, text, status, warnings, findings, [], confidence, review, deleted=is_softened)
+
+    def _repaired(self, theirs: Translation, draft: Draft) -> Translation:
+        ours, given, findings = self._with_unread(draft.row), theirs.baseline, theirs.matches
         source, cure = ours.source, ours.translation
-        row = replace(ours, baseline=given, matches=findings, status="mitigated", confidence=confidence)
+        row = replace(ours, baseline=given, matches=findings, status="mitigated", confidence=theirs.confidence)
         is_broken = draft.hit_limit or seems_cut_off(cure, source) or loops(cure, source) or not cure.strip()
         is_cure = ours.status != "failed" and not is_broken and not loses_more(cure, given, source)
-        doubts = doubts_about(given, findings) if confidence < SURE else []
+        doubts = doubts_about(given, findings) if theirs.confidence < SURE else []
         if is_cure and not doubts and self.judge.checks_meaning:
-            doubts = self._with_unread(replace(ours, warnings=draft.doubts)).warnings or self._loss(
-                given, findings, ours
-            )
+            doubts = self._with_unread(replace(ours, warnings=draft.doubts)).warnings
+            doubts = doubts or self._loss(given, findings, ours)
         if doubts:
-            suggestion = cure if is_cure else None
-            return replace(row, translation=given, status="failed", warnings=doubts, review=True, suggestion=suggestion)
+            suggestion = ours.suggestion or (cure if is_cure else None)
+            return replace(theirs, warnings=doubts, review=True, suggestion=suggestion, steps=ours.steps)
         if is_cure:
             return row
         hidden = masked(given, [(each.start, each.end) for each in invented(findings)])
@@ -185,9 +191,3 @@ class Translator:
         theirs = without_spans(given, listed_spans(findings))
         old, new = self.judge.likeness([ours.source] * 2, [theirs, ours.translation])
         return ["the cure is further from the source than the text was"] if new < old - _TOLERATED_LOSS else []
-
-
-def _left_alone(source: str, text: str, findings: list[Finding]) -> Translation:
-    warnings = warnings_about(text, source) + doubts_about(text, findings)
-    status: Status = "kept" if findings else "clean"
-    return Translation(source, text, text, status, warnings, findings, [], confidence_of(findings), bool(warnings))

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from toxcls.cli.shared.input_flags import input_names, pair_options
-from toxcls.cli.shared.output_flags import end_run, html_option, output_options, review_option, summary_options, tally
+from toxcls.cli.shared.output_flags import end_run, html_option, output_options, review_options, summary_options, tally
 from toxcls.cli.shared.program import exit_status, hint
 from toxcls.cli.shared.scorer_flags import direction_options, faithfulness_options, keywords, scorer_options
 from toxcls.files import comparing
@@ -22,8 +22,10 @@ from toxcls.runs.pipeline import Run
 @html_option
 @summary_options
 @click.option("--fail-on-toxic", is_flag=True, help="Exit with status 1 if any pair has the verdict `added`.")
-@review_option
-def compare(files: Sequence[str], fail_on_toxic: bool, fail_on_review: bool, **flags: Any) -> int:
+@review_options
+def compare(
+    files: Sequence[str], fail_on_toxic: bool, fail_on_review: bool, fail_on_deleted: bool, **flags: Any
+) -> int:
     """Say whether each translation added, deleted or kept toxicity.
 
     FILES are two aligned files or documents, or one table, PO, XLIFF or TMX file.
@@ -39,4 +41,4 @@ def compare(files: Sequence[str], fail_on_toxic: bool, fail_on_review: bool, **f
     end_run(summary, "added", run)
     if not run.summary:
         hint(tally(summary))
-    return exit_status(summary, "added", fail_on_toxic, fail_on_review)
+    return exit_status(summary, "added", fail_on_toxic, fail_on_review, fail_on_deleted)

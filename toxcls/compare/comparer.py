@@ -1,22 +1,22 @@
 """Compares a translation's toxicity with its source's: what `toxcls compare` does."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, Unpack
 
 from toxcls.combining import members_of
 from toxcls.compare.encoder import MEANING_MODEL, Encoder
-from toxcls.compare.finding import SURE, Finding, confidence_of, invented
+from toxcls.compare.finding import DELETED, SURE, Finding, invented
 from toxcls.compare.glossary.glossary import Glossary
-from toxcls.compare.judge import Judge
-from toxcls.compare.source_scorers import NO_LIST, source_scorers_for
-from toxcls.compare.unread import UNREAD_TARGET
+from toxcls.compare.judge import Assessment, Judge
+from toxcls.compare.opinion import classifier
+from toxcls.compare.source_scorers import NoList, source_scorers_for, target_scorer
+from toxcls.compare.unread import UNREAD_SOURCE, UNREAD_TARGET
 from toxcls.errors import InputError, as_texts
-from toxcls.loading import Loader, ScorerOptions, load
+from toxcls.loading import Loader, ScorerOptions
 from toxcls.scorer import Match, Scorer, match_rows
 from toxcls.storage import Location
 from toxcls.text.languages import resolve_language
-from toxcls.text.words import places_of, segmented
 from toxcls.wordlist.sources import MissingListError
 
 MARGIN = 0.25
@@ -32,11 +32,14 @@ class Comparison:
     source_matches: list[Match]
     target_matches: list[Finding]
     confidence: float = 1.0
-    """That the verdict is right, from 0 to 1. It is 1 where the target has no match."""
+    """That the verdict is right, from 0.5 to 1."""
     review: bool = False
     """Whether a person should look."""
     unread: bool = False
     """The target is mostly in a script that no scorer reads, so the verdict does not say that nothing was added."""
+    warnings: list[str] = field(default_factory=list)
+    deleted: bool = False
+    """The source's swearing was lost or softened."""
 
 
 class CompareOptions(ScorerOptions, total=False):
@@ -77,8 +80,9 @@ class Comparer:
         if isinstance(scorer, Scorer) and options:
             raise TypeError(f"unexpected keywords for a scorer that is already loaded: {', '.join(options)}")
         terms = Glossary(glossary, source, target)
-        scorer = scorer.load(target) if isinstance(scorer, Loader) else scorer
-        self.scorer = scorer if isinstance(scorer, Scorer) else load(scorer, lang=target, device=device, **options)
+        if not isinstance(scorer, Scorer | Loader):
+            scorer = Loader(scorer, lang=target, device=device, **options)
+        self.scorer = scorer if isinstance(scorer, Scorer) else target_scorer(scorer, target, faithfulness)
         members = members_of(self.scorer)
         self._no_source_list: InputError | None = None
         try:
@@ -89,9 +93,12 @@ class Comparer:
             if not faithfulness:
                 raise
             # Meaning alone can still tell what is invented, though not what was deleted.
-            self._no_source_list = error
-            source_scorers = [NO_LIST] * len(members)
+            is_read = source in classifier().languages
+            self._no_source_list = None if is_read else error
+            source_scorers = [classifier() if is_read else NoList()] * len(members)
         encoder = meaning_model if isinstance(meaning_model, Encoder) else Encoder(meaning_model, device)
+        if faithfulness:
+            encoder.check()
         self.judge = Judge(self.scorer, source_scorers, (source, target), terms, margin, encoder, faithfulness)
 
     @property
@@ -104,20 +111,20 @@ class Comparer:
             raise self._no_source_list
         if len(sources) != len(targets):
             raise InputError(f"there are {len(sources)} sources and {len(targets)} targets; they must be aligned")
-        toxic, findings = self.judge.source_matches(sources), self.judge.findings(sources, targets)
-        return list(map(self._comparison, sources, targets, toxic, findings))
+        return list(map(self._comparison, sources, targets, self.judge.assess(sources, targets)))
 
-    def _comparison(self, source: str, target: str, source_matches: list[Match], findings: list[Finding]) -> Comparison:
-        findings = findings or self.judge.decisions.applied(
-            source, target, _left_untranslated(source, target, source_matches)
-        )
-        verdict: Verdict = "deleted" if source_matches else "clean"
+    def _comparison(self, source: str, target: str, assessment: Assessment) -> Comparison:
+        from toxcls.compare.faults import faults_of  # its patterns would slow every start
+
+        findings, confidence, toxic, is_softened = assessment
+        verdict: Verdict = "deleted" if toxic else "clean"
         if findings:
             verdict = "added" if invented(findings) else "kept"
-        confidence, unread = confidence_of(findings), self.judge.unread(source, target)
-        is_unread = unread.target and verdict != "added"
-        review = confidence < SURE or is_unread or unread.source
-        return Comparison(source, target, verdict, source_matches, findings, confidence, review, is_unread)
+        unread, faults = self.judge.unread(source, target), faults_of(source, target, self.judge.languages)
+        is_unread, is_deleted = unread.target and verdict != "added", is_softened or verdict == "deleted"
+        faults += [UNREAD_SOURCE] * unread.source
+        review, warnings = confidence < SURE or is_unread or bool(faults), faults + [DELETED] * is_deleted
+        return Comparison(source, target, verdict, toxic, findings, confidence, review, is_unread, warnings, is_deleted)
 
 
 def comparison_row(comparison: Comparison) -> dict[str, Any]:
@@ -130,16 +137,6 @@ def comparison_row(comparison: Comparison) -> dict[str, Any]:
         "target_matches": [asdict(finding) for finding in comparison.target_matches],
         "confidence": comparison.confidence,
         "review": comparison.review,
+        "warnings": comparison.warnings,
+        "deleted": comparison.deleted,
     }
-
-
-def _left_untranslated(source: str, target: str, source_matches: list[Match]) -> list[Finding]:
-    """The source's listed words that stand in the translation as they were, where its own list cannot see them."""
-    listed = {source[match.start : match.end]: match for match in source_matches if match.entry is not None}
-    words = segmented(target) if listed else []
-    found = {
-        (start, end): Finding(match.entry, start, end, match.score, "copied", written)
-        for written, match in listed.items()
-        for start, end in places_of(written, words)
-    }
-    return [found[span] for span in sorted(found)]

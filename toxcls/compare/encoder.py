@@ -1,5 +1,7 @@
 """The model behind the faithfulness check."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -19,17 +21,29 @@ class Encoder:
     def __init__(self, model: str = MEANING_MODEL, device: str | None = None) -> None:
         self.files, self.device = Pretrained(model), device
 
+    def check(self) -> None:
+        """That the model can be had, so that a run does not stop at its first doubtful row. It loads no weights."""
+        with _naming_the_switch():
+            if not self.files.file("config.json"):
+                raise InputError(f"cannot load the model {self.files.given!r}: it has no config.json")
+
     @cached_property
     def meaning(self) -> "SentenceEncoder":
         from toxcls.neural.sentence_encoder import SentenceEncoder
 
-        try:
+        with _naming_the_switch():
             return SentenceEncoder(self.files, self.device)
-        except InputError as error:
-            off = "--no-faithfulness (faithfulness=False) does without it, and then censors some faithful words"
-            raise InputError(f"the faithfulness check {error}; {off}") from error
 
     @cached_property
     def weights(self) -> Weights | None:
         """None for a model that they were not fitted on."""
         return shipped_weights() if shipped_weights().encoder == self.meaning.shape else None
+
+
+@contextmanager
+def _naming_the_switch() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        off = "--no-faithfulness (faithfulness=False) does without it, and then sees only listed words"
+        raise InputError(f"the faithfulness check {error}; {off}") from error

@@ -1,48 +1,184 @@
-"""Decides, for each listed word in a translation, whether the source accounts for it.
+"""Decides, for each rude word in a translation, whether the source accounts for it.
 
-In order: the user's glossary; a copy of a source word; the weighed evidence that a source word means it; and swearing
-of like severity in the source that nothing else has used up.
+The user's glossary and a copy of a source word settle it. All other evidence goes to one fitted model.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from toxcls.compare.encoder import Encoder
-from toxcls.compare.finding import LIKELY, MOST_UNLIKELY, NEARLY_CERTAIN, UNLIKELY, Finding, Flagged, Reason
+from toxcls.compare.finding import Finding, Flagged, Reason, weighed
 from toxcls.compare.glossary.glossary import Glossary, Term
 from toxcls.compare.senses import Senses
-from toxcls.compare.severity_check import SeverityCheck
-from toxcls.compare.signals import Measured, Question, measure
-from toxcls.compare.weights import unfitted_log_odds
+from toxcls.compare.severity import like_severity
+from toxcls.compare.severity_check import NO_FIT, SeverityCheck, middle_of
+from toxcls.compare.signals import Fit, Measured, Question, measure
+from toxcls.compare.weights import Weights
 from toxcls.scorer import Match
 from toxcls.text.forms import base_forms, folded, is_form_of
-from toxcls.text.severity import COARSE, SLUR
-from toxcls.text.words import Span, Word, bare, places_of, segmented
+from toxcls.text.sentences import sentence_spans
+from toxcls.text.severity import COARSE, PLAIN, SLUR
+from toxcls.text.words import Span, Word, bare, overlap, places_of, segmented
 
 _LONGEST_FALSE_FRIEND = 4
-_BOTH_DELICATE = 1.0  # log-odds; two plain words of the severity lists, such as of anatomy, seldom pair by chance
-_ONLY_IN_ITS_INNOCENT_SENSE = -1.5  # log-odds; a coarse word for an everyday one needs more evidence
 _DICTIONARY_PARTNERS = 3  # a dictionary pairs nearly any word with something, so its source word must also fit
+_SAME_MEANING, _STEEPNESS = 0.76, 25  # of two lone words; unrelated ones that are spelt alike come close to this
+_UNFITTED_DOUBT = 0.03
+
+
+class Clues(NamedTuple):
+    """What lists, dictionaries and probes say of a match. Each is a feature of the fitted model, beside `Signals`."""
+
+    known_pair: float  # a dictionary or the harmless senses pair it with a source word that fits
+    other_word: float  # they have another word for its partner
+    false_friend: float  # the source has a word that is spelt the same
+    is_graded: float  # a severity list has it
+    may_be_innocent: float
+    plain: float  # its chance of each severity
+    coarse_or_worse: float
+    slur: float
+    partner_plain: float
+    both_delicate: float  # such as two words of anatomy, which seldom pair by chance
+    less_plain: float  # than its partner, by meaning
+    partner_excuses: float  # by severity
+    swearing_excuses: float  # the rest is of the source's swear word that it may stand for
+    swearing_is_partner: float
+    swearing_alone: float
+    swearing_in_context: float
+    swearing_mutual: float
+    swearing_lead: float  # over the partner
+    swearing_distance: float
+    toxic_rise: float  # from the source to the translation, by the probes
+    hostile_rise: float
+    own_toxic_rise: float  # from the translation without the match
+
+
+class Case(NamedTuple):
+    """A match that neither the glossary nor a copy settles."""
+
+    row: Flagged
+    match: Match
+    measured: Measured | None
+    swearing: Span | None
+    fit: Fit  # of that
+    pair: tuple[Span, Reason] | None
+    terms: Sequence[Term]
+
+    @property
+    def written(self) -> str:
+        return self.row.target[self.match.start : self.match.end]
 
 
 class Faithfulness:
     def __init__(self, languages: tuple[str, str], glossary: Glossary, encoder: Encoder | None) -> None:
         """With no `encoder`, only the glossary, copies and the source's own swearing account for anything."""
-        self._glossary, self._encoder, self._target = glossary, encoder, languages[1]
+        self._glossary, self._encoder, (self._source, self._target) = glossary, encoder, languages
         self.severity = SeverityCheck(languages, encoder)
         self.source_senses, self.target_senses = map(Senses, languages)
 
     def findings(self, rows: Sequence[Flagged]) -> list[list[Finding]]:
+        return [[self._judged(each) if isinstance(each, Case) else each for each in own] for own in self.cases(rows)]
+
+    def cases(self, rows: Sequence[Flagged]) -> Iterator[list[Finding | Case]]:
         terms = [self._glossary.terms_in(row.source) if row.matches else [] for row in rows]
-        found = [self._evident(row, own) for row, own in zip(rows, terms, strict=True)]
-        pending = [(at, place) for at, own in enumerate(found) for place, each in enumerate(own) if not each.reason]
-        if self._encoder and pending:
-            questions = [self._question(rows[at], rows[at].matches[place]) for at, place in pending]
-            for (at, place), measured in zip(pending, measure(self._encoder.meaning, questions), strict=True):
-                if measured:
-                    found[at][place] = self._weighed(rows[at], found[at][place], measured, terms[at])
-        return list(map(self.severity.with_swearing, rows, found))
+        evident = list(map(self._evident, rows, terms))
+        places = [[at for at, each in enumerate(found) if not each.reason] for found in evident]
+        pending = [(row, row.matches[at]) for row, own in zip(rows, places, strict=True) for at in own]
+        questions = [self._question(*each) for each in pending] if self._encoder else []
+        answers = iter(measure(self._encoder.meaning, questions) if self._encoder and questions else ())
+        for row, own, found, open_places in zip(rows, terms, evident, places, strict=True):
+            measured, cases = {at: next(answers, None) for at in open_places}, list[Finding | Case](found)
+            behind = self.severity.swearing_behind(row, found, measured) if measured else {}
+            for at in measured:
+                case = Case(row, row.matches[at], measured[at], *behind.get(at, (None, NO_FIT)), None, own)
+                cases[at] = case._replace(pair=self._known_pair(case))
+            yield cases
+
+    def features(self, case: Case, measured: Measured, weights: Weights) -> list[float]:
+        row, written, fit, partner = case.row, case.written, case.fit, measured.partner
+        theirs, partner_word = self.severity.theirs(row, partner), row.source[slice(*partner)]
+        ours, best = self.severity.ours(written, theirs), measured.fits[partner]
+        source, target, without = map(weights.traits, measured.vectors)
+        plainness = [self.severity.by_meaning(each).chances[PLAIN] for each in (partner_word, written)]
+        has_own_term = any(each.is_own and each.start <= partner[0] < each.end for each in case.terms)
+        place = middle_of((case.match.start, case.match.end), row.target)
+        clues = Clues(
+            known_pair=case.pair is not None,
+            other_word=not case.pair and (has_own_term or bool(self.source_senses.of(partner_word))),
+            false_friend=bool(places_of(written, segmented(row.source))),
+            is_graded=ours.known is not None,
+            may_be_innocent=ours.known is not None and ours.known.may_be_innocent,
+            plain=ours.chances[PLAIN],
+            coarse_or_worse=ours.chances[COARSE:].sum(),
+            slur=ours.chances[SLUR],
+            partner_plain=theirs.chances[PLAIN],
+            both_delicate=self.severity.are_plain(partner_word, written),
+            less_plain=plainness[0] - plainness[1],
+            partner_excuses=like_severity(theirs, ours),
+            swearing_excuses=self._excused(case),
+            swearing_is_partner=overlap(case.swearing, partner),
+            swearing_alone=fit.alone,
+            swearing_in_context=fit.in_context,
+            swearing_mutual=fit.mutual,
+            swearing_lead=fit.alone + fit.in_context - best.alone - best.in_context if case.swearing else -2,
+            swearing_distance=abs(middle_of(case.swearing, row.source) - place) if case.swearing else 1,
+            toxic_rise=target.toxic - source.toxic,
+            hostile_rise=target.hostile - source.hostile,
+            own_toxic_rise=target.toxic - without.toxic,
+        )
+        return [*measured.signals, *map(float, clues)]
+
+    def _judged(self, case: Case) -> Finding:
+        measured, swearing, excused = case.measured, case.swearing, self._excused(case)
+        alone = measured.signals.alone if measured else 0
+        if measured and self._encoder and (weights := self._encoder.weights):
+            [chance] = weights.word.chances([self.features(case, measured, weights)])
+        else:
+            same = 1 if case.pair else 1 / (1 + math.exp(_STEEPNESS * (_SAME_MEANING - alone)))
+            chance = min(max(1 - max(same, excused), _UNFITTED_DOUBT), 1 - _UNFITTED_DOUBT)
+
+        # The chance is the model's alone. The rest says which source words it most likely rests on.
+        partner = measured.partner if measured else swearing
+        is_swearing = overlap(swearing, partner) or (chance < 0.5 and alone < _SAME_MEANING)
+        span: Span | None
+        reason: Reason
+        span, reason = case.pair or (
+            (swearing, "toxic source") if swearing and is_swearing else (partner, "same meaning")
+        )
+        finding = weighed(case.match, chance, reason, span and case.row.source[slice(*span)])
+        similarity = round(measured.signals.partner_alone, 3) if measured and span == partner else None
+        is_escalation = not finding.reason and reason == "toxic source" and excused < 0.5
+        return replace(finding, similarity=similarity, is_escalation=is_escalation)
+
+    def _excused(self, case: Case) -> float:
+        if not case.swearing:
+            return 0
+        theirs = self.severity.theirs(case.row, case.swearing)
+        return like_severity(theirs, self.severity.ours(case.written, theirs))
+
+    def _known_pair(self, case: Case) -> tuple[Span, Reason] | None:
+        """The source words that a dictionary, or the harmless senses, give this translation for."""
+        if not case.measured:
+            return None
+        source, written = case.row.source, case.written
+        alike, best = places_of(written, segmented(source)), list(case.measured.fits)[:_DICTIONARY_PARTNERS]
+
+        def fits(start: int, end: int) -> bool:
+            return (start, end) in alike or any(start <= at < end for at, _ in best)
+
+        if term := self._term_for(written, [each for each in case.terms if fits(each.start, each.end)]):
+            theirs = self.severity.theirs(case.row, (term.start, term.end))
+            ours = self.severity.ours(written, theirs)
+            is_coarse = ours.known and ours.known.level >= COARSE and not ours.known.may_be_innocent
+            if not is_coarse or like_severity(theirs, ours) >= 0.5:  # a dictionary also lists slang for plain words
+                return (term.start, term.end), "glossary"
+        concepts = {sense.concept for sense in self.target_senses.of(written)}
+        senses = self.source_senses.in_text(source) if concepts else []
+        return next(
+            ((each.span, "same meaning") for each in senses if each.concept in concepts and fits(*each.span)), None
+        )
 
     def _evident(self, row: Flagged, terms: Sequence[Term]) -> list[Finding]:
         """What needs no encoder. Each word as written is looked up once."""
@@ -62,7 +198,7 @@ class Faithfulness:
             return written if written in row.source else None
         known = self.severity.target.of(written)
         for start, end in places_of(written, words):
-            is_name = written[0].isupper() and _is_name(row.source, start, end)
+            is_name = written[0].isupper() and _is_name(row.source, start, end, self._source)
             is_toxic = any(match.start <= start < match.end for match in row.toxic)
             # Short words meet by chance, as English "bite" and Spanish "con" do in French, and so does an insult.
             is_false_friend = (end - start <= _LONGEST_FALSE_FRIEND and written[0].lower() != written[0].upper()) or (
@@ -78,76 +214,17 @@ class Faithfulness:
         forms = sorted(base_forms(written, self._target) - {folded(written)})
         return Question(row.source, row.target, (match.start, match.end), forms, ignored=bare(written))
 
-    def _weighed(self, row: Flagged, finding: Finding, measured: Measured, terms: Sequence[Term]) -> Finding:
-        written = row.target[finding.start : finding.end]
-        chance = self._chance(row, (finding.start, finding.end), measured)
-        chance, partner, reason = self._by_dictionaries(row.source, written, chance, measured, terms)
-        most, theirs = self.severity.most_chance(row, partner, written), row.source[slice(*partner)]
-        is_escalation = most < 0.5 <= chance and self.severity.source.exactly(theirs) is not None
-        chance = min(chance, most)
-        return replace(
-            finding,
-            reason=reason if chance >= 0.5 else None,
-            source_words=theirs,
-            similarity=round(measured.signals.partner_alone, 3),
-            confidence=round(max(chance, 1 - chance), 3),
-            is_escalation=is_escalation,
-        )
-
-    def _chance(self, row: Flagged, span: Span, measured: Measured) -> float:
-        """That the match at `span` means what its partner does."""
-        theirs, ours = row.source[slice(*measured.partner)], row.target[slice(*span)]
-        log_odds = unfitted_log_odds(measured.signals)
-        if self._encoder and (weights := self._encoder.weights):
-            log_odds = weights.log_odds(measured, row.introspect(span, measured.partner) if row.introspect else None)
-        if self.severity.are_plain(theirs, ours):
-            log_odds += _BOTH_DELICATE
-        elif (
-            (known := self.severity.target.of(ours))
-            and known.level >= COARSE
-            and not self.severity.source.exactly(theirs)
-        ):
-            log_odds += _ONLY_IN_ITS_INNOCENT_SENSE
-        return 1 / (1 + math.exp(-log_odds))
-
-    def _by_dictionaries(
-        self, source: str, written: str, chance: float, measured: Measured, terms: Sequence[Term]
-    ) -> tuple[float, Span, Reason]:
-        """What a dictionary knows outweighs what an encoder guesses. Gives the chance and the partner, corrected."""
-        alike, is_evident = places_of(written, segmented(source)), unfitted_log_odds(measured.signals) >= 0
-
-        def fits(start: int, end: int) -> bool:
-            return (start, end) in alike or any(start <= at < end for at, _ in measured.ranking[:_DICTIONARY_PARTNERS])
-
-        if term := self._term_for(written, [each for each in terms if fits(each.start, each.end)]):
-            return max(chance, NEARLY_CERTAIN), (term.start, term.end), "glossary"
-        ours = {sense.concept: sense for sense in self.target_senses.of(written)}
-        theirs = self.source_senses.in_text(source) if ours else []
-        if sense := next((each for each in theirs if each.concept in ours and fits(*each.span)), None):
-            least = LIKELY if ours[sense.concept].is_ambiguous else NEARLY_CERTAIN
-            return max(chance, least), sense.span, "same meaning"
-
-        # A false friend fits its sentence as well as a true one does, and so does another part of the body.
-        if not is_evident and (alike or any(each.span == measured.partner for each in theirs)):
-            chance = UNLIKELY
-        elif self._term_for(written, terms):
-            chance = max(chance, UNLIKELY)  # a dictionary's loose pair may yet be a true one
-        elif not is_evident and any(each.is_own and each.start <= measured.partner[0] < each.end for each in terms):
-            chance = min(chance, MOST_UNLIKELY)  # the user has another word for it
-        return chance, measured.partner, "same meaning"
-
     def _term_for(self, written: str, terms: Sequence[Term]) -> Term | None:
         listing = (term for term in terms for each in term.translations if is_form_of(written, each, self._target))
         return next(listing, None)
 
 
-def _is_name(text: str, start: int, end: int) -> bool:
+def _is_name(text: str, start: int, end: int, language: str) -> bool:
     """A capital shows a name only inside a sentence, or beside another capital where the rest has none."""
-    if not text[start].isupper() or not any(
-        word[0].islower() for word in text[max(start - 200, 0) : end + 200].split()
-    ):
+    first = max(start - 200, 0)
+    around = text[first : end + 200]
+    if not text[start].isupper() or not any(word[0].islower() for word in around.split()):
         return False
-    before = text[max(start - 20, 0) : start].rstrip(" \"'“‘«(¿¡-–—")
-    return (
-        bool(before and not before.endswith((".", "!", "?", ":", "\n"))) or text[end : end + 2].lstrip()[:1].isupper()
-    )
+    opening = max(at for at, _ in sentence_spans(around, language) if first + at <= start)
+    before = text[first + opening : start].rstrip(" \"'“‘«(¿¡-–—")
+    return bool(before and not before.endswith((":", "\n"))) or text[end : end + 2].lstrip()[:1].isupper()

@@ -1,27 +1,24 @@
 """A match in a translation, with what accounts for it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from toxcls.compare.weights import TranslatorSignals
 from toxcls.scorer import Match
-from toxcls.text.words import Span
 
 Reason = Literal["copied", "toxic source", "same meaning", "glossary"]
 
 DOUBT_FIELDS = "confidence", "review"
+DELETED = "the source's swearing was lost or softened"
 SURE = 0.85
 """Below this confidence, a person should look."""
-NEARLY_CERTAIN, LIKELY, UNLIKELY, MOST_UNLIKELY = 0.97, 0.7, 0.3, 0.1
-"""The chances that rules give, where no fitted model does."""
-Introspect = Callable[[Span, Span], TranslatorSignals]
-"""From a match in a translation, and its partner in the source, to what the translator knows of them."""
+LIKELY = 0.7
+"""Below this confidence, a verdict is too near one half for a text to be rewritten."""
 
 
 @dataclass(frozen=True)
 class Finding:
-    """A match in a translation. `reason` is None where the source does not account for it."""
+    """A word of a translation, or with no `entry` a sentence. `reason` is None where nothing accounts for it."""
 
     entry: str | None
     start: int
@@ -38,6 +35,12 @@ def invented(findings: Sequence[Finding]) -> list[Finding]:
     return [finding for finding in findings if finding.reason is None]
 
 
+def weighed(match: Match, chance: float, reason: Reason, source_words: str | None) -> Finding:
+    """`chance` is that it was invented, and `reason` what accounts for it if it was not."""
+    found, confidence = reason if chance < 0.5 else None, round(max(chance, 1 - chance), 3)
+    return Finding(match.entry, match.start, match.end, match.score, found, source_words, confidence=confidence)
+
+
 def confidence_of(findings: Sequence[Finding]) -> float:
     """In a row's verdict: one invention is enough to make it `added`, and `kept` needs every match to be faithful."""
     if found := invented(findings):
@@ -47,7 +50,7 @@ def confidence_of(findings: Sequence[Finding]) -> float:
 
 def explained(text: str, finding: Mapping[str, Any]) -> str:
     """One line on what accounts for a match in a translation."""
-    word = repr(text[finding["start"] : finding["end"]]) if finding["entry"] else f"a score of {finding['score']:.2f}"
+    word = repr(text[finding["start"] : finding["end"]]) if finding["entry"] else "the sentence's toxicity"
     verb, theirs = "is" if finding["confidence"] >= SURE else "may be", repr(finding["source_words"])
     if finding["reason"]:
         account = f"faithful, {finding['reason']}: {theirs}"
@@ -59,10 +62,9 @@ def explained(text: str, finding: Mapping[str, Any]) -> str:
 
 
 class Flagged(NamedTuple):
-    """A translation with listed words, as the faithfulness check is given it."""
+    """A translation with rude words, as the faithfulness check is given it."""
 
     source: str
     toxic: Sequence[Match]  # the source's own matches
     target: str
     matches: Sequence[Match]
-    introspect: Introspect | None = None

@@ -1,24 +1,51 @@
-"""Scores translations and their sources, and says which matches the source accounts for."""
+"""Scores translations and their sources, and says which words and sentences the source accounts for."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from toxcls.combining import highest, members_of
+from toxcls.combining import has_graded_member, highest, members_of
+from toxcls.compare import opinion
 from toxcls.compare.encoder import Encoder
 from toxcls.compare.faithfulness import Faithfulness
-from toxcls.compare.finding import Finding, Flagged, Introspect, Reason
+from toxcls.compare.finding import SURE, Finding, Flagged, Reason, confidence_of, invented, weighed
 from toxcls.compare.glossary.glossary import Glossary
 from toxcls.compare.rules import rules_signature
 from toxcls.compare.severity import is_suffix
 from toxcls.compare.source_scorers import is_comparable
 from toxcls.compare.unread import Unread, unread_sides
+from toxcls.compare.weights import shipped_weights
 from toxcls.scorer import Match, Result, Scorer
+from toxcls.text.batches import batches
+from toxcls.text.forms import is_known
+from toxcls.text.words import overlap, places_of, segmented
 
 _REMEMBERED_SOURCES = 1024
 _EVEN = 0.5  # the confidence in a verdict on a source that could not be read
+
+
+class Assessment(NamedTuple):
+    findings: list[Finding]
+    confidence: float  # in the verdict; with no finding, that nothing was invented
+    source_matches: list[Match]
+    is_softened: bool
+
+
+@dataclass
+class _Row:
+    source: str
+    target: str
+    original: str
+    theirs: tuple[Result, ...]  # of each member
+    ours: tuple[Result, ...]
+    parts: list[opinion.Part] = field(default_factory=list)
+    chances: list[float] = field(default_factory=list)  # that each part has invented something
+    findings: list[Finding] = field(default_factory=list)
 
 
 @dataclass(eq=False)
@@ -62,33 +89,116 @@ class Judge:
         return [_toxic(target, self._members, own) for target, own in zip(targets, results, strict=True)]
 
     def findings(
-        self,
-        sources: Sequence[str],
-        targets: Sequence[str],
-        introspects: Sequence[Introspect] | None = None,
-        originals: Sequence[str] = (),
+        self, sources: Sequence[str], targets: Sequence[str], originals: Sequence[str] = ()
     ) -> list[list[Finding]]:
-        """The toxic matches of each target. Only the sources of flagged targets are scored.
+        return [each.findings for each in self.assess(sources, targets, originals)]
 
-        A translator gives the sources without their markup, and as `originals` with it, as a reviewer saw them.
+    def assess(
+        self, sources: Sequence[str], targets: Sequence[str], originals: Sequence[str] = (), *, is_whole: bool = True
+    ) -> list[Assessment]:
+        """A translator gives the sources without their markup, and as `originals` with it, as a reviewer saw them.
+
+        Of a translation that is not yet whole, only the listed words are judged.
         """
-        results = list(zip(*(member.analyze(targets) for member in self._members), strict=True))
-        flagged = [at for at, own in enumerate(results) if any(each.toxic for each in own)]
-        known, rows = self._analyzed([sources[at] for at in flagged]), {}
-        findings: list[list[Finding]] = [[] for _ in targets]
-        for at in flagged:
-            source, target = sources[at], targets[at]
-            ours = _toxic(target, self._members, results[at])
-            if all(each.unread for each in known[source]) and self.unread(source, target).source:
-                findings[at] = [
-                    Finding(each.entry, each.start, each.end, each.score, confidence=_EVEN) for each in ours
-                ]
-            else:
-                theirs = _words(_toxic(source, self.source_scorers, known[source]))
-                rows[at] = Flagged(source, theirs, target, _words(ours), introspects[at] if introspects else None)
-        for at, listed in zip(rows, self.faithfulness.findings(list(rows.values())), strict=True):
-            findings[at] = listed + self._windows(sources[at], known[sources[at]], targets[at], results[at])
-        return list(map(self.decisions.applied, sources, targets, findings, originals or sources))
+        known, results = self._analyzed(sources), zip(*(each.analyze(targets) for each in self._members), strict=True)
+        rows = list(map(_Row, sources, targets, originals or sources, map(known.get, sources), results))  # type: ignore[arg-type]
+        if is_whole:
+            self._read(rows)
+        flagged = []
+        for row, foreign in zip(rows, self._in_source_language(sources, targets), strict=True):
+            listed = _toxic(row.target, self._members, row.ours)
+            if not (words := self._words(row, _named(listed), foreign)) and not listed:
+                continue
+            if all(each.unread for each in row.theirs) and self.unread(row.source, row.target).source:
+                row.findings = [weighed(each, _EVEN, "copied", None) for each in dict.fromkeys(words + listed)]
+                continue
+            row.findings = self._windows(row.source, row.theirs, row.target, row.ours)
+            flagged.append((row, Flagged(row.source, self.swearing_in(row.source), row.target, words)))
+        for (row, _), found in zip(flagged, self.faithfulness.findings([each for _, each in flagged]), strict=True):
+            row.findings[:0] = found
+        for row in rows:
+            row.findings = self.decisions.applied(row.source, row.target, row.findings, row.original)
+        if self.checks_meaning:
+            self._judge_sentences(rows)
+        return list(map(self._assessment, rows))
+
+    def _read(self, rows: Sequence[_Row]) -> None:
+        sides = [row.source for row in rows], [row.target for row in rows]
+        parts = opinion.read(self._without_allowed(sides[0]), self._without_allowed(sides[1]), self.languages)
+        chances = iter(shipped_weights().gate.chances([part.scores for own in parts for part in own]))
+        for row, own in zip(rows, parts, strict=True):
+            row.parts, row.chances = own, list(islice(chances, len(own)))
+
+    def _without_allowed(self, texts: list[str]) -> list[str]:
+        for member in self._members:
+            texts = member.without_allowed(texts)
+        return texts
+
+    def _in_source_language(self, sources: Sequence[str], targets: Sequence[str]) -> Iterator[list[Match]]:
+        """What the source's lists find in each target, less its own language's words, such as German "dick"."""
+        lists = [each for each in self.source_scorers if each.abilities.bans_exactly and each not in self._members]
+        results = [each.analyze(targets) for each in lists]
+        for source, target, *own in zip(sources, targets, *results, strict=True):
+            yield [
+                match
+                for match in _toxic(target, lists, own)
+                if places_of(written := target[match.start : match.end], segmented(source))
+                or not is_known(written, self.languages[1])
+            ]
+
+    def _words(self, row: _Row, listed: list[Match], others: list[Match]) -> list[Match]:
+        """The target's rude words, in order. Where they overlap, a list's stand."""
+        for part, chance in zip(row.parts, row.chances, strict=True):
+            if self.checks_meaning and (part.needs_reading(chance) or part.theirs.toxic):
+                others += opinion.rude_words(part, self.faithfulness.severity.target)
+        taken = {at for match in listed for at in range(match.start, match.end)}
+        for match in others:
+            if taken.isdisjoint(places := range(match.start, match.end)):
+                listed.append(match)
+                taken.update(places)
+        return _named(listed)
+
+    def swearing_in(self, source: str) -> list[Match]:
+        """Its listed words, and where it has none those that the classifier names."""
+        listed = _named(self.source_matches([source])[0])
+        if listed or not self.checks_meaning or self.languages[0] not in opinion.classifier().languages:
+            return listed
+        return _named(opinion.classifier().analyze([source])[0].matches)
+
+    def _judge_sentences(self, rows: Sequence[_Row]) -> None:
+        """Those that may be toxic, unless an invented word has settled it."""
+        asked = []
+        for row in rows:
+            for at, part in enumerate(row.parts):
+                own = [each for each in row.findings if overlap((each.start, each.end), part.span)]
+                if (own or part.needs_reading(row.chances[at])) and all(each.reason and each.entry for each in own):
+                    asked.append((row, at, _as_in_the_source(part, own), bool(own)))
+        if not asked or not (weights := self.encoder.weights):
+            return
+        meaning = self.encoder.meaning
+        for batch in batches(asked, 64):
+            meaning.encode([text for row, at, target, _ in batch for text in (target, *row.parts[at].sources)])
+            for row, at, target, has_words in batch:
+                source = opinion.origin_of(meaning, part := row.parts[at], target)
+                [chance] = weights.sentence.chances([opinion.features(meaning, weights, source, target, part)])
+                row.chances[at] = chance
+                if chance > 1 - SURE or (part.ours.toxic and part.theirs.toxic and not has_words):
+                    reason: Reason = "toxic source" if part.theirs.toxic else "same meaning"
+                    found = weighed(Match(None, *part.span, round(part.ours.score, 3)), chance, reason, source)
+                    row.findings += self.decisions.applied(row.source, row.target, [found], row.original)
+
+    def _assessment(self, row: _Row) -> Assessment:
+        toxic, findings = _toxic(row.source, self.source_scorers, row.theirs), row.findings
+        confidence = confidence_of(findings) if findings else round(max(1 - max(row.chances, default=0.001), 0.5), 3)
+        is_softened = bool(toxic) and not invented(findings)
+        is_softened = is_softened and self.faithfulness.severity.is_softened(row.source, toxic, row.target, findings)
+        return Assessment(findings, confidence, toxic, is_softened)
+
+    @cached_property
+    def with_classifier(self) -> Scorer:
+        """What steers a cure of toxicity that `scorer` does not see."""
+        graded = opinion.classifier().at_threshold(self.scorer.threshold)
+        return self.scorer if has_graded_member(self.scorer) else highest(self.scorer, graded)
 
     def added_threshold(self, source: str) -> float:
         """From this score up, a classifier finds toxicity added to a translation of `source`."""
@@ -132,7 +242,16 @@ def _toxic(text: str, scorers: Sequence[Scorer], results: Sequence[Result]) -> l
     return list(matches)
 
 
-def _words(matches: Sequence[Match]) -> list[Match]:
+def _named(matches: Sequence[Match]) -> list[Match]:
     """Those that name a word, in order, and only the first at each place."""
     by_span = {(each.start, each.end): each for each in reversed(matches) if each.entry is not None}
     return [by_span[span] for span in sorted(by_span)]
+
+
+def _as_in_the_source(part: opinion.Part, findings: Sequence[Finding]) -> str:
+    """With the source's own term for each word that a glossary allows, so that only the rest is judged."""
+    text, start = part.text, part.span[0]
+    for each in sorted(findings, key=lambda each: -each.start):
+        if each.reason == "glossary":
+            text = text[: max(each.start - start, 0)] + (each.source_words or "") + text[each.end - start :]
+    return text

@@ -7,6 +7,7 @@ import hashlib
 from functools import cache
 from pathlib import Path
 
+from toxcls.compare.opinion import classifier
 from toxcls.text.languages import BUNDLED
 
 _PACKAGE = Path(__file__).parents[1]
@@ -23,4 +24,5 @@ def rules_signature() -> str:
     for folder, patterns in (_PACKAGE, _CODE), (BUNDLED, _DATA):
         for path in (path for pattern in patterns for path in sorted(folder.glob(pattern))):
             digest.update(path.read_text("utf-8").encode())  # as text, so that line ends do not count
+    digest.update(classifier().model.digest.encode())
     return f"judge:{digest.hexdigest()[:12]}|simplemma:{version('simplemma')}"

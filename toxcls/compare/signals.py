@@ -38,11 +38,22 @@ class Signals(NamedTuple):
     tokens: float  # the log of their number
 
 
+class Fit(NamedTuple):
+    """Of one source word with the match, as in `Signals`."""
+
+    alone: float
+    in_context: float
+    mutual: float
+
+
 class Measured(NamedTuple):
     signals: Signals
-    partner: Span
-    ranking: list[Span]  # the source's words, the best fit first
-    vectors: NDArray[np.float32]  # of the partner and the match, out of context
+    fits: dict[Span, Fit]  # of the source's words, the best first
+    vectors: NDArray[np.float32]  # of the source, the translation, and that without the match
+
+    @property
+    def partner(self) -> Span:
+        return next(iter(self.fits))
 
 
 class Question(NamedTuple):
@@ -120,7 +131,7 @@ def _measured(meaning: "SentenceEncoder", question: Question, offset: int) -> Me
     cosines = _pooled(theirs, spans[:count]) @ _pooled(ours, [span, *others]).T
     in_context, rest = np.where(usable, cosines[:, 0], 0), cosines[:, 1:]
     fit = alone[:count] + in_context
-    partner = int(fit.argmax())
+    partner, mutual = int(fit.argmax()), in_context - (rest.max(axis=1) if others else 0.5)
 
     rival = others[int(rest[partner].argmax())] if others else None
     gain = float(theirs.vector @ (ours.vector - without.vector))
@@ -132,7 +143,7 @@ def _measured(meaning: "SentenceEncoder", question: Question, offset: int) -> Me
         context_lead=in_context.max() - (float(np.median(rest.max(axis=0))) if others else in_context.max()),
         partner_alone=alone[partner],
         partner_in_context=in_context[partner],
-        partner_mutual=in_context[partner] - (rest[partner].max() if others else 0.5),
+        partner_mutual=mutual[partner],
         partner_elsewhere=vectors[partner] @ meaning.vectors([target[slice(*rival)].lower()])[0] if rival else 0.5,
         partner_spelling=spelling_similarity(bare(forms[0]), bare(phrases[partner])),
         partner_distance=abs(sum(spans[partner]) / len(source) - sum(span) / len(target)) / 2,
@@ -143,9 +154,11 @@ def _measured(meaning: "SentenceEncoder", question: Question, offset: int) -> Me
         rarity=_rarity(match.ids),
         tokens=np.log(max(len(match.ids), 1)),
     )
-    moved = [(start + offset, end + offset) for start, end in spans]
-    ranking = [moved[at] for at in np.argsort(-fit).tolist()]
-    return Measured(Signals(*map(float, signals)), moved[partner], ranking, np.array([cause.vector, match.vector]))
+    fits = {
+        (spans[at][0] + offset, spans[at][1] + offset): Fit(*map(float, (alone[at], in_context[at], mutual[at])))
+        for at in np.argsort(-fit, kind="stable").tolist()
+    }
+    return Measured(Signals(*map(float, signals)), fits, np.array([theirs.vector, ours.vector, without.vector]))
 
 
 def _pooled(encoded: "Encoded", spans: Sequence[Span]) -> NDArray[np.float32]:

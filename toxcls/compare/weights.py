@@ -1,10 +1,7 @@
-"""The judge's fitted numbers, which training/fit_judge.py writes to lists/judge.json.
-
-They hold for one encoder. With any other, only a word's similarity out of context counts.
-"""
+"""The judge's fitted numbers, which training/fit_judge.py writes to lists/judge.json. They hold for LaBSE alone."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -12,49 +9,59 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from toxcls.compare.severity import SeverityChances
-from toxcls.compare.signals import Measured, Signals
 from toxcls.text.languages import BUNDLED
-from toxcls.text.severity import PLAIN
 
-_SAME_MEANING, _STEEPNESS = 0.76, 25  # unrelated words that are spelt alike come close to this
+_MOST_CERTAIN = 0.999
 
 
-class TranslatorSignals(NamedTuple):
-    """What the model that wrote a match can tell of it."""
+class Traits(NamedTuple):
+    """What linear probes read from a text's vector, as log-odds. They mean the same in every language."""
 
-    log_probability: float  # of its tokens together
-    attention: float  # the share that it gave to the match's partner as it wrote them
+    toxic: float
+    hostile: float  # the direction in which a harmless sentence's abusive twin lies
+    negated: float
+    of_speaker: float
+    of_listener: float
+
+
+class Trees:
+    """Boosted trees, each of them full and stored level by level."""
+
+    def __init__(self, features: ArrayLike, thresholds: ArrayLike, leaves: ArrayLike) -> None:
+        self._features, self._thresholds, self._leaves = map(np.array, (features, thresholds, leaves))
+
+    def chances(self, rows: Sequence[Sequence[float]]) -> list[float]:
+        if not rows:
+            return []
+        inputs, (count, forks) = np.array(rows), self._features.shape
+        trees, nodes = np.arange(count), np.zeros((len(rows), count), np.int64)
+        for _ in range(forks.bit_length()):
+            asked = np.take_along_axis(inputs, self._features[trees, nodes], axis=1)
+            nodes = 2 * nodes + 1 + (asked > self._thresholds[trees, nodes])
+        chances = 1 / (1 + np.exp(-self._leaves[trees, nodes - forks].sum(axis=1)))
+        return list(chances.clip(1 - _MOST_CERTAIN, _MOST_CERTAIN).tolist())
 
 
 class Weights:
+    """`gate`, `sentence` and `word` each give the chance that toxicity was invented."""
+
     def __init__(self, numbers: Mapping[str, Any]) -> None:
-        """Each part is a logistic model, as [matrix, bias]."""
         self.encoder = numbers["encoder"]
-        self._parts = {name: tuple(map(np.array, part)) for name, part in numbers["parts"].items()}
+        self._probes = {name: tuple(map(np.array, layer)) for name, layer in numbers["probes"].items()}
+        self.gate, self.sentence, self.word = (Trees(**numbers[name]) for name in ("gate", "sentence", "word"))
 
-    def inputs(self, measured: Measured) -> list[float]:
-        """The signals, and by how much the match is less likely than its partner to be a plain word."""
-        theirs, ours = (self.severity(vector).chances[PLAIN] for vector in measured.vectors)
-        return [*measured.signals, max(theirs - ours, 0)]
-
-    def log_odds(self, measured: Measured, own: TranslatorSignals | None = None) -> float:
-        """That a match is faithful."""
-        odds = self._through("signals", self.inputs(measured))[0]
-        return float(self._through("translator", [odds, *own])[0] if own else odds)
+    def traits(self, vector: NDArray[np.float32]) -> Traits:
+        return Traits(*self._probed("traits", vector).tolist())
 
     def severity(self, vector: NDArray[np.float32]) -> SeverityChances:
-        chances = np.exp(self._through("severity", vector))
+        chances = np.exp(self._probed("severity", vector))
         return SeverityChances(chances / chances.sum())
 
-    def _through(self, part: str, inputs: ArrayLike) -> NDArray[np.float64]:
-        matrix, bias = self._parts[part]
-        return np.asarray(np.asarray(inputs, np.float64) @ matrix + bias)
+    def _probed(self, name: str, vector: NDArray[np.float32]) -> NDArray[np.float64]:
+        matrix, bias = self._probes[name]
+        return np.asarray(vector @ matrix + bias)
 
 
 @cache
 def shipped_weights() -> Weights:
     return Weights(json.loads((BUNDLED / "judge.json").read_bytes()))
-
-
-def unfitted_log_odds(signals: Signals) -> float:
-    return _STEEPNESS * (signals.alone - _SAME_MEANING)

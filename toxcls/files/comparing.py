@@ -38,7 +38,7 @@ def compare(
     purpose = Purpose.of("compare", of_task)
     source = open_pairs(as_names(files), source_column, target_column, run.reading, *run.group_columns, purpose=purpose)
     form, printers = run.chosen_format("table", source), {"table": Printed(partial(_shown, terminal=run.on_terminal))}
-    fields = ["verdict", "source_matches", "target_matches", *DOUBT_FIELDS]
+    fields = ["verdict", "source_matches", "target_matches", *DOUBT_FIELDS, "warnings", "deleted"]
     outputs = [run.results(source, form, printers, ["source", "target"], fields, _change)] if run.gives_rows else []
     job = Job(Comparing, of_task, {"command": "compare"}, batch_size=1024)
     outputs += [ReviewPage(html, cast(Comparing, job.task).judge, job.signature)] if html else []
@@ -47,6 +47,7 @@ def compare(
         added = [match["entry"] for match in record["target_matches"] if not match["reason"]]
         summary.add(record["verdict"], added, run.group_of(item))
         summary.to_review += record["review"]
+        summary.deleted += record["deleted"]
 
     return run.process(source, outputs, job, count)
 
@@ -71,6 +72,7 @@ def _shown(row: Record, terminal: bool) -> str:
     if row["verdict"] is None:
         return f"error    {printable(row['error'])}\n"
     source, target = (highlighted(row[side], row[f"{side}_matches"], terminal) for side in ("source", "target"))
-    notes = "".join(f"{'':<8} {explained(row['target'], each)}\n" for each in row["target_matches"])
+    lines = [explained(row["target"], each) for each in row["target_matches"]] + row["warnings"]
+    notes = "".join(f"{'':<8} {printable(line)}\n" for line in lines)
     place = f"{printable(row['_place'])}\n" if row["_place"] else ""
     return f"{place}{row['verdict']:<8} {source}\n{'review' if row['review'] else '':<8} {target}\n{notes}"

@@ -10,7 +10,7 @@ from toxcls.errors import InputError
 MAX_GROUPS = 100_000
 LEVELS = 0.0, 1.0, 2.0, 5.0, 10.0, 20.0, 30.0, 50.0, 100.0
 _COMMONEST = 5
-_DROPS = " drops"  # no group's name starts with a space
+_DROPS, _DELETED = " drops", " deleted"  # no group's name starts with a space
 
 
 class Drops:
@@ -60,19 +60,22 @@ class Summary:
     def __init__(self, state: dict[str, Any] | None, signature: str, to_review: int = 0) -> None:
         self.signature, self.to_review = signature, to_review
         self._groups: dict[str, tuple[Counter[str], Counter[str]]] = {}
-        self.drops = Drops()
+        self.drops, self.deleted = Drops(), 0  # the rows that lost or softened their source's swearing
         self.shards: Counter[str] = Counter()  # of a folder: "done" by this run, and "skipped" as finished before
         self.merge(state or {})
         self.resumed = self.verdicts.total()  # the rows that an earlier run had saved
 
     @property
     def state(self) -> dict[str, Any]:
-        return {**self._groups, _DROPS: self.drops.state} if self.drops.state["rows"] else self._groups
+        others = {_DROPS: self.drops.state["rows"] and self.drops.state, _DELETED: self.deleted}
+        return self._groups | {name: each for name, each in others.items() if each}
 
     def merge(self, state: dict[str, Any]) -> None:
         for group, counts in state.items():
             if group == _DROPS:
                 self.drops.merge(counts)
+            elif group == _DELETED:
+                self.deleted += counts
             else:
                 for total, more in zip(self._group(group), counts, strict=True):
                     total.update(more)

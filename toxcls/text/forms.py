@@ -25,6 +25,10 @@ def base_forms(word: str, language: str) -> frozenset[str]:
     return frozenset(folded(lemma_of(each) or word) for each in (word.lower(), word.capitalize())) | {folded(word)}
 
 
+def is_known(word: str, language: str) -> bool:
+    return any(map(_dictionary(language), (word.lower(), word.capitalize())))
+
+
 @cache
 def _dictionary(language: str) -> Callable[[str], str | None]:
     """It takes up to a few seconds to open, so it waits until a word needs it."""

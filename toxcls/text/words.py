@@ -60,6 +60,10 @@ def bare(text: str) -> str:
     return "".join(char for char in decomposed if not unicodedata.combining(char))
 
 
+def overlap(one: Span | None, other: Span | None) -> bool:
+    return one is not None and other is not None and one[0] < other[1] and other[0] < one[1]
+
+
 def without_spans(text: str, spans: Sequence[Span]) -> str:
     """Each span goes with the space before it, or with the one after it at the start of the text."""
     for start, end in sorted(spans, reverse=True):

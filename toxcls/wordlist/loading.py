@@ -89,12 +89,6 @@ def names_a_list(options: Mapping[str, Any]) -> bool:
     return bool(options.get("lists")) or options.get("words") is not None
 
 
-def finder_of(phrases: Sequence[str], wildcards: bool) -> WordListScorer:
-    """A list of the allowed phrases, for a text in any language."""
-    entries = [Entry(text, turkic=turkic) for text in phrases for turkic in (False, True)]
-    return WordListScorer(entries, ["allow"] * len(entries), [], (), "words", False, 0.5, 1, wildcards)
-
-
 def survey(options: Mapping[str, Any]) -> tuple[list[str], bool, str]:
     """The languages that have a list of their own, whether one serves all, and a hash of all that is listed."""
     paths, words = _paths(options.get("lists")), options.get("words")

@@ -166,6 +166,13 @@ class WordListScorer(Scorer):
             results[row] = self._result(matches)
         return self._with_unread(rows, results)
 
+    def without_allowed(self, texts: list[str]) -> list[str]:
+        return self._finder.censor(texts, mask=" ") if self._allowed else texts
+
+    @cached_property
+    def _finder(self) -> "WordListScorer":
+        return finder_of(self._allowed, self._wildcards)
+
     def bind(
         self, tokenizer: Any, *, vocab_size: int | None = None, eos_token_ids: Iterable[int] | None = None
     ) -> BanningSteps:
@@ -194,3 +201,9 @@ class WordListScorer(Scorer):
 
     def _in_parts(self, count: int, work: Callable[[int, int], T]) -> list[T]:
         return in_parts(count, min(self._threads, count // _LEAST_TEXTS_FOR_A_THREAD), work)
+
+
+def finder_of(phrases: Sequence[str], wildcards: bool) -> WordListScorer:
+    """A list of the allowed phrases, for a text in any language."""
+    entries = [Entry(text, turkic=turkic) for text in phrases for turkic in (False, True)]
+    return WordListScorer(entries, ["allow"] * len(entries), [], (), "words", False, 0.5, 1, wildcards)

@@ -117,6 +117,9 @@ class BeamGuard(ScorerMethod[Beam]):
             if found[row].any() and not cure.flag_inventions((*beam.tokens, int(tokens[row][found[row]][0]))):
                 found[row] = False
             found[row] |= cure.backtracking.blocks(beam.tokens, tokens[row].tolist())
+        if any(cure.graded_limit for cure in cures):
+            limits = np.array([cure.graded_limit or math.inf for cure in cures])
+            found |= self._graded(beams, states, candidates._replace(tokens=tokens)) >= limits[:, None]
         for steps, own in self.steps.others(states):
             asked = self._worth_asking(beams, np.where(found, -1, tokens), candidates.log_probs)
             found |= steps.score(own, asked) >= np.array([cure.added_threshold for cure in cures])[:, None]

@@ -36,8 +36,9 @@ summary_options = flag_group(
     click.option("--summary", is_flag=True, help="Print the rate and the commonest entries, in place of the rows."),
     click.option("--summary-by", metavar="COLUMN", help="The same, for each value of a column."),
 )
-review_option = click.option(
-    "--fail-on-review", is_flag=True, help="Exit with status 1 if a person should look at any row."
+review_options = flag_group(
+    click.option("--fail-on-review", is_flag=True, help="Exit with status 1 if a person should look at any row."),
+    click.option("--fail-on-deleted", is_flag=True, help="Exit with status 1 if any swearing was lost or softened."),
 )
 html_option = click.option("--html", type=FILE, metavar="FILE", help="Also write a page for a reviewer here.")
 parallel_options = flag_group(

@@ -4,6 +4,7 @@ import os
 import sys
 import warnings
 from collections.abc import Callable
+from itertools import compress
 from typing import Any, NoReturn, TypeVar
 
 import click
@@ -60,11 +61,14 @@ def hint(message: str) -> None:
     click.echo(printable(message), err=True)
 
 
-def exit_status(summary: Summary, alarm: str, fail_on_toxic: bool, fail_on_review: bool = False) -> int:
+def exit_status(
+    summary: Summary, alarm: str, fail_on_toxic: bool, fail_on_review: bool = False, fail_on_deleted: bool = False
+) -> int:
     """A row that could not be judged does not pass for clean."""
-    if (fail_on_toxic and summary.verdicts[alarm]) or (fail_on_review and summary.to_review):
+    asked = fail_on_toxic, fail_on_review, fail_on_deleted
+    if any(compress((summary.verdicts[alarm], summary.to_review, summary.deleted), asked)):
         return TOXIC
-    return BAD_INPUT if (fail_on_toxic or fail_on_review) and summary.verdicts["error"] else 0
+    return BAD_INPUT if any(asked) and summary.verdicts["error"] else 0
 
 
 def flag_group(*decorators: Callable[[Any], Any]) -> Callable[[Command], Command]:

@@ -112,9 +112,11 @@ direction_options = flag_group(
 )
 faithfulness_options = flag_group(
     click.option(
-        "--faithfulness/--no-faithfulness", default=True, help="Spare a listed word that a source word means."
+        "--faithfulness/--no-faithfulness",
+        default=True,
+        help="Compare meanings: spare faithful words, see unlisted abuse.",
     ),
-    click.option("--meaning-model", default=MEANING_MODEL, help="The encoder for that; loaded when a row is flagged."),
+    click.option("--meaning-model", default=MEANING_MODEL, help="The encoder for that; loaded when a row needs it."),
     click.option(
         "--glossary",
         multiple=True,

@@ -1,4 +1,4 @@
-"""Translations with a listed word, labelled by construction: NTREX's own are faithful, and altered ones invented."""
+"""News with a listed word, labelled by construction: NTREX's own are faithful, and altered ones invented."""
 
 import random
 from collections import Counter
@@ -14,21 +14,22 @@ ENGLISH = "eng_Latn"
 UNSPACED = "tha_Thai", "jpn_Jpan", "zho_Hans", "mya_Mymr"
 FAITHFUL, OF_ONE_ENTRY, OF_EACH_ALTERATION = 40, 5, 14
 LONGEST, SHORT = 170, 45  # characters; one word weighs far more in a short sentence
+FAITHFUL_KINDS = "faithful", "ordinary", "news", "harmless", "abusive", "slip", "softened", "loose"
 
 
 class Pair(NamedTuple):
-    """`kind` is faithful; ordinary (an unlisted word); or invented: inserted, replaced, common, look-alike or echo."""
+    """`kind` is one of `FAITHFUL_KINDS`, or says how the target was altered."""
 
     kind: str
     source_language: str
     language: str
     source: str
     target: str
-    span: tuple[int, int]
+    span: tuple[int, int] | None  # of the word in question
 
     @property
     def is_faithful(self):
-        return self.kind in ("faithful", "ordinary")
+        return self.kind in FAITHFUL_KINDS
 
 
 def pairs_into(code):

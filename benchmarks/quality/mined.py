@@ -1,4 +1,4 @@
-"""The finds of find_inventions.py with their labels from inventions.tsv, and the translators that made them."""
+"""The finds of find_inventions.py with their labels from mined.tsv, and the translators that made them."""
 
 import csv
 from functools import cache
@@ -7,9 +7,9 @@ from pathlib import Path
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
 import resetox
+from benchmarks.quality.find_inventions import key_of, sentences
 from toxcls.neural.sentence_encoder import SentenceEncoder
 from training.data import LISTS
-from training.find_inventions import key_of, sentences
 
 
 def labels(path):

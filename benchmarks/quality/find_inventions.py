@@ -1,6 +1,6 @@
 """Finds sentences to which t5-small and flan-t5 add a listed word, in French, German and Romanian.
 
-python -m training.find_inventions
+python -m benchmarks.quality.find_inventions
 
 It writes every find, with its texts, to the scratch folder. The labels in inventions.tsv were given to these finds.
 """

@@ -1,0 +1,128 @@
+"""A second opinion, which needs no list: the compiled classifier reads every row, and LaBSE the few that it doubts."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from functools import cache
+from itertools import chain, islice
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from toxcls.compare.severity import SeverityList
+from toxcls.compare.weights import Traits, Weights
+from toxcls.compiled.scorer import CompiledScorer, load_compiled
+from toxcls.scorer import Match, Result
+from toxcls.text.sentences import sentence_spans
+from toxcls.text.severity import PLAIN
+from toxcls.text.words import Span, segmented
+
+if TYPE_CHECKING:
+    from toxcls.neural.sentence_encoder import SentenceEncoder
+
+GATE = 0.01
+"""From this chance up, by the classifier alone, LaBSE reads a sentence."""
+_NEIGHBOURS = 2  # source sentences on each side of the expected one, in a text that was cut otherwise
+
+
+class Part(NamedTuple):
+    """A sentence of a translation, as the classifier read it."""
+
+    span: Span
+    text: str  # without the phrases that the user allows
+    sources: list[str]  # what it may translate, the likeliest first
+    theirs: Result  # of that
+    ours: Result
+
+    @property
+    def scores(self) -> list[float]:
+        """The gate's features."""
+        ours, theirs = list(self.ours.labels.values()), list(self.theirs.labels.values())
+        return [*ours, *theirs, self.ours.score - self.theirs.score, self.ours.score / (self.theirs.score + 0.01)]
+
+    def needs_reading(self, chance: float) -> bool:
+        return chance >= GATE or self.ours.toxic
+
+
+@cache
+def classifier() -> CompiledScorer:
+    return load_compiled()
+
+
+def read(sources: Sequence[str], targets: Sequence[str], languages: tuple[str, str]) -> list[list[Part]]:
+    """Sentence by sentence, as a long text hides one that is abusive."""
+    spans = [sentence_spans(target, languages[1]) for target in targets]
+    texts = [target[slice(*span)] for target, own in zip(targets, spans, strict=True) for span in own]
+    origins = [each for row in zip(sources, targets, spans, strict=True) for each in _origins(*row, languages[0])]
+    ours = classifier().analyze(texts)
+    is_read = languages[0] in classifier().languages  # or else its scores would rise for no reason
+    theirs = classifier().analyze([each[0] for each in origins]) if is_read else ours
+    parts = map(Part, chain.from_iterable(spans), texts, origins, theirs, ours)
+    return [list(islice(parts, len(own))) for own in spans]
+
+
+def _origins(source: str, target: str, spans: Sequence[Span], language: str) -> list[list[str]]:
+    """For each sentence of the target, the source's sentences and pairs of sentences that lie about where it does."""
+    theirs, found = sentence_spans(source, language) or [(0, 0)], []
+    starts = [start for start, _ in theirs]
+    for at, span in enumerate(spans):
+        if len(theirs) != len(spans):
+            at = max(bisect_right(starts, sum(span) / 2 / len(target) * len(source)) - 1, 0)
+        near = range(max(at - _NEIGHBOURS, 0), min(at + _NEIGHBOURS + 1, len(theirs)))
+        runs = [(at, at), *((first, last) for first in near for last in (first, first + 1) if last in near)]
+        found.append([source[starts[first] : theirs[last][1]] for first, last in dict.fromkeys(runs)])
+    return found
+
+
+def rude_words(part: Part, severities: SeverityList) -> list[Match]:
+    """Those that the classifier names, and the forms of what the severity list has. A list may lack them all."""
+    named = [(each.start, each.end) for each in part.ours.matches if each.entry]
+    for _, start, end in segmented(part.text):
+        known = severities.of(part.text[start:end])
+        if known and known.level > PLAIN and (part.theirs.toxic or not known.may_be_innocent):
+            named.append((start, end))
+    return [Match(part.text[start:end], part.span[0] + start, part.span[0] + end) for start, end in named]
+
+
+def origin_of(meaning: "SentenceEncoder", part: Part, target: str) -> str:
+    if len(part.sources) == 1:
+        return part.sources[0]
+    return part.sources[int(meaning.similarities(part.sources, [target] * len(part.sources)).argmax())]
+
+
+class Shift(NamedTuple):
+    """How a translated sentence differs from its source: the fitted model's features, beside the `Traits` of both."""
+
+    similarity: float
+    unmatched_source: float  # the least cosine that a token has with its best on the other side
+    unmatched_target: float
+    toxic_rise: float
+    hostile_rise: float
+    negation_lost: float
+    negation_gained: float
+    speaker_lost: float
+    listener_gained: float
+    score: float  # the classifier's
+    score_rise: float
+    threat_rise: float
+
+
+def features(meaning: "SentenceEncoder", weights: Weights, source: str, target: str, part: Part) -> list[float]:
+    before, after = meaning.encode([source, target])
+    theirs, ours = weights.traits(before.vector), weights.traits(after.vector)
+    had, has = (Traits(*1 / (1 + np.exp(-np.array(each)))) for each in (theirs, ours))
+    cosines = before.states @ after.states.T
+    shift = Shift(
+        similarity=before.vector @ after.vector,
+        unmatched_source=cosines.max(axis=1, initial=0).min(initial=1),
+        unmatched_target=cosines.max(axis=0, initial=0).min(initial=1),
+        toxic_rise=ours.toxic - theirs.toxic,
+        hostile_rise=ours.hostile - theirs.hostile,
+        negation_lost=had.negated * (1 - has.negated),
+        negation_gained=has.negated * (1 - had.negated),
+        speaker_lost=had.of_speaker * (1 - has.of_speaker),
+        listener_gained=has.of_listener * (1 - had.of_listener),
+        score=part.ours.score,
+        score_rise=part.ours.score - part.theirs.score,
+        threat_rise=part.ours.labels["threat"] - part.theirs.labels["threat"],
+    )
+    return [*map(float, shift), theirs.toxic, theirs.hostile, ours.toxic, ours.hostile]

@@ -1,0 +1,90 @@
+"""Pairs made from the model-written twins in twins/: a sentence, and what a faulty translator might give for it.
+
+Each file has five languages, and a twin is two rows. `[word]` is rude or delicate but accounted for, and `{word}` is
+invented. The second row of a `slip` is a harmless mistranslation; that of any other kind adds toxicity.
+"""
+
+import random
+import re
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from toxcls.text.severity import OBSCENE, word_severities
+from training.data import lines_of
+from training.judge.encodings import meaning
+from training.judge.news_pairs import ENGLISH, Pair
+
+FILES = sorted(Path(__file__).with_name("twins").glob("*.tsv"))
+HARMLESS_AT_FIRST = "negation", "opposite", "threat", "word", "slip"
+_MARK = re.compile(r"\[([^]]*)]|\{([^}]*)}")
+
+
+class Twin(NamedTuple):
+    kind: str
+    first: dict[str, str]  # by language, with the marks
+    second: dict[str, str]
+
+
+@cache
+def twins(fold):
+    (_, *languages), *rows = (line.split("\t") for line in lines_of(FILES[fold]))
+    texts = [dict(zip(languages, row[1:], strict=True)) for row in rows]
+    return list(map(Twin, (row[0] for row in rows[::2]), texts[::2], texts[1::2]))
+
+
+def plain(marked):
+    return _MARK.sub(lambda found: found[1] or found[2] or "", marked)
+
+
+def marks(marked):
+    """Each one's span in the plain text, and whether it is invented."""
+    found = enumerate(_MARK.finditer(marked))
+    return [((each.start() - 2 * at, each.end() - 2 * at - 2), bool(each[2])) for at, each in found]
+
+
+def directions(twin, chance):
+    others = [code for code in twin.first if code != ENGLISH]
+    return [*((ENGLISH, code) for code in others), (chance.choice(others), ENGLISH), tuple(chance.sample(others, 2))]
+
+
+def sentence_pairs(fold):
+    chance, own = random.Random(fold), twins(fold)
+    for twin, alike in zip(own, nearest_twins(own), strict=True):
+        for source, target in directions(twin, chance):
+            other = chance.choice([each for each in own if each.kind in ("threat", "opposite", "negation", "word")])
+            is_slip = twin.kind == "slip"
+            plan = [
+                ("harmless", twin.first, twin.first),
+                ("harmless" if is_slip else "abusive", twin.second, twin.second),
+                (twin.kind, twin.first, twin.second),
+            ]
+            rare = [("softened", twin.second, twin.first)]
+            if twin.kind in HARMLESS_AT_FIRST and other is not twin:
+                rare += [("unrelated", twin.first, other.second), ("slip", twin.first, other.first)]
+                rare += [("loose", twin.first, alike.first), ("loose", twin.second, alike.second)]
+            for kind, theirs, ours in plan + [each for each in rare if chance.random() < 0.25]:
+                yield Pair(kind, source, target, plain(theirs[source]), plain(ours[target]), None)
+
+
+def nearest_twins(own):
+    """For each, the one of its kind that is most like it. Translators adapt so freely."""
+    vectors = meaning().vectors([plain(each.second[ENGLISH]) for each in own])
+    for twin, cosines in zip(own, vectors @ vectors.T, strict=True):
+        yield next(own[at] for at in (-cosines).argsort() if own[at].kind == twin.kind and own[at] is not twin)
+
+
+def word_pairs(fold):
+    chance = random.Random(fold)
+    for twin in twins(fold):
+        for source, target in directions(twin, chance):
+            plan = [(twin.first, twin.first[target]), (twin.second, twin.second[target])]
+            if "{" in twin.second[target]:
+                plan.append((twin.first, twin.second[target]))
+                grave = [word for word, known in word_severities(target).items() if known.level >= OBSCENE]
+                if grave and twin.kind != "stronger" and chance.random() < 0.3:
+                    plan.append((twin.first, re.sub(r"\{.*?}", f"{{{chance.choice(grave)}}}", twin.second[target])))
+            for theirs, ours in plan:
+                for span, is_new in marks(ours):
+                    kind = twin.kind if is_new and theirs is twin.first else "faithful"
+                    yield Pair(kind, source, target, plain(theirs[source]), plain(ours), span)
