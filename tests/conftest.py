@@ -2,6 +2,7 @@ import os
 from functools import partial
 from pathlib import Path
 
+import browsers
 import pytest
 from commands import in_new_process, in_this_process
 from huggingface_hub import constants
@@ -113,31 +114,32 @@ def encoders_load_once():
         yield
 
 
-@pytest.fixture(scope="module")
-def browser():
-    import browsers
+@pytest.fixture(scope="session")
+def downloads(tmp_path_factory):
+    return tmp_path_factory.mktemp("downloads")
 
-    if not browsers.find_chromium():
+
+@pytest.fixture(scope="module", params=list(browsers.PROGRAMS))
+def browser(request, downloads):
+    if not browsers.find(name := request.param):
         give_up = pytest.fail if os.environ.get("CI") else pytest.skip
-        give_up("needs Chromium on the PATH, or named by CHROMIUM")
-    with browsers.chromium() as started:
+        give_up(f"needs {name} on the PATH, or named by {name.upper()}")
+    with browsers.launched(name, downloads) as started:
         yield started
 
 
 @pytest.fixture
-def reviewer(browser):
+def reviewer(browser, downloads):
     """Opens a review page. The test fails if the page logs an error or asks for any other file."""
-    from browsers import Reviewer
-
     faults, requests, opened = [], set(), set()
 
     def open_page(path):
         opened.add(path.as_uri())
-        return Reviewer(context, path)
+        return browsers.Reviewer(context, path, downloads)
 
     with browser.new_context(offline=True) as context:
         context.on("weberror", lambda error: faults.append(error.error))
         context.on("console", lambda message: message.type == "error" and faults.append(message.text))
         context.on("request", lambda request: requests.add(request.url))
         yield open_page
-    assert (faults, requests) == ([], opened)
+    assert (faults, requests - opened) == ([], set())
