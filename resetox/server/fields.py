@@ -14,7 +14,7 @@ from starlette.requests import Request
 from toxcls.server.batching import MAX_TEXTS
 from toxcls.server.dialect import Dialect, key_in_head
 from toxcls.server.errors import ApiError
-from toxcls.server.routes import Body, parsed, without_lone_surrogates
+from toxcls.server.routes import Body, StrictModel, about, parsed, without_lone_surrogates
 
 _KEYS = "api_key", "key", "secret"  # the last is sent by LibreTranslate's web page
 _MOST_FIELDS = MAX_TEXTS + 100
@@ -86,10 +86,15 @@ async def _key(request: Request) -> bytes:
     return field.encode() if isinstance(field, str) else b""
 
 
+class ErrorReply(StrictModel):
+    error: str = about("Why the request was refused.", "q: Field required")
+
+
 LIBRETRANSLATE = Dialect(
     error_body=lambda error: {"error": error.message},
+    error=ErrorReply,
     wrong_key_code=403,
     key_places="the field api_key or a Bearer token",
     key_in=_key,
-    public_path="/languages",
+    public_paths=("/languages", "/health"),
 )

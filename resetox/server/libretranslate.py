@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, ConfigDict, Field
+from pydantic import BeforeValidator, ConfigDict
 from pydantic_core import PydanticCustomError
 from starlette.requests import Request
 from starlette.responses import JSONResponse
@@ -12,9 +12,10 @@ from starlette.responses import JSONResponse
 from resetox.server.languages import Detection, detected, language_named, name_of
 from resetox.server.pairs import Pairs, PairWork
 from resetox.server.request_texts import RequestTexts
+from resetox.translation.result import Status
 from toxcls.server.batching import MAX_TEXTS, Batcher
 from toxcls.server.errors import ApiError
-from toxcls.server.routes import StrictModel
+from toxcls.server.routes import StrictModel, about, example_of
 from toxcls.text.languages import language_table
 
 _EXAMPLE: Any = {"q": "Good morning.", "source": "en", "target": "fr"}
@@ -31,7 +32,9 @@ def _strings(value: Any) -> Any:
 class DetectRequest(StrictModel):
     model_config = ConfigDict(json_schema_extra={"examples": [{"q": "Good morning to you all."}]})
 
-    q: Annotated[str | list[str], BeforeValidator(_strings)]
+    q: Annotated[str | list[str], BeforeValidator(_strings)] = about(
+        f"One text, or up to {MAX_TEXTS:,}.", _EXAMPLE["q"]
+    )
 
     @property
     def texts(self) -> list[str]:
@@ -41,10 +44,39 @@ class DetectRequest(StrictModel):
 class TranslateRequest(DetectRequest):
     model_config = ConfigDict(json_schema_extra={"examples": [_EXAMPLE]})
 
-    source: str = Field(max_length=100)
-    target: str = Field(max_length=100)
-    format: Annotated[Literal["text", "html"], BeforeValidator(lambda name: name or "text")] = "text"
-    alternatives: int = 0
+    source: str = about('Its language, one of /languages, or "auto".', "en", max_length=100)
+    target: str = about("The language to translate into.", "fr", max_length=100)
+    format: Annotated[Literal["text", "html"], BeforeValidator(lambda name: name or "text")] = about(
+        "In HTML, only the texts are translated.", "text", "text"
+    )
+    alternatives: int = about("Taken for the sake of clients; none are given.", 0, 0)
+
+
+class Detected(StrictModel):
+    language: str = about("Its code.", "en")
+    confidence: float = about("From 0 to 100.", 97.5)
+
+
+class Language(StrictModel):
+    code: str = about("What to send as source or target.", "en")
+    name: str = about("In English.", "English")
+    targets: list[str] = about("The codes of those that it can be translated into.", ["fr", "de"])
+
+
+class TranslateReply(StrictModel):
+    translated_text: str | list[str] = about("The translation.", "Bonjour.", alias="translatedText")
+    status: Status | list[Status] = about(
+        "Clean: nothing toxic was found, which is no verdict on quality. Kept: the source accounts for what was. "
+        "Mitigated: invented toxicity was cured. Failed: no cure was found.",
+        "clean",
+    )
+    review: bool | list[bool] = about("Whether a person should look.", False)
+    confidence: float | list[float] = about("That the verdict on the model's own text is right, from 0 to 1.", 0.99)
+    warnings: list[str] | list[list[str]] = about("What else may be wrong with the translation.", [])
+    detected: Detected | list[Detected] | None = about(
+        'If source is "auto", the language that was taken.', example_of(Detected), None, alias="detectedLanguage"
+    )
+    alternatives: list[str] | list[list[str]] = about("Empty, and only there if some were asked for.", [], [])
 
 
 class LibreTranslate:
@@ -64,7 +96,7 @@ class LibreTranslate:
         return [_spelt(found)]
 
     async def translate(self, request: TranslateRequest) -> dict[str, Any]:
-        """Gives translatedText, status, review, confidence and warnings. If q is a list, so is each of them."""
+        """Translates without adding toxicity, from JSON or a form. If q is a list, so is each field of the reply."""
         target, is_auto = language_named(request.target), request.source.lower() == "auto"
         given = await asyncio.to_thread(RequestTexts, request.texts, request.format == "html")
         found = await asyncio.to_thread(self._detected, given, target) if is_auto else None

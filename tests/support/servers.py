@@ -1,5 +1,6 @@
 """`toxcls serve` as a user starts it, and a chat server that does as it is told. Both are on loopback."""
 
+import html
 import json
 import re
 import select
@@ -9,6 +10,8 @@ import threading
 from contextlib import closing, contextmanager, suppress
 from http.client import HTTPConnection
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import jsonschema
 
 
 @contextmanager
@@ -30,6 +33,28 @@ def ask(port, path, body=None, key="sesame"):
         connection.request("GET" if body is None else "POST", path, data, {"Authorization": f"Bearer {key}"})
         response = connection.getresponse()
         return response.status, response.read().decode()
+
+
+def tried_examples(port):
+    """Sends what each form of /docs would, and gives the statuses. A reply must be as the page's tables say."""
+    page, statuses = ask(port, "/docs")[1], {}
+    described = json.loads(ask(port, "/openapi.json")[1])
+    forms = re.findall(r'<form data-path="([^"]+)">(.*?)</form>', page, re.S)
+    assert [path for path, _ in forms] == list(described["paths"])
+    for path, form in forms:
+        body = re.search('aria-label="Body">(.*?)<', form)
+        statuses[path], reply = ask(port, path, body and html.unescape(body[1]).encode())
+        [operation] = described["paths"][path].values()
+        content = operation["responses"]["200" if statuses[path] == 200 else "default"]["content"]
+        if "text/plain" not in content:
+            jsonschema.validate(json.loads(reply), content["application/json"]["schema"] | described)
+    for name, model in described["components"]["schemas"].items():
+        for field, schema in model["properties"].items():
+            jsonschema.validate(schema["examples"][0], schema | described)
+            assert re.search(rf"\b{field}</code><td>[^<]+<td>{re.escape(html.escape(schema['description']))}<", page), (
+                name
+            )
+    return statuses
 
 
 def client_of(port, key="sesame"):

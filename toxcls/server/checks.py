@@ -15,7 +15,7 @@ from toxcls.server.errors import ApiError, shutting_down
 
 
 def with_checks(app: ASGIApp, key: str | None, most_bytes: int, dialect: Dialect, seconds: Histogram) -> ASGIApp:
-    public, seconds_of = {"/healthz", "/docs", "/openapi.json", dialect.public_path}, cache(seconds.labels)
+    public, seconds_of = {"/healthz", "/docs", "/openapi.json", *dialect.public_paths}, cache(seconds.labels)
     wanted, wrong_key = key and key.encode(), f"The API key is missing or not valid; send it as {dialect.key_places}."
 
     def check_size(size: int) -> None:

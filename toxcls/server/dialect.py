@@ -8,6 +8,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse
 
 from toxcls.server.errors import ApiError
+from toxcls.server.routes import StrictModel, about, example_of
 
 DISCOVERY = "/$discovery/rest"
 
@@ -22,13 +23,25 @@ async def key_in_head(request: Request) -> bytes:
 @dataclass(frozen=True)
 class Dialect:
     error_body: Callable[[ApiError], dict[str, Any]]
+    error: type[StrictModel]  # describes that body
     wrong_key_code: int
     key_places: str
     key_in: Callable[[Request], Awaitable[bytes]]
-    public_path: str  # it needs no key
+    public_paths: tuple[str, ...]  # they need no key
 
     def response(self, error: ApiError) -> JSONResponse:
         return JSONResponse(self.error_body(error), error.code, {"Retry-After": "1"} if error.code == 429 else None)
 
 
-GOOGLE = Dialect(ApiError.body, 401, "?key= or a Bearer token", key_in_head, DISCOVERY)
+class Problem(StrictModel):
+    code: int = about("The HTTP status.", 400)
+    message: str = about("What is wrong, and what to do about it.", "Comment must be non-empty.")
+    status: str = about("Google's name for that status.", "INVALID_ARGUMENT")
+    details: list[dict[str, Any]] = about("Perspective's name for the error, if any.", [{"errorType": "COMMENT_EMPTY"}])
+
+
+class ErrorReply(StrictModel):
+    error: Problem = about("Why the request was refused.", example_of(Problem))
+
+
+GOOGLE = Dialect(ApiError.body, ErrorReply, 401, "?key= or a Bearer token", key_in_head, (DISCOVERY,))

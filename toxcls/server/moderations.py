@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, ConfigDict, Field
 from toxcls.scorer import Result, Scorer
 from toxcls.server.batching import MAX_TEXTS, Batcher
 from toxcls.server.errors import ApiError
-from toxcls.server.routes import StrictModel, one_or_more
+from toxcls.server.routes import StrictModel, about, example_of, one_or_more
 from toxcls.server.scorers import Scorers, refuse_unread
 from toxcls.text.detection import language_of
 from toxcls.text.labels import attribute_name
@@ -36,9 +36,9 @@ _STAND_INS = {
 
 
 class Part(StrictModel):
-    type: str
-    text: str | None = None
-    image_url: Any = None  # refused with its own message
+    type: str = about('Only "text" is scored.', "text")
+    text: str | None = about("The part's text.", "What a moron.", None)
+    image_url: Any = about("Refused, as images are not scored.", None, None)
 
 
 class ModerationRequest(StrictModel):
@@ -46,8 +46,25 @@ class ModerationRequest(StrictModel):
 
     input: Annotated[
         list[str | Part], Field(min_length=1, max_length=MAX_TEXTS, fail_fast=True), BeforeValidator(one_or_more)
-    ]
-    model: str | None = None  # OpenAI's clients always name one; the reply names ours
+    ] = about("One string, a list of strings, or the parts of one message.", ["What a moron."])
+    model: str | None = about("Ignored; OpenAI's clients always name one.", "omni-moderation-latest", None)
+
+
+class Moderation(StrictModel):
+    flagged: bool = about("Whether the text is toxic.", True)
+    categories: dict[str, bool] = about("Whether each category reaches the threshold.", {"harassment": True})
+    category_scores: dict[str, float] = about("From 0 to 1, and 0 where not scored.", {"harassment": 1.0})
+    category_applied_input_types: dict[str, list[str]] = about(
+        "What was scored for each category: the text, or nothing.", {"harassment": ["text"], "illicit": []}
+    )
+    unsupported_categories: list[str] = about("Those that were not scored.", ["illicit"])
+    unsupported_language: str | None = about("The text's language, if the scorer does not read it.", None)
+
+
+class ModerationReply(StrictModel):
+    id: str = about("A new name for this reply.", "modr-0b5e…")
+    model: str = about("The scorer's signature.", "etox|lang:eng_Latn|…")
+    results: list[Moderation] = about("One for each string, or one for all the parts.", [example_of(Moderation)])
 
 
 async def moderate(request: ModerationRequest, scorers: Scorers, batcher: Batcher) -> dict[str, Any]:

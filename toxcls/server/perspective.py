@@ -12,7 +12,7 @@ from toxcls.combining import highest
 from toxcls.scorer import Result, Scorer
 from toxcls.server.batching import Batcher
 from toxcls.server.errors import ApiError
-from toxcls.server.routes import StrictModel, one_or_more
+from toxcls.server.routes import StrictModel, about, example_of, one_or_more
 from toxcls.server.scorers import Scorers
 from toxcls.text.detection import language_of
 from toxcls.text.labels import attribute_name
@@ -41,38 +41,82 @@ class _Message(StrictModel):
 
 
 class Comment(_Message):
-    text: str | None = None
-    type: str | None = None
+    text: str | None = about(f"Needed; up to {MAX_COMMENT_BYTES:,} bytes.", "What a moron.", None)
+    type: str | None = about("Only plain text is taken.", "PLAIN_TEXT", None)
 
 
 class Attribute(_Message):
-    score_type: Literal["PROBABILITY", "SCORE_TYPE_UNSPECIFIED"] | None = None
-    score_threshold: float | None = None
+    score_type: Literal["PROBABILITY", "SCORE_TYPE_UNSPECIFIED"] | None = about("Both are one.", "PROBABILITY", None)
+    score_threshold: float | None = about("A lower score is left out of the reply.", 0.5, None)
 
 
-class _Request(_Message):
-    comment: Comment = Comment()
-    languages: _Languages = None
-    client_token: str | None = None
-    # These change no score in Perspective either.
-    context: dict[str, Any] | None = None
-    community_id: str | None = None
-    session_id: str | None = None
+class _Echoed(_Message):
+    client_token: str | None = about("Any string, which the reply repeats.", "comment-17", None)
+
+
+class _Request(_Echoed):
+    comment: Comment = about("Needed: what is to be scored.", _ANALYSIS["comment"], Comment())
+    languages: _Languages = about("The comment's; else its language is detected.", ["en"], None)
+    context: dict[str, Any] | None = about("Ignored, as by Perspective.", {"entries": []}, None)
+    community_id: str | None = about("Ignored.", "forum", None)
+    session_id: str | None = about("Ignored.", "visit-3", None)
 
 
 class AnalyzeRequest(_Request):
     model_config = ConfigDict(json_schema_extra={"examples": [_ANALYSIS]})
 
-    requested_attributes: Annotated[dict[str, Attribute | None], BeforeValidator(_few)] = Field({})
-    span_annotations: bool | None = None
-    drop_unsupported_attributes: bool | None = None
-    do_not_store: bool | None = None  # nothing is stored in any case
+    requested_attributes: Annotated[dict[str, Attribute | None], BeforeValidator(_few)] = about(
+        "Needed: the scores to give, by the scorer's labels in capitals.", {"TOXICITY": {}}, {}
+    )
+    span_annotations: bool | None = about("Whether to score each sentence too.", True, None)
+    drop_unsupported_attributes: bool | None = about("For an unread language, no scores and no error.", True, None)
+    do_not_store: bool | None = about("Ignored, as nothing is stored in any case.", True, None)
 
 
 class SuggestRequest(_Request):
     model_config = ConfigDict(json_schema_extra={"examples": [_SUGGESTION]}, extra="ignore")  # it scores nothing
 
-    attribute_scores: Annotated[dict[str, dict[str, Any]], BeforeValidator(_few)] = Field({})
+    attribute_scores: Annotated[dict[str, dict[str, Any]], BeforeValidator(_few)] = about(
+        "Needed, though ignored: the scores that the client would give.", _SUGGESTION["attributeScores"], {}
+    )
+
+
+class Probability(_Message):
+    value: float = about("From 0 to 1.", 0.9)
+    type: Literal["PROBABILITY"] = about("The kind of score.", "PROBABILITY")
+
+
+class SpanScore(_Message):
+    begin: int = about("Where the sentence begins, in UTF-16 units from 0.", 0)
+    end: int = about("Where it ends: the first unit after it.", 13)
+    score: Probability = about("That of the sentence.", example_of(Probability))
+
+
+class Scores(_Message):
+    summary_score: Probability | None = about("That of the whole comment.", example_of(Probability), None)
+    span_scores: list[SpanScore] = about(
+        "With spanAnnotations, of each sentence; else one.", [example_of(SpanScore)], []
+    )
+
+
+class _Reply(_Echoed):
+    detected_languages: list[str] = about("The language that the comment seems to be in.", ["en"])
+
+
+class AnalyzeReply(_Reply):
+    attribute_scores: dict[str, Scores] = about("Of each requested attribute.", {"TOXICITY": example_of(Scores)}, {})
+    languages: list[str] = about("Those that were stated, or else the detected one.", ["en"])
+
+
+class SuggestReply(_Reply):
+    requested_languages: list[str] = about("Those that were stated.", ["en"], [])
+
+
+class Discovery(_Message):
+    model_config = ConfigDict(extra="allow")
+
+    root_url: str = about("This server's address, to which the client then sends.", "…:8000/")
+    resources: dict[str, Any] = about("Each route's path and method.", {"comments": {"methods": {"analyze": {}}}})
 
 
 async def analyze(request: AnalyzeRequest, scorers: Scorers, batcher: Batcher) -> dict[str, Any]:
@@ -169,7 +213,7 @@ def _checked_text(comment: Comment) -> str:
 
 
 async def discovery(request: Request) -> JSONResponse:
-    """Describes Perspective's routes to Google's client."""
+    """Describes Perspective's routes to Google's client, in Google's discovery format, which has further fields."""
     schemas = {"analyze": "AnalyzeComment", "suggestscore": "SuggestCommentScore"}
     names = [name + side for name in schemas.values() for side in ("Request", "Response")]
     methods = {

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from functools import wraps
 from typing import Any, TypeVar, TypeVarTuple
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic_core import to_json
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
@@ -23,15 +23,34 @@ _ESCAPE = re.compile(rb"\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f][0-9a-f]{2})", 
 
 
 class StrictModel(BaseModel):
-    """A request, or a part of one. A field that it does not know is refused, as it would not be obeyed."""
+    """A request, a reply, or a part of one. A field that it does not know is refused, as it would not be obeyed."""
 
     model_config = ConfigDict(extra="forbid")
 
 
-class PostRoute(Route):
-    def __init__(self, path: str, model: type[BaseModel], endpoint: Callable[[Request], Awaitable[Response]]) -> None:
-        super().__init__(path, endpoint, methods=["POST"])
-        self.model = model  # of its body, for the server's description
+def about(meaning: str, example: Any, default: Any = ..., **limits: Any) -> Any:
+    """A field, as /docs shows it. One of a reply has a default if it may be left out."""
+    return Field(default, description=meaning, examples=[example], **limits)
+
+
+def example_of(model: type[BaseModel], *left_out: str) -> dict[str, Any]:
+    fields = model.model_fields.items()
+    return {each.alias or name: (each.examples or [])[0] for name, each in fields if name not in left_out}
+
+
+class DescribedRoute(Route):
+    """The types of its `reply` and its `body` serve the description alone. A reply of None is plain text."""
+
+    def __init__(
+        self,
+        path: str,
+        endpoint: Callable[[Request], Awaitable[Response]],
+        reply: Any,
+        body: type[BaseModel] | None = None,
+        methods: list[str] | None = None,
+    ) -> None:
+        super().__init__(path, endpoint, methods=["POST"] if body else methods)
+        self.reply, self.body = reply, body
 
 
 async def _json_body(model: type[Body], request: Request) -> Body:
@@ -44,10 +63,11 @@ async def _json_body(model: type[Body], request: Request) -> Body:
 def json_route(
     path: str,
     model: type[Body],
+    reply: Any,
     answer: Callable[[Body, *Shared], Awaitable[Any]],
     *shared: *Shared,
     read: Callable[[type[Body], Request], Awaitable[Body]] = _json_body,
-) -> PostRoute:
+) -> DescribedRoute:
     """`answer` gets the body and then `shared`. Its docstring describes the route."""
 
     @wraps(answer)
@@ -56,7 +76,7 @@ def json_route(
         with WhileClientWaits(request.receive):
             return Response(to_json(await answer(body, *shared)), media_type="application/json")
 
-    return PostRoute(path, model, endpoint)
+    return DescribedRoute(path, endpoint, reply, model)
 
 
 def parsed(model: type[Body], data: bytes | dict[str, Any]) -> Body:

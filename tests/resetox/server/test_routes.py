@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 import pytest
 from libretranslate_aio import BadRequestError, LibreTranslate
 from libretranslatepy import LibreTranslateAPI
-from servers import ask
+from servers import ask, tried_examples
 
 from resetox import Translator
 from resetox.server.languages import language_named, name_of
@@ -158,8 +158,8 @@ def test_half_an_emoji_is_read_as_a_replacement_character(port):
 
 
 def test_the_pages_that_every_server_has(port):
-    examples = re.findall(r'data-path="([^"]+)"(?:(?!</form>).)*aria-label="Body">(.*?)<', ask(port, "/docs")[1], re.S)
-    assert [ask(port, path, body.replace("&quot;", '"'))[0] for path, body in examples] == [200] * 3
+    assert list(tried_examples(port).values()) == [200] * 7
+    assert ask(port, "/health", key="") == (200, '{"status":"ok"}')
     assert 'resetox_request_seconds_count{code="200",route="/translate"}' in ask(port, "/metrics")[1]
     assert [ask(port, path, key="")[0] for path in ("/healthz", "/languages", "/metrics")] == [200, 200, 403]
     assert ask(port, "/translate_file", {}) == (404, '{"error":"Not Found"}')

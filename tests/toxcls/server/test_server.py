@@ -5,7 +5,7 @@ import re
 import openai
 import pytest
 from helpers import assert_refused
-from servers import ask, client_of
+from servers import ask, client_of, tried_examples
 
 from toxcls import InputError
 from toxcls.loading import Loader
@@ -123,9 +123,8 @@ def test_moderation_by_a_classifier(calibrated_port):
 def test_the_docs_need_no_other_host_and_their_examples_work(port):
     page = ask(port, "/docs")[1]
     assert not re.search(r"https?:|src=|@import", page)
-    examples = dict(re.findall(r'data-path="([^"]+)"(?:(?!</form>).)*aria-label="Body">(.*?)<', page, re.S))
-    statuses = [ask(port, path, body.replace("&quot;", '"'))[0] for path, body in examples.items()]
-    assert statuses == [200, 200, 200, 200, 404]  # this server has no upstream
+    statuses = list(tried_examples(port).values())
+    assert statuses == [200, 200, 200, 200, 404, 200, 200, 200]  # this server has no upstream
 
 
 @pytest.mark.parametrize(

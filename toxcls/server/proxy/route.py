@@ -17,7 +17,7 @@ from toxcls.server.proxy.choices import Completion, Rules
 from toxcls.server.proxy.events import LARGEST_REPLY, Event, Events
 from toxcls.server.proxy.texts import Json
 from toxcls.server.proxy.upstream import Upstream, blaming_upstream, passed_on
-from toxcls.server.routes import WhileClientWaits, parsed
+from toxcls.server.routes import WhileClientWaits, about, parsed
 from toxcls.server.scorers import Scorers
 
 _DONE = b"data: [DONE]\n\n"
@@ -32,11 +32,25 @@ class ChatRequest(BaseModel):
 
     model_config = ConfigDict(json_schema_extra={"examples": [_EXAMPLE]})
 
-    n: int | None = None
-    stream: bool | None = None
-    logprobs: Any = None
-    top_logprobs: Any = None
-    response_format: dict[str, Any] | None = None
+    model: Any = about("The upstream's name for its model, a string.", _EXAMPLE["model"], None)
+    messages: Any = about("The conversation, a list. It is passed on unread.", _EXAMPLE["messages"], None)
+    n: int | None = about("How many replies to write; each is guarded.", 1, None)
+    stream: bool | None = about("Whether the reply comes in chunks, as server-sent events.", False, None)
+    logprobs: Any = about("If true, a token's probability waits until its text has passed.", False, None)
+    top_logprobs: Any = about("How many runners-up to give for each token; a masked one has none.", 0, None)
+    response_format: dict[str, Any] | None = about("JSON that it asks for stays JSON.", {"type": "json_object"}, None)
+
+
+class ChatReply(BaseModel):
+    choices: list[dict[str, Any]] = about(
+        "The upstream's, with their toxic text masked or cut short. Its other fields pass too.",
+        [{"index": 0, "message": {"role": "assistant", "content": "What a *****."}, "finish_reason": "stop"}],
+    )
+    toxcls: dict[str, bool] = about("Only where the scorer could not read a text.", {"unread": True}, {})
+
+
+class Models(BaseModel):
+    data: list[dict[str, Any]] = about("The models, as the upstream lists them.", [{"id": _EXAMPLE["model"]}])
 
 
 class Proxy:
