@@ -68,6 +68,18 @@ class Reviewer:
         return self.page.text_content("#progress")
 
     @property
+    def state(self):
+        return self.page.text_content("#state")
+
+    @property
+    def answers(self):
+        """Of each row: its buttons that are down."""
+        script = (
+            "rows => rows.map(row => [...row.querySelectorAll('[aria-pressed=true]')].map(each => each.textContent))"
+        )
+        return list(map(", ".join, self.page.eval_on_selector_all("article", script)))
+
+    @property
     def place(self):
         """Of the row that has the focus."""
         return self.page.text_content("article:focus-within .place").rpartition("/")[2]

@@ -1,14 +1,15 @@
 """What the page shows of each row, and where the row ranks."""
 
 from collections.abc import Iterable, Sequence
-from itertools import compress
 
 from toxcls.compare.finding import SURE, Finding, explained, invented
 from toxcls.compare.judge import Judge
 from toxcls.formats.table import Record
-from toxcls.review.pieces import HIDDEN, mentions, pieces, word_pieces
+from toxcls.review.pieces import mentions, piece_at, pieces
+from toxcls.review.terms import forms_of, is_term, term_spans
 from toxcls.runs.inputs import Item
-from toxcls.scorer import Match
+from toxcls.scorer import Match, match_rows
+from toxcls.text.forms import folded
 from toxcls.text.severity import COARSE
 from toxcls.text.words import Span, places_of, segmented
 
@@ -22,7 +23,7 @@ def cards_of(judge: Judge, items: Sequence[Item], results: Sequence[Record]) -> 
     # Only `compare` has scored every source, and nothing says where a new text still has a faithful match.
     sources = [row["source"] for row in rows if "source_matches" not in row]
     rewritten = [text for row in rows for text in _rewritten(row).values()]
-    in_sources = dict(zip(sources, map(_spans, judge.source_matches(sources)), strict=True))
+    in_sources = dict(zip(sources, map(match_rows, judge.source_matches(sources)), strict=True))
     in_rewritten = dict(zip(rewritten, map(_spans, judge.target_matches(rewritten)), strict=True))
     cards = (_card(judge, row, in_sources, in_rewritten) for row in rows)
     return [
@@ -38,22 +39,28 @@ def _row(item: Item, result: Record) -> Record:
     return result | {"verdict": result["status"]}
 
 
-def _card(judge: Judge, row: Record, in_sources: dict[str, list[Span]], in_rewritten: dict[str, list[Span]]) -> Record:
+def _card(
+    judge: Judge, row: Record, in_sources: dict[str, list[Record]], in_rewritten: dict[str, list[Span]]
+) -> Record:
     source, target, rewritten = row["source"], row["baseline"], _rewritten(row)
     findings = [Finding(**each) for each in row["matches"]]
-    rulings = zip(judge.decisions.about(source, target, findings), findings, strict=True)
-    are_decided = [ruled is not None and (ruled.reason, 1) == (each.reason, each.confidence) for ruled, each in rulings]
-    theirs = [(each["start"], each["end"]) for each in row.get("source_matches", ())] or in_sources.get(source, [])
-    ours, partners = _spans(findings), _partners(source, findings)
-    theirs = theirs + [span for words, spans in partners.items() if _is_rude(judge, words) for span in spans]
+    undecided = {
+        each
+        for each, ruled in zip(findings, judge.decisions.about(source, target, findings), strict=True)
+        if ruled is None or (ruled.reason, 1) != (each.reason, each.confidence)
+    }
+    toxic = {(each["start"], each["end"]): each["entry"] for each in row.get("source_matches", in_sources.get(source))}
+    ours, partners = _spans(findings), _partners(judge, source, findings, undecided, toxic)
+    marked = [span for spans in partners.values() for span in spans]
+    theirs = [*toxic, *(span for span in marked if _is_rude(judge, source[slice(*span)]))]
     offensive = {source[slice(*span)] for span in theirs} | {target[slice(*span)] for span in ours}
     offensive |= {text[slice(*span)] for text in rewritten.values() for span in in_rewritten[text]}
     theirs += mentions(offensive, source)
 
     card: Record = {
         "verdict": row["verdict"],
-        "rank": _rank(judge, row, list(compress(findings, [not each for each in are_decided]))),
-        "source": pieces(source, theirs, [span for spans in partners.values() for span in spans]),
+        "rank": _rank(judge, row, undecided),
+        "source": pieces(source, theirs, marked),
         "target": pieces(target, ours + mentions(offensive, target), ours),
     }
     for name, text in rewritten.items():
@@ -61,14 +68,34 @@ def _card(judge: Judge, row: Record, in_sources: dict[str, list[Span]], in_rewri
     said_below = {explained(target, each) for each in row["matches"] if row.get("warnings")}
     if notes := [each for each in row.get("warnings", ()) if each not in said_below]:
         card["notes"] = [pieces(note, mentions(offensive, note)) for note in notes]
-    if findings:
-        card |= {"confidence": row["confidence"], "words": word_pieces(source, theirs)}
-        card["questions"] = _questions(target, findings, are_decided, source, partners, theirs)
+    if findings and source.strip():
+        listed = [span for span, entry in toxic.items() if entry is not None]
+        card |= _questions(judge, row, findings, undecided, partners, listed, theirs)
     if row["review"]:
         card["review"] = True
-        if "suggestion" in rewritten or (row["verdict"] != "failed" and (rewritten or notes)):
-            card["approvable"] = "suggestion" if "suggestion" in rewritten else next(iter(rewritten), "target")
-    return card
+    is_asked = any(question["isAsked"] for question in card.get("questions", ()))
+    return card | _choice(judge, row, is_asked, bool(notes))
+
+
+def _choice(judge: Judge, row: Record, is_asked: bool, has_notes: bool) -> Record:
+    """The whole texts that may be rejected, the best first, and whether each may be accepted.
+
+    A row to review always gets them if no question about its words would settle it.
+    """
+    source, rewritten, is_failed = row["source"], _rewritten(row), row["verdict"] == "failed"
+    name = "translation" if "translation" in rewritten else "target"
+    delivered = rewritten.get(name, row["baseline"])
+    needs_approval = row["review"] and (not is_asked or (not is_failed and (rewritten or has_notes)))
+    if not (needs_approval or "suggestion" in rewritten or judge.decisions.accepts(source, delivered)):
+        return {}
+    texts = {"suggestion": True} if "suggestion" in rewritten else {}
+    texts[name] = not is_failed and bool(delivered.strip())
+    return {
+        "choice": {
+            "texts": {name: can and bool(source.strip()) for name, can in texts.items()},
+            "settlesRow": "status" in row,  # `compare` still asks about the words of an accepted text
+        }
+    }
 
 
 def _is_rude(judge: Judge, source_words: str) -> bool:
@@ -77,15 +104,17 @@ def _is_rude(judge: Judge, source_words: str) -> bool:
     return known is not None and known.level >= COARSE and not known.may_be_innocent
 
 
-def _rank(judge: Judge, row: Record, undecided: Sequence[Finding]) -> tuple[int, int, float]:
+def _rank(judge: Judge, row: Record, undecided: set[Finding]) -> tuple[int, int, float]:
     """By group, then the strongest word, then the greatest doubt."""
-    group, open_inventions = row["verdict"], invented(undecided)
+    group, open_inventions = row["verdict"], invented(list(undecided))
     if group in ("added", "failed") and (open_inventions or row["review"]):
         group = "toxic"
     elif row["review"] or any(each.confidence < SURE for each in undecided):
         group = "doubtful"
     elif group in ("added", "failed"):
         group = "decided"
+    elif row.get("deleted") and group != "mitigated":
+        group = "deleted"
     severities = judge.faithfulness.severity.target
     written = (row["baseline"][each.start : each.end] for each in open_inventions)
     severity = max((known.level if (known := severities.of(word)) else COARSE for word in written), default=0)
@@ -98,46 +127,71 @@ def _bad(item: Item) -> Record:
 
 
 def _rewritten(row: Record) -> dict[str, str]:
-    return {name: row[name] for name in ("translation", "suggestion") if row.get(name) not in (None, row["baseline"])}
+    texts = {"translation": row["translation"]} if row.get("translation") not in (None, row["baseline"]) else {}
+    return texts | ({"suggestion": row["suggestion"]} if row.get("suggestion") else {})
 
 
 def _spans(matches: Iterable[Match | Finding]) -> list[Span]:
     return [(each.start, each.end) for each in matches]
 
 
-def _partners(source: str, findings: Sequence[Finding]) -> dict[str, list[Span]]:
-    """Where the source has the words that each listed word was set against."""
-    wanted = dict.fromkeys(each.source_words for each in findings if each.entry is not None and each.source_words)
-    words = segmented(source) if wanted else []
-    return {each: places_of(each, words) or mentions([each], source) for each in wanted}
+def _partners(
+    judge: Judge, source: str, findings: Sequence[Finding], undecided: set[Finding], toxic: dict[Span, str | None]
+) -> dict[str | None, list[Span]]:
+    """Where the source has the words that each finding was set against, unless they may be function words."""
+    found: dict[str | None, list[Span]] = {}
+    words = segmented(source) if findings else []
+    for each in findings:
+        theirs = each.source_words
+        if not theirs or theirs in found or (theirs == source and (each.entry is None or each not in undecided)):
+            continue  # to mark the whole would say nothing
+        places = (each.entry is not None and places_of(theirs, words)) or mentions([theirs], source)
+        is_evident = each.reason == "same meaning" and each.confidence >= SURE
+        is_listed = any(map(toxic.get, places)) or judge.faithfulness.severity.source.exactly(theirs)
+        if each.entry is None or is_listed or is_term(theirs, judge.languages[0], is_evident):
+            found[theirs] = places
+    return found
 
 
 def _questions(
-    target: str,
+    judge: Judge,
+    row: Record,
     findings: Sequence[Finding],
-    are_decided: Sequence[bool],
-    source: str,
-    partners: dict[str, list[Span]],
+    undecided: set[Finding],
+    partners: dict[str | None, list[Span]],
+    listed: Sequence[Span],
     hidden: Sequence[Span],
-) -> list[Record]:
+) -> Record:
     """A word that is repeated is asked about once, as one row of a glossary settles every place."""
-    questions: dict[tuple[str, str | None], Record] = {}
-    for finding, is_decided in sorted(zip(findings, are_decided, strict=True), key=lambda each: each[0].confidence):
-        places = partners.get(finding.source_words or "") if finding.entry is not None else None
-        partner = source[slice(*places[0])] if places else None
-        written = target[finding.start : finding.end]
-        is_hidden = any(start < to and at < end for at, to in (places or ())[:1] for start, end in hidden)
-        questions.setdefault(
-            (written, partner),
-            {
-                "word": written,
-                "partner": partner and ((partner, HIDDEN) if is_hidden else partner),
-                "reason": finding.reason,
-                "score": round(finding.score, 2) if finding.entry is None else None,
-                "isEscalation": finding.is_escalation,
-                "confidence": finding.confidence,
-                "isDoubtful": finding.confidence < SURE,
-                "isDecided": is_decided,
-            },
-        )
-    return list(questions.values())
+    source, (source_language, target_language) = row["source"], judge.languages
+
+    def is_asked(finding: Finding) -> bool:
+        return finding in undecided and (finding.confidence < SURE or not finding.reason)
+
+    questions: dict[str, Record] = {}
+    vouched = list(listed)
+    for each in sorted(findings, key=lambda each: (not is_asked(each), each.confidence)):
+        written = row["baseline"][each.start : each.end]
+        if folded(written) in questions:
+            continue
+        places = partners.get(each.source_words, [])[:1] if each.entry is not None else []
+        vouched += places
+        questions[folded(written)] = {
+            "word": written,
+            "forms": forms_of(written, target_language),
+            "partner": piece_at(source, places[0], hidden) if places else None,
+            "basis": forms_of(each.source_words, source_language) if each.source_words else [],
+            "reason": each.reason,
+            "confidence": each.confidence,
+            "isSentence": each.entry is None,
+            "isEscalation": each.is_escalation,
+            "isDoubtful": each.confidence < SURE,
+            "isAsked": is_asked(each),
+            "isDecided": each not in undecided,
+            "isDecidedHere": judge.decisions.here(source, written) is not None,
+        }
+    terms = [
+        {"piece": piece_at(source, span, hidden), "forms": forms_of(source[slice(*span)], source_language)}
+        for span in term_spans(source, source_language, vouched)
+    ]
+    return {"questions": list(questions.values()), "terms": terms, "forms": forms_of(source, source_language)}

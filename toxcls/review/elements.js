@@ -6,6 +6,7 @@ const COVER = "••••";
 
 const byId = (id) => document.getElementById(id);
 const count = (number) => number.toLocaleString("en");
+const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
 
 // A piece is a string, or a string with its flags.
 const textOf = (piece) => (typeof piece === "string" ? piece : piece[0]);

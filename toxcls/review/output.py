@@ -51,17 +51,19 @@ class _Spool(Encoder):
 
     def finish(self, spool: Path, file: BinaryIO) -> None:
         verdicts: Counter[str] = Counter()
+        totals = {"toReview": 0}
 
         def counted(lines: BinaryIO) -> Iterator[Record]:
             for card in map(json.loads, lines):
                 verdicts[card["verdict"]] += 1
+                totals["toReview"] += "review" in card
                 yield card
 
         with spool.open("rb") as lines:
             cards = heapq.nsmallest(MAX_ROWS, counted(lines), key=lambda card: card["rank"])
         for card in cards:
             card["group"] = GROUPS[card.pop("rank")[0]]
-        file.write(_page(self._about | {"verdicts": verdicts, "rows": cards}))
+        file.write(_page(self._about | totals | {"verdicts": verdicts, "rows": cards}))
 
 
 def _language(code: str) -> Record:

@@ -1,25 +1,22 @@
 // The list, its tools and its keys. Only one page of rows is in the document, however many the run has.
 
 const PAGE_SIZE = 50;
+const FILE_NAME = `${run.name}.glossary.tsv`;
 const GROUPS = {
   toxic: "Toxicity added",
   doubtful: "In doubt",
   error: "Could not be judged",
   decided: "Added, as the glossary says",
-  mitigated: "Cured",
+  mitigated: "Mitigated: the model’s text was replaced",
   deleted: "Toxicity deleted",
-  kept: "Faithful",
+  kept: "Kept: the source accounts for it",
   clean: "Clean",
 };
 
 const revealed = new Set();  // the rows that differ from what the checkbox says
 let listed = run.rows, first = 0, views = [], here = { view: null, stop: 0 };
 
-run.rows.forEach((row, number) => {
-  row.number = number;
-  row.isAsked = asksAnything(row);
-});
-const asked = run.rows.filter((row) => row.isAsked);
+const asked = run.rows.filter((row) => row.review);  // those that the command counts as “to review”
 
 function viewOf(row) {
   const view = drawRow(row, {
@@ -40,6 +37,7 @@ function showPage(start) {
   byId("rows").replaceChildren(...views.flatMap(({ row, node }, at) => (
     row.group === views[at - 1]?.row.group ? [node] : [element("h2", {}, GROUPS[row.group]), node]
   )));
+  if (run.rows.length && !views.length) byId("rows").append(element("h2", {}, "No row matches."));
   const range = `${count(first + 1)} to ${count(first + views.length)} of ${count(listed.length)}`;
   byId("range").textContent = views.length ? range : "No rows";
   byId("previous").disabled = first === 0;
@@ -47,22 +45,47 @@ function showPage(start) {
 }
 
 function filterRows() {
-  const group = byId("filter").value, sought = byId("search").value.trim().toLowerCase();
-  const isInGroup = (row) => group === "all" || (group === "undecided" ? isUndecided(row) : row.group === group);
-  listed = run.rows.filter((row) => isInGroup(row) && (!sought || searchable(row).includes(sought)));
+  const group = byId("filter").value, sought = levelled(byId("search").value);
+  const isInGroup = (row) => group === "all" || (group === "open" ? isOpen(row) : row.group === group);
+  const hasSought = (row) => (row.searchable ??= Object.keys(TEXTS).map((name) => levelled(wholeText(row[name]))))
+    .some((text) => text.includes(sought));
+  listed = run.rows.filter((row) => isInGroup(row) && (!sought || hasSought(row)));
   showPage(0);
+  scrollTo(0, 0);
 }
 
-function searchable(row) {
-  const texts = [row.source, row.target, row.translation, row.suggestion, ...(row.notes ?? [])];
-  return (row.searchable ??= [row.place, ...texts.map(wholeText)].join("\n").toLowerCase());
+// As a person types it on any keyboard. Unicode does not take these letters apart.
+const PLAIN_LETTERS = { "Œ": "OE", "Æ": "AE", "Ø": "O", "Ł": "L", "Đ": "D", "Ħ": "H" };
+
+function levelled(text) {
+  return text.replace(/[‘’‚‛ʼʻ`´′]/g, "'").replace(/[“”„«»]/g, '"').replace(/\p{Dash}/gu, "-")
+    .normalize("NFKD").replace(/(?=\p{M})\p{Diacritic}|\p{Cf}/gu, "").toLowerCase().toUpperCase()
+    .replace(/[^ -~]/g, (letter) => PLAIN_LETTERS[letter] ?? letter).replace(/\s+/g, " ").trim();
 }
 
 function refresh() {
   views.forEach((view) => view.refresh());
-  const done = asked.length - asked.filter(isUndecided).length;
-  byId("progress").textContent = asked.length ? `${count(done)} of ${count(asked.length)} decided` : "Nothing to decide";
-  byId("download").disabled = !decisions.size;
+  const open = asked.filter(isOpen).length, earlier = decisions.earlier.length;
+  byId("progress").textContent = asked.length ? `${count(asked.length - open)} of ${count(asked.length)} decided` : "Nothing to review";
+  byId("download").disabled = decisions.isEmpty;
+  Object.assign(byId("state"), stateOfWork(open));
+  byId("earlier").hidden = !earlier;
+  byId("earlier").firstChild.textContent = `This browser remembers ${counted(earlier, "decision")} on these texts, from an earlier page.`;
+}
+
+function stateOfWork(open) {
+  const sure = run.rows.filter((row) => row.points.some(isUnchecked)).length;
+  const optional = sure ? ` The run was sure of an invention in ${counted(sure, "row")}: press n if you want to check.` : "";
+  const left = open ? `${counted(open, "row")} still open: press n for the next.` : "No row is open.";
+  if (decisions.isDownloaded) {
+    if (decisions.isEmpty) return { className: "", textContent: open ? left : left + optional };
+    const next = `Downloaded: give ${FILE_NAME} to the next run with --glossary, after any earlier ones.`;
+    return { className: open ? "" : "done", textContent: `${open ? left : "All done."} ${next}` };
+  }
+  if (decisions.isEmpty) return { className: "due", textContent: `${left} You took back all that you downloaded: delete that file.` };
+  const risk = decisions.isRemembered ? "" : " This browser does not remember them.";
+  const due = open ? `${left} Your decisions are not downloaded yet.` : `${asked.length ? "All decided" : "Decided"}, but not downloaded yet. Download the glossary, or the next run will not know.`;
+  return { className: open ? "" : "due", textContent: due + risk };
 }
 
 function toggleWords(view) {
@@ -98,24 +121,28 @@ function step(by) {
   else goTo(position() + by, (stops) => (by > 0 ? 0 : stops.length - 1));
 }
 
-function nextUndecided() {
-  const at = position(), later = here.view?.stops.findIndex((stop, number) => number > here.stop && stop.isOpen());
+// With no row open, it goes on to the inventions of which the run was sure.
+function nextOpen() {
+  const isWanted = listed.some(isOpen) ? isWaiting : isUnchecked;
+  const isStop = (stop) => stop.point && isWanted(stop.point), hasOne = (row) => row.points.some(isWanted);
+  const at = position(), later = here.view?.stops.findIndex((stop, number) => number > here.stop && isStop(stop));
   if (later > 0) return goTo(at, () => later);
-  const below = listed.findIndex((row, number) => number > at && isUndecided(row));
-  goTo(below < 0 ? listed.findIndex(isUndecided) : below, (stops) => stops.findIndex((stop) => stop.isOpen()));
+  const below = listed.findIndex((row, number) => number > at && hasOne(row));
+  goTo(below < 0 ? listed.findIndex(hasOne) : below, (stops) => stops.findIndex(isStop));
 }
 
 function download() {
-  if (!decisions.size) return;
-  const href = URL.createObjectURL(new Blob([decisions.glossary()], { type: "text/tab-separated-values" }));
-  element("a", { href, download: `${run.name}.glossary.tsv` }).click();
-  decisions.isDownloaded = true;
+  if (decisions.isEmpty) return;
+  const href = URL.createObjectURL(new Blob([decisions.glossary], { type: "text/tab-separated-values" }));
+  element("a", { href, download: FILE_NAME }).click();
+  decisions.noteDownload();
+  refresh();
 }
 
 const KEYS = {
   "j": () => step(1),
   "k": () => step(-1),
-  "n": nextUndecided,
+  "n": nextOpen,
   "s": () => here.view?.toggleWords(),
   "S": () => {
     byId("show-all").click();
@@ -143,8 +170,7 @@ function onKey(event) {
     if (event.key === "Escape" || (event.key === "Enter" && event.target.matches("input"))) action = () => step(0);
   } else {
     const name = nameOf(event), stops = here.view?.stops ?? [];
-    const stop = name === "a" ? stops.at(-1) : stops[here.stop];
-    action = KEYS[name] ?? stop?.actions[name];
+    action = KEYS[name] ?? stops[here.stop]?.actions[name] ?? stops.at(-1)?.rowActions?.[name];
   }
   if (action) {
     event.preventDefault();
@@ -154,22 +180,26 @@ function onKey(event) {
 
 function describeRun() {
   const total = Object.values(run.verdicts).reduce((sum, each) => sum + each, 0);
-  const verdicts = Object.keys(VERDICTS).filter((name) => run.verdicts[name])
-    .map((name) => `${count(run.verdicts[name])} ${VERDICTS[name].toLowerCase()}`);
-  const leftOff = total > run.rows.length ? ` The page has the worst ${count(run.rows.length)}.` : "";
+  const verdicts = Object.entries(run.verdicts).map(([name, number]) => `${count(number)} ${name}`).join(", ");
+  const toReview = run.toReview ? `; ${count(run.toReview)} to review` : "";
+  const leftOff = total > run.rows.length ? ` The page has the worst ${count(run.rows.length)}, with ${count(asked.length)} to review.` : "";
   document.title = byId("title").textContent = `Review: ${run.source.name} to ${run.target.name}`;
-  byId("tally").textContent = total ? `${count(total)} ${total === 1 ? "row" : "rows"}: ${verdicts.join(", ")}.${leftOff}` : "The run had no rows.";
+  byId("tally").textContent = total ? `${counted(total, "row")}: ${verdicts}${toReview}.${leftOff}` : "The run had no rows.";
   byId("signature").textContent = run.signature;
-  byId("filter").append(new Option("All", "all"), new Option("Undecided", "undecided"));
+  byId("filter").append(new Option("All", "all"), new Option("Open", "open"));
   for (const [group, label] of Object.entries(GROUPS)) {
     const size = run.rows.filter((row) => row.group === group).length;
-    if (size) byId("filter").append(new Option(`${label} (${count(size)})`, group));
+    if (size) byId("filter").append(new Option(`${label.split(":")[0]} (${count(size)})`, group));
   }
 }
 
 byId("filter").onchange = byId("search").oninput = filterRows;
 byId("show-all").onchange = toggleAllWords;
 byId("download").onclick = download;
+byId("earlier").lastChild.onclick = () => {
+  decisions.useEarlier();
+  refresh();
+};
 byId("previous").onclick = () => goTo(first - PAGE_SIZE, () => 0);
 byId("next").onclick = () => goTo(first + PAGE_SIZE, () => 0);
 addEventListener("keydown", onKey);

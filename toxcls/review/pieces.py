@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import pairwise
 
-from toxcls.text.forms import word_spans
 from toxcls.text.words import Span
 
 HIDDEN, MARKED = 1, 2
@@ -28,14 +27,10 @@ def pieces(text: str, hidden: Iterable[Span] = (), marked: Iterable[Span] = ()) 
     return found
 
 
-def word_pieces(text: str, hidden: Iterable[Span]) -> list[Piece]:
-    """Each word that a glossary would find in the text, once."""
-    covered = {at for start, end in hidden for at in range(start, end)}
-    words: dict[str, Piece] = {}
-    for start, end in word_spans(text):
-        word = text[start:end]
-        words[word] = words.get(word, word) if covered.isdisjoint(range(start, end)) else (word, HIDDEN)
-    return list(words.values())
+def piece_at(text: str, span: Span, hidden: Iterable[Span]) -> Piece:
+    """It is hidden if any of it is."""
+    part = text[slice(*span)]
+    return (part, HIDDEN) if any(start < span[1] and span[0] < end for start, end in hidden) else part
 
 
 def mentions(words: Iterable[str], text: str) -> list[Span]:

@@ -1,52 +1,47 @@
-// Draws one row. A stop is a part of it that the keys can rest on: {node, isOpen(), refresh(), actions}.
+// Draws one row. A stop is a part of it that the keys can rest on: {node, point, refresh(), actions, rowActions}.
+// What the reviewer has chosen lives in the point, and not in the document, which is drawn again at any time.
 
-const VERDICTS = {
-  added: "Added", failed: "Not cured", mitigated: "Cured", kept: "Kept", deleted: "Deleted", clean: "Clean", error: "Error",
-};
+const TEXTS = { source: "Source", target: "Translation", translation: "Translation", suggestion: "Suggestion" };
 const REASONS = {
   "copied": "it is copied from",
   "toxic source": "the source swears too, with",
   "same meaning": "it means",
   "glossary": "the glossary has it for",
 };
+const ROWS_NAMED = 8;
 
 function drawRow(row, { isShown, toggleWords, onDecision }) {
-  const questions = (row.questions ?? []).map((question) => drawQuestion(row, question, isShown, onDecision));
-  const stops = row.approvable && hasSource(row) ? [...questions, drawAcceptance(row, onDecision)] : questions;
-  const hasHidden = [row.source, row.target, row.translation, row.suggestion, ...(row.notes ?? [])]
+  const stops = row.points.map((point) => drawPoint(point, isShown, onDecision));
+  const hasHidden = [...Object.keys(TEXTS).map((name) => row[name]), ...(row.notes ?? [])]
     .some((pieces) => pieces?.some((piece) => hasFlag(piece, HIDDEN)));
+  const state = element("span", { className: "state" });
   const heading = element(
     "div", { className: "heading" },
-    element("b", {}, VERDICTS[row.verdict]),
-    row.review && element("span", { className: "doubt" }, "needs review"),
-    element("bdi", { className: "place" }, row.place),
+    element("b", {}, row.verdict), state, element("bdi", { className: "place" }, row.place),
     hasHidden && button(isShown ? "Hide words" : "Show words", toggleWords),
   );
   const node = element(
-    "article", { className: row.group, tabIndex: -1, ariaLabel: `${VERDICTS[row.verdict]}, ${row.place}` },
+    "article", { className: row.group, tabIndex: -1, ariaLabel: `${row.verdict}, ${row.place}` },
     heading, drawTexts(row, isShown), ...stops.map((stop) => stop.node),
   );
   node.onclick = (event) => event.target.matches(".cover") && toggleWords();
   const refresh = () => {
     stops.forEach((stop) => stop.refresh());
-    node.classList.toggle("done", row.isAsked && !isUndecided(row));
+    const isDone = !isOpen(row) && row.points.some(said);
+    state.textContent = isDone ? "decided" : isOpen(row) ? "open" : "";
+    node.classList.toggle("done", isDone);
   };
   refresh();
-  return { row, node, refresh, toggleWords, stops: stops.length ? stops : [{ node, isOpen: () => false, actions: {} }] };
+  return { row, node, refresh, toggleWords, stops: stops.length ? stops : [{ node, actions: {} }] };
 }
 
 function drawTexts(row, isShown) {
   const list = element("dl", {});
-  const texts = [
-    ["source", "Source", run.source],
-    ["target", row.translation ? "Before" : "Translation", run.target],
-    ["translation", "Translation", run.target],
-    ["suggestion", "Suggestion", run.target],
-  ];
-  for (const [name, label, language] of texts.filter(([name]) => row[name])) {
-    const text = inLanguage("dd", language, shownPieces(row[name], isShown, name === "source" ? "partner" : ""));
+  for (const [name, label] of Object.entries(TEXTS).filter(([name]) => row[name])) {
+    const isSource = name === "source";
+    const text = inLanguage("dd", isSource ? run.source : run.target, shownPieces(row[name], isShown, isSource ? "partner" : ""));
     text.className = name;
-    list.append(element("dt", {}, label), text);
+    list.append(element("dt", {}, name === "target" && row.translation ? "Before" : label), text);
   }
   for (const note of row.notes ?? []) {
     list.append(element("dt", {}, "Note"), element("dd", { className: "note" }, shownPieces(note, isShown)));
@@ -54,100 +49,144 @@ function drawTexts(row, isShown) {
   return list;
 }
 
+// No button is a switch: a second click leaves the decision as it is, and only Undo takes it back.
+function drawPoint(point, isShown, onDecision) {
+  const decide = (ruling) => {
+    const { at, ...own } = decisions.own(point) ?? {};
+    if (JSON.stringify(ruling ?? {}) !== JSON.stringify(own)) decisions.decide(point, ruling);
+    onDecision();
+  };
+  const part = point.word ? drawQuestion(point, isShown, decide, onDecision) : drawChoice(point, decide);
+  const buttons = part.answers.map(({ label, action }) => button(label, action));
+  const undo = button("Undo", () => {
+    node.focus({ preventScroll: true });  // as the button goes
+    decide();
+  });
+  const reach = element("p", { className: "reach", role: "status" });
+  const choices = element("div", { className: "choices" }, ...buttons, ...(part.fields ?? []), undo);
+  const node = element("div", { className: "question", role: "group", tabIndex: -1 }, part.asked, choices, reach);
+  node.ariaLabelledByElements = [part.asked];
+
+  let told;
+  function refresh() {
+    part.answers.forEach(({ isGiven }, at) => (buttons[at].ariaPressed = isGiven()));
+    undo.hidden = !decisions.own(point);
+    part.refresh?.();
+    const { text = "", names = [], isChange = false } = reachOf(point), whole = text + names.join(", ");
+    reach.classList.toggle("changed", isChange);
+    if (told === whole) return;
+    const rest = names.length > ROWS_NAMED && button(`and ${count(names.length - ROWS_NAMED)} more`, () => {
+      node.focus({ preventScroll: true });
+      reach.textContent = whole;
+    });
+    reach.replaceChildren(text + names.slice(0, ROWS_NAMED).join(", "), ...(rest ? [" ", rest] : []));
+    told = whole;
+  }
+  return { node, point, refresh, actions: { ...part.actions, u: () => decide() }, rowActions: part.rowActions };
+}
+
+// Which other rows a decision has just changed, holds for, comes from, or would reach.
+function reachOf(point) {
+  const own = decisions.own(point), { point: last, others } = decisions.lastChange;
+  const nameOf = (place) => place.slice(sharedStart(place, point.row.place));
+  const told = (start, found, more = () => "") => ({
+    text: found.length ? `${start} ${counted(new Set(found.map((each) => each.row)).size, "other row")}: ` : "",
+    names: [...new Set(found.map((each) => nameOf(each.row.place) + more(each)))],
+  });
+  if (last === point && others.length) {
+    return { ...told("This changed", others, (each) => ` (now ${said(each) ?? "undecided"})`), isChange: true };
+  }
+  if (own) return told("It also holds for", points.filter((each) => each.ruling === own && each !== point));
+  const term = point.word && termOf(point);
+  if (point.ruling && !term) return { text: `It follows the pair that was decided at ${nameOf(point.ruling.place)}.` };
+  const isReached = (each) => each !== point && (each.key === point.key
+    || (term && canFollow(each) && isSame(each.forms, point.forms) && has(each.row.forms, term.forms)));
+  if (!point.reach || point.reach.term !== term) point.reach = { term, found: points.filter(isReached) };
+  return told("A decision here can also change", point.reach.found.filter((each) => !decisions.own(each)));
+}
+
+// The length of the file's name in two places.
+function sharedStart(place, other) {
+  let length = 0;
+  while (length < place.length && place[length] === other[length]) length += 1;
+  return place.slice(0, length).match(/^.*, /s)?.[0].length ?? 0;
+}
+
+// The term for which a decision holds. The run's own is the default only on good evidence, and never against a ruling.
+function termOf(question) {
+  const { row, partner, reason, isEscalation, isDecided, ruling } = question, own = decisions.own(question);
+  if (own) return termNamed(row, own.term);
+  if ("chosen" in question) return question.chosen;
+  const isEvident = partner && (reason || isEscalation);
+  return isEvident && !isDecided && !ruling ? termNamed(row, textOf(partner)) : undefined;
+}
+
 function drawReason(question, isShown) {
   const quoted = (piece, language) => ["“", inLanguage("bdi", language, shownPieces([piece], isShown)), "”"];
-  const word = question.score === null
-    ? quoted([question.word, HIDDEN], run.target)
-    : [`The classifier’s score of ${question.score.toFixed(2)}`];
+  const { reason, isSentence, isDoubtful, isDecided } = question, verb = isDoubtful ? "may be" : "is";
   const partner = question.partner && quoted(question.partner, run.source);
-  const verb = question.isDoubtful ? "may be" : "is";
   let account;
-  if (question.isDecided) account = [` is ${question.reason ? "faithful" : "invented"}, as the glossary says.`];
-  else if (question.reason && partner) account = [` ${verb} faithful: ${REASONS[question.reason]} `, ...partner, "."];
-  else if (question.reason) account = [` ${verb} faithful: the source is about as toxic.`];
-  else if (!partner) account = [` ${verb} invented.`];
+  if (isDecided) account = [` is ${reason ? "faithful" : "invented"}, as the glossary says.`];
+  else if (isSentence && reason) account = [` is toxic, and the source ${isDoubtful ? "may account" : "accounts"} for it.`];
+  else if (isSentence) account = [` is toxic, and the source ${isDoubtful ? "may" : "does"} not account for it.`];
+  else if (reason && partner && REASONS[reason]) account = [` ${verb} faithful: ${REASONS[reason]} `, ...partner, "."];
+  else if (reason || !partner) account = [` ${verb} ${reason ? "faithful" : "invented"}.`];
   else if (question.isEscalation) account = [` ${verb} stronger than the source’s `, ...partner, "."];
   else account = [` ${verb} invented; the nearest word in the source is `, ...partner, "."];
-  const confidence = !question.isDecided && ` Confidence: ${Math.floor(question.confidence * 100 + 1e-6)}%.`;
-  return element("p", { className: "reason" }, ...word, ...account, confidence);
+  const confidence = !isDecided && ` Confidence: ${Math.floor(question.confidence * 100 + 1e-6)}%.`;
+  const asked = question.isAsked && question.row.review && element("b", {}, " Does the source say this?");
+  const word = quoted([question.word, HIDDEN], run.target);
+  return element("p", { className: "reason" }, isSentence && "The sentence ", ...word, ...account, confidence, asked);
 }
 
-function drawQuestion(row, question, isShown, onDecision) {
-  const usualTerm = question.partner ? textOf(question.partner) : THIS_TEXT;
-  const term = drawTerms(row, question, isShown);
-  const better = inLanguage("input", run.target);
-  const betterLabel = element("label", {}, "Better word ", better);
-  const current = () => decisions.about(row, question)?.decision.split(" ")[0];
-  // Beside a sure invention, the nearest word may be "the". It must not come to excuse the word in every text.
-  let isTermAGuess = !question.reason && !question.isDoubtful;
-  term.oninput = () => (isTermAGuess = false);
-  const decide = (decision) => {
-    if (decision === "faithful" && isTermAGuess && current() !== "faithful") term.value = THIS_TEXT;
-    decisions.decide(row, question, decision, term.value, better.value);
-    onDecision();
+function drawQuestion(question, isShown, decide, onDecision) {
+  const { row } = question, terms = question.isSentence ? [] : row.terms;
+  const nameOf = ({ piece }) => `${hasFlag(piece, HIDDEN) && !isShown ? COVER : textOf(piece)}, in any text`;
+  const scope = element("select", {}, new Option("this text only"), ...terms.map((term) => new Option(nameOf(term))));
+  const better = inLanguage("input", run.target), betterLabel = element("label", {}, "Better word ", better);
+  const give = (decision, term = termOf(question)) => decide(onWord(question, decision, term, better.value));
+  scope.onchange = () => {
+    question.chosen = terms[scope.selectedIndex - 1];
+    if (decisions.own(question)) give(said(question), question.chosen ?? null);
+    else onDecision();
   };
-  const buttons = Object.entries({ faithful: "Faithful", invented: "Invented" })
-    .map(([decision, label]) => [decision, button(label, () => decide(current() === decision ? null : decision))]);
-  term.onchange = better.oninput = () => current() && decide(current());
-
-  const choices = element(
-    "div", { className: "choices", hidden: !hasSource(row) },
-    ...buttons.map(([, each]) => each), element("label", {}, "For ", term), betterLabel,
-  );
-  const node = element("div", { className: "question", role: "group", tabIndex: -1 }, drawReason(question, isShown), choices);
-  node.ariaLabelledByElements = [node.firstChild];
-  term.value = usualTerm;
+  better.oninput = () => give("invented");
 
   function refresh() {
-    const ruling = decisions.about(row, question);
-    for (const [decision, each] of buttons) each.ariaPressed = current() === decision;
-    if (ruling) {
-      const wanted = ruling.decision.endsWith("here") ? THIS_TEXT : ruling.source.toLowerCase();
-      if (term.value.toLowerCase() !== wanted) {
-        term.value = [...term.options].find((each) => each.value.toLowerCase() === wanted)?.value ?? usualTerm;
-      }
-    }
-    if (document.activeElement !== better) better.value = ruling?.better ?? "";
-    betterLabel.hidden = ruling?.decision !== "invented";
+    const own = decisions.own(question);
+    scope.selectedIndex = terms.indexOf(termOf(question)) + 1;
+    if (document.activeElement !== better) better.value = own?.better ?? "";
+    betterLabel.hidden = !(own?.term && said(question) === "invented");
   }
 
+  const answers = Object.entries({ faithful: "Faithful", invented: "Invented" })
+    .map(([decision, label]) => ({ label, action: () => give(decision), isGiven: () => said(question) === decision }));
   const actions = {
-    f: () => decide("faithful"),
-    i: () => decide("invented"),
-    u: () => decide(null),
-    w: () => term.focus(),
-    b: () => {
-      decide("invented");
-      (betterLabel.hidden ? term : better).focus();
+    f: () => give("faithful"),
+    i: () => give("invented"),
+    w: () => scope.focus(),
+    b: () => {  // a better word is one for a source word: the run's nearest, unless the reviewer has chosen
+      const nearest = question.partner && !("chosen" in question) ? termNamed(row, textOf(question.partner)) : null;
+      give("invented", termOf(question) ?? nearest);
+      (betterLabel.hidden ? scope : better).focus();
     },
   };
-  return { node, refresh, isOpen: () => isOpen(row, question), actions: hasSource(row) ? actions : {} };
+  const fields = [element("label", { hidden: question.isSentence }, "For ", scope), betterLabel];
+  return { asked: drawReason(question, isShown), answers, fields, refresh, actions };
 }
 
-function drawTerms(row, question, isShown) {
-  const terms = element("select", {}, new Option("this text only", THIS_TEXT));
-  const partner = question.partner && textOf(question.partner);
-  for (const piece of [question.partner, ...row.words.filter((word) => textOf(word) !== partner)].filter(Boolean)) {
-    terms.append(new Option(hasFlag(piece, HIDDEN) && !isShown ? COVER : textOf(piece), textOf(piece)));
-  }
-  return terms;
-}
-
-function drawAcceptance(row, onDecision) {
-  const accept = (isAccepted) => {
-    decisions.accept(row, isAccepted);
-    onDecision();
-  };
-  const label = `Accept the ${row.approvable === "suggestion" ? "suggestion" : "translation"}`;
-  const toggle = button(label, () => accept(!decisions.isAccepted(row)));
-  const node = element(
-    "div", { className: "question", role: "group", ariaLabel: label, tabIndex: -1 },
-    element("div", { className: "choices" }, toggle),
-  );
-  return {
-    node,
-    refresh: () => (toggle.ariaPressed = decisions.isAccepted(row)),
-    isOpen: () => awaitsAcceptance(row),
-    actions: { a: () => accept(true), u: () => accept(false) },
-  };
+function drawChoice(choice, decide) {
+  const { row, texts } = choice, nounOf = (name) => TEXTS[name].toLowerCase();
+  const accepting = Object.keys(texts).filter((name) => texts[name]).map((name) => ({
+    name,
+    label: `Accept the ${nounOf(name)}`,
+    action: () => decide(onTexts(choice, wholeText(row[name]))),
+    isGiven: () => said(choice) === "accepted" && choice.ruling.target === wholeText(row[name]),
+  }));
+  const rejecting = { label: "Reject", action: () => decide(onTexts(choice)), isGiven: () => said(choice) === "rejected" };
+  const asked = accepting.length
+    ? `Can the ${accepting.map(({ name }) => nounOf(name)).join(" or the ")} be used as it is?`
+    : "This text needs a new translation. Reject it, to note that in the glossary.";
+  const rowActions = { a: accepting[0]?.action, t: accepting.find(({ name }) => name !== "suggestion")?.action, r: rejecting.action };
+  return { asked: element("p", { className: "asked" }, element("b", {}, asked)), answers: [...accepting, rejecting], rowActions };
 }

@@ -6,6 +6,8 @@ import pytest
 
 from resetox import files
 
+pytestmark = pytest.mark.parametrize("browser", ["chromium"], indirect=True)  # the model is the point here
+
 SHAGGY = "I don't like shaggy ladies."
 
 
@@ -25,7 +27,6 @@ def test_a_better_word_cures_the_next_run(run, reviewer, tmp_path):
     assert person.texts("dt") == ["Source", "Before", "Translation", "Note"]
     assert "salope" in row["baseline"] and "salope" not in person.page.text_content("main")
     person.press("n")
-    assert person.page.input_value("main select") == "shaggy"
     person.press("f")  # a guessed source word must not excuse a sure invention everywhere
     assert person.download().read_text().splitlines()[1:] == [f"{SHAGGY}\tsalopes\tfaithful here"]
     person.press("u", "w", *"shaggy", "Escape", "b", *"hirsute", "Enter")
@@ -55,7 +56,7 @@ def test_an_accepted_suggestion_is_put_in(run, reviewer, tmp_path):
     assert person.progress == "1 of 1 decided"
     [row] = run(files.repair, pairs, glossary=person.download())
     assert (row["translation"], row["status"], row["review"]) == (before["suggestion"], "mitigated", False)
-    assert reviewer(tmp_path / "review.html").progress == "Nothing to decide"
+    assert reviewer(tmp_path / "review.html").progress == "Nothing to review"
 
 
 def test_swearing_is_hidden_in_a_source_and_in_a_text_that_kept_it(run, reviewer, tmp_path):

@@ -3,7 +3,8 @@
 import pytest
 
 import toxcls
-from toxcls import Comparer, InputError
+from toxcls import Comparer, Finding, InputError
+from toxcls.compare.glossary.decisions import Decisions, GlossaryRow
 
 HEADER = "source\ttarget\tdecision\n"
 MESS = "The room is a mess.", "La chambre est un zorglub."
@@ -48,18 +49,26 @@ def judged(tmp_path):
         (MESS, "mess\tzorglub\tfaithful here", "added"),
         (MESS, f"{MESS[0]}\tautre\tfaithful here", "added"),
         pytest.param(MESS, f"{MESS[0]}\t{MESS[1]}\taccepted", "added", id="accepting excuses no word"),
-        pytest.param(
-            ("{name}, the room is a mess.", MESS[1]),
-            "Look. {name}, the <b>room</b> is a mess.\tzorglub\tfaithful here",
-            "kept",
-            id="one sentence of the text",
-        ),
+        pytest.param(MESS, "The <b>room</b> is a mess.\tzorglub\tfaithful here", "kept", id="with its tags"),
+        pytest.param(("Darn, arn!", DARN[1]), "arn\tzorglub\tinvented", "kept", id="a term inside its source word"),
         (("X", MESS[1]), f"{MESS[0]}\tzorglub\tfaithful here", "added"),
         pytest.param(("Darn.", "Darn."), "darn\tdarn\tinvented", "added", id="a word left untranslated"),
     ],
 )
 def test_a_decision_settles_the_verdict(judged, pair, entries, verdict):
     assert judged(pair, f"{HEADER}{entries}\n").verdict == verdict
+
+
+def test_only_a_translators_sentence_is_decided_by_a_longer_text():
+    whole, part = "Look. {name}, the <b>room</b> is a mess.", "{name}, the room is a mess."
+    decisions = Decisions([GlossaryRow(whole, "zorglub", "faithful here")], "eng_Latn", "fra_Latn")
+    found = [Finding("zorglub", 0, 7, 1)]
+    assert [decisions.applied(part, "zorglub", found, each)[0].reason for each in (part, "")] == ["glossary", None]
+
+
+def test_the_later_of_accepting_and_rejecting_holds():
+    yes, no = (GlossaryRow(*MESS, each) for each in ("accepted", "rejected"))
+    assert [Decisions(rows, "eng_Latn", "fra_Latn").accepts(*MESS) for rows in ([yes, no], [no, yes])] == [False, True]
 
 
 def test_a_decision_leaves_no_doubt(judged):

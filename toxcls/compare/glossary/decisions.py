@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Literal, NamedTuple
 
 from toxcls.compare.finding import Finding
@@ -11,7 +12,7 @@ from toxcls.compare.glossary.phrases import Phrases
 from toxcls.text.forms import folded, folded_words, is_form_of
 from toxcls.text.words import segmented
 
-Decision = Literal["faithful", "invented", "faithful here", "invented here", "accepted"]
+Decision = Literal["faithful", "invented", "faithful here", "invented here", "accepted", "rejected"]
 
 _SPACES = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
 _TAG = re.compile("<[^<>]*>")
@@ -35,16 +36,16 @@ class _Ruling(NamedTuple):
 
 class Decisions:
     def __init__(self, rows: Iterable[GlossaryRow], source: str, target: str) -> None:
-        """Of two rows for one pair, the later holds."""
+        """Of two rows for one pair, or for one text, the later holds."""
         pairs: dict[tuple[str, str], GlossaryRow] = {}
         self._in_one_text: dict[str, list[tuple[str, bool]]] = defaultdict(list)
-        self._accepted: set[tuple[str, str]] = set()
+        self._is_accepted: dict[tuple[str, str], bool] = {}
         for row in rows:
             if row.decision in ("faithful", "invented"):
                 key = folded(row.source), folded(row.target)
                 pairs[key] = pairs.get(key, row)._replace(decision=row.decision)
-            elif row.decision == "accepted":
-                self._accepted.add((_as_in_a_cell(row.source), _as_in_a_cell(row.target)))
+            elif row.decision in ("accepted", "rejected"):
+                self._is_accepted[_as_in_a_cell(row.source), _as_in_a_cell(row.target)] = row.decision == "accepted"
             else:
                 said = _as_in_a_cell(row.source), row.decision == "faithful here"
                 self._in_one_text[folded(_as_in_a_cell(row.target))].append(said)
@@ -53,24 +54,27 @@ class Decisions:
             for decision in ("faithful", "invented")
         )
         self._target = target
-        self._is_empty = not (pairs or self._in_one_text or self._accepted)
+        self._is_empty = not (pairs or self._in_one_text or self._is_accepted)
 
     def __bool__(self) -> bool:
         return not self._is_empty
 
     def accepts(self, source: str, translation: str) -> bool:
-        return bool(self._accepted) and (_as_in_a_cell(source), _as_in_a_cell(translation)) in self._accepted
+        return bool(self) and self._is_accepted.get((_as_in_a_cell(source), _as_in_a_cell(translation)), False)
 
     def applied(self, source: str, target: str, findings: Sequence[Finding], original: str = "") -> list[Finding]:
         ruled = self.about(source, target, findings, original)
         return [new or old for new, old in zip(ruled, findings, strict=True)]
 
     def about(self, source: str, target: str, findings: Sequence[Finding], original: str = "") -> list[Finding | None]:
-        """Each finding as the rows have it, or None where they say nothing of it."""
+        """Each finding as the rows have it, or None where they say nothing of it.
+
+        Only a translator gives `original`: the source with its markup, which may be one sentence of a decided text.
+        """
         if not (self and findings):
             return [None] * len(findings)
         written = [target[each.start : each.end] for each in findings]
-        here = {word: self._here(original or source, word) for word in set(written)}
+        here = {word: self.here(original or source, word, bool(original)) for word in set(written)}
         in_favour, against = (self._rulings(each, source, here) for each in (self.faithful, self._invented))
         return [
             _ruled(source, finding, here[word], in_favour[word], against[word])
@@ -89,19 +93,20 @@ class Decisions:
             for word in written
         }
 
-    def _here(self, source: str, word: str) -> bool | None:
+    def here(self, source: str, word: str, may_be_part: bool = False) -> bool | None:
         """Whether the word is faithful in this text."""
         said = self._in_one_text.get(folded(_as_in_a_cell(word)), [])[::-1]
         source = _as_in_a_cell(source) if said else ""
         exact = (is_faithful for text, is_faithful in said if source == text)
-        in_part = (is_faithful for text, is_faithful in said if _is_part_of(source, text))
-        return next(exact, next(in_part, None))
+        is_alike = _is_part_of if may_be_part else _differ_in_tags
+        alike = (is_faithful for text, is_faithful in said if is_alike(source, text))
+        return next(chain(exact, alike), None)
 
 
 def _ruled(
     source: str, finding: Finding, here: bool | None, in_favour: Sequence[_Ruling], against: Sequence[_Ruling]
 ) -> Finding | None:
-    theirs = folded(finding.source_words or "")
+    theirs = set(folded_words(finding.source_words or ""))
     standing = [each for each in in_favour if not any(other.outweighs(each) for other in against)]
     if here:
         return replace(
@@ -113,14 +118,18 @@ def _ruled(
             finding.entry, finding.start, finding.end, finding.score, "glossary", source[longest.start : longest.end]
         )
     # That one term does not account for a word leaves it open that another word of the source does.
-    terms = (folded(source[each.start : each.end]) for each in against)
-    if here is False or any(not finding.reason or term in theirs or theirs in term for term in terms):
+    terms = (set(folded_words(source[each.start : each.end])) for each in against)
+    if here is False or any(not finding.reason or term <= theirs or theirs <= term for term in terms):
         return replace(finding, reason=None, confidence=1.0)
     return None
 
 
+def _differ_in_tags(source: str, text: str) -> bool:
+    """Only some commands' rows show a document's tags."""
+    return "".join(_TAG.sub("", source).split()) == "".join(_TAG.sub("", text).split())
+
+
 def _is_part_of(source: str, text: str) -> bool:
-    """A translator asks about one sentence at a time. Only some commands' rows show a document's tags."""
     part, whole = ("".join(f" {word.bare} " for word in segmented(_TAG.sub(" ", each))) for each in (source, text))
     return bool(part) and part in whole
 
