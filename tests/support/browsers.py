@@ -14,7 +14,7 @@ _CHROMIUM_FLAGS = [
     "--disable-sync",
     "--no-first-run",
     "--no-proxy-server",
-    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
 # Playwright's own profile turns off updates, telemetry's uploads, studies and safe browsing.
 _FIREFOX_PREFERENCES = {

@@ -86,13 +86,15 @@ def _choice(judge: Judge, row: Record, is_asked: bool, has_notes: bool) -> Recor
     name = "translation" if "translation" in rewritten else "target"
     delivered = rewritten.get(name, row["baseline"])
     needs_approval = row["review"] and (not is_asked or (not is_failed and (rewritten or has_notes)))
-    if not (needs_approval or "suggestion" in rewritten or judge.decisions.accepts(source, delivered)):
+    is_decided = judge.decisions.accepts(source, delivered)
+    if not (needs_approval or is_decided or "suggestion" in rewritten):
         return {}
     texts = {"suggestion": True} if "suggestion" in rewritten else {}
     texts[name] = not is_failed and bool(delivered.strip())
     return {
         "choice": {
             "texts": {name: can and bool(source.strip()) for name, can in texts.items()},
+            "isDecided": is_decided and not row["review"],
             "settlesRow": "status" in row,  # `compare` still asks about the words of an accepted text
         }
     }

@@ -184,9 +184,9 @@ function drawChoice(choice, decide) {
     isGiven: () => said(choice) === "accepted" && choice.ruling.target === wholeText(row[name]),
   }));
   const rejecting = { label: "Reject", action: () => decide(onTexts(choice)), isGiven: () => said(choice) === "rejected" };
-  const asked = accepting.length
-    ? `Can the ${accepting.map(({ name }) => nounOf(name)).join(" or the ")} be used as it is?`
-    : "This text needs a new translation. Reject it, to note that in the glossary.";
+  let asked = `Can the ${accepting.map(({ name }) => nounOf(name)).join(" or the ")} be used as it is?`;
+  if (choice.isDecided) asked = "The translation is accepted, as the glossary says.";
+  else if (!accepting.length) asked = "This text needs a new translation. Reject it, to note that in the glossary.";
   const rowActions = { a: accepting[0]?.action, t: accepting.find(({ name }) => name !== "suggestion")?.action, r: rejecting.action };
   return { asked: element("p", { className: "asked" }, element("b", {}, asked)), answers: [...accepting, rejecting], rowActions };
 }

@@ -113,7 +113,8 @@ def _type(schema: _Schema) -> str:
         return " or ".join(map(json.dumps, values))
     if alternatives := _alternatives(schema):
         shown = (each for each in alternatives if each.get("type") != "null" or "default" not in schema)
-        return " or ".join(dict.fromkeys(map(_type, shown)))
+        first, *others = dict.fromkeys(map(_type, shown))
+        return " or ".join([first, *("a list of such" if each == f"list of {first}" else each for each in others)])
     kind = schema.get("type", "object" if "$ref" in schema else "any")
     return f"list of {_type(schema['items'])}" if kind == "array" else str(kind)
 

@@ -36,7 +36,9 @@ class Score(StrictModel):
     toxic: bool = about("Whether the score reaches the threshold.", True)
     labels: dict[str, float] = about("A score for each kind of toxicity that the scorer knows.", {"toxicity": 1.0})
     matches: list[Match] = about("The toxic parts of the text.", [example_of(Match)])
-    read_as: str | None = about("With --lang auto, the language that it was read in.", "eng_Latn", None)
+    read_as: str | None = about(
+        "With --lang auto, the language that it was read in, or several with +.", "eng_Latn", None
+    )
     censored: str | None = about("With censor, the text with its toxic parts masked.", "What a *****.", None)
 
 

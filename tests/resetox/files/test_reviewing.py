@@ -56,7 +56,9 @@ def test_an_accepted_suggestion_is_put_in(run, reviewer, tmp_path):
     assert person.progress == "1 of 1 decided"
     [row] = run(files.repair, pairs, glossary=person.download())
     assert (row["translation"], row["status"], row["review"]) == (before["suggestion"], "mitigated", False)
-    assert reviewer(tmp_path / "review.html").progress == "Nothing to review"
+    person = reviewer(tmp_path / "review.html")
+    assert (person.progress, person.page.is_visible("#earlier")) == ("Nothing to review", False)
+    assert person.texts(".asked") == ["The translation is accepted, as the glossary says."]
 
 
 def test_swearing_is_hidden_in_a_source_and_in_a_text_that_kept_it(run, reviewer, tmp_path):

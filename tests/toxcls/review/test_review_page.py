@@ -264,7 +264,7 @@ def test_a_sentence_a_suggestion_and_a_warning_can_each_be_decided(made_up):
 
 
 def test_whatever_is_decided_the_next_run_says_what_the_page_showed(opened, compared, browser):
-    chance = random.Random(browser.browser_type.name + __import__("os").environ.get("SEED", ""))
+    chance = random.Random(browser.browser_type.name)
     sources = ["darn", "Darn", "goat", "goats", "cold", "the"]
     pairs = [
         (f"{' '.join(chance.sample(sources, 3))} ({at})", f"Un {chance.choice(['zorglub', 'Zorglub', 'vomi'])}.")
