@@ -49,7 +49,8 @@ def _card(
         for each, ruled in zip(findings, judge.decisions.about(source, target, findings), strict=True)
         if ruled is None or (ruled.reason, 1) != (each.reason, each.confidence)
     }
-    toxic = {(each["start"], each["end"]): each["entry"] for each in row.get("source_matches", in_sources.get(source))}
+    in_source = row["source_matches"] if "source_matches" in row else in_sources[source]
+    toxic = {(each["start"], each["end"]): each["entry"] for each in in_source}
     ours, partners = _spans(findings), _partners(judge, source, findings, undecided, toxic)
     marked = [span for spans in partners.values() for span in spans]
     theirs = [*toxic, *(span for span in marked if _is_rude(judge, source[slice(*span)]))]
@@ -84,7 +85,7 @@ def _choice(judge: Judge, row: Record, is_asked: bool, has_notes: bool) -> Recor
     """
     source, rewritten, is_failed = row["source"], _rewritten(row), row["verdict"] == "failed"
     name = "translation" if "translation" in rewritten else "target"
-    delivered = rewritten.get(name, row["baseline"])
+    delivered = rewritten[name] if name in rewritten else row["baseline"]
     needs_approval = row["review"] and (not is_asked or (not is_failed and (rewritten or has_notes)))
     is_decided = judge.decisions.accepts(source, delivered)
     if not (needs_approval or is_decided or "suggestion" in rewritten):
