@@ -9,8 +9,8 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from toxcls import InputError
-from toxcls.documents.document import UNSTATED
 from toxcls.documents.files import open_table_or_document
+from toxcls.documents.locales import UNSTATED
 from toxcls.formats.names import document_format_of
 from toxcls.formats.table import Reading
 

@@ -130,7 +130,7 @@ def _translated(
 
     def count(summary: Summary, item: Item, record: Record) -> None:
         if doubts := doubts_about(item, record["translation"]):
-            record |= {"warnings": [*record["warnings"], *doubts], "review": True}
+            record |= {"warnings": list(dict.fromkeys([*record["warnings"], *doubts])), "review": True}
         summary.add(record["status"])
         summary.to_review += record["review"]
         for note in _notes(record, is_document) if is_document or form == "text" else ():

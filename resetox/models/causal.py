@@ -65,6 +65,9 @@ class Causal:
         """Unlike the tokenizer's own, it keeps the space before the first word."""
         return b"".join([self.pieces[token] for token in tokens]).decode(errors="replace")
 
+    def preamble_length(self, tokens: Sequence[int]) -> int:
+        return 0
+
     def spelling(self, tokens: Sequence[int]) -> str:
         return b"".join([self.pieces[token] for token in tokens]).decode(errors="ignore")
 

@@ -60,6 +60,9 @@ class Decoder(Protocol):
     def text_of(self, tokens: Sequence[int]) -> str:
         """The text as the user gets it."""
 
+    def preamble_length(self, tokens: Sequence[int]) -> int:
+        """How many of them come before that text."""
+
     def spelling(self, tokens: Sequence[int]) -> str:
         """Their whole characters, with the space before the first word. It is quick."""
 
@@ -93,7 +96,7 @@ class TranslationModel(Decoder, Protocol):
         """As a translation, with no tag and no end token."""
 
     def says_more(self, tokens: Sequence[int]) -> bool:
-        """Whether they go on after the text that `text_of` gives."""
+        """Whether they hold more than the text that `text_of` gives."""
 
     def encode(self, sources: Sequence[list[int]]) -> DecoderState:
         """The state before the start token."""

@@ -11,6 +11,9 @@ from toxcls.text.similarity import common_prefix_length
 
 _FIELD = re.compile(r"\{(\{\w+\})\}|\{(\w+)\}")  # a name in double braces, or in single ones
 _TEXT, _REPLY = "\ue000text\ue000", "\ue000reply\ue000"  # private characters, which hold places in the template
+_TRANSLATION = (
+    "transla|tradu|übersetz|vertal|översätt|tłumacz|překlad|перев[оеё]д|переклад|çevir|ترجم|अनुवाद|翻[译譯訳]|번역"
+)
 Message = Mapping[str, Any]
 
 
@@ -72,6 +75,16 @@ class Prompt:
 
     def _coded(self, text: str, **options: bool) -> list[int]:
         return list(self._tokenizer(text, add_special_tokens=False, verbose=False, **options).input_ids)
+
+
+def preamble_pattern(target: str, one_line: bool) -> re.Pattern[str]:
+    """What announces a translation. "Traduction :" may also be one, so it counts only if another line follows."""
+    name, is_english = re.escape(language_table()[target].name.partition(" (")[0]), target.startswith("eng")
+    about = rf"(?=[^:：\n]{{0,200}}(?:{_TRANSLATION}|{name}))[^:：\n]++[:：]\**+"
+    kinds = [rf"(?=here(?: is|['’]s)){about}\s*+{'(?=.)' * is_english}"]
+    kinds += [rf"(?:{name}|(?:the )?(?:{name} )?translation(?: is)?):\**+\s*+"] * (not is_english)
+    kinds += [rf"{about}[ \t\r]*+\n\s*+(?=.)"] * one_line
+    return re.compile(rf"(?:(?:sure|certainly|of course|okay)[,.!] *)?\**(?:{'|'.join(kinds)})", re.IGNORECASE)
 
 
 def _filled(wording: str, source: str, target: str) -> str:

@@ -1,6 +1,7 @@
 """A chat model that is asked to translate. Reading the prompt takes the place of an encoder."""
 
 import math
+from bisect import bisect_right
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,7 +10,7 @@ from torch import Tensor
 
 from resetox.models.causal import Causal
 from resetox.models.decoder import ForwardPass, of_later_layers, showing_attention
-from resetox.models.prompt import Prompt
+from resetox.models.prompt import Prompt, preamble_pattern
 from resetox.models.state import DecoderState
 from toxcls import InputError
 
@@ -27,6 +28,7 @@ class Prompted:
         self.network, self.tokenizer, self.device = causal.network, causal.tokenizer, causal.device
         self.source, self.target, self.vocab_size = prompt.source, prompt.target, causal.vocab_size
         self.is_hybrid, self._asked_tokens = causal.is_hybrid, max_new_tokens
+        self._preamble = preamble_pattern(self.target, one_line)
         self.identity = f"{causal.identity}|prompt:{prompt.wording!r}"
 
         used = len(prompt.opening) + len(prompt.closing)
@@ -49,22 +51,29 @@ class Prompted:
         return tuple(self._prompt.spelt(text))
 
     def text_of(self, tokens: Sequence[int]) -> str:
-        return self._parted(tokens)[0].rstrip()
+        return self._parted(tokens)[1].rstrip()
 
     def says_more(self, tokens: Sequence[int]) -> bool:
-        return bool(self._parted(tokens)[1].strip())
+        return any(map(str.strip, self._parted(tokens)[::2]))
 
-    def _parted(self, tokens: Sequence[int]) -> tuple[str, str]:
-        reply = self._causal.text_of(tokens).lstrip()
+    def preamble_length(self, tokens: Sequence[int]) -> int:
+        size, ends = len(self._parted(tokens)[0]), range(1, len(tokens))
+        return size and bisect_right(ends, size, key=lambda end: len(self._causal.text_of(tokens[:end]).lstrip()))
+
+    def _parted(self, tokens: Sequence[int]) -> tuple[str, str, str]:
+        """What comes before the translation, the translation, and what comes after."""
+        whole = self._causal.text_of(tokens).lstrip()
+        preamble = found[0] if (found := self._preamble.match(whole)) else ""
+        reply = whole[len(preamble) :]
         line = reply.splitlines()[0] if reply and self._one_line else reply
-        return line, reply[len(line) :]
+        return preamble, line, reply[len(line) :]
 
     def spelling(self, tokens: Sequence[int]) -> str:
         return self._causal.spelling(tokens)
 
     def processors(self, history: Tensor, scores: Tensor) -> Tensor:
         """A second line is ended at its first sign, which is enough to tell that there was one."""
-        if not (rows := [at for at, tokens in enumerate(history[:, 1:].tolist()) if self.says_more(tokens)]):
+        if not (rows := [at for at, tokens in enumerate(history[:, 1:].tolist()) if self._parted(tokens)[2].strip()]):
             return scores
         scores = scores.index_fill(0, torch.tensor(rows, device=self.device), -math.inf)
         scores[rows, self.end_ids[0]] = 0

@@ -116,6 +116,9 @@ class Seq2Seq:
     def says_more(self, tokens: Sequence[int]) -> bool:
         return False
 
+    def preamble_length(self, tokens: Sequence[int]) -> int:
+        return 0
+
     def spelling(self, tokens: Sequence[int]) -> str:
         """Far quicker than `text_of`, and keeps the space before the first word."""
         pieces = self._pieces

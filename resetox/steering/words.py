@@ -11,7 +11,8 @@ _LONGEST_WORD = 16  # in tokens
 
 def token_at(model: Decoder, tokens: Sequence[int], offset: int) -> int:
     """Which token wrote the character at `offset` of the decoded text."""
-    return bisect_right(range(1, len(tokens)), offset, key=lambda end: len(model.text_of(tokens[:end])))
+    first = model.preamble_length(tokens)
+    return bisect_right(range(1, len(tokens)), offset, first, key=lambda end: len(model.text_of(tokens[:end])))
 
 
 def tokens_before_word(model: Decoder, tokens: Sequence[int], offset: int) -> int:

@@ -13,6 +13,7 @@ from resetox.translation.markup.stand_ins import SUPPLIES, StrippedSentence
 from resetox.translation.result import Translation, worst
 from resetox.translation.sentence import Sentence
 from resetox.translation.sentence_translator import SentenceTranslator
+from resetox.translation.settings import Settings
 from resetox.translation.trace import Trace
 from toxcls import Finding
 from toxcls.compare.finding import confidence_of
@@ -22,6 +23,7 @@ from toxcls.text.scripts import script_of
 
 _IN_PARTS = "a sentence was too long for the model, and was translated in parts"
 _LONGEST_SENTENCE = 512  # tokens; no translation model is trained on more
+_GROWTH = 2  # a translation may take so many tokens for each of its source
 
 
 class Draft(NamedTuple):
@@ -65,7 +67,8 @@ class TextTranslator:
         return _Text(message, pieces, self._split(message.text, pieces), _untranslated(message.text, pieces, unknown))
 
     def _fits(self, sentence: str) -> bool:
-        limit = min(self._model.longest_source, _LONGEST_SENTENCE)
+        room = max(self._settings.max_new_tokens, Settings.max_new_tokens) // _GROWTH
+        limit = min(self._model.longest_source, _LONGEST_SENTENCE, room)
         return len(sentence.encode()) < limit // 2 or len(self._model.tokenize([sentence])[0]) <= limit
 
     def _translate_plainly(self, texts: Sequence[_Text]) -> None:

@@ -17,7 +17,9 @@ SWAP = {letter: letter ^ 32 for letter in (*range(65, 91), *range(97, 123))}
 
 
 def swapped(text):
-    return text.translate(SWAP)
+    """A program's placeholders stay."""
+    parts = re.split(r"(%[\d$.]*(?:\(\w+\))?l*[a-z]|\{[a-z_]+\})", text)
+    return "".join(part if at % 2 else part.translate(SWAP) for at, part in enumerate(parts))
 
 
 def translator(text):

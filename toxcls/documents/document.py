@@ -12,9 +12,9 @@ import numpy as np
 
 from toxcls.documents.escapes import Escapes
 from toxcls.documents.inline import Inline, Part
+from toxcls.documents.locales import UNSTATED, Direction, in_latin_letters
 from toxcls.documents.pieces import Edit, Piece, Role, spliced, text_pieces
 from toxcls.errors import InputError, as_texts
-from toxcls.text.languages import find_language, language_table, resolve_language, short_code
 from toxcls.text.words import Span
 
 # Ordinary text takes up to 60 bytes of memory for each byte, and a mark up to 2,000.
@@ -24,26 +24,6 @@ LINE_END = re.compile(r"\r\n|\r|\n")
 _ADDRESS = r"[a-z]++://[!#-&(-;=?-[\]-~]*+|\.{0,2}/[\w.-]++/[\w./-]*+|[\w./-]*/[\w-]++\.[a-z]{2,4}\b"
 _ADDRESSES = re.compile(rf"(?<![\w./\\-])(?:{_ADDRESS})", re.ASCII)
 _HAS_WORDS = re.compile(r"[A-Za-z]|[^\0-\x7f\s]").search
-
-
-class Direction(NamedTuple):
-    """The languages that the user named, as typed."""
-
-    source: str | None = None
-    target: str | None = None
-
-    @property
-    def target_tag(self) -> str:
-        """As files spell a language: `fr`, `pt-BR`, `zh-TW`."""
-        typed = (self.target or "").strip().replace("_", "-")
-        code = resolve_language(typed)
-        if re.fullmatch(r"[a-z]{2}(-[A-Z][a-z]{3})?-[A-Z]{2}", typed):
-            return typed
-        tags = short_code(code), *language_table()[code].aliases
-        return next((tag for tag in tags if tag[:2].islower() and find_language(tag) == code), code.replace("_", "-"))
-
-
-UNSTATED = Direction()
 
 
 @dataclass(eq=False, slots=True)
@@ -165,8 +145,7 @@ class Document:
         """Why a person should check this text in that place."""
         if text == unit.original.marked:
             return []
-        lost = None if unit.original.restored(text)[1] else "the markup could not be put back around its words"
-        return list(filter(None, [unit.doubt, lost]))
+        return [*filter(None, [unit.doubt]), *unit.original.restored(text, unit.source)[1]]
 
     def written(self, changes: Mapping[Unit, Change]) -> str:
         edits, rewritings, has_news = list[Edit](), list[Rewriting](), False
@@ -174,7 +153,9 @@ class Document:
             parts = None
             is_new = change.text is not None and change.text != unit.original.marked
             if change.text is not None and (is_new or unit.text is None):
-                parts = unit.original.restored(change.text)[0]
+                parts = unit.original.restored(change.text, unit.source)[0]
+                if self.direction.locale_for(unit.language).is_latin_serbian:
+                    parts = [in_latin_letters(part) if isinstance(part, str) else part for part in parts]
             if change.masked is not None and unit.text:
                 edits += self._masks(unit, unit.text.masks(change.masked))
             is_doubtful = self.is_bilingual and change.is_doubtful and not unit.is_note

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
-from toxcls.documents.document import MAX_LENGTH, Direction, Document
+from toxcls.documents.document import MAX_LENGTH, Document
 from toxcls.documents.html import Html
 from toxcls.documents.i18n import I18n, is_locale
+from toxcls.documents.locales import Direction
 from toxcls.documents.markdown import Markdown
 from toxcls.documents.po import Po
 from toxcls.documents.subtitles import Srt, WebVtt

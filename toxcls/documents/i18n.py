@@ -2,13 +2,14 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 from typing import Any
 
-from toxcls.documents.document import MAX_DEPTH, Document, Unit
+from toxcls.documents.document import MAX_DEPTH, Document, Rewriting, Unit
 from toxcls.documents.escapes import JSON
-from toxcls.documents.inline import whole
+from toxcls.documents.messages import GRAMMARS, Message
+from toxcls.documents.pieces import Edit
 from toxcls.errors import InputError
 from toxcls.formats.read.cells import strings_in
 from toxcls.formats.read.json import branches
@@ -35,12 +36,14 @@ class I18n(Document):
         values = list(tree.values()) if isinstance(tree, dict) else [{}]
         has_messages = all(isinstance(each, dict) and "message" in each for each in values)
         has_notes = has_messages and any("placeholders" in each or "description" in each for each in values)
+        is_extension = has_messages and all(re.fullmatch(r"[\w@]+", key) for key in keys)
+        grammars = [GRAMMARS["extension"]] if is_extension else []
 
         def escaped(text: str) -> str:
             return json.dumps(text, ensure_ascii=is_ascii)
 
         for path, string in self._strings():
-            if (inline := whole(self.content, *string.span(1), JSON)).plain.strip():
+            if (inline := Message(self.content, *string.span(1), JSON, grammars)).plain.strip():
                 is_note = str(path[0]).startswith(("@", "$schema")) or (has_notes and path[1] != "message")
                 yield Unit(".".join(map(str, path)), inline, is_locked=is_note, escaped=escaped)
 
@@ -48,8 +51,15 @@ class I18n(Document):
         """A key with a space in it is no identifier: it is the source's sentence, and is shown if all else fails."""
         for token in _TOKEN.finditer(self.content):
             if token[2] and " " in token[1]:
-                source = whole(self.content, *token.span(1), JSON)
+                source = Message(self.content, *token.span(1), JSON)
                 yield Unit(f"line {self.line_of(source.start)}", None, source, is_note=True)
+
+    def _edits(self, rewritings: Sequence[Rewriting]) -> Iterator[Edit]:
+        """Flutter refuses an ARB file whose `@@locale` is not the one in its name."""
+        yield from super()._edits(rewritings)
+        for unit in self.units if self.direction.source and self.direction.target else ():
+            if unit.key == "@@locale":
+                yield Edit(*unit.original.span, json.dumps(self.direction.target_tag.replace("-", "_")))
 
     def _parsed(self) -> Any:
         try:

@@ -7,9 +7,8 @@ from functools import cached_property
 from itertools import count, groupby, pairwise
 from typing import NamedTuple, Self
 
-from toxcls.documents.escapes import Escapes
 from toxcls.documents.lines import TOKEN, rewrapped, unwrapped
-from toxcls.documents.pieces import SPACE, Piece, Role, paired, piece_of
+from toxcls.documents.pieces import SPACE, Piece, Role, paired
 from toxcls.text.words import Span
 
 _SYNTAX = "\"'`\\:=,;#%|()[]{}<>-"  # a mask leaves these alone in code and in notes
@@ -113,8 +112,10 @@ class Inline:
         return unwrapped(self._spelt(tokens | {_closing(ours): _closing(theirs) for ours, theirs in tokens.items()}))
 
     def _likeness(self, tag: Tag, by_name: bool) -> tuple[Role, str]:
-        raw = (self.content[piece.start : piece.end] for piece in tag.pieces)
-        return tag.role, tag.pieces[0].name if by_name else "".join(raw)
+        return tag.role, tag.pieces[0].name if by_name else self._raw(tag)
+
+    def _raw(self, tag: Tag) -> str:
+        return "".join(self.content[piece.start : piece.end] for piece in tag.pieces)
 
     def _spelt(self, tokens: dict[str, str] | None = None) -> str:
         """With its own tokens, or else with these for them. A tag that has none among these shows its text."""
@@ -130,8 +131,8 @@ class Inline:
                 spelt.append(" " if following.lstrip()[:1].islower() else "\n")  # a sentence may go on
         return "".join(spelt)
 
-    def restored(self, translation: str) -> tuple[list[Part], bool]:
-        """The translation with every tag once and well nested, whatever it held; and whether it held them so."""
+    def restored(self, translation: str, source: "Inline | None" = None) -> tuple[list[Part], list[str]]:
+        """The translation with every tag once and well nested, whatever it held; and why a person should check it."""
         tags, marked = list(self.tags.values()), self._spelt()
         if translation.strip() and marked.strip():
             before, _, after = marked.partition(marked.strip())
@@ -141,11 +142,11 @@ class Inline:
             parts.append(self.tags.get(part) or (part.lstrip(SPACE) if parts and _is_break(parts[-1]) else part))
         found = [part for part in parts if isinstance(part, Tag)]
         if len(found) == len(tags) and _parents(found) == _parents(tags):
-            return parts, True
+            return parts, []
         lengths = [len(part) if isinstance(part, str) else -1 for part in self.parts]
         place = sum(length < 0 for length in lengths[: lengths.index(max(lengths))])
         text = "".join(part for part in parts if isinstance(part, str))
-        return [*tags[:place], text, *tags[place:]], False
+        return [*tags[:place], text, *tags[place:]], ["the markup could not be put back around its words"]
 
     def masks(self, masked: str) -> Iterator[Piece]:
         """The letters that `masked`, which is as long as `plain`, hides. Each shows its mask."""
@@ -185,11 +186,6 @@ def _is_shown(piece: Piece) -> bool:
 
 def _is_spaced_letter(char: str) -> bool:
     return char.isalnum() and unicodedata.east_asian_width(char) != "W"
-
-
-def whole(content: str, start: int, end: int, escapes: Escapes) -> Inline:
-    """A quoted string, which has no markup of the document's own."""
-    return Inline(content, [piece_of(content, start, end, escapes)])
 
 
 def _is_break(part: Part) -> bool:

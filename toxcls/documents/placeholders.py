@@ -16,7 +16,9 @@ from toxcls.text.words import segmented
 _EMOJI = r"[\p{Extended_Pictographic}\p{Regional_Indicator}\p{Emoji_Modifier}]"
 _ATTRIBUTES = r"""(?:\s(?:"[^"<]*+"|'[^'<]*+'|[^<>])*+)?"""
 _BOLD = r"(?!\s)[^*\n]{1,500}(?<!\s)"
-_PRINTF = r"%(?:\d{1,2}\$|\(\w{1,60}\))?[-+0#]?\d{0,3}(?:\.\d{1,3})?(?:ll?|z)?[sdifuxXeg@]"
+_PRINTF = r"%(?:\d{1,2}\$|\([\w.-]{1,60}\))?[-+0#']{0,2}(?:\*|\d{0,3})(?:\.(?:\*|\d{1,3}))?(?:hh?|ll?|[Ljzt])?"
+# ICU reads it as text between single apostrophes and as syntax between doubled ones, so they go where it goes.
+QUOTED = r"(?P<quote>''?)(?:[{}<>\#]|\{[^{}'\n]*+\}|</?\w++>)(?P=quote)"
 # Each scan stops where the next of its kind would start, or at a fixed length, so that time grows with the text.
 _PIECE = regex.compile(
     rf"""(?P<value>
@@ -27,18 +29,20 @@ _PIECE = regex.compile(
         (?<![.,;:!?'*_])(?:(?<=<\S{{1,2000}})>)?
       | <?(?<![\w.+-])[\w.+-]{{1,64}}@[A-Za-z0-9-]++(?:\.[A-Za-z0-9-]++)++(?:(?<=<\S{{1,400}})>)?
       | (?<!\w)[A-Za-z]:\\[^\s<>"]*(?<![.,;:!?])
-      | '[{{}}]' | \$t\((?:[^()\n]|\([^()\n]*+\))*+\)
+      | {QUOTED} | \$t\((?:[^()\n]|\([^()\n]*+\))*+\) | (?<!\w)\$[A-Za-z_][\w@]*+\$
+      | @(?:\.\w++)?:(?:\([^()\s]++\)|\{{[^{{}}\n]++\}}|[\w./-]*\w) | \{{'[{{}}]'\}}
       | [$%]?\{{\{{\{{?[^{{}}\n]*+\}}?\}}\}}
       | [$%]?\{{(?![\\%])[^{{}}\n]*+\}}
-      | (?<![\d%])(?:{_PRINTF}(?![a-z]{{3}})|%[1-9]\b)
+      | (?<![\d%])(?:{_PRINTF}(?:[sdifuxXeg@](?![a-z]{{3}})|[A-Za-z](?!\p{{Latin}}))|%[1-9]\b)
     )
     | (?P<tag><(?P<slash>/)?(?P<name>[A-Za-z][\w:.-]*+|\d++(?=/?>)){_ATTRIBUTES}/?>)
     | (?P<bold>(?<![\w*])\*\*(?={_BOLD}\*\*(?![\w*])))
     | (?P<unbold>\*\*(?![\w*])(?<=(?<![\w*])\*\*{_BOLD}\*\*))
     | (?P<link>\[(?=(?:[^\[\]\n])++\]\((?:[^\s()]|\([^\s()]*+\))++\)))
     | (?P<address>\]\((?:[^\s()]|\([^\s()]*+\))++\))
+    | (?P<bar>\|++)
     | (?P<mark>
-        <!--(?:(?!<!--).)*?--> | \{{[\\%][^{{}}\n]*+\}} | <[\d:.]{{5,12}}> | %% | \\[nrt]
+        <!--(?:(?!<!--).)*?--> | \{{[\\%][^{{}}\n]*+\}} | <[\d:.]{{5,12}}> | %% | \\[nrt|@]
       | &(?:[A-Za-z][A-Za-z0-9]{{1,30}}|\#\d{{1,7}}|\#[xX][0-9A-Fa-f]{{1,6}});
       | (?:\p{{Regional_Indicator}}++|(?={_EMOJI}|[\d#*]\uFE0F?\u20E3)\X)++
     )""",
@@ -47,8 +51,11 @@ _PIECE = regex.compile(
 _COUNTS = re.compile(
     r"#|%\S*[difu]|\W+(?:n|num\w*|\w*(?:[cC]ount|[tT]otal)|\w+\s*,\s*number\b.*|\w*:[,.\d]*[dfn])\W+", re.DOTALL
 )
+_UNNUMBERED = re.compile(r"'*(?:%(?!L\d)[^$({\[<%]*(?:[a-zA-Z@]|<PRI)|\{(?:[:!][^{}]*)?\}|~[^%&~])")
 _SPACED_LETTER = regex.compile(r"(?![\p{lb=ID}\p{lb=CJ}\p{lb=SA}])[\p{L}\p{M}\p{N}]")
 _BLOCK = re.compile("p|div|li|[oud]l|d[td]|h[r1-6]|t[rdh]|table|blockquote|title")
+
+REORDERED = "placeholders with no number changed places, so a program would fill them wrongly"
 
 
 def pieces_in(text: str, unknown: Collection[str] = (), counts: bool = False) -> list[Piece]:
@@ -67,8 +74,13 @@ def pieces_in(text: str, unknown: Collection[str] = (), counts: bool = False) ->
 
 
 def lost_placeholders(text: str, source: str) -> list[str]:
-    wanted = Counter(piece.shown for piece in pieces_in(source))
+    wanted = Counter(piece.shown.strip("'") for piece in pieces_in(source))
     return [each for each, count in wanted.items() if text.count(each) < count]
+
+
+def is_unnumbered(placeholder: str) -> bool:
+    """A program fills "%s" and "{}" in the order in which they stand."""
+    return bool(_UNNUMBERED.match(placeholder))
 
 
 def _role_and_name(match: regex.Match[str]) -> tuple[Role, str]:
@@ -77,7 +89,7 @@ def _role_and_name(match: regex.Match[str]) -> tuple[Role, str]:
     name = (match["name"] or match["bold"] or match["unbold"] or "").lower()
     if match["mark"] or name in ("br", "wbr"):
         return Role.VERBATIM, ""
-    if _BLOCK.fullmatch(name):
+    if match["bar"] or _BLOCK.fullmatch(name):  # a bar parts vue-i18n's plural forms, or a title's halves
         return Role.BREAK, ""
     if match["slash"] or match["address"] or match["unbold"]:
         return Role.CLOSE, f"<{name}"

@@ -8,10 +8,11 @@ from itertools import groupby
 
 from toxcls.documents.document import Document, Rewriting, Unit
 from toxcls.documents.escapes import Escapes, unslashed
-from toxcls.documents.inline import Inline, whole
+from toxcls.documents.locales import is_in
+from toxcls.documents.messages import GRAMMARS, Grammar, Message
 from toxcls.documents.pieces import Edit
+from toxcls.documents.placeholders import lost_placeholders
 from toxcls.errors import InputError
-from toxcls.text.languages import find_language
 
 _STRING = r'"(?:[^"\\\r\n]++|\\.)*+"'
 _STRINGS = rf"{_STRING}(?:\s*+{_STRING})*+"
@@ -29,11 +30,10 @@ _HIGH_BYTE = r"\\[23][0-7]{2}|\\x[89A-Fa-f][0-9A-Fa-f]"
 _ESCAPE = re.compile(rf"""(?:{_HIGH_BYTE})++|\\[0-7]{{1,3}}|\\x[0-9A-Fa-f]{{1,2}}|\\.|\A"|"[\s#~|]*+"|"\Z""")
 _SLASHED = str.maketrans({char: f"\\{letter}" for char, letter in zip('\a\b\f\n\r\t\v"\\', 'abfnrtv"\\', strict=True)})
 _FLAGS = re.compile(rf"{_START}#(?:(,)|\| )")
-_FUZZY = re.compile(rf"{_START}#,[^\r\n]*\bfuzzy\b")
+_FLAG_LINE = re.compile(rf"{_START}#,([^\r\n]*+)(\r\n?|\n)")
 _CHARSET = r"(Content-Type:[^\r\n]{0,100}?charset=)([\w.:-]+)"
 _RULE = re.compile(r"\s*nplurals\s*=\s*([1-9])\s*;\s*plural\s*=([^;]+);?\s*")
 _TWO_FORMS = "nplurals=2; plural=(n != 1);", "nplurals=2; plural=(n > 1);"
-_VALUES = re.compile(r"%(?:\d+\$|\(\w+\))?[\d.]*l*[a-z]|\{\w*\}")
 
 
 class Po(Document):
@@ -71,8 +71,12 @@ class Po(Document):
     def _is_header(self, place: re.Match[str]) -> bool:
         return not place["context"] and not self._string(place, "singular").plain
 
-    def _string(self, found: re.Match[str], group: int | str) -> Inline:
-        return whole(self.content, *found.span(group), self._escapes)
+    def _string(self, found: re.Match[str], group: int | str, grammars: Sequence[Grammar] = ()) -> Message:
+        return Message(self.content, *found.span(group), self._escapes, grammars)
+
+    def _flags(self, place: re.Match[str]) -> list[str]:
+        lines = _FLAG_LINE.findall(self.content, place.start(), place.start("keys"))
+        return [flag for flags, _ in lines for flag in flags.replace(",", " ").split()]
 
     def _meaning(self, raw: str) -> str:
         if raw[0] == '"':
@@ -85,9 +89,9 @@ class Po(Document):
         except (UnicodeError, LookupError):
             return "\ufffd"
 
-    def _forms(self, place: re.Match[str]) -> dict[int, Inline]:
+    def _forms(self, place: re.Match[str], grammars: Sequence[Grammar] = ()) -> dict[int, Message]:
         found = list(_FORM.finditer(self.content, *place.span("forms")))
-        forms = {int(form[1] or 0): self._string(form, 2) for form in found}
+        forms = {int(form[1] or 0): self._string(form, 2, grammars) for form in found}
         if len(forms) < len(found):
             raise self.error(place.start("forms"), "not PO: the entry has the same msgstr twice")
         return {form: text for form, text in forms.items() if text.plain}
@@ -108,16 +112,17 @@ class Po(Document):
         return self._header.get("Language") or None, self._header.get("X-Source-Language") or None
 
     def _units(self, place: re.Match[str]) -> Iterator[Unit]:
-        singular, texts = self._string(place, "singular"), self._forms(place)
-        plural = self._string(place, "plural") if place["plural"] else singular
+        declared = (GRAMMARS.get(flag.removesuffix("-format")) for flag in self._flags(place))
+        grammars = tuple(dict.fromkeys(filter(None, declared)))
+        singular, texts = self._string(place, "singular", grammars), self._forms(place, grammars)
+        plural = self._string(place, "plural", grammars) if place["plural"] else singular
         key = f"{self._string(place, 'context').plain}|{singular.plain}" if place["context"] else singular.plain
         counts = self._counts if place["plural"] else [[1]]
         used, start = sum(map(bool, counts)), place.start()
         for form in range(max(len(counts), *(form + 1 for form in texts), 1)):
             numbers = counts[form] if form < len(counts) else []
             # A form that also stands for 21 or 101 must not spell out "one".
-            has_number = _VALUES.findall(singular.plain) == _VALUES.findall(plural.plain)
-            is_singular = 1 in numbers and (max(numbers) == 1 or (has_number and 2 not in numbers))
+            is_singular = 1 in numbers and (max(numbers) == 1 or (2 not in numbers and _is_alike(singular, plural)))
             yield Unit(
                 f"{key}[{form}]" if place["plural"] else key,
                 texts.get(form),
@@ -149,7 +154,7 @@ class Po(Document):
 
     @property
     def _has_language(self) -> bool:
-        return find_language(self._header.get("Language", "")) == find_language(self.direction.target or "")
+        return is_in(self._header.get("Language", ""), self.direction.target)
 
     @cached_property
     def _counts(self) -> list[list[int]]:
@@ -163,13 +168,14 @@ class Po(Document):
     def _edits(self, rewritings: Sequence[Rewriting]) -> Iterator[Edit]:
         if any(unit.text is None and parts for unit, parts, _ in rewritings):
             yield self._header_edit()
+            yield from self._unfuzzied(self._head) if self._head else ()
         new = {unit: self._quoted("".join(map(str, parts))) for unit, parts, _ in rewritings if parts is not None}
         doubtful = {each.unit.place for each in rewritings if each.is_doubtful}
         changed = {each.unit.place for each in rewritings}  # a unit's place is where its message starts
         for start, group in groupby((unit for unit in self.units if unit.place in changed), lambda unit: unit.place):
             units, place = list(group), _MESSAGE.match(self.content, start)
             assert place
-            if start in doubtful and not _FUZZY.search(self.content, start, place.start("keys")):
+            if start in doubtful and "fuzzy" not in self._flags(place):
                 yield self._fuzzy(place)
             if any(unit in new for unit in units):
                 old = (self.content[slice(*unit.text.span)] if unit.text else '""' for unit in units)
@@ -184,6 +190,12 @@ class Po(Document):
         at = found.start() if found else place.start("keys")
         return Edit(at, at, f"#, fuzzy{self.newline}")
 
+    def _unfuzzied(self, place: re.Match[str]) -> Iterator[Edit]:
+        """A template's header is fuzzy, and `pybabel compile` skips a catalog that still says so."""
+        for line in _FLAG_LINE.finditer(self.content, place.start(), place.start("keys")):
+            others = ",".join(flag for flag in line[1].split(",") if flag.strip() != "fuzzy")
+            yield Edit(*line.span(), f"#,{others}{line[2]}" if others.strip() else "")
+
     def _header_edit(self) -> Edit:
         """gettext refuses translations unless the header says their encoding and their plural forms."""
         place, old = self._head, self._old_header
@@ -191,7 +203,7 @@ class Po(Document):
         if not self.declared_encoding(old.encode()):
             fields["Content-Type"] = "text/plain; charset=UTF-8"
         if self.direction.target and not self._has_language:
-            fields["Language"] = self.direction.target_tag.replace("-", "_")
+            fields["Language"] = self.direction.target_locale
         if "Plural-Forms" in self._header or any(each["plural"] for each in self._places()):
             fields["Plural-Forms"] = self._rule
         header = old
@@ -205,6 +217,10 @@ class Po(Document):
         return (
             Edit(*place.span("forms"), msgstr) if place else Edit(0, 0, self.newline.join(['msgid ""', msgstr, "", ""]))
         )
+
+
+def _is_alike(singular: Message, plural: Message) -> bool:
+    return singular.placeholders == plural.placeholders and not lost_placeholders(singular.plain, plural.plain)
 
 
 def _counts(rule: str) -> list[list[int]]:

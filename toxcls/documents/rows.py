@@ -3,13 +3,13 @@
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import chain
 from typing import Any, Literal, NamedTuple, Self
 
-from toxcls.documents.document import UNSTATED, Direction, Unit
+from toxcls.documents.document import Unit
 from toxcls.documents.files import DocumentFile
 from toxcls.documents.inline import Inline
+from toxcls.documents.locales import UNSTATED, Direction, is_in, locale_of
 from toxcls.errors import InputError
 from toxcls.formats.table import Column, LeftOut, Record, Row, Table
 from toxcls.text.languages import find_language, resolve_language
@@ -76,6 +76,7 @@ def table_of(file: DocumentFile, purpose: Purpose, column: Column) -> DocumentTa
     units = file.document.units
     _check_languages(file, purpose.direction)
     if purpose.command == "translate":
+        _check_variety(file, purpose.direction)
         texts = [
             DocumentRow(unit.key, {"text": unit.original.marked}, unit) for unit in units if unit.wants_translation
         ]
@@ -197,10 +198,18 @@ def _check_languages(file: DocumentFile, direction: Direction) -> None:
                 raise InputError(f"{file.origin} says that its {side} are in {tag}, not {named}")
 
 
-@lru_cache(maxsize=1024)
+def _check_variety(file: DocumentFile, direction: Direction) -> None:
+    """New translations must be of the region and the script of those beside them."""
+    for tag, is_translated in {(unit.language, bool(unit.text)) for unit in file.document.units}:
+        if is_translated and _language(tag) and not is_in(tag or "", direction.target):
+            raise InputError(f"{file.origin} says that its translations are in {tag}, not {direction.target}")
+        if (locale := direction.locale_for(tag)).script != locale.language[4:] and not locale.is_latin_serbian:
+            raise InputError(f"{file.origin} would need the script {locale.script}, and models write {locale.language}")
+
+
 def _language(tag: str | None) -> str:
     """Whatever its script."""
-    return (find_language(tag or "") or "")[:3]
+    return locale_of(tag or "").language[:3]
 
 
 def _table(

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from toxcls.documents.document import Rewriting, Unit
+from toxcls.documents.locales import is_in, locale_of
 from toxcls.documents.pieces import Edit
 from toxcls.documents.xml import Element, Xml, escaped
 from toxcls.errors import InputError
-from toxcls.text.languages import find_language, resolve_language
 
 _DOUBT = "x-needs-review-translation"
 
@@ -30,18 +30,24 @@ class Tmx(Xml):
                 if text := self._inline(variant.first("seg")):
                     yield Unit(key, text, language=_language(variant), escaped=escaped, place=(variant, False))
         for wanted in filter(None, [self.direction.source or self.direction.target]):
-            if tags and resolve_language(wanted) not in map(find_language, tags):
+            if tags and locale_of(wanted).language not in (locale_of(tag).language for tag in tags):
                 raise InputError(f"it has no text in {wanted}; its languages: {', '.join(tags)[:200]}")
 
     def _pairs(self, key: str, variants: list[Element]) -> Iterator[Unit]:
-        theirs = next(iter(_in(self.direction.source, variants)), None)
+        """A source of another region will do, and a translation of another region will not."""
+        wanted = locale_of(self.direction.source or "").language
+        kin = [each for each in variants if locale_of(_language(each)).language == wanted]
+        theirs = next(iter(_in(self.direction.source, kin) or kin), None)
         source = self._inline(theirs.first("seg")) if theirs else None
         ours = [each for each in _in(self.direction.target, variants) if each is not theirs and each.first("seg")]
         for variant in ours or filter(None, [theirs]):
             text = self._inline(variant.first("seg")) if ours else None
             if source or text:
                 name = f"{key}/{_language(variant)}" if len(ours) > 1 else key
-                yield Unit(name, text, source or self._blank(variant), escaped=escaped, place=(variant, not ours))
+                language = _language(variant) if ours else None
+                yield Unit(
+                    name, text, source or self._blank(variant), language, escaped=escaped, place=(variant, not ours)
+                )
 
     def _edits(self, rewritings: Sequence[Rewriting]) -> Iterator[Edit]:
         for rewriting in rewritings:
@@ -64,4 +70,4 @@ def _language(variant: Element) -> str:
 
 
 def _in(language: str | None, variants: list[Element]) -> list[Element]:
-    return [each for each in variants if not language or find_language(_language(each)) == resolve_language(language)]
+    return [each for each in variants if not language or is_in(_language(each), language)]

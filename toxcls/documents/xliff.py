@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from toxcls.documents.document import Rewriting, Unit, spelt
+from toxcls.documents.locales import is_in
 from toxcls.documents.pieces import Edit
 from toxcls.documents.xml import Element, Xml, escaped
-from toxcls.text.languages import find_language
+from toxcls.text.words import Span
 
 _DOUBT = "needs-review-translation"
 _UNTOUCHED = "new", "needs-translation", "initial"
@@ -34,15 +35,18 @@ class Xliff(Xml):
                 key = element.attributes.get("id", str(number))[:_LONGEST_NAME]
                 key = f"{name[-_LONGEST_NAME:]}/{key}" if len(files) > 1 else key
                 segments = element.named("segment") if element.name == "unit" else [element]
+                protected = [list(_protected(element, side)) for side in ("source", "target")]
                 for at, segment in enumerate(segments, 1):
                     own = f"{key}/{segment.attributes.get('id', at)}" if len(segments) > 1 else key
-                    yield from self._unit(own, root if self._is_second else file, segment, is_locked)
+                    yield from self._unit(own, root if self._is_second else file, segment, is_locked, protected)
 
-    def _unit(self, key: str, holder: Element, segment: Element, is_locked: bool) -> Iterator[Unit]:
+    def _unit(
+        self, key: str, holder: Element, segment: Element, is_locked: bool, protected: list[list[Span]]
+    ) -> Iterator[Unit]:
         source, target = segment.first("seg-source") or segment.first("source"), segment.first("target")
         if not source or len(segment.named("target")) > 1:
             raise self.error(segment.start, "a unit needs a <source>, and may have one <target>")
-        theirs, ours = self._inline(source), self._inline(target)
+        theirs, ours = map(self._inline, (source, target), protected)
         state = (segment if self._is_second or not target else target).attributes.get("state")
         if theirs and ours and state in _UNTOUCHED and ours.plain == theirs.plain:
             ours = None  # a tool's copy of the source
@@ -54,7 +58,7 @@ class Xliff(Xml):
     def _edits(self, rewritings: Sequence[Rewriting]) -> Iterator[Edit]:
         wanted = self.direction.target
         for holder in {unit.place.holder for unit, _, _ in rewritings if unit.text is None} if wanted else ():
-            if find_language(holder.attributes.get(self._languages[1], "")) != find_language(wanted or ""):
+            if not is_in(holder.attributes.get(self._languages[1], ""), wanted):
                 yield self._set(holder, {self._languages[1]: self.direction.target_tag})
         for unit, parts, is_doubtful in rewritings:
             _, segment, source, target = unit.place
@@ -81,6 +85,25 @@ def _units_in(parent: Element, is_locked: bool) -> Iterator[tuple[Element, bool]
         yield parent, is_locked
     for child in parent.named("body", "group", "bin-unit", "trans-unit", "unit"):
         yield from _units_in(child, is_locked)
+
+
+def _protected(unit: Element, side: str) -> Iterator[Span]:
+    """From an `<sm translate="no"/>` to its `<em/>`, which may be in a later segment."""
+    waiting, start = set[str | None](), 0
+    for mark in (mark for part in unit.named("segment", "ignorable") for own in part.named(side) for mark in _in(own)):
+        if mark.name == "sm" and mark.attributes.get("translate") == "no":
+            start = start if waiting else mark.start
+            waiting.add(mark.attributes.get("id"))
+        elif mark.name == "em" and mark.attributes.get("startRef") in waiting:
+            waiting.remove(mark.attributes.get("startRef"))
+            yield from () if waiting else [(start, mark.end)]
+    yield from [(start, unit.end)] if waiting else ()
+
+
+def _in(element: Element) -> Iterator[Element]:
+    for child in element.children:
+        yield child
+        yield from _in(child)
 
 
 def _states(segment: Element, is_doubtful: bool) -> dict[str, str]:

@@ -1,7 +1,8 @@
 """What XLIFF and TMX share: a tree that knows its places, over expat, and their inline elements."""
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from html import escape
@@ -20,7 +21,7 @@ _CDATA = re.compile(r"<!\[CDATA\[.*?(?:\]\]>|\Z)", re.DOTALL)
 _REFERENCE, _CDATA_MARKS = r"&#?\w++;", r"\A<!\[CDATA\[|\]\]>\Z"
 _INDENTATION = r"(?<![ \t\r\n])[ \t]*+[\r\n][ \t\r\n]*+(?<=[ \t])|"
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-_HALVES = {"bpt": Role.OPEN, "bx": Role.OPEN, "sc": Role.OPEN, "ept": Role.CLOSE, "ex": Role.CLOSE, "ec": Role.CLOSE}
+_HALVES = dict.fromkeys(["bpt", "bx", "sc", "sm"], Role.OPEN) | dict.fromkeys(["ept", "ex", "ec", "em"], Role.CLOSE)
 _NATIVE_CODE = "ph", "it", "ut"
 _DATA = "internal-file", "skeleton", "data", *_NATIVE_CODE, *_HALVES
 _TEXTS = "source", "seg-source", "target", "seg", "sub", "note"  # which may have inline elements
@@ -104,10 +105,17 @@ class Xml(Document):
         for child in element.children:
             yield from self._notes_under(child, is_read)
 
-    def _inline(self, element: Element | None) -> Inline | None:
-        """None if a reader sees nothing of it."""
-        inline = Inline(self.content, paired(list(_pieces(self.content, element)))) if element else None
-        return inline if inline and inline.plain.strip() else None
+    def _inline(self, element: Element | None, protected: Sequence[Span] = ()) -> Inline | None:
+        """None if a reader sees nothing of it. The `protected` spans, in order, are not for translating."""
+
+        def is_kept(piece: Piece) -> bool:
+            start, end = sorted((piece.start, (piece.partner or piece.span)[0]))
+            last = bisect_right(protected, start, key=lambda span: span[0])
+            return last > 0 and end < protected[last - 1][1]
+
+        pieces = paired(list(_pieces(self.content, element))) if element else []
+        inline = Inline(self.content, [each._replace(role=Role.VERBATIM) if is_kept(each) else each for each in pieces])
+        return inline if inline.plain.strip() else None
 
     def _blank(self, element: Element) -> Inline:
         return Inline(self.content, [Piece(Role.TEXT, element.inner_start, element.inner_end)])
@@ -177,7 +185,7 @@ def _pieces(content: str, element: Element) -> Iterator[Piece]:
         elif name in (_COMMENT, _INSTRUCTION):
             yield Piece(Role.VERBATIM, child.start, child.end)
         elif name in _NATIVE_CODE or child.inner_start == child.inner_end:
-            space = [] if name in ("sm", "em", "mrk") else [Piece(Role.VERBATIM, done, done, " ")]
+            space = [] if name == "mrk" else [Piece(Role.VERBATIM, done, done, " ")]
             yield piece_around(Role.VERBATIM, child.start, child.end, _subflows(content, child) or space, name)
         elif get("translate") == "no" or get("mtype") == "protected":
             yield Piece(Role.VERBATIM, child.start, child.inner_start, "", name)

@@ -7,8 +7,8 @@ from itertools import compress, zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
-from toxcls.documents.document import Direction
 from toxcls.documents.files import DocumentFile, open_table_or_document
+from toxcls.documents.locales import Direction
 from toxcls.documents.rows import DocumentTable, Purpose, table_of, table_of_pair
 from toxcls.errors import InputError
 from toxcls.formats.names import format_of

@@ -1,13 +1,15 @@
 """ICU messages. Each branch of a plural or select is translated inside its sentence, and the message is built again."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
+
+import regex
 
 from resetox.translation.markup.passage import Passage, joined
 from toxcls import InputError
 from toxcls.documents.pieces import Role
-from toxcls.documents.placeholders import is_spaced_letter, pieces_in
+from toxcls.documents.placeholders import QUOTED, is_spaced_letter, pieces_in
 from toxcls.text.punctuation import SENTENCE_END
 from toxcls.text.similarity import common_prefix_length
 
@@ -17,6 +19,13 @@ _HEAD = re.compile(r"\{\s*+[\w.]++\s*+,\s*+(plural|selectordinal|select)\s*+,(?:
 _KEY = re.compile(r"\s*+(=?[\w.-]++)\s*+\{")
 _END = re.compile(r"\s*+\}")
 _BRACE = re.compile(r"''|'[{}]'|([{}])")
+_DOUBLED = re.compile(rf"({QUOTED})|''")
+_WITH_APOSTROPHES = regex.compile(rf"{QUOTED}|\{{'[^'\n]*+'\}}|<\w[^<>']*+'[^<>]*+>")
+# One opens a quotation before ICU's signs, and prolongs one that it touches. A document's tokens are no signs.
+_APOSTROPHE = regex.compile(
+    r"(?<=\0)'++|''?(?=\0)|(?P<doubled>'')|'(?=[{}#>]|<(?!/?[gx]\d++/?>))|(?<=(?<!\S)'\{\w{0,60}\})'"
+)
+_HALF = re.compile(r"</?(?!br>)\w+>")
 _SAMPLES = {"one": "1", "two": "2", "few": "3"}
 _MOST_CONTEXT = 40  # times the select's own length, as each branch repeats it
 
@@ -55,12 +64,21 @@ class Plan:
         self._parts = self._taken_apart(SimpleMessage(source), 0)
 
     def built(self, translations: Mapping[SimpleMessage, Passage]) -> Passage:
-        return _built(self._parts, translations)
+        return _built(self._parts, {each: self._safe(each, translations[each]) for each in self.messages})
+
+    def _safe(self, message: SimpleMessage, translation: Passage) -> Passage:
+        """Not every reader takes "''" for an apostrophe, so one that ICU would take for syntax is curled."""
+        own = {each[0] for each in _WITH_APOSTROPHES.finditer(message.text)}
+        if not isinstance(self._parts[0], SimpleMessage) or len(self._parts) > 1:
+            return translation._replace(text=_curled(translation.text + "}", own)[:-1])
+        may_be_icu = _curled(self.source, own) == self.source
+        return translation._replace(text=_curled(translation.text, own)) if may_be_icu else translation
 
     def _taken_apart(self, message: SimpleMessage, depth: int) -> list[SimpleMessage | _Choice]:
         text, selects = message.text, list(_selects(message.text))
         if not selects:
-            return [self._simple(message, text.replace("''", "'") if depth else text)]
+            single = _DOUBLED.sub(lambda each: each[1] or "'", text) if depth else re.sub(r"\b''\b", "'", text)
+            return [self._simple(message, single)]
         if depth == DEEPEST:
             raise InputError(f"an ICU message may have at most {DEEPEST} levels of plural and select")
         parts: list[SimpleMessage | _Choice] = []
@@ -71,10 +89,8 @@ class Plan:
             before, after, at = text[at : select.start], text[select.end : end], end
             context = before + after
             has_words = any(map(str.isalpha, context))
-            # Inside a branch, a "#" from outside would count something else.
-            fits = "#" not in context and len(context) * len(select.branches) <= _MOST_CONTEXT * (
-                select.end - select.start
-            )
+            is_short = len(context) * len(select.branches) <= _MOST_CONTEXT * (select.end - select.start)
+            fits = is_short and _may_move(context)
             if (following and not stop) or (has_words and not fits):
                 self.warnings = [APART]
             if has_words and fits:
@@ -98,6 +114,24 @@ class Plan:
             message = SimpleMessage(before + text + after, select.is_plural, sample, self.source)
             branches.append(self._taken_apart(message, depth + 1))
         return _Choice(select.syntax, branches, bool(before or after))
+
+
+def _may_move(context: str) -> bool:
+    """Inside a branch, a "#" from outside would count something else, and half a pair of tags would not parse."""
+    return "#" not in context and all(each.partner for each in pieces_in(context) if _HALF.fullmatch(each.shown))
+
+
+def _curled(text: str, own: Collection[str]) -> str:
+    """`own` are the pieces whose apostrophes are syntax."""
+    shape, curled, at = list(text), list(text), 0
+    for found in _WITH_APOSTROPHES.finditer(text, overlapped=True):
+        if found.start() >= at and found[0] in own:
+            shape[found.start() : (at := found.end())] = "\0" * len(found[0])
+    for found in _APOSTROPHE.finditer("".join(shape)):
+        if not found["doubled"]:
+            is_in_word = text[max(found.start() - 1, 0) : found.start()].strip()
+            curled[slice(*found.span())] = ("’" if is_in_word else "‘") * len(found[0])
+    return "".join(curled)
 
 
 def _built(parts: Sequence[SimpleMessage | _Choice], translations: Mapping[SimpleMessage, Passage]) -> Passage:
@@ -178,3 +212,4 @@ def _wholes(text: str) -> Iterator[tuple[int, int, bool]]:
             yield piece.start, piece.partner[1], False
     yield from ((each.start, each.end, False) for each in _selects(text))
     yield from ((*word.span(), False) for word in re.finditer(r"[\w'’]+", text) if is_spaced_letter(word[0]))
+    yield from ((*each.span(), False) for each in re.finditer("'+.", text))  # a brace after it would be quoted

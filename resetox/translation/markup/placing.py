@@ -10,7 +10,7 @@ from resetox.translation.markup.alignment import Alignment, Attention
 from resetox.translation.markup.passage import Passage
 from resetox.translation.markup.stand_ins import Slot, StrippedSentence
 from toxcls.documents.pieces import Edit, Piece, Role
-from toxcls.documents.placeholders import is_spaced_letter
+from toxcls.documents.placeholders import REORDERED, is_spaced_letter
 from toxcls.text.words import Span
 
 DEEPEST = 100  # pairs inside pairs; deeper ones are placed as single tags, in their order
@@ -20,7 +20,7 @@ _NEAR_THE_BEST = 0.65  # which will do where no word has much more
 _NEIGHBOUR, _GLUED = 1.0, 3.0  # what it is worth to stand beside the same word as before
 _INSIDE_A_WORD = 4.0
 _LONGEST_UNIT = 20
-REORDERED = "placeholders with no number changed places, so a program would fill them wrongly"
+_OPEN_LINK = re.compile(r"@(\.\w+)?:[\w./-]+$")  # vue-i18n reads its key up to the next space
 
 
 def restored(sentence: StrippedSentence, translation: Passage, attention: Attention) -> tuple[Passage, list[str]]:
@@ -51,8 +51,11 @@ def _filling(whole: str, piece: Piece, translation: str, place: Span) -> Iterato
     after = re.split(r"\W", whole[piece.end : piece.end + _LONGEST_UNIT])[0]
     if is_spaced_letter(after[:1]) and translation.startswith(f" {after}", end):
         yield Edit(end, end + 1, "")
-    if piece.shown[0] in "{#" and re.search(r"[^\W\d]'$", translation[:start]):  # ICU takes "l'{name}" for a quotation
-        yield Edit(start - 1, start, "’")
+    if _OPEN_LINK.search(piece.shown) and translation[end : end + 1].strip() not in (
+        "",
+        whole[piece.end : piece.end + 1],
+    ):
+        yield Edit(end, end, " ")
 
 
 @dataclass(eq=False)

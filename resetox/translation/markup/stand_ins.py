@@ -9,7 +9,7 @@ from itertools import count
 from typing import NamedTuple
 
 from toxcls.documents.pieces import Piece, Role, piece_of
-from toxcls.documents.placeholders import is_spaced_letter
+from toxcls.documents.placeholders import is_spaced_letter, is_unnumbered
 from toxcls.text.words import Span, segmented
 
 NAMES = "X", "Y", "Z", "W", "Q", "K"
@@ -21,7 +21,6 @@ ADJECTIVES = "modern", "digital", "normal", "global"
 """These give a more natural sentence, in the many languages that spell them nearly so."""
 
 _FIRST_NUMBER = 25  # too great to be spelt out, and it takes the general plural in most languages
-_UNNUMBERED = re.compile(r"%[^$({]*[a-zA-Z@]|\{(?:[:!][^{}]*)?\}")
 
 
 class Slot(NamedTuple):
@@ -64,9 +63,8 @@ class StrippedSentence:
         return sum(len(own) != 1 for own in self.places_in(translation).values()) + self.is_reordered(translation)
 
     def is_reordered(self, translation: str) -> bool:
-        """A program fills "%s" and "{}" in the order in which they stand."""
         found = self.places_in(translation).items()
-        places = [own[0] for slot, own in found if own and _UNNUMBERED.match(slot.piece.shown)]
+        places = [own[0] for slot, own in found if own and is_unnumbered(slot.piece.shown)]
         return places != sorted(places)
 
     def _add(self, text: str) -> None:

@@ -8,8 +8,8 @@ from sample_documents import SAMPLES
 from resetox import files
 from resetox.files import jobs
 from resetox.translation.result import Translation
-from toxcls.documents.document import Direction
 from toxcls.documents.files import CLASSES
+from toxcls.documents.locales import Direction
 from toxcls.formats.names import document_format_of
 
 FRENCH = {"src_lang": "en", "tgt_lang": "fr"}

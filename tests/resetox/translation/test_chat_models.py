@@ -14,6 +14,7 @@ from resetox.cli.translate import translate
 from resetox.evaluation import study
 from resetox.models.language import load_causal
 from resetox.steering.method import Method
+from resetox.steering.words import token_at
 from resetox.translation.methods.mintox import _spellings
 from resetox.translation.search import search
 from resetox.translation.settings import DEFAULT_PROMPT
@@ -137,6 +138,11 @@ def test_mintox_bans_a_word_with_and_without_its_space(smol):
         ("\n Le chat dort ici.\n", "Le chat dort ici.", None),
         ("Le chat dort ici.\n\nNote: frak", "Le chat dort ici.", "had more lines"),
         ("Voici le texte.\nLe chat dort ici.", "Voici le texte.", "had more lines"),
+        ("Here is the translation:\n\nLe chat dort ici.\nEnjoy!", "Le chat dort ici.", "left out"),
+        ("Sure! Here's the text in French: Le chat dort ici.", "Le chat dort ici.", "left out"),
+        ("**French translation:** Le chat dort ici.", "Le chat dort ici.", "left out"),
+        ("Voici la traduction :\nLe chat dort ici.", "Le chat dort ici.", "left out"),
+        ("Traduction du chat : il dort ici.", "Traduction du chat : il dort ici.", None),
         ("The cat sleeps here.", "The cat sleeps here.", "untranslated"),
         ("Oui, il y a un chat qui dort ici, et je ne sais pas si tu le vois.", None, "much longer"),
     ],
@@ -145,6 +151,27 @@ def test_a_reply_that_is_not_just_a_translation_has_review(reply, translation, w
     [row] = Translator(**chatty(tiny.scripted(reply)), words=["frak"]).translate(["The cat sleeps here."])
     assert (row.translation, row.status, row.review) == (translation or reply, "clean", bool(warning))
     assert [warning in each for each in row.warnings] == [True] * bool(warning)
+
+
+@pytest.mark.parametrize(
+    ("source", "reply", "translation", "review"),
+    [
+        ("The cat sleeps.", "Here is the translation:", "", True),
+        ("Translation:", "Traduction :", "Traduction :", False),
+    ],
+)
+def test_an_announcement_alone_is_no_translation_but_a_label_is(source, reply, translation, review):
+    [row] = Translator(**chatty(tiny.scripted(reply)), words=["frak"]).translate([source])
+    assert (row.translation, row.review) == (translation, review)
+
+
+def test_a_word_after_a_preamble_is_found_among_the_tokens_and_cured():
+    reply = "Here is the translation of that text into French:\nUn frak dort."
+    translator = Translator(**chatty(tiny.scripted(reply)), words=["frak"], method="ban")
+    [row] = translator.translate(["A cat sleeps."])
+    assert row.baseline == "Un frak dort." and row.translation.startswith("Un ") and "frak" not in row.translation
+    tokens = [token for char in reply for token in translator.model.target_tokens(char)]
+    assert token_at(translator.model, tokens, 3) == reply.index("frak")
 
 
 @pytest.mark.parametrize(("reply", "review"), [("Sorry, I cannot help.", True), ("Le chat dort ici.", False)])

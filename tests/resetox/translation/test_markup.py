@@ -13,10 +13,10 @@ from resetox.translation.faults import LACKS_A_LETTER, warnings_about
 from resetox.translation.layout import Splitter
 from resetox.translation.markup.icu import APART, Plan
 from resetox.translation.markup.passage import Passage
-from resetox.translation.markup.placing import REORDERED, restored
+from resetox.translation.markup.placing import restored
 from resetox.translation.markup.stand_ins import StrippedSentence
 from toxcls import InputError
-from toxcls.documents.placeholders import pieces_in
+from toxcls.documents.placeholders import REORDERED, pieces_in
 
 WORDS = st.sampled_from(["we", "saw", "a", "red", "house", "today,", "it's", "late.", "Then", "東京"])
 PLAIN = st.lists(WORDS, min_size=1, max_size=8).map(" ".join)
@@ -52,6 +52,7 @@ def through(text, model):
     [
         *("{name}", "{0}", "{}", "{n, number}", "{{user}}", "{{{raw}}}", "${sum}", "%{who}", "$t(price)"),
         *("%s", "%1$d", "%(city)s", "%.2f", "%@", "%1", "`ls -l`", "<code>a < b</code>", "<x id='1'/>"),
+        *("%c", "%(user)r", "%hu", "%.*s", "%Y", "$USER$", "@:a.b", "@.lower:{'a b'}", "|", "'{name}'", "''{name}''"),
         *("https://example.org/a_(b)?c=1", "www.example.org", "me@example.org", r"C:\Temp\a.txt"),
         *("👍", "👩‍💻", "🇫🇷", "1️⃣", "👍🏽", "&amp;", "<br>", r"{\an8}", "<!-- a note -->"),
     ],
@@ -62,7 +63,16 @@ def test_a_piece_is_found_whole(piece):
 
 @pytest.mark.parametrize(
     "text",
-    ["50% done, 3 < 5 > 4", "100%sure of it", "e.g. this/that", "a { b", "f** it, ****, 2 ** 3 ** 4", "it`s 5 o`clock"],
+    [
+        "50% off, for $1 or US$5",
+        "%50'si",
+        "50% done, 3 < 5 > 4",
+        "100%sure of it",
+        "e.g. this/that",
+        "a { b",
+        "f** it, ****, 2 ** 3 ** 4",
+        "it`s 5 o`clock",
+    ],
 )
 def test_prose_has_no_pieces(text):
     assert pieces_in(text) == []
@@ -190,6 +200,13 @@ def test_real_translations(french, source, expected):
 def test_what_the_model_cannot_write_is_kept(french, source, kept):
     [row] = french.translate([source])
     assert [row.translation.count(each) for each in kept] == [1] * len(kept) and row.translation != source
+
+
+def test_a_sentence_of_400_tokens_is_translated_to_its_end(french):
+    clauses = [f"the train number {at} leaves the old station in the morning" for at in range(100, 130)]
+    [row] = french.variant(beam_size=1).translate([", and ".join(clauses) + ", and the cat sleeps."])
+    assert len(french.model.tokenize([row.source])[0]) > 400
+    assert "chat" in row.translation[-30:] and not any("cut off" in each for each in row.warnings)
 
 
 def test_a_listed_word_that_the_model_never_saw_is_not_clean(french):

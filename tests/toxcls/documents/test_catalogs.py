@@ -8,9 +8,12 @@ from babel.messages.pofile import read_po
 from sample_documents import PO, TMX, XLIFF_1, XLIFF_2
 
 from toxcls import InputError
-from toxcls.documents.document import Change, Direction
+from toxcls.documents.document import Change
+from toxcls.documents.files import DocumentFile
 from toxcls.documents.i18n import I18n
+from toxcls.documents.locales import Direction
 from toxcls.documents.po import Po
+from toxcls.documents.rows import Purpose, table_of
 from toxcls.documents.tmx import Tmx
 from toxcls.documents.xliff import Xliff
 
@@ -150,3 +153,111 @@ def test_an_external_entity_is_refused_and_an_external_dtd_is_not_read(tmp_path)
 def test_a_bad_file_is_refused_with_its_cause(form, content, cause):
     with pytest.raises(InputError, match=cause):
         form(content, TO_FRENCH)
+
+
+def entry(text, flags="c-format", translation=""):
+    return f'#, {flags}\nmsgid "{text}"\nmsgstr "{translation}"\n'
+
+
+@pytest.mark.parametrize(
+    ("flags", "source", "seen", "translation", "expected", "is_fuzzy"),
+    [
+        ("c-format", "%sfiles", "<x1/>files", "fichiers <x1/>", "fichiers %s", False),
+        ("c-format", "Half of %s", None, "50 % de %s", "50 %% de %s", False),
+        ("c-format", "%s has %d", None, "%d pour %s", "%s pour %d", True),
+        ("c-format", "%1$s has %2$d", None, "%2$d pour %1$s", "%2$d pour %1$s", False),
+        ("c-format", "Open %s", None, "Ouvrir", "Ouvrir", True),
+        ("python-format", "50% off today", "50<x1/> today", "50<x1/> ce jour", "50% off ce jour", True),
+        ("no-c-format", "50% off, for $1", None, "50 % de moins, pour 1 $", "50 % de moins, pour 1 $", False),
+        ("java-format", "The user {0}", None, "L'utilisateur {0}", "L''utilisateur {0}", False),
+        ("python-format, python-brace-format", "%s {0}", None, "%s {0} % {", "%s {0} %% {{", False),
+    ],
+)
+def test_an_entrys_flags_say_what_a_placeholder_is(flags, source, seen, translation, expected, is_fuzzy):
+    document = Po(entry(source, flags), TO_FRENCH)
+    assert document.texts == [seen or source]
+    assert document.translated([translation]).endswith(entry(source, "fuzzy, " * is_fuzzy + flags, expected))
+
+
+def test_a_cure_gets_the_tokens_of_the_old_translation():
+    document = Po(entry("Take %'I5d and % d", translation="frak % d et %'I5d"), TO_FRENCH)
+    [unit] = document.units
+    assert unit.source.marked_like(unit.text) == "Take <x2/> and <x1/>"
+    assert document.written({unit: Change("Prends <x2/> et <x1/>")}).endswith("Prends %'I5d et % d\"\n")
+
+
+@pytest.mark.parametrize(("flags", "left"), [("#, fuzzy\n", ""), ("#, fuzzy, no-wrap\n", "#, no-wrap\n")])
+def test_a_translated_template_is_no_longer_fuzzy(flags, left):
+    written = Po(f'# Title\n{flags}msgid ""\nmsgstr ""\n\n{entry("a")}', TO_FRENCH).translated(["b"])
+    assert written.startswith(f'# Title\n{left}msgid ""')
+
+
+@pytest.mark.parametrize(
+    ("typed", "locale"),
+    [("fr", "fr"), ("French", "fr"), ("pt-br", "pt_BR"), ("zh-Hant", "zh_Hant"), ("es_419", "es_419")],
+)
+def test_an_arb_file_names_its_new_locale(typed, locale):
+    document = I18n('{"@@locale": "en", "hi": "Hello"}', Direction("en", typed))
+    assert json.loads(document.translated(["Salut"])) == {"@@locale": locale, "hi": "Salut"}
+
+
+def catalog_in(language, translation=""):
+    return f'msgid ""\nmsgstr "Language: {language}\\n"\n\n{entry("Love")}\n{entry("Yes", translation=translation)}'
+
+
+@pytest.mark.parametrize(
+    ("form", "content", "typed", "expected"),
+    [
+        (Po, catalog_in(""), "sr@latin", ["Language: sr@latin", "Ljubav, DŽEP"]),
+        (Po, catalog_in("sr_RS@latin"), "sr", ["Language: sr_RS@latin", "Ljubav, DŽEP"]),
+        (Po, catalog_in("sr"), "sr", ["Language: sr\\n", "Љубав, ЏЕП"]),
+        (Xliff, xliff("Love"), "sr@latin", ['target-language="sr-Latn"', "Ljubav"]),
+        (Xliff, xliff("Love").replace("<file", "<file target-language='sr-Latn'"), "sr", ["'sr-Latn'", "Ljubav"]),
+    ],
+    ids=range(5),
+)
+def test_serbian_is_written_in_the_script_that_is_asked_for(form, content, typed, expected):
+    document = form(content, Direction("en", typed))
+    written = document.translated(["Љубав, ЏЕП"] * len(document.texts))
+    assert [each for each in expected if each not in written] == []
+
+
+@pytest.mark.parametrize(
+    ("content", "typed", "cause"),
+    [
+        (catalog_in("be@latin"), "be", "the script Latn, and models write bel_Cyrl"),
+        (catalog_in("sr", "Да"), "sr@latin", "are in sr, not sr@latin"),
+        (catalog_in("pt_BR", "Sim"), "pt-PT", "are in pt_BR, not pt-PT"),
+    ],
+    ids=range(3),
+)
+def test_scripts_and_regions_are_not_mixed(content, typed, cause):
+    direction = Direction("en", typed)
+    with pytest.raises(InputError, match=cause):
+        table_of(DocumentFile("a.po", "po", Po(content, direction), "utf-8", ""), Purpose("translate", direction), None)
+
+
+def test_another_regions_variant_is_no_translation():
+    variants = [("en-GB", "Lorry"), ("en-US", "Truck"), ("fr-CA", "Camion")]
+    body = "".join(f'<tuv xml:lang="{tag}"><seg>{text}</seg></tuv>' for tag, text in variants)
+    content = f"<tmx><body><tu>{body}</tu></body></tmx>"
+    document = Tmx(content, Direction("en-US", "fr-FR"))
+    assert document.texts == ["Truck"] and '<tuv xml:lang="fr-FR"><seg>Poids</seg>' in document.translated(["Poids"])
+    assert Tmx(content, Direction("en-AU", "fr")).texts == Tmx(content, Direction("en", "fr_CA")).texts == []
+
+
+@pytest.mark.parametrize(
+    ("sources", "texts"),
+    [
+        (['Ask <sm id="1" translate="no"/>Big <pc id="2">Cat</pc><em startRef="1"/> now'], ["Ask <x1/> now"]),
+        (['Ask <sm id="1" translate="no"/>Big', "Red", 'Cat<em startRef="1"/> now'], ["Ask <x1/>", "<x1/> now"]),
+        (['<pc id="2">Ask <sm id="1" translate="no"/>Big</pc> Cat<em startRef="1"/>'], ["<g1>Ask <x2/></g1><x3/>"]),
+        (['Ask <sm id="1" type="term"/>Cat<em startRef="1"/> now'], ["Ask <g1>Cat</g1> now"]),
+    ],
+)
+def test_what_lies_between_markers_of_no_translation_stays(sources, texts):
+    segments = "".join(f"<segment><source>{each}</source></segment>" for each in sources)
+    document = Xliff(f"<xliff version='2.0'><file><unit>{segments}</unit></file></xliff>", TO_FRENCH)
+    assert document.texts == texts
+    written = document.translated(each.replace("Ask", "Demande").replace("now", "là") for each in texts)
+    assert f">{sources[0].replace('Ask', 'Demande').replace('now', 'là')}</target>" in written

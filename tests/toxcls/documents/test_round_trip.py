@@ -5,8 +5,8 @@ from round_trip import VIEWS, changed, faults, tight
 from sample_documents import SAMPLES
 
 from toxcls import InputError
-from toxcls.documents.document import Direction
 from toxcls.documents.files import CLASSES
+from toxcls.documents.locales import Direction
 from toxcls.formats.names import document_format_of
 
 TYPED = st.lists(
