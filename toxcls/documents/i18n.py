@@ -8,7 +8,7 @@ from typing import Any
 
 from toxcls.documents.document import MAX_DEPTH, Document, Rewriting, Unit
 from toxcls.documents.escapes import JSON
-from toxcls.documents.messages import GRAMMARS, Message
+from toxcls.documents.messages import GRAMMARS, Message, TypedMessage
 from toxcls.documents.pieces import Edit
 from toxcls.errors import InputError
 from toxcls.formats.read.cells import strings_in
@@ -43,7 +43,9 @@ class I18n(Document):
             return json.dumps(text, ensure_ascii=is_ascii)
 
         for path, string in self._strings():
-            if (inline := Message(self.content, *string.span(1), JSON, grammars)).plain.strip():
+            place = self.content, *string.span(1), JSON
+            numbers = _numbers(tree.get(f"@{path[0]}")) if keys and len(path) == 1 else []
+            if (inline := TypedMessage(*place, numbers) if numbers else Message(*place, grammars)).plain.strip():
                 is_note = str(path[0]).startswith(("@", "$schema")) or (has_notes and path[1] != "message")
                 yield Unit(".".join(map(str, path)), inline, is_locked=is_note, escaped=escaped)
 
@@ -99,6 +101,13 @@ class I18n(Document):
             pairs.append((sources.get(key) or sources.get(_PLURAL_FORM.sub("other", key)), unit))
         used = {unit for unit, _ in pairs}
         return [*pairs, *((unit, None) for unit in sources.values() if unit not in used)]
+
+
+def _numbers(about: Any) -> list[str]:
+    """The placeholders that ARB's entry about a message declares to be numbers."""
+    declared = about.get("placeholders") if isinstance(about, dict) else None
+    kinds = declared.items() if isinstance(declared, dict) else ()
+    return [name for name, each in kinds if isinstance(each, dict) and each.get("type") in ("int", "double", "num")]
 
 
 def is_locale(name: str, content: str) -> bool:

@@ -6,15 +6,14 @@ The translator finds most placeholders by their looks. The others reach it as to
 import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from functools import cached_property
-from itertools import chain
+from collections.abc import Collection, Iterator, Sequence
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from toxcls.documents.escapes import Escapes
 from toxcls.documents.inline import Inline, Part, Tag
 from toxcls.documents.pieces import Edit, Piece, Role, piece_of, spliced
-from toxcls.documents.placeholders import REORDERED, is_unnumbered, pieces_in
+from toxcls.documents.placeholders import REORDERED, is_count, is_unnumbered, pieces_in
 
 
 class Grammar(NamedTuple):
@@ -58,9 +57,8 @@ class Message(Inline):
 
     def _syntax_in(self, text: str) -> Iterator[re.Match[str]]:
         """The group `sign` is one that is neither doubled nor in a placeholder."""
-        at = 0
-        patterns = [re.compile(_pattern(grammar)) for grammar in self._grammars]
-        for found in sorted(chain(*(each.finditer(text) for each in patterns)), key=lambda each: each.start()):
+        at, matches = 0, (found for each in self._grammars for found in _pattern(each).finditer(text))
+        for found in sorted(matches, key=lambda each: each.start()):
             if found.start() >= at:
                 yield found
                 at = found.end()
@@ -115,6 +113,28 @@ class Message(Inline):
         return spliced(text, edits)
 
 
-def _pattern(grammar: Grammar) -> str:
+class TypedMessage(Message):
+    """An ARB message. The translator sees `{files, number}` where its file says that `{files}` is a number."""
+
+    def __init__(self, content: str, start: int, end: int, escapes: Escapes, numbers: Collection[str]) -> None:
+        super().__init__(content, start, end, escapes)
+        is_simple = not re.search(r"\{[\w\s]*+,", self.plain)  # else `{files}` may be a branch of a plural
+        self._numbers = {name for name in numbers if is_simple and not is_count(f"{{{name}}}")}
+
+    @property
+    def marked(self) -> str:
+        return self._with(super().marked, ", number")
+
+    def restored(self, translation: str, source: Inline | None = None) -> tuple[list[Part], list[str]]:
+        return super().restored(self._with(translation, ""))
+
+    def _with(self, text: str, kind: str) -> str:
+        pattern = r"\{(\w++)(?:, number)?\}"
+        return re.sub(pattern, lambda found: f"{{{found[1]}{kind}}}" if found[1] in self._numbers else found[0], text)
+
+
+@cache
+def _pattern(grammar: Grammar) -> re.Pattern[str]:
     sign = f"[{re.escape(grammar.signs)}]" if grammar.signs else "(?!)"
-    return rf"(?P<doubled>(?P<first>{sign})(?P=first))|{grammar.placeholder}|(?P<sign>{sign})"
+    doubled = rf"(?P<first>{sign})(?P=first)(?:(?<=\$)\d++(?:[.,]\d++)*+)?"  # a price stays with its sign
+    return re.compile(rf"(?P<doubled>{doubled})|{grammar.placeholder}|(?P<sign>{sign})")

@@ -49,12 +49,14 @@ _PIECE = regex.compile(
     regex.VERBOSE,
 )
 _COUNTS = re.compile(
-    r"#|%\S*[difu]|\W+(?:n|num\w*|\w*(?:[cC]ount|[tT]otal)|\w+\s*,\s*number\b.*|\w*:[,.\d]*[dfn])\W+", re.DOTALL
+    r"#|%\S*[difu]|\W+(?:n|num\w*|\w*(?:(?<![aA]c)[cC]ount|[tT]otal)|\w+\s*,\s*number\b.*|\w*:[,.\d]*[dfn])\W+",
+    re.DOTALL,
 )
 _UNNUMBERED = re.compile(r"'*(?:%(?!L\d)[^$({\[<%]*(?:[a-zA-Z@]|<PRI)|\{(?:[:!][^{}]*)?\}|~[^%&~])")
 _SPACED_LETTER = regex.compile(r"(?![\p{lb=ID}\p{lb=CJ}\p{lb=SA}])[\p{L}\p{M}\p{N}]")
 _BLOCK = re.compile("p|div|li|[oud]l|d[td]|h[r1-6]|t[rdh]|table|blockquote|title")
 
+SELECT = re.compile(r"\{\s*+[\w.]++\s*+,\s*+(plural|selectordinal|select)\s*+,(?:\s*+offset:\s*+\d++)?")  # of ICU
 REORDERED = "placeholders with no number changed places, so a program would fill them wrongly"
 
 
@@ -74,8 +76,33 @@ def pieces_in(text: str, unknown: Collection[str] = (), counts: bool = False) ->
 
 
 def lost_placeholders(text: str, source: str) -> list[str]:
-    wanted = Counter(piece.shown.strip("'") for piece in pieces_in(source))
-    return [each for each, count in wanted.items() if text.count(each) < count]
+    """A translation may number its "%s", quote otherwise, and have fewer branches of an ICU plural."""
+    flat = _without_branches(source)
+    wanted = Counter(piece.shown.strip("'") for piece in pieces_in(flat))
+    both = text, re.sub(r"%\d++\$", "%", text)
+    return [
+        each
+        for each, count in wanted.items()
+        if all(own.count(each) < (count if flat == source else 1) for own in both)
+    ]
+
+
+def _without_branches(message: str) -> str:
+    """The brace that opens one would make a placeholder of its words."""
+    in_select = [False]
+
+    def kept(brace: re.Match[str]) -> str:
+        if brace[0] == "}":
+            del in_select[max(len(in_select) - 1, 1) :]
+            return "}"
+        in_select.append(bool(brace[1]))
+        return "\n" if any(in_select[-2:]) else "{"
+
+    return re.sub(rf"{SELECT.pattern}|[{{}}]", kept, message)
+
+
+def is_count(placeholder: str) -> bool:
+    return bool(_COUNTS.fullmatch(placeholder))
 
 
 def is_unnumbered(placeholder: str) -> bool:
@@ -85,7 +112,7 @@ def is_unnumbered(placeholder: str) -> bool:
 
 def _role_and_name(match: regex.Match[str]) -> tuple[Role, str]:
     if match["value"]:
-        return Role.PLACEHOLDER, "number" if _COUNTS.fullmatch(match[0]) else "value"
+        return Role.PLACEHOLDER, "number" if is_count(match[0]) else "value"
     name = (match["name"] or match["bold"] or match["unbold"] or "").lower()
     if match["mark"] or name in ("br", "wbr"):
         return Role.VERBATIM, ""

@@ -9,13 +9,12 @@ import regex
 from resetox.translation.markup.passage import Passage, joined
 from toxcls import InputError
 from toxcls.documents.pieces import Role
-from toxcls.documents.placeholders import QUOTED, is_spaced_letter, pieces_in
+from toxcls.documents.placeholders import QUOTED, SELECT, is_spaced_letter, pieces_in
 from toxcls.text.punctuation import SENTENCE_END
 from toxcls.text.similarity import common_prefix_length
 
 DEEPEST = 10
 
-_HEAD = re.compile(r"\{\s*+[\w.]++\s*+,\s*+(plural|selectordinal|select)\s*+,(?:\s*+offset:\s*+\d++)?")
 _KEY = re.compile(r"\s*+(=?[\w.-]++)\s*+\{")
 _END = re.compile(r"\s*+\}")
 _BRACE = re.compile(r"''|'[{}]'|([{}])")
@@ -153,7 +152,7 @@ def _built(parts: Sequence[SimpleMessage | _Choice], translations: Mapping[Simpl
 def _selects(text: str) -> Iterator[_Select]:
     """The outermost ones."""
     at = 0
-    while head := _HEAD.search(text, at):
+    while head := SELECT.search(text, at):
         syntax, branches = [], []
         told, at = head.start(), head.end()
         while key := _KEY.match(text, at):

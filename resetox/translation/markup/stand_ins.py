@@ -81,8 +81,8 @@ def _joined(whole: str, pieces: Sequence[Piece]) -> list[Piece]:
     joined = list(pieces[:1])
     for piece in pieces[1:]:
         last = joined[-1]
-        is_name = piece.role is last.role is Role.PLACEHOLDER and piece.name == last.name in ("value", "word")
-        if is_name and whole[last.end : piece.start] in ("", " "):
+        gaps = ("", " ") if piece.name == last.name in ("value", "word") else ("",)
+        if piece.role is last.role is Role.PLACEHOLDER and whole[last.end : piece.start] in gaps:
             piece = piece_of(whole, joined.pop().start, piece.end, None, piece.role, piece.name)
         joined.append(piece)
     return joined

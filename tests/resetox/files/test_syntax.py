@@ -150,7 +150,9 @@ def test_an_extensions_dollars_are_placeholders_and_those_of_prose_are_not():
     seen = []
     extension = I18n('{"hi": {"message": "Hi $USER$, take $1 for $$5"}}')
     written = translated(extension, lambda text: seen.append(text) or f"{text} en $")
-    assert json.loads(written) == {"hi": {"message": "Hi $USER$, take $1 for $$5 en $$"}} and "$" not in seen[0]
+    assert json.loads(written) == {"hi": {"message": "Hi $USER$, take $1 for $$5 en $$"}} and seen == [
+        "Hi X, take Y for Z"
+    ]
     for prose in ('{"hi": "It costs $1"}', '{"theme.cost": {"message": "It costs $1"}}'):
         assert translated(I18n(prose), lambda text: text.replace("$1", "1 $")) == prose.replace("$1", "1 $")
 

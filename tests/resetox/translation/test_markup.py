@@ -16,7 +16,7 @@ from resetox.translation.markup.passage import Passage
 from resetox.translation.markup.placing import restored
 from resetox.translation.markup.stand_ins import StrippedSentence
 from toxcls import InputError
-from toxcls.documents.placeholders import REORDERED, pieces_in
+from toxcls.documents.placeholders import REORDERED, lost_placeholders, pieces_in
 
 WORDS = st.sampled_from(["we", "saw", "a", "red", "house", "today,", "it's", "late.", "Then", "東京"])
 PLAIN = st.lists(WORDS, min_size=1, max_size=8).map(" ".join)
@@ -99,6 +99,7 @@ def test_every_piece_comes_back_once_and_well_nested_whatever_the_model_writes(t
         "<a href='x'>One. Two.</a> Three 😀, four.",
         "It is {size}px wide, see [the list](a.md).",
         "First<br>second",
+        "Write to {user}{count}{'@'}{domain} now.",
         "Hello,<x1/> <b>l'</b>ami",
         "Set up **your own** account, **now**.",
         "😀",
@@ -148,6 +149,20 @@ def test_doubtful_and_refused_messages():
     assert built("{a, select, other {He}} saw {b, select, other {her}}.")[1] == [APART]
     with pytest.raises(InputError, match="at most 10 levels"):
         Plan("{a, select, other {" * 11 + "x" + "}}" * 11)
+
+
+@pytest.mark.parametrize(
+    ("source", "text", "lost"),
+    [
+        ("%s has %d", "%2$d pour %1$s", []),
+        ("Open '{name}'", "Ouvrir « {name} »", []),
+        ("{n, plural, one {a cat} other {{n} cats}} for {who}", "{n, plural, other {{n} 匹}} {who}", []),
+        ("{g, select, she {her {pet}} other {their {pet}}}", "{g, select, she {son} other {leur}}", ["{pet}"]),
+        ("car | cars", "voiture", ["|"]),
+    ],
+)
+def test_only_what_a_program_would_miss_is_lost(source, text, lost):
+    assert lost_placeholders(text, source) == lost
 
 
 def test_a_run_of_flags_is_one_piece():

@@ -201,6 +201,15 @@ def test_an_arb_file_names_its_new_locale(typed, locale):
     assert json.loads(document.translated(["Salut"])) == {"@@locale": locale, "hi": "Salut"}
 
 
+def test_an_arb_files_numbers_are_translated_as_numbers():
+    about = {"placeholders": {"files": {"type": "int"}, "who": {"type": "String"}}}
+    messages = {"a": "{who} has {files} files", "b": "{files, plural, other{files}}", "@a": about, "@b": about}
+    document = I18n(json.dumps(messages))
+    assert document.texts == ["{who} has {files, number} files", messages["b"]]
+    written = document.translated(each.replace("has", "a") for each in document.texts)
+    assert json.loads(written) == messages | {"a": "{who} a {files} files"}
+
+
 def catalog_in(language, translation=""):
     return f'msgid ""\nmsgstr "Language: {language}\\n"\n\n{entry("Love")}\n{entry("Yes", translation=translation)}'
 
