@@ -78,8 +78,9 @@ class Splitter:
                     sentence = ""
             yield sentence
 
-    def _fitting(self, sentence: str) -> Iterator[str]:
-        if len(sentence) < 2 or self._fits(sentence):
+    def _fitting(self, sentence: str, is_part: bool = False) -> Iterator[str]:
+        """A part must fit twice: models leave out the last clauses of a long run-on sentence."""
+        if len(sentence) < 2 or self._fits(sentence * (1 + is_part)):
             yield sentence
             return
         middle, reach = len(sentence) // 2, len(sentence) // 4
@@ -87,8 +88,8 @@ class Splitter:
             [each.end() for each in pattern.finditer(sentence, middle - reach, middle + reach)] for pattern in _BREATH
         )
         cut = min(next(filter(None, choices), [middle]), key=lambda place: abs(place - middle))
-        yield from self._fitting(sentence[:cut])
-        yield from self._fitting(sentence[cut:])
+        yield from self._fitting(sentence[:cut], is_part=True)
+        yield from self._fitting(sentence[cut:], is_part=True)
 
 
 def _bare(text: str, pieces: Sequence[Piece]) -> tuple[str, Sequence[int], Sequence[int]]:
