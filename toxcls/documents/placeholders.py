@@ -16,7 +16,9 @@ from toxcls.text.words import segmented
 _EMOJI = r"[\p{Extended_Pictographic}\p{Regional_Indicator}\p{Emoji_Modifier}]"
 _ATTRIBUTES = r"""(?:\s(?:"[^"<]*+"|'[^'<]*+'|[^<>])*+)?"""
 _BOLD = r"(?!\s)[^*\n]{1,500}(?<!\s)"
-_PRINTF = r"%(?:\d{1,2}\$|\(\w{1,60}\))?[-+0#]?\d{0,3}(?:\.\d{1,3})?(?:ll?|z)?[sdifuxXeg@]"
+_PRINTF = r"%(?:\d{1,2}\$|\([\w.-]{1,60}\))?[-+0#']{0,2}(?:\*|\d{0,3})(?:\.(?:\*|\d{1,3}))?(?:hh?|ll?|[Ljzt])?"
+# ICU reads it as text between single apostrophes and as syntax between doubled ones, so they go where it goes.
+QUOTED = r"(?P<quote>''?)(?:[{}<>\#]|\{[^{}'\n]*+\}|</?\w++>)(?P=quote)"
 # Each scan stops where the next of its kind would start, or at a fixed length, so that time grows with the text.
 _PIECE = regex.compile(
     rf"""(?P<value>
@@ -27,28 +29,35 @@ _PIECE = regex.compile(
         (?<![.,;:!?'*_])(?:(?<=<\S{{1,2000}})>)?
       | <?(?<![\w.+-])[\w.+-]{{1,64}}@[A-Za-z0-9-]++(?:\.[A-Za-z0-9-]++)++(?:(?<=<\S{{1,400}})>)?
       | (?<!\w)[A-Za-z]:\\[^\s<>"]*(?<![.,;:!?])
-      | '[{{}}]' | \$t\((?:[^()\n]|\([^()\n]*+\))*+\)
+      | {QUOTED} | \$t\((?:[^()\n]|\([^()\n]*+\))*+\) | (?<!\w)\$[A-Za-z_][\w@]*+\$
+      | @(?:\.\w++)?:(?:\([^()\s]++\)|\{{[^{{}}\n]++\}}|[\w./-]*\w) | \{{'[{{}}]'\}}
       | [$%]?\{{\{{\{{?[^{{}}\n]*+\}}?\}}\}}
       | [$%]?\{{(?![\\%])[^{{}}\n]*+\}}
-      | (?<![\d%])(?:{_PRINTF}(?![a-z]{{3}})|%[1-9]\b)
+      | (?<![\d%])(?:{_PRINTF}(?:[sdifuxXeg@](?![a-z]{{3}})|[A-Za-z](?!\p{{Latin}}))|%[1-9]\b)
     )
     | (?P<tag><(?P<slash>/)?(?P<name>[A-Za-z][\w:.-]*+|\d++(?=/?>)){_ATTRIBUTES}/?>)
     | (?P<bold>(?<![\w*])\*\*(?={_BOLD}\*\*(?![\w*])))
     | (?P<unbold>\*\*(?![\w*])(?<=(?<![\w*])\*\*{_BOLD}\*\*))
     | (?P<link>\[(?=(?:[^\[\]\n])++\]\((?:[^\s()]|\([^\s()]*+\))++\)))
     | (?P<address>\]\((?:[^\s()]|\([^\s()]*+\))++\))
+    | (?P<bar>\|++)
     | (?P<mark>
-        <!--(?:(?!<!--).)*?--> | \{{[\\%][^{{}}\n]*+\}} | <[\d:.]{{5,12}}> | %% | \\[nrt]
+        <!--(?:(?!<!--).)*?--> | \{{[\\%][^{{}}\n]*+\}} | <[\d:.]{{5,12}}> | %% | \\[nrt|@]
       | &(?:[A-Za-z][A-Za-z0-9]{{1,30}}|\#\d{{1,7}}|\#[xX][0-9A-Fa-f]{{1,6}});
       | (?:\p{{Regional_Indicator}}++|(?={_EMOJI}|[\d#*]\uFE0F?\u20E3)\X)++
     )""",
     regex.VERBOSE,
 )
 _COUNTS = re.compile(
-    r"#|%\S*[difu]|\W+(?:n|num\w*|\w*(?:[cC]ount|[tT]otal)|\w+\s*,\s*number\b.*|\w*:[,.\d]*[dfn])\W+", re.DOTALL
+    r"#|%\S*[difu]|\W+(?:n|num\w*|\w*(?:(?<![aA]c)[cC]ount|[tT]otal)|\w+\s*,\s*number\b.*|\w*:[,.\d]*[dfn])\W+",
+    re.DOTALL,
 )
+_UNNUMBERED = re.compile(r"'*(?:%(?!L\d)[^$({\[<%]*(?:[a-zA-Z@]|<PRI)|\{(?:[:!][^{}]*)?\}|~[^%&~])")
 _SPACED_LETTER = regex.compile(r"(?![\p{lb=ID}\p{lb=CJ}\p{lb=SA}])[\p{L}\p{M}\p{N}]")
 _BLOCK = re.compile("p|div|li|[oud]l|d[td]|h[r1-6]|t[rdh]|table|blockquote|title")
+
+SELECT = re.compile(r"\{\s*+[\w.]++\s*+,\s*+(plural|selectordinal|select)\s*+,(?:\s*+offset:\s*+\d++)?")  # of ICU
+REORDERED = "placeholders with no number changed places, so a program would fill them wrongly"
 
 
 def pieces_in(text: str, unknown: Collection[str] = (), counts: bool = False) -> list[Piece]:
@@ -67,17 +76,47 @@ def pieces_in(text: str, unknown: Collection[str] = (), counts: bool = False) ->
 
 
 def lost_placeholders(text: str, source: str) -> list[str]:
-    wanted = Counter(piece.shown for piece in pieces_in(source))
-    return [each for each, count in wanted.items() if text.count(each) < count]
+    """A translation may number its "%s", quote otherwise, and have fewer branches of an ICU plural."""
+    flat = _without_branches(source)
+    wanted = Counter(piece.shown.strip("'") for piece in pieces_in(flat))
+    both = text, re.sub(r"%\d++\$", "%", text)
+    return [
+        each
+        for each, count in wanted.items()
+        if all(own.count(each) < (count if flat == source else 1) for own in both)
+    ]
+
+
+def _without_branches(message: str) -> str:
+    """The brace that opens one would make a placeholder of its words."""
+    in_select = [False]
+
+    def kept(brace: re.Match[str]) -> str:
+        if brace[0] == "}":
+            del in_select[max(len(in_select) - 1, 1) :]
+            return "}"
+        in_select.append(bool(brace[1]))
+        return "\n" if any(in_select[-2:]) else "{"
+
+    return re.sub(rf"{SELECT.pattern}|[{{}}]", kept, message)
+
+
+def is_count(placeholder: str) -> bool:
+    return bool(_COUNTS.fullmatch(placeholder))
+
+
+def is_unnumbered(placeholder: str) -> bool:
+    """A program fills "%s" and "{}" in the order in which they stand."""
+    return bool(_UNNUMBERED.match(placeholder))
 
 
 def _role_and_name(match: regex.Match[str]) -> tuple[Role, str]:
     if match["value"]:
-        return Role.PLACEHOLDER, "number" if _COUNTS.fullmatch(match[0]) else "value"
+        return Role.PLACEHOLDER, "number" if is_count(match[0]) else "value"
     name = (match["name"] or match["bold"] or match["unbold"] or "").lower()
     if match["mark"] or name in ("br", "wbr"):
         return Role.VERBATIM, ""
-    if _BLOCK.fullmatch(name):
+    if match["bar"] or _BLOCK.fullmatch(name):  # a bar parts vue-i18n's plural forms, or a title's halves
         return Role.BREAK, ""
     if match["slash"] or match["address"] or match["unbold"]:
         return Role.CLOSE, f"<{name}"
