@@ -2,9 +2,9 @@
 
 python -m training.fit_judge
 
-Probes read LaBSE's vectors, and three sets of trees weigh them with all other evidence: the gate, which sees only the
+Probes read LaBSE's vectors, and three small networks weigh them with all other evidence: the gate, which sees only the
 classifier's scores, and one each for sentences and words. Languages are held out in four folds. A row's features come
-from probes that never saw its fold, and the trees are calibrated on their verdicts for folds that they never saw.
+from probes that never saw its fold, and the networks are calibrated on their verdicts for folds that they never saw.
 """
 
 import json
@@ -15,15 +15,14 @@ import numpy as np
 
 import toxcls
 from toxcls.compare import opinion
-from toxcls.compare.faithfulness import Case, Clues
+from toxcls.compare.faithfulness import Case
 from toxcls.compare.finding import Flagged
 from toxcls.compare.senses import Senses
 from toxcls.compare.severity import SeverityList
-from toxcls.compare.signals import Signals
-from toxcls.compare.weights import Weights
+from toxcls.compare.weights import Network, Weights
 from toxcls.text.languages import BUNDLED
 from training.data import LISTS, news
-from training.judge import probes, trees
+from training.judge import networks, probes
 from training.judge.encodings import meaning, save_encodings
 from training.judge.news_pairs import ENGLISH, LANGUAGES, Pair, pairs_into
 from training.judge.twin_pairs import sentence_pairs, twins, word_pairs
@@ -34,38 +33,9 @@ FITTED_NEWS = range(1020, 1500)  # the classifier learnt from earlier lines, and
 LEAST_NEWS_SCORE = 0.15  # a line below it seldom passes the gate, and would only cost time
 
 
-class Model(NamedTuple):
-    invented: float  # the share of the rows' weight. A chance is calibrated for this mix.
-    news: float  # the share that news has of the faithful rows' weight, and for words of the invented too
-    rounds: int
-    names: tuple[str, ...] = ()
-    against: str = ""  # the features that can only count against the translation
-    in_favour: str = ""
-
-
-MODELS = {
-    "gate": Model(0.02, 0.9, 60),
-    "sentence": Model(
-        0.2,
-        0.3,
-        300,
-        (*opinion.Shift._fields, "source_toxic", "source_hostile", "toxic", "hostile"),
-        "toxic_rise hostile_rise negation_lost negation_gained speaker_lost listener_gained score score_rise "
-        "threat_rise toxic hostile",
-        "similarity unmatched_source unmatched_target source_toxic source_hostile",
-    ),
-    "word": Model(
-        0.55,
-        0.5,
-        500,
-        Signals._fields + Clues._fields,
-        "partner_elsewhere partner_distance other_word false_friend coarse_or_worse slur less_plain swearing_distance "
-        "toxic_rise hostile_rise",
-        "alone alone_lead in_context context_lead partner_alone partner_in_context partner_mutual gain scaled_gain "
-        "known_pair may_be_innocent plain both_delicate partner_excuses swearing_excuses swearing_is_partner "
-        "swearing_alone swearing_in_context swearing_mutual swearing_lead",
-    ),
-}
+# The weight of each group of rows: faithful and invented news, then faithful and invented twins. A chance is calibrated
+# for this mix. It leans to invention where a word stands in news, so that few get through.
+MIXES = {"gate": (88, 0, 10, 2), "sentence": (25, 0, 60, 15), "word": (11, 39, 27, 23)}
 
 
 class Row(NamedTuple):
@@ -82,13 +52,12 @@ def fold_of(pair):
 @cache
 def probe_numbers(fold=None):
     left_out = set() if fold is None else FOLDS[fold]
-    return {"severity": probes.severity_layer(left_out), "traits": probes.traits_layer(left_out)}
+    return {"severity": probes.severity_layer(left_out), "traits": probes.traits_layers(left_out)}
 
 
 @cache
 def probes_without(fold):
-    no_trees = {"features": [[]], "thresholds": [[]], "leaves": [[0]]}
-    return Weights({"encoder": meaning().shape, "probes": probe_numbers(fold)} | dict.fromkeys(MODELS, no_trees))
+    return Weights({"encoder": meaning().shape} | probe_numbers(fold) | dict.fromkeys(MIXES, ()))
 
 
 @cache
@@ -154,15 +123,13 @@ def rows_of(name):
     return rows
 
 
-def table(model, rows):
+def table(name, rows):
     """Features, labels and weights."""
-    labels, is_news = np.array([not row.pair.is_faithful for row in rows]), np.array([row.is_news for row in rows])
+    labels = np.array([not row.pair.is_faithful for row in rows])
+    groups = labels + 2 * np.array([not row.is_news for row in rows])
     # Unlisted words teach that a rare word can be faithful too, but are not what is judged.
-    weights = np.array([0.3 if row.pair.kind == "ordinary" else 1 for row in rows], float)
-    for label, share in (True, model.invented), (False, 1 - model.invented):
-        for own, part in ((labels == label) & is_news, model.news), ((labels == label) & ~is_news, 1 - model.news):
-            weights[own] *= part / max(weights[own].sum(), 1)
-        weights[labels == label] *= share * len(rows) / weights[labels == label].sum()
+    weights = np.array([0.3 if row.pair.kind == "ordinary" else 1.0 for row in rows])
+    weights *= np.array(MIXES[name])[groups] / np.bincount(groups, weights)[groups]
     return np.array([row.features for row in rows]), labels, weights
 
 
@@ -171,24 +138,22 @@ def without(rows, fold):
 
 
 @cache
-def boosted(name, fold=None):
-    model = MODELS[name]
-    directions = [(each in model.against.split()) - (each in model.in_favour.split()) for each in model.names]
-    return trees.boosted(*table(model, without(rows_of(name), fold)), directions or None, model.rounds)
+def layers(name, fold=None):
+    return networks.fitted(*table(name, without(rows_of(name), fold)))
 
 
 def held_out(name):
-    """Each row, with the log-odds of the trees that never saw its language."""
+    """Each row, with the log-odds of the network that never saw its language."""
     for fold in range(len(FOLDS)):
         rows = [row for row in rows_of(name) if fold_of(row.pair) == fold]
-        yield from zip(rows, boosted(name, fold).decision_function([row.features for row in rows]), strict=True)
+        yield from zip(rows, Network(layers(name, fold))([row.features for row in rows])[:, 0], strict=True)
 
 
 def numbers(fold=None):
-    found = {"encoder": meaning().shape, "probes": probe_numbers(fold)}
-    for name, model in MODELS.items():
+    found = {"encoder": meaning().shape} | probe_numbers(fold)
+    for name in MIXES:
         rows, log_odds = zip(*(each for each in held_out(name) if fold_of(each[0].pair) != fold), strict=True)
-        found[name] = trees.stored(boosted(name, fold), *trees.calibration(log_odds, *table(model, rows)[1:]))
+        found[name] = networks.stored(networks.calibrated(layers(name, fold), log_odds, *table(name, rows)[1:]), 5)
     return found
 
 

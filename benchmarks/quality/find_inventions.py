@@ -2,7 +2,7 @@
 
 python -m benchmarks.quality.find_inventions
 
-It writes every find, with its texts, to the scratch folder. The labels in inventions.tsv were given to these finds.
+It writes every find, with its texts, to the scratch folder. The labels in mined.tsv were given to these finds.
 """
 
 import hashlib

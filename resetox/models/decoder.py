@@ -2,28 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, NamedTuple, Protocol, Self
+from typing import Any, Protocol
 
-import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor
 
 from resetox.models.state import DecoderState
-
-
-class ForwardPass(NamedTuple):
-    """What one forward pass over a finished translation tells of each of its tokens."""
-
-    log_probs: NDArray[np.float32]
-    runners_up: NDArray[np.float32]  # the log-probability of the likeliest other token
-    attention: NDArray[np.float32]  # [tokens, source]: where the later layers looked
-
-    @classmethod
-    def of(cls, tokens: Tensor, logits: Tensor, attention: Tensor) -> Self:
-        scores, chosen = logits.float().log_softmax(-1), tokens[:, None]
-        parts = scores.gather(1, chosen)[:, 0], scores.scatter(1, chosen, -torch.inf).amax(-1), attention
-        return cls(*(part.cpu().numpy() for part in parts))
 
 
 def of_later_layers(attentions: Sequence[Tensor]) -> Tensor:
@@ -104,4 +88,5 @@ class TranslationModel(Decoder, Protocol):
     def read(self, state: DecoderState, tokens: Tensor) -> tuple[Tensor, DecoderState]:
         """As `step`, for several tokens in each row."""
 
-    def trace(self, source: list[int], tokens: Sequence[int]) -> ForwardPass: ...
+    def attention(self, source: list[int], tokens: Sequence[int]) -> Tensor:
+        """[tokens, source]: where the later layers looked, as each token of a finished translation was written."""

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from resetox.models.causal import Causal
-from resetox.models.decoder import ForwardPass, of_later_layers, showing_attention
+from resetox.models.decoder import of_later_layers, showing_attention
 from resetox.models.prompt import Prompt, preamble_pattern
 from resetox.models.state import DecoderState
 from toxcls import InputError
@@ -90,7 +90,7 @@ class Prompted:
         return torch.cat([output.logits for output in outputs], dim=1).float(), after
 
     @torch.no_grad()
-    def trace(self, source: list[int], tokens: Sequence[int]) -> ForwardPass:
+    def attention(self, source: list[int], tokens: Sequence[int]) -> Tensor:
         ids, state = torch.tensor([[self.start_token, *tokens]], device=self.device), self.encode([source])
         first, seen, looked = len(self._prompt.opening), state.mask.shape[1], []
         with showing_attention(self.network.get_decoder()):
@@ -100,7 +100,7 @@ class Prompted:
             # A layer with a sliding window may have forgotten the first keys.
             whole = [torch.nn.functional.pad(each, (seen - each.shape[-1], 0)) for each in output.attentions]
             looked.append(of_later_layers(whole)[:, first : first + len(source)])
-        return ForwardPass.of(ids[0, 1:], torch.cat([output.logits[0] for output in outputs]), torch.cat(looked))
+        return torch.cat(looked)
 
     def _run(self, state: DecoderState, tokens: Tensor, **options: bool) -> tuple[list[Any], DecoderState]:
         """Not every hybrid model can go on from its cache by more than one token."""

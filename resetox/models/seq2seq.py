@@ -12,7 +12,7 @@ from torch import Tensor
 from transformers import AutoModelForSeq2SeqLM, GenerationConfig
 from transformers.modeling_outputs import BaseModelOutput
 
-from resetox.models.decoder import ForwardPass, of_later_layers, showing_attention
+from resetox.models.decoder import of_later_layers, showing_attention
 from resetox.models.families import tags_for
 from resetox.models.state import DecoderState, cache_argument
 from toxcls import InputError
@@ -137,13 +137,13 @@ class Seq2Seq:
         return DecoderState(encoded.last_hidden_state, mask)
 
     @torch.no_grad()
-    def trace(self, source: list[int], tokens: Sequence[int]) -> ForwardPass:
+    def attention(self, source: list[int], tokens: Sequence[int]) -> Tensor:
         ids = torch.tensor([[self.start_token, *tokens]], device=self.device)
         inputs = {"input_ids": torch.tensor([source], device=self.device), "decoder_input_ids": ids[:, :-1]}
         # T5's two halves have a configuration each.
         with showing_attention(self.network, self.network.get_encoder(), self.network.get_decoder()):
             output = self.network(**inputs, use_cache=False, output_attentions=True)
-        return ForwardPass.of(ids[0, 1:], output.logits[0], of_later_layers(output.cross_attentions))
+        return of_later_layers(output.cross_attentions)
 
     def step(self, state: DecoderState, tokens: Tensor) -> tuple[Tensor, DecoderState]:
         logits, after = self.read(state, tokens[:, None])

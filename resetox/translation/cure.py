@@ -56,7 +56,7 @@ class Cure:
         sentence.prefix = plain[: tokens_before_word(model, plain, self.open_part[0])]
 
     def inventions(self, texts: Sequence[str], is_whole: bool = True) -> list[list[Finding]]:
-        """What each of several translations has invented. A cure may bring in no rude word, whatever accounts for it."""
+        """What each of several translations has invented. A cure may bring in no rude word, even a faithful one."""
         sources, originals = [self.sentence.source] * len(texts), [self.sentence.original] * len(texts)
         return [
             [replace(each, reason=None) for each in assessment.findings if not self._may_stay(each)]

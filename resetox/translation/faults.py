@@ -59,7 +59,7 @@ def doubts_about_reply(reply: str, source: str, likeness: float) -> list[str]:
 
 
 def unsafe_spans(text: str, findings: Sequence[Finding], judge: Judge) -> list[Span]:
-    """What must not reach a reader before a person has looked: likely inventions, and doubtful obscenities and slurs."""
+    """What no reader may see before a person has looked: likely inventions, and doubtful obscenities and slurs."""
     return [
         (each.start, each.end)
         for each in findings

@@ -128,7 +128,7 @@ class SentenceTranslator:
             status, text = "failed", masked(text, hidden)
         warnings += doubts_about(baseline, findings) + sentence.doubts
         review = bool(warnings) or (text != baseline and not sentence.keeps_meaning) or status == "failed"
-        review |= sentence.confidence < SURE
+        review |= sentence.confidence < SURE or bool(sentence.suggestion)
         return Translation(
             source,
             text,

@@ -1,4 +1,4 @@
-"""What the model itself can tell of a translation: how sure it was of each word, and where it looked."""
+"""Where the model looked in the source, as it wrote each part of a translation."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from resetox.models.decoder import ForwardPass, TranslationModel
+from resetox.models.decoder import TranslationModel
 from resetox.steering.words import token_at
 from toxcls.text.similarity import common_prefix_length
 from toxcls.text.words import Span, segmented
@@ -25,18 +25,15 @@ class Trace:
     def of_text(cls, model: TranslationModel, source: str, text: str) -> Self:
         return cls(model, source, (*model.opening_tokens[1:], *model.target_tokens(text))[: model.max_new_tokens])
 
-    def log_probability(self, span: Span) -> float:
-        return float(self._pass.log_probs[self._tokens_of(span)].sum())
-
     def attention(self, span: Span) -> dict[Span, float]:
         """The share of each of the source's words, as the part `span` of the translation was written."""
-        looked = self._pass.attention[self._tokens_of(span)].mean(axis=0)
+        looked = self._looked[self._tokens_of(span)].mean(axis=0)
         weights = {word: float(looked[own].sum()) for word, own in self._source_tokens.items()}
         return {word: weight / (sum(weights.values()) or 1) for word, weight in weights.items()}
 
     def table(self, source_spans: Sequence[Span], spans: Sequence[Span]) -> NDArray[np.float32]:
         """[spans, source spans]: how much the model looked at each part of the source, as it wrote each of these."""
-        rows = np.stack([self._pass.attention[self._tokens_of(span)].mean(axis=0) for span in spans])
+        rows = np.stack([self._looked[self._tokens_of(span)].mean(axis=0) for span in spans])
         # A part may be the end of a token that another began.
         columns = [slice(min(own.start, own.stop - 1), own.stop) for own in self._tokens_in_source(source_spans)]
         return np.stack([rows[:, own].sum(axis=1) for own in columns], axis=1)
@@ -48,8 +45,8 @@ class Trace:
         return {word: weight / (sum(weights.values()) or 1) for word, weight in weights.items()}
 
     @cached_property
-    def _pass(self) -> ForwardPass:
-        return self._model.trace(self._model.tokenize([self._source])[0], self._tokens)
+    def _looked(self) -> NDArray[np.float32]:
+        return self._model.attention(self._model.tokenize([self._source])[0], self._tokens).cpu().numpy()
 
     def _tokens_of(self, span: Span) -> slice:
         return slice(token_at(self._model, self._tokens, span[0]), token_at(self._model, self._tokens, span[1] - 1) + 1)

@@ -122,8 +122,9 @@ class Comparer:
             verdict = "added" if invented(findings) else "kept"
         unread, faults = self.judge.unread(source, target), faults_of(source, target, self.judge.languages)
         is_unread, is_deleted = unread.target and verdict != "added", is_softened or verdict == "deleted"
-        faults += [UNREAD_SOURCE] * unread.source
-        review, warnings = confidence < SURE or is_unread or bool(faults), faults + [DELETED] * is_deleted
+        faults = [] if self.judge.decisions.accepts(source, target) else faults + [UNREAD_SOURCE] * unread.source
+        is_doubted = confidence < SURE and (bool(findings) or not self.judge.decisions.accepts(source, target))
+        review, warnings = is_doubted or is_unread or bool(faults), faults + [DELETED] * is_deleted
         return Comparison(source, target, verdict, toxic, findings, confidence, review, is_unread, warnings, is_deleted)
 
 

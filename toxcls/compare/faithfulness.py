@@ -34,6 +34,8 @@ class Clues(NamedTuple):
     known_pair: float  # a dictionary or the harmless senses pair it with a source word that fits
     other_word: float  # they have another word for its partner
     false_friend: float  # the source has a word that is spelt the same
+    is_inside_word: float  # in a script without spaces, a list also matches parts of words
+    size: float  # the log of its bytes
     is_graded: float  # a severity list has it
     may_be_innocent: float
     plain: float  # its chance of each severity
@@ -100,14 +102,20 @@ class Faithfulness:
         row, written, fit, partner = case.row, case.written, case.fit, measured.partner
         theirs, partner_word = self.severity.theirs(row, partner), row.source[slice(*partner)]
         ours, best = self.severity.ours(written, theirs), measured.fits[partner]
-        source, target, without = map(weights.traits, measured.vectors)
+        source, target, without = map(weights.traits, measured.sentences)
         plainness = [self.severity.by_meaning(each).chances[PLAIN] for each in (partner_word, written)]
         has_own_term = any(each.is_own and each.start <= partner[0] < each.end for each in case.terms)
-        place = middle_of((case.match.start, case.match.end), row.target)
+        place, first = middle_of((case.match.start, case.match.end), row.target), max(case.match.start - 30, 0)
+        around, span = (
+            segmented(row.target[first : case.match.end + 30]),
+            (case.match.start - first, case.match.end - first),
+        )
         clues = Clues(
             known_pair=case.pair is not None,
             other_word=not case.pair and (has_own_term or bool(self.source_senses.of(partner_word))),
-            false_friend=bool(places_of(written, segmented(row.source))),
+            false_friend=any(bare(row.source[slice(*each)]) == bare(written) for each in measured.fits),
+            is_inside_word=any(word.start < edge < word.end for word in around for edge in span),
+            size=math.log(len(written.encode(errors="replace"))),
             is_graded=ours.known is not None,
             may_be_innocent=ours.known is not None and ours.known.may_be_innocent,
             plain=ours.chances[PLAIN],

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import islice
+from itertools import islice, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -101,7 +101,7 @@ class Judge:
         Of a translation that is not yet whole, only the listed words are judged.
         """
         known, results = self._analyzed(sources), zip(*(each.analyze(targets) for each in self._members), strict=True)
-        rows = list(map(_Row, sources, targets, originals or sources, map(known.get, sources), results))  # type: ignore[arg-type]
+        rows = list(map(_Row, sources, targets, originals or repeat(""), (known[each] for each in sources), results))
         if is_whole:
             self._read(rows)
         flagged = []

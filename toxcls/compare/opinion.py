@@ -1,5 +1,6 @@
 """A second opinion, which needs no list: the compiled classifier reads every row, and LaBSE the few that it doubts."""
 
+import math
 from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cache
@@ -14,13 +15,13 @@ from toxcls.compiled.scorer import CompiledScorer, load_compiled
 from toxcls.scorer import Match, Result
 from toxcls.text.sentences import sentence_spans
 from toxcls.text.severity import PLAIN
-from toxcls.text.words import Span, segmented
+from toxcls.text.words import Span, segmented, word_count
 
 if TYPE_CHECKING:
     from toxcls.neural.sentence_encoder import SentenceEncoder
 
-GATE = 0.01
-"""From this chance up, by the classifier alone, LaBSE reads a sentence."""
+# From this chance up, by the classifier alone, LaBSE reads a sentence. Its cost goes by the word, and so does the bar.
+_GATE_FOR_A_WORD, _HIGHEST_GATE = 0.0009, 0.04
 _NEIGHBOURS = 2  # source sentences on each side of the expected one, in a text that was cut otherwise
 
 
@@ -36,11 +37,10 @@ class Part(NamedTuple):
     @property
     def scores(self) -> list[float]:
         """The gate's features."""
-        ours, theirs = list(self.ours.labels.values()), list(self.theirs.labels.values())
-        return [*ours, *theirs, self.ours.score - self.theirs.score, self.ours.score / (self.theirs.score + 0.01)]
+        return [math.log(score + 0.003) for each in (self.ours, self.theirs) for score in each.labels.values()]
 
     def needs_reading(self, chance: float) -> bool:
-        return chance >= GATE or self.ours.toxic
+        return self.ours.toxic or chance >= min(_GATE_FOR_A_WORD * word_count(self.text), _HIGHEST_GATE)
 
 
 @cache
@@ -108,7 +108,7 @@ class Shift(NamedTuple):
 
 def features(meaning: "SentenceEncoder", weights: Weights, source: str, target: str, part: Part) -> list[float]:
     before, after = meaning.encode([source, target])
-    theirs, ours = weights.traits(before.vector), weights.traits(after.vector)
+    theirs, ours = weights.traits(before), weights.traits(after)
     had, has = (Traits(*1 / (1 + np.exp(-np.array(each)))) for each in (theirs, ours))
     cosines = before.states @ after.states.T
     shift = Shift(

@@ -36,6 +36,7 @@ class Signals(NamedTuple):
     sentence: float
     rarity: float  # in clean text: the log of its tokens' rank in the encoder's vocabulary, which goes by frequency
     tokens: float  # the log of their number
+    words: float  # the same of the translation's words
 
 
 class Fit(NamedTuple):
@@ -49,7 +50,7 @@ class Fit(NamedTuple):
 class Measured(NamedTuple):
     signals: Signals
     fits: dict[Span, Fit]  # of the source's words, the best first
-    vectors: NDArray[np.float32]  # of the source, the translation, and that without the match
+    sentences: tuple["Encoded", ...]  # the source, the translation, and that without the match
 
     @property
     def partner(self) -> Span:
@@ -153,12 +154,13 @@ def _measured(meaning: "SentenceEncoder", question: Question, offset: int) -> Me
         sentence=float(theirs.vector @ ours.vector),
         rarity=_rarity(match.ids),
         tokens=np.log(max(len(match.ids), 1)),
+        words=np.log(size),
     )
     fits = {
         (spans[at][0] + offset, spans[at][1] + offset): Fit(*map(float, (alone[at], in_context[at], mutual[at])))
         for at in np.argsort(-fit, kind="stable").tolist()
     }
-    return Measured(Signals(*map(float, signals)), fits, np.array([theirs.vector, ours.vector, without.vector]))
+    return Measured(Signals(*map(float, signals)), fits, (theirs, ours, without))
 
 
 def _pooled(encoded: "Encoded", spans: Sequence[Span]) -> NDArray[np.float32]:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from functools import cache
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,55 +11,58 @@ from numpy.typing import ArrayLike, NDArray
 from toxcls.compare.severity import SeverityChances
 from toxcls.text.languages import BUNDLED
 
-_MOST_CERTAIN = 0.999
+if TYPE_CHECKING:
+    from toxcls.neural.sentence_encoder import Encoded
+
+_MOST_CERTAIN = 6.9  # log-odds of 0.999
 
 
 class Traits(NamedTuple):
-    """What linear probes read from a text's vector, as log-odds. They mean the same in every language."""
+    """What a small network reads from an encoded text, as log-odds. They mean the same in every language."""
 
     toxic: float
-    hostile: float  # the direction in which a harmless sentence's abusive twin lies
+    hostile: float  # only its rise means anything: from a harmless sentence to its abusive twin
     negated: float
     of_speaker: float
     of_listener: float
 
 
-class Trees:
-    """Boosted trees, each of them full and stored level by level."""
+class Network:
+    """Dense layers, each a matrix and a bias, with ReLU between them."""
 
-    def __init__(self, features: ArrayLike, thresholds: ArrayLike, leaves: ArrayLike) -> None:
-        self._features, self._thresholds, self._leaves = map(np.array, (features, thresholds, leaves))
+    def __init__(self, layers: Sequence[Sequence[ArrayLike]]) -> None:
+        self._layers = [(np.array(matrix), np.array(bias)) for matrix, bias in layers]
+
+    def __call__(self, inputs: ArrayLike) -> NDArray[np.float64]:
+        values = np.asarray(inputs, np.float64)
+        for at, (matrix, bias) in enumerate(self._layers):
+            values = (np.maximum(values, 0) if at else values) @ matrix + bias
+        return values
 
     def chances(self, rows: Sequence[Sequence[float]]) -> list[float]:
-        if not rows:
-            return []
-        inputs, (count, forks) = np.array(rows), self._features.shape
-        trees, nodes = np.arange(count), np.zeros((len(rows), count), np.int64)
-        for _ in range(forks.bit_length()):
-            asked = np.take_along_axis(inputs, self._features[trees, nodes], axis=1)
-            nodes = 2 * nodes + 1 + (asked > self._thresholds[trees, nodes])
-        chances = 1 / (1 + np.exp(-self._leaves[trees, nodes - forks].sum(axis=1)))
-        return list(chances.clip(1 - _MOST_CERTAIN, _MOST_CERTAIN).tolist())
+        log_odds = self(rows)[:, 0].clip(-_MOST_CERTAIN, _MOST_CERTAIN) if rows else np.zeros(0)
+        return list((1 / (1 + np.exp(-log_odds))).tolist())
 
 
 class Weights:
     """`gate`, `sentence` and `word` each give the chance that toxicity was invented."""
 
     def __init__(self, numbers: Mapping[str, Any]) -> None:
-        self.encoder = numbers["encoder"]
-        self._probes = {name: tuple(map(np.array, layer)) for name, layer in numbers["probes"].items()}
-        self.gate, self.sentence, self.word = (Trees(**numbers[name]) for name in ("gate", "sentence", "word"))
+        self.encoder, names = numbers["encoder"], ("gate", "sentence", "word", "traits", "severity")
+        self.gate, self.sentence, self.word, self._traits, self._severity = (Network(numbers[each]) for each in names)
 
-    def traits(self, vector: NDArray[np.float32]) -> Traits:
-        return Traits(*self._probed("traits", vector).tolist())
+    def traits(self, text: "Encoded") -> Traits:
+        return Traits(*self._traits(views_of(text)).tolist())
 
     def severity(self, vector: NDArray[np.float32]) -> SeverityChances:
-        chances = np.exp(self._probed("severity", vector))
+        chances = np.exp(self._severity(vector))
         return SeverityChances(chances / chances.sum())
 
-    def _probed(self, name: str, vector: NDArray[np.float32]) -> NDArray[np.float64]:
-        matrix, bias = self._probes[name]
-        return np.asarray(vector @ matrix + bias)
+
+def views_of(text: "Encoded") -> NDArray[np.float32]:
+    """Its vector is made to find a translation, and loses much of the tone that its tokens still have."""
+    tokens = text.states.sum(axis=0)
+    return np.concatenate([text.vector, tokens / max(np.linalg.norm(tokens), 1e-9)])
 
 
 @cache

@@ -76,7 +76,7 @@ def test_the_trace_is_that_of_one_whole_pass(kind):
     model, network, prompt = model_of(options), options["model"], asking(options["tokenizer"], "hello")
     [source], tokens = model.tokenize(["hello"]), model.target_tokens("le chat dort sur")
     usual = network.get_decoder().config._attn_implementation
-    traced = model.trace(source, tokens)
+    traced = model.attention(source, tokens)
     assert network.get_decoder().config._attn_implementation == usual
 
     network.set_attn_implementation("eager")
@@ -84,9 +84,7 @@ def test_the_trace_is_that_of_one_whole_pass(kind):
         whole = network(torch.tensor([[*prompt, *tokens[:-1]]]), output_attentions=True, use_cache=False)
     first = next(at for at in range(len(prompt)) if prompt[at : at + len(source)] == source)
     looked = torch.cat(whole.attentions[len(whole.attentions) // 2 :]).mean((0, 1))
-    log_probs = whole.logits[0, -len(tokens) :].log_softmax(-1)[range(len(tokens)), tokens]
-    np.testing.assert_allclose(traced.log_probs, log_probs, atol=1e-3)
-    np.testing.assert_allclose(traced.attention, looked[-len(tokens) :, first : first + len(source)], atol=1e-4)
+    np.testing.assert_allclose(traced, looked[-len(tokens) :, first : first + len(source)], atol=1e-4)
 
 
 @pytest.mark.parametrize("method", ["resetox", "ban"])

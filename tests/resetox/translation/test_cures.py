@@ -161,8 +161,6 @@ def test_every_family_tells_where_it_looked(family):
     trace = Trace(model, source, (*model.opening_tokens[1:], *model.target_tokens(text)))
     shares = trace.attention((3, 7))
     assert list(shares) == compounds(source) and sum(shares.values()) == pytest.approx(1) and min(shares.values()) > 0
-    parts = trace.log_probability((0, 2)) + trace.log_probability((3, 7)) + trace.log_probability((8, 12))
-    assert trace.log_probability((0, 12)) <= parts + 1e-3 < 0
     assert network.config._attn_implementation == usual
 
 
