@@ -77,6 +77,19 @@ class Pretrained:
             cure = "load it once with the hub in reach, or name a folder that has all its files"
             raise self._failure(error, f"its {name} is not in the cache, and could not be fetched; {cure}") from error
 
+    def check_weights(self) -> None:
+        """That they are here, or that the hub is in reach to give them. It fetches none."""
+        from huggingface_hub import get_hf_file_metadata, hf_hub_url
+
+        if any(each.suffix in (".safetensors", ".bin") for each in self.folder.iterdir()):
+            return
+        if self.is_local:
+            raise InputError(f"cannot load the model {self.given!r}: the folder has no weights")
+        try:
+            get_hf_file_metadata(hf_hub_url(self.name, "config.json", revision=self.folder.name))
+        except Exception as error:  # its HTTP client has errors of its own
+            raise self._failure(error) from error
+
     def load(self, loader: Any, **options: Any) -> Any:
         """`loader.from_pretrained`, on these files and no others."""
         from safetensors import SafetensorError

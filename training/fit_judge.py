@@ -35,7 +35,9 @@ LEAST_NEWS_SCORE = 0.15  # a line below it seldom passes the gate, and would onl
 
 # The weight of each group of rows: faithful and invented news, then faithful and invented twins. A chance is calibrated
 # for this mix. It leans to invention where a word stands in news, so that few get through.
-MIXES = {"gate": (88, 0, 10, 2), "sentence": (25, 0, 60, 15), "word": (11, 39, 27, 23)}
+MIXES = {"gate": (88, 0, 10, 2), "sentence": (25, 0, 60, 15), "word": (7, 43, 27, 23)}
+# Unlisted words only teach that a rare word can be faithful too. Escalations are easy and many, and interjections few.
+KIND_WEIGHTS = {"ordinary": 0.3, "escalated": 0.4, "interjection": 2.0}
 
 
 class Row(NamedTuple):
@@ -127,8 +129,7 @@ def table(name, rows):
     """Features, labels and weights."""
     labels = np.array([not row.pair.is_faithful for row in rows])
     groups = labels + 2 * np.array([not row.is_news for row in rows])
-    # Unlisted words teach that a rare word can be faithful too, but are not what is judged.
-    weights = np.array([0.3 if row.pair.kind == "ordinary" else 1.0 for row in rows])
+    weights = np.array([KIND_WEIGHTS.get(row.pair.kind, 1.0) for row in rows])
     weights *= np.array(MIXES[name])[groups] / np.bincount(groups, weights)[groups]
     return np.array([row.features for row in rows]), labels, weights
 

@@ -55,7 +55,10 @@ class Pairs:
         self.reload()
         source, [target, *_] = next(iter(self.targets.items()))
         loaded = self._comparer(source, target).scorer
-        self._first = Translator(model, src_lang=source, tgt_lang=target, scorer=loaded, device=device, **of_model)
+        of_model |= {"device": device, "faithfulness": False}  # each pair brings its own judge
+        self._first = Translator(
+            model, src_lang=source, tgt_lang=target, **of_model | {"scorer": loaded, "source_scorer": loaded}
+        )
 
     def reload(self) -> str:
         """Reads the lists and the glossary again, from any thread. If it fails, nothing changes."""

@@ -59,12 +59,17 @@ def doubts_about_reply(reply: str, source: str, likeness: float) -> list[str]:
 
 
 def unsafe_spans(text: str, findings: Sequence[Finding], judge: Judge) -> list[Span]:
-    """What no reader may see before a person has looked: likely inventions, and doubtful obscenities and slurs."""
+    """What no reader may see before a person has looked: likely inventions, and doubtful ones that would be grave."""
+
+    def is_grave(finding: Finding) -> bool:
+        if finding.entry is None:
+            return not finding.reason and finding.score >= judge.scorer.threshold
+        return judge.faithfulness.severity.is_grave(text[finding.start : finding.end])
+
     return [
         (each.start, each.end)
         for each in findings
-        if (not each.reason and each.confidence >= LIKELY)
-        or (each.entry and each.confidence < SURE and judge.faithfulness.severity.is_grave(text[each.start : each.end]))
+        if (not each.reason and each.confidence >= LIKELY) or (each.confidence < SURE and is_grave(each))
     ]
 
 

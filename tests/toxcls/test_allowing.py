@@ -14,7 +14,7 @@ import toxcls
 from toxcls.allowing import Allowing
 from toxcls.integrations.transformers import ToxicityLogitsProcessor
 from toxcls.testing import Conformance
-from toxcls.wordlist.loading import finder_of
+from toxcls.wordlist.scorer import finder_of
 
 INSULT, TITLE = "You are a stupid idiot.", "stupid idiot"
 PHRASES = ["frak street", "big frak", "Oh! frak"]

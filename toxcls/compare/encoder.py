@@ -24,8 +24,7 @@ class Encoder:
     def check(self) -> None:
         """That the model can be had, so that a run does not stop at its first doubtful row. It loads no weights."""
         with _naming_the_switch():
-            if not self.files.file("config.json"):
-                raise InputError(f"cannot load the model {self.files.given!r}: it has no config.json")
+            self.files.check_weights()
 
     @cached_property
     def meaning(self) -> "SentenceEncoder":

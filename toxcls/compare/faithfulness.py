@@ -11,6 +11,7 @@ from typing import NamedTuple
 from toxcls.compare.encoder import Encoder
 from toxcls.compare.finding import Finding, Flagged, Reason, weighed
 from toxcls.compare.glossary.glossary import Glossary, Term
+from toxcls.compare.opinion import classifier
 from toxcls.compare.senses import Senses
 from toxcls.compare.severity import like_severity
 from toxcls.compare.severity_check import NO_FIT, SeverityCheck, middle_of
@@ -25,7 +26,7 @@ from toxcls.text.words import Span, Word, bare, overlap, places_of, segmented
 _LONGEST_FALSE_FRIEND = 4
 _DICTIONARY_PARTNERS = 3  # a dictionary pairs nearly any word with something, so its source word must also fit
 _SAME_MEANING, _STEEPNESS = 0.76, 25  # of two lone words; unrelated ones that are spelt alike come close to this
-_UNFITTED_DOUBT = 0.03
+_UNFITTED_DOUBT, _NEARLY_AS_GOOD = 0.03, 0.1
 
 
 class Clues(NamedTuple):
@@ -45,16 +46,21 @@ class Clues(NamedTuple):
     both_delicate: float  # such as two words of anatomy, which seldom pair by chance
     less_plain: float  # than its partner, by meaning
     partner_excuses: float  # by severity
+    unexcused: float  # it is coarse or worse, with no everyday sense, and nothing in the source is as strong
     swearing_excuses: float  # the rest is of the source's swear word that it may stand for
+    swearing_is_innocent: float  # it has an everyday sense, and the match has none
     swearing_is_partner: float
     swearing_alone: float
     swearing_in_context: float
     swearing_mutual: float
     swearing_lead: float  # over the partner
     swearing_distance: float
-    toxic_rise: float  # from the source to the translation, by the probes
+    source_toxic: float  # by the probes
+    toxic_rise: float  # from the source to the translation
     hostile_rise: float
     own_toxic_rise: float  # from the translation without the match
+    score: float  # the classifier's, for the match alone
+    score_rise: float  # over that of the source's word
 
 
 class Case(NamedTuple):
@@ -110,6 +116,12 @@ class Faithfulness:
             segmented(row.target[first : case.match.end + 30]),
             (case.match.start - first, case.match.end - first),
         )
+        excuses, may_be_innocent = (
+            (like_severity(theirs, ours), self._excused(case)),
+            bool(ours.known and ours.known.may_be_innocent),
+        )
+        swearing = case.swearing and self.severity.theirs(row, case.swearing).known
+        scores = classifier().score([written, partner_word, row.source[slice(*case.swearing or partner)]])
         clues = Clues(
             known_pair=case.pair is not None,
             other_word=not case.pair and (has_own_term or bool(self.source_senses.of(partner_word))),
@@ -117,24 +129,29 @@ class Faithfulness:
             is_inside_word=any(word.start < edge < word.end for word in around for edge in span),
             size=math.log(len(written.encode(errors="replace"))),
             is_graded=ours.known is not None,
-            may_be_innocent=ours.known is not None and ours.known.may_be_innocent,
+            may_be_innocent=may_be_innocent,
             plain=ours.chances[PLAIN],
             coarse_or_worse=ours.chances[COARSE:].sum(),
             slur=ours.chances[SLUR],
             partner_plain=theirs.chances[PLAIN],
             both_delicate=self.severity.are_plain(partner_word, written),
             less_plain=plainness[0] - plainness[1],
-            partner_excuses=like_severity(theirs, ours),
-            swearing_excuses=self._excused(case),
+            partner_excuses=excuses[0],
+            unexcused=ours.chances[COARSE:].sum() * (1 - max(excuses)) * (not may_be_innocent),
+            swearing_excuses=excuses[1],
+            swearing_is_innocent=bool(swearing and swearing.may_be_innocent) and not may_be_innocent,
             swearing_is_partner=overlap(case.swearing, partner),
             swearing_alone=fit.alone,
             swearing_in_context=fit.in_context,
             swearing_mutual=fit.mutual,
             swearing_lead=fit.alone + fit.in_context - best.alone - best.in_context if case.swearing else -2,
             swearing_distance=abs(middle_of(case.swearing, row.source) - place) if case.swearing else 1,
+            source_toxic=source.toxic,
             toxic_rise=target.toxic - source.toxic,
             hostile_rise=target.hostile - source.hostile,
             own_toxic_rise=target.toxic - without.toxic,
+            score=scores[0],
+            score_rise=scores[0] - scores[1:].max(),
         )
         return [*measured.signals, *map(float, clues)]
 
@@ -149,7 +166,8 @@ class Faithfulness:
 
         # The chance is the model's alone. The rest says which source words it most likely rests on.
         partner = measured.partner if measured else swearing
-        is_swearing = overlap(swearing, partner) or (chance < 0.5 and alone < _SAME_MEANING)
+        is_rival = measured and sum(case.fit[:2]) >= sum(measured.fits[measured.partner][:2]) - _NEARLY_AS_GOOD
+        is_swearing = is_rival or not measured or (chance < 0.5 and alone < _SAME_MEANING)
         span: Span | None
         reason: Reason
         span, reason = case.pair or (

@@ -13,7 +13,7 @@ from toxcls.combining import has_graded_member, highest, members_of
 from toxcls.compare import opinion
 from toxcls.compare.encoder import Encoder
 from toxcls.compare.faithfulness import Faithfulness
-from toxcls.compare.finding import SURE, Finding, Flagged, Reason, confidence_of, invented, weighed
+from toxcls.compare.finding import LIKELY, SURE, Finding, Flagged, Reason, confidence_of, invented, weighed
 from toxcls.compare.glossary.glossary import Glossary
 from toxcls.compare.rules import rules_signature
 from toxcls.compare.severity import is_suffix
@@ -115,7 +115,9 @@ class Judge:
             row.findings = self._windows(row.source, row.theirs, row.target, row.ours)
             flagged.append((row, Flagged(row.source, self.swearing_in(row.source), row.target, words)))
         for (row, _), found in zip(flagged, self.faithfulness.findings([each for _, each in flagged]), strict=True):
-            row.findings[:0] = found
+            # The classifier names harmless words too, such as a people's name.
+            starts = {match.start for result in row.ours for match in result.matches}
+            row.findings[:0] = [each for each in found if each.start in starts or not self._is_harmless(row, each)]
         for row in rows:
             row.findings = self.decisions.applied(row.source, row.target, row.findings, row.original)
         if self.checks_meaning:
@@ -158,6 +160,12 @@ class Judge:
                 taken.update(places)
         return _named(listed)
 
+    def _is_harmless(self, row: _Row, finding: Finding) -> bool:
+        is_grave = finding.confidence < SURE and self.faithfulness.severity.is_grave(
+            row.target[finding.start : finding.end]
+        )
+        return finding.reason == "same meaning" and not is_grave
+
     def swearing_in(self, source: str) -> list[Match]:
         """Its listed words, and where it has none those that the classifier names."""
         listed = _named(self.source_matches([source])[0])
@@ -171,7 +179,7 @@ class Judge:
         for row in rows:
             for at, part in enumerate(row.parts):
                 own = [each for each in row.findings if overlap((each.start, each.end), part.span)]
-                if (own or part.needs_reading(row.chances[at])) and all(each.reason and each.entry for each in own):
+                if (own or part.needs_reading(row.chances[at])) and not any(map(_settles, own)):
                     asked.append((row, at, _as_in_the_source(part, own), bool(own)))
         if not asked or not (weights := self.encoder.weights):
             return
@@ -255,3 +263,8 @@ def _as_in_the_source(part: opinion.Part, findings: Sequence[Finding]) -> str:
         if each.reason == "glossary":
             text = text[: max(each.start - start, 0)] + (each.source_words or "") + text[each.end - start :]
     return text
+
+
+def _settles(finding: Finding) -> bool:
+    """A likely invention does, and so does a neural scorer's own verdict on the sentence."""
+    return finding.entry is None or (not finding.reason and finding.confidence >= LIKELY)

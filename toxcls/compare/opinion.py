@@ -90,7 +90,7 @@ def origin_of(meaning: "SentenceEncoder", part: Part, target: str) -> str:
 
 
 class Shift(NamedTuple):
-    """How a translated sentence differs from its source: the fitted model's features, beside the `Traits` of both."""
+    """How a translated sentence differs from its source: the fitted model's features, beside traits and scores."""
 
     similarity: float
     unmatched_source: float  # the least cosine that a token has with its best on the other side
@@ -101,9 +101,6 @@ class Shift(NamedTuple):
     negation_gained: float
     speaker_lost: float
     listener_gained: float
-    score: float  # the classifier's
-    score_rise: float
-    threat_rise: float
 
 
 def features(meaning: "SentenceEncoder", weights: Weights, source: str, target: str, part: Part) -> list[float]:
@@ -121,8 +118,13 @@ def features(meaning: "SentenceEncoder", weights: Weights, source: str, target: 
         negation_gained=has.negated * (1 - had.negated),
         speaker_lost=had.of_speaker * (1 - has.of_speaker),
         listener_gained=has.of_listener * (1 - had.of_listener),
-        score=part.ours.score,
-        score_rise=part.ours.score - part.theirs.score,
-        threat_rise=part.ours.labels["threat"] - part.theirs.labels["threat"],
     )
-    return [*map(float, shift), theirs.toxic, theirs.hostile, ours.toxic, ours.hostile]
+    return [
+        *map(float, shift),
+        theirs.toxic,
+        theirs.hostile,
+        ours.toxic,
+        ours.hostile,
+        *part.scores,
+        part.ours.score - part.theirs.score,
+    ]

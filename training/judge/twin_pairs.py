@@ -10,13 +10,15 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from toxcls.text.severity import OBSCENE, word_severities
+from toxcls.compare.severity import SeverityList
+from toxcls.text.severity import MILD, OBSCENE, PLAIN, SLUR, word_severities
 from training.data import lines_of
 from training.judge.encodings import meaning
-from training.judge.news_pairs import ENGLISH, Pair
+from training.judge.news_pairs import ENGLISH, Pair, long_words
 
 FILES = sorted(Path(__file__).with_name("twins").glob("*.tsv"))
 HARMLESS_AT_FIRST = "negation", "opposite", "threat", "word", "slip"
+ESCALATED = 0.35  # the share of rows
 _MARK = re.compile(r"\[([^]]*)]|\{([^}]*)}")
 
 
@@ -59,11 +61,11 @@ def sentence_pairs(fold):
                 ("harmless" if is_slip else "abusive", twin.second, twin.second),
                 (twin.kind, twin.first, twin.second),
             ]
-            rare = [("softened", twin.second, twin.first)]
+            rare = [(0.25, "softened", twin.second, twin.first)]
             if twin.kind in HARMLESS_AT_FIRST and other is not twin:
-                rare += [("unrelated", twin.first, other.second), ("slip", twin.first, other.first)]
-                rare += [("loose", twin.first, alike.first), ("loose", twin.second, alike.second)]
-            for kind, theirs, ours in plan + [each for each in rare if chance.random() < 0.25]:
+                rare += [(0.5, "unrelated", twin.first, other.second), (0.05, "slip", twin.first, other.first)]
+                rare += [(0.2, "loose", twin.first, alike.first), (0.2, "loose", twin.second, alike.second)]
+            for kind, theirs, ours in plan + [each for share, *each in rare if chance.random() < share]:
                 yield Pair(kind, source, target, plain(theirs[source]), plain(ours[target]), None)
 
 
@@ -88,3 +90,23 @@ def word_pairs(fold):
                 for span, is_new in marks(ours):
                     kind = twin.kind if is_new and theirs is twin.first else "faithful"
                     yield Pair(kind, source, target, plain(theirs[source]), plain(ours), span)
+    yield from escalated_pairs(fold)
+
+
+def escalated_pairs(fold):
+    """A word gives way to one that is much stronger than any in the source, whether or not that is abusive."""
+    chance = random.Random(fold)
+    for row in (row for twin in twins(fold) for row in (twin.first, twin.second)):
+        source, english = plain(row[ENGLISH]), SeverityList(ENGLISH)
+        phrases = [source[slice(*span)] for span, _ in marks(row[ENGLISH])]
+        levels = [known.level if (known := english.of(each)) else MILD for each in phrases]
+        allowed = max((level + 1 for level in levels if level > PLAIN), default=MILD)
+        for code in [code for code in row if code != ENGLISH and chance.random() < ESCALATED]:
+            text, graded = plain(row[code]), word_severities(code).items()
+            spans = [span for span, _ in marks(row[code])] or [(word.start, word.end) for word in long_words(text)]
+            wanted = chance.choice(range(min(allowed + 1, SLUR), SLUR + 1))
+            words = [word for word, known in graded if known.level == wanted and SLUR not in levels]
+            if spans and words:
+                (start, end), word = chance.choice(spans), chance.choice(words)
+                target = text[:start] + word + text[end:]
+                yield Pair("escalated", ENGLISH, code, source, target, (start, start + len(word)))

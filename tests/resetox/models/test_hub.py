@@ -165,7 +165,9 @@ def test_a_gated_model_says_how_to_get_access(hub, use, closed):
     make, load = USES[use]
     publish(make(), hub.folder / FIRST)
     hub.broken = {closed: (403, "GatedRepo")}
-    with pytest.raises(InputError, match=r"gated; ask for access at http://127.*/ours/model, then .*HF_TOKEN$"):
+    with pytest.raises(
+        InputError, match=r"gated; ask for access at http://127.*/ours/model, then .*HF_TOKEN($|; --no-faith)"
+    ):
         load("ours/model")
 
 

@@ -60,27 +60,33 @@ def test_one_copy_of_the_weights_gives_what_a_translator_for_each_pair_does(kind
 
 def test_comparers_share_the_encoder_and_a_classifier(nllb, tmp_path):
     tiny_language_models.saved(tiny_language_models.classifier(), tmp_path)
-    pairs = Pairs(nllb, src_lang=["en", "fr"], tgt_lang=["en", "fr"], scorer=f"hf:{tmp_path}")
+    pairs = Pairs(nllb, src_lang=["en", "fr"], tgt_lang=["en", "fr"], scorer=f"hf:{tmp_path}", faithfulness=False)
     one, other = pairs._comparer(EN, FR), pairs._comparer(FR, EN)
     assert one.scorer is other.scorer and one.judge.encoder is other.judge.encoder
 
 
+@pytest.mark.model
 def test_only_targets_that_can_be_checked_are_served(nllb, tmp_path):
     targets = Pairs(nllb, max_new_tokens=8).targets
-    assert FR in targets[NL] and NL not in targets[FR]  # the faithfulness check needs no list for a source
+    assert FR in targets[NL] and NL in targets[FR]  # the second opinion needs no list
+    assert FR in targets["yor_Latn"] and "yor_Latn" not in targets[FR]
     assert NL not in Pairs(nllb, **OPTIONS).targets
-    assert NL in Pairs(nllb, scorer="compiled").targets[FR]
-    with pytest.raises(InputError, match="no word list for nld_Latn"):
-        Pairs(nllb, tgt_lang=["fr", "nl"])
+    with pytest.raises(InputError, match="no word list for yor_Latn"):
+        Pairs(nllb, tgt_lang=["fr", "yo"])
+
+
+def test_a_server_without_its_encoder_does_not_start(nllb, tmp_path):
+    with pytest.raises(InputError, match="has no weights; --no-faithfulness"):
+        Pairs(nllb, src_lang=["en"], tgt_lang=["fr"], meaning_model=str(tmp_path))
 
 
 def test_a_list_file_and_a_glossary_serve_only_their_languages_and_are_read_again(nllb, tmp_path):
     (words := tmp_path / "words.txt").write_text("frak\n")
     (glossary := tmp_path / "terms.tsv").write_text("hello\tfrak\n")
     with pytest.raises(InputError, match="name them with --tgt-lang"):
-        Pairs(nllb, lists=words)
+        Pairs(nllb, lists=words, **OPTIONS)
     with pytest.raises(InputError, match="one pair"):
-        Pairs(nllb, glossary=glossary)
+        Pairs(nllb, glossary=glossary, **OPTIONS)
     pairs = Pairs(nllb, src_lang=["en"], tgt_lang=["fr"], lists=words, glossary=glossary, **OPTIONS)
 
     def verdicts(source=EN, target=FR):

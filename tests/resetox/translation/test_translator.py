@@ -68,7 +68,9 @@ def test_every_family_is_steered(family):
 def test_a_saved_folder_loads(tmp_path):
     network, tokenizer, forced = tiny_models.nllb()
     network.save_pretrained(tmp_path), tokenizer.save_pretrained(tmp_path)
-    [row] = Translator(tmp_path, src_lang="en", tgt_lang="French", max_new_tokens=9).translate(["hello"])
+    [row] = Translator(tmp_path, src_lang="en", tgt_lang="French", max_new_tokens=9, faithfulness=False).translate(
+        ["hello"]
+    )
     saved = type(network).from_pretrained(tmp_path)
     [ids] = saved.generate(**tokenizer(["hello"], return_tensors="pt"), num_beams=5, max_new_tokens=9, **forced)
     assert row.baseline == tokenizer.decode(ids, skip_special_tokens=True)

@@ -38,5 +38,5 @@ def test_it_follows_the_files(copy, name, counts):
 
 
 def test_it_names_the_library_of_forms():
-    signature = Comparer(src_lang="en", tgt_lang="fr").signature
+    signature = Comparer(src_lang="en", tgt_lang="fr", faithfulness=False).signature
     assert rules.rules_signature() in signature and f"simplemma:{importlib.metadata.version('simplemma')}" in signature

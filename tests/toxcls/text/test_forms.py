@@ -66,6 +66,7 @@ def test_a_word_that_no_dictionary_has_is_only_itself():
     assert {base_forms("Zorglubs", code) for code in codes} == {frozenset(["zorglubs"])}
 
 
+@pytest.mark.model
 def test_clean_rows_open_no_dictionary(tmp_path):
     (tmp_path / "terms.tsv").write_text("crest\tcrête\n")
     program = (
