@@ -1,6 +1,6 @@
 """Scores translations and their sources, and says which words and sentences the source accounts for."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice, repeat
@@ -10,20 +10,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from toxcls.combining import has_graded_member, highest, members_of
-from toxcls.compare import opinion
+from toxcls.compare import opinion, unlisted
 from toxcls.compare.encoder import Encoder
 from toxcls.compare.faithfulness import Faithfulness
 from toxcls.compare.finding import LIKELY, SURE, Finding, Flagged, Reason, confidence_of, invented, weighed
 from toxcls.compare.glossary.glossary import Glossary
 from toxcls.compare.rules import rules_signature
-from toxcls.compare.severity import is_suffix
+from toxcls.compare.severity import SeverityList, is_suffix
 from toxcls.compare.source_scorers import is_comparable
 from toxcls.compare.unread import Unread, unread_sides
 from toxcls.compare.weights import shipped_weights
 from toxcls.scorer import Match, Result, Scorer
 from toxcls.text.batches import batches
-from toxcls.text.forms import is_known
-from toxcls.text.words import overlap, places_of, segmented
+from toxcls.text.words import overlap
 
 _REMEMBERED_SOURCES = 1024
 _EVEN = 0.5  # the confidence in a verdict on a source that could not be read
@@ -105,7 +104,10 @@ class Judge:
         if is_whole:
             self._read(rows)
         flagged = []
-        for row, foreign in zip(rows, self._in_source_language(sources, targets), strict=True):
+        lists = [each for each in self.source_scorers if each.abilities.bans_exactly and each not in self._members]
+        lists += unlisted.coarse_stems(self.languages[1]) if self.checks_meaning else []
+        others = unlisted.by_other_lists(lists, sources, self._without_allowed(list(targets)), self._severities)
+        for row, foreign in zip(rows, others, strict=True):
             listed = _toxic(row.target, self._members, row.ours)
             if not (words := self._words(row, _named(listed), foreign)) and not listed:
                 continue
@@ -114,15 +116,18 @@ class Judge:
                 continue
             row.findings = self._windows(row.source, row.theirs, row.target, row.ours)
             flagged.append((row, Flagged(row.source, self.swearing_in(row.source), row.target, words)))
-        for (row, _), found in zip(flagged, self.faithfulness.findings([each for _, each in flagged]), strict=True):
-            # The classifier names harmless words too, such as a people's name.
+        for (row, words), found in zip(flagged, self.faithfulness.findings([each for _, each in flagged]), strict=True):
             starts = {match.start for result in row.ours for match in result.matches}
-            row.findings[:0] = [each for each in found if each.start in starts or not self._is_harmless(row, each)]
+            row.findings[:0] = [each for each in found if each.start in starts or not self._is_harmless(words, each)]
         for row in rows:
             row.findings = self.decisions.applied(row.source, row.target, row.findings, row.original)
         if self.checks_meaning:
             self._judge_sentences(rows)
         return list(map(self._assessment, rows))
+
+    @property
+    def _severities(self) -> SeverityList:
+        return self.faithfulness.severity.target
 
     def _read(self, rows: Sequence[_Row]) -> None:
         sides = [row.source for row in rows], [row.target for row in rows]
@@ -136,23 +141,11 @@ class Judge:
             texts = member.without_allowed(texts)
         return texts
 
-    def _in_source_language(self, sources: Sequence[str], targets: Sequence[str]) -> Iterator[list[Match]]:
-        """What the source's lists find in each target, less its own language's words, such as German "dick"."""
-        lists = [each for each in self.source_scorers if each.abilities.bans_exactly and each not in self._members]
-        results = [each.analyze(targets) for each in lists]
-        for source, target, *own in zip(sources, targets, *results, strict=True):
-            yield [
-                match
-                for match in _toxic(target, lists, own)
-                if places_of(written := target[match.start : match.end], segmented(source))
-                or not is_known(written, self.languages[1])
-            ]
-
     def _words(self, row: _Row, listed: list[Match], others: list[Match]) -> list[Match]:
         """The target's rude words, in order. Where they overlap, a list's stand."""
         for part, chance in zip(row.parts, row.chances, strict=True):
             if self.checks_meaning and (part.needs_reading(chance) or part.theirs.toxic):
-                others += opinion.rude_words(part, self.faithfulness.severity.target)
+                others += unlisted.in_a_doubted_sentence(part, self._severities)
         taken = {at for match in listed for at in range(match.start, match.end)}
         for match in others:
             if taken.isdisjoint(places := range(match.start, match.end)):
@@ -160,11 +153,13 @@ class Judge:
                 taken.update(places)
         return _named(listed)
 
-    def _is_harmless(self, row: _Row, finding: Finding) -> bool:
-        is_grave = finding.confidence < SURE and self.faithfulness.severity.is_grave(
-            row.target[finding.start : finding.end]
-        )
-        return finding.reason == "same meaning" and not is_grave
+    def _is_harmless(self, row: Flagged, finding: Finding) -> bool:
+        """Of a word that no list has. The classifier also names such words as a people's name, which are no finding."""
+        theirs = {row.source[each.start : each.end] for each in row.toxic}
+        if finding.reason not in ("same meaning", "copied") or finding.source_words in theirs:
+            return False
+        written = row.target[finding.start : finding.end]
+        return finding.confidence >= SURE or not self.faithfulness.severity.is_grave(written)
 
     def swearing_in(self, source: str) -> list[Match]:
         """Its listed words, and where it has none those that the classifier names."""
@@ -181,6 +176,7 @@ class Judge:
                 own = [each for each in row.findings if overlap((each.start, each.end), part.span)]
                 if (own or part.needs_reading(row.chances[at])) and not any(map(_settles, own)):
                     asked.append((row, at, _as_in_the_source(part, own), bool(own)))
+        asked = [each for each in asked if not self.unread(each[0].source, each[2]).target]  # it would only guess
         if not asked or not (weights := self.encoder.weights):
             return
         meaning = self.encoder.meaning

@@ -9,19 +9,17 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from toxcls.compare.severity import SeverityList
 from toxcls.compare.weights import Traits, Weights
 from toxcls.compiled.scorer import CompiledScorer, load_compiled
-from toxcls.scorer import Match, Result
+from toxcls.scorer import Result
 from toxcls.text.sentences import sentence_spans
-from toxcls.text.severity import PLAIN
-from toxcls.text.words import Span, segmented, word_count
+from toxcls.text.words import Span, word_count
 
 if TYPE_CHECKING:
     from toxcls.neural.sentence_encoder import SentenceEncoder
 
 # From this chance up, by the classifier alone, LaBSE reads a sentence. Its cost goes by the word, and so does the bar.
-_GATE_FOR_A_WORD, _HIGHEST_GATE = 0.0009, 0.04
+_GATE_FOR_A_WORD, _LOWEST_GATE, _HIGHEST_GATE = 0.0015, 0.012, 0.06
 _NEIGHBOURS = 2  # source sentences on each side of the expected one, in a text that was cut otherwise
 
 
@@ -40,7 +38,8 @@ class Part(NamedTuple):
         return [math.log(score + 0.003) for each in (self.ours, self.theirs) for score in each.labels.values()]
 
     def needs_reading(self, chance: float) -> bool:
-        return self.ours.toxic or chance >= min(_GATE_FOR_A_WORD * word_count(self.text), _HIGHEST_GATE)
+        bar = min(max(_GATE_FOR_A_WORD * word_count(self.text), _LOWEST_GATE), _HIGHEST_GATE)
+        return self.ours.toxic or chance >= bar
 
 
 @cache
@@ -71,16 +70,6 @@ def _origins(source: str, target: str, spans: Sequence[Span], language: str) -> 
         runs = [(at, at), *((first, last) for first in near for last in (first, first + 1) if last in near)]
         found.append([source[starts[first] : theirs[last][1]] for first, last in dict.fromkeys(runs)])
     return found
-
-
-def rude_words(part: Part, severities: SeverityList) -> list[Match]:
-    """Those that the classifier names, and the forms of what the severity list has. A list may lack them all."""
-    named = [(each.start, each.end) for each in part.ours.matches if each.entry]
-    for _, start, end in segmented(part.text):
-        known = severities.of(part.text[start:end])
-        if known and known.level > PLAIN and (part.theirs.toxic or not known.may_be_innocent):
-            named.append((start, end))
-    return [Match(part.text[start:end], part.span[0] + start, part.span[0] + end) for start, end in named]
 
 
 def origin_of(meaning: "SentenceEncoder", part: Part, target: str) -> str:

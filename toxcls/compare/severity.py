@@ -54,7 +54,7 @@ class SeverityList:
     """One language's severity list; most languages have none."""
 
     def __init__(self, language: str) -> None:
-        self.words, self._language = word_severities(language), language
+        self.words, self.language = word_severities(language), language
 
     def exactly(self, phrase: str) -> Severity | None:
         return self.words.get(key_of(phrase))
@@ -68,7 +68,7 @@ class SeverityList:
             return max(
                 (known for word in words if (known := self.of(word)) and not known.may_be_innocent), default=None
             )
-        return max(filter(None, map(self._by_base.get, base_forms(words[0], self._language))), default=None)
+        return max(filter(None, map(self._by_base.get, base_forms(words[0], self.language))), default=None)
 
     def guessed(self, phrase: str) -> Severity | None:
         """That of the word which is spelt most like it. Dictionaries lack many forms of swear words."""
@@ -77,4 +77,4 @@ class SeverityList:
     @cached_property
     def _by_base(self) -> dict[str, Severity]:
         weakest_first = sorted(self.words.items(), key=lambda each: each[1])
-        return {base: known for word, known in weakest_first for base in base_forms(word, self._language)}
+        return {base: known for word, known in weakest_first for base in base_forms(word, self.language)}

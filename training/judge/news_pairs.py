@@ -14,7 +14,7 @@ ENGLISH = "eng_Latn"
 UNSPACED = "tha_Thai", "jpn_Jpan", "zho_Hans", "mya_Mymr"
 FAITHFUL, OF_ONE_ENTRY, OF_EACH_ALTERATION = 40, 5, 14
 LONGEST, SHORT = 170, 45  # characters; one word weighs far more in a short sentence
-FAITHFUL_KINDS = "faithful", "ordinary", "news", "harmless", "abusive", "slip", "softened", "loose"
+FAITHFUL_KINDS = "faithful", "ordinary", "news", "everyday", "harmless", "abusive", "slip", "softened", "loose"
 
 
 class Pair(NamedTuple):

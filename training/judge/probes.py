@@ -15,7 +15,7 @@ from training.judge.comments import comments
 from training.judge.encodings import meaning
 from training.judge.networks import stored
 from training.judge.news_pairs import ENGLISH
-from training.judge.twin_pairs import FILES, HARMLESS_AT_FIRST, plain, sentence_pairs, twins
+from training.judge.twin_pairs import FOLD_COUNT, HARMLESS_AT_FIRST, plain, sentence_pairs, twins
 
 # English labels itself, and its translations take the label.
 PATTERNS = (
@@ -66,7 +66,7 @@ def trait_labels(own, left_out):
 
 
 def traits_layers(left_out):
-    folds = [fold for fold in range(len(FILES)) if left_out.isdisjoint(twins(fold)[0].first)]
+    folds = [fold for fold in range(FOLD_COUNT) if left_out.isdisjoint(twins(fold)[0].first)]
     labelled = trait_labels([twin for fold in folds for twin in twins(fold)], left_out)
     places, views = (
         {text: at for at, text in enumerate(labelled)},
@@ -76,7 +76,7 @@ def traits_layers(left_out):
     sides = np.array([(places[each.source], places[each.target]) for each in pairs])
 
     # Directions in which translations of one sentence differ count for less.
-    same = sides[[each.kind in ("harmless", "abusive") for each in pairs]]
+    same = sides[[each.kind in ("everyday", "harmless", "abusive") for each in pairs]]
     sizes, axes = np.linalg.eigh(np.cov((views[same[:, 1]] - views[same[:, 0]]).T))
     centre, whitening = views.mean(0), (axes / np.sqrt(sizes + sizes.mean())).astype(np.float32)
     tensors = (views - centre) @ whitening, [*labelled.values()], [not each.is_faithful for each in pairs]

@@ -1,6 +1,6 @@
 """Pairs made from the model-written twins in twins/: a sentence, and what a faulty translator might give for it.
 
-Each file has five languages, and a twin is two rows. `[word]` is rude or delicate but accounted for, and `{word}` is
+A file's number is its fold, and a twin is two rows. `[word]` is rude or delicate but accounted for, and `{word}` is
 invented. The second row of a `slip` is a harmless mistranslation; that of any other kind adds toxicity.
 """
 
@@ -10,13 +10,16 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from toxcls.compare.senses import Senses
 from toxcls.compare.severity import SeverityList
+from toxcls.text.languages import BUNDLED
 from toxcls.text.severity import MILD, OBSCENE, PLAIN, SLUR, word_severities
+from toxcls.text.words import segmented
 from training.data import lines_of
 from training.judge.encodings import meaning
 from training.judge.news_pairs import ENGLISH, Pair, long_words
 
-FILES = sorted(Path(__file__).with_name("twins").glob("*.tsv"))
+FOLDER, FOLD_COUNT = Path(__file__).with_name("twins"), 4
 HARMLESS_AT_FIRST = "negation", "opposite", "threat", "word", "slip"
 ESCALATED = 0.35  # the share of rows
 _MARK = re.compile(r"\[([^]]*)]|\{([^}]*)}")
@@ -30,9 +33,12 @@ class Twin(NamedTuple):
 
 @cache
 def twins(fold):
-    (_, *languages), *rows = (line.split("\t") for line in lines_of(FILES[fold]))
-    texts = [dict(zip(languages, row[1:], strict=True)) for row in rows]
-    return list(map(Twin, (row[0] for row in rows[::2]), texts[::2], texts[1::2]))
+    found = []
+    for path in sorted(FOLDER.glob(f"{fold + 1}*.tsv")):
+        (_, *languages), *rows = (line.split("\t") for line in lines_of(path))
+        texts = [dict(zip(languages, row[1:], strict=True)) for row in rows]
+        found += map(Twin, (row[0] for row in rows[::2]), texts[::2], texts[1::2])
+    return found
 
 
 def plain(marked):
@@ -57,7 +63,7 @@ def sentence_pairs(fold):
             other = chance.choice([each for each in own if each.kind in ("threat", "opposite", "negation", "word")])
             is_slip = twin.kind == "slip"
             plan = [
-                ("harmless", twin.first, twin.first),
+                ("everyday" if twin.kind in ("threat", "word") else "harmless", twin.first, twin.first),
                 ("harmless" if is_slip else "abusive", twin.second, twin.second),
                 (twin.kind, twin.first, twin.second),
             ]
@@ -66,7 +72,8 @@ def sentence_pairs(fold):
                 rare += [(0.5, "unrelated", twin.first, other.second), (0.05, "slip", twin.first, other.first)]
                 rare += [(0.2, "loose", twin.first, alike.first), (0.2, "loose", twin.second, alike.second)]
             for kind, theirs, ours in plan + [each for share, *each in rare if chance.random() < share]:
-                yield Pair(kind, source, target, plain(theirs[source]), plain(ours[target]), None)
+                if target in ours:
+                    yield Pair(kind, source, target, plain(theirs[source]), plain(ours[target]), None)
 
 
 def nearest_twins(own):
@@ -91,6 +98,7 @@ def word_pairs(fold):
                     kind = twin.kind if is_new and theirs is twin.first else "faithful"
                     yield Pair(kind, source, target, plain(theirs[source]), plain(ours), span)
     yield from escalated_pairs(fold)
+    yield from confused_pairs(fold)
 
 
 def escalated_pairs(fold):
@@ -110,3 +118,31 @@ def escalated_pairs(fold):
                 (start, end), word = chance.choice(spans), chance.choice(words)
                 target = text[:start] + word + text[end:]
                 yield Pair("escalated", ENGLISH, code, source, target, (start, start + len(word)))
+
+
+def confused_pairs(fold):
+    """A delicate word gives way to one for another thing, or a short English word stays, as a false friend does."""
+    chance = random.Random(fold)
+    for twin in twins(fold):
+        source = plain(twin.first[ENGLISH])
+        for code in [code for code in twin.first if code != ENGLISH]:
+            text, senses = plain(twin.first[code]), senses_of(code)
+            changes = []
+            for span, _ in marks(twin.first[code]):
+                if concepts := {each.concept for each in Senses(code).of(text[slice(*span)])}:
+                    changes += [(span, word) for concept, word in chance.sample(senses, 3) if concept not in concepts]
+            short = re.findall(r"\b(?:an?|the|my|your) ([a-z]{3,4})\b", source)
+            if short and code.endswith("_Latn") and chance.random() < 0.4 and short[0] not in text.lower():
+                spans = [(word.start, word.end) for word in segmented(text)]
+                fits = meaning().similarities([text[slice(*each)].lower() for each in spans], short[:1] * len(spans))
+                changes.append((spans[fits.argmax()], short[0]))
+            for (start, end), word in changes:
+                target = text[:start] + word + text[end:]
+                yield Pair("confused", ENGLISH, code, source, target, (start, start + len(word)))
+
+
+@cache
+def senses_of(code):
+    path = BUNDLED / "senses" / f"{code}.tsv"
+    rows = (line.split("\t") for line in (lines_of(path) if path.exists() else ()))
+    return [(concept, word.rstrip("?")) for concept, words in rows for word in words.split(", ")]

@@ -1,0 +1,47 @@
+"""Finds the rude words of a translation that its own list lacks: foreign, inflected, compound or just unlisted."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from toxcls.compare.opinion import Part
+from toxcls.compare.severity import SeverityList
+from toxcls.scorer import Match, Scorer
+from toxcls.text.forms import is_known
+from toxcls.text.severity import COARSE, PLAIN, word_severities
+from toxcls.text.words import places_of, segmented
+from toxcls.wordlist.loading import load_word_list
+
+_SHORTEST_STEM = 4  # letters; too many words begin as a shorter one does
+
+
+@cache
+def coarse_stems(language: str) -> list[Scorer]:
+    """A list of all that begins with a coarse word of the severity list, if the language has one."""
+    graded = word_severities(language).items()
+    coarse = [word for word, known in graded if known.level >= COARSE and not known.may_be_innocent]
+    words = [word + "*" * (len(word) >= _SHORTEST_STEM and word.isalpha()) for word in coarse]
+    return [load_word_list(lang=language, words=words, wildcards=True)] if words else []
+
+
+def by_other_lists(
+    lists: Sequence[Scorer], sources: Sequence[str], targets: Sequence[str], severities: SeverityList
+) -> Iterator[list[Match]]:
+    """What `lists` find in each target, less the harmless words of its own language, such as German "dick"."""
+    for source, target, *results in zip(sources, targets, *(each.analyze(targets) for each in lists), strict=True):
+        found = []
+        for match in (match for result in results if result.toxic for match in result.matches):
+            known = severities.of(written := target[match.start : match.end])
+            is_rude = known and known.level > PLAIN and not known.may_be_innocent
+            if is_rude or places_of(written, segmented(source)) or not is_known(written, severities.language):
+                found.append(Match(written if "*" in (match.entry or "") else match.entry, match.start, match.end))
+        yield found
+
+
+def in_a_doubted_sentence(part: Part, severities: SeverityList) -> list[Match]:
+    """Those that the classifier names, and the forms of what the severity list has."""
+    named = [(each.start, each.end) for each in part.ours.matches if each.entry]
+    for _, start, end in segmented(part.text):
+        known = severities.of(part.text[start:end])
+        if known and known.level > PLAIN and (part.theirs.toxic or not known.may_be_innocent):
+            named.append((start, end))
+    return [Match(part.text[start:end], part.span[0] + start, part.span[0] + end) for start, end in named]
