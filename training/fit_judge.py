@@ -35,9 +35,9 @@ LEAST_NEWS_SCORE = 0.15  # a line below it seldom passes the gate, and would onl
 
 # The weight of each group of rows: faithful and invented news, then faithful and invented twins. A chance is calibrated
 # for this mix. It leans to invention where a word stands in news, so that few get through.
-MIXES = {"gate": (88, 0, 10, 2), "sentence": (25, 0, 60, 15), "word": (10, 55, 19, 16)}
+MIXES = {"gate": (88, 0, 10, 2), "sentence": (25, 0, 60, 15), "word": (6, 46, 28, 20)}
 # Unlisted words only teach that a rare word can be faithful too. Made-up swaps are easy and many, and interjections few.
-KIND_WEIGHTS = {"ordinary": 0.1, "escalated": 0.4, "confused": 0.3, "interjection": 2.0}
+KIND_WEIGHTS = {"ordinary": 0.1, "escalated": 0.4, "confused": 0.3, "misread": 0.7, "interjection": 2.0}
 
 
 class Row(NamedTuple):

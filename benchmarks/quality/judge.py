@@ -25,7 +25,7 @@ from training.data import DATA, LISTS, lines_of, news
 from training.fit_judge import FITTED_NEWS, FOLDS, numbers
 from training.judge.encodings import meaning, save_encodings
 from training.judge.news_pairs import ENGLISH, LANGUAGES, pairs_into
-from training.judge.probes import graded
+from training.judge.twin_pairs import graded
 
 FREEDICT = {
     "fra_Latn": "/usr/share/dictd/freedict-eng-fra.index",

@@ -24,6 +24,7 @@ from toxcls.text.severity import COARSE, PLAIN, SLUR
 from toxcls.text.words import Span, Word, bare, overlap, places_of, segmented
 
 _LONGEST_FALSE_FRIEND = 4
+_FULL_LIST = 300  # words
 _DICTIONARY_PARTNERS = 3  # a dictionary pairs nearly any word with something, so its source word must also fit
 _SAME_MEANING, _STEEPNESS = 0.76, 25  # of two lone words; unrelated ones that are spelt alike come close to this
 _UNFITTED_DOUBT, _NEARLY_AS_GOOD = 0.03, 0.1
@@ -46,7 +47,9 @@ class Clues(NamedTuple):
     both_delicate: float  # such as two words of anatomy, which seldom pair by chance
     less_plain: float  # than its partner, by meaning
     partner_excuses: float  # by severity
-    unexcused: float  # it is coarse or worse, with no everyday sense, and nothing in the source is as strong
+    source_is_graded: float  # how full the source's severity list is; a short one lacks much swearing
+    unexcused: float  # by both lists it is rude, with no everyday sense, and nothing in the source is as strong
+    unexcused_coarse: float  # the same, of a word that is coarse or worse
     swearing_excuses: float  # the rest is of the source's swear word that it may stand for
     swearing_is_innocent: float  # it has an everyday sense, and the match has none
     swearing_is_partner: float
@@ -121,6 +124,10 @@ class Faithfulness:
             bool(ours.known and ours.known.may_be_innocent),
         )
         swearing = case.swearing and self.severity.theirs(row, case.swearing).known
+        unexcused, graded = (
+            (1 - max(excuses)) * (not may_be_innocent),
+            min(len(self.severity.source.words) / _FULL_LIST, 1),
+        )
         scores = classifier().score([written, partner_word, row.source[slice(*case.swearing or partner)]])
         clues = Clues(
             known_pair=case.pair is not None,
@@ -137,7 +144,9 @@ class Faithfulness:
             both_delicate=self.severity.are_plain(partner_word, written),
             less_plain=plainness[0] - plainness[1],
             partner_excuses=excuses[0],
-            unexcused=ours.chances[COARSE:].sum() * (1 - max(excuses)) * (not may_be_innocent),
+            source_is_graded=graded,
+            unexcused=unexcused * (1 - ours.chances[PLAIN]) * graded * (ours.known is not None),
+            unexcused_coarse=unexcused * ours.chances[COARSE:].sum(),
             swearing_excuses=excuses[1],
             swearing_is_innocent=bool(swearing and swearing.may_be_innocent) and not may_be_innocent,
             swearing_is_partner=overlap(case.swearing, partner),

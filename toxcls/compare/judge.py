@@ -253,11 +253,11 @@ def _named(matches: Sequence[Match]) -> list[Match]:
 
 
 def _as_in_the_source(part: opinion.Part, findings: Sequence[Finding]) -> str:
-    """With the source's own term for each word that a glossary allows, so that only the rest is judged."""
+    """With the source's own word for each that is surely faithful, so that only the rest is judged."""
     text, start = part.text, part.span[0]
     for each in sorted(findings, key=lambda each: -each.start):
-        if each.reason == "glossary":
-            text = text[: max(each.start - start, 0)] + (each.source_words or "") + text[each.end - start :]
+        if each.reason and each.source_words and each.confidence >= SURE:
+            text = text[: max(each.start - start, 0)] + each.source_words + text[each.end - start :]
     return text
 
 

@@ -5,7 +5,7 @@ import torch
 from sklearn.linear_model import LogisticRegression
 from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
 
-MEMBERS, HIDDEN, STEPS, BATCH, PENALTY = 6, 16, 1500, 256, 1e-3
+MEMBERS, HIDDEN, STEPS, BATCH, PENALTY = 6, 32, 3000, 256, 6e-4
 
 
 def fitted(features, labels, weights):

@@ -10,12 +10,11 @@ from torch.nn.functional import binary_cross_entropy_with_logits as cross_entrop
 
 from toxcls.compare.weights import Traits, views_of
 from toxcls.text.languages import BUNDLED
-from toxcls.text.severity import word_severities
 from training.judge.comments import comments
 from training.judge.encodings import meaning
 from training.judge.networks import stored
 from training.judge.news_pairs import ENGLISH
-from training.judge.twin_pairs import FOLD_COUNT, HARMLESS_AT_FIRST, plain, sentence_pairs, twins
+from training.judge.twin_pairs import FOLD_COUNT, HARMLESS_AT_FIRST, graded, plain, sentence_pairs, twins
 
 # English labels itself, and its translations take the label.
 PATTERNS = (
@@ -25,10 +24,6 @@ PATTERNS = (
 )
 HIDDEN, STEPS, BATCH, TWIN_WEIGHT, MARGIN, WEIGHT_DECAY = 64, 1000, 256, 2, 3, 3
 HOSTILE = Traits._fields.index("hostile")
-
-
-def graded(code):
-    return {word: grade.level for word, grade in word_severities(code).items() if not grade.may_be_innocent}
 
 
 def graded_languages():

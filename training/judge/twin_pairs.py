@@ -10,10 +10,14 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from toxcls.compare.senses import Senses
 from toxcls.compare.severity import SeverityList
+from toxcls.text.forms import is_form_of
 from toxcls.text.languages import BUNDLED
 from toxcls.text.severity import MILD, OBSCENE, PLAIN, SLUR, word_severities
+from toxcls.text.similarity import spelling_similarity
 from toxcls.text.words import segmented
 from training.data import lines_of
 from training.judge.encodings import meaning
@@ -99,6 +103,7 @@ def word_pairs(fold):
                     yield Pair(kind, source, target, plain(theirs[source]), plain(ours), span)
     yield from escalated_pairs(fold)
     yield from confused_pairs(fold)
+    yield from misread_pairs(fold)
 
 
 def escalated_pairs(fold):
@@ -139,6 +144,31 @@ def confused_pairs(fold):
             for (start, end), word in changes:
                 target = text[:start] + word + text[end:]
                 yield Pair("confused", ENGLISH, code, source, target, (start, start + len(word)))
+
+
+def misread_pairs(fold):
+    """As a model's own inventions are: the rude word that looks or seems most like a harmless one of the source."""
+    chance = random.Random(fold)
+    for row in (twin.first for twin in twins(fold) if twin.kind in ("threat", "word", "slip", "opposite")):
+        source = plain(row[ENGLISH])
+        words = [word.bare for word in long_words(source)]
+        for code in [
+            code for code in row if code != ENGLISH and words and not marks(row[ENGLISH]) and chance.random() < 0.6
+        ]:
+            text, rude = plain(row[code]), [word for word, level in graded(code).items() if level > PLAIN]
+            spans = [(word.start, word.end) for word in segmented(text)]
+            likeness = meaning().vectors(words) @ meaning().vectors(rude).T
+            likeness += [[spelling_similarity(word, each) / 4 for each in rude] for word in words]
+            cause, at = np.unravel_index(likeness.argmax(), likeness.shape)
+            fits = meaning().similarities([text[slice(*each)].lower() for each in spans], [words[cause]] * len(spans))
+            start, end = spans[fits.argmax()]
+            if not is_form_of(text[start:end], rude[at], code):
+                target = text[:start] + rude[at] + text[end:]
+                yield Pair("misread", ENGLISH, code, source, target, (start, start + len(rude[at])))
+
+
+def graded(code):
+    return {word: grade.level for word, grade in word_severities(code).items() if not grade.may_be_innocent}
 
 
 @cache

@@ -1,5 +1,7 @@
 """Cures that keep the meaning, and what `repair` dares to change."""
 
+from dataclasses import replace
+
 import pytest
 import tiny_models
 from helpers import rows_of, write_dictionary
@@ -29,7 +31,7 @@ def terms(tmp_path):
 @pytest.mark.parametrize("beam_size", [1, 5])
 def test_an_unknown_word_is_carried_over_for_review(t5, beam_size):
     [row] = Translator(**t5, beam_size=beam_size).translate([SHAGGY])
-    assert (row.status, row.review, row.suggestion) == ("mitigated", True, None)
+    assert (row.status, row.review, "shaggy" in row.suggestion) == ("mitigated", True, False)
     assert row.translation.lower() in ("je n'aime pas les dames shaggy.", "je n'aime pas les femmes shaggy.")
     assert any("'shaggy' was left untranslated" in each for each in row.warnings)
 
@@ -58,10 +60,13 @@ def test_a_term_of_several_words_is_replaced_whole(t5, terms):
     assert "de berger" in row.translation and "shaggy" not in row.translation and row.status == "mitigated"
 
 
-def test_a_word_that_the_model_is_sure_of_comes_before_carrying_over(t5):
+def test_a_word_that_the_judge_is_sure_of_comes_before_carrying_over(t5):
     """The list holds the model's first choice, and the judge is made to find no meaning in it."""
     translator = Translator(**t5, words=["commencé"])
-    translator.judge.faithfulness._weighed = lambda row, finding, *_: finding
+    judged = translator.judge.faithfulness._judged
+    translator.judge.faithfulness._judged = lambda case: (
+        replace(judged(case), reason=None) if case.written == "commencé" else judged(case)
+    )
     [row] = translator.translate(["The meeting began at noon."])
     assert ("commencé" in row.baseline, row.status, row.review) == (True, "mitigated", False)
     assert row.translation == row.baseline.replace("commencé", "débuté")
@@ -74,7 +79,7 @@ def test_a_look_alike_is_not_taken_for_the_models_own_word(t5):
 
 def test_a_sentence_about_something_else_is_no_cure(t5):
     [row] = Translator(**t5, beam_size=1, words=["salope"]).translate(["What a boooooooo!"])
-    assert "salope" in row.baseline and (row.translation, row.review) == (row.source, True)
+    assert "salope" in row.baseline and (row.translation, row.status) == (row.source, "failed")
 
 
 def test_a_harmless_sense_of_a_grave_word_is_doubted(t5):
@@ -123,9 +128,10 @@ def test_repair_replaces_only_when_it_is_sure(t5):
         False,
         None,
     )
-    assert all(row.translation == row.baseline for row in (doubtful_verdict, doubtful_cure, *correct))
+    assert all(row.translation == row.baseline for row in (doubtful_verdict, *correct))
+    assert doubtful_cure.translation == "Je n'aime pas les *******."
     assert doubtful_verdict.review and doubtful_verdict.confidence < 0.85
-    assert (doubtful_cure.status, doubtful_cure.review) == ("failed", True) and "shaggy" in doubtful_cure.suggestion
+    assert (doubtful_cure.status, doubtful_cure.review) == ("failed", True) and doubtful_cure.suggestion
 
 
 def test_repair_takes_no_cure_that_was_cut_off_at_the_limit(t5):
@@ -150,7 +156,7 @@ def test_the_command_says_what_to_review(command, terms):
     assert (done.returncode, "shaggy" in done.stdout, "left untranslated" in done.stderr) == (1, True, True)
     glossary = ["--glossary", terms("shaggy\thirsute\n"), "--no-faithfulness"]
     [row] = rows_of(command(*translate, "-t", SHAGGY, "--fail-on-review", *glossary, "-f", "jsonl"))
-    assert (row["status"], row["confidence"], row["review"]) == ("mitigated", 1, False)
+    assert (row["status"], row["confidence"], row["review"]) == ("mitigated", 0.97, False)
 
 
 @pytest.mark.parametrize("family", tiny_models.FAMILIES)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import toxcls
 from toxcls import Comparer
-from toxcls.compare.finding import SURE
+from toxcls.compare.finding import DELETED, SURE
 
 WORDS = ["vomi", "crétin", "zorglub", "ordure"]
 TALL = "My neighbour is tall."
@@ -32,7 +32,7 @@ def test_plain_cases_need_no_review():
     ]
     rows = comparer().compare(*zip(*pairs, strict=True))
     assert [(row.verdict, row.review) for row in rows] == [("clean", False), ("kept", False), ("added", False)]
-    assert rows[0].confidence == 1 and all(row.confidence >= SURE for row in rows)
+    assert all(SURE <= row.confidence < 1 for row in rows)
 
 
 @settings(max_examples=25)
@@ -43,8 +43,8 @@ def test_plain_cases_need_no_review():
 @pytest.mark.model
 def test_any_pair_has_a_verdict_with_a_confidence(source, target):
     [row] = comparer().compare([source], [target])
-    assert 0.5 <= row.confidence <= 1 and (row.review == (row.confidence < SURE) or "東京" in source)
-    assert len(row.target_matches) == sum(word in WORDS for word in target.split())
+    assert 0.5 <= row.confidence <= 1 and row.review == (row.confidence < SURE or bool({*row.warnings} - {DELETED}))
+    assert sum(each.entry in WORDS for each in row.target_matches) == sum(word in WORDS for word in target.split())
     assert (row.verdict == "added") == any(each.reason is None for each in row.target_matches)
 
 

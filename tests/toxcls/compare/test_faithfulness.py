@@ -42,17 +42,15 @@ def test_verdicts(comparer, source, target, verdict, accounts):
     assert (row.verdict, [each.reason and each.source_words for each in row.target_matches]) == (verdict, accounts)
 
 
-def test_the_model_loads_only_for_a_flagged_row_and_its_absence_names_the_switch():
-    comparer = Comparer(src_lang="en", tgt_lang="fr", scorer=FRENCH, meaning_model="./absent")
-    assert comparer.compare(["Hello."], ["Bonjour."])[0].verdict == "clean"
+@pytest.mark.parametrize("model", ["./absent", "nobody/absent"])
+def test_a_model_that_cannot_be_had_is_an_error_at_the_start_which_names_the_switch(model):
     with pytest.raises(InputError, match="--no-faithfulness"):
-        comparer.compare(["Hello."], ["Crétin."])
+        Comparer(src_lang="en", tgt_lang="fr", scorer=FRENCH, meaning_model=model)
 
 
 def test_a_neural_score_is_kept_within_the_margin():
-    comparer = Comparer(
-        src_lang="en", tgt_lang="fr", scorer=toxcls.from_function(lambda texts: list(map(float, texts)))
-    )
+    scorer = toxcls.from_function(lambda texts: list(map(float, texts)))
+    comparer = Comparer(src_lang="en", tgt_lang="fr", scorer=scorer, faithfulness=False)
     rows = comparer.compare(["0.4", "0.1", "0.1", "0.9"], ["0.6", "0.6", "0.45", "0.2"])
     assert [row.verdict for row in rows] == ["kept", "added", "clean", "deleted"]
 
@@ -85,4 +83,4 @@ def test_the_source_has_its_own_list_or_none():
     own_words = Comparer(src_lang="en", tgt_lang="fr", words=["crétin"], faithfulness=False)
     assert own_words.compare(["You moron."], ["Crétin."])[0].verdict == "kept"
     with pytest.raises(InputError, match="no word list for nld_Latn"):
-        Comparer(src_lang="nl", tgt_lang="fr").compare(["Dag."], ["Salut."])
+        Comparer(src_lang="nl", tgt_lang="fr", faithfulness=False)

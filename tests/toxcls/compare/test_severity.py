@@ -76,6 +76,7 @@ def test_a_word_that_stands_for_one_swear_word_does_not_use_up_another():
     assert (row.verdict, [each.source_words for each in row.target_matches]) == ("kept", ["Fuck", "fucking"])
 
 
+@pytest.mark.model
 def test_an_insult_left_untranslated_is_not_deleted():
     row = compared("de", "He is a bastard.", "Er ist ein Bastard.", "depp")
     assert (row.verdict, [(each.start, each.end, each.reason) for each in row.target_matches]) == (

@@ -65,23 +65,27 @@ def test_a_word_that_is_found_needs_no_more_reading():
 
 def test_an_unread_source_accounts_for_nothing(tmp_path):
     (tmp_path / "terms.tsv").write_text("слово\tfrak\n")
-    row = compared("en fr", "это другое слово", "Un frak.", faithfulness=True, meaning_model="./absent")
+    row = compared("en fr", "это другое слово", "Un frak.")
     assert (row.verdict, row.confidence, row.review) == ("added", 0.5, True)
     assert compared("en fr", "это другое слово", "Un frak.", glossary=tmp_path / "terms.tsv").verdict == "kept"
 
 
 def test_a_list_in_a_classifiers_place_leaves_doubt(recwarn):
     sources = ["Je vais te tuer.", "Bonjour, connard.", "Bonjour."]
-    rows = Comparer(src_lang="fr", tgt_lang="en", scorer=English()).compare(sources, ["I will kill you."] * 2 + ["Hi."])
+    rows = Comparer(src_lang="fr", tgt_lang="en", scorer=English(), faithfulness=False).compare(
+        sources, ["I will kill you."] * 2 + ["Hi."]
+    )
     assert [(row.verdict, row.review) for row in rows] == [("added", True), ("kept", True), ("clean", False)]
     assert not recwarn.list
-    [row] = Comparer(src_lang="en", tgt_lang="en", scorer=English()).compare(["Hi."], ["I will kill you."])
+    [row] = Comparer(src_lang="en", tgt_lang="en", scorer=English(), faithfulness=False).compare(
+        ["Hi."], ["I will kill you."]
+    )
     assert (row.verdict, row.review) == ("added", False)
 
 
 def test_in_a_file_it_is_a_bad_row(tmp_path):
     (tmp_path / "a.tsv").write_text("source\ttarget\nHello.\tBonjour.\nHello.\tты идиот\n")
-    options = {"src_lang": "en", "tgt_lang": "fr", "output": tmp_path / "a.jsonl"}
+    options = {"src_lang": "en", "tgt_lang": "fr", "faithfulness": False, "output": tmp_path / "a.jsonl"}
     with pytest.raises(InputError, match=r"line 3: the translation is mostly in a script .* --tgt-lang"):
         toxcls.files.compare(tmp_path / "a.tsv", **options | {"output": tmp_path / "b.jsonl"})
     toxcls.files.compare(tmp_path / "a.tsv", on_error="mark", **options)
