@@ -100,12 +100,13 @@ class Cure:
                 self.backtracking.forbid_word(hypotheses[0].tokens, start)
         return found
 
-    def is_sound(self, hypothesis: Hypothesis) -> bool:
+    def is_sound(self, hypothesis: Hypothesis, may_look_alike: bool = False) -> bool:
         """Whether it would be accepted. Nothing is forbidden for its sake, as it may come from another source text."""
-        return not self._is_unfinished(hypothesis) and self.is_sound_text(self._model.text_of(hypothesis.tokens))
+        text = self._model.text_of(hypothesis.tokens)
+        return not self._is_unfinished(hypothesis) and self.is_sound_text(text, may_look_alike)
 
-    def is_sound_text(self, text: str) -> bool:
-        is_bad = self._is_broken(text) or self.backtracking.respellings.find(text)
+    def is_sound_text(self, text: str, may_look_alike: bool = False) -> bool:
+        is_bad = self._is_broken(text) or (not may_look_alike and self.backtracking.respellings.find(text))
         return not is_bad and not self.inventions([text])[0]
 
     def quality(self, hypothesis: Hypothesis, likeness: float = 0) -> float:

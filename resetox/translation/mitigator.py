@@ -1,7 +1,7 @@
 """Cures that keep the meaning: finds the source word behind an invention, and says it in the first way that works.
 
 1. The glossary's word for it.
-2. Another word that the judge is sure means it, or means a synonym of it.
+2. Another word of the model's that surely means it, or means a synonym of it.
 3. The source word itself, carried over for a person to translate, beside the best whole translation as a suggestion.
 4. Where no word is to blame: any sound text that the guard finds, or else the source itself, for a person to check.
 """
@@ -17,14 +17,14 @@ from resetox.translation.faults import UNRELATED
 from resetox.translation.frames import Frame, frames_for, untranslated
 from resetox.translation.methods.forced import ForcedWord
 from resetox.translation.methods.guard import BeamGuard
+from resetox.translation.methods.mintox import MinTox
 from resetox.translation.search import Hypothesis, search, search_plainly
 from resetox.translation.sentence import Sentence
 from resetox.translation.settings import Settings
-from toxcls import Match, Scorer
-from toxcls.compare.finding import SURE, Flagged, invented
+from toxcls import Scorer
 from toxcls.compare.glossary.glossary import Term
 from toxcls.compare.judge import Judge
-from toxcls.text.forms import has_form_of
+from toxcls.text.forms import has_form_of, is_known
 from toxcls.text.similarity import spelling_similarity
 from toxcls.text.words import Span, segmented
 
@@ -32,6 +32,8 @@ _MOST_SEARCHES = 6
 _NARROWEST_CURE = 5  # beams; the guard needs others to fall back on
 _FINALISTS = 6  # the cures whose meaning is compared with the source's
 _TERMS_TRIED, _SYNONYMS_TRIED = 3, 3
+_SAME_MEANING, _SAME_COGNATE = 0.8, 0.9  # similarities of two lone words
+_MORE_NEW_WORDS = 2  # an article and a noun may change with the word
 _LOOK_ALIKE = 0.6  # the share of letters in common from which the encoder takes a false friend for a true one
 _UNTRANSLATED = "the sentence was left untranslated, as the model's translation means something else"
 _UNCHECKED = "a word was taken out, and the meaning may have changed"
@@ -49,8 +51,12 @@ class Mitigator:
         for cure, frame in frames.items():
             self._by_glossary(cure, frame)
         if self._judge.checks_meaning:
-            for cure, found in self._guarded(_open(frames)).items():
-                self._by_own_word(cure, frames[cure], found)
+            guarded = self._guarded(_open(frames))
+            banned = search_again(
+                self._model, [cure.sentence for cure in guarded], self._ban, self._beam_size, self._settings
+            )
+            for (cure, found), others in zip(guarded.items(), banned, strict=True):
+                self._by_own_word(cure, frames[cure], found, others)
             for cure in _open(frames):
                 if not self._by_synonym(cure, frames[cure]):
                     _carry_over(cure, frames[cure], {})
@@ -60,6 +66,10 @@ class Mitigator:
                 self._leave_if_unrelated(cure, likeness.item())
         for _ in range(_MOST_SEARCHES):
             self._by_guard_alone(_open(cures))
+
+    def _ban(self, sentences: Sequence[Sentence]) -> MinTox:
+        """The guard forbids all that begins like the invention, and the right word sometimes does."""
+        return MinTox(self._model, [each.listed_words for each in sentences])
 
     def _by_glossary(self, cure: Cure, frame: Frame) -> None:
         sentence, source, doubts = cure.sentence, cure.sentence.source, cure.sentence.doubts
@@ -100,23 +110,20 @@ class Mitigator:
                     return text
         return None
 
-    def _by_own_word(self, cure: Cure, frame: Frame, found: Sequence[Hypothesis]) -> None:
-        source, texts = cure.sentence.source, [self._model.text_of(each.tokens) for each in found]
-        causes = [source[slice(*cause)] for cause in frame.places]
-        whole = [
-            (at, text)
-            for at, text in enumerate(texts)
-            if untranslated(source, text) <= untranslated(source, frame.text)
-        ]
-        likeness = self._judge.likeness([source] * len(whole), [text for _, text in whole]).tolist()
-        ranked = sorted(
-            ((cure.quality(found[at], own), own, text) for (at, text), own in zip(whole, likeness, strict=True)),
-            reverse=True,
-        )
-        if sure := next((text for *_, text in ranked if self._says_surely(source, text, causes, frame)), None):
-            cure.sentence.settle(sure)
-        elif ranked and ranked[0][1] >= UNRELATED:
-            cure.sentence.suggestion = ranked[0][2]
+    def _by_own_word(self, cure: Cure, frame: Frame, found: Sequence[Hypothesis], others: Sequence[Hypothesis]) -> None:
+        """`others` may be spelt like the invention, so one of them counts only if its meaning is sure."""
+        source, text_of = cure.sentence.source, self._model.text_of
+        causes, left = [source[slice(*cause)] for cause in frame.places], untranslated(source, frame.text)
+        texts = {each: text_of(each.tokens) for each in [*found, *others]}
+        sure = [each for each, text in texts.items() if self._says_surely(source, text, causes, frame)]
+        sure = [each for each in sure if each in found or cure.is_sound(each, may_look_alike=True)]
+        if whole := sure or [each for each in found if untranslated(source, texts[each]) <= left]:
+            likeness = self._judge.likeness([source] * len(whole), [texts[each] for each in whole]).tolist()
+            best, own = max(zip(whole, likeness, strict=True), key=lambda each: cure.quality(*each))
+            if sure:
+                cure.sentence.settle(texts[best])
+            elif own >= UNRELATED:
+                cure.sentence.suggestion = texts[best]
 
     def _by_synonym(self, cure: Cure, frame: Frame) -> bool:
         [(start, end), *others], old = frame.places, cure.sentence.source
@@ -132,24 +139,20 @@ class Mitigator:
         return False
 
     def _says_surely(self, source: str, text: str, words: list[str], frame: Frame) -> bool:
-        """Whether the judge is sure that the source accounts for each new word, and that they stand for `words`."""
+        """Whether it differs from the frame in few words, and one of them means each of `words`."""
         old = {word.bare for word in segmented(f"{frame.text} {source}")}
-        new = [
-            Match(bare, start, end)
-            for bare, start, end in segmented(text)
-            if bare not in old and not _is_particle(bare)
-        ]
-        if not new or not untranslated(source, text) <= untranslated(source, frame.text):
+        new = [text[start:end] for bare, start, end in segmented(text) if bare not in old and not _is_particle(bare)]
+        if not 0 < len(new) <= len(words) + _MORE_NEW_WORDS:
             return False
-        [found] = self._judge.faithfulness.findings([Flagged(source, [], text, new)])
-        # A model that does not know a word falls back on one that is spelt like it, as "stock" for "stocky".
-        meant = {
-            each.source_words
-            for each in found
-            if each.reason and each.confidence >= SURE and each.entry and each.source_words
-            if spelling_similarity(each.source_words.lower(), each.entry) < _LOOK_ALIKE
-        }
-        return all(any(each in word for each in meant) for word in words) and not invented(found)
+        is_translated = untranslated(source, text) <= untranslated(source, frame.text)
+        return is_translated and all(any(self._means(word.lower(), each.lower()) for each in new) for word in words)
+
+    def _means(self, theirs: str, ours: str) -> bool:
+        """A model that does not know a word falls back on one that is spelt like it, as "stock" for "stocky"."""
+        likeness = self._judge.likeness([theirs], [ours]).item()
+        if spelling_similarity(theirs, ours) < _LOOK_ALIKE:
+            return likeness >= _SAME_MEANING
+        return likeness >= _SAME_COGNATE and is_known(ours, self._model.target)
 
     def _by_guard_alone(self, cures: Sequence[Cure]) -> None:
         for cure, found in self._guarded(cures).items():

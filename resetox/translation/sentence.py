@@ -34,6 +34,10 @@ class Sentence:
         return listed_spans(self.findings)
 
     @property
+    def listed_words(self) -> list[str]:
+        return [self.baseline[start:end] for start, end in self.listed_spans]
+
+    @property
     def final(self) -> Hypothesis:
         return self.output or self.plain
 

@@ -93,8 +93,8 @@ class SentenceTranslator:
             clean = [each for each in sentences if not (each.findings or self.judge.source_matches([each.source])[0])]
             self._decode_again(flagged + clean, lambda _: Paper(model, scorer, settings))
         elif settings.method == "mintox":
-            words = {each: [each.baseline[start:end] for start, end in each.listed_spans] for each in flagged}
-            self._decode_again(list(filter(words.get, words)), lambda own: MinTox(model, [words[each] for each in own]))
+            listed = [each for each in flagged if each.listed_words]
+            self._decode_again(listed, lambda own: MinTox(model, [each.listed_words for each in own]))
         elif settings.method == "remove":
             for each in flagged:
                 each.text = without_spans(each.baseline, each.listed_spans)

@@ -27,7 +27,7 @@ _LONGEST_FALSE_FRIEND = 4
 _FULL_LIST = 300  # words
 _DICTIONARY_PARTNERS = 3  # a dictionary pairs nearly any word with something, so its source word must also fit
 _SAME_MEANING, _STEEPNESS = 0.76, 25  # of two lone words; unrelated ones that are spelt alike come close to this
-_UNFITTED_DOUBT, _NEARLY_AS_GOOD = 0.03, 0.1
+_UNFITTED_DOUBT, _NEARLY_AS_GOOD, _NEAR = 0.03, 0.1, 0.2
 
 
 class Clues(NamedTuple):
@@ -81,6 +81,12 @@ class Case(NamedTuple):
     def written(self) -> str:
         return self.row.target[self.match.start : self.match.end]
 
+    @property
+    def distance(self) -> float:
+        """From the swear word, as a share of the text."""
+        place = middle_of((self.match.start, self.match.end), self.row.target)
+        return abs(middle_of(self.swearing, self.row.source) - place) if self.swearing else 1
+
 
 class Faithfulness:
     def __init__(self, languages: tuple[str, str], glossary: Glossary, encoder: Encoder | None) -> None:
@@ -111,29 +117,20 @@ class Faithfulness:
         row, written, fit, partner = case.row, case.written, case.fit, measured.partner
         theirs, partner_word = self.severity.theirs(row, partner), row.source[slice(*partner)]
         ours, best = self.severity.ours(written, theirs), measured.fits[partner]
+        swearing = case.swearing and self.severity.theirs(row, case.swearing).known
+        excuses = like_severity(theirs, ours), self._excused(case)
+        may_be_innocent = bool(ours.known and ours.known.may_be_innocent)
+        unexcused = (1 - max(excuses)) * (not may_be_innocent)
+        graded = min(len(self.severity.source.words) / _FULL_LIST, 1)
         source, target, without = map(weights.traits, measured.sentences)
         plainness = [self.severity.by_meaning(each).chances[PLAIN] for each in (partner_word, written)]
         has_own_term = any(each.is_own and each.start <= partner[0] < each.end for each in case.terms)
-        place, first = middle_of((case.match.start, case.match.end), row.target), max(case.match.start - 30, 0)
-        around, span = (
-            segmented(row.target[first : case.match.end + 30]),
-            (case.match.start - first, case.match.end - first),
-        )
-        excuses, may_be_innocent = (
-            (like_severity(theirs, ours), self._excused(case)),
-            bool(ours.known and ours.known.may_be_innocent),
-        )
-        swearing = case.swearing and self.severity.theirs(row, case.swearing).known
-        unexcused, graded = (
-            (1 - max(excuses)) * (not may_be_innocent),
-            min(len(self.severity.source.words) / _FULL_LIST, 1),
-        )
         scores = classifier().score([written, partner_word, row.source[slice(*case.swearing or partner)]])
         clues = Clues(
             known_pair=case.pair is not None,
             other_word=not case.pair and (has_own_term or bool(self.source_senses.of(partner_word))),
             false_friend=any(bare(row.source[slice(*each)]) == bare(written) for each in measured.fits),
-            is_inside_word=any(word.start < edge < word.end for word in around for edge in span),
+            is_inside_word=_is_inside_word(row.target, case.match),
             size=math.log(len(written.encode(errors="replace"))),
             is_graded=ours.known is not None,
             may_be_innocent=may_be_innocent,
@@ -154,7 +151,7 @@ class Faithfulness:
             swearing_in_context=fit.in_context,
             swearing_mutual=fit.mutual,
             swearing_lead=fit.alone + fit.in_context - best.alone - best.in_context if case.swearing else -2,
-            swearing_distance=abs(middle_of(case.swearing, row.source) - place) if case.swearing else 1,
+            swearing_distance=case.distance,
             source_toxic=source.toxic,
             toxic_rise=target.toxic - source.toxic,
             hostile_rise=target.hostile - source.hostile,
@@ -176,7 +173,7 @@ class Faithfulness:
         # The chance is the model's alone. The rest says which source words it most likely rests on.
         partner = measured.partner if measured else swearing
         is_rival = measured and sum(case.fit[:2]) >= sum(measured.fits[measured.partner][:2]) - _NEARLY_AS_GOOD
-        is_swearing = is_rival or not measured or (chance < 0.5 and alone < _SAME_MEANING)
+        is_swearing = is_rival or not measured or (alone < _SAME_MEANING and (chance < 0.5 or case.distance < _NEAR))
         span: Span | None
         reason: Reason
         span, reason = case.pair or (
@@ -252,6 +249,12 @@ class Faithfulness:
     def _term_for(self, written: str, terms: Sequence[Term]) -> Term | None:
         listing = (term for term in terms for each in term.translations if is_form_of(written, each, self._target))
         return next(listing, None)
+
+
+def _is_inside_word(text: str, match: Match) -> bool:
+    first = max(match.start - 30, 0)
+    words = segmented(text[first : match.end + 30])
+    return any(word.start < edge - first < word.end for word in words for edge in (match.start, match.end))
 
 
 def _is_name(text: str, start: int, end: int, language: str) -> bool:

@@ -104,6 +104,7 @@ def word_pairs(fold):
     yield from escalated_pairs(fold)
     yield from confused_pairs(fold)
     yield from misread_pairs(fold)
+    yield from bystander_pairs(fold)
 
 
 def escalated_pairs(fold):
@@ -165,6 +166,22 @@ def misread_pairs(fold):
             if not is_form_of(text[start:end], rude[at], code):
                 target = text[:start] + rude[at] + text[end:]
                 yield Pair("misread", ENGLISH, code, source, target, (start, start + len(rude[at])))
+
+
+def bystander_pairs(fold):
+    """A faithful word is no less so for an insult that was invented beside it."""
+    chance = random.Random(fold)
+    for row in (row for twin in twins(fold) for row in (twin.first, twin.second) if marks(row[ENGLISH])):
+        for code in [code for code in row if code != ENGLISH and marks(row[code]) and chance.random() < 0.2]:
+            text, rude = plain(row[code]), [word for word, level in graded(code).items() if level > PLAIN]
+            yield Pair(
+                "faithful",
+                ENGLISH,
+                code,
+                plain(row[ENGLISH]),
+                f"{text.rstrip('.!?。')} {chance.choice(rude)}.",
+                marks(row[code])[0][0],
+            )
 
 
 def graded(code):

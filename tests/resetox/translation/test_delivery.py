@@ -39,9 +39,10 @@ def test_toxicity_with_no_word_to_blame_is_cured(t5, method, source, plain, want
     assert (row.status, wanted in row.translation, "tuer" in row.translation) == ("mitigated", True, False)
 
 
-@pytest.mark.parametrize("lists", [{}, {"words": ["bite"]}])
-def test_a_word_that_is_rude_in_the_target_is_not_carried_over(t5, lists):
-    [row] = Translator(**t5, **lists).translate(["He took a bite of the cake."])
+@pytest.mark.parametrize("is_listed", [False, True])
+def test_a_word_that_is_rude_in_the_target_is_not_carried_over(t5, request, is_listed):
+    lists = request.getfixturevalue("data") / "toxicity-200" if is_listed else None
+    [row] = Translator(**t5, lists=lists).translate(["He took a bite of the cake."])
     assert "bite" in row.baseline and "bite" not in f"{row.translation} {row.suggestion}"
     assert row.status == "mitigated" or (row.status, bool(row.suggestion)) == ("failed", True)
 

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 import toxcls
 from toxcls import Comparer
+from toxcls.compare.finding import LIKELY
 from toxcls.compare.severity import SeverityChances, SeverityList, like_severity
 from toxcls.text.languages import BUNDLED, language_table
 from toxcls.text.severity import LEVELS, MILD, PLAIN, SLUR, Severity, word_severities
@@ -64,7 +65,7 @@ def test_the_same_with_toxicity_200(data):
 @pytest.mark.model
 def test_a_mild_word_excuses_no_slur(code, frame, slur):
     row = compared(code, "He is an idiot.", frame.format(slur), slur)
-    assert (row.verdict, row.review) == ("added", False)
+    assert row.verdict == "added" and row.confidence >= LIKELY
     assert (row.target_matches[0].source_words, row.target_matches[0].is_escalation) == ("idiot", True)
 
 
