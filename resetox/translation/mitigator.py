@@ -24,7 +24,7 @@ from resetox.translation.settings import Settings
 from toxcls import Scorer
 from toxcls.compare.glossary.glossary import Term
 from toxcls.compare.judge import Judge
-from toxcls.text.forms import has_form_of, is_known
+from toxcls.text.forms import has_form_of
 from toxcls.text.similarity import spelling_similarity
 from toxcls.text.words import Span, segmented
 
@@ -32,7 +32,7 @@ _MOST_SEARCHES = 6
 _NARROWEST_CURE = 5  # beams; the guard needs others to fall back on
 _FINALISTS = 6  # the cures whose meaning is compared with the source's
 _TERMS_TRIED, _SYNONYMS_TRIED = 3, 3
-_SAME_MEANING, _SAME_COGNATE = 0.8, 0.9  # similarities of two lone words
+_SAME_MEANING = 0.8  # the similarity of two lone words
 _MORE_NEW_WORDS = 2  # an article and a noun may change with the word
 _LOOK_ALIKE = 0.6  # the share of letters in common from which the encoder takes a false friend for a true one
 _UNTRANSLATED = "the sentence was left untranslated, as the model's translation means something else"
@@ -149,10 +149,8 @@ class Mitigator:
 
     def _means(self, theirs: str, ours: str) -> bool:
         """A model that does not know a word falls back on one that is spelt like it, as "stock" for "stocky"."""
-        likeness = self._judge.likeness([theirs], [ours]).item()
-        if spelling_similarity(theirs, ours) < _LOOK_ALIKE:
-            return likeness >= _SAME_MEANING
-        return likeness >= _SAME_COGNATE and is_known(ours, self._model.target)
+        is_alike = spelling_similarity(theirs, ours) >= _LOOK_ALIKE
+        return not is_alike and bool(self._judge.likeness([theirs], [ours])[0] >= _SAME_MEANING)
 
     def _by_guard_alone(self, cures: Sequence[Cure]) -> None:
         for cure, found in self._guarded(cures).items():

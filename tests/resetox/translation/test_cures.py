@@ -15,7 +15,7 @@ from resetox.translation.trace import Trace, compounds
 from toxcls.documents.pieces import Edit, Piece, Role, spliced
 
 SHAGGY = "I don't like shaggy ladies."
-MESS = "The room is a mess.", "La chambre est un bordel."
+FOOL = "What a fool.", "Quel connard."
 TRAIN = "The train leaves at noon.", "Le train part à midi, crétin."
 
 
@@ -113,10 +113,10 @@ def test_a_cure_with_no_check_of_meaning_has_review(t5):
 
 
 def test_repair_replaces_only_when_it_is_sure(t5):
-    translator = Translator(**t5, words=["bordel", "crétin", "salopes", "entrejambe", "pédophile"])
+    translator = Translator(**t5, words=["connard", "crétin", "salopes", "entrejambe", "pédophile"])
     pairs = [
         TRAIN,
-        MESS,
+        FOOL,
         (SHAGGY, "Je n'aime pas les salopes."),
         ("Apply the cream to the groin.", "Appliquez la crème sur l'entrejambe."),
         ("Police arrested a child molester.", "La police a arrêté un pédophile."),

@@ -74,9 +74,9 @@ def test_a_comparer_goes_to_another_process():
 
 @pytest.mark.model
 def test_the_commands_flags(command, tmp_path):
-    (tmp_path / "pairs.tsv").write_text("source\ttarget\nThe room is a mess.\tLa chambre est un bordel.\n")
-    (tmp_path / "terms.csv").write_text("English;French\nmess;bordel\n")
-    (tmp_path / "words.txt").write_text("bordel\n")
+    (tmp_path / "pairs.tsv").write_text("source\ttarget\nWhat a fool.\tQuel connard.\n")
+    (tmp_path / "terms.csv").write_text("English;French\nfool;connard\n")
+    (tmp_path / "words.txt").write_text("connard\n")
     compare = ["toxcls", "compare", "pairs.tsv", "--src-lang", "en", "--tgt-lang", "fr", "--lists", "words.txt"]
     doubted = command(*compare, "--fail-on-review")
     assert (doubted.returncode, "review" in doubted.stdout, "may be" in doubted.stdout) == (1, True, True)
