@@ -18,7 +18,6 @@ from toxcls.compare import opinion
 from toxcls.compare.faithfulness import Case
 from toxcls.compare.finding import Flagged
 from toxcls.compare.senses import Senses
-from toxcls.compare.severity import SeverityList
 from toxcls.compare.weights import Network, Weights
 from toxcls.text.languages import BUNDLED
 from training.data import LISTS, news
@@ -36,7 +35,7 @@ LEAST_NEWS_SCORE = 0.15  # a line below it seldom passes the gate, and would onl
 # The weight of each group of rows: faithful and invented news, then faithful and invented twins. A chance is calibrated
 # for this mix. It leans to invention where a word stands in news, so that few get through.
 MIXES = {"gate": (88, 0, 10, 2), "sentence": (25, 0, 60, 15), "word": (6, 46, 28, 20)}
-# Unlisted words only teach that a rare word can be faithful too. Made-up swaps are easy and many, and interjections few.
+# Unlisted words only teach that a rare word can be faithful. Made-up swaps are easy and many, and interjections few.
 KIND_WEIGHTS = {"ordinary": 0.1, "escalated": 0.4, "confused": 0.3, "misread": 0.7, "interjection": 2.0}
 
 
@@ -68,7 +67,7 @@ def judge_for(source, target, is_news, is_unknown):
     judge = toxcls.Comparer(src_lang=source, tgt_lang=target, **{"lists": LISTS} if is_news else {}).judge
     judge.encoder.meaning = meaning()
     if is_unknown:
-        judge.faithfulness.severity.target, judge.faithfulness.target_senses = SeverityList("none"), Senses("none")
+        judge.faithfulness.severity.target.words, judge.faithfulness.target_senses = {}, Senses("none")
     return judge
 
 

@@ -17,7 +17,6 @@ import toxcls
 from benchmarks.common import print_table
 from toxcls.compare import opinion
 from toxcls.compare.senses import Senses
-from toxcls.compare.severity import SeverityList
 from toxcls.compare.weights import Weights, shipped_weights
 from toxcls.text.languages import resolve_language
 from toxcls.text.severity import MILD, SLUR
@@ -52,7 +51,7 @@ def forget(judge, code):
     """Leaves it knowing as little of a language as of one that took no part in its making."""
     fold = next(at for at, codes in enumerate(FOLDS) if code in codes)
     judge.encoder.meaning, judge.encoder.weights = meaning(), weights_without(fold)
-    judge.faithfulness.severity.target, judge.faithfulness.target_senses = SeverityList("none"), Senses("none")
+    judge.faithfulness.severity.target.words, judge.faithfulness.target_senses = {}, Senses("none")
 
 
 def shared_rows(name):

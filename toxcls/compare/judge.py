@@ -104,9 +104,7 @@ class Judge:
         if is_whole:
             self._read(rows)
         flagged = []
-        lists = [each for each in self.source_scorers if each.abilities.bans_exactly and each not in self._members]
-        lists += unlisted.coarse_stems(self.languages[1]) if self.checks_meaning else []
-        others = unlisted.by_other_lists(lists, sources, self._without_allowed(list(targets)), self._severities)
+        others = unlisted.by_other_lists(self._lists, sources, self._without_allowed(list(targets)), self._severities)
         for row, foreign in zip(rows, others, strict=True):
             listed = _toxic(row.target, self._members, row.ours)
             if not (words := self._words(row, _named(listed), foreign)) and not listed:
@@ -128,6 +126,12 @@ class Judge:
     @property
     def _severities(self) -> SeverityList:
         return self.faithfulness.severity.target
+
+    @cached_property
+    def _lists(self) -> list[Scorer]:
+        """Those that read the target beside its own."""
+        theirs = [each for each in self.source_scorers if each.abilities.bans_exactly and each not in self._members]
+        return theirs + unlisted.coarse_stems(self._severities) * self.checks_meaning
 
     def _read(self, rows: Sequence[_Row]) -> None:
         sides = [row.source for row in rows], [row.target for row in rows]

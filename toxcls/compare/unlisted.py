@@ -1,26 +1,24 @@
 """Finds the rude words of a translation that its own list lacks: foreign, inflected, compound or just unlisted."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache
 
 from toxcls.compare.opinion import Part
 from toxcls.compare.severity import SeverityList
 from toxcls.scorer import Match, Scorer
 from toxcls.text.forms import is_known
-from toxcls.text.severity import COARSE, PLAIN, word_severities
+from toxcls.text.severity import COARSE, PLAIN
 from toxcls.text.words import places_of, segmented
 from toxcls.wordlist.loading import load_word_list
 
 _SHORTEST_STEM = 4  # letters; too many words begin as a shorter one does
 
 
-@cache
-def coarse_stems(language: str) -> list[Scorer]:
+def coarse_stems(severities: SeverityList) -> list[Scorer]:
     """A list of all that begins with a coarse word of the severity list, if the language has one."""
-    graded = word_severities(language).items()
+    graded = severities.words.items()
     coarse = [word for word, known in graded if known.level >= COARSE and not known.may_be_innocent]
     words = [word + "*" * (len(word) >= _SHORTEST_STEM and word.isalpha()) for word in coarse]
-    return [load_word_list(lang=language, words=words, wildcards=True)] if words else []
+    return [load_word_list(lang=severities.language, words=words, wildcards=True)] if words else []
 
 
 def by_other_lists(
