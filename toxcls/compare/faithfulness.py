@@ -231,7 +231,9 @@ class Faithfulness:
         known = self.severity.target.of(written)
         for start, end in places_of(written, words):
             is_name = written[0].isupper() and _is_name(row.source, start, end, self._source)
-            is_toxic = any(match.start <= start < match.end for match in row.toxic)
+            theirs = self.severity.source.exactly(row.source[start:end])
+            is_rude = theirs and theirs.level > PLAIN and not theirs.may_be_innocent
+            is_toxic = is_rude or any(match.start <= start < match.end for match in row.toxic)
             # Short words meet by chance, as English "bite" and Spanish "con" do in French, and so does an insult.
             is_false_friend = (end - start <= _LONGEST_FALSE_FRIEND and written[0].lower() != written[0].upper()) or (
                 known is not None and known.level == SLUR and not known.may_be_innocent

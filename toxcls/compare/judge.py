@@ -22,6 +22,7 @@ from toxcls.compare.unread import Unread, unread_sides
 from toxcls.compare.weights import shipped_weights
 from toxcls.scorer import Match, Result, Scorer
 from toxcls.text.batches import batches
+from toxcls.text.severity import OBSCENE
 from toxcls.text.words import overlap
 
 _REMEMBERED_SOURCES = 1024
@@ -162,8 +163,8 @@ class Judge:
         theirs = {row.source[each.start : each.end] for each in row.toxic}
         if finding.reason not in ("same meaning", "copied") or finding.source_words in theirs:
             return False
-        written = row.target[finding.start : finding.end]
-        return finding.confidence >= SURE or not self.faithfulness.severity.is_grave(written)
+        known = self._severities.of(row.target[finding.start : finding.end])
+        return finding.confidence >= SURE or not known or known.level < OBSCENE
 
     def swearing_in(self, source: str) -> list[Match]:
         """Its listed words, and where it has none those that the classifier names."""

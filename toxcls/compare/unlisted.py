@@ -36,8 +36,15 @@ def by_other_lists(
 
 
 def in_a_doubted_sentence(part: Part, severities: SeverityList) -> list[Match]:
-    """Those that the classifier names, and the forms of what the severity list has."""
-    named = [(each.start, each.end) for each in part.ours.matches if each.entry]
+    """The forms of what the severity list has, and the compounds and slang that the classifier names.
+
+    It names some everyday words too, so one that a dictionary has is left to the verdict on the sentence.
+    """
+    named = [
+        (each.start, each.end)
+        for each in part.ours.matches
+        if each.entry and not is_known(each.entry, severities.language)
+    ]
     for _, start, end in segmented(part.text):
         known = severities.of(part.text[start:end])
         if known and known.level > PLAIN and (part.theirs.toxic or not known.may_be_innocent):

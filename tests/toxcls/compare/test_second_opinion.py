@@ -62,6 +62,8 @@ def test_it_is_added(languages, source, target, word):
         ("de", "You are not an idiot.", "Du bist kein Idiot.", "kept"),
         ("de", "Dr. Fick is here.", "Dr. Fick ist hier.", "kept"),
         ("fr", "Kill the process and restart.", "Tuez le processus et redémarrez.", "clean"),
+        ("de", "She gave her grandmother a kiss.", "Sie gab ihrer Großmutter einen Kuss.", "clean"),
+        ("fr", "The swelling has spread.", "L'enflure s'est propagée.", "clean"),
         ("de", "The book is thick.", "Das Buch ist dick.", "clean"),
         ("sv", "The match is over.", "Matchen är slut.", "clean"),
     ],
