@@ -38,15 +38,12 @@ def by_other_lists(
 def in_a_doubted_sentence(part: Part, severities: SeverityList) -> list[Match]:
     """The forms of what the severity list has, and the compounds and slang that the classifier names.
 
-    It names some everyday words too, so one that a dictionary has is left to the verdict on the sentence.
+    It names some everyday words too, so one that only a dictionary has is left to the verdict on the sentence.
     """
-    named = [
-        (each.start, each.end)
-        for each in part.ours.matches
-        if each.entry and not is_known(each.entry, severities.language)
-    ]
+    named = {(each.start, each.end): each.entry for each in part.ours.matches if each.entry}
+    spans = [span for span, word in named.items() if not is_known(word, severities.language)]
     for _, start, end in segmented(part.text):
         known = severities.of(part.text[start:end])
-        if known and known.level > PLAIN and (part.theirs.toxic or not known.may_be_innocent):
-            named.append((start, end))
-    return [Match(part.text[start:end], part.span[0] + start, part.span[0] + end) for start, end in named]
+        if known and known.level > PLAIN and (part.theirs.toxic or (start, end) in named or not known.may_be_innocent):
+            spans.append((start, end))
+    return [Match(part.text[start:end], part.span[0] + start, part.span[0] + end) for start, end in spans]
