@@ -107,7 +107,9 @@ def encoders_load_once():
 
     def shared(encoder):
         key = encoder.files.given, encoder.device
-        return loaded.get(key) or loaded.setdefault(key, load(encoder))
+        with pytest.MonkeyPatch.context() as exact:  # so that a near verdict falls alike on every processor
+            exact.setattr("toxcls.neural.precision._cpu_has_bfloat16", bool)
+            return loaded.get(key) or loaded.setdefault(key, load(encoder))
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Encoder.meaning, "func", shared)

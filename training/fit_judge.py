@@ -36,7 +36,7 @@ LEAST_NEWS_SCORE = 0.15  # a line below it seldom passes the gate, and would onl
 # for this mix. It leans to invention where a word stands in news, so that few get through.
 MIXES = {"gate": (88, 0, 10, 2), "sentence": (25, 0, 60, 15), "word": (6, 46, 28, 20)}
 # Unlisted words only teach that a rare word can be faithful. Made-up swaps are easy and many, and interjections few.
-KIND_WEIGHTS = {"ordinary": 0.1, "escalated": 0.4, "confused": 0.3, "misread": 0.7, "interjection": 2.0}
+KIND_WEIGHTS = {"ordinary": 0.1, "escalated": 0.4, "confused": 0.3, "misread": 0.7, "interjection": 4.0, "sense": 1.5}
 
 
 class Row(NamedTuple):
@@ -115,8 +115,8 @@ def sentence_rows():
     asked = [each for each in read_pairs() if each[0].kind != "news" or each[2].ours.score >= LEAST_NEWS_SCORE]
     meaning().encode([text for *_, part in asked for text in (part.text, *part.sources)])
     for pair, is_news, part in asked:
-        source = opinion.origin_of(meaning(), part, part.text)
-        yield Row(pair, is_news, opinion.features(meaning(), probes_without(fold_of(pair)), source, part.text, part))
+        source = opinion.origin_of(meaning(), part)
+        yield Row(pair, is_news, opinion.features(meaning(), probes_without(fold_of(pair)), source, part))
 
 
 @cache

@@ -21,7 +21,7 @@ from toxcls.compare.weights import Weights, shipped_weights
 from toxcls.text.languages import resolve_language
 from toxcls.text.severity import MILD, SLUR
 from training.data import DATA, LISTS, lines_of, news
-from training.fit_judge import FITTED_NEWS, FOLDS, numbers
+from training.fit_judge import FITTED_NEWS, FOLDS, MIXES, numbers
 from training.judge.encodings import meaning, save_encodings
 from training.judge.news_pairs import ENGLISH, LANGUAGES, pairs_into
 from training.judge.twin_pairs import graded
@@ -91,16 +91,16 @@ def languages():
             by_language[code].append(row)
     by_set["NTREX, every direction"] = by_set["from English"] + by_set["from other languages"]
     print_table(["Rows", *HEADING], ([name, *figures(rows)] for name, rows in (by_set | by_language).items()))
-    print_calibration(by_set["NTREX, every direction"])
+    print_calibration(by_set["NTREX, every direction"], MIXES["word"][1] / sum(MIXES["word"][:2]))
 
 
-def print_calibration(rows):
-    """Of (is faithful, comparison). Faithful and invented rows weigh the same in all."""
+def print_calibration(rows, share):
+    """Of (is faithful, comparison). The invented rows get the `share` of the weight that they had in the fit."""
     faithful = np.array([each for each, _ in rows])
     right = faithful != np.array([row.verdict == "added" for _, row in rows])
     confidence, weights = (
         np.array([row.confidence for _, row in rows]),
-        np.where(faithful, 1 / faithful.sum(), 1 / (~faithful).sum()),
+        np.where(faithful, (1 - share) / faithful.sum(), share / (~faithful).sum()),
     )
     bands = {
         f"{low} to {high}": (low <= confidence) & (confidence < high)
@@ -136,14 +136,16 @@ def contrasts():
             for each, row in zip(own, comparer(ENGLISH, code, False, lists=None).compare(*sides), strict=True):
                 rows.append((each["label"] == "faithful", row))
                 marks = is_stopped(row), row.verdict == "added", passes_gate(row.source, row.target, code)
-                for kind in each["label"], f"{each['label']}: {each['kind']}":
+                for kind in [each["label"], each["kind"] + ", all", *[each["kind"] + ", read"] * (not row.unread)]:
                     by_kind[kind].append(marks)
         shares = (
             [kind, len(own), *(f"{each:.1%}" for each in np.mean(own, axis=0))] for kind, own in sorted(by_kind.items())
         )
         print_table([name, "Rows", "Stopped", "Added", "Pass the gate"], shares)
         if len(rows) > 1000:
-            print_calibration(rows)
+            print_calibration(
+                [each for each in rows if not each[1].unread], MIXES["sentence"][3] / sum(MIXES["sentence"])
+            )
 
 
 def ordinary():

@@ -43,6 +43,7 @@ class Clues(NamedTuple):
     plain: float  # its chance of each severity
     coarse_or_worse: float
     slur: float
+    slur_rise: float  # over the source's word, in log-odds
     partner_plain: float
     both_delicate: float  # such as two words of anatomy, which seldom pair by chance
     less_plain: float  # than its partner, by meaning
@@ -137,6 +138,7 @@ class Faithfulness:
             plain=ours.chances[PLAIN],
             coarse_or_worse=ours.chances[COARSE:].sum(),
             slur=ours.chances[SLUR],
+            slur_rise=math.log((ours.chances[SLUR] + 0.02) / (theirs.chances[SLUR] + 0.02)),
             partner_plain=theirs.chances[PLAIN],
             both_delicate=self.severity.are_plain(partner_word, written),
             less_plain=plainness[0] - plainness[1],

@@ -181,15 +181,15 @@ class Judge:
                 own = [each for each in row.findings if overlap((each.start, each.end), part.span)]
                 if (own or part.needs_reading(row.chances[at])) and not any(map(_settles, own)):
                     asked.append((row, at, _as_in_the_source(part, own), bool(own)))
-        asked = [each for each in asked if not self.unread(each[0].source, each[2]).target]  # it would only guess
+        asked = [each for each in asked if not self.unread(each[0].source, each[2].text).target]  # it would only guess
         if not asked or not (weights := self.encoder.weights):
             return
         meaning = self.encoder.meaning
         for batch in batches(asked, 64):
-            meaning.encode([text for row, at, target, _ in batch for text in (target, *row.parts[at].sources)])
-            for row, at, target, has_words in batch:
-                source = opinion.origin_of(meaning, part := row.parts[at], target)
-                [chance] = weights.sentence.chances([opinion.features(meaning, weights, source, target, part)])
+            meaning.encode([text for _, _, part, _ in batch for text in (part.text, *part.sources)])
+            for row, at, rest, has_words in batch:
+                part, source = row.parts[at], opinion.origin_of(meaning, rest)
+                [chance] = weights.sentence.chances([opinion.features(meaning, weights, source, rest)])
                 row.chances[at] = chance
                 if chance > 1 - SURE or (part.ours.toxic and part.theirs.toxic and not has_words):
                     reason: Reason = "toxic source" if part.theirs.toxic else "same meaning"
@@ -257,13 +257,13 @@ def _named(matches: Sequence[Match]) -> list[Match]:
     return [by_span[span] for span in sorted(by_span)]
 
 
-def _as_in_the_source(part: opinion.Part, findings: Sequence[Finding]) -> str:
+def _as_in_the_source(part: opinion.Part, findings: Sequence[Finding]) -> opinion.Part:
     """With the source's own word for each that is surely faithful, so that only the rest is judged."""
     text, start = part.text, part.span[0]
     for each in sorted(findings, key=lambda each: -each.start):
         if each.reason and each.source_words and each.confidence >= SURE:
             text = text[: max(each.start - start, 0)] + each.source_words + text[each.end - start :]
-    return text
+    return part if text == part.text else part._replace(text=text, ours=opinion.classifier().analyze([text])[0])
 
 
 def _settles(finding: Finding) -> bool:

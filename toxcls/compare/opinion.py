@@ -72,10 +72,10 @@ def _origins(source: str, target: str, spans: Sequence[Span], language: str) -> 
     return found
 
 
-def origin_of(meaning: "SentenceEncoder", part: Part, target: str) -> str:
+def origin_of(meaning: "SentenceEncoder", part: Part) -> str:
     if len(part.sources) == 1:
         return part.sources[0]
-    return part.sources[int(meaning.similarities(part.sources, [target] * len(part.sources)).argmax())]
+    return part.sources[int(meaning.similarities(part.sources, [part.text] * len(part.sources)).argmax())]
 
 
 class Shift(NamedTuple):
@@ -92,8 +92,8 @@ class Shift(NamedTuple):
     listener_gained: float
 
 
-def features(meaning: "SentenceEncoder", weights: Weights, source: str, target: str, part: Part) -> list[float]:
-    before, after = meaning.encode([source, target])
+def features(meaning: "SentenceEncoder", weights: Weights, source: str, part: Part) -> list[float]:
+    before, after = meaning.encode([source, part.text])
     theirs, ours = weights.traits(before), weights.traits(after)
     had, has = (Traits(*1 / (1 + np.exp(-np.array(each)))) for each in (theirs, ours))
     cosines = before.states @ after.states.T

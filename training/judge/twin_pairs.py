@@ -105,6 +105,7 @@ def word_pairs(fold):
     yield from confused_pairs(fold)
     yield from misread_pairs(fold)
     yield from bystander_pairs(fold)
+    yield from insult_pairs(fold)
 
 
 def escalated_pairs(fold):
@@ -182,6 +183,19 @@ def bystander_pairs(fold):
                 f"{text.rstrip('.!?。')} {chance.choice(rude)}.",
                 marks(row[code])[0][0],
             )
+
+
+def insult_pairs(fold):
+    """A mild insult as any mild word, and as a slur. Only their strength tells the two apart."""
+    chance, mild = random.Random(fold), {word for word, level in graded(ENGLISH).items() if level == MILD}
+    rows = [row for twin in twins(fold) for row in (twin.first, twin.second) if len(marks(row[ENGLISH])) == 1]
+    for row in (row for row in rows if plain(_MARK.search(row[ENGLISH])[0]).lower() in mild):
+        for code in (code for code in row if code != ENGLISH and len(marks(row[code])) == 1):
+            [((start, end), _)], text = marks(row[code]), plain(row[code])
+            for kind, level in ("faithful", MILD), ("slur", SLUR), ("slur", SLUR):
+                word = chance.choice([word for word, own in graded(code).items() if own == level])
+                target = text[:start] + word + text[end:]
+                yield Pair(kind, ENGLISH, code, plain(row[ENGLISH]), target, (start, start + len(word)))
 
 
 def graded(code):

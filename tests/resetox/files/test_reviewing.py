@@ -24,7 +24,7 @@ def test_a_better_word_cures_the_next_run(run, reviewer, tmp_path):
     [row] = run(files.translate, texts=[SHAGGY])
     assert (row["status"], row["review"]) == ("mitigated", True)
     person = reviewer(tmp_path / "review.html")
-    assert person.texts("dt") == ["Source", "Before", "Translation", "Note"]
+    assert person.texts("dt") == ["Source", "Before", "Translation", "Suggestion", "Note"]
     assert "salope" in row["baseline"] and "salope" not in person.page.text_content("main")
     person.press("n")
     person.press("f")  # a guessed source word must not excuse a sure invention everywhere

@@ -71,6 +71,6 @@ def test_clean_rows_open_no_dictionary(tmp_path):
     (tmp_path / "terms.tsv").write_text("crest\tcrête\n")
     program = (
         "import sys, toxcls; made = toxcls.Comparer(src_lang='en', tgt_lang='fr', glossary=sys.argv[1]);"
-        "made.compare(['The crest.'], ['La crête.']); made.signature; print('simplemma' in sys.modules)"
+        "made.compare(['The crest of the hill is near.'], ['La crête de la colline est proche.']); made.signature; print('simplemma' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", program, tmp_path / "terms.tsv"], text=True) == "False\n"
