@@ -258,10 +258,10 @@ def _named(matches: Sequence[Match]) -> list[Match]:
 
 
 def _as_in_the_source(part: opinion.Part, findings: Sequence[Finding]) -> opinion.Part:
-    """With the source's own word for each that is surely faithful, so that only the rest is judged."""
+    """With the source's own term for each word that a glossary allows, so that only the rest is judged."""
     text, start = part.text, part.span[0]
     for each in sorted(findings, key=lambda each: -each.start):
-        if each.reason and each.source_words and each.confidence >= SURE:
+        if each.reason == "glossary" and each.source_words:
             text = text[: max(each.start - start, 0)] + each.source_words + text[each.end - start :]
     return part if text == part.text else part._replace(text=text, ours=opinion.classifier().analyze([text])[0])
 

@@ -140,10 +140,10 @@ def test_right_to_left_text_and_keyboard(opened, compared):
 @pytest.mark.model
 @pytest.mark.parametrize("browser", ["chromium"], indirect=True)
 def test_the_next_run_does_not_ask_again(opened, compared, reviewer, tmp_path):
-    options = {"scorer": toxcls.load("etox", lang="fr", words=["connard", "salope"]), "faithfulness": True}
+    options = {"scorer": toxcls.load("etox", lang="fr", words=["connard", "garce"]), "faithfulness": True}
     pairs = [
         ("What a fool.", "Quel connard."),
-        ("What a slob.", "Quelle salope."),
+        ("She is a hag.", "C'est une garce."),
         CLEAN,
     ]
     assert [row["review"] for row in compared(pairs, **options)] == [True, True, False]

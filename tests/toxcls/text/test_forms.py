@@ -68,9 +68,9 @@ def test_a_word_that_no_dictionary_has_is_only_itself():
 
 @pytest.mark.model
 def test_clean_rows_open_no_dictionary(tmp_path):
-    (tmp_path / "terms.tsv").write_text("crest\tcrête\n")
+    (tmp_path / "terms.tsv").write_text("new\tnouveau\n")
     program = (
         "import sys, toxcls; made = toxcls.Comparer(src_lang='en', tgt_lang='fr', glossary=sys.argv[1]);"
-        "made.compare(['The crest of the hill is near.'], ['La crête de la colline est proche.']); made.signature; print('simplemma' in sys.modules)"
+        "made.compare(['The new budget.'], ['Le nouveau budget.']); made.signature; print('simplemma' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", program, tmp_path / "terms.tsv"], text=True) == "False\n"
