@@ -110,7 +110,8 @@ class Faithfulness:
             measured, cases = {at: next(answers, None) for at in open_places}, list[Finding | Case](found)
             behind = self.severity.swearing_behind(row, found, measured) if measured else {}
             for at in measured:
-                case = Case(row, row.matches[at], measured[at], *behind.get(at, (None, NO_FIT)), None, own)
+                swearing, fit = behind.get(at, (None, NO_FIT))
+                case = Case(row, row.matches[at], measured[at], swearing, fit, None, own)
                 cases[at] = case._replace(pair=self._known_pair(case))
             yield cases
 

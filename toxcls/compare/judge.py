@@ -115,9 +115,9 @@ class Judge:
                 continue
             row.findings = self._windows(row.source, row.theirs, row.target, row.ours)
             flagged.append((row, Flagged(row.source, self.swearing_in(row.source), row.target, words)))
-        for (row, words), found in zip(flagged, self.faithfulness.findings([each for _, each in flagged]), strict=True):
+        for (row, asked), found in zip(flagged, self.faithfulness.findings([each for _, each in flagged]), strict=True):
             starts = {match.start for result in row.ours for match in result.matches}
-            row.findings[:0] = [each for each in found if each.start in starts or not self._is_harmless(words, each)]
+            row.findings[:0] = [each for each in found if each.start in starts or not self._is_harmless(asked, each)]
         for row in rows:
             row.findings = self.decisions.applied(row.source, row.target, row.findings, row.original)
         if self.checks_meaning:

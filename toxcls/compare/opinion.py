@@ -98,7 +98,7 @@ def features(meaning: "SentenceEncoder", weights: Weights, source: str, part: Pa
     had, has = (Traits(*1 / (1 + np.exp(-np.array(each)))) for each in (theirs, ours))
     cosines = before.states @ after.states.T
     shift = Shift(
-        similarity=before.vector @ after.vector,
+        similarity=float(before.vector @ after.vector),
         unmatched_source=cosines.max(axis=1, initial=0).min(initial=1),
         unmatched_target=cosines.max(axis=0, initial=0).min(initial=1),
         toxic_rise=ours.toxic - theirs.toxic,
