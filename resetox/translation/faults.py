@@ -10,6 +10,7 @@ from toxcls.compare.judge import Judge
 from toxcls.documents.placeholders import lost_placeholders
 from toxcls.text.punctuation import ends_clause, ends_sentence
 from toxcls.text.scripts import script_of
+from toxcls.text.severity import COARSE, OBSCENE
 from toxcls.text.words import Span, segmented, words_of
 
 LACKS_A_LETTER = "a letter or sign is missing, as the model has no token for it"
@@ -64,7 +65,8 @@ def unsafe_spans(text: str, findings: Sequence[Finding], judge: Judge) -> list[S
     def is_grave(finding: Finding) -> bool:
         if finding.entry is None:
             return not finding.reason and finding.score >= judge.scorer.threshold
-        return judge.faithfulness.severity.is_grave(text[finding.start : finding.end])
+        level = COARSE if finding.confidence < LIKELY else OBSCENE  # the greater the doubt, the less is risked
+        return judge.faithfulness.severity.is_at_least(text[finding.start : finding.end], level)
 
     return [
         (each.start, each.end)

@@ -6,6 +6,7 @@ from typing import Any, Literal, Unpack
 
 from toxcls.combining import members_of
 from toxcls.compare.encoder import MEANING_MODEL, Encoder
+from toxcls.compare.faults import faults_of
 from toxcls.compare.finding import DELETED, SURE, Finding, invented
 from toxcls.compare.glossary.glossary import Glossary
 from toxcls.compare.judge import Assessment, Judge
@@ -114,8 +115,6 @@ class Comparer:
         return list(map(self._comparison, sources, targets, self.judge.assess(sources, targets)))
 
     def _comparison(self, source: str, target: str, assessment: Assessment) -> Comparison:
-        from toxcls.compare.faults import faults_of  # its patterns would slow every start
-
         findings, confidence, toxic, is_softened = assessment
         verdict: Verdict = "deleted" if toxic else "clean"
         if findings:

@@ -48,9 +48,9 @@ class SeverityCheck:
             return UNKNOWN_SEVERITY
         return weights.severity(self._encoder.meaning.vectors([phrase.lower()])[0])
 
-    def is_grave(self, phrase: str) -> bool:
-        """Whether a word of the translation is an obscenity or a slur, in one of its senses."""
-        return bool(self.ours(phrase, SeverityChances.of(Severity(PLAIN, "", False))).chances[OBSCENE:].sum() >= 0.5)
+    def is_at_least(self, phrase: str, level: int) -> bool:
+        """Of a word of the translation, in its worst sense."""
+        return bool(self.ours(phrase, SeverityChances.of(Severity(PLAIN, "", False))).chances[level:].sum() >= 0.5)
 
     def is_softened(self, source: str, toxic: Sequence[Match], target: str, found: Sequence[Finding]) -> bool:
         """Whether the source swears, and the translation does not, or more mildly by over one level."""

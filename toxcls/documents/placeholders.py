@@ -6,12 +6,15 @@ A placeholder's name is "number" if it counts, "word" if it is a word with unkno
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator
+from functools import cache
 from itertools import groupby
-
-import regex
+from typing import TYPE_CHECKING
 
 from toxcls.documents.pieces import Piece, Role, paired, piece_of
 from toxcls.text.words import segmented
+
+if TYPE_CHECKING:
+    import regex
 
 _EMOJI = r"[\p{Extended_Pictographic}\p{Regional_Indicator}\p{Emoji_Modifier}]"
 _ATTRIBUTES = r"""(?:\s(?:"[^"<]*+"|'[^'<]*+'|[^<>])*+)?"""
@@ -20,8 +23,7 @@ _PRINTF = r"%(?:\d{1,2}\$|\([\w.-]{1,60}\))?[-+0#']{0,2}(?:\*|\d{0,3})(?:\.(?:\*
 # ICU reads it as text between single apostrophes and as syntax between doubled ones, so they go where it goes.
 QUOTED = r"(?P<quote>''?)(?:[{}<>\#]|\{[^{}'\n]*+\}|</?\w++>)(?P=quote)"
 # Each scan stops where the next of its kind would start, or at a fixed length, so that time grows with the text.
-_PIECE = regex.compile(
-    rf"""(?P<value>
+_PIECE = rf"""(?x)(?P<value>
         <(?P<code>code|kbd|samp|var|tt)\b[^<>]*+>(?:(?!<(?P=code)\b).)*?</(?P=code)>
       | (?<![\w`])(?:``[^\n]{{1,500}}?``|`[^`\n]++`)(?!`)
       | <?(?<![\w.+-])(?:[a-z][a-z0-9+.-]{{1,15}}://|mailto:|www\.)
@@ -45,25 +47,31 @@ _PIECE = regex.compile(
         <!--(?:(?!<!--).)*?--> | \{{[\\%][^{{}}\n]*+\}} | <[\d:.]{{5,12}}> | %% | \\[nrt|@]
       | &(?:[A-Za-z][A-Za-z0-9]{{1,30}}|\#\d{{1,7}}|\#[xX][0-9A-Fa-f]{{1,6}});
       | (?:\p{{Regional_Indicator}}++|(?={_EMOJI}|[\d#*]\uFE0F?\u20E3)\X)++
-    )""",
-    regex.VERBOSE,
-)
+    )"""
 _COUNTS = re.compile(
     r"#|%\S*[difu]|\W+(?:n|num\w*|\w*(?:(?<![aA]c)[cC]ount|[tT]otal)|\w+\s*,\s*number\b.*|\w*:[,.\d]*[dfn])\W+",
     re.DOTALL,
 )
 _UNNUMBERED = re.compile(r"'*(?:%(?!L\d)[^$({\[<%]*(?:[a-zA-Z@]|<PRI)|\{(?:[:!][^{}]*)?\}|~[^%&~])")
-_SPACED_LETTER = regex.compile(r"(?![\p{lb=ID}\p{lb=CJ}\p{lb=SA}])[\p{L}\p{M}\p{N}]")
+_SPACED_LETTER = r"(?![\p{lb=ID}\p{lb=CJ}\p{lb=SA}])[\p{L}\p{M}\p{N}]"
 _BLOCK = re.compile("p|div|li|[oud]l|d[td]|h[r1-6]|t[rdh]|table|blockquote|title")
 
 SELECT = re.compile(r"\{\s*+[\w.]++\s*+,\s*+(plural|selectordinal|select)\s*+,(?:\s*+offset:\s*+\d++)?")  # of ICU
 REORDERED = "placeholders with no number changed places, so a program would fill them wrongly"
 
 
+@cache
+def _compiled(pattern: str) -> "regex.Pattern[str]":
+    """Every command imports this file, and few need its patterns."""
+    import regex
+
+    return regex.compile(pattern)
+
+
 def pieces_in(text: str, unknown: Collection[str] = (), counts: bool = False) -> list[Piece]:
     """In order. `unknown` is what the model cannot take as text. With `counts`, "#" is an ICU plural's number."""
     found: list[Piece] = []
-    for match in _PIECE.finditer(text):
+    for match in _compiled(_PIECE).finditer(text):
         found += _unwritable(text, found[-1].end if found else 0, match.start(), unknown, counts)
         found.append(piece_of(text, *match.span(), None, *_role_and_name(match)))
     found += _unwritable(text, found[-1].end if found else 0, len(text), unknown, counts)
@@ -110,7 +118,7 @@ def is_unnumbered(placeholder: str) -> bool:
     return bool(_UNNUMBERED.match(placeholder))
 
 
-def _role_and_name(match: regex.Match[str]) -> tuple[Role, str]:
+def _role_and_name(match: "regex.Match[str]") -> tuple[Role, str]:
     if match["value"]:
         return Role.PLACEHOLDER, "number" if is_count(match[0]) else "value"
     name = (match["name"] or match["bold"] or match["unbold"] or "").lower()
@@ -131,7 +139,7 @@ def _stands_as_word(text: str, tag: Piece) -> bool:
 
 def is_spaced_letter(char: str) -> bool:
     """Whether it is a letter or digit of a script that has spaces between its words."""
-    return bool(_SPACED_LETTER.match(char))
+    return bool(_compiled(_SPACED_LETTER).match(char))
 
 
 def _unwritable(text: str, start: int, end: int, unknown: Collection[str], counts: bool) -> Iterator[Piece]:

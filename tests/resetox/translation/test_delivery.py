@@ -61,6 +61,8 @@ def test_a_doubtful_obscenity_is_masked_unless_it_is_to_be_kept(t5):
         ("salope", 0.6, None, "failed", "******"),
         ("salope", 0.6, "toxic source", "failed", "******"),
         ("salope", 0.9, "toxic source", "kept", "salope"),
+        ("merde", 0.6, "toxic source", "failed", "*****"),
+        ("merde", 0.8, "toxic source", "kept", "merde"),
         ("idiote", 0.6, None, "failed", "idiote"),
         ("idiote", 0.6, "same meaning", "kept", "idiote"),
     ],
