@@ -203,12 +203,10 @@ class Faithfulness:
         def fits(start: int, end: int) -> bool:
             return (start, end) in alike or any(start <= at < end for at, _ in best)
 
-        if term := self._term_for(written, [each for each in case.terms if fits(each.start, each.end)]):
-            theirs = self.severity.theirs(case.row, (term.start, term.end))
-            ours = self.severity.ours(written, theirs)
-            is_coarse = ours.known and ours.known.level >= COARSE and not ours.known.may_be_innocent
-            if not is_coarse or like_severity(theirs, ours) >= 0.5:  # a dictionary also lists slang for plain words
-                return (term.start, term.end), "glossary"
+        known = self.severity.target.of(written)
+        is_coarse = known and known.level >= COARSE and not known.may_be_innocent  # a dictionary lists every sense
+        if not is_coarse and (term := self._term_for(written, [each for each in case.terms if fits(*each[:2])])):
+            return (term.start, term.end), "glossary"
         concepts = {sense.concept for sense in self.target_senses.of(written)}
         senses = self.source_senses.in_text(source) if concepts else []
         return next(

@@ -1,6 +1,7 @@
 """Strength, copies and suffixes. The words here are real insults, as their strength is what is tested."""
 
 import pytest
+from helpers import write_dictionary
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -130,3 +131,11 @@ def test_a_guessed_grade_tells_only_against_a_word():
     assert mild.confidence == unknown.confidence < graded_by_spelling("Idiot!", "crétins").confidence
     assert (unknown.verdict, slur.verdict, slur.review) == ("kept", "added", False)
     assert graded_by_spelling("Fuck!", "putainerie").confidence == graded_by_spelling("Fuck!", "zorglub").confidence
+
+
+@pytest.mark.model
+def test_a_dictionary_makes_no_coarse_word_sure(tmp_path):
+    dictionary = write_dictionary(tmp_path, "freedict-eng-deu", "ass\nArsch\n")
+    pair = ["The farmer led his ass to market."], ["Der Bauer führte seinen Arsch zum Markt."]
+    with_it, without = (Comparer(src_lang="en", tgt_lang="de", glossary=each) for each in (dictionary, None))
+    assert with_it.compare(*pair) == without.compare(*pair)
