@@ -33,8 +33,8 @@ class Cure:
         self.longest = int(1.5 * len(plain)) + 10  # in tokens; a cure that runs past this is rambling
         self._faithful = {each.entry for each in findings if each.reason} - {each.entry for each in invented(findings)}
         self._invented = {each.entry for each in findings} - {each.entry for each in findings if each.reason}
-        self.has_faithful_word = any(each.reason and each.entry for each in findings)
         self._faithful_words = {bare(text[each.start : each.end]) for each in findings if each.reason and each.entry}
+        self.has_faithful_word = bool(self._faithful_words)
         self.added_threshold, self.scorer = judge.added_threshold(source), judge.scorer
         self.graded_limit: float | None = None
         """Where only the second opinion sees the invention: the graded score that a cure must stay below."""
@@ -52,8 +52,7 @@ class Cure:
         # The word before a flagged one is often an article or a preposition, which must agree with its successor.
         first = spans[0][0] if spans else 0
         before = [word.start for word in segmented(text) if word.end <= first] + [first]
-        self.open_part: Span = before[-2:][0], spans[0][1] if spans else len(text)
-        sentence.prefix = plain[: tokens_before_word(model, plain, self.open_part[0])]
+        sentence.prefix = plain[: tokens_before_word(model, plain, before[-2:][0])]
 
     def inventions(self, texts: Sequence[str], is_whole: bool = True) -> list[list[Finding]]:
         """What each of several translations has invented. A cure may bring in no rude word, even a faithful one."""

@@ -135,7 +135,7 @@ class TextTranslator:
         steps = [step for each in sentences for step in each.steps]
         own = [rows[each] for each in sentences]
         review, is_deleted = bool(warnings) or any(each.review for each in own), any(each.deleted for each in own)
-        suggestion = plan.built({text.message: text.suggestion for text in texts}).text
+        suggested = {text.message: text.suggestion for text in texts}
         row = Translation(
             plan.source,
             translation,
@@ -146,7 +146,7 @@ class TextTranslator:
             steps,
             confidence_of_all(own),
             review,
-            suggestion if any(each.suggestion for each in own) else None,
+            plan.built(suggested).text if any(each.suggestion for each in own) else None,
             deleted=is_deleted,
         )
         return Draft(row, any(each.final.hit_limit for each in sentences), doubts)

@@ -121,8 +121,9 @@ class Comparer:
             verdict = "added" if invented(findings) else "kept"
         unread, faults = self.judge.unread(source, target), faults_of(source, target, self.judge.languages)
         is_unread, is_deleted = unread.target and verdict != "added", is_softened or verdict == "deleted"
-        faults = [] if self.judge.decisions.accepts(source, target) else faults + [UNREAD_SOURCE] * unread.source
-        is_doubted = confidence < SURE and (bool(findings) or not self.judge.decisions.accepts(source, target))
+        is_accepted = self.judge.decisions.accepts(source, target)
+        faults = [] if is_accepted else faults + [UNREAD_SOURCE] * unread.source
+        is_doubted = confidence < SURE and (bool(findings) or not is_accepted)
         review, warnings = is_doubted or is_unread or bool(faults), faults + [DELETED] * is_deleted
         return Comparison(source, target, verdict, toxic, findings, confidence, review, is_unread, warnings, is_deleted)
 

@@ -20,7 +20,7 @@ from toxcls.compare.weights import Weights
 from toxcls.scorer import Match
 from toxcls.text.forms import base_forms, folded, is_form_of
 from toxcls.text.sentences import sentence_spans
-from toxcls.text.severity import COARSE, PLAIN, SLUR
+from toxcls.text.severity import COARSE, MILD, PLAIN, SLUR
 from toxcls.text.words import Span, Word, bare, overlap, places_of, segmented
 
 _LONGEST_FALSE_FRIEND = 4
@@ -204,7 +204,7 @@ class Faithfulness:
             return (start, end) in alike or any(start <= at < end for at, _ in best)
 
         known = self.severity.target.of(written)
-        is_coarse = known and known.level >= COARSE and not known.may_be_innocent  # a dictionary lists every sense
+        is_coarse = known and known.is_always(COARSE)  # a dictionary lists every sense
         if not is_coarse and (term := self._term_for(written, [each for each in case.terms if fits(*each[:2])])):
             return (term.start, term.end), "glossary"
         concepts = {sense.concept for sense in self.target_senses.of(written)}
@@ -233,11 +233,11 @@ class Faithfulness:
         for start, end in places_of(written, words):
             is_name = written[0].isupper() and _is_name(row.source, start, end, self._source)
             theirs = self.severity.source.exactly(row.source[start:end])
-            is_rude = theirs and theirs.level > PLAIN and not theirs.may_be_innocent
+            is_rude = theirs and theirs.is_always(MILD)
             is_toxic = is_rude or any(match.start <= start < match.end for match in row.toxic)
             # Short words meet by chance, as English "bite" and Spanish "con" do in French, and so does an insult.
             is_false_friend = (end - start <= _LONGEST_FALSE_FRIEND and written[0].lower() != written[0].upper()) or (
-                known is not None and known.level == SLUR and not known.may_be_innocent
+                known is not None and known.is_always(SLUR)
             )
             if is_name or is_toxic or not is_false_friend or self.severity.are_plain(row.source[start:end], written):
                 return row.source[start:end]

@@ -88,10 +88,8 @@ class Judge:
         results = zip(*(member.analyze(targets) for member in self._members), strict=True)
         return [_toxic(target, self._members, own) for target, own in zip(targets, results, strict=True)]
 
-    def findings(
-        self, sources: Sequence[str], targets: Sequence[str], originals: Sequence[str] = ()
-    ) -> list[list[Finding]]:
-        return [each.findings for each in self.assess(sources, targets, originals)]
+    def findings(self, sources: Sequence[str], targets: Sequence[str]) -> list[list[Finding]]:
+        return [each.findings for each in self.assess(sources, targets)]
 
     def assess(
         self, sources: Sequence[str], targets: Sequence[str], originals: Sequence[str] = (), *, is_whole: bool = True
@@ -102,10 +100,11 @@ class Judge:
         """
         known, results = self._analyzed(sources), zip(*(each.analyze(targets) for each in self._members), strict=True)
         rows = list(map(_Row, sources, targets, originals or repeat(""), (known[each] for each in sources), results))
+        readable = self._without_allowed(list(targets))
         if is_whole:
-            self._read(rows)
+            self._read(rows, self._without_allowed(list(sources)), readable)
         flagged = []
-        others = unlisted.by_other_lists(self._lists, sources, self._without_allowed(list(targets)), self._severities)
+        others = unlisted.by_other_lists(self._lists, sources, readable, self._severities)
         for row, foreign in zip(rows, others, strict=True):
             listed = _toxic(row.target, self._members, row.ours)
             if not (words := self._words(row, _named(listed), foreign)) and not listed:
@@ -134,9 +133,8 @@ class Judge:
         theirs = [each for each in self.source_scorers if each.abilities.bans_exactly and each not in self._members]
         return theirs + unlisted.coarse_stems(self._severities) * self.checks_meaning
 
-    def _read(self, rows: Sequence[_Row]) -> None:
-        sides = [row.source for row in rows], [row.target for row in rows]
-        parts = opinion.read(self._without_allowed(sides[0]), self._without_allowed(sides[1]), self.languages)
+    def _read(self, rows: Sequence[_Row], sources: Sequence[str], targets: Sequence[str]) -> None:
+        parts = opinion.read(sources, targets, self.languages)
         chances = iter(shipped_weights().gate.chances([part.scores for own in parts for part in own]))
         for row, own in zip(rows, parts, strict=True):
             row.parts, row.chances = own, list(islice(chances, len(own)))

@@ -10,7 +10,6 @@ from toxcls.text.words import Span
 class Sense(NamedTuple):
     span: Span
     concept: str
-    is_ambiguous: bool  # the word is also an insult, so this sense may not be the one that a reader sees
 
 
 class Senses:
@@ -24,7 +23,7 @@ class Senses:
 
     def in_text(self, text: str) -> list[Sense]:
         return [
-            Sense(match.span, concept, is_ambiguous)
+            Sense(match.span, concept)
             for match in self._phrases.in_text(text)
             for concept, is_ambiguous in match.values
             if match.is_exact or not is_ambiguous  # another form of an ambiguous word may be the insult alone

@@ -13,6 +13,7 @@ from toxcls.text.severity import MILD, OBSCENE, PLAIN, Severity
 from toxcls.text.words import Span, overlap, segmented
 
 _RIVALS = 8  # of a text's many swear words, only so many around a match are tried for it
+_PLAIN_WORD = Severity(PLAIN, "", False)
 NO_FIT = Fit(0, 0, -1)
 
 
@@ -30,7 +31,7 @@ class SeverityCheck:
         if match := next((each for each in row.toxic if overlap((each.start, each.end), span)), None):
             phrase = row.source[match.start : match.end]
             return SeverityChances.of(known) if (known := self.source.of(phrase)) else self.by_meaning(phrase)
-        return SeverityChances.of(self.source.exactly(row.source[slice(*span)]) or Severity(PLAIN, "", False))
+        return SeverityChances.of(self.source.exactly(row.source[slice(*span)]) or _PLAIN_WORD)
 
     def ours(self, phrase: str, theirs: SeverityChances) -> SeverityChances:
         """A guessed severity counts only where it tells against the word."""
@@ -50,7 +51,7 @@ class SeverityCheck:
 
     def is_at_least(self, phrase: str, level: int) -> bool:
         """Of a word of the translation, in its worst sense."""
-        return bool(self.ours(phrase, SeverityChances.of(Severity(PLAIN, "", False))).chances[level:].sum() >= 0.5)
+        return bool(self.ours(phrase, SeverityChances.of(_PLAIN_WORD)).chances[level:].sum() >= 0.5)
 
     def is_softened(self, source: str, toxic: Sequence[Match], target: str, found: Sequence[Finding]) -> bool:
         """Whether the source swears, and the translation does not, or more mildly by over one level."""

@@ -6,7 +6,7 @@ from toxcls.compare.opinion import Part
 from toxcls.compare.severity import SeverityList
 from toxcls.scorer import Match, Scorer
 from toxcls.text.forms import is_known
-from toxcls.text.severity import COARSE, PLAIN
+from toxcls.text.severity import COARSE, MILD, PLAIN
 from toxcls.text.words import places_of, segmented
 from toxcls.wordlist.loading import load_word_list
 
@@ -15,8 +15,7 @@ _SHORTEST_STEM = 4  # letters; too many words begin as a shorter one does
 
 def coarse_stems(severities: SeverityList) -> list[Scorer]:
     """A list of all that begins with a coarse word of the severity list, if the language has one."""
-    graded = severities.words.items()
-    coarse = [word for word, known in graded if known.level >= COARSE and not known.may_be_innocent]
+    coarse = [word for word, known in severities.words.items() if known.is_always(COARSE)]
     words = [word + "*" * (len(word) >= _SHORTEST_STEM and word.isalpha()) for word in coarse]
     return [load_word_list(lang=severities.language, words=words, wildcards=True)] if words else []
 
@@ -26,11 +25,12 @@ def by_other_lists(
 ) -> Iterator[list[Match]]:
     """What `lists` find in each target, less the harmless words of its own language, such as German "dick"."""
     for source, target, *results in zip(sources, targets, *(each.analyze(targets) for each in lists), strict=True):
-        found = []
-        for match in (match for result in results if result.toxic for match in result.matches):
+        matches = [match for result in results if result.toxic for match in result.matches]
+        words, found = segmented(source) if matches else [], []
+        for match in matches:
             known = severities.of(written := target[match.start : match.end])
-            is_rude = known and known.level > PLAIN and not known.may_be_innocent
-            if is_rude or places_of(written, segmented(source)) or not is_known(written, severities.language):
+            is_rude = known and known.is_always(MILD)
+            if is_rude or places_of(written, words) or not is_known(written, severities.language):
                 found.append(Match(written if "*" in (match.entry or "") else match.entry, match.start, match.end))
         yield found
 

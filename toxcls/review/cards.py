@@ -104,7 +104,7 @@ def _choice(judge: Judge, row: Record, is_asked: bool, has_notes: bool) -> Recor
 def _is_rude(judge: Judge, source_words: str) -> bool:
     """The severity lists know swearing that the source's own list may lack."""
     known = judge.faithfulness.severity.source.exactly(source_words)
-    return known is not None and known.level >= COARSE and not known.may_be_innocent
+    return known is not None and known.is_always(COARSE)
 
 
 def _rank(judge: Judge, row: Record, undecided: set[Finding]) -> tuple[int, int, float]:

@@ -16,6 +16,10 @@ class Severity(NamedTuple):
     group: str  # whom a slur attacks
     may_be_innocent: bool  # it has an everyday sense too
 
+    def is_always(self, level: int) -> bool:
+        """Whether it is at least so strong, in every sense."""
+        return self.level >= level and not self.may_be_innocent
+
 
 @cache
 def word_severities(language: str) -> dict[str, Severity]:
