@@ -6,7 +6,7 @@ from starlette.applications import Starlette
 
 from toxcls.server import perspective
 from toxcls.server.batching import Batcher
-from toxcls.server.dialect import DISCOVERY, GOOGLE
+from toxcls.server.dialect import GOOGLE
 from toxcls.server.moderations import ModerationReply, ModerationRequest, moderate
 from toxcls.server.proxy.route import ChatReply, ChatRequest, Models, Proxy, no_upstream
 from toxcls.server.proxy.upstream import Upstream
@@ -24,24 +24,9 @@ def create_app(
     routes = [
         json_route("/v1/score", ScoreRequest, ScoreReply, score, scorers, batcher),
         json_route("/v1/moderations", ModerationRequest, ModerationReply, moderate, scorers, batcher),
-        json_route(
-            f"/{perspective.PATH}:analyze",
-            perspective.AnalyzeRequest,
-            perspective.AnalyzeReply,
-            perspective.analyze,
-            scorers,
-            batcher,
-        ),
-        json_route(
-            f"/{perspective.PATH}:suggestscore",
-            perspective.SuggestRequest,
-            perspective.SuggestReply,
-            perspective.suggest,
-            scorers,
-        ),
+        *perspective.routes(scorers, batcher),
         DescribedRoute("/v1/chat/completions", proxy.chat if proxy else no_upstream, ChatReply, ChatRequest),
         *([DescribedRoute("/v1/models", proxy.models, Models)] if proxy else []),
-        DescribedRoute(DISCOVERY, perspective.discovery, perspective.Discovery),
     ]
     connected = upstream.connected if upstream else nullcontext
     return service("toxcls", routes, GOOGLE, batcher, api_key=api_key, max_bytes=max_bytes, while_serving=connected)

@@ -8,8 +8,9 @@ from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
 from toxcls.errors import InputError
-from toxcls.scorer import Result, Scorer
+from toxcls.scorer import Result, Scorer, answers_of
 from toxcls.server.errors import ApiError
+from toxcls.streams.stream import Stream
 from toxcls.text.turns import SHARED_WORK, check_wanted
 
 MAX_TEXTS = 10_000
@@ -44,6 +45,12 @@ class Batcher:
         if scorer.abilities.is_cheap and len(texts) <= _INLINE_TEXTS and characters <= _INLINE_CHARACTERS:
             return work(texts)  # quicker than handing it to a thread
         return await self.queue("scorer", work, texts, characters)
+
+    async def feed(self, scorer: Scorer, stream: Stream, chunk: str, is_last: bool) -> str:
+        """As `feed` or `close` of the scorer's stream, whose sentences join the other requests' batches."""
+        sentences = stream.take(chunk, is_last)
+        results = await self.analyze(scorer, sentences, locates=True) if sentences else []
+        return stream.release(answers_of(results, scorer.threshold))
 
     async def queue(self, worker: str, work: Work[Item, Answer], items: list[Item], characters: int) -> list[Answer]:
         """Each `worker`, such as "translator", has lanes of its own, and is named if it fails."""

@@ -11,8 +11,9 @@ from starlette.responses import JSONResponse
 from toxcls.combining import highest
 from toxcls.scorer import Result, Scorer
 from toxcls.server.batching import Batcher
+from toxcls.server.dialect import DISCOVERY
 from toxcls.server.errors import ApiError
-from toxcls.server.routes import StrictModel, about, example_of, one_or_more
+from toxcls.server.routes import DescribedRoute, StrictModel, about, example_of, json_route, one_or_more
 from toxcls.server.scorers import Scorers
 from toxcls.text.detection import language_of
 from toxcls.text.labels import attribute_name
@@ -117,6 +118,14 @@ class Discovery(_Message):
 
     root_url: str = about("This server's address, to which the client then sends.", "…:8000/")
     resources: dict[str, Any] = about("Each route's path and method.", {"comments": {"methods": {"analyze": {}}}})
+
+
+def routes(scorers: Scorers, batcher: Batcher) -> list[DescribedRoute]:
+    return [
+        json_route(f"/{PATH}:analyze", AnalyzeRequest, AnalyzeReply, analyze, scorers, batcher),
+        json_route(f"/{PATH}:suggestscore", SuggestRequest, SuggestReply, suggest, scorers),
+        DescribedRoute(DISCOVERY, discovery, Discovery),
+    ]
 
 
 async def analyze(request: AnalyzeRequest, scorers: Scorers, batcher: Batcher) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from toxcls.text.masking import masked
 from toxcls.text.scripts import Scripts, Tally
 from toxcls.text.words import Span
 
-ON_TOXIC = "mask", "stop"
+ON_TOXIC = "mask", "stop", "report"
 
 
 class StreamPlan(NamedTuple):
@@ -57,6 +57,16 @@ class Stream:
         self._released = self._settled = 0
         self.toxic = self.stopped = self._is_closed = self._is_last = False
         self._tally, self._is_unread, self._has_unread_sentence = Tally(scripts), plan.is_unread, False
+        self._reports = on_toxic == "report"
+        self._taken = ""
+
+    @property
+    def changed(self) -> bool:
+        return self.toxic and not self._reports
+
+    @property
+    def labels(self) -> set[str]:
+        return {"toxicity"} if self.toxic else set()
 
     @property
     def unread(self) -> bool:
@@ -86,6 +96,7 @@ class Stream:
         if self.stopped:
             return []
         self._held.append(chunk)
+        self._taken += chunk
         self._tally.add(chunk)
         settled = []
         for watcher in self._watchers:
@@ -108,6 +119,10 @@ class Stream:
         return [(at, held[at - self._released : at - self._released + len(text)]) for at, text in found]
 
     def release(self, answers: Sequence[Answer]) -> str:
+        shown, taken, self._taken = self._release(answers), self._taken, ""
+        return taken if self._reports else shown
+
+    def _release(self, answers: Sequence[Answer]) -> str:
         for (offset, _), (spans, is_unread) in zip(self._asked, answers, strict=True):
             self._spans += [(offset + start, offset + end) for start, end in spans]
             self._has_unread_sentence |= is_unread
