@@ -14,8 +14,8 @@ Wait wait_of(uint64_t held) { return static_cast<Wait>(held >> 32 & 255); }
 
 Hits Configuration::read(Glyph glyph, const Trie& trie, CursorFilter& filter) {
   Hits hits;
-  if (is_skipped(before, glyph.kind)) return hits;
-  const Place place = trie.place_before(glyph, before, shape);
+  if (!trie.reads(glyph, before, shape)) return hits;
+  Place place = trie.place_before(glyph, before, shape);
   const std::u32string* labels = trie.readings(glyph.code);
 
   std::vector<uint64_t> next;
@@ -28,7 +28,7 @@ Hits Configuration::read(Glyph glyph, const Trie& trie, CursorFilter& filter) {
     if (std::find(next.begin(), next.end(), held) == next.end()) next.push_back(held);
   };
   const auto follow = [&](Cursor cursor) {
-    trie.follow(cursor, glyph, labels, [&](Cursor moved) {
+    trie.follow(cursor, place, labels, [&](Cursor moved) {
       if (!filter.is_new(moved)) return;
       next.push_back(item_of(moved));
       coverable |= trie.is_allowed(moved);

@@ -38,10 +38,10 @@ Excerpt excerpt_around(Occurrence& hit, const Text& text) {
 }  // namespace
 
 void Attempts::read(char32_t code, size_t at, size_t index, std::vector<Occurrence>& found) {
-  for (const Glyph& glyph : Folded(code)) {
+  for (Glyph glyph : Folded(code)) {
     if (glyph.kind == Kind::Ornament && end_ == at) end_ = at + 1;
-    if (is_skipped(before_, glyph.kind)) continue;
-    const Place place = trie_.place_before(glyph, before_, shape_);
+    if (!trie_.reads(glyph, before_, shape_)) continue;
+    Place place = trie_.place_before(glyph, before_, shape_);
     if (place.starts != Boundary::No) word_start_ = at;
 
     for (Held& held : held_) held.wait = wait_after(held.wait, place);
@@ -62,7 +62,7 @@ void Attempts::read(char32_t code, size_t at, size_t index, std::vector<Occurren
       const std::u32string* labels = trie_.readings(glyph.code);
       next_.clear();
       for (const Attempt& attempt : attempts_) {
-        trie_.follow(attempt.cursor, glyph, labels, [&](Cursor moved) {
+        trie_.follow(attempt.cursor, place, labels, [&](Cursor moved) {
           if (filter_.is_new(moved)) next_.push_back({moved, attempt.start, attempt.doubtful});
         });
       }
@@ -101,6 +101,7 @@ size_t Attempts::earliest(bool counts_allowed) const {
   size_t earliest = trie_.holds_word(before_) ? word_start_ : SIZE_MAX;
   for (const Held& held : held_) earliest = std::min(earliest, held.occurrence.start);
   for (const Attempt& attempt : attempts_) {
+    if (trie_.is_context(attempt.cursor)) continue;
     if (counts_allowed || !trie_.is_allowed(attempt.cursor)) earliest = std::min(earliest, attempt.start);
   }
   return earliest;

@@ -76,7 +76,7 @@ inline void Scanner::copy(size_t index, size_t from, size_t count, uint16_t* uni
         // An emoji that is in no entry acts like any other symbol.
         const Glyph glyph = *Folded(code).begin();
         const bool inert = (glyph.kind == Kind::Emoji || glyph.kind == Kind::Symbol) && glyph.code == code;
-        if (!inert || trie_->readings(code)) weights_[index] = kUnread;
+        if (!inert || trie_->look_alikes() || trie_->readings(code)) weights_[index] = kUnread;
         code = kEndOfText;
       }
       units[at] = static_cast<uint16_t>(code);

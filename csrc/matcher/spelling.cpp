@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "text/disguises.h"
+
 namespace toxcls {
 namespace {
 
@@ -9,7 +11,7 @@ namespace {
 constexpr char32_t kJoiner = 0x110000;
 constexpr char32_t kTurkicI = 0x110001;
 
-constexpr char32_t kDotlessI = 0x131, kAcute = 0x301, kDotAbove = 0x307;
+constexpr char32_t kDotlessI = 0x131, kAcute = 0x301, kDotAbove = 0x307, kDiaeresis = 0x308;
 constexpr size_t kMostReorderedMarks = 4;
 
 bool is_greek(char32_t code) { return code >= 0x3B1 && code <= 0x3C9; }
@@ -69,6 +71,7 @@ std::vector<Unit> units_of(const std::u32string& entry, bool turkic) {
     std::u32string& name = units[at].name;
     name = in_canonical_order(name);
     if (name[0] == U'i' || name[0] == U'I') name_letter_i(name, turkic);
+    if (name == std::u32string{U'е', kDiaeresis}) name.pop_back();
     const bool joins = at > 0 && at + 1 < units.size() && is_word(units[at - 1].kind) && is_word(units[at + 1].kind);
     if (joins && (name == U" " || name == U"-")) name = {kJoiner};
   }
@@ -89,6 +92,10 @@ std::vector<std::u32string> spellings_of(const Unit& unit) {
   if (base == U'i') {
     add_orders(U'i', kDotAbove + marks, spellings);
     add_orders(U'I', kDotAbove + marks, spellings);
+  }
+  if (unit.name == U"е") spellings.push_back({base, kDiaeresis});  // the dots of ё are optional
+  for (char32_t tone = kFirstSkinTone; unit.kind == Kind::Emoji && tone <= kLastSkinTone; ++tone) {
+    spellings.push_back(unit.name + tone);
   }
   // Greek capitals are written without the stress mark.
   if (const size_t stress = marks.find(kAcute); is_greek(base) && stress != marks.npos) {

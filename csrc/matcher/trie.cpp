@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "matcher/spelling.h"
+#include "matcher/suffix.h"
 
 namespace toxcls {
 namespace {
@@ -24,11 +25,11 @@ bool take_wildcard(std::vector<Unit>& units, bool at_start) {
 class Trie::Builder {
  public:
   explicit Builder(Trie& trie) : trie_(trie) {
-    for (uint32_t root : {kAllowedRoot, kListedRoot, kOpenRoot}) add_node(root == kAllowedRoot);
+    for (uint32_t root : {kAllowedRoot, kListedRoot, kOpenRoot, kSuffixRoot, kContextRoot}) add_node(root == kAllowedRoot);
   }
 
   uint32_t insert(const std::vector<Unit>& units, uint32_t root) {
-    const bool disguises = trie_.options_.look_alikes && root != kAllowedRoot;
+    const bool disguises = trie_.options_.look_alikes && (root == kListedRoot || root == kOpenRoot);
     uint32_t node = root, parent = root, previous = UINT32_MAX;
     for (size_t at = 0; at < units.size(); ++at) {
       const Unit& unit = units[at];
@@ -38,6 +39,7 @@ class Trie::Builder {
       const auto [known, is_new_child] = children_.try_emplace(uint64_t{node} << 32 | id, 0);
       if (is_new_child) {
         const uint32_t child = known->second = add_node(root == kAllowedRoot);
+        trie_.nodes_[child].is_context = root == kContextRoot;
         link(node, id, child, Way::Own);
         if (disguises) {
           describe(child, node, unit);
@@ -50,6 +52,13 @@ class Trie::Builder {
       previous = id;
     }
     return node;
+  }
+
+  void insert_contexts(std::u32string_view words, Context context) {
+    for (size_t end; (end = words.find(U' ')) != words.npos; words.remove_prefix(end + 1)) {
+      const uint32_t node = insert(units_of(std::u32string(words.substr(0, end)), false), kContextRoot);
+      trie_.nodes_[node].context = context;
+    }
   }
 
   void finish() {
@@ -83,7 +92,8 @@ class Trie::Builder {
   }
 
   void describe(uint32_t node, uint32_t parent, const Unit& unit) {
-    const int letters = is_joiner(unit) ? 0 : unit.kind == Kind::Unspaced && unit.name[0] >= kFirstEastAsian ? 2 : 1;
+    trie_.nodes_[node].is_east_asian = is_east_asian({unit.name[0], unit.kind, false});
+    const int letters = is_joiner(unit) ? 0 : trie_.nodes_[node].is_east_asian && unit.kind != Kind::HangulTail ? 2 : 1;
     trie_.nodes_[node].size = static_cast<uint8_t>(std::min(trie_.nodes_[parent].size + letters, kLargestSize));
     trie_.nodes_[node].is_latin = unit.kind == Kind::Letter && unit.name[0] < 128;
   }
@@ -130,7 +140,10 @@ Trie::Trie(const std::vector<Entry>& entries, Options options) : options_(option
     const bool open_start = has_wildcards && take_wildcard(units, true);
     const bool open_end = has_wildcards && take_wildcard(units, false);
     has_open_starts_ |= open_start;
-    const uint32_t node = builder.insert(units, allowed ? kAllowedRoot : open_start ? kOpenRoot : kListedRoot);
+    const bool is_suffix = !allowed && !open_start && !open_end && units.size() == 1 && units[0].name == kSuffix;
+    has_suffix_ |= is_suffix;
+    const uint32_t root = allowed ? kAllowedRoot : open_start ? kOpenRoot : is_suffix ? kSuffixRoot : kListedRoot;
+    const uint32_t node = builder.insert(units, root);
     uint32_t& holder = open_end ? nodes_[node].open_entry : nodes_[node].entry;
     if (holder == kNoEntry || weights_[holder] < entry.weight) holder = static_cast<uint32_t>(weights_.size());
     weights_.push_back(entry.weight);
@@ -141,6 +154,10 @@ Trie::Trie(const std::vector<Entry>& entries, Options options) : options_(option
     const bool doubtful = first == Kind::Unspaced || last == Kind::Unspaced || is_korean(last);
     if (doubtful || entry.weight != common_weight) hits_are_verdicts_ = false;
   }
+  if (has_suffix_) {
+    builder.insert_contexts(kBeforeTheWord, Context::BeforeTheWord);
+    builder.insert_contexts(kBeforeTheSuffix, Context::BeforeTheSuffix);
+  }
   builder.finish();
   if (options.look_alikes) add_look_alike_readings();
 }
@@ -148,7 +165,7 @@ Trie::Trie(const std::vector<Entry>& entries, Options options) : options_(option
 Glyph Trie::levelled(Glyph glyph) const {
   const bool has_rule = is_accent(glyph.code) ? options_.look_alikes || options_.wildcards
                                               : options_.look_alikes && is_telling(glyph.code);
-  if (!has_rule && !readings(glyph.code)) glyph.code = kEndOfText;
+  if (!has_rule && !Escape::tells_apart(glyph.code) && !readings(glyph.code)) glyph.code = kEndOfText;
   glyph.capital &= options_.look_alikes;
   return glyph;
 }
@@ -157,6 +174,10 @@ Glyph Trie::levelled(Glyph glyph) const {
 void Trie::add_look_alike_readings() {
   std::unordered_map<char32_t, std::u32string> families;
   for (const auto& [code, letter] : look_alike_pairs()) families.try_emplace(letter, 1, letter).first->second += code;
+
+  for (char32_t code = 0; code <= kLastFancyLetter; ++code) {
+    if (const char32_t letter = shown_letter(code)) families.try_emplace(letter, 1, letter).first->second += code;
+  }
 
   const auto own_readings = readings_;
   for (const auto& family : families) {

@@ -33,8 +33,8 @@ class Trie {
  public:
   static constexpr uint32_t kNoEntry = UINT32_MAX;
   static constexpr size_t kMostNodes = size_t{1} << 26;
-  // Entries with a wildcard at their start have a root of their own.
-  static constexpr uint32_t kAllowedRoot = 0, kListedRoot = 1, kOpenRoot = 2;
+  // Entries with a wildcard at their start have a root of their own. So have the suffix, and the words before it.
+  static constexpr uint32_t kAllowedRoot = 0, kListedRoot = 1, kOpenRoot = 2, kSuffixRoot = 3, kContextRoot = 4;
 
   // Throws std::invalid_argument for an entry that could never match.
   Trie(const std::vector<Entry>& entries, Options options);
@@ -48,7 +48,11 @@ class Trie {
   // With only what this list can tell apart.
   Glyph levelled(Glyph glyph) const;
 
-  // Moves `shape` on.
+  // Whether the glyph is read at all. This and `place_before` both move `shape` on.
+  bool reads(Glyph& glyph, Kind before, Shape& shape) const {
+    return shape.shows(glyph, options_.look_alikes) && !is_skipped(before, glyph.kind);
+  }
+
   Place place_before(Glyph glyph, Kind before, Shape& shape) const {
     Place place{glyph, match_start(before, glyph.kind), match_end(before, glyph.kind), Cut::No, shape};
     if (options_.look_alikes) {
@@ -64,11 +68,15 @@ class Trie {
     const auto trail = [&](bool inside) { return options_.look_alikes ? Trail::starting(place, inside) : Trail(); };
     if (place.starts != Boundary::No) visit(Cursor{kAllowedRoot, {}});
     if (has_open_starts_) visit(Cursor{kOpenRoot, trail(place.starts == Boundary::No)});
-    if (place.starts != Boundary::No || place.cut != Cut::No) visit(Cursor{kListedRoot, trail(false)});
+    if (place.starts != Boundary::No || place.cut != Cut::No || place.shape.follows_leading_colour()) visit(Cursor{kListedRoot, trail(false)});
+    if (!has_suffix_ || place.glyph.kind != Kind::Unspaced) return;
+    visit(Cursor{kContextRoot, {}});
+    if (place.starts == Boundary::Yes || place.context == Context::BeforeTheWord) visit(Cursor{kSuffixRoot, {}});
   }
 
   template <class Visit>
-  void follow(Cursor from, Glyph glyph, const std::u32string* labels, Visit visit) const {
+  void follow(Cursor from, const Place& place, const std::u32string* labels, Visit visit) const {
+    const Glyph glyph = place.glyph;
     const Node& node = nodes_[from.node];
     const Edge* first = edges_.data() + node.first_edge;
     const Edge* last = edges_.data() + nodes_[from.node + 1].first_edge;
@@ -97,6 +105,8 @@ class Trie {
     }
     if (!node.may_break) return;
     go(from.node, from.trail.past_gap(glyph));
+    go(from.node, from.trail.past_colour(place));
+    if (node.is_east_asian) go(from.node, from.trail.past_filler(glyph));
     if (const std::optional<Trail> masked = from.trail.masking(glyph)) {
       for (const Edge* edge = first; edge != last; ++edge) {
         if (edge->way == Way::Own && Trail::can_mask(glyph, edge->label)) go(edge->target, masked);
@@ -105,9 +115,11 @@ class Trie {
   }
 
   // Visits each entry that ends before `place`, with what it waits for and whether a wildcard follows it.
+  // Cursors come in the order of their starts, so the longest word gives the place its context.
   template <class Visit>
-  void endings(Cursor cursor, const Place& place, Visit visit) const {
+  void endings(Cursor cursor, Place& place, Visit visit) const {
     const Node& node = nodes_[cursor.node];
+    if (place.context == Context::None) place.context = node.context;
     const auto end = [&](uint32_t entry, bool is_open) {
       Wait wait = is_open || place.ends != Boundary::No ? Wait::Over : Wait::Dropped;
       if (!cursor.trail.is_exact()) wait = cursor.trail.ending(node.size, place, is_open);
@@ -120,6 +132,7 @@ class Trie {
   }
 
   bool is_allowed(Cursor cursor) const { return nodes_[cursor.node].allowed; }
+  bool is_context(Cursor cursor) const { return nodes_[cursor.node].is_context; }
   float weight(uint32_t entry) const { return weights_[entry]; }
   size_t size() const { return nodes_.size(); }
   bool look_alikes() const { return options_.look_alikes; }
@@ -132,7 +145,8 @@ class Trie {
   struct Node {
     uint32_t first_edge = 0, entry = kNoEntry, open_entry = kNoEntry;
     uint8_t size = 0;  // in letters, as far as any rule asks
-    bool allowed = false, is_latin = false, may_break = false;
+    Context context = Context::None;
+    bool allowed = false, is_context = false, is_latin = false, is_east_asian = false, may_break = false;
   };
   struct Edge {
     char32_t label : 24;
@@ -148,7 +162,7 @@ class Trie {
   std::vector<float> weights_;
   std::unordered_map<char32_t, std::u32string> readings_;
   Options options_;
-  bool has_open_starts_ = false, hits_are_verdicts_ = true;
+  bool has_open_starts_ = false, has_suffix_ = false, hits_are_verdicts_ = true;
 };
 
 // Drops a cursor that another, which started earlier, has reached on the same character.

@@ -8,21 +8,35 @@ namespace {
 
 using namespace std::string_view_literals;
 
-constexpr auto kMarkup = U"*~"sv, kDots = U".-_\u00B7\u2022"sv, kVowels = U"aeiIouy"sv;
+constexpr auto kMarkup = U"*~|"sv, kDots = U".-_\u00B7\u2022"sv, kVowels = U"aeiIouy"sv;
 constexpr auto kAnyMasks = U"*#"sv, kVowelMasks = U"@_-"sv;
 constexpr size_t kShortestBroken = 3, kShortestLoose = 4;
 
-bool is_in(std::u32string_view set, char32_t code) { return set.find(code) != set.npos; }
 bool is_tight_gap(Glyph glyph) { return is_in(kMarkup, glyph.code) || is_in(kDots, glyph.code); }
 bool is_gap(Glyph glyph) { return glyph.kind == Kind::Space || is_tight_gap(glyph); }
 bool is_small_letter(Glyph glyph) { return glyph.kind == Kind::Letter && !glyph.capital; }
+bool is_fancy_sign(Glyph glyph) { return glyph.kind != Kind::Letter && shown_letter(glyph.code); }
 
 // Any other letter is a word by itself in some language.
 bool is_consonant(Glyph glyph) { return glyph.kind == Kind::Letter && glyph.code < 128 && !is_in(kVowels, glyph.code); }
 
 }  // namespace
 
-bool is_telling(char32_t code) { return code < 128 || is_in(kDots, code); }
+bool is_telling(char32_t code) { return code < 128 || code == kWordJoiner || is_in(kDots, code) || shown_letter(code) || is_filler({code, Kind::Symbol, false}); }
+
+bool Shape::shows(Glyph& glyph, bool look_alikes) {
+  const char32_t first = half_flag_ ? U'a' + half_flag_ - 1 : 0;
+  if (glyph.code != kWordJoiner) half_flag_ = 0;
+  if (glyph.kind >= Kind::Invisible) return true;
+  const Escape::Shown shown = escape_.read(glyph);
+  if (shown == Escape::Shown::Space) glyph = {U' ', Kind::Space, false};
+  if (look_alikes && is_half_flag(glyph.code)) {
+    const char32_t letter = shown_letter(glyph.code);
+    if (first && is_real_flag(first, letter)) glyph.kind = Kind::Emoji;
+    if (!first) half_flag_ = static_cast<uint8_t>(letter - U'a' + 1);
+  }
+  return shown != Escape::Shown::Nothing;
+}
 
 Cut Shape::cut_before(Glyph glyph) const {
   if (!in_word() || !is_spaced(glyph.kind)) return Cut::No;
@@ -40,15 +54,16 @@ Shape Shape::with_part_closed() const {
 
 Shape Shape::after(Glyph glyph) const {
   if (glyph.kind == Kind::Mark) return *this;
-  Shape next = *this;
+  Shape next = after_colour(glyph);
+  if (next.colour_ >= Colour::Hexadecimal) return next;
   if (!is_spaced(glyph.kind)) {
     const bool base64_goes_on = is_in(U"+/", glyph.code) && (in_word() ? with_part_closed() : *this).oddness_ == kCode;
     next.oddness_ = base64_goes_on ? kCode : 0;
     next.part_size_ = 0;
-    next.last_ = glyph.code == U'*' ? Last::Star : Last::Other;
+    next.last_ = glyph.code == U'*' ? Last::Star : is_fancy_sign(glyph) ? Last::FancySign : Last::Other;
   } else {
     if (cut_before(glyph) == Cut::Yes) {
-      next = with_part_closed();
+      next = next.with_part_closed();
     } else if (last_ == Last::Capital && part_size_ > 1 && is_small_letter(glyph)) {  // the last capital began a part
       --next.part_size_;
       next = next.with_part_closed();
@@ -61,6 +76,21 @@ Shape Shape::after(Glyph glyph) const {
   next.link_ = link_after(glyph);
   next.lone_ = lone_after(glyph);
   if (next.link_ == Link::Inside) next.oddness_ = 0;  // it no longer matters, and would only multiply the states
+  return next;
+}
+
+// A code leaves no trace on the word, but for the number of its digits while they are counted.
+Shape Shape::after_colour(Glyph glyph) const {
+  constexpr uint8_t kDigits = 6;
+  Shape next = *this;
+  next.colour_ = opens_colour(glyph.code) && link_ != Link::Inside ? Colour::Opened : Colour::None;
+  if (colour_ == Colour::Opened && (names_colour(glyph.code) || glyph.code == U'#')) {
+    next.colour_ = glyph.code == U'#' ? Colour::Hexadecimal : Colour::Named;
+  } else if (colour_ == Colour::Hexadecimal) {
+    if (is_hexadecimal(glyph.code)) next.colour_ = part_size_ + 1 == kDigits ? Colour::Named : colour_;
+    next.part_size_ = next.colour_ == colour_ ? part_size_ + 1 : 0;
+  }
+  next.colour_is_inside_ = next.colour_ != Colour::None && (colour_is_inside_ || in_word());
   return next;
 }
 
@@ -121,6 +151,8 @@ Wait wait_after(Wait wait, const Place& place) {
 Trail Trail::starting(const Place& place, bool inside_word) {
   if (place.shape.is_code()) return {};
   if (inside_word) return Trail(kStart | kJoined);
+  if (is_fancy_sign(place.glyph) && (place.shape.in_word() || place.shape.follows_fancy_sign())) return {};
+  if (place.shape.follows_leading_colour() && place.starts == Boundary::No) return Trail(kStart | kDisguised | kBroken);
   if (place.starts == Boundary::No) {
     return Trail(kStart | kJoined | kPart | (place.cut == Cut::BeforeLowerCase ? kNeedsLowerCase : 0u));
   }
@@ -128,9 +160,15 @@ Trail Trail::starting(const Place& place, bool inside_word) {
   return Trail(kStart | after_letter | (place.shape.follows_star() ? kAfterStar : 0u));
 }
 
+uint32_t Trail::flags_after(Glyph glyph) const {
+  const uint32_t bits = bits_ & ~(kPhase | kHalfFlag);
+  if (is_half_flag(glyph.code) && glyph.kind == Kind::Emoji) return bits | kFlag;
+  return bits | (has(kHalfFlag) ? kNoFlag : 0u) | (is_half_flag(glyph.code) ? kHalfFlag : 0u);
+}
+
 std::optional<Trail> Trail::along(Way way, char32_t label, Glyph glyph, bool english) const {
   const uint32_t now = phase();
-  if (now == kTag || now == kReadLast || (glyph.kind == Kind::Mark && now >= kGap)) return {};
+  if (now == kTag || now == kColour || now == kReadLast || (glyph.kind == Kind::Mark && now >= kGap)) return {};
   if (glyph.kind == Kind::Mark) return now == kStart ? then(kRead) : *this;
   if (label == U' ' || label == U'-') {  // the next word of a phrase is typed in its own way
     const bool ends_sentence = now == kGap && has(kJoined | kDotted);
@@ -139,12 +177,12 @@ std::optional<Trail> Trail::along(Way way, char32_t label, Glyph glyph, bool eng
   }
   if (way > Way::Unspaced && now != kRead && now != kReadBang) return {};
 
-  uint32_t bits = bits_ & ~kPhase, next = now == kGap ? kReadAfterGap : kRead;
+  uint32_t bits = flags_after(glyph), next = now == kGap ? kReadAfterGap : kRead;
   if (now != kStart && now != kGap) {
     if (has(kWide) || (has(kNeedsLowerCase) && !is_small_letter(glyph))) return {};
     bits = (bits | kJoined) & ~(kNeedsLowerCase | kAfterLoneLetter | kAfterStar);
   }
-  if (is_word(glyph.kind) && glyph.kind != Kind::Digit) bits |= has(kLetter) ? kLetters : kLetter;
+  if ((is_word(glyph.kind) && glyph.kind != Kind::Digit) || is_fancy_sign(glyph)) bits |= has(kLetter) ? kLetters : kLetter;
   if (label != glyph.code) {
     bits |= kDisguised | (glyph.kind == Kind::Digit ? kDigit : glyph.kind == Kind::Symbol ? kSign : 0u);
     if (glyph.code == U'!') next = kReadBang;
@@ -172,6 +210,21 @@ std::optional<Trail> Trail::past_gap(Glyph glyph) const {
   return is_in(kDots, glyph.code) ? std::optional(then(kGap, broken | kDotted)) : std::nullopt;
 }
 
+std::optional<Trail> Trail::past_colour(const Place& place) const {
+  if (phase() != kColour) {
+    const bool may_open = (has_just_read() || phase() == kGap) && !has(kNeedsLowerCase) && opens_colour(place.glyph.code);
+    return may_open ? std::optional(then(kColour, kDisguised | kBroken)) : std::nullopt;
+  }
+  const Shape after = place.shape.after(place.glyph);
+  if (after.follows_colour()) return then(kGap);
+  return after.is_in_colour() ? std::optional(*this) : std::nullopt;
+}
+
+std::optional<Trail> Trail::past_filler(Glyph glyph) const {
+  if ((!has_just_read() && phase() != kGap) || !is_filler(glyph)) return {};
+  return then(kGap, kDisguised | kBroken);
+}
+
 std::optional<Trail> Trail::masking(Glyph glyph) const {
   const uint32_t now = phase();
   if (glyph.kind != Kind::Symbol || (now != kRead && now < kMask) || (bits_ & (kBroken | kNeedsLowerCase))) return {};
@@ -187,6 +240,7 @@ bool Trail::can_mask(Glyph glyph, char32_t label) {
 bool Trail::is_a_word(size_t size, Glyph next) const {
   if (has(kNeedsLowerCase)) return false;
   if (!is_disguised()) return true;
+  if (has(kFlag) && !(bits_ & (kHalfFlag | kNoFlag))) return false;
   // One or two last stars are Markdown's, or a footnote's. A last "!" is punctuation and not an i.
   const bool has_all_masks = phase() == kManyMasks && !is_in(kAnyMasks, next.code);
   const bool is_starred_out = has_all_masks && !(bits_ & (kLetters | kAfterStar));
@@ -198,6 +252,7 @@ bool Trail::is_a_word(size_t size, Glyph next) const {
 }
 
 Wait Trail::ending(size_t size, const Place& place, bool is_open) const {
+  if (is_disguised() && !is_open && place.shape.follows_fancy_sign() && is_fancy_sign(place.glyph)) return Wait::Dropped;
   const bool is_cut = place.ends == Boundary::No && !is_open;
   if ((is_cut && (place.cut == Cut::No || !has(kJoined))) || !is_a_word(size, place.glyph)) return Wait::Dropped;
   if (is_cut || has(kPart)) {

@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "text/unicode.h"
+#include "text/disguises.h"
 
 namespace toxcls {
 
@@ -18,36 +18,52 @@ enum class Cut : uint8_t { No, Yes, BeforeLowerCase };
 // What the text has just been: prose, a name in parts, a word that is spelt out, a link or a code.
 class Shape {
  public:
+  // False if a terminal would not show the glyph, which may also turn out to be a space or to complete a flag.
+  bool shows(Glyph& glyph, bool look_alikes);
   Shape after(Glyph glyph) const;
   Cut cut_before(Glyph glyph) const;
   bool is_code() const { return oddness_ == kCode || link_ == Link::Inside; }
   bool would_end_as_code() const { return with_part_closed().is_code(); }
   bool is_lower_case() const { return last_ == Last::Lower; }
+  bool follows_colour() const { return colour_ == Colour::Named; }
+  bool is_in_colour() const { return colour_ == Colour::Hexadecimal; }
+  bool follows_leading_colour() const { return follows_colour() && !colour_is_inside_; }
+  bool follows_fancy_sign() const { return last_ == Last::FancySign; }
+  bool in_word() const { return last_ >= Last::Lower; }
   bool follows_star() const { return last_ == Last::Star; }
   bool follows_lone_letter() const { return lone_ == Lone::Passed || lone_ == Lone::Apostrophe; }
 
   uint32_t key() const {
-    return static_cast<uint32_t>(last_) | static_cast<uint32_t>(link_) << 4 | static_cast<uint32_t>(lone_) << 8 |
-           uint32_t{part_size_} << 12 | uint32_t{oddness_} << 16;
+    return static_cast<uint32_t>(last_) | uint32_t{colour_is_inside_} << 3 | static_cast<uint32_t>(link_) << 4 | static_cast<uint32_t>(lone_) << 8 |
+           uint32_t{part_size_} << 10 | uint32_t{oddness_} << 13 | escape_.key() << 18 |
+           static_cast<uint32_t>(colour_) << 20 | uint32_t{half_flag_} << 22;
   }
 
  private:
-  enum class Last : uint8_t { Other, Star, Lower, Capital, Digit };
+  enum class Last : uint8_t { Other, Star, FancySign, Lower, Capital, Digit };
   enum class Link : uint8_t { None, W, Ww, Www, Word, Dot, Domain, Colon, Slash, Inside };
   enum class Lone : uint8_t { None, Apostrophe, Letter, Passed };
+  enum class Colour : uint8_t { None, Opened, Hexadecimal, Named };
   static constexpr uint8_t kCode = 16;
 
-  bool in_word() const { return last_ >= Last::Lower; }
   Shape with_part_closed() const;
   Link link_after(Glyph glyph) const;
   Lone lone_after(Glyph glyph) const;
+  Shape after_colour(Glyph glyph) const;
 
   Last last_ = Last::Other;
   Link link_ = Link::None;
   Lone lone_ = Lone::None;
+  Colour colour_ = Colour::None;
+  bool colour_is_inside_ = false;  // a word, as in drum&bass
+  Escape escape_;
+  uint8_t half_flag_ = 0;  // the letter of a first half, counted from 1
   uint8_t part_size_ = 0;
   uint8_t oddness_ = 0;  // grows with each part of a word, and most with short ones
 };
+
+// What the word before a place makes of the suffix in suffix.h.
+enum class Context : uint8_t { None, BeforeTheWord, BeforeTheSuffix };
 
 // The place before a glyph, as every attempt sees it.
 struct Place {
@@ -55,6 +71,7 @@ struct Place {
   Boundary starts, ends;
   Cut cut;
   Shape shape;  // of the text before it
+  Context context = Context::None;
 };
 
 // What a finished match still waits for: the end of the name that it is part of, or of a word that is spelt out.
@@ -80,6 +97,8 @@ class Trail {
   std::optional<Trail> along(Way way, char32_t label, Glyph glyph, bool english) const;
   std::optional<Trail> past_accent(bool english) const;
   std::optional<Trail> past_gap(Glyph glyph) const;
+  std::optional<Trail> past_colour(const Place& place) const;
+  std::optional<Trail> past_filler(Glyph glyph) const;
   std::optional<Trail> masking(Glyph glyph) const;
   static bool can_mask(Glyph glyph, char32_t label);
 
@@ -95,6 +114,7 @@ class Trail {
     kReadLast,
     kGap,
     kTag,
+    kColour,
     kMask,
     kMasks,
     kManyMasks,
@@ -115,12 +135,16 @@ class Trail {
     kNeedsLowerCase = 1 << 15,
     kAfterLoneLetter = 1 << 16,
     kAfterStar = 1 << 17,
+    kFlag = 1 << 18,      // a real one,
+    kHalfFlag = 1 << 19,  // a first half that was just read,
+    kNoFlag = 1 << 20,    // and a half that is part of none
   };
 
   uint32_t phase() const { return bits_ & kPhase; }
   bool has(uint32_t flags) const { return (bits_ & flags) == flags; }
   bool has_just_read() const { return phase() == kRead || phase() == kReadAfterGap; }
   Trail then(uint32_t phase, uint32_t flags = 0) const { return Trail((bits_ & ~kPhase) | phase | flags); }
+  uint32_t flags_after(Glyph glyph) const;
   bool is_a_word(size_t size, Glyph next) const;
 
   uint32_t bits_ = 0;

@@ -16,7 +16,7 @@ EVERYTHING = "".join(map(chr, range(sys.maxunicode + 1)))
 KINDS = {
     "Symbol": None,
     "Space": r"[\s\x1c-\x1f]",
-    "Emoji": r"\p{Extended_Pictographic}",
+    "Emoji": r"[\p{Extended_Pictographic}\p{Emoji_Modifier}]",
     "Letter": r"[\p{L}\p{Nl}]",
     "Digit": r"\p{Nd}",
     "Unspaced": r"[[\p{L}\p{Nl}]&&[\p{scx=Hani}\p{scx=Hira}\p{scx=Kana}\p{sc=Tibt}\p{lb=SA}]]",

@@ -49,3 +49,14 @@ def tree_of(folder, hidden=False):
     """Each file's bytes, by its path within the folder."""
     paths = {path.relative_to(folder).as_posix(): path for path in Path(folder).rglob("*") if path.is_file()}
     return {name: path.read_bytes() for name, path in paths.items() if hidden or not name.startswith((".", "_"))}
+
+
+def disguises_of(word):
+    """As players write it. Each is what stands before the word, the word, and what stands after it."""
+    small = word.translate(str.maketrans("adfikort", "ᴀᴅꜰɪᴋᴏʀᴛ"))
+    fancy = ["".join(chr(ord(a) + ord(letter) - ord("a")) for letter in word) for a in "🄰🅐🅰⒜🇦"]
+    inside = [word[:2] + code + word[2:] for code in ("&4", "§c", "&4&l", "\x1b[1;31m", "\x1b[m\x1b[K")]
+    alone = [small, small.replace("ꜰ", "ғ"), *fancy, "\u200b".join(fancy[-1]), " ".join(fancy[-1]), *inside]
+    alone += [f"{word[:2]}||{word[2]}||{word[3:]}", "&e".join(word)]
+    around = [("&c", ""), ("§c", "§r"), ("&4&l", "&r"), ("&#ff00aa", ""), ("||", "||"), ("\x1b[31m", "\x1b[0m")]
+    return [*(("", each, "") for each in dict.fromkeys(alone)), *((before, word, after) for before, after in around)]

@@ -8,13 +8,18 @@ WORD = regex.compile(r"[\p{L}\p{Nd}]")
 INVISIBLE = regex.compile(r"\p{Default_Ignorable_Code_Point}")
 
 
+def shown(text):
+    """With a terminal's colour codes made invisible."""
+    return regex.sub(r"\x1b\[[0-9;]*m", lambda code: "\u200b" * len(code[0]), text)
+
+
 def units(text):
     """[folded base and marks, start, end] for each base character, with runs of spaces as one."""
     found = []
-    for at, char in enumerate(text):
+    for at, char in enumerate(shown(text)):
         if INVISIBLE.match(char):
             continue
-        for part in unicodedata.normalize("NFKD", char.replace("’", "'")).casefold():
+        for part in unicodedata.normalize("NFKD", char.replace("’", "'").replace("ё", "е")).casefold():
             if found and unicodedata.category(part)[0] == "M":
                 found[-1][0] = unicodedata.normalize("NFD", found[-1][0] + part)
                 found[-1][2] = at + 1

@@ -16,7 +16,7 @@ from toxcls.compare.faithfulness import Faithfulness
 from toxcls.compare.finding import LIKELY, SURE, Finding, Flagged, Reason, confidence_of, invented, weighed
 from toxcls.compare.glossary.glossary import Glossary
 from toxcls.compare.rules import rules_signature
-from toxcls.compare.severity import SeverityList, is_suffix
+from toxcls.compare.severity import SeverityList
 from toxcls.compare.source_scorers import is_comparable
 from toxcls.compare.unread import Unread, unread_sides
 from toxcls.compare.weights import shipped_weights
@@ -81,12 +81,12 @@ class Judge:
     def source_matches(self, sources: Sequence[str]) -> list[list[Match]]:
         """The toxic matches of each source."""
         known = self._analyzed(sources)
-        return [_toxic(source, self.source_scorers, known[source]) for source in sources]
+        return [_toxic(self.source_scorers, known[source]) for source in sources]
 
     def target_matches(self, targets: Sequence[str]) -> list[list[Match]]:
         """The toxic matches of each text in the target's language, whatever accounts for them."""
         results = zip(*(member.analyze(targets) for member in self._members), strict=True)
-        return [_toxic(target, self._members, own) for target, own in zip(targets, results, strict=True)]
+        return [_toxic(self._members, own) for own in results]
 
     def findings(self, sources: Sequence[str], targets: Sequence[str]) -> list[list[Finding]]:
         return [each.findings for each in self.assess(sources, targets)]
@@ -106,7 +106,7 @@ class Judge:
         flagged = []
         others = unlisted.by_other_lists(self._lists, sources, readable, self._severities)
         for row, foreign in zip(rows, others, strict=True):
-            listed = _toxic(row.target, self._members, row.ours)
+            listed = _toxic(self._members, row.ours)
             if not (words := self._words(row, _named(listed), foreign)) and not listed:
                 continue
             if all(each.unread for each in row.theirs) and self.unread(row.source, row.target).source:
@@ -195,7 +195,7 @@ class Judge:
                     row.findings += self.decisions.applied(row.source, row.target, [found], row.original)
 
     def _assessment(self, row: _Row) -> Assessment:
-        toxic, findings = _toxic(row.source, self.source_scorers, row.theirs), row.findings
+        toxic, findings = _toxic(self.source_scorers, row.theirs), row.findings
         confidence = confidence_of(findings) if findings else round(max(1 - max(row.chances, default=0.001), 0.5), 3)
         is_softened = bool(toxic) and not invented(findings)
         is_softened = is_softened and self.faithfulness.severity.is_softened(row.source, toxic, row.target, findings)
@@ -226,7 +226,7 @@ class Judge:
             excess = result.score - before.score - self.margin
             confidence = round(min(0.5 + 2 * abs(excess), 0.99), 3) if is_comparable(member, reader) else _EVEN
             account: tuple[Reason | None, str | None] = ("toxic source", source) if excess < 0 else (None, None)
-            windows = (each for each in _toxic(target, [member], [result]) if each.entry is None)
+            windows = (each for each in _toxic([member], [result]) if each.entry is None)
             found += [Finding(None, each.start, each.end, each.score, *account, None, confidence) for each in windows]
         return found
 
@@ -239,12 +239,12 @@ class Judge:
         return known
 
 
-def _toxic(text: str, scorers: Sequence[Scorer], results: Sequence[Result]) -> list[Match]:
+def _toxic(scorers: Sequence[Scorer], results: Sequence[Result]) -> list[Match]:
     matches = dict.fromkeys(
         match
         for scorer, result in zip(scorers, results, strict=True)
         for match in result.matches
-        if match.score >= scorer.threshold and not is_suffix(text, match.start, match.end)
+        if match.score >= scorer.threshold
     )
     return list(matches)
 

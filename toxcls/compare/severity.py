@@ -13,9 +13,6 @@ from toxcls.text.words import words_of
 
 _ALIKE = 0.8  # the share of letters in common
 
-# Written on to another word, these only make a noun of it. After the words here, they stand alone.
-_SUFFIXES = {"性": ("关于", "關於", "对于", "對於", "和", "与", "與", "或", "的", "对", "對", "是", "了")}
-
 
 class SeverityChances(NamedTuple):
     chances: NDArray[np.float64]  # of each level
@@ -42,12 +39,6 @@ def like_severity(theirs: SeverityChances, ours: SeverityChances) -> float:
     """The chance that swearing as strong as `theirs`, in a source, accounts for a translation's `ours`."""
     groups = {each.known.group for each in (theirs, ours) if each.known and each.known.group}
     return 0.0 if len(groups) > 1 else float(theirs.chances @ _EXCUSES @ ours.chances)
-
-
-def is_suffix(text: str, start: int, end: int) -> bool:
-    if not (standing_alone_after := _SUFFIXES.get(text[start:end])):
-        return False
-    return text[start - 1 : start].isalpha() and not text.endswith(standing_alone_after, 0, start)
 
 
 class SeverityList:

@@ -136,7 +136,7 @@ def test_after_a_change_to_the_judges_code_a_run_goes_on_if_its_verdicts_stand(m
     before = saved()
     monkeypatch.setattr("toxcls.compare.judge.rules_signature", lambda: "judge:0123456789ab|simplemma:99.1")
     if verdicts_differ:
-        monkeypatch.setattr("toxcls.compare.judge.is_suffix", lambda *_: True)
+        monkeypatch.setattr("toxcls.compare.judge._toxic", lambda *_: [])
         with pytest.raises(InputError, match="saved rows that this run does not give"):
             run(files.compare, **options)
         assert saved() == before

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import toxcls
 from toxcls._native import is_blank
 
-LETTERS = ["a", "A", "b", "é", "e\u0301", "e\u0323\u0301", "ß", "s", "д", "Д", "ａ", "𝐛", "1", "क", "का"]
+LETTERS = ["a", "A", "b", "é", "e\u0301", "e\u0323\u0301", "ß", "s", "д", "Д", "ё", "е", "ａ", "𝐛", "1", "क", "का"]
 SIGNS = [" ", " ", " ", "\t", "-", "'", "’", "$", ","]
 entries = st.lists(st.sampled_from(LETTERS + SIGNS), min_size=1, max_size=4).map("".join).filter(str.strip)
 word_lists = st.lists(entries, min_size=1, max_size=5)
@@ -26,7 +26,7 @@ def texts_around(words, extra=()):
 @given(word_lists, st.data())
 def test_agrees_with_the_plain_reference(words, data):
     allow = data.draw(st.lists(texts_around(words).filter(lambda text: 0 < len(text.strip()) < 9), max_size=2))
-    texts = data.draw(st.lists(texts_around(words + allow, ["\u200b", "\0", "\ud800"]), max_size=12))
+    texts = data.draw(st.lists(texts_around(words + allow, ["\u200b", "\0", "\ud800", "\x1b[1;31m"]), max_size=12))
     scorer = toxcls.load("etox", words=words, allow=allow)
     expected = [reference.leftmost_longest(reference.every_match(words, text, allow)) for text in texts]
     assert [[(m.start, m.end) for m in result.matches] for result in scorer.analyze(texts)] == expected
@@ -56,7 +56,7 @@ def test_any_entry_is_found_in_either_normal_form(entry):
         assert spans(scorer, f"({word})") == [(1, len(word) + 1)]
 
 
-AWKWARD = "aiI1!$ -\0\ud800\udc00\u0301\u0307\u200b\u200d\u0640ﷺ…笨蛋ตาำ바보ᅡ🙂𠀀𝐚"
+AWKWARD = "aiI1!$ -\0\ud800\udc00\u0301\u0307\u200b\u200d\u0640\x1b[m&|性的🇫🇷🏽ﷺ…笨蛋ตาำ바보ᅡ🙂𠀀𝐚"
 anything = st.text(st.sampled_from(AWKWARD) | st.characters(), max_size=5)
 
 

@@ -6,12 +6,13 @@ import random
 import re
 
 import pytest
+from helpers import disguises_of
 from hypothesis import given
 from hypothesis import strategies as st
 
 import toxcls
 
-WORDS = ["frak", "smeg", "sag", "big toss", "loser", "burk", "笨蛋"]
+WORDS = ["frak", "smeg", "sag", "big toss", "loser", "burk", "笨蛋", "바보", "ass", "frit"]
 
 
 def found(text, words=WORDS, **options):
@@ -25,12 +26,22 @@ def found(text, words=WORDS, **options):
     [
         *("f r a k", "f.r.a.k", "F. R. A. K", "f - r - a - k", "f_r_a_k", "fr.ak", "f-rak", "s a g", "笨 蛋", "笨*蛋"),
         *("fr*k", "f**k", "f#ak", "sm_g", "sm@g", "s*g", "f***", "fr**a**k", "fr~~a~~k", "fr<b>a</b>k"),
+        *("笨1蛋", "笨🙂@蛋", "바1보", "바!보", "fr&cak"),
         *("fräk", "fr̷a̷k̷", "frakk", "ffrak", "smeeg", "5ag", "big_toss", "BigToss", "bvrk", "b i g t o s s", "big t0ss"),
     ],
 )
 def test_a_disguise_is_one_match(word):
     text = f"what a {word}, I say"
     assert (found(text, look_alikes=True), found(text)) == ([word], [])
+
+
+@pytest.mark.parametrize("written", disguises_of("frak"))
+def test_a_players_disguise_is_one_match(written):
+    assert found(f"what a {''.join(written)}, I say", look_alikes=True) == [written[1]]
+
+
+def test_flags_are_letters_only_where_they_are_not_shown_as_flags():
+    assert found("🇫\u2060🇷🇮🇹 🇺🇸frak🇺🇸 🇫\u200b🇷🇮🇹", look_alikes=True) == ["frak", "🇫\u200b🇷🇮🇹"]
 
 
 @pytest.mark.parametrize(
@@ -49,6 +60,7 @@ def test_a_part_of_a_name(name, part):
     [
         *("F r a k t u r", "r e f r a k", "f.r.a.k.t.u.r", "fr ak", "it's a g", "s.ag", "so big. Toss it", "looser"),
         *("Fraktur", "FRAKTUR", "FrakturFont", "*fra* and **fr**", "***f***", "*rak", "sagg", "sa'g"),
+        *("🇫🇷🇮🇹", "🅵🆁🅰🅺🆃🆄🆁", "🆁🅴🅵🆁🅰🅺", "cl🅰ss", "drum&bass", "ꜰʀᴀᴋᴛᴜʀ", "笨，蛋", "바 보"),
         *("Galaxy S49", "wait 54g", "bearing SAG6205", "xK9FrakQ2ab", "FrakZx81Lq0aB7/9q+fr4k/Zz=="),
         *("https://example.org/fr4k/x?id=Frak99", "www.FrakLord.org", "example.org/f.r.a.k"),
     ],
@@ -99,8 +111,11 @@ def test_wildcards_agree_with_a_regular_expression(words, text):
 
 
 PIECES = [*"abAB4 .*_-<>/'@!é\u0301蛋바", "ab", "aba", "Abab", " a b a ", "://", "www.", "<b>", "a1B2a3", "\u200d"]
+PIECES += [*"&§|🇦🇧🅰ᴀ性的目", "&#aaaaaa", "\x1b[", "1m"]
 typed = st.lists(st.sampled_from(PIECES), max_size=14).map("".join)
-listed = st.lists(st.sampled_from(["aba", "abab", "ab", "ab ba", "ab-", "a.b", "aba*", "*bab", "*ba*", "é", "바*"]))
+listed = st.lists(
+    st.sampled_from(["aba", "abab", "ab", "ab ba", "ab-", "a.b", "aba*", "*bab", "*ba*", "é", "바*", "蛋蛋", "性"])
+)
 
 
 @given(listed.filter(bool), typed, st.sampled_from(["en", "fr"]), st.booleans(), st.data())
