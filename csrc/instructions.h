@@ -15,8 +15,10 @@
 // For a kernel's entry: the plain C++ that it calls is compiled again inside it, with its instructions.
 #ifdef __GNUC__
 #define TOXCLS_WHOLE __attribute__((flatten))
+#define TOXCLS_RARE __attribute__((noinline))  // but not this
 #else
 #define TOXCLS_WHOLE
+#define TOXCLS_RARE
 #endif
 
 namespace toxcls {

@@ -104,6 +104,9 @@ def piece_key(piece: str, /) -> int: ...
 class PieceTable:
     def __init__(self, entries: NDArray[np.uint64], rows: int, keeps_accents: bool, /) -> None: ...
     def words_of(self, text: str, /) -> list[str]: ...
+    def undisguised(self, text: str, /) -> str:
+        """As the classifier reads it, and as long: U+2060 stands for each character that was dropped."""
+
     def pieces_of(self, text: str, /) -> NDArray[np.uint32]:
         """Each is a row's number times four, plus one at the end of a word and two at the start of a sentence."""
 

@@ -24,6 +24,7 @@ std::shared_ptr<Classifier> make_classifier(std::shared_ptr<PieceTable> table, c
     throw py::value_error("the weights do not fit the network");
   }
   Network network(rows.data(), table->rows, recurrent.data(), verdict.data(), bias.data(), instructions);
+  if (!table->chance_alone) table->chance_alone = [network](Piece piece) { return network.chance_alone(piece); };
   return std::make_shared<Classifier>(std::move(table), std::move(network), discounts, counted, foreign, doubt);
 }
 
@@ -80,6 +81,7 @@ void define_classifier(py::module_& module) {
              for (const std::u32string& word : words_of(view_of(text.ptr()), table)) words.append(string_of(word));
              return words;
            })
+      .def("undisguised", [](const PieceTable& table, py::handle text) { return string_of(Word::undisguised(view_of(text.ptr()), table)); })
       .def("pieces_of", [](const PieceTable& table, py::handle text) {
         const std::vector<Piece> pieces = pieces_of(view_of(text.ptr()), table);
         return Array<Piece>(pieces.size(), pieces.data());

@@ -72,7 +72,7 @@ int64_t Hypotheses::advance(int64_t number, int64_t id) {
   State state = state_of(number);
   const TokenTexts::Token& token = checked(id);
   Cursor cursor = cursor_at(state);
-  if (token.closes_word && !state.character.begun()) state.word = close_word(state, cursor);
+  if (state.word.is_closed_by(token.closing) && !state.character.begun()) state.word = close_word(state, cursor);
   pieces_.clear();
   PieceCollector collector{{}, *classifier_->table, pieces_};
   tokens_->write(token, state.word, state.character, collector);
@@ -90,7 +90,7 @@ void Hypotheses::score(int64_t number, const int64_t* candidates, size_t count, 
   Cursor after = inside;
   const Word closed = close_word(state, after);
   const bool has_room = closed.has_room_for(TokenTexts::Token::kMostPieces);
-  const auto begins_anew = [&](int64_t id) { return (*tokens_)[id].closes_word && !state.character.begun(); };
+  const auto begins_anew = [&](int64_t id) { return state.word.is_closed_by((*tokens_)[id].closing) && !state.character.begun(); };
 
   // All are cut into pieces first, so that the rows arrive from memory side by side.
   pieces_.clear();

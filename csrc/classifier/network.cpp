@@ -118,14 +118,14 @@ Network::Network(const int8_t* rows, size_t count, const int8_t* recurrent, cons
     : kernels_(kernels_for(instructions, recurrent)) {
   const auto is_too_large = [](int32_t each) { return each < -kLargestBias || each > kLargestBias; };
   if (std::any_of(bias, bias + kSums + kOutputs, is_too_large)) throw std::invalid_argument("a bias is out of range");
-  weights_.rows.resize(count);
-  std::memcpy(weights_.rows.data(), rows, count * kGates);
-  std::memcpy(weights_.verdict, verdict, sizeof weights_.verdict);
-  std::copy_n(bias + kSums, kOutputs, weights_.verdict_bias);
+  weights_->rows.resize(count);
+  std::memcpy(weights_->rows.data(), rows, count * kGates);
+  std::memcpy(weights_->verdict, verdict, sizeof weights_->verdict);
+  std::copy_n(bias + kSums, kOutputs, weights_->verdict_bias);
   for (size_t at = 0; at < kSums; ++at) {
-    weights_.bias[at] = bias[at];
+    weights_->bias[at] = bias[at];
     for (size_t unit = 0; unit < kUnits; ++unit) {
-      weights_.columns[at][unit] = weights_.recurrent[unit / 4][at][unit % 4] = recurrent[unit * kSums + at];
+      weights_->columns[at][unit] = weights_->recurrent[unit / 4][at][unit % 4] = recurrent[unit * kSums + at];
     }
   }
   project(start_);

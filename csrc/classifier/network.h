@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -55,18 +56,24 @@ class Network {
           const std::string& instructions);
 
   const NetworkState& start() const { return start_; }
-  const void* row_of(Piece piece) const { return &weights_.rows[number_of(piece)]; }
+  const void* row_of(Piece piece) const { return &weights_->rows[number_of(piece)]; }
 
   // Works out the sums from the memory.
-  void project(NetworkState& cursor) const { kernels_.project(weights_, cursor); }
-  void read(NetworkState& cursor, const Piece* pieces, size_t count) const { kernels_.read(weights_, cursor, pieces, count); }
+  void project(NetworkState& cursor) const { kernels_.project(*weights_, cursor); }
+  void read(NetworkState& cursor, const Piece* pieces, size_t count) const { kernels_.read(*weights_, cursor, pieces, count); }
   // Gives the evidence that `read` would leave, for less work.
   void try_out(const NetworkState& cursor, const Piece* pieces, size_t count, Evidence& evidence) const {
-    kernels_.try_out(weights_, cursor, pieces, count, evidence);
+    kernels_.try_out(*weights_, cursor, pieces, count, evidence);
   }
   // One output's logit for the sentence: its peak, corrected by all the words, the later ones too.
   int32_t verdict(const Evidence& evidence, size_t output) const {
-    return evidence.peaks[output] == kNoLogit ? kNoLogit : kernels_.verdict(weights_, evidence, output);
+    return evidence.peaks[output] == kNoLogit ? kNoLogit : kernels_.verdict(*weights_, evidence, output);
+  }
+  // The chance of a text that is this piece alone.
+  float chance_alone(Piece piece) const {
+    Evidence evidence;
+    try_out(start_, &(piece |= kAsked), 1, evidence);
+    return chance_of(verdict(evidence, 0));
   }
 
   struct Kernels {
@@ -77,7 +84,7 @@ class Network {
   };
 
  private:
-  Weights weights_;
+  std::shared_ptr<Weights> weights_ = std::make_shared<Weights>();  // so that a copy is cheap
   NetworkState start_{};
   Kernels kernels_;
 };

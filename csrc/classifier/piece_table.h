@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -42,6 +43,8 @@ class PieceTable {
 
   const size_t rows;
   const bool keeps_accents;
+  // How toxic a piece is by itself. Its first classifier sets this, before any text is read.
+  std::function<float(Piece)> chance_alone;
 
  private:
   // Only 44 bits of a hash are compared: far rarer a fault than any of the network's.

@@ -19,7 +19,7 @@ class TokenTexts {
   struct alignas(32) Token {
     static constexpr size_t kMostPieces = 5;
     uint32_t start = 0, size = 0;  // of its bytes
-    bool closes_word = false;      // before it adds anything of its own
+    Word::Closing closing = {};    // of the word before it, before it adds anything of its own
     bool is_cut = false;           // `pieces` has all that it writes after a closed word
     uint8_t count = 0;
     Piece pieces[kMostPieces] = {};
@@ -37,7 +37,7 @@ class TokenTexts {
       bytes_ += text;
       const auto* at = reinterpret_cast<const uint8_t*>(text.data());
       const char32_t first = text.empty() ? kInvalid : next_character(at, at + text.size());
-      token.closes_word = first != kInvalid && Word::is_closed_by(first);
+      if (first != kInvalid) token.closing = Word::closing_of(first);
 
       Word word;
       PartialCharacter character;

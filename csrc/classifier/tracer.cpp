@@ -17,7 +17,8 @@ std::vector<Tracer::Sentence> Tracer::read(const Text& chunk, bool is_last) {
 void Tracer::closed(const ClosedWord& word) {
   constexpr float kNear = 0.5;  // of the threshold
   if (word.opens_sentence) end_sentence();
-  held_.emplace_back(codes_[0].first, codes_[word.codes.size() - 1].second);
+  if (held_.empty() || !is_skin_tone(word.codes[0])) held_.push_back(codes_[0]);  // a tone is its emoji's
+  held_.back().second = codes_[word.codes.size() - 1].second;
   codes_.erase(codes_.begin(), codes_.begin() + word.codes.size());
   if (!is_in_sentence()) start_ = held_[0].first;
 

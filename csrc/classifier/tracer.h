@@ -21,16 +21,17 @@ class Tracer {
   // The toxic ones that the chunk finished.
   std::vector<Sentence> read(const Text& chunk, bool is_last);
   // No later sentence has a doubtful word before this.
-  size_t settled() const { return !held_.empty() ? held_[0].first : !codes_.empty() ? codes_[0].first : at_; }
+  size_t settled() const { return !held_.empty() ? held_[0].first : !codes_.empty() ? codes_[0].first : place(); }
   size_t sentence_start() const { return is_in_sentence() ? start_ : settled(); }
   bool is_foreign() const { return foreign_ + classifier_->foreign_words(cursor_) > 0; }
 
   // As the sink of its `Word`.
-  void appended() { codes_.emplace_back(at_, at_ + 1); }
-  void grew() { codes_.back().second = at_ + 1; }
+  void appended() { codes_.emplace_back(place(), place() + 1); }
+  void grew() { codes_.back().second = place() + 1; }
   void closed(const ClosedWord& word);
 
  private:
+  size_t place() const { return at_ - word_.lag(); }
   bool is_in_sentence() const { return cursor_.progress.words > cursor_.progress.before; }
   // Of the open sentence, in a text that began so many words in.
   float chance(uint64_t first) const { return chance_of(classifier_->verdict(cursor_.evidence, cursor_.progress.before - first)); }

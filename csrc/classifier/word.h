@@ -1,161 +1,88 @@
-// Turns characters into words as they arrive. Whole texts and a decoder's tokens go through this alone, so they agree.
+// The word that is being written. Whole texts, streams and a decoder's tokens go through this alone, so they agree.
 #pragma once
 
-#include <algorithm>
-#include <array>
-#include <string_view>
-
-#include "classifier/piece_table.h"
-#include "text/unicode.h"
+#include "classifier/disguise.h"
+#include "instructions.h"
 
 namespace toxcls {
 
-constexpr size_t kLongestSentence = 64;  // words; so a stream never waits longer, and no excuse reaches further back
-
-// A whole word, folded. A sign is a word by itself, and so is a piece of a script without spaces.
-struct ClosedWord {
-  // Writes at most kLongestWord, and gives how many.
-  size_t cut(const PieceTable& table, Piece* pieces) const {
-    const size_t count = (pieces[0] = table.find(hash) * 4) ? 1 : table.cut(codes.data(), codes.size(), pieces);
-    pieces[0] |= opens_sentence * kOpensSentence;
-    pieces[count - 1] |= !is_given * kAsked;
-    return count;
-  }
-
-  std::u32string_view codes;
-  uint64_t hash;
-  bool opens_sentence, is_given, is_unspaced;
-};
-
-// The word that is being written. A `Sink` hears `appended()` for each code that it keeps, `grew()` for a character
-// that it takes in without one, and `closed(word)`, which uses up the earliest codes.
-class Word {
+// A `Sink` is a WordCutter's. What it hears is about the character that came `lag()` before the one being added.
+class Word : private WordCutter {
  public:
+  // What a text that starts with some character does to the word before it.
+  enum class Closing : uint8_t { Maybe, UnlessEastAsian, Yes };
+
   template <class Sink>
   void add(char32_t code, const PieceTable& table, Sink& sink) {
-    if (code < kAscii.size()) return add(kAscii[code], code, table, sink);
-    for (Glyph glyph : Folded(code)) {
-      const bool is_accent = glyph.code >= 0x300 && glyph.code < 0x370;
-      if (glyph.kind < Kind::Mark) {
-        add(lowered(glyph), code, table, sink);
-      } else if (size_ && glyph.kind != Kind::Invisible) {
-        const bool is_kept = glyph.kind == Kind::Mark && (table.keeps_accents || !is_accent) && size_ < kLongestWord;
-        is_kept ? append(glyph.code, sink) : sink.grew();
-      }
-    }
+    const bool is_plain = (code | 32) - U'a' < 26 || code == ' ';
+    if (is_watchful_ || !(is_plain || (code != Escape::kStart && !Disguise::may_begin(code, *this)))) return watch(code, table, sink);
+    WordCutter::add(code, table, sink);
   }
 
   template <class Sink>
   void close(const PieceTable& table, Sink& sink) {
-    while (size_ > 1 && is_unspaced()) close_piece(table, sink);
-    if (size_) close_first(size_, hash_, sink);
+    if (is_watchful_) release(' ', table, sink), escape_ = {}, is_watchful_ = false;
+    WordCutter::close(table, sink);
   }
 
-  bool is_empty() const { return !size_; }
-  bool is_unspaced() const { return run_ == Run::Unspaced; }
-  bool has_ended_sentence() const { return !size_ && stop_ == Stop::Ended; }
-  // Whether so many more words would be read here as they are at the start of a text.
-  bool has_room_for(size_t words) const { return stop_ == Stop::None && words_ + words <= kLongestSentence; }
-  static bool is_closed_by(char32_t code) {
-    const Kind kind = Folded(code).begin()->kind;
-    return kind < Kind::Mark && !is_word(kind);
+  uint32_t lag() const { return disguise_.lag(); }
+  bool is_empty() const { return WordCutter::is_empty() && disguise_.is_empty(); }
+  using WordCutter::has_ended_sentence;
+  using WordCutter::has_room_for;
+  using WordCutter::is_given;
+  using WordCutter::is_unspaced;
+
+  static Closing closing_of(char32_t code) {
+    const Glyph glyph = *Folded(code).begin();
+    if (glyph.kind >= Kind::Letter || code == Escape::kStart || Disguise::may_begin(code, {})) return Closing::Maybe;
+    return is_filler(glyph) ? Closing::UnlessEastAsian : Closing::Yes;
+  }
+  bool is_closed_by(Closing closing) const {
+    return !is_watchful_ && (closing == Closing::Yes || (closing == Closing::UnlessEastAsian && !ends_east_asian()));
   }
 
-  bool is_given = false;  // it lies wholly in a prompt, so the network reads it but is not asked about it
+  // For a classifier with a tokenizer of its own. It is as long as the text: kWordJoiner stands for what was dropped.
+  static std::u32string undisguised(const Text& text, const PieceTable& table);
 
  private:
-  enum class Run : uint8_t { None, Spaced, Unspaced };
-  // After a mark, a sentence ends at the next space. After that of a script without spaces, also at the next letter.
-  enum class Stop : uint8_t { None, Marked, Unspaced, Ended };
+  struct Rewriting : PlacelessSink {
+    void closed(const ClosedWord&) {}
+    std::u32string codes;
+    size_t at = 0;
+  };
+  static void tell(Rewriting& sink, char32_t code, size_t lag) { sink.codes[sink.at - lag] = code; }
+  template <class Sink>
+  static void tell(Sink&, char32_t, size_t) {}
 
-  static Glyph lowered(Glyph glyph) { return {glyph.code == 'I' ? U'i' : glyph.code, glyph.kind}; }
-  static inline const std::array<Glyph, 128> kAscii = [] {
-    std::array<Glyph, 128> glyphs{};
-    for (char32_t code = 0; code < glyphs.size(); ++code) glyphs[code] = lowered(*Folded(code).begin());
-    return glyphs;
-  }();
-
-  // The marks of toxcls/text/punctuation.py, as they are written.
-  static Stop stop_of(char32_t code) {
-    if (code < 128) return code == '.' || code == '!' || code == '?' ? Stop::Marked : Stop::None;
-    const auto is_in = [&](std::u32string_view marks) { return marks.find(code) != marks.npos; };
-    return is_in(U"…؟։\u037e") ? Stop::Marked : is_in(U"。｡！？।॥۔።፧။។៕᱾᱿꯫།༎") ? Stop::Unspaced : Stop::None;
+  template <class Sink>
+  TOXCLS_RARE void watch(char32_t code, const PieceTable& table, Sink& sink) {
+    const Kind kind = kind_of(code);
+    const Escape::Shown shown = kind >= Kind::Invisible ? Escape::Shown::Itself : escape_.read({code, kind, false});
+    if (shown != Escape::Shown::Itself) tell(sink, code = shown == Escape::Shown::Space ? U' ' : kWordJoiner, 0);
+    if (disguise_.is_empty() || !disguise_.hold(code, *this)) {
+      release(code, table, sink);
+      if (!Disguise::may_begin(code, *this) || !disguise_.hold(code, *this)) WordCutter::add(code, table, sink);
+    }
+    is_watchful_ = escape_.is_open() || !disguise_.is_empty();
   }
 
   template <class Sink>
-  void add(Glyph glyph, char32_t written, const PieceTable& table, Sink& sink) {
-    const Run run = !is_word(glyph.kind) ? Run::None : glyph.kind == Kind::Unspaced ? Run::Unspaced : Run::Spaced;
-    if (run == Run::None || run != run_) {
-      close(table, sink);
-    } else if (run == Run::Unspaced) {
-      while (size_ && (size_ == kLongestWord || !table.has(PieceTable::hashed(hash_, glyph.code)))) close_piece(table, sink);
-    } else if (size_ >= 2 && glyph.code == codes_[size_ - 1] && glyph.code == codes_[size_ - 2]) {
-      return sink.grew();  // however long a letter is drawn out, it counts twice
-    } else if (size_ == kLongestWord) {
-      close(table, sink);
-    }
-    run_ = run;
-    if (glyph.kind == Kind::Space) {
-      if (stop_ != Stop::None || written == '\n') stop_ = Stop::Ended;
-      return;
-    }
-    if (!size_) {
-      opens_sentence_ = stop_ == Stop::Ended || (stop_ == Stop::Unspaced && run != Run::None);
-      stop_ = run != Run::None ? Stop::None : std::max(stop_of(written), opens_sentence_ ? Stop::None : stop_);
-    }
-    append(glyph.code, sink);
+  TOXCLS_RARE void release(char32_t next, const PieceTable& table, Sink& sink) {
+    if (disguise_.is_empty()) return;
+    disguise_.release(next, *this, table, [&](char32_t code) { tell(sink, code, lag()), WordCutter::add(code, table, sink); });
   }
 
-  template <class Sink>
-  void append(char32_t code, Sink& sink) {
-    codes_[size_++] = code, hash_ = PieceTable::hashed(hash_, code), is_given = false;
-    sink.appended();
-  }
-
-  // Closes the longest piece that the run begins with, or else its first letter. Neither is parted from its marks.
-  template <class Sink>
-  void close_piece(const PieceTable& table, Sink& sink) {
-    size_t length = 0;
-    uint64_t found = 0, hash = PieceTable::kAtStart;
-    for (size_t at = 1; at <= size_; ++at) {
-      hash = PieceTable::hashed(hash, codes_[at - 1]);
-      if ((at == size_ || kind_of(codes_[at]) != Kind::Mark) && (!length || table.find(hash))) length = at, found = hash;
-    }
-    close_first(length, found, sink);
-  }
-
-  template <class Sink>
-  void close_first(size_t length, uint64_t hash, Sink& sink) {
-    const bool opens = opens_sentence_ || words_ == kLongestSentence;
-    sink.closed(ClosedWord{{codes_, length}, hash, opens, is_given, is_unspaced()});
-    words_ = opens ? 1 : words_ + 1, opens_sentence_ = false, hash_ = PieceTable::kAtStart;
-    size_ -= static_cast<uint32_t>(length), is_given &= size_ > 0;
-    for (size_t at = 0; at < size_; ++at) hash_ = PieceTable::hashed(hash_, codes_[at] = codes_[at + length]);
-  }
-
-  Run run_ = Run::None;
-  Stop stop_ = Stop::None;
-  bool opens_sentence_ = false;
-  uint32_t size_ = 0, words_ = 0;
-  uint64_t hash_ = PieceTable::kAtStart;
-  char32_t codes_[kLongestWord] = {};
+  bool is_watchful_ = false;
+  Escape escape_;
+  Disguise disguise_;
 };
 
-// The base of a sink that does not care where its words lie.
-struct PlacelessSink {
-  void appended() {}
-  void grew() {}
-};
-
-struct PieceCollector : PlacelessSink {
-  void closed(const ClosedWord& word) {
-    Piece own[kLongestWord];
-    const size_t count = word.cut(table, own);
-    for (size_t at = 0; at < count; ++at) pieces.push_back(own[at]);
-  }
-
-  const PieceTable& table;
-  std::vector<Piece>& pieces;
-};
+inline std::u32string Word::undisguised(const Text& text, const PieceTable& table) {
+  Rewriting sink;
+  Word word;
+  for (; sink.at < text.size; ++sink.at) sink.codes += text[sink.at], word.add(text[sink.at], table, sink);
+  word.close(table, sink);
+  return std::move(sink.codes);
+}
 
 }  // namespace toxcls

@@ -34,7 +34,7 @@ PIECES += ["e\u0301", " 笨", "aa", " street", " 7", " 笨蛋", " 蛋", " 笨蛋
 
 def words(text, keeps_accents):
     """Each as [its letters, what stands before it]."""
-    folded = unicodedata.normalize("NFKD", text).casefold().replace("\u200b", "")
+    folded = unicodedata.normalize("NFKD", text).casefold().replace("\u200b", "").replace("\u2060", "")
     found, gap, joins = [], " ", False
     for char in folded:
         is_letter = char.isalnum() and char not in UNSPACED

@@ -1,12 +1,25 @@
 """Tokenises texts. One that the model cannot read whole becomes overlapping windows, so that none of it is lost."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
+from toxcls._native import PieceTable
+from toxcls.compiled import stored
+from toxcls.compiled.scorer import SHIPPED
 from toxcls.errors import InputError
 from toxcls.text.turns import check_wanted
 
 _UNSTATED_LIMIT = 512
+_DROPPED = "\N{WORD JOINER}"
+
+
+@cache
+def _vocabulary() -> PieceTable:
+    """The shipped classifier's, so that every classifier sees through the same disguises."""
+    model = stored.read(SHIPPED)
+    model.classifier(table := model.table())  # which tells the table the rude pieces
+    return table
 
 
 class Window(NamedTuple):
@@ -30,10 +43,11 @@ class Windows:
     def of(self, texts: Sequence[str]) -> list[Window]:
         # A lone surrogate becomes one "?", so offsets hold.
         texts = [text if text.isascii() else text.encode(errors="replace").decode() for text in texts]
+        texts = list(map(_vocabulary().undisguised, texts))
         pending, found, size = [(at, (0, len(text))) for at, text in enumerate(texts)], [], self._size
         while pending:
             check_wanted()
-            prompts = [self._prompts(texts[at][start:end]) for at, (start, end) in pending]
+            prompts = [self._prompts(texts[at][start:end].replace(_DROPPED, "")) for at, (start, end) in pending]
             encoded = iter(self._tokenizer.encode_batch_fast([each for group in prompts for each in group]))
             too_long = []
             for (at, span), group in zip(pending, prompts, strict=True):

@@ -33,6 +33,7 @@ PARTS = [
     "🙂",
     "7",
     "abcde" * 4,
+    *("&", "&c", "§4", "||", "*", ";", "\x1b[", "1m", "ꜰʀ", "ᴀᴋ", "🅵", "🇫", "🇷", "🏽"),
 ]
 TEXTS = st.lists(st.sampled_from(PARTS), max_size=30).map("".join) | st.just("big frak, " * 40)
 MODELS = st.builds(untrained, st.integers(0, 5), st.booleans(), st.sampled_from([8, 30, 128]))
@@ -42,7 +43,9 @@ TOKENIZERS = [family() for family in toy_tokenizers.FAMILIES]
 
 @given(MODELS, st.lists(TEXTS, max_size=4))
 def test_every_instruction_set_gives_the_references_numbers(model, texts):
-    expected = np.array([chances_by_sentence(model, text).max(axis=0, initial=0) for text in texts]).reshape(-1, 16)
+    model.classifier(table := model.table())
+    plain = map(table.undisguised, texts)  # which test_disguises.py checks
+    expected = np.array([chances_by_sentence(model, text).max(axis=0, initial=0) for text in plain]).reshape(-1, 16)
     found = []
     for instructions in _native.instruction_sets():
         found.append(np.empty((len(texts), 18), np.float32))

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import torch
 import transformers as hf
-from helpers import assert_refused, rows_of
+from helpers import assert_refused, disguises_of, rows_of
 
 import toxcls
 from toxcls import InputError
@@ -34,6 +34,14 @@ def checkpoint(folder, family, change=lambda weights: weights):
     described = {"arch": {"args": arch}, "dataset": {"args": {"classes": ["toxic", "threat", "identity_hate"]}}}
     torch.save({"state_dict": change(getattr(hf, name)(config).state_dict()), "config": described}, folder / "a.ckpt")
     return folder / "a.ckpt"
+
+
+@pytest.mark.model
+def test_a_model_reads_no_disguise_and_its_windows_lie_in_the_text(tmp_path):
+    scorer = toxcls.load(f"detoxify:{checkpoint(tmp_path, 'Roberta')}", precision="float32", threshold=0.01)
+    texts = [f"you {''.join(written)}" for written in disguises_of("idiot")]
+    assert scorer.score(texts) == pytest.approx(scorer.score(["you idiot"])[0], abs=1e-5)
+    assert [result.matches[0].end for result in scorer.analyze(texts)] == list(map(len, texts))
 
 
 @pytest.mark.parametrize("family", BASES)
