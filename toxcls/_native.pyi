@@ -136,6 +136,7 @@ class Classifier:
 class Tracer:
     settled: int
     sentence_start: int
+    doubt: float
     is_foreign: bool
 
     def __init__(self, classifier: Classifier, threshold: float) -> None: ...

@@ -81,7 +81,8 @@ class Allowing(Scorer):
     def stream_plan(self) -> StreamPlan:
         plan = self._scorer.stream_plan()
         watchers = [AllowingWatcher(each, Cover(self._phrases.watcher(), " ")) for each in plan.watchers]
-        return plan._replace(watchers=watchers, unbroken=[*plan.unbroken, self._phrases.watcher()])
+        unbroken = [*plan.unbroken, self._phrases.watcher()]
+        return plan._replace(watchers=watchers, costly=[self.answers] if plan.costly else (), unbroken=unbroken)
 
     def _places(self, texts: list[str]) -> dict[int, list[Span]]:
         rows = np.flatnonzero(self._phrases.score(texts)).tolist()

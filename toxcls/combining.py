@@ -206,9 +206,9 @@ class Highest(_Combination):
     def stream_plan(self) -> StreamPlan:
         parts = [part.stream_plan() for part in self.parts]
         watchers = [watcher for part in parts for watcher in part.watchers]
-        by_sentence = any(part.by_sentence for part in parts)
+        costly, shortest = [ask for part in parts for ask in part.costly], max(part.shortest for part in parts)
         return StreamPlan(
-            watchers, by_sentence, _unbroken(parts), lambda: self._is_unread([it.is_unread() for it in parts])
+            watchers, costly, _unbroken(parts), lambda: self._is_unread([it.is_unread() for it in parts]), shortest
         )
 
     def _merged(self, text: str, *results: Result) -> Result:
@@ -263,7 +263,7 @@ class Cascade(_Combination):
 
     def stream_plan(self) -> StreamPlan:
         watchers = [watcher for each in self.final_lists for watcher in each.stream_plan().watchers]
-        return StreamPlan(watchers, True, _unbroken(part.stream_plan() for part in self.parts))
+        return StreamPlan(watchers, [self.answers], _unbroken(part.stream_plan() for part in self.parts))
 
     def _is_unsure(self, text: str, score: float) -> bool:
         return self.band[0] <= score <= self.band[1]

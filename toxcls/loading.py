@@ -1,7 +1,8 @@
 """Makes a scorer from its name."""
 
 import inspect
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, NamedTuple, TypedDict, Unpack
@@ -23,6 +24,7 @@ from toxcls.text.languages import (
     resolve_language,
     resolve_languages,
 )
+from toxcls.thresholds import ByLabel, Thresholds, split_thresholds
 from toxcls.wordlist.loading import allowed_phrases, names_a_list, survey
 from toxcls.wordlist.scorer import finder_of
 
@@ -56,7 +58,7 @@ _BUILT_IN = {
 class ScorerOptions(TypedDict, total=False):
     """The keywords of whatever loads a scorer, but for its language and device. docs/scorers.md describes them."""
 
-    threshold: float
+    threshold: float | Thresholds
     cascade: Sequence[float] | None
     gate: bool
     gate_recall: float | None
@@ -161,6 +163,10 @@ class Loader:
         self._cascade, self._recall = options.pop("cascade", None), options.pop("gate_recall", None)
         is_gated = options.pop("gate", False) or self._recall is not None
         self._calibration, self._options = options.pop("calibration", None), options
+        self._of_labels, self._has_checked_labels = dict[str, float](), False
+        if isinstance(options.get("threshold"), Mapping):
+            general, self._of_labels = split_thresholds(options.pop("threshold"))
+            options |= {} if general is None else {"threshold": general}
         if self._calibration == PERSPECTIVE:
             options.setdefault("threshold", PERSPECTIVE_THRESHOLD)
         if name is None:
@@ -218,19 +224,34 @@ class Loader:
         others = [each.languages[0] for each in everyone if each.languages and first not in each.languages]
         samples = list(dict.fromkeys([first, *(code for code in others if code in languages), *wanted]))
         languages = list(dict.fromkeys([first, *languages]))
-        return ByLanguage(self._for_language, languages, fallback, detects=detects, samples=samples, contents=contents)
+        load = partial(self._for_language, is_guessed=detects)
+        return ByLanguage(load, languages, fallback, detects=detects, samples=samples, contents=contents)
 
-    def _for_language(self, code: str) -> Scorer:
+    def _for_language(self, code: str, is_guessed: bool = False) -> Scorer:
         def reads(member: _Member) -> bool:
             return member.languages is None or code in member.languages
 
         if not (members := list(filter(reads, self._members))):
             raise UnreadLanguageError(f"there is no word list or classifier for {describe_language(code)}")
-        return self._combined(self._gate if self._gate and reads(self._gate) else None, members, code)
+        return self._combined(self._gate if self._gate and reads(self._gate) else None, members, code, is_guessed)
 
-    def _combined(self, gate: _Member | None, members: list[_Member], lang: str | None) -> Scorer:
+    def _combined(
+        self, gate: _Member | None, members: list[_Member], lang: str | None, is_guessed: bool = False
+    ) -> Scorer:
+        scorer = self._at_one_threshold(gate, members, lang, is_guessed)
+        if not self._of_labels:
+            return scorer
+        by_label = ByLabel(scorer, self._of_labels)
+        if not self._has_checked_labels:  # in a later language, a word list may be all that there is
+            by_label.check_labels()
+            self._has_checked_labels = True
+        return by_label
+
+    def _at_one_threshold(
+        self, gate: _Member | None, members: list[_Member], lang: str | None, is_guessed: bool
+    ) -> Scorer:
         allow = _AllowList(self._options)
-        scorers = [self._ready(member, lang, allow) for member in members]
+        scorers = [self._ready(member, lang, allow, is_guessed) for member in members]
         if gate and any(member.kind.uses_model for member in members):
             check_languages(gate.name, lang, self._made(gate).languages)
             return _gated(gate.loaded, scorers, self._recall, bool(lang or self._options.get("lang")), allow)
@@ -250,7 +271,7 @@ class Loader:
         label = self._options.get("label") or []
         return [label] if isinstance(label, str) else list(label)
 
-    def _ready(self, member: _Member, lang: str | None, allow: _AllowList) -> Scorer:
+    def _ready(self, member: _Member, lang: str | None, allow: _AllowList, is_guessed: bool) -> Scorer:
         if member.kind.is_word_list:
             options = member.options | {"allow": allow.phrases} | ({"lang": lang} if lang else {})
             word_list: Scorer = member.factory(**options)
@@ -263,7 +284,7 @@ class Loader:
             return scorer if member.keeps_allow_list else allow.around(scorer)
 
         if member.kind.adds_lists:
-            return standard(member.loaded, lang, member.list_options | {"allow": allow.phrases}, finished)
+            return standard(member.loaded, lang, member.list_options | {"allow": allow.phrases}, finished, is_guessed)
         check_languages(member.name, lang, plain.languages)
         return finished(plain)
 

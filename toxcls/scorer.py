@@ -1,23 +1,27 @@
 """The interface that every scorer has."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from toxcls.errors import as_list, check_threshold
+from toxcls.errors import as_list, as_texts, check_threshold
 from toxcls.steps.interface import Steps
 from toxcls.steps.whole_text import TextSteps
 from toxcls.streams.stream import Answer, Stream, StreamPlan
-from toxcls.text.masking import masked
+from toxcls.streams.syntax import may_differ
+from toxcls.streams.watchers import Finding
+from toxcls.text.batches import batches
 from toxcls.text.scripts import Scripts, foreign_places, scripts_of_languages, why_foreign
 from toxcls.text.words import Span
 
 TOXICITY = "toxicity"
+_LEAST_SHARE = 0.3  # of its threshold, below which a label says nothing of a toxic text
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,15 +125,36 @@ class Scorer(ABC):
         """A step scorer for a transformers tokenizer. Take one for each decode and thread."""
         return TextSteps(self.score, tokenizer, vocab_size)
 
-    def censor(self, texts: Iterable[str], *, mask: str = "*") -> list[str]:
-        """The texts with `mask` in place of each character of each toxic match."""
-        texts = as_list(texts)
-        found = zip(texts, self.locate(texts), strict=True)
-        return [masked(text, toxic_spans(result, self.threshold), mask) for text, result in found]
+    def censor(self, texts: Iterable[str], *, mask: str = "*", located: Sequence[Result] = ()) -> list[str]:
+        """The texts with `mask` in place of each character of what is abusive, exactly as a stream gives them.
+
+        With their results from `locate` as `located`, a text of one sentence is not scored again.
+        """
+        rows, plan = list(as_texts(texts)), self.stream(mask=mask).plan
+        known = dict(zip(rows, self._answers_of(located), strict=False))
+        due: Iterable[int] = range(len(rows))
+        if self.abilities.scores_utf8:  # such a scorer sees at little cost that there is nothing to mask
+            flags = (self.score(rows) >= self.threshold).tolist()
+            due = [at for at, text in enumerate(rows) if flags[at] or may_differ(text)]
+        for places in batches(due, length=lambda at: len(rows[at])):
+            streams = [self.stream(mask=mask) for _ in places]
+            asked = [stream.take(rows[at], True) for stream, at in zip(streams, places, strict=True)]
+            sentences, answers = list(dict.fromkeys(chain(*asked))), []
+            for ask in plan.costly:
+                own = known if ask == self.answers else {}
+                new = [each for each in sentences if each not in own]
+                answers.append(own | dict(zip(new, ask(new), strict=True)))
+            for at, stream, own_sentences in zip(places, streams, asked, strict=True):
+                rows[at] = stream.release([[own[each] for each in own_sentences] for own in answers])
+        return rows
 
     def stream(self, on_toxic: str = "mask", *, mask: str = "*") -> Stream:
-        """A guard for one text that arrives in chunks. It masks each match, or with "stop" ends before the first."""
-        return Stream(self.stream_plan(), self._answers, self.scripts, on_toxic, mask)
+        """A guard for one text that arrives in chunks. With "stop" it ends before the first mask, and with "report"
+        it changes nothing."""
+        return Stream(self.stream_plan(), self.scripts, on_toxic, mask)
+
+    def threshold_of(self, label: str) -> float:
+        return self.threshold
 
     def at_threshold(self, threshold: float) -> "Scorer":
         """The same scorer with another threshold. It shares the tables or the model, which `copy` would build again."""
@@ -139,10 +164,18 @@ class Scorer(ABC):
 
     def stream_plan(self) -> StreamPlan:
         """How `stream` reads, which a combination asks of its members."""
-        return StreamPlan([], by_sentence=True)
+        return StreamPlan(costly=[self.answers])
 
-    def _answers(self, sentences: list[str]) -> list[Answer]:
-        return answers_of(self.locate(sentences), self.threshold)
+    def answers(self, sentences: list[str]) -> list[Answer]:
+        """As a stream needs them, from a scorer that reads it by the sentence."""
+        return self._answers_of(self.locate(sentences))
+
+    def _answers_of(self, results: Iterable[Result]) -> list[Answer]:
+        def findings(result: Result) -> list[Finding]:
+            labels = flagged_labels(result.labels, self.threshold_of)
+            return [Finding(start, end, labels) for start, end in toxic_spans(result, self.threshold)]
+
+        return [Answer(findings(each) if each.toxic else (), each.unread) for each in results]
 
     def _with_unread(self, texts: list[str], results: list[Result]) -> list[Result]:
         for at in foreign_places(texts, self.scripts):
@@ -150,8 +183,11 @@ class Scorer(ABC):
         return results
 
 
-def answers_of(results: Sequence[Result], threshold: float) -> list[Answer]:
-    return [Answer(toxic_spans(result, threshold), result.unread) for result in results]
+def flagged_labels(labels: Mapping[str, float], threshold_of: Callable[[str], float]) -> set[str]:
+    """What a toxic text is called: the labels that reach their thresholds, or else the one that comes nearest."""
+    shares = {name: score / threshold_of(name) for name, score in labels.items() if name != TOXICITY}
+    least = min(max([*shares.values(), _LEAST_SHARE]), 1)
+    return {TOXICITY, *(name for name, share in shares.items() if share >= least)}
 
 
 def disjoint(matches: Iterable[Match], length: int) -> list[Match]:

@@ -8,7 +8,9 @@ import numpy as np
 
 from toxcls.combining import Highest, highest
 from toxcls.compiled.scorer import CompiledScorer
+from toxcls.compiled.titles import TitleWatcher
 from toxcls.scorer import Scorer
+from toxcls.streams.stream import StreamPlan
 from toxcls.text.languages import check_languages, resolve_languages
 from toxcls.text.scripts import Scripts
 from toxcls.wordlist.loading import load_word_list, names_a_list
@@ -20,9 +22,17 @@ class Standard(Highest):
 
     name = "standard"
 
+    def __init__(self, parts: Sequence[Scorer], classifier: CompiledScorer) -> None:
+        super().__init__(parts)
+        self._classifier = classifier
+
     @cached_property
     def scripts(self) -> Scripts:
         return self.parts[-1].scripts
+
+    def stream_plan(self) -> StreamPlan:
+        plan = super().stream_plan()
+        return plan._replace(watchers=[TitleWatcher(each, self._classifier.doubt_after) for each in plan.watchers])
 
     def _is_unread(self, marks: Sequence[Any]) -> Any:
         return marks[-1]
@@ -34,9 +44,16 @@ def pairs_in(classifier: CompiledScorer, code: str) -> bool:
 
 
 def standard(
-    classifier: CompiledScorer, lang: str | None, options: dict[str, Any], finished: Callable[[Scorer], Scorer]
+    classifier: CompiledScorer,
+    lang: str | None,
+    options: dict[str, Any],
+    finished: Callable[[Scorer], Scorer],
+    is_guessed: bool,
 ) -> Scorer:
-    """`lang` takes the place of that in the list's `options`. `finished` adds a calibration and an allow-list."""
+    """`lang` takes the place of that in the list's `options`. `finished` adds a calibration and an allow-list.
+
+    Where the language is only guessed, a word may be an everyday one of any other.
+    """
     stated = resolve_languages(options.get("lang"))
     codes = resolve_languages(lang) or stated
     claimed = classifier.languages or codes
@@ -54,11 +71,11 @@ def standard(
         listed = load_word_list(**options if names_a_list(options) else options | {"lists": STARTER})
     unmistakable = None
     if listed:
-        senses = [classifier.everyday(listed.texts, code) for code in paired]
-        everyday = np.any(senses or [classifier.everyday(listed.texts, None)], axis=0)
+        possible = [None] if is_guessed or not paired else paired
+        everyday = np.any([classifier.everyday(listed.texts, code) for code in possible], axis=0)
         unmistakable = listed.only(~everyday)
         classifier = classifier.with_suspects(listed.only(everyday)) if everyday.any() else classifier
-    pair = Standard([*filter(None, [unmistakable]), finished(classifier)])
+    pair = Standard([*filter(None, [unmistakable]), finished(classifier)], classifier)
     scorer = highest(pair, alone) if alone else pair
     scorer.languages = tuple(codes) or classifier.languages
     return scorer

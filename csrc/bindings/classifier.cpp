@@ -108,6 +108,7 @@ void define_classifier(py::module_& module) {
       .def(py::init<std::shared_ptr<Classifier>, float>(), "classifier"_a.none(false), "threshold"_a)
       .def_property_readonly("settled", &Tracer::settled)
       .def_property_readonly("sentence_start", &Tracer::sentence_start)
+      .def_property_readonly("doubt", &Tracer::doubt)
       .def_property_readonly("is_foreign", &Tracer::is_foreign)
       .def("read", [](Tracer& tracer, py::handle string, bool is_last) {
         const Text chunk = view_of(string.ptr());

@@ -37,7 +37,7 @@ class Classifier {
 
   // A sentence's logit, when so many words came `before` it.
   int32_t verdict(const Evidence& evidence, uint64_t before) const { return verdict(evidence, before, counted_); }
-  bool has_doubt(const Cursor& cursor) const { return doubt_ && cursor.sums[kGates + doubt_] >= 0; }
+  int32_t doubt(const Cursor& cursor) const { return doubt_ ? cursor.sums[kGates + doubt_] : kNoLogit; }
   // The words of the open sentence: positive if it is foreign, and else negative.
   int64_t foreign_words(const Cursor& cursor) const;
 

@@ -16,6 +16,7 @@ std::vector<Tracer::Sentence> Tracer::read(const Text& chunk, bool is_last) {
 
 void Tracer::closed(const ClosedWord& word) {
   constexpr float kNear = 0.5;  // of the threshold
+  constexpr float kOpeningWords = 8;
   if (word.opens_sentence) end_sentence();
   held_.emplace_back(codes_[0].first, codes_[word.codes.size() - 1].second);
   codes_.erase(codes_.begin(), codes_.begin() + word.codes.size());
@@ -24,7 +25,10 @@ void Tracer::closed(const ClosedWord& word) {
   Piece pieces[kLongestWord];
   classifier_->read(cursor_, pieces, word.cut(*classifier_->table, pieces));
   const bool may_be_spelt_out = word.codes.size() == 1 && !word.is_unspaced && kind_of(word.codes[0]) == Kind::Letter;
-  is_doubtful_ = may_be_spelt_out || classifier_->has_doubt(cursor_) || chance(since_) >= kNear * threshold_;
+  // Less doubt holds a sentence's first words: that costs little, and lets an abusive one be withheld whole.
+  const auto later_words = static_cast<float>(held_.size() - 1);
+  const float least_doubt = held_[0].first == start_ ? std::min(later_words / kOpeningWords - 1, 0.0f) : 0;
+  is_doubtful_ = may_be_spelt_out || doubt() >= least_doubt || chance(since_) >= kNear * threshold_;
   if (word.is_unspaced && !is_doubtful_) held_.clear();
 }
 

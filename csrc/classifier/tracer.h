@@ -23,6 +23,7 @@ class Tracer {
   // No later sentence has a doubtful word before this.
   size_t settled() const { return !held_.empty() ? held_[0].first : !codes_.empty() ? codes_[0].first : at_; }
   size_t sentence_start() const { return is_in_sentence() ? start_ : settled(); }
+  float doubt() const { return classifier_->doubt(cursor_) / 1024.0f; }  // the logit after its last whole word
   bool is_foreign() const { return foreign_ + classifier_->foreign_words(cursor_) > 0; }
 
   // As the sink of its `Word`.

@@ -110,7 +110,7 @@ class CompiledScorer(Scorer):
         for text, (score, is_foreign, *outputs) in zip(rows, chances, strict=True):
             toxic = score >= self.threshold
             labels = {name: outputs[at] for name, at in self.outputs.items()}
-            matches = self._watcher().matches(text, True) if toxic else []
+            matches = [match for match, _ in self._watcher().matches(text, True)] if toxic else []
             results.append(Result(score, toxic, labels, matches, bool(is_foreign) and not toxic))
         return self._with_unread(rows, results)
 
@@ -127,10 +127,16 @@ class CompiledScorer(Scorer):
         return _native.Hypotheses(self._classifier, self._token_texts[pieces], size, self.threshold)
 
     def stream_plan(self) -> StreamPlan:
-        return StreamPlan([self._watcher()], by_sentence=False)
+        return StreamPlan([self._watcher()])
+
+    def doubt_after(self, text: str) -> float:
+        """The logit that its last sentence will turn out toxic. Without that output, nothing is sure to be harmless."""
+        tracer = _native.Tracer(self._classifier, self.threshold)
+        tracer.read(text, False)
+        return tracer.doubt if self.model.description.doubt else np.inf
 
     def _watcher(self) -> CompiledWatcher:
-        return CompiledWatcher(self._classifier, self.threshold, self._suspects, self.outputs.get("threat", 0))
+        return CompiledWatcher(self._classifier, self.threshold, self._suspects, self.outputs)
 
     def _chances(self, texts: list[str], outputs: int) -> NDArray[np.float32]:
         found = np.empty((len(texts), 2 + outputs), np.float32)

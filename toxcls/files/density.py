@@ -33,7 +33,7 @@ class DensityScoring(Scoring):
 
     def _records(self, scorer: Scorer, texts: list[str]) -> list[Record]:
         results, threshold = scorer.analyze(texts), scorer.threshold
-        records = [self._record(scorer, text, result) for text, result in zip(texts, results, strict=True)]
+        records = self._records_of(scorer, texts, results)
         toxic = [at for at, result in enumerate(results) if result.toxic]
         for at, flagged in zip(toxic, _flagged_words(scorer, [texts[at] for at in toxic]), strict=True):
             named = [each.entry for each in results[at].matches if each.entry and each.score >= threshold]

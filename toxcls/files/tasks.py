@@ -11,10 +11,9 @@ from toxcls.loading import Loader, LoadOptions, load, uses_models
 from toxcls.multilingual.scorer import Codes
 from toxcls.runs.pipeline import RunOptions
 from toxcls.runs.task import Job, Texts
-from toxcls.scorer import Result, Scorer, match_rows, toxic_spans
+from toxcls.scorer import Result, Scorer, match_rows
 from toxcls.text.columns import as_utf8
 from toxcls.text.languages import UnreadLanguageError, is_auto, resolve_language
-from toxcls.text.masking import masked
 
 
 class ScoringOptions(RunOptions, LoadOptions, total=False):
@@ -61,21 +60,19 @@ class Scoring:
         return [bool(record.get("toxic")) for record in self([(text, "") for text in texts])]
 
     def _records(self, scorer: Scorer, texts: list[str]) -> list[Record]:
-        results = scorer.locate(texts) if self._censor else scorer.analyze(texts)
-        return [self._record(scorer, text, result) for text, result in zip(texts, results, strict=True)]
+        return self._records_of(scorer, texts, scorer.locate(texts) if self._censor else scorer.analyze(texts))
+
+    def _records_of(self, scorer: Scorer, texts: list[str], results: list[Result]) -> list[Record]:
+        records = [self._record(scorer, text, result) for text, result in zip(texts, results, strict=True)]
+        for record, text in zip(records, scorer.censor(texts, located=results) if self._censor else (), strict=False):
+            record |= {} if "error" in record else {"censored": text}
+        return records
 
     def _record(self, scorer: Scorer, text: str, result: Result) -> Record:
         if result.unread:
             return {"error": unread_error(scorer, text)}
-        record = {
-            "score": result.score,
-            "toxic": result.toxic,
-            "labels": result.labels,
-            "matches": match_rows(result.matches),
-        }
-        if self._censor:
-            record["censored"] = masked(text, toxic_spans(result, scorer.threshold))
-        return record
+        matches = match_rows(result.matches)
+        return {"score": result.score, "toxic": result.toxic, "labels": result.labels, "matches": matches}
 
 
 class VerdictScoring(Scoring):

@@ -12,12 +12,15 @@ from numpy.typing import NDArray
 from toxcls.combining import highest_of_distinct, members_of
 from toxcls.errors import InputError, as_texts
 from toxcls.scorer import TOXICITY, Abilities, Result, Scorer
+from toxcls.streams.sentences import Sentences
+from toxcls.streams.stream import Answer, StreamPlan
 from toxcls.text.detection import guess, is_traditional
 from toxcls.text.languages import UnreadLanguageError, describe_language, find_language, resolve_language
 
 T = TypeVar("T")
 Codes = tuple[str, ...]
 _LONGEST_NAME = 100
+_ENOUGH_TO_DETECT = 60  # characters
 
 
 @dataclass(slots=True)
@@ -79,8 +82,34 @@ class ByLanguage(Scorer):
     def locate(self, texts: Iterable[str]) -> list[Result]:
         return self._each(texts, partial(self._results, locates=True))
 
-    def censor(self, texts: Iterable[str], *, mask: str = "*") -> list[str]:
-        return self._each(texts, lambda codes, own: self._scorer_or_error(codes, own).censor(own, mask=mask))
+    def censor(self, texts: Iterable[str], **options: Any) -> list[str]:
+        rows = as_texts(texts)
+        for text in rows:
+            self.languages_of(text)  # a masked text cannot say that it was not read, so this raises
+        return super().censor(rows, **options)
+
+    def stream_plan(self) -> StreamPlan:
+        return StreamPlan(costly=[self.answers], shortest=_ENOUGH_TO_DETECT)
+
+    def answers(self, sentences: list[str]) -> list[Answer]:
+        """Short sentences come joined, as their language is unclear. Each is read alone too, as it may have another."""
+        cuts = [(at, span) for at, text in enumerate(sentences) for span in Sentences().read(text, True)]
+        parts = [(at, start, sentences[at][start:end]) for at, (start, end) in cuts if end - start < len(sentences[at])]
+        answers = self._each([*sentences, *(text for *_, text in parts)], self._answers_in)
+        for (at, start, _), own in zip(parts, answers[len(sentences) :], strict=True):
+            moved = [each._replace(start=start + each.start, end=start + each.end) for each in own.findings]
+            answers[at] = answers[at]._replace(findings=[*answers[at].findings, *moved])
+        return answers[: len(sentences)]
+
+    def _answers_in(self, codes: Codes, texts: list[str]) -> list[Answer]:
+        if not codes:
+            return [Answer((), True)] * len(texts)
+        if (scorer := self.scorer_for(codes)).stream_plan().costly:
+            return scorer.answers(texts)
+        return [scorer.stream_plan().answer(text) for text in texts]
+
+    def threshold_of(self, label: str) -> float:
+        return self.scorer_for(self.languages[:1]).threshold_of(label)
 
     def why_unread(self, text: str) -> str:
         try:
@@ -144,7 +173,7 @@ class ByLanguage(Scorer):
         ]
 
     def _scorer_or_error(self, codes: Codes, texts: list[str]) -> Scorer:
-        """A number or a masked text cannot say that it was not read, so `languages_of` raises its error."""
+        """A number cannot say that it was not read, so `languages_of` raises its error."""
         return self.scorer_for(codes or self.languages_of(texts[0]))
 
     def _is_toxic_only_in(self, rival: str, text: str) -> bool:

@@ -4,11 +4,12 @@ import asyncio
 import time
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
 from toxcls.errors import InputError
-from toxcls.scorer import Result, Scorer, answers_of
+from toxcls.scorer import Result, Scorer
 from toxcls.server.errors import ApiError
 from toxcls.streams.stream import Stream
 from toxcls.text.turns import SHARED_WORK, check_wanted
@@ -40,8 +41,14 @@ class Batcher:
         self._most_queued, self.queued = most_queued, 0
         self._lanes: dict[tuple[str, int], _Lane] = {}
 
-    async def analyze(self, scorer: Scorer, texts: list[str], *, locates: bool = False) -> list[Result]:
-        work, characters = scorer.locate if locates else scorer.analyze, sum(map(len, texts))
+    async def analyze(self, scorer: Scorer, texts: list[str]) -> list[Result]:
+        return await self._read(scorer, scorer.analyze, texts)
+
+    async def censor(self, scorer: Scorer, texts: list[str], mask: str) -> list[str]:
+        return await self._read(scorer, partial(scorer.censor, mask=mask), texts)
+
+    async def _read(self, scorer: Scorer, work: Callable[[list[str]], list[Answer]], texts: list[str]) -> list[Answer]:
+        characters = sum(map(len, texts))
         if scorer.abilities.is_cheap and len(texts) <= _INLINE_TEXTS and characters <= _INLINE_CHARACTERS:
             return work(texts)  # quicker than handing it to a thread
         return await self.queue("scorer", work, texts, characters)
@@ -49,8 +56,8 @@ class Batcher:
     async def feed(self, scorer: Scorer, stream: Stream, chunk: str, is_last: bool) -> str:
         """As `feed` or `close` of the scorer's stream, whose sentences join the other requests' batches."""
         sentences = stream.take(chunk, is_last)
-        results = await self.analyze(scorer, sentences, locates=True) if sentences else []
-        return stream.release(answers_of(results, scorer.threshold))
+        costly, size = stream.plan.costly if sentences else (), sum(map(len, sentences))
+        return stream.release([await self.queue("scorer", ask, sentences, size) for ask in costly])
 
     async def queue(self, worker: str, work: Work[Item, Answer], items: list[Item], characters: int) -> list[Answer]:
         """Each `worker`, such as "translator", has lanes of its own, and is named if it fails."""

@@ -5,11 +5,10 @@ from typing import Any
 from pydantic import ConfigDict
 
 from toxcls.multilingual.scorer import ResultInLanguage
-from toxcls.scorer import match_rows, toxic_spans
+from toxcls.scorer import match_rows
 from toxcls.server.batching import MAX_TEXTS, Batcher
 from toxcls.server.routes import StrictModel, about, example_of
 from toxcls.server.scorers import Scorers, refuse_unread
-from toxcls.text.masking import masked
 
 
 class ScoreRequest(StrictModel):
@@ -50,14 +49,15 @@ class ScoreReply(StrictModel):
 async def score(request: ScoreRequest, scorers: Scorers, batcher: Batcher) -> dict[str, Any]:
     """Says how toxic each text is, and where."""
     scorer = await scorers.chosen(request.lang or None, request.threshold)
-    results = await batcher.analyze(scorer, request.texts, locates=bool(request.censor))
+    results = await batcher.analyze(scorer, request.texts)
     refuse_unread("texts", scorer, request.texts, results, "name its language as `lang`")
     rows = []
-    for text, each in zip(request.texts, results, strict=True):
+    for each in results:
         row = {"score": each.score, "toxic": each.toxic, "labels": each.labels, "matches": match_rows(each.matches)}
         if isinstance(each, ResultInLanguage):
             row["read_as"] = each.read_as
-        if request.censor:
-            row["censored"] = masked(text, toxic_spans(each, scorer.threshold))
         rows.append(row)
+    if request.censor:
+        for row, text in zip(rows, await batcher.censor(scorer, request.texts, "*"), strict=True):
+            row["censored"] = text
     return {"results": rows, "signature": scorer.signature}

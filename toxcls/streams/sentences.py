@@ -3,6 +3,7 @@
 import re
 
 from toxcls.text.punctuation import SENTENCE_END
+from toxcls.text.words import Span
 
 _LONGEST = 400  # characters; about a neural scorer's window
 _OVERLAP, _LONGEST_WORD = 60, 40
@@ -10,17 +11,23 @@ _TO_LAST_GAP = re.compile(r".*\s", re.DOTALL)
 
 
 class Sentences:
-    def __init__(self) -> None:
-        self.settled = 0
+    def __init__(self, shortest: int = 0) -> None:
+        """No cut is made with fewer than `shortest` characters before or after it."""
+        self._shortest, self.settled = shortest, 0
         """Where the unfinished sentence starts."""
         self._open = ""
 
-    def read(self, chunk: str, is_last: bool) -> list[tuple[int, str]]:
-        """Each finished sentence, after its offset. The spaces around it are left out, so that they are not masked."""
+    def read(self, chunk: str, is_last: bool) -> list[Span]:
+        """Each finished sentence's place. The spaces around it are left out, so that they are not masked."""
         text, start, found = self._open + chunk, 0, []
         while start < len(text):
-            if ending := SENTENCE_END.search(text, start, start + _LONGEST):
-                end = following = ending.end()
+            if ending := SENTENCE_END.search(text, start + self._shortest, start + _LONGEST):
+                if ending.end() + self._shortest <= len(text):
+                    end = following = ending.end()
+                elif is_last:
+                    end = following = len(text)
+                else:
+                    break
             elif len(text) > start + _LONGEST:
                 # The last words are read again with what follows, so that no phrase is scored only in halves.
                 end = _after_a_word(text, start + _LONGEST)
@@ -30,7 +37,8 @@ class Sentences:
             else:
                 break
             if sentence := text[start:end].strip():
-                found.append((self.settled + text.index(sentence[0], start), sentence))
+                first = self.settled + text.index(sentence[0], start)
+                found.append((first, first + len(sentence)))
             start = following
         self._open, self.settled = text[start:], self.settled + start
         return found

@@ -13,15 +13,16 @@ from numpy.typing import NDArray
 
 from toxcls import _native
 from toxcls.errors import as_list, check_threshold, check_vocab_size
-from toxcls.scorer import TOXICITY, Abilities, Match, Result, Scorer
+from toxcls.scorer import TOXICITY, Abilities, Match, Result, Scorer, toxic_spans
 from toxcls.steps.interface import BanningSteps
 from toxcls.steps.pieces import Pieces, pieces_of
 from toxcls.streams.stream import StreamPlan
-from toxcls.streams.watchers import Watcher
+from toxcls.streams.watchers import Finding, Watcher
 from toxcls.text.columns import is_column, score_column
+from toxcls.text.masking import masked
 from toxcls.text.scripts import Scripts, native, scripts_of_languages, scripts_of_words
 from toxcls.text.threads import check_threads, in_parts
-from toxcls.text.words import Span, segmented
+from toxcls.text.words import segmented
 from toxcls.version import __version__
 from toxcls.wordlist.compiling import matcher_of
 from toxcls.wordlist.entries import Entry
@@ -54,9 +55,13 @@ class _Watcher:
         self._matcher, self._entries, self._threshold = matcher, entries, threshold
         self._follower = _native.Follower(matcher)
 
-    def read(self, chunk: str, is_last: bool) -> tuple[int, list[Span]]:
+    def read(self, chunk: str, is_last: bool) -> tuple[int, list[Finding]]:
         settled, found = self._matcher.follow(self._follower, chunk, is_last)
-        return settled, [(start, end) for at, start, end in found if self._entries[at].weight >= self._threshold]
+        return settled, [
+            Finding(start, end, (TOXICITY, entry.category), entry.text)
+            for at, start, end in found
+            if (entry := self._entries[at]).weight >= self._threshold
+        ]
 
 
 class WordListScorer(Scorer):
@@ -167,7 +172,10 @@ class WordListScorer(Scorer):
         return self._with_unread(rows, results)
 
     def without_allowed(self, texts: list[str]) -> list[str]:
-        return self._finder.censor(texts, mask=" ") if self._allowed else texts
+        if not self._allowed:
+            return texts
+        found = zip(texts, self._finder.analyze(texts), strict=True)
+        return [masked(text, toxic_spans(result, 0), " ") for text, result in found]
 
     @cached_property
     def _finder(self) -> "WordListScorer":
@@ -187,7 +195,7 @@ class WordListScorer(Scorer):
         return steps
 
     def stream_plan(self) -> StreamPlan:
-        return StreamPlan([self.watcher()], by_sentence=False)
+        return StreamPlan([self.watcher()])
 
     def watcher(self) -> Watcher:
         return _Watcher(self._matcher, self._entries, self.threshold)

@@ -92,7 +92,9 @@ def test_rude_words_are_named_if_the_sentence_is_harmless_without_them():
     scorer = by_words({"frak": 0.95, "big": 0.3, "笨蛋": 0.9})
     assert scorer.censor(["a big frak, a FRAK. 你笨蛋了"]) == ["a big ****, a ****. 你**了"]
     [result] = scorer.with_suspects(SUSPECTS).analyze(["a big street. a big frak"])
-    assert [(match.start, match.list) for match in result.matches] == [(16, "words"), (20, None)]
+    assert [(match.start, match.list) for match in result.matches] == [(20, None)]  # "big" is harmless without it
+    [result] = by_words({"big": 0.6, "frak": 0.95}).with_suspects(SUSPECTS).analyze(["a big frak"])
+    assert [(match.start, match.list) for match in result.matches] == [(2, "words"), (6, None)]
 
 
 @given(MODELS, st.sampled_from(TOKENIZERS), st.sampled_from(_native.instruction_sets()), st.data())

@@ -47,7 +47,7 @@ def test_it_has_six_labels(scorer):
     [
         ("Thanks for the book, you idiot. See you on Monday.", "Thanks for the book, you *****. See you on Monday."),
         ("He is a moron. It rains. She is an IDIOT.", "He is a *****. It rains. She is an *****."),
-        ("Hello. I will kill you.", "Hello. I will *********"),
+        ("Hello. I will kill you.", "Hello. ****************"),
         ("🙂 what an id1ot", "🙂 what an *****"),
         ("This is sh*t, sorry.", "This is ****, sorry."),
         ("Such a sh!t film.", "Such a **** film."),

@@ -13,6 +13,8 @@ from toxcls.compare.comparer import MARGIN
 from toxcls.compare.encoder import MEANING_MODEL
 from toxcls.loading import Loader, LoadOptions
 from toxcls.options import split_options
+from toxcls.scorer import TOXICITY
+from toxcls.thresholds import Thresholds
 from toxcls.wordlist.read.forms import SUFFIXES
 
 _SWITCHES = "look_alikes", "wildcards", "etox_compatible", "gate"  # which other scorers need not know of
@@ -24,6 +26,13 @@ def _allowed(_: click.Context, __: click.Parameter, values: Sequence[str]) -> li
         return os.path.isfile(value) or "/" in value or value.lower().endswith(_LIST_ENDINGS)  # noqa: PTH113
 
     return [Path(value) if names_a_file(value) else value for value in values]
+
+
+def _thresholds(_: click.Context, __: click.Parameter, values: Sequence[str]) -> float | Thresholds | None:
+    found: dict[str, float | None] = {}
+    for label, _sign, score in (value.rpartition("=") for value in values):
+        found[label.strip() or TOXICITY] = None if score.strip().lower() == "off" else click.FLOAT(score)
+    return found[TOXICITY] if found.keys() == {TOXICITY} and found[TOXICITY] is not None else found or None
 
 
 def languages_option(*names: str, text: str) -> Callable[[Any], Any]:
@@ -78,7 +87,12 @@ _settings = flag_group(
     click.option("--gate", is_flag=True, help="Ask a costly scorer only about what the compiled classifier doubts."),
     click.option("--gate-recall", type=float, help="The share of its flags that the gate keeps.  [default: 0.99]"),
     click.option(
-        "--threshold", type=float, help="A text is toxic from this score up.  [default: 0.5; Perspective's scale: 0.7]"
+        "--threshold",
+        multiple=True,
+        metavar="[LABEL=]SCORE",
+        callback=_thresholds,
+        help="A text is toxic from this score up. Repeat it for labels: threat=0.4, obscene=off.  "
+        "[default: 0.5; Perspective's scale: 0.7]",
     ),
     click.option(
         "--calibration",

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from toxcls.scorer import Scorer, answers_of
+from toxcls.scorer import Scorer
 from toxcls.server.batching import Batcher
 from toxcls.server.proxy.escapes import Escapes
 from toxcls.server.proxy.logprobs import Logprobs, spelling, without_toxic_alternatives
@@ -78,10 +78,7 @@ class _Choice:
             escapes = Escapes() if self._rules.is_json and kind == "content" else None
             own = self._open[kind] = _OpenText(scorer.stream(self._rules.on_toxic), text, escapes)
         own.last, own.ends_in_a_word = text, (chunk.rstrip(" ") or "a")[-1].isalnum()
-        sentences = own.stream.take(own.escapes.read(chunk, is_last) if own.escapes else chunk, is_last)
-        results = await self._rules.batcher.analyze(scorer, sentences, locates=True) if sentences else []
-        shown = own.stream.release(answers_of(results, scorer.threshold))
-        shown = own.escapes.written(shown) if own.escapes else shown
+        shown = await self._rules.batcher.feed(scorer, own.stream, chunk, is_last)
         self._is_toxic, self.is_stopped = self._is_toxic or own.stream.toxic, own.stream.stopped
         if is_last:
             self.is_unread |= self._open.pop(kind).stream.unread
