@@ -68,7 +68,9 @@ class CompiledWatcher:
         if scores.get("threat", 0) >= self._threshold:  # "I will **** you" is still one
             return []
         first, near = words[0][0], _NEAR * self._threshold
-        spans = [found.span() for found in _DISGUISED.finditer(text, first)] + words
+        starts, ends = map(set, zip(*words, strict=True))
+        spans = [at.span() for at in _DISGUISED.finditer(text, first) if at.start() in starts and at.end() in ends]
+        spans += words
         alone = self._chances([text[start:end] for start, end in spans])[:, 0]
         listed = [match for each in self._suspects for match in each.analyze([text])[0].matches if match.start >= first]
         rude = [Match(text[a:b], a, b) for (a, b), own in zip(spans, alone, strict=True) if own >= self._threshold]
