@@ -117,12 +117,12 @@ void Disguise::drop_signs(char32_t next, const WordCutter& word, const PieceTabl
   const char32_t last = word.open_letters().empty() ? U' ' : word.open_letters().back();
   std::u32string apart, joined;
   size_t signs = 0;
-  bool has_dropped = false, is_inside = false, has_colour = false, is_sure = false, is_after_east_asian = word.ends_east_asian();
+  bool follows_sign = false, is_inside = false, has_colour = false, is_sure = false, is_after_east_asian = word.ends_east_asian();
   for (size_t at = 0; at < size_; at = joined.size()) {
     const char32_t code = held_[at].code;
     const Glyph glyph = glyph_of(code);
     const bool is_markup = code == '&' && (next == ';' || next == '=');  // an entity, or a link's query
-    const bool is_score = glyph_of(at ? held_[at - 1].code : last).kind == Kind::Digit && !has_dropped;  // 5&4
+    const bool is_score = glyph_of(at ? held_[at - 1].code : last).kind == Kind::Digit && !follows_sign;  // 5&4
     const size_t colour = is_markup || is_score ? 0 : colour_size(at), bars = code == '|' && at + 1 < size_ && held_[at + 1].code == '|';
     size_t size = colour ? colour : 2 * bars;
     if (!size && is_after_east_asian && is_filler(glyph)) {
@@ -134,10 +134,11 @@ void Disguise::drop_signs(char32_t next, const WordCutter& word, const PieceTabl
       is_sure |= colour == 8 || (code == U'§' && held_[at + 1].code > '9');
     }
     if (size) {
-      apart += U' ', joined.append(size, kWordJoiner), has_dropped = true;
+      apart += U' ', joined.append(size, kWordJoiner), follows_sign = true;
       if (colour) apart += held_[at + 1].code;
     } else {
-      is_inside |= has_dropped && is_letter(glyph.kind) && (glyph.kind != Kind::Unspaced || is_after_east_asian);
+      is_inside |= follows_sign && is_word(glyph.kind) && (glyph.kind != Kind::Unspaced || is_after_east_asian);
+      follows_sign = false;
       is_after_east_asian = is_east_asian(glyph);
       apart += code, joined += code;
     }

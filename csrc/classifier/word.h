@@ -77,12 +77,4 @@ class Word : private WordCutter {
   Disguise disguise_;
 };
 
-inline std::u32string Word::undisguised(const Text& text, const PieceTable& table) {
-  Rewriting sink;
-  Word word;
-  for (; sink.at < text.size; ++sink.at) sink.codes += text[sink.at], word.add(text[sink.at], table, sink);
-  word.close(table, sink);
-  return std::move(sink.codes);
-}
-
 }  // namespace toxcls
