@@ -15,10 +15,10 @@
 // For a kernel's entry: the plain C++ that it calls is compiled again inside it, with its instructions.
 #ifdef __GNUC__
 #define TOXCLS_WHOLE __attribute__((flatten))
-#define TOXCLS_RARE __attribute__((noinline))  // but not this
+#define TOXCLS_APART __attribute__((noinline))  // but not this
 #else
 #define TOXCLS_WHOLE
-#define TOXCLS_RARE
+#define TOXCLS_APART
 #endif
 
 namespace toxcls {
@@ -38,6 +38,29 @@ inline std::vector<std::string> instruction_sets() {
 #endif
   names.push_back("plain");
   return names;
+}
+
+#ifdef TOXCLS_X86
+template <auto Kernel, class Result, class... Arguments>
+TOXCLS_FOR_AVX512 TOXCLS_WHOLE Result with_avx512(Arguments... arguments) {
+  return Kernel(arguments...);
+}
+
+template <auto Kernel, class Result, class... Arguments>
+TOXCLS_FOR_AVX2 TOXCLS_WHOLE Result with_avx2(Arguments... arguments) {
+  return Kernel(arguments...);
+}
+#endif
+
+// Plain C++, as the compiler vectorises it for this processor.
+template <auto Kernel, class Result, class... Arguments>
+Result (*widest())(Arguments...) {
+#ifdef TOXCLS_X86
+  const std::string best = instruction_sets()[0];
+  if (best == "avx512") return with_avx512<Kernel, Result, Arguments...>;
+  if (best == "avx2") return with_avx2<Kernel, Result, Arguments...>;
+#endif
+  return Kernel;
 }
 
 }  // namespace toxcls

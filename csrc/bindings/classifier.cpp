@@ -28,21 +28,14 @@ std::shared_ptr<Classifier> make_classifier(std::shared_ptr<PieceTable> table, c
   return std::make_shared<Classifier>(std::move(table), std::move(network), discounts, counted, foreign, doubt);
 }
 
-// Fills each row of `chances` as `Classifier::score` does.
-template <class Blocks>
-void classify(const Classifier& classifier, Blocks block_at, Array<float>& chances) {
+// Fills each row of `chances` as `Classifier::score` does. `read` gives its callback some more texts, without the GIL.
+template <class Read>
+void classify(const Classifier& classifier, Array<float>& chances, Read read) {
   const size_t count = chances.shape(0), width = chances.shape(1);
   if (width < 2 || width > 2 + kOutputs) throw py::value_error("the network has no such outputs");
-  float* row = chances.mutable_data();
-  for (size_t begin = 0; begin < count;) {
-    const auto block = block_at(begin);
-    const std::vector<Text>* texts;
-    {
-      py::gil_scoped_release unlocked;
-      texts = block.read();
-      for (size_t at = 0; texts && at < texts->size(); ++at, row += width) classifier.score((*texts)[at], width - 2, row);
-    }
-    begin += checked(texts).size();
+  float* const rows = chances.mutable_data();
+  for (size_t done = 0; done < count;) {
+    read(done, [&](const Text& text) { classifier.score(text, width - 2, rows + width * done++); });
     if (PyErr_CheckSignals() < 0) throw py::error_already_set();
   }
 }
@@ -94,15 +87,28 @@ void define_classifier(py::module_& module) {
           "score",
           [](const Classifier& classifier, const py::list& texts, size_t begin, Array<float> chances) {
             const size_t end = begin + chances.shape(0);
-            classify(classifier, [&](size_t at) { return Block(texts, begin + at, end); }, chances);
+            classify(classifier, chances, [&](size_t at, auto score) {
+              const Block block(texts, begin + at, end);
+              py::gil_scoped_release unlocked;
+              for (const Text& text : block) score(text);
+            });
           },
           "texts"_a, "begin"_a, "chances"_a.noconvert())
       .def(
           "score_utf8",
           [](const Classifier& classifier, const py::buffer& buffer, const Array<int64_t>& edges, Array<float> chances,
              const Scripts* scripts, Array<bool> foreign) {
-            Utf8Buffer texts(buffer, edges, chances.shape(0), scripts, foreign);
-            classify(classifier, [&](size_t at) { return texts.from(at); }, chances);
+            const Utf8Buffer all(buffer, edges, chances.shape(0), scripts, foreign);
+            std::u32string codes;
+            classify(classifier, chances, [&](size_t first, auto score) {
+              const Utf8Texts texts = all.from(first, 1 << 18);
+              py::gil_scoped_release unlocked;
+              for (size_t at = 0; at < texts.count; ++at) {
+                const Text text = decoded(texts[at], codes);
+                if (scripts) texts.foreign[at] = scripts->is_foreign(text);
+                score(text);
+              }
+            });
           },
           "data"_a, "edges"_a, "chances"_a.noconvert(), "scripts"_a, "foreign"_a.noconvert());
 

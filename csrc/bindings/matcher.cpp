@@ -50,8 +50,8 @@ class Matcher {
 
   void score_utf8(const py::buffer& buffer, const Array<int64_t>& edges, Array<float> scores, const Scripts* scripts,
                   Array<bool> foreign) {
-    Utf8Buffer texts(buffer, edges, scores.size(), scripts, foreign);
-    score_blocks([&](size_t at) { return texts.from(at); }, scores);
+    const Utf8Buffer all(buffer, edges, scores.size(), scripts, foreign);
+    score_blocks([&](size_t at) { return all.from(at, 1 << 21); }, scores);
   }
 
   py::list find(const py::list& texts, size_t begin, size_t end) {
@@ -92,21 +92,19 @@ class Matcher {
     Turn turn;
     for (size_t begin = 0; begin < count;) {
       const auto block = block_at(begin);
-      const std::vector<Text>* texts;
       std::vector<Occurrence> found;
       Doubts doubts;
       const size_t earlier_restarts = searcher->restarts();
       {
         py::gil_scoped_release unlocked;
         turn.give();
-        if ((texts = block.read())) doubts = searcher->search(*texts, locate, weights + begin, found);
+        doubts = searcher->search(block, locate, weights + begin, found);
         turn.take();
       }
       restarts_ += searcher->restarts() - earlier_restarts;
-      checked(texts);
       keep_matches(found, resolve(doubts).data());
       for (const Occurrence& match : found) report(begin + match.text, match);
-      begin += texts->size();
+      begin += block.size();
       if (PyErr_CheckSignals() < 0) throw py::error_already_set();
     }
     idle_.push_back(std::move(searcher));

@@ -4,6 +4,7 @@
 namespace toxcls::bindings {
 
 void define_text(py::module_& module) {
+  py::register_local_exception<NotUtf8>(module, "NotUtf8", PyExc_UnicodeError);
   module.attr("UNICODE_VERSION") = unicode_version();
   module.def("is_blank", [](py::handle text) {
     const std::u32string codes = codes_of(text);
@@ -12,8 +13,8 @@ void define_text(py::module_& module) {
       return std::all_of(folded.begin(), folded.end(), [](Glyph glyph) { return is_skipped(Kind::Space, glyph.kind); });
     });
   });
-  module.def("line_edges", [](const py::bytes& data, char newline) {
-    const std::vector<int64_t> edges = line_edges(data, newline);
+  module.def("line_edges", [](const py::buffer& data, char newline) {
+    const std::vector<int64_t> edges = line_edges(bytes_of(data.request()), newline);
     return Array<int64_t>(edges.size(), edges.data());
   });
 

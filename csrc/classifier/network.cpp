@@ -78,16 +78,6 @@ struct Walks {
 };
 
 #ifdef TOXCLS_X86
-template <auto Walk, class Result, class... Arguments>
-TOXCLS_FOR_AVX512 TOXCLS_WHOLE Result with_avx512(Arguments... arguments) {
-  return Walk(arguments...);
-}
-
-template <auto Walk, class Result, class... Arguments>
-TOXCLS_FOR_AVX2 TOXCLS_WHOLE Result with_avx2(Arguments... arguments) {
-  return Walk(arguments...);
-}
-
 template <size_t Run, class Narrow = Walks<Avx2Product<Run>>>
 Network::Kernels avx2_kernels() {
   return {with_avx2<Narrow::project>, with_avx2<Narrow::read>, with_avx2<Narrow::try_out>, with_avx2<Narrow::verdict>};

@@ -55,7 +55,7 @@ class Word : private WordCutter {
   static void tell(Sink&, char32_t, size_t) {}
 
   template <class Sink>
-  TOXCLS_RARE void watch(char32_t code, const PieceTable& table, Sink& sink) {
+  TOXCLS_APART void watch(char32_t code, const PieceTable& table, Sink& sink) {
     const Kind kind = kind_of(code);
     const Escape::Shown shown = kind >= Kind::Invisible ? Escape::Shown::Itself : escape_.read({code, kind, false});
     if (shown != Escape::Shown::Itself) tell(sink, code = shown == Escape::Shown::Space ? U' ' : kWordJoiner, 0);
@@ -67,7 +67,7 @@ class Word : private WordCutter {
   }
 
   template <class Sink>
-  TOXCLS_RARE void release(char32_t next, const PieceTable& table, Sink& sink) {
+  TOXCLS_APART void release(char32_t next, const PieceTable& table, Sink& sink) {
     if (disguise_.is_empty()) return;
     disguise_.release(next, *this, table, [&](char32_t code) { tell(sink, code, lag()), WordCutter::add(code, table, sink); });
   }

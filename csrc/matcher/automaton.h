@@ -11,6 +11,7 @@
 #include <stdexcept>
 
 #include "matcher/trie.h"
+#include "text/utf8_scalar.h"
 
 namespace toxcls {
 
@@ -33,19 +34,20 @@ struct Configuration {
   Kind before = Kind::Space;
   Shape shape;
   bool at_prompt_end = false;
+  PartialCharacter partial = {};  // only where UTF-8 is scanned byte by byte
 
   bool operator==(const Configuration& other) const {
-    return context() == other.context() && items == other.items;
+    return context() == other.context() && partial.key() == other.partial.key() && items == other.items;
   }
   struct Hash {
     size_t operator()(const Configuration& c) const {
-      uint64_t hash = c.context();
+      uint64_t hash = uint64_t{c.partial.key()} << 32 | c.context();
       for (uint64_t item : c.items) hash = (hash ^ item ^ hash >> 29) * 0x9E3779B97F4A7C15;
       return static_cast<size_t>(hash ^ hash >> 32);
     }
   };
 
-  // All but the items.
+  // All but the items and the bytes.
   uint32_t context() const { return shape.key() << 5 | static_cast<uint32_t>(before) << 1 | at_prompt_end; }
 
   // Doubtful boundaries count as boundaries here, so the automaton errs on the side of a hit.
@@ -76,6 +78,26 @@ class Automaton {
   uint32_t move(uint32_t state, uint16_t char_class, Hits& hits) {
     if (const Id next = table_[char_class * stride_ + state]) return next;
     return rare_move(state, char_class, hits);
+  }
+
+  // Each byte beyond ASCII has a column too, so UTF-8 can be read as it lies.
+  uint16_t class_of_byte(uint8_t byte) {
+    if (byte < 0x80) return class_of(byte);
+    uint16_t& known = class_by_byte_[byte - 0x80];
+    return known ? known : known = add_class({});
+  }
+
+  // For a move that the table lacks. Gives 0 if the byte cannot stand here.
+  uint32_t move_by_byte(uint32_t state, uint8_t byte, Hits& hits) {
+    if (byte < 0x80) return configuration(state).partial.begun() ? 0 : move(state, class_of(byte), hits);
+    Configuration next = configuration(state);
+    if (next.partial.begun() && !is_continuation(byte)) return 0;
+    const char32_t code = next.partial.add(byte);
+    if (code == kInvalid) return 0;
+    const uint32_t id = code == kUnfinished ? state_for(next) : move(state_for(next), class_of(code), hits);
+    const uint16_t column = class_of_byte(byte);
+    if (hits.any == 0) table_[column * stride_ + state] = static_cast<Id>(id);
+    return id;
   }
 
   const Hits& hits_at_end(uint32_t state) const { return states_[state].at_end; }
@@ -142,10 +164,14 @@ class Automaton {
       key += glyph.code << 5 | static_cast<char32_t>(glyph.kind) << 1 | glyph.capital;
     }
     if (const auto known = class_ids_.find(key); known != class_ids_.end()) return known->second;
+    return class_ids_[key] = add_class(std::move(glyphs));
+  }
+
+  uint16_t add_class(std::vector<Glyph> glyphs) {
     if (classes_.size() > UINT16_MAX) throw std::length_error("the word list has too many distinct characters");
     table_.resize((classes_.size() + 1) * stride_);
     classes_.push_back(std::move(glyphs));
-    return class_ids_[key] = static_cast<uint16_t>(classes_.size() - 1);
+    return static_cast<uint16_t>(classes_.size() - 1);
   }
 
   // Moves with a hit stay out of the table, so that a scan needs only one test, for state 0.
@@ -195,6 +221,7 @@ class Automaton {
   std::vector<std::vector<Glyph>> classes_;
   std::unordered_map<std::u32string, uint16_t> class_ids_;
   std::vector<uint16_t> class_by_code_ = std::vector<uint16_t>(0x20000);  // as far as the emoji
+  uint16_t class_by_byte_[0x80] = {};
 };
 
 }  // namespace toxcls

@@ -138,29 +138,27 @@ void keep_unallowed(const Trie& trie, std::vector<Occurrence>& found, size_t fir
   found.resize(kept);
 }
 
-Doubts doubts_about(const std::vector<Occurrence>& found, const Text* texts) {
-  Doubts doubts;
+void add_doubts(const std::vector<Occurrence>& found, size_t first, const Text& text, Doubts& doubts) {
   Excerpt written;
-  size_t text = SIZE_MAX, origin = 0;  // whose excerpt is being written, and where
-  for (Occurrence hit : found) {
+  size_t origin = 0;  // where it starts in the context, or 0 before the first
+  for (size_t at = first; at < found.size(); ++at) {
+    Occurrence hit = found[at];
     if (!hit.doubtful_start && !hit.doubtful_end) continue;
-    const Excerpt own = excerpt_around(hit, texts[hit.text]);
-    if (hit.text != text || !written.takes_in(own)) {
+    const Excerpt own = excerpt_around(hit, text);
+    if (!origin || !written.takes_in(own)) {
       doubts.context += u'\n';
-      text = hit.text;
       written = {own.start, own.start};
       origin = doubts.context.size();
     }
     // One unit for each character, so that offsets mean the same to ICU as to Python.
     for (; written.end < own.end; ++written.end) {
-      const char32_t code = texts[text][written.end];
+      const char32_t code = text[written.end];
       const bool fits = code < 0xD800 || (code > 0xDFFF && code <= 0xFFFF);
       doubts.context += static_cast<char16_t>(fits ? code : kReplacement);
     }
     if (hit.doubtful_start) doubts.positions.push_back(static_cast<int64_t>(origin + hit.start - written.start));
     if (hit.doubtful_end) doubts.positions.push_back(static_cast<int64_t>(origin + hit.end - written.start));
   }
-  return doubts;
 }
 
 size_t count_answerable(const std::vector<Occurrence>& found, const Text& text, size_t frontier) {

@@ -82,7 +82,8 @@ void keep_unallowed(const Trie& trie, std::vector<Occurrence>& found, size_t fir
 // The most characters before an occurrence that the segmenter is shown.
 constexpr size_t kLongestContext = 32;
 
-Doubts doubts_about(const std::vector<Occurrence>& found, const Text* texts);
+// About the occurrences from `first` on, which are all in `text`.
+void add_doubts(const std::vector<Occurrence>& found, size_t first, const Text& text, Doubts& doubts);
 
 // How many of `found`, from the first, will raise the same doubts however `text` goes on.
 // No occurrence that is yet to come starts before `frontier`.

@@ -37,7 +37,9 @@ Doubts Follower::read(const Text& chunk, bool is_last) {
   if (!is_last && !near.empty()) near.resize(count_answerable(near, text, frontier_ - base_));
   waiting_.erase(waiting_.begin(), waiting_.begin() + near.size());
   asked_ = std::move(near);
-  return doubts_about(asked_, &text);
+  Doubts doubts;
+  add_doubts(asked_, 0, text, doubts);
+  return doubts;
 }
 
 std::vector<Occurrence> Follower::matches(const bool* answers) {

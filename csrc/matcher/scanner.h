@@ -1,10 +1,9 @@
-// The bulk scan: runs the automaton over many texts at once, to say which of them have a hit.
+// The bulk scan, which says which of many texts have a hit. UTF-8 is swept as it lies. Strings are first laid end to
+// end as 16-bit units: that copy stays in the cache, and lets one loop read every width and length without a branch.
 #pragma once
 
-#include <array>
-
-#include "matcher/automaton.h"
-#include "matcher/finder.h"
+#include "matcher/sweeper.h"
+#include "text/utf8.h"
 #include "text/widen.h"
 
 namespace toxcls {
@@ -15,53 +14,34 @@ class Scanner {
   static constexpr float kUnread = 2;
   static constexpr size_t kMostTableBytes = 64 << 20;
 
-  Scanner(std::shared_ptr<const Trie> trie, size_t most_table_bytes);
+  Scanner(std::shared_ptr<const Trie> trie, size_t most_table_bytes) : sweeper(trie, most_table_bytes), trie_(std::move(trie)) {}
 
   // Sets weights[i] to the weight of the heaviest hit in texts[i], or 0.
-  void scan(const Text* texts, size_t count, float* weights);
+  void scan(const std::vector<Text>& texts, float* weights);
+  // Throws NotUtf8.
+  void scan(const Utf8Texts& texts, float* weights);
 
-  // The parts of one text that hold its hits. Valid until the next call.
-  const std::vector<Stretch>& stretches(const Text& text);
-
-  size_t restarts() const { return table_.restarts(); }
+  Sweeper sweeper;
 
  private:
-  // Each table look-up waits for the one before it, so several texts are read side by side, in lanes.
-  static constexpr size_t kLanes = 8;
-  static constexpr size_t kLaneSize = 544, kLaneStride = kLaneSize + kWidenSlack;
-  static constexpr size_t kBurst = 16;  // characters between tests for state 0
+  static constexpr size_t kPiece = 4096;  // the most units that are added at once
 
-  using Table = Automaton<uint16_t>;
-  using States = std::array<uint32_t, kLanes>;
-
-  struct Piece {
-    size_t end, text;
-  };
-  struct Lane {
-    bool busy = false;
-    size_t text = 0, copied = 0;
-    size_t piece_count = 0;
-    std::array<Piece, kLaneSize> pieces;  // which text each part of the lane's units came from
-  };
-
-  size_t fill(size_t lane);
-  void copy(size_t text, size_t from, size_t count, uint16_t* units);
-  size_t sprint(size_t at, size_t end, States& states, States& failed) const;
-  uint32_t walk(size_t lane, size_t at, uint32_t state);
-  void restart(States& states);
-  void forget_columns();
+  void start(size_t count, float* weights);
+  void scan_decoded(const Utf8Texts& texts, float* weights);
+  void add(const Text& text);
+  void narrow(const char32_t* codes, size_t count, uint16_t* units);
+  void added(size_t size) {
+    if ((used_ += size) >= Sweeper::kGoodSize) sweep(Sweeper::kGoodSize);
+  }
+  void sweep(size_t size);
+  void note(const std::vector<Sweeper::Hit>& hits);
 
   std::shared_ptr<const Trie> trie_;
-  Table table_;
-  std::vector<uint32_t> column_of_;  // by UTF-16 unit; 0 where it is not known yet
-  size_t stride_ = 0;                // that column_of_ was computed with
-
-  std::vector<Stretch> stretches_;
-  std::array<Lane, kLanes> lanes_;
-  uint16_t units_[kLanes][kLaneStride];
-  const Text* texts_ = nullptr;
   float* weights_ = nullptr;
-  size_t count_ = 0, next_text_ = 0;
+  std::vector<size_t> ends_;  // of each text that was begun, in units from the start of the scan
+  size_t swept_ = 0, used_ = 0;
+  std::vector<uint16_t> units_ = std::vector<uint16_t>(Sweeper::kGoodSize + kPiece + kWidenSlack);
+  std::u32string codes_;
 };
 
 }  // namespace toxcls

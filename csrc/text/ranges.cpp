@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "instructions.h"
+
 // The sanitizers cannot see into masked loads, so their build takes, and tests, the portable count.
 #if defined(__x86_64__) && defined(__GNUC__) && !defined(__SANITIZE_ADDRESS__)
 #define TOXCLS_AVX512 __attribute__((target("avx512bw,bmi2,popcnt")))
@@ -70,6 +72,40 @@ TOXCLS_AVX512 RangeCounts masked(const Text& text, const Ranges& ranges) {
 }
 #endif
 
+// A character's first two bytes, which are in the order of the characters.
+std::array<uint8_t, 2> start_of(uint16_t code) {
+  return code < 0x800 ? std::array{uint8_t(0xC0 | code >> 6), uint8_t(0x80 | (code & 0x3F))}
+                      : std::array{uint8_t(0xE0 | code >> 12), uint8_t(0x80 | (code >> 6 & 0x3F))};
+}
+
+template <bool kReadsLatin>
+int64_t excess(std::string_view bytes, Range range) {
+  const auto mask = [](bool is_set) { return uint8_t(-is_set); };
+  const auto first = start_of(range.first), last = start_of(range.last);
+  int64_t sum = 0;
+  uint8_t any[kBytesAtOnce] = {};  // for Latin, which needs no sum at each turn
+  for (size_t at = 0; at < bytes.size(); at += kBytesAtOnce) {
+    const auto* from = reinterpret_cast<const uint8_t*>(bytes.data() + at);
+    const auto left = static_cast<uint8_t>(std::min(bytes.size() - at, kBytesAtOnce));
+    uint8_t foreign = 0, read = 0, place = 0;
+    for (size_t each = 0; each < kBytesAtOnce; ++each, ++place) {
+      const uint8_t byte = from[each] & mask(place < left), next = from[each + 1];
+      const uint8_t inside = mask(byte >= uint8_t(first[0] - mask(next < first[1]))) & mask(byte <= uint8_t(last[0] + mask(next > last[1])));
+      const uint8_t is_sign = (mask(byte == 0xE2) & mask(next < 0xB0)) | (mask(byte == 0xF0) & mask(next == 0x9F));
+      const uint8_t is_other = mask(byte >= (kReadsLatin ? 0xCD : 0xC2)) & ~(inside | is_sign);
+      if (kReadsLatin) any[each] |= is_other;
+      if (!kReadsLatin) foreign += (is_other & 4) + (uint8_t((byte | 32) - 'a') < 26), read += inside & 2;  // 32 leads at most
+    }
+    sum += foreign - read;
+  }
+  for (size_t each = 0; kReadsLatin && each < kBytesAtOnce; ++each) sum |= any[each];
+  return sum;
+}
+
+int64_t plain_excess(std::string_view bytes, Range range, bool reads_latin) {
+  return reads_latin ? excess<true>(bytes, range) : excess<false>(bytes, range);
+}
+
 auto best() {
 #ifdef TOXCLS_AVX512
   __builtin_cpu_init();
@@ -81,5 +117,6 @@ auto best() {
 }  // namespace
 
 RangeCounts (*const count_in_ranges)(const Text&, const Ranges&) = best();
+int64_t (*const excess_in_bytes)(std::string_view, Range, bool) = widest<plain_excess, int64_t, std::string_view, Range, bool>();
 
 }  // namespace toxcls

@@ -50,6 +50,7 @@ Scripts::Scripts(const std::vector<std::string>& names) {
     read_ |= uint64_t{1} << (kFirstScript + at);
     if (kFirstScript + at != kLatin) ranges.push_back({kMainRanges[2 * at], kMainRanges[2 * at + 1]});
   }
+  if (!ranges.empty()) main_range_ = ranges[0];
   if ((reads_latin_ = reads(kLatin))) ranges.insert(ranges.begin(), {{0, 0x36F}, {0x1E00, 0x1EFF}});  // with accents
   if (ranges.empty()) throw std::invalid_argument("name a script");
   for (size_t at = 0; at < ranges_.size(); ++at) ranges_[at] = ranges[std::min(at, ranges.size() - 1)];

@@ -19,11 +19,15 @@ class Scripts {
 
   bool reads(unsigned script) const { return read_ >> script & 1; }
   bool is_foreign(const Text& text) const;
+  bool reads_latin() const { return reads_latin_; }
+  // By a rough count in UTF-8, which reads kBytesAtOnce past the end.
+  bool may_be_foreign(std::string_view bytes) const { return excess_in_bytes(bytes, main_range_, reads_latin_) > 0; }
 
  private:
   uint64_t read_ = 0;
   bool reads_latin_;
   Ranges ranges_{};  // they hold most of the scripts' letters, and no foreign one
+  Range main_range_{0x1E00, 0x1EFF};  // one of them
 };
 
 // Weighs the letters that are read against those that are not, in a text that may arrive in chunks.

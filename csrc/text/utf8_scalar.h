@@ -1,4 +1,4 @@
-// What counts as UTF-8, a character at a time. The vector decoder leaves to this whatever it does not accept.
+// What counts as UTF-8, a character at a time.
 #pragma once
 
 #include <algorithm>

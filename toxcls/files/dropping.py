@@ -1,6 +1,7 @@
 """Which rows `filter` drops, and its quick way through plain text."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 
 from toxcls.files.density import DensityScoring, is_too_toxic
 from toxcls.files.tasks import Scoring, unread_error
+from toxcls.formats.read.text_file import ENCODING_HINT
 from toxcls.formats.table import BadRowError, Record
 from toxcls.runs.blocks import Block, read_blocks
 from toxcls.runs.checkpoints import ResumableWriter
@@ -15,6 +17,7 @@ from toxcls.runs.inputs import Input
 from toxcls.runs.output import Output
 from toxcls.runs.pipeline import progress
 from toxcls.runs.summary import Summary
+from toxcls.text.threads import in_order
 
 
 class Rule(NamedTuple):
@@ -69,21 +72,20 @@ def filter_blocks(
 
 def _scored(blocks: Iterable[Block], scorer: Any) -> Iterator[tuple[Block, NDArray[np.bool_]]]:
     """Which lines are toxic, as far as the first bad one."""
-    for block in blocks:
-        try:
-            yield from _scored_block(block, scorer)
-        except UnicodeError:
-            yield from _scored_block(block.valid_start(), scorer)
-            raise block.encoding_error() from None
+    for block, toxic, error in in_order(partial(_scored_block, scorer), blocks):
+        yield block._replace(edges=block.edges[: len(toxic) + 1]), toxic
+        if error:
+            raise error
 
 
-def _scored_block(block: Block, scorer: Any) -> Iterator[tuple[Block, NDArray[np.bool_]]]:
+def _scored_block(scorer: Any, block: Block) -> tuple[Block, NDArray[np.bool_], BadRowError | None]:
     foreign = np.zeros(len(block.edges) - 1, np.bool_)
-    toxic = scorer.score_utf8(block.data, block.edges, foreign) >= scorer.threshold
+    try:
+        toxic = scorer.score_utf8(block.data, block.edges, foreign) >= scorer.threshold
+    except UnicodeError:
+        _, toxic, error = _scored_block(scorer, block.valid_start())
+        return block, toxic, error or block.error(len(toxic), f"not valid in its encoding; {ENCODING_HINT}")
     if not (unread := foreign & ~toxic).any():
-        yield block, toxic
-        return
+        return block, toxic, None
     at = int(unread.argmax())
-    yield block._replace(edges=block.edges[: at + 1]), toxic[:at]
-    number = block.lines_before + block.data.count(block.file.newline.encode(), 0, block.edges[at]) + 1
-    raise BadRowError(f"{block.file.origin}, line {number}: {unread_error(scorer, block.line(at))}")
+    return block, toxic[:at], block.error(at, unread_error(scorer, block.line(at)))

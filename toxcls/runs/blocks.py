@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from toxcls._native import line_edges
-from toxcls.errors import InputError, is_valid_unicode
+from toxcls.errors import InputError
 from toxcls.formats.read.formats import kind_of
-from toxcls.formats.read.text_file import ENCODING_HINT, MAX_LINE_LENGTH, TextFile, refusing_unreadable
+from toxcls.formats.read.text_file import MAX_LINE_LENGTH, TextFile, refusing_unreadable
 from toxcls.formats.table import BadRowError
 from toxcls.runs.inputs import Input
 from toxcls.text.batches import batches
@@ -28,31 +28,27 @@ class Block(NamedTuple):
 
     file: TextFile
     lines_before: int
-    data: bytes
+    data: memoryview
     edges: NDArray[np.int64]
 
     def selected(self, wanted: NDArray[np.bool_]) -> bytes:
         """Whole runs of wanted lines are copied at once."""
         turns = self.edges[np.flatnonzero(np.diff(wanted, prepend=False, append=False))].tolist()
-        view = memoryview(self.data)
-        return b"".join([view[start:end] for start, end in zip(turns[::2], turns[1::2], strict=True)])
+        return b"".join([self.data[start:end] for start, end in zip(turns[::2], turns[1::2], strict=True)])
 
     def line(self, at: int) -> str:
-        return self.data[self.edges[at] : self.edges[at + 1]].decode().rstrip("\r\n")
+        return str(self.data[self.edges[at] : self.edges[at + 1]], "utf-8").rstrip("\r\n")
 
     def valid_start(self) -> "Block":
         """The lines before the first that is not UTF-8."""
         try:
-            self.data.decode()
+            str(self.data[self.edges[0] :], "utf-8")
         except UnicodeDecodeError as error:
-            return self._replace(edges=self.edges[self.edges <= error.start])
+            return self._replace(edges=self.edges[self.edges <= self.edges[0] + error.start])
         return self
 
-    def encoding_error(self) -> InputError:
-        """For a block that turned out not to be UTF-8."""
-        lines = self.data.decode(errors="surrogateescape").split(self.file.newline)
-        number = next(at for at, line in enumerate(lines, self.lines_before + 1) if not is_valid_unicode(line))
-        return BadRowError(f"{self.file.origin}, line {number}: not valid in its encoding; {ENCODING_HINT}")
+    def error(self, at: int, why: object) -> BadRowError:
+        return BadRowError(f"{self.file.origin}, line {self.lines_before + at + 1}: {why}")
 
 
 def read_blocks(source: Input, skip: int) -> Iterator[Block]:
@@ -62,35 +58,34 @@ def read_blocks(source: Input, skip: int) -> Iterator[Block]:
         if table.kind != "text":
             raise InputError(f"{table.origin} is {table.kind}, and the files before it are text; see --input-format")
         file, lines_before = table.layout["file"], 0
-        for data in _whole_lines(file):
-            edges = line_edges(data, file.newline)
+        for data, edges in _whole_lines(file):
             count = len(edges) - 1
-            yield Block(file, lines_before, data, edges[min(skip, count) :])
+            yield Block(file, lines_before + min(skip, count), data, edges[min(skip, count) :])
             lines_before, skip = lines_before + count, max(skip - count, 0)
 
 
-def _whole_lines(file: TextFile) -> Iterator[bytes]:
-    """Whole lines in UTF-8, each with its end."""
-    newline, size = file.newline.encode(), 0
-    pending: list[bytes] = []
-    for chunk in _chunks(file):
-        end = chunk.rfind(newline) + 1
-        if end:
-            yield b"".join([*pending, memoryview(chunk)[:end]])
-            pending, size = [], 0
-        pending.append(chunk[end:])
-        if (size := size + len(chunk) - end) > MAX_LINE_LENGTH:
-            raise InputError(f"{file.origin} has a line longer than {MAX_LINE_LENGTH:,} bytes")
-    if size:
-        yield b"".join([*pending, newline])
-
-
-def _chunks(file: TextFile) -> Iterator[bytes]:
+def _whole_lines(file: TextFile) -> Iterator[tuple[memoryview, NDArray[np.int64]]]:
+    """UTF-8, and the edges of the whole lines in it."""
+    newline = file.newline.encode()
     if codecs.lookup(file.encoding).name != "utf-8":
-        yield from ("".join(batch).encode(errors="surrogatepass") for batch in batches(file.lines()))
+        for batch in batches(file.lines()):
+            data = memoryview("".join(batch).encode(errors="surrogatepass").removesuffix(newline) + newline)
+            yield data, line_edges(data, file.newline)
         return
     with refusing_unreadable(file.origin):
-        chunk = file.bytes.read(_BLOCK_BYTES).removeprefix(codecs.BOM_UTF8)
-        while chunk:
-            yield chunk
-            chunk = file.bytes.read(_BLOCK_BYTES)
+        rest = file.bytes.read(len(codecs.BOM_UTF8)).removeprefix(codecs.BOM_UTF8)
+        while True:
+            # It is read in place, after what the last one left. A long line doubles it, and so is copied few times.
+            data = np.empty(_BLOCK_BYTES + 2 * len(rest), np.uint8).data
+            data[: len(rest)] = rest
+            size = len(rest) + file.bytes.readinto(data[len(rest) :])
+            if is_last := size == len(rest):
+                data[size], size = newline[0], size + (rest[-1:] not in (b"", newline))
+            edges = line_edges(data[:size], file.newline)
+            if (edges[1] - 1 if len(edges) > 1 else size) > MAX_LINE_LENGTH:
+                raise InputError(f"{file.origin} has a line longer than {MAX_LINE_LENGTH:,} bytes")
+            if len(edges) > 1:
+                yield data[: edges[-1]], edges
+            if is_last:
+                return
+            rest = bytes(data[edges[-1] : size])
