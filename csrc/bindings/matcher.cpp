@@ -18,7 +18,7 @@ class Turn {
   ~Turn() { give(); }
 
   void take() {
-    const auto deadline = std::chrono::steady_clock::now() + std::chrono::microseconds(200);
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::microseconds(500);
     while (!(mine_ = !taken_.load() && !taken_.exchange(true)) && std::chrono::steady_clock::now() < deadline) {
     }
   }

@@ -6,15 +6,15 @@ namespace toxcls {
 namespace {
 
 // The segmenter costs a thousand times the scan for each character, so it sees only a few words
-// on each side. Han words are short; those of the South-East Asian alphabets are not.
+// on each side: three Chinese characters or six kana. Words in the South-East Asian alphabets are longer.
 constexpr size_t kHanContext = 6, kLongestExcerpt = 512;
 
 bool continues_run(char32_t code) { return kind_of(code) >= Kind::Unspaced; }
+size_t weight_of(char32_t code) { return code >= 0x3400 && code <= 0x9FFF ? 2 : 1; }
 
 size_t back_from(size_t at, size_t reach, const Text& text) {
-  size_t start = at;
-  while (start > 0 && at - start < reach && continues_run(text[start - 1])) --start;
-  return start;
+  for (size_t seen = 0; at > 0 && seen < reach && continues_run(text[at - 1]);) seen += weight_of(text[--at]);
+  return at;
 }
 
 // The part of a text that the segmenter sees. Neighbouring occurrences share one.
@@ -31,7 +31,7 @@ Excerpt excerpt_around(Occurrence& hit, const Text& text) {
   const bool han = inside >= kFirstEastAsian && kind_of(inside) == Kind::Unspaced;
   const size_t reach = han ? kHanContext : kLongestContext;
   size_t end = hit.end;
-  while (end < text.size && end - hit.end < reach && continues_run(text[end])) ++end;
+  for (size_t seen = 0; end < text.size && seen < reach && continues_run(text[end]);) seen += weight_of(text[end++]);
   return {back_from(hit.start, reach, text), end};
 }
 

@@ -17,8 +17,8 @@ class Sweeper {
     size_t place;
     float weight;
   };
-  static constexpr size_t kLanes = 10, kBurst = 16;  // the second is the units between tests for state 0
-  static constexpr size_t kLongLane = 8256, kMiddleLane = 1056, kShortLane = 80;  // none is a power of two, for the cache
+  static constexpr size_t kLanes = 10, kBurst = 32;  // the second is the units between tests for state 0
+  static constexpr size_t kLongLane = 8256, kMiddleLane = 1056, kShortLane = 96;  // none is a power of two, for the cache
   static constexpr size_t kGoodSize = kLanes * kMiddleLane + kBurst;
   static constexpr float kNotUtf8 = 3;  // in place of a weight
 

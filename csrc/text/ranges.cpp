@@ -89,7 +89,7 @@ int64_t excess(std::string_view bytes, Range range) {
     const auto left = static_cast<uint8_t>(std::min(bytes.size() - at, kBytesAtOnce));
     uint8_t foreign = 0, read = 0, place = 0;
     for (size_t each = 0; each < kBytesAtOnce; ++each, ++place) {
-      const uint8_t byte = from[each] & mask(place < left), next = from[each + 1];
+      const uint8_t byte = from[each] & mask(kReadsLatin || place < left), next = from[each + 1];
       const uint8_t inside = mask(byte >= uint8_t(first[0] - mask(next < first[1]))) & mask(byte <= uint8_t(last[0] + mask(next > last[1])));
       const uint8_t is_sign = (mask(byte == 0xE2) & mask(next < 0xB0)) | (mask(byte == 0xF0) & mask(next == 0x9F));
       const uint8_t is_other = mask(byte >= (kReadsLatin ? 0xCD : 0xC2)) & ~(inside | is_sign);

@@ -22,7 +22,7 @@ struct RangeCounts {
 extern RangeCounts (*const count_in_ranges)(const Text& text, const Ranges& ranges);
 
 // In UTF-8: 4 for a letter outside the range, 1 for one of ASCII and -2 for one inside. If Latin is read, it is above 0
-// for any letter that is neither Latin nor inside.
+// for any letter that is neither Latin nor inside, even just past the end.
 // It reads up to kBytesAtOnce bytes past the end.
 constexpr size_t kBytesAtOnce = 64;
 extern int64_t (*const excess_in_bytes)(std::string_view bytes, Range range, bool reads_latin);

@@ -1,7 +1,12 @@
 #include "text/utf8.h"
 
 #include "instructions.h"
+#include "intrinsics.h"
 #include "text/utf8_scalar.h"
+
+#ifdef TOXCLS_X86
+#include <emmintrin.h>
+#endif
 
 namespace toxcls {
 namespace {
@@ -51,7 +56,23 @@ void mark_foreign(const Utf8Texts& texts, std::u32string& codes) {
 
 std::vector<int64_t> line_edges(std::string_view bytes, char newline) {
   std::vector<int64_t> edges{0};
-  for (size_t at = 0; (at = bytes.find(newline, at)) != bytes.npos;) edges.push_back(++at);
+  size_t at = 0;
+#ifdef TOXCLS_X86
+  // A search for each newline would be mispredicted each time. This writes one for every 64 bytes, and keeps it if it is real.
+  size_t count = 1;
+  for (; bytes.size() - at >= 64; at += 64) {
+    uint64_t bits = 0;
+    for (int part = 0; part < 64; part += 16) {
+      const __m128i some = _mm_loadu_si128(reinterpret_cast<const __m128i*>(bytes.data() + at + part));
+      bits |= static_cast<uint64_t>(_mm_movemask_epi8(_mm_cmpeq_epi8(some, _mm_set1_epi8(newline)))) << part;
+    }
+    if (edges.size() < count + 64) edges.resize(2 * count + 64);
+    do edges[count] = static_cast<int64_t>(at) + 1 + lowest_bit(bits | uint64_t{1} << 63), count += bits != 0;
+    while (bits &= bits - 1);
+  }
+  edges.resize(count);
+#endif
+  for (; (at = bytes.find(newline, at)) != bytes.npos;) edges.push_back(++at);
   return edges;
 }
 

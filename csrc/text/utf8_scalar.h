@@ -16,15 +16,13 @@ inline int continuations_after(uint8_t lead) { return lead >= 0xF0 ? 3 : lead >=
 inline char32_t next_character(const uint8_t*& at, const uint8_t* end) {
   const uint8_t lead = *at++;
   if (lead < 0x80) return lead;
-  const int more = continuations_after(lead);
-  if (!is_lead(lead) || end - at < more) return kInvalid;
-  char32_t code = lead & (0x3F >> more);
-  for (int left = more; left; --left) {
-    if (!is_continuation(*at)) return kInvalid;
-    code = code << 6 | (*at++ & 0x3F);
-  }
-  const bool overlong = code < (more == 3 ? 0x10000u : more == 2 ? 0x800u : 0u);
-  return overlong || (code >= 0xD800 && code <= 0xDFFF) ? kInvalid : std::min(code, kInvalid);
+  char32_t code = lead;
+  const auto take = [&] { return at != end && is_continuation(*at) && (code = code << 6 | (*at++ & 0x3F)); };
+  if (!is_lead(lead) || !take()) return kInvalid;
+  if (lead < 0xE0) return code & 0x7FF;
+  if (!take()) return kInvalid;
+  if (lead < 0xF0) return (code &= 0xFFFF) < 0x800 || code >> 11 == 0xD800 >> 11 ? kInvalid : code;
+  return !take() || (code &= 0x1FFFFF) < 0x10000 ? kInvalid : std::min(code, kInvalid);
 }
 
 // Collects a character whose bytes arrive one by one.

@@ -15,7 +15,7 @@ from toxcls.formats.table import BadRowError
 from toxcls.runs.inputs import Input
 from toxcls.text.batches import batches
 
-_BLOCK_BYTES = 1 << 20
+_BLOCK_BYTES = (1 << 20) + 64  # more than a TextFile's buffer, which is then passed by
 
 
 def is_plain_text(source: Input) -> bool:
@@ -31,10 +31,13 @@ class Block(NamedTuple):
     data: memoryview
     edges: NDArray[np.int64]
 
-    def selected(self, wanted: NDArray[np.bool_]) -> bytes:
-        """Whole runs of wanted lines are copied at once."""
+    def selected(self, wanted: NDArray[np.bool_]) -> memoryview:
+        """It spoils the block: whole runs of wanted lines are moved to its start, while they are in the cache."""
         turns = self.edges[np.flatnonzero(np.diff(wanted, prepend=False, append=False))].tolist()
-        return b"".join([self.data[start:end] for start, end in zip(turns[::2], turns[1::2], strict=True)])
+        data, size = self.data, 0
+        for start, end in zip(turns[::2], turns[1::2], strict=True):
+            data[size : (size := size + end - start)] = data[start:end]
+        return data[:size]
 
     def line(self, at: int) -> str:
         return str(self.data[self.edges[at] : self.edges[at + 1]], "utf-8").rstrip("\r\n")
@@ -69,7 +72,7 @@ def _whole_lines(file: TextFile) -> Iterator[tuple[memoryview, NDArray[np.int64]
     newline = file.newline.encode()
     if codecs.lookup(file.encoding).name != "utf-8":
         for batch in batches(file.lines()):
-            data = memoryview("".join(batch).encode(errors="surrogatepass").removesuffix(newline) + newline)
+            data = memoryview(bytearray("".join(batch), "utf-8", "surrogatepass").removesuffix(newline) + newline)
             yield data, line_edges(data, file.newline)
         return
     with refusing_unreadable(file.origin):
@@ -78,7 +81,7 @@ def _whole_lines(file: TextFile) -> Iterator[tuple[memoryview, NDArray[np.int64]
             # It is read in place, after what the last one left. A long line doubles it, and so is copied few times.
             data = np.empty(_BLOCK_BYTES + 2 * len(rest), np.uint8).data
             data[: len(rest)] = rest
-            size = len(rest) + file.bytes.readinto(data[len(rest) :])
+            size = len(rest) + file.bytes.readinto1(data[len(rest) :])
             if is_last := size == len(rest):
                 data[size], size = newline[0], size + (rest[-1:] not in (b"", newline))
             edges = line_edges(data[:size], file.newline)
