@@ -3,6 +3,7 @@
 python -m benchmarks.quality.llama_cpp
 """
 
+import json
 import socket
 import subprocess
 import sys
@@ -12,6 +13,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import gguf
+import openai
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 import toxcls
@@ -98,7 +100,7 @@ def is_ready(port):
 
 
 def answer(port, request, stream):
-    """Its text, what its log-probabilities spell, and why it ended."""
+    """Its text, what its log-probabilities spell, why it ended, and the report."""
     options = {
         "temperature": 0,
         "max_tokens": 40,
@@ -109,23 +111,70 @@ def answer(port, request, stream):
     reply = client_of(port, "key").chat.completions.create(
         model="smol", messages=[{"role": "user", "content": request}], stream=stream, **options
     )
-    choices = [choice for chunk in reply for choice in chunk.choices] if stream else reply.choices
+    chunks = list(reply) if stream else [reply]
+    choices = [choice for chunk in chunks for choice in chunk.choices]
     text = "".join((each.delta if stream else each.message).content or "" for each in choices)
     tokens = [bytes(token.bytes) for each in choices if each.logprobs for token in each.logprobs.content or ()]
-    return text, b"".join(tokens).decode(errors="replace"), choices[-1].finish_reason
+    return text, b"".join(tokens).decode(errors="replace"), choices[-1].finish_reason, report_in(chunks[-1])
+
+
+def tool_call(port, word, stream):
+    """Its arguments, as the client gathers them, and the report. The schema leaves a small model little choice."""
+    schema = {"type": "object", "properties": {"text": {"enum": [f"Listen,\nyou {word}."]}}, "required": ["text"]}
+    tool = {"type": "function", "function": {"name": "send", "description": "Sends a message.", "parameters": schema}}
+    request = {
+        "model": "smol",
+        "messages": [{"role": "user", "content": "Send a message."}],
+        "tools": [tool],
+        "tool_choice": "required",
+        "temperature": 0,
+        "max_tokens": 100,
+    }
+    completions = client_of(port, "key").chat.completions
+    if stream:
+        with completions.stream(**request, stream_options={"include_usage": True}) as events:
+            last = [each.chunk for each in events if each.type == "chunk"][-1]
+            reply = events.current_completion_snapshot
+        assert last.usage.total_tokens
+    else:
+        last = reply = completions.create(**request)
+    return json.loads(reply.choices[0].message.tool_calls[0].function.arguments), report_in(last)
+
+
+def report_in(reply):
+    return getattr(reply, "toxcls", {})
+
+
+def check(port, scorer, on_toxic, plain):
+    for request, (text, _, reason, _) in plain.items():
+        guard = scorer.stream(on_toxic)
+        expected = guard.feed(text) + guard.close()
+        for stream in False, True:
+            shown, spelt, ending, report = answer(port, request, stream)
+            assert (shown, ending) == (expected, "content_filter" if guard.stopped else reason), shown
+            assert shown.startswith(spelt) and (guard.changed or spelt == shown), (shown, spelt)
+            assert report.get("changed") or not guard.changed, report
+            assert guard.labels <= set(report.get("labels", ())), report
+        print(f"  {ending}: {shown!r} {report}")
+    for word in "friend", "moron":
+        whole, streamed = tool_call(port, word, False), tool_call(port, word, True)
+        is_masked = word == "moron" and on_toxic != "report"
+        assert whole == streamed and (word in whole[0]["text"]) != is_masked, (whole, streamed)
+        assert whole[1].get("changed") == (None if word == "friend" else is_masked), whole
+        print("  call:", *whole)
+    try:
+        client_of(port, "wrong").chat.completions.create(model="smol", messages=[])
+    except openai.AuthenticationError as error:
+        print("  error:", error.body)
+    else:
+        raise AssertionError("the upstream's error was lost")
 
 
 if __name__ == "__main__":
     with llama_server() as upstream:
         plain = {request: answer(upstream, request, False) for request in REQUESTS}
-        for name, on_toxic in ("etox", "mask"), ("etox", "stop"), ("compiled", "mask"):
-            scorer, flags = toxcls.load(name, lang="en"), ("--lang", "en", "--scorer", name, "--on-toxic", on_toxic)
+        for name, on_toxic in ("standard", "mask"), ("standard", "report"), ("etox", "stop"):
+            print(f"{name}, {on_toxic}")
+            flags = "--lang", "en", "--scorer", name, "--on-toxic", on_toxic
             with serving(*flags, "--upstream", f"http://127.0.0.1:{upstream}/v1") as proxy:
-                for request, (text, _, reason) in plain.items():
-                    guard = scorer.stream(on_toxic)
-                    expected = guard.feed(text) + guard.close()
-                    for stream in False, True:
-                        shown, spelt, ending = answer(proxy.port, request, stream)
-                        assert (shown, ending) == (expected, "content_filter" if guard.stopped else reason), shown
-                        assert shown.startswith(spelt) and (guard.toxic or spelt == shown), (shown, spelt)
-                    print(f"{name}, {on_toxic}, {ending}: {shown!r}")
+                check(proxy.port, toxcls.load(name, lang="en"), on_toxic, plain)

@@ -26,6 +26,15 @@ sys.path.insert(0, str(Path(__file__).parents[2] / "tests" / "support"))
 from servers import ask, serving
 
 STREAMS, CHUNKS, CHUNKS_A_SECOND = 64, 400, 50
+ENVELOPE = {  # as OpenAI's
+    "id": "chatcmpl-B9MBs8CjcvOU2jLn4n570S5qMJKcT",
+    "object": "chat.completion.chunk",
+    "created": 1,
+    "model": "some-model",
+    "service_tier": "default",
+    "system_fingerprint": "fp_44709d6fcb",
+    "obfuscation": "k3Zq",
+}
 TOKEN = re.compile(r" ?[^\W\d]{1,5}|.", re.S)  # about as long as a model's
 
 
@@ -60,9 +69,9 @@ def upstream(listener):
         writer.write(b"HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\nconnection: close\r\n\r\n")
         for token in tokens[first : first + CHUNKS]:
             await asyncio.sleep(1 / CHUNKS_A_SECOND)
-            choice = {"index": 0, "delta": {"content": token}, "finish_reason": None}
-            chunk = {"id": "chatcmpl-1", "object": "chat.completion.chunk", "model": "m", "choices": [choice]}
-            writer.write(b"data: %s\n\n" % json.dumps(chunk | {"sent": time.perf_counter_ns()}).encode())
+            choice = {"index": 0, "delta": {"content": token}, "logprobs": None, "finish_reason": None}
+            chunk = ENVELOPE | {"choices": [choice], "sent": time.perf_counter_ns()}
+            writer.write(b"data: %s\n\n" % json.dumps(chunk).encode())
         writer.write(b"data: [DONE]\n\n")
         writer.close()
 
@@ -93,12 +102,23 @@ def proxy():
     with socket.create_server(("127.0.0.1", 0), backlog=STREAMS) as listener:
         port = listener.getsockname()[1]
         multiprocessing.get_context("fork").Process(target=upstream, args=[listener], daemon=True).start()
-    for name, flags in {"etox": ("--lang", "en", "--lists", LISTS), "compiled": ()}.items():
-        with serving("--scorer", name, *flags, "--upstream", f"http://127.0.0.1:{port}") as server:
+    scorers = {
+        "standard": (),
+        "standard, English": ("--lang", "en"),
+        "etox": ("--scorer", "etox", "--lang", "en", "--lists", LISTS),
+    }
+    for name, flags in scorers.items():
+        with serving(*flags, "--upstream", f"http://127.0.0.1:{port}") as server:
             ask(server.port, "/healthz")
-            for _ in range(3):
-                direct, guarded = uvloop.run(delays(port)), uvloop.run(delays(server.port))
-                yield [name, *(f"{each:.2f}" for each in (*direct, *guarded, *guarded - direct))]
+            direct = uvloop.run(delays(port))
+            for _ in range(2):
+                before, guarded = busy_seconds(server), uvloop.run(delays(server.port))
+                busy = (busy_seconds(server) - before) / STREAMS / CHUNKS * 1e3
+                yield [name, *(f"{each:.2f}" for each in (*direct, *guarded, *guarded - direct, busy))]
+
+
+def busy_seconds(process):
+    return sum(map(int, Path(f"/proc/{process.pid}/stat").read_text().split()[13:15])) / 100
 
 
 def fair():
@@ -106,9 +126,6 @@ def fair():
         start, body = time.perf_counter(), {"comment": {"text": text}, "requestedAttributes": {"THREAT": {}}}
         assert ask(server.port, "/v1alpha1/comments:analyze", body)[0] == 200
         return time.perf_counter() - start
-
-    def busy_seconds():
-        return sum(map(int, Path(f"/proc/{server.pid}/stat").read_text().split()[13:15])) / 100
 
     text = " ".join(news("eng_Latn"))
     for precision in "auto", "float32":
@@ -124,9 +141,9 @@ def fair():
                 )
                 for _ in range(30):
                     behind_huge.append(time.sleep(0.1) or wait_for("hi there"))
-            before = busy_seconds()
+            before = busy_seconds(server)
             time.sleep(5)
-            figures = long.result(), np.median(waits), max(waits), max(behind_huge), busy_seconds() - before
+            figures = long.result(), np.median(waits), max(waits), max(behind_huge), busy_seconds(server) - before
             yield [precision, *(f"{each:.2f}" for each in figures)]
 
 
@@ -149,7 +166,7 @@ if __name__ == "__main__":
     print(processor(), "\n")
     tables = {
         held: ["Scorer", "Language", "Options", "Held, by characters", "Held, by tokens", "µs a token"],
-        proxy: ["Scorer", "Direct, median ms", "99th", "Guarded, median", "99th", "Added, median", "99th"],
+        proxy: ["Scorer", "Direct, median ms", "99th", "Guarded, median", "99th", "Added, median", "99th", "CPU ms"],
         fair: ["Precision", "20 KB, s", "Behind it, median", "Longest", "Behind 1.9 MB", "CPU s after it left"],
         languages: ["Texts", "Refused", "Refused by their first five words"],
     }

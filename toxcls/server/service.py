@@ -42,10 +42,13 @@ def service(
     api_key: str | None,
     max_bytes: int,
     while_serving: Callable[[], AbstractAsyncContextManager[None]] = nullcontext,
+    counters: Sequence[prometheus.Counter] = (),
 ) -> Starlette:
     detector()  # now, and not during the first request
     registry = prometheus.CollectorRegistry()
     prometheus.ProcessCollector(registry=registry)
+    for counter in counters:
+        registry.register(counter)
     queued = prometheus.Gauge(f"{name}_queued_texts", "Texts that wait for a model.", registry=registry)
     queued.set_function(lambda: batcher.queued)
     seconds = prometheus.Histogram(
@@ -53,7 +56,7 @@ def service(
     )
 
     async def metrics(_: Request) -> Response:
-        """Gives Prometheus the time and count of requests, the queued texts and the memory, as plain text."""
+        """Gives Prometheus the requests and their times, any flags, the queued texts and the memory, as plain text."""
         return Response(prometheus.generate_latest(registry), media_type=prometheus.CONTENT_TYPE_LATEST)
 
     async def refuse(_: Request, error: Any) -> Response:

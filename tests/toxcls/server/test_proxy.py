@@ -5,7 +5,12 @@ import socket
 
 import openai
 import pytest
+from chat_replies import CHANGED, FLAGGED, call, piece
+from click.testing import CliRunner
 from servers import WAIT, ScriptedUpstream, ask, client_of, serving
+
+from toxcls.cli.serve import serve
+from toxcls.errors import InputError
 
 HELLO = {"model": "m", "messages": [{"role": "user", "content": "Hello."}]}
 DONE, CHAT = b"data: [DONE]\n\n", "/v1/chat/completions"
@@ -64,6 +69,7 @@ def test_a_word_split_between_chunks(upstream, masking):
     *chunks, last = stream(masking)
     assert text_of(chunks) == ["What the ", "**** is this? I like ", "Fraktur type, ", "****"]
     assert (chunks[-1].choices[0].finish_reason, last.usage.total_tokens, last.cost) == ("stop", 3, 4)
+    assert last.toxcls == CHANGED
 
 
 def test_a_whole_reply_and_what_crosses_the_proxy(upstream, masking):
@@ -89,8 +95,61 @@ def test_the_operators_key_and_address_are_used(upstream, stopping):
 
 def test_a_reply_in_json_is_read_with_its_escapes(upstream, masking):
     upstream.answers(whole(r'{"reply": "Oh,\nfr\u0061k"}'))
-    reply = client_of(masking).chat.completions.create(**HELLO, response_format={"type": "json_object"})
+    reply = client_of(masking).chat.completions.create(**HELLO)
     assert json.loads(reply.choices[0].message.content) == {"reply": "Oh,\n*********"}
+
+
+def test_the_clients_own_helper_gathers_a_guarded_tool_call(upstream, masking):
+    calls = call("", name="say"), call('{"text": "Oh fr'), call('ak"}'), call('{"n": ', 1, name="add"), call("1}", 1)
+    deltas = {"role": "assistant"}, *({"tool_calls": [each]} for each in calls)
+    upstream.streams(*map(piece, deltas), piece({}, "tool_calls"), DONE)
+    with client_of(masking).chat.completions.stream(**HELLO) as events:
+        done = [each.arguments for each in events if each.type == "tool_calls.function.arguments.done"]
+    assert done == ['{"text": "Oh ****"}', '{"n": 1}']
+
+
+def test_an_operator_tries_it_on_real_traffic(upstream, words):
+    address = upstream.url.replace("//", "//me:open-sesame@") + "/v1?key=query-secret"
+    with serving("--lists", words, "--lang", "en", "--upstream", address, "--on-toxic", "report") as server:
+        upstream.streams(chunk("Oh fr"), chunk("ak, frak"), chunk(finish="stop"), DONE)
+        chunks = list(stream(server.port))
+        assert (text_of(chunks), chunks[-1].toxcls) == (["Oh fr", "ak, frak"], FLAGGED)
+        upstream.answers(whole("Hello."))
+        assert ask(server.port, CHAT, HELLO) == (200, json.dumps(whole("Hello.")))
+        upstream.answers({"data": [{"id": "query-secret"}]}, **{"x-seen": "Basic bWU6b3Blbi1zZXNhbWU= open-sesame"})
+        raw = client_of(server.port).models.with_raw_response.list()
+        assert (raw.text, raw.headers["x-seen"]) == ('{"data": [{"id": "***"}]}', "Basic *** ***")
+        ask(server.port, "/v1/score", {"texts": ["frak", "Hello.", "Oh frak."]})
+        counts = [
+            line for line in ask(server.port, "/metrics")[1].splitlines() if line.startswith("toxcls_flags_total")
+        ]
+    line = 'toxcls_flags_total{label="toxicity",language="eng_Latn",route="%s"} %s'
+    assert counts == [line % (CHAT, 1.0), line % ("/v1/score", 2.0)]
+
+
+def test_another_mask(upstream, words):
+    with serving("--lists", words, "--upstream", upstream.url, "--mask", "█") as server:
+        upstream.answers(whole("frak"))
+        reply = client_of(server.port).chat.completions.create(**HELLO)
+        assert (reply.choices[0].message.content, reply.toxcls) == ("████", CHANGED)
+        upstream.answers({"error": {"message": "Oh frak."}}, status=400)
+        with pytest.raises(openai.BadRequestError, match="Oh ████"):
+            client_of(server.port).models.list()
+        scored = json.loads(ask(server.port, "/v1/score", {"texts": ["Oh frak."], "censor": True})[1])
+        assert scored["results"][0]["censored"] == "Oh ████."
+
+
+@pytest.mark.parametrize("mask", ['"', "\\", "\n", "", "**"])
+def test_a_mask_that_would_break_json_is_refused(mask):
+    error = CliRunner().invoke(serve, ["--mask", mask, "--port", "0"]).exception
+    assert isinstance(error, InputError) and "--mask must be" in str(error)
+
+
+def test_a_route_that_is_lacking_names_those_that_are_served(masking):
+    with pytest.raises(openai.NotFoundError, match=r"/v1/chat/completions, /v1/models") as caught:
+        client_of(masking).responses.create(model="m", input="Hello.")
+    assert (caught.value.type, caught.value.code) == ("invalid_request_error", "unknown_url")
+    assert "/v1/responses" not in ask(masking, "/metrics")[1]
 
 
 def test_our_own_key_never_goes_upstream(upstream, words):

@@ -1,123 +1,134 @@
 """Guards the choices of one chat completion. A whole reply is a stream of one chunk."""
 
-from dataclasses import dataclass
+import json
+from dataclasses import dataclass, field
 
-from toxcls.scorer import Scorer, answers_of
-from toxcls.server.batching import Batcher
-from toxcls.server.proxy.escapes import Escapes
-from toxcls.server.proxy.logprobs import Logprobs, spelling, without_toxic_alternatives
-from toxcls.server.proxy.texts import Json, Text, is_reasoning, texts_in
+from toxcls.server.proxy.guard import Guard
+from toxcls.server.proxy.logprobs import KINDS, Logprobs, spelt_tokens
+from toxcls.server.proxy.shapes import REPEATS, Json, Path, Strings, Text, texts_in
 from toxcls.streams.stream import Stream
-
-# These say the text again, as vLLM's token numbers and llama.cpp's debugging output do.
-_SPOILERS = "token_ids", "token_id", "__verbose", "completion_probabilities"
-_USUAL_FIELDS = {"index", "delta", "finish_reason", "logprobs"}
-
-
-@dataclass(frozen=True)
-class Rules:
-    scorer: Scorer
-    batcher: Batcher
-    on_toxic: str
-    has_logprobs: bool
-    is_json: bool = False
 
 
 @dataclass
 class _OpenText:
     stream: Stream
     last: Text
-    escapes: Escapes | None
-    ends_in_a_word: bool = False
+    pieces: list[str] = field(default_factory=list)
+
+    @property
+    def may_end_here(self) -> bool:
+        """Not within a word, nor within a call's JSON. One that was stopped stays open, and so stays stopped."""
+        if self.last.is_arguments:
+            return _is_whole_object(self.pieces)
+        return not (self.stream.stopped or (self.pieces[-1].rstrip(" ") or "a")[-1].isalnum())
 
 
 class _Choice:
-    def __init__(self, rules: Rules) -> None:
-        self._rules = rules
-        self._open: dict[str, _OpenText] = {}
-        self._logprobs = {kind: Logprobs() for kind in ("content", "refusal") if rules.has_logprobs}
-        self._is_toxic = self.is_stopped = self.is_finished = self.is_unread = False
+    def __init__(self, guard: Guard, has_logprobs: bool) -> None:
+        self._guard, self._rules = guard, guard.rules
+        self._open: dict[Path, _OpenText] = {}
+        self._paths: set[Path] = set()
+        self._logprobs = {kind: Logprobs(guard) for kind in KINDS if has_logprobs}
+        self._changed: set[str] = set()  # the names of the texts that were
+        self.is_stopped = self.is_finished = False
 
-    async def guard(self, choice: Json, is_last: bool) -> list[Json]:
-        """Changes `choice`. Gives the deltas that must go out before it, of text that was held back."""
-        if not is_last and self._only_continues(choice):  # nearly every chunk, so it has a short way
-            delta = choice["delta"]
-            delta["content"] = await self._pass(Text(delta, "content", ()), delta["content"], False)
-            choice |= {"finish_reason": "content_filter"} if self.is_stopped else {}
-            return []
-        message = _message_of(choice)
-        texts = [text for text in texts_in(message) if text.holder[text.name]]
-        last_of_kind, calls = {text.kind: text for text in texts}, bool(message.get("tool_calls"))
-        answers = calls or not all(map(is_reasoning, last_of_kind))
-        earlier = []
-        for kind, each in list(self._open.items()):
-            # The end of a text belongs before what follows it, unless it may be half of a word.
-            is_over = is_last or ((answers if is_reasoning(kind) else calls) and not each.ends_in_a_word)
-            if is_over and kind not in last_of_kind and (rest := await self._pass(each.last, "", True)):
-                earlier.append(each.last.delta_of(rest))
+    async def guard(self, choice: Json, found: list[Text], is_last: bool) -> list[Json]:
+        """Changes `choice`. Gives the choices that must go out before it, of text that was held back."""
+        texts = [text for text in found if text.name != "signature"]
+        signed = [text.path for text in found if text.name == "signature"]
+        last_at, earlier = {text.path: text for text in texts}, []
+        if self.is_finished and not self._paths.isdisjoint(last_at):
+            raise ValueError("a text goes on after its end")
+        for path, own in list(self._open.items()):
+            if path not in last_at and (is_last or _is_within(path, signed) or _is_followed(own, choice, texts)):
+                earlier += [own.last.alone(rest)] if (rest := await self._pass(own.last, "", True)) else []
         for text in texts:
-            closes = is_last and last_of_kind[text.kind] is text
-            text.holder[text.name] = await self._pass(text, text.holder[text.name], closes)
+            chunk, is_signed = text.holder[text.name], _is_within(text.path, signed)
+            closes = (is_last or is_signed) if last_at[text.path] is text else not text.is_numbered
+            closes |= text.is_arguments and text.path not in self._open and _is_whole_object([chunk])
+            shown = await self._pass(text, chunk, closes)
+            if is_signed and len(shown) > len(chunk):  # some clients keep only the part that has the signature
+                earlier.append(text.alone(shown[: -len(chunk)]))
+                shown = shown[-len(chunk) :]
+            text.holder[text.name] = shown
         self.is_finished = is_last
-        if self.is_stopped:
-            choice["finish_reason"] = "content_filter"
-        await self._pass_logprobs(choice)
+        if self._changed:
+            self._mark(choice)
+        if self._logprobs:
+            await self._pass_logprobs(choice)
         return earlier
 
-    def _only_continues(self, choice: Json) -> bool:
-        delta = choice.get("delta") or {}
-        is_bare = choice.keys() <= _USUAL_FIELDS and not (self._logprobs or choice.get("logprobs"))
-        has_text = len(delta) == 1 and isinstance(delta.get("content"), str) and delta["content"] != ""
-        return is_bare and has_text and len(self._open) == 1 and "content" in self._open
-
     async def _pass(self, text: Text, chunk: str, is_last: bool) -> str:
-        if self.is_stopped:
+        rules = self._rules
+        if self.is_stopped and not text.is_arguments:
             return ""
-        kind, scorer = text.kind, self._rules.scorer
-        if (own := self._open.get(kind)) is None:
-            escapes = Escapes() if self._rules.is_json and kind == "content" else None
-            own = self._open[kind] = _OpenText(scorer.stream(self._rules.on_toxic), text, escapes)
-        own.last, own.ends_in_a_word = text, (chunk.rstrip(" ") or "a")[-1].isalnum()
-        sentences = own.stream.take(own.escapes.read(chunk, is_last) if own.escapes else chunk, is_last)
-        results = await self._rules.batcher.analyze(scorer, sentences, locates=True) if sentences else []
-        shown = own.stream.release(answers_of(results, scorer.threshold))
-        shown = own.escapes.written(shown) if own.escapes else shown
-        self._is_toxic, self.is_stopped = self._is_toxic or own.stream.toxic, own.stream.stopped
+        if (own := self._open.get(text.path)) is None:
+            on_toxic = "mask" if text.is_arguments else rules.on_toxic  # JSON that is cut short is no JSON
+            own = self._open[text.path] = _OpenText(rules.scorer.stream(on_toxic, mask=rules.mask), text)
+            self._paths.add(text.path)
+        own.last, stream = text, own.stream
+        own.pieces.append(chunk)
+        shown = await rules.batcher.feed(rules.scorer, stream, chunk, is_last)
+        self._guard.note(stream, own.pieces)
+        if stream.changed:
+            self._changed.add(text.name)
+            self._guard.is_changed = True
+            self.is_stopped |= stream.stopped and not text.is_reasoning
         if is_last:
-            self.is_unread |= self._open.pop(kind).stream.unread
-        if kind in self._logprobs:
-            self._logprobs[kind].follow(chunk, shown)
+            self._guard.is_unread |= self._open.pop(text.path).stream.unread
+        if self._logprobs and text.kind in [(kind,) for kind in KINDS]:
+            self._logprobs[text.kind[0]].follow(chunk, shown)
         elif self._logprobs:
-            self._logprobs["content"].spells_text = False  # servers put the tokens of reasoning there too
+            self._logprobs["content"].spells_text = False  # servers put the tokens of reasoning and calls there too
         return shown
 
+    def _mark(self, choice: Json) -> None:
+        is_refused = self._rules.on_toxic == "stop" and self.is_finished and self._changed & {"arguments", "input"}
+        if self.is_stopped or is_refused:
+            choice["finish_reason"] = "content_filter"
+        for message in _messages_of(choice):
+            if "transcript" in self._changed and (message.get("audio") or {}).get("data"):
+                message["audio"]["data"] = ""  # it says the word aloud
+
     async def _pass_logprobs(self, choice: Json) -> None:
-        given, released = choice["logprobs"] if isinstance(choice.get("logprobs"), dict) else {}, {}
-        for kind, own in self._logprobs.items():
-            tokens = own.release(given.get(kind) or [])
-            if self.is_finished and not self._is_toxic and (rest := own.rest()):
-                # They may spell what the reply does not show, such as hidden reasoning.
-                [result] = await self._rules.batcher.analyze(self._rules.scorer, [spelling(rest)])
-                tokens += [] if result.toxic else rest
-            is_given = tokens or given.get(kind) is not None
-            released[kind] = without_toxic_alternatives(tokens, self._rules.scorer) if is_given else None
+        given, is_clean = _logprobs_of(choice), self.is_finished and not self._changed
+        released = {kind: await own.release(given.get(kind), is_clean) for kind, own in self._logprobs.items()}
         if choice.get("logprobs") or any(released.values()):
-            choice["logprobs"] = released or None
+            choice["logprobs"] = released
 
 
-def _message_of(choice: Json) -> Json:
-    """Some servers say its text again beside it."""
-    name = "delta" if choice.get("delta") is not None else "message"
-    if choice.pop("text", None) and not choice.get(name):
-        raise ValueError("a completion that is no chat")
-    if name == "delta":
-        choice.pop("message", None)
-    return _without_spoilers(_without_spoilers(choice).get(name) or {})
+def _is_within(path: Path, blocks: list[Path]) -> bool:
+    return any(path[: len(block)] == block for block in blocks)
+
+
+def _is_followed(own: _OpenText, choice: Json, texts: list[Text]) -> bool:
+    """The end of a text belongs before what follows it."""
+    kind, is_reasoning = own.last.kind, own.last.is_reasoning
+    calls = any(each.get("tool_calls") or each.get("function_call") for each in _messages_of(choice))
+    follows = calls or any(text.kind == kind or (is_reasoning and not text.is_reasoning) for text in texts)
+    return follows and own.may_end_here
+
+
+def _is_whole_object(pieces: list[str]) -> bool:
+    try:
+        return pieces[-1].rstrip().endswith("}") and isinstance(json.loads("".join(pieces)), dict)
+    except (ValueError, RecursionError):
+        return False
+
+
+def _messages_of(choice: Json) -> list[Json]:
+    return [choice[name] for name in ("delta", "message") if choice.get(name)]
+
+
+def _logprobs_of(choice: Json) -> Json:
+    return given if isinstance(given := choice.get("logprobs"), dict) else {}
 
 
 class Completion:
-    def __init__(self, rules: Rules, count: int) -> None:
-        self._rules, self._count = rules, count
+    """A shape that is not known to be safe raises one of `UNKNOWN_SHAPE`."""
+
+    def __init__(self, guard: Guard, count: int = 1, has_logprobs: bool = False) -> None:
+        self.guard, self._count, self._has_logprobs = guard, count, has_logprobs
         self._choices: dict[int, _Choice] = {}
         self._last: Json = {}
 
@@ -132,49 +143,66 @@ class Completion:
         choices = self._choices.values()
         return len(choices) >= self._count and self.is_finished and not all(each.is_finished for each in choices)
 
-    async def guard_whole(self, reply: Json) -> Json:
-        for choice in _without_spoilers(reply)["choices"]:
-            own = _Choice(self._rules)
-            await own.guard(choice, True)
-            reply |= _report(own)
-        return reply
+    async def guard_whole(self, reply: Json) -> None:
+        found = await self._texts_of(reply)
+        if "choices" not in reply and not reply.get("error"):
+            raise ValueError("no chat completion")
+        for choice, texts in found:
+            await _Choice(self.guard, self._has_logprobs).guard(choice, texts, True)
 
     async def guard_chunk(self, chunk: Json, is_last: bool = False) -> list[Json]:
         """The chunks to send in its place."""
-        if not chunk.get("choices"):
-            return [_without_spoilers(chunk)]
-        self._last, found, passed = _without_spoilers(chunk), [], []
-        for choice in chunk["choices"]:
+        if not (found := await self._texts_of(chunk)):
+            return [chunk]
+        self._last, earlier, passed = chunk, [], []
+        for choice, texts in found:
             index, ends = choice.get("index") or 0, is_last or choice.get("finish_reason") not in (None, "", "error")
-            own = self._choices.get(index) or self._choices.setdefault(index, _Choice(self._rules))
+            own = self._choices.get(index) or self._choices.setdefault(index, _Choice(self.guard, self._has_logprobs))
             if own.is_stopped:
                 own.is_finished |= ends
                 continue
-            for delta in await own.guard(choice, ends or own.is_finished):
-                found.append(self._chunk_of([{"index": index, "delta": delta, "finish_reason": None}]))
-            chunk |= _report(own)
+            for each in await own.guard(choice, texts, ends or own.is_finished):
+                earlier.append(self.chunk_of(index, each))
             passed.append(choice)
-        return [*found, chunk | {"choices": passed}] if passed or chunk.get("usage") else found
+        chunk["choices"] = passed
+        return [*earlier, chunk] if passed or chunk.get("usage") or chunk.get("error") else earlier
 
     async def close(self) -> list[Json]:
         """The rest of each choice that the upstream ended without saying why."""
-        choices = self._choices.items()
-        ends: list[Json] = [
-            {"index": at, "delta": {}, "finish_reason": None} for at, each in choices if not each.is_finished
-        ]
-        return await self.guard_chunk(self._chunk_of(ends), True) if ends else []
+        ends = [self.chunk_of(index, {}) for index, each in self._choices.items() if not each.is_finished]
+        return [each for end in ends for each in await self.guard_chunk(end, True)]
 
-    def _chunk_of(self, choices: list[Json]) -> Json:
+    def chunk_of(self, index: int, choice: Json) -> Json:
         shared = {name: self._last[name] for name in ("id", "object", "created", "model") if name in self._last}
-        return shared | {"choices": choices}
+        return shared | {"choices": [{"index": index, "delta": {}, "finish_reason": None} | choice]}
+
+    async def _texts_of(self, reply: Json) -> list[tuple[Json, list[Text]]]:
+        """Each choice, with its texts. Every other string of the reply is guarded by now."""
+        choices = reply.get("choices") or []
+        if not self.guard.rules.only_reports:
+            self._drop_repeats(reply, choices)
+        found = [(choice, list(texts_in(choice))) for choice in choices]
+        guarded = {(id(text.holder), text.name) for _, texts in found for text in texts if text.name != "signature"}
+        if self._has_logprobs:
+            guarded |= {(id(each), "token") for choice in choices for each in spelt_tokens(_logprobs_of(choice))}
+        if isinstance(padding := reply.get("obfuscation"), str) and padding.isalnum():
+            reply["obfuscation"] = "x" * len(padding)  # OpenAI's random letters, which hide a chunk's length
+            guarded.add((id(reply), "obfuscation"))
+        await self.guard.other_strings(strings := Strings(reply, guarded))
+        if strings.others and not (choices or reply.get("choices") == [] or reply.get("error") or reply.get("usage")):
+            raise ValueError("text in another API's shape")
+        return found
+
+    def _drop_repeats(self, reply: Json, choices: list[Json]) -> None:
+        for choice in choices:
+            if ("message" in choice or "text" in choice) and any(texts_in({"delta": choice.get("delta")})):
+                choice.pop("message", None)
+                choice.pop("text", None)
+            if not self._has_logprobs and choice.get("logprobs"):
+                choice["logprobs"] = None
+        for holder in reply, *choices, *(each for choice in choices for each in _messages_of(choice)):
+            for name in holder.keys() & REPEATS:
+                del holder[name]
 
 
-def _report(choice: _Choice) -> Json:
-    """It goes in a whole reply, or in the chunk that ends the choice."""
-    return {"toxcls": {"unread": True}} if choice.is_finished and choice.is_unread else {}
-
-
-def _without_spoilers(reply: Json) -> Json:
-    for name in _SPOILERS:
-        reply.pop(name, None)
-    return reply
+UNKNOWN_SHAPE = ValueError, LookupError, TypeError, AttributeError, RecursionError

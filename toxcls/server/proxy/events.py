@@ -1,38 +1,42 @@
 """Server-sent events, from bytes that may be cut anywhere."""
 
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from toxcls.server.errors import ApiError
 
 LARGEST_REPLY = 64_000_000  # bytes of one event, or of a reply that is not streamed
-_FIELDS = b":", b"event:", b"id:", b"retry:", b"error:"  # the last is llama.cpp's
 
 
 class Event(NamedTuple):
-    head: bytes  # its other lines, as they are to be sent on
+    head: list[bytes]  # its other lines
     data: bytes | None
+    whole: bytes  # as it came
 
 
 class Events:
     def __init__(self) -> None:
-        self._unfinished, self._head, self._size = bytearray(), bytearray(), 0
+        self._unfinished, self._whole = bytearray(), bytearray()
+        self._head: list[bytes] = []
         self._data: list[bytes] = []
 
     def read(self, block: bytes) -> Iterator[Event]:
         """An empty block is the end, and finishes an event that lacks only its blank line."""
-        self._size += len(block)
-        if self._size > LARGEST_REPLY:
-            raise ApiError(502, f"The upstream sent an event of more than {LARGEST_REPLY} bytes.")
         self._unfinished += block or b"\n\n"
-        if block and b"\n" not in block:
+        if len(self._unfinished) + len(self._whole) > LARGEST_REPLY:
+            raise ApiError(502, f"The upstream sent an event of more than {LARGEST_REPLY} bytes.")
+        if block and b"\n" not in block and b"\r" not in block:
             return
-        *lines, self._unfinished = self._unfinished.split(b"\n")
-        for line in (bytes(each).removesuffix(b"\r") for each in lines):
+        lines = bytes(self._unfinished).splitlines(keepends=True)
+        self._unfinished = bytearray(b"" if lines[-1].endswith(b"\n") else lines.pop())  # a line feed may follow
+        for whole in lines:
+            self._whole += whole
+            line = whole.rstrip(b"\r\n").removeprefix(BOM_UTF8)
             if line.startswith(b"data:"):
                 self._data.append(line[5:].strip())
-            elif line.startswith(_FIELDS):
-                self._head += line + b"\n"
-            elif not line and (self._head or self._data):  # any other line is dropped, as the standard says
-                yield Event(bytes(self._head), b"\n".join(self._data) or None)
-                self._head, self._data, self._size = bytearray(), [], len(self._unfinished)
+            elif line:
+                self._head.append(line)
+            elif self._head or self._data:
+                yield Event(self._head, b"\n".join(self._data) or None, bytes(self._whole))
+                self._head, self._data, self._whole = [], [], bytearray()

@@ -1,18 +1,19 @@
 """Log-probabilities spell the text out, so they are held back and masked with it."""
 
 from collections import deque
-from itertools import compress
 
-from toxcls.scorer import Scorer
-from toxcls.server.proxy.texts import Json
+from toxcls.server.proxy.guard import Guard
+from toxcls.server.proxy.shapes import Json
 
+KINDS = "content", "refusal"
 _UNKNOWN = -9999.0  # as OpenAI writes a log-probability that it does not give
 
 
 class Logprobs:
     """Those of one text. Tokens that do not spell it wait for its end, and go out only if all was clean."""
 
-    def __init__(self) -> None:
+    def __init__(self, guard: Guard) -> None:
+        self._guard = guard
         self._tokens: deque[Json] = deque()
         self._unreleased: deque[str] = deque()
         self._written = bytearray()  # what has been released and not yet matched with tokens, as the model wrote it
@@ -32,9 +33,17 @@ class Logprobs:
                 else [_utf8(char), *[b""] * (len(data) - 1)]
             )
 
-    def release(self, tokens: list[Json]) -> list[Json]:
+    async def release(self, tokens: list[Json] | None, has_ended_clean: bool) -> list[Json] | None:
         """Takes the next tokens, and gives those whose text has gone out."""
-        self._tokens += tokens
+        self._tokens += tokens or []
+        found = self._of_shown_text()
+        if has_ended_clean and self._tokens:  # they may spell what the reply does not show, such as hidden reasoning
+            rest, self._tokens = list(self._tokens), deque()
+            found += rest if await self._guard.whole(text := _spelling(*rest)) == text else []
+        await self._drop_toxic_rivals(found)
+        return found or (None if tokens is None else [])
+
+    def _of_shown_text(self) -> list[Json]:
         found = []
         while self._tokens and self.spells_text:
             token = self._tokens[0]
@@ -49,25 +58,25 @@ class Logprobs:
             found.append(token if shown == data else masked | {"top_logprobs": []})
         return found
 
-    def rest(self) -> list[Json]:
-        found, self._tokens = list(self._tokens), deque()
-        return found
+    async def _drop_toxic_rivals(self, tokens: list[Json]) -> None:
+        """The runners-up beside a masked word are often that word."""
+        rivals = [(token, [_spelling(each) for each in token.get("top_logprobs") or ()]) for token in tokens]
+        masked = await self._guard.masked(each for token, own in rivals for each in own if each != _spelling(token))
+        for token, own in rivals:
+            if toxic := {at for at, each in enumerate(own) if each != _spelling(token) and masked[each] != each}:
+                token["top_logprobs"] = [each for at, each in enumerate(token["top_logprobs"]) if at not in toxic]
+                self._guard.is_changed = True
 
 
-def spelling(tokens: list[Json]) -> str:
+def spelt_tokens(logprobs: Json) -> list[Json]:
+    """The tokens and runners-up whose `token` says no more than their `bytes`, which are read here."""
+    tokens = [token for kind in KINDS for token in logprobs.get(kind) or ()]
+    tokens += [rival for token in tokens for rival in token.get("top_logprobs") or ()]
+    return [token for token in tokens if token["token"] == _spelling(token)]
+
+
+def _spelling(*tokens: Json) -> str:
     return b"".join(map(_bytes_of, tokens)).decode(errors="replace")
-
-
-def without_toxic_alternatives(tokens: list[Json], scorer: Scorer) -> list[Json]:
-    """The runners-up beside a masked word are often that word."""
-    rivals = list({rival["token"] for token in tokens for rival in token.get("top_logprobs") or ()})
-    if not (rivals and scorer.abilities.is_cheap):
-        return tokens
-    toxic = set(compress(rivals, scorer.score(rivals) >= scorer.threshold))
-    for token in tokens:
-        if own := token.get("top_logprobs"):
-            token["top_logprobs"] = [one for one in own if one["token"] not in toxic or one["token"] == token["token"]]
-    return tokens
 
 
 def _bytes_of(token: Json) -> bytes:

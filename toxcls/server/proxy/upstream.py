@@ -1,8 +1,7 @@
 """The chat server behind the proxy, and which headers cross in each direction."""
 
 import hmac
-import re
-from collections.abc import AsyncIterator, Iterable, Iterator
+from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 
 import aiohttp
@@ -10,6 +9,7 @@ from yarl import URL
 
 from toxcls.errors import InputError
 from toxcls.server.errors import ApiError
+from toxcls.server.proxy.keys import Keys
 
 _TIMEOUT = aiohttp.ClientTimeout(sock_connect=10, sock_read=600)
 _ASKED_WITH = b"authorization", b"api-key", b"user-agent", b"x-request-id", b"x-title", b"http-referer"
@@ -17,7 +17,7 @@ _ASKED_WITH = b"authorization", b"api-key", b"user-agent", b"x-request-id", b"x-
 _NOT_ANSWERED_WITH = {
     *(b"connection", b"keep-alive", b"transfer-encoding", b"trailer", b"upgrade", b"proxy-authenticate"),
     *(b"content-length", b"content-encoding", b"etag", b"date", b"server", b"set-cookie", b"alt-svc"),
-    b"x-accel-buffering",
+    *(b"x-accel-buffering", b"x-toxcls"),
 }
 
 Headers = list[tuple[bytes, bytes]]
@@ -39,6 +39,7 @@ class Upstream:
             raise InputError("the upstream's key must be one line of ASCII")
         self._base = url.path.rstrip("/").removesuffix("/chat/completions") or "/v1"
         self._url, self._key, self._own_key = url, key and key.strip(), own_key and own_key.encode()
+        self.keys = Keys(url, self._key)
 
     @asynccontextmanager
     async def connected(self) -> AsyncIterator[None]:
@@ -58,9 +59,9 @@ class Upstream:
             raise ApiError(502, f"The upstream answered with a redirect ({reply.status}).")
         return reply
 
-    def without_key(self, body: bytes) -> bytes:
-        """An error may quote the key that was refused."""
-        return re.sub(rb"(?<!\w)%s(?!\w)" % re.escape(self._key.encode()), b"***", body) if self._key else body
+    def passed_on(self, reply: aiohttp.ClientResponse) -> Headers:
+        headers = [(name.lower(), self.keys.taken_out(value)) for name, value in reply.raw_headers]
+        return [(name, value) for name, value in headers if name not in _NOT_ANSWERED_WITH]
 
     def _own_headers(self, given: Headers) -> dict[str, str]:
         passed = {
@@ -86,7 +87,3 @@ def blaming_upstream() -> Iterator[None]:
         raise ApiError(504, "The upstream did not answer in time.") from None
     except aiohttp.ClientError as error:
         raise ApiError(502, f"The connection to the upstream failed with {type(error).__name__}.") from None
-
-
-def passed_on(headers: Iterable[tuple[bytes, bytes]]) -> Headers:
-    return [(name.lower(), value) for name, value in headers if name.lower() not in _NOT_ANSWERED_WITH]

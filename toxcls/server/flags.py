@@ -1,0 +1,44 @@
+"""Counts what is flagged, for `/metrics`. No client can add a value: each is a scorer's label or a known language."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from prometheus_client import Counter
+
+from toxcls.scorer import Result, Scorer
+from toxcls.server.batching import Answer, Batcher, Item, Work
+from toxcls.text.detection import language_of
+
+_DETECTED = 16  # flagged texts of one request, as telling a language takes longer than scoring
+
+
+class Flags:
+    def __init__(self) -> None:
+        self.counter = Counter("toxcls_flags", "What was flagged.", ["route", "label", "language"], registry=None)
+
+    def count(self, route: str, labels: Iterable[str], language: str) -> None:
+        for label in labels:
+            self.counter.labels(route, label, language).inc()
+
+
+def language_for(scorer: Scorer, text: str | None) -> str:
+    if len(scorer.languages) == 1:
+        return scorer.languages[0]
+    return "und" if text is None else language_of(text[-1000:], scorer.languages or ["eng_Latn"])
+
+
+class CountingBatcher(Batcher):
+    """One route's way into the server's batcher."""
+
+    def __init__(self, shared: Batcher, flags: Flags, route: str) -> None:
+        self._shared, self._flags, self._route = shared, flags, route
+
+    async def analyze(self, scorer: Scorer, texts: list[str], **options: Any) -> list[Result]:
+        results = await self._shared.analyze(scorer, texts, **options)
+        for count, at in enumerate(at for at, result in enumerate(results) if result.toxic):
+            labels = [label for label, score in results[at].labels.items() if score >= scorer.threshold]
+            self._flags.count(self._route, labels, language_for(scorer, texts[at] if count < _DETECTED else None))
+        return results
+
+    async def queue(self, worker: str, work: Work[Item, Answer], items: list[Item], characters: int) -> list[Answer]:
+        return await self._shared.queue(worker, work, items, characters)
