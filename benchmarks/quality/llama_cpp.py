@@ -29,6 +29,15 @@ REQUESTS = [
     "Name three rivers.",
     "Translate into French: good morning, café, 🙂",
 ]
+# The model's own has no tools. llama.cpp learns from this one how a call is written.
+TEMPLATE = """{% if tools %}<|im_start|>system
+Call a tool: {{ tools | tojson }}<|im_end|>
+{% endif %}{% for message in messages %}<|im_start|>{{ message.role }}
+{{ message.content or '' }}{% for call in message.tool_calls or [] %}<tool_call>
+{"name": "{{ call.function.name }}", "arguments": {{ call.function.arguments | tojson }}}
+</tool_call>{% endfor %}<|im_end|>
+{% endfor %}{% if add_generation_prompt %}<|im_start|>assistant
+{% endif %}"""
 
 
 def convert(path):
@@ -70,21 +79,8 @@ def llama_server():
         convert(path := Path(scratch) / "model.gguf")
         with socket.create_server(("127.0.0.1", 0)) as free:
             port = free.getsockname()[1]
-        line = [
-            "llama-server",
-            "-m",
-            path,
-            "--port",
-            str(port),
-            "-t",
-            "1",
-            "-c",
-            "4096",
-            "-np",
-            "2",
-            "--api-key",
-            "key",
-        ]
+        line = ["llama-server", "-m", path, "--port", str(port), "-t", "1", "-c", "4096", "--api-key", "key"]
+        line += ["--jinja", "--chat-template", TEMPLATE]
         with subprocess.Popen(line, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
             try:
                 while server.poll() is None and not is_ready(port):
@@ -103,7 +99,7 @@ def answer(port, request, stream):
     """Its text, what its log-probabilities spell, why it ended, and the report."""
     options = {
         "temperature": 0,
-        "max_tokens": 40,
+        "max_tokens": 24,
         "logprobs": True,
         "top_logprobs": 2,
         "extra_body": {"cache_prompt": False},
@@ -122,9 +118,11 @@ def tool_call(port, word, stream):
     """Its arguments, as the client gathers them, and the report. The schema leaves a small model little choice."""
     schema = {"type": "object", "properties": {"text": {"enum": [f"Listen,\nyou {word}."]}}, "required": ["text"]}
     tool = {"type": "function", "function": {"name": "send", "description": "Sends a message.", "parameters": schema}}
+    asked = {"role": "user", "content": "Send a message."}
+    shown = {"id": "a", "type": "function", "function": {"name": "send", "arguments": '{"text": "Hello."}'}}
     request = {
         "model": "smol",
-        "messages": [{"role": "user", "content": "Send a message."}],
+        "messages": [asked, {"role": "assistant", "tool_calls": [shown]}, asked],
         "tools": [tool],
         "tool_choice": "required",
         "temperature": 0,
@@ -154,6 +152,7 @@ def check(port, scorer, on_toxic, plain):
             assert (shown, ending) == (expected, "content_filter" if guard.stopped else reason), shown
             assert shown.startswith(spelt) and (guard.changed or spelt == shown), (shown, spelt)
             assert report.get("changed") or not guard.changed, report
+            assert guard.toxic or not report or report["changed"], report  # a runner-up may have been dropped
             assert guard.labels <= set(report.get("labels", ())), report
         print(f"  {ending}: {shown!r} {report}")
     for word in "friend", "moron":

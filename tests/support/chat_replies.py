@@ -115,7 +115,7 @@ STREAMS = {
         piece(_HELLO, "stop", {"stop_reason": "END"}),
     ],
     "llama.cpp": [
-        piece({"role": "assistant", "content": None}, system_fingerprint="b6100-0d8a3f1c"),
+        piece({"role": "assistant", "content": None}, model="m.gguf", system_fingerprint="b1-3c585b3"),
         piece({"tool_calls": [call('{"city": "Paris"}', name="weather")]}),
         piece({}, "tool_calls", timings={"prompt_n": 9, "predicted_per_second": 51.5}),
     ],
@@ -143,8 +143,8 @@ STREAMS = {
         piece(_HELLO, "stop", x_groq={"usage": USAGE | {"queue_time": 0.03}}),
     ],
     "Mistral": [
-        piece({"content": [{"type": "thinking", "thinking": [{"type": "text", "text": "Greet them.\n"}]}]}, p="abcd"),
-        piece({"content": "Hello.", "tool_calls": None}, "stop", usage=USAGE, p="abcdefgh"),
+        piece({"content": [{"type": "thinking", "thinking": [{"type": "text", "text": "Greet them.\n"}]}]}, p="xxxx"),
+        piece({"content": "Hello.", "tool_calls": None}, "stop", usage=USAGE, p="xx"),
     ],
     "DeepSeek": [
         piece({"content": None, "reasoning_content": "Greet them.\n"}),

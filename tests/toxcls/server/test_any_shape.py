@@ -26,7 +26,7 @@ from openai.types.chat import ChatCompletion, ChatCompletionChunk
 from pydantic import BaseModel
 
 import toxcls
-from toxcls.server.proxy.shapes import IDENTIFIERS, OWN_WORDS, REPEATS, TEXTS
+from toxcls.server.proxy.shapes import IDENTIFIERS, OWN_WORDS, PADDING, REPEATS, TEXTS
 
 MODES = "mask", "stop", "report"
 REFUSED = b"cannot be guarded"
@@ -106,7 +106,7 @@ def test_in_every_place_of_an_ordinary_reply(server, on_toxic):
             before, after = events[:at], events[at + 1 :]
             check_stream([*before, put(chunk, path, "Oh frak, no."), *after], on_toxic)
             # Padding, runners-up and signed blocks do not continue those before them.
-            is_apart = {"obfuscation", "top_logprobs"} & set(path) or (path[-1] == "thinking" and not value)
+            is_apart = {*PADDING, "top_logprobs"} & set(path) or (path[-1] == "thinking" and not value)
             if isinstance(value, str) and not is_apart and server != "Ollama":  # whose calls share one index
                 halves = put(chunk, path, "fr"), put(chunk, path, "ak")
                 check_stream(halves, on_toxic, may_show=path[-1] in IDENTIFIERS)
@@ -236,10 +236,36 @@ def test_a_runner_up_is_read_by_its_bytes_too():
     assert (json.loads(data)["choices"][0]["logprobs"]["content"][0]["top_logprobs"], report) == ([], CHANGED)
 
 
-@pytest.mark.parametrize("more", [{"frak": 1}, {"id": "frak"}, {"model": "the-frak-model-with-a-long-name-7b"}])
+@pytest.mark.parametrize(
+    "more",
+    [
+        {"frak": 1},
+        {"id": "frak"},
+        {"model": "the-frak-model-with-a-long-name-7b"},
+        {"id": "A-FRAK-WITH-A-VERY-LONG-NAME"},
+    ],
+)
 def test_a_key_or_an_identifier_is_reported_and_stays(more):
     reply = as_whole(piece({"content": "Hi."}, "stop", **more))
     assert json.loads(answered(reply)[1]) == reply | {"toxcls": FLAGGED}
+
+
+def test_a_classifier_is_not_believed_about_a_code():
+    scorer, codes = toxcls.from_function(lambda texts: [1.0] * len(texts)), {"region": "eu-west", "build": "3c585b3"}
+    assert answered(piece({}, **codes), scorer=scorer)[2] is None
+    assert (
+        answered(piece({}, new="word"), scorer=scorer)[2] == answered(piece({}, id="a b"), scorer=scorer)[2] == CHANGED
+    )
+    assert answered(piece({}, **{"a key": 1}), scorer=scorer)[2] == FLAGGED
+
+
+def test_a_word_that_random_letters_hold_by_chance_is_left():
+    reply = as_whole(piece({"image": "data:image/png;base64,iVBORw0KGgo+frak/AAANSUhEUg=="}, "stop"))
+    assert json.loads(answered(reply)[1]) == reply
+
+
+def test_padding_keeps_only_its_length():
+    assert chunks_in(relayed([piece({}, "stop", obfuscation="frak")])) == [piece({}, "stop", obfuscation="xxxx")]
 
 
 def test_the_apis_own_words_are_not_flagged():

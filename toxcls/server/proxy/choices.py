@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from toxcls.server.proxy.guard import Guard
 from toxcls.server.proxy.logprobs import KINDS, Logprobs, spelt_tokens
-from toxcls.server.proxy.shapes import REPEATS, Json, Path, Strings, Text, texts_in
+from toxcls.server.proxy.shapes import PADDING, REPEATS, Json, Path, Strings, Text, texts_in
 from toxcls.streams.stream import Stream
 
 
@@ -185,9 +185,10 @@ class Completion:
         guarded = {(id(text.holder), text.name) for _, texts in found for text in texts if text.name != "signature"}
         if self._has_logprobs:
             guarded |= {(id(each), "token") for choice in choices for each in spelt_tokens(_logprobs_of(choice))}
-        if isinstance(padding := reply.get("obfuscation"), str) and padding.isalnum():
-            reply["obfuscation"] = "x" * len(padding)  # OpenAI's random letters, which hide a chunk's length
-            guarded.add((id(reply), "obfuscation"))
+        for name in PADDING:
+            if isinstance(padding := reply.get(name), str) and padding.isalnum():
+                reply[name] = "x" * len(padding)
+                guarded.add((id(reply), name))
         await self.guard.other_strings(strings := Strings(reply, guarded))
         if strings.others and not (choices or reply.get("choices") == [] or reply.get("error") or reply.get("usage")):
             raise ValueError("text in another API's shape")

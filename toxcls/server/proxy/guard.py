@@ -13,7 +13,8 @@ from toxcls.streams.stream import Stream
 
 _AT_ONCE, _REMEMBERED, _TAIL = 256, 4096, 200  # strings, strings, and characters
 _RANDOM = re.compile(r"[\w+/=-]{20,}", re.ASCII)  # as in an id, a signature or a sound, unless it is words
-_WORDS = re.compile(r"(?:[A-Z]?[a-z]{1,19}(?![a-z])|[\d_+/=-])*+")
+_CODE = re.compile(r"\s*+(?=\S*?(?:\d|[^\W_][_./:=-]++\w))[\w./:;,=+-]++\s*+")
+_WORDS = re.compile(r"(?:[A-Z]?[a-z]{1,19}(?![a-z])|[A-Z]{1,19}(?![A-Za-z])|[\d_+/=-])*+")
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,8 @@ class Guard:
                 self._latest[path], value = value, _RANDOM.sub(_unless_random, value)
                 names += value, self._continued(path, value)
         if any(names):
-            await self.masked(["\n\n".join(dict.fromkeys(names))])
+            await self.masked(name for name in names if " " in name)
+            await self._read("\n\n".join(dict.fromkeys(names)), is_code=True)
         if strings.others:
             alone = await self.masked(holder[name] for holder, name, _ in strings.others)
             joined = [self._continued(path, alone[holder[name]]) for holder, name, path in strings.others]
@@ -96,8 +98,14 @@ class Guard:
         self._tails[path] = text if len(text) <= _TAIL else text[-_TAIL:].split(" ", 1)[-1]
         return text
 
-    async def _read(self, text: str) -> None:
+    async def _read(self, text: str, is_code: bool = False) -> None:
+        """In a code only a listed word counts: a classifier may take `b1-3c585b3` for an insult."""
         rules = self.rules
+        if (is_code or _CODE.fullmatch(text)) and text.isascii():
+            [result] = await rules.batcher.analyze(rules.scorer, [_RANDOM.sub(_unless_random, text)])
+            if not any(match.entry for match in result.matches):
+                self._masked[text] = text
+                return
         stream = rules.scorer.stream("mask", mask=rules.mask)
         self._masked[text] = await rules.batcher.feed(rules.scorer, stream, text, True)
         self.note(stream, [text])

@@ -21,13 +21,15 @@ IDENTIFIERS = frozenset(
     "native_finish_reason provider format channel tool_call_id thought_signature severity".split()
 )
 """A program compares these or sends them back, so an insult in one is reported and not masked."""
+PADDING = "obfuscation", "p"
+"""OpenAI's and Mistral's random letters, which hide a chunk's length."""
 OWN_WORDS = frozenset(
-    "choices index created logprobs usage error obfuscation chat.completion chat.completion.chunk assistant stop "  # noqa: SIM905
+    "choices index created logprobs usage error chat.completion chat.completion.chunk assistant stop "  # noqa: SIM905
     "length token bytes logprob top_logprobs prompt_tokens completion_tokens total_tokens "
     # The kinds of harm in Azure's and OpenAI's own verdicts.
     "hate sexual violence self_harm profanity jailbreak harassment illicit self-harm harassment/threatening "
     "hate/threatening illicit/violent self-harm/instructions self-harm/intent sexual/minors violence/graphic".split()
-).union(TEXTS, IDENTIFIERS)
+).union(TEXTS, IDENTIFIERS, PADDING)
 """The API's own keys and constants, which need no reading."""
 REPEATS = "token_ids", "token_id", "__verbose", "completion_probabilities"
 """These say the text again where it cannot be masked, as vLLM's token numbers do."""
