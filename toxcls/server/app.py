@@ -36,7 +36,7 @@ def create_app(
     counting = partial(CountingBatcher, batcher, flags)
     proxy = Proxy(upstream, lambda: Rules(scorers.usual, batcher, flags, on_toxic, mask)) if upstream else None
     routes = [
-        json_route("/v1/score", ScoreRequest, ScoreReply, score, scorers, counting("/v1/score")),
+        json_route("/v1/score", ScoreRequest, ScoreReply, score, scorers, counting("/v1/score"), mask),
         json_route(
             "/v1/moderations", ModerationRequest, ModerationReply, moderate, scorers, counting("/v1/moderations")
         ),

@@ -1,11 +1,10 @@
 """Counts what is flagged, for `/metrics`. No client can add a value: each is a scorer's label or a known language."""
 
 from collections.abc import Iterable
-from typing import Any
 
 from prometheus_client import Counter
 
-from toxcls.scorer import Result, Scorer
+from toxcls.scorer import Result, Scorer, flagged_labels
 from toxcls.server.batching import Answer, Batcher, Item, Work
 from toxcls.text.detection import language_of
 
@@ -33,10 +32,10 @@ class CountingBatcher(Batcher):
     def __init__(self, shared: Batcher, flags: Flags, route: str) -> None:
         self._shared, self._flags, self._route = shared, flags, route
 
-    async def analyze(self, scorer: Scorer, texts: list[str], **options: Any) -> list[Result]:
-        results = await self._shared.analyze(scorer, texts, **options)
+    async def analyze(self, scorer: Scorer, texts: list[str]) -> list[Result]:
+        results = await self._shared.analyze(scorer, texts)
         for count, at in enumerate(at for at, result in enumerate(results) if result.toxic):
-            labels = [label for label, score in results[at].labels.items() if score >= scorer.threshold]
+            labels = flagged_labels(results[at].labels, scorer.threshold_of)
             self._flags.count(self._route, labels, language_for(scorer, texts[at] if count < _DETECTED else None))
         return results
 

@@ -46,7 +46,7 @@ class ScoreReply(StrictModel):
     signature: str = about("The scorer and its settings, to keep beside the scores.", "etox|lang:eng_Latn|…")
 
 
-async def score(request: ScoreRequest, scorers: Scorers, batcher: Batcher) -> dict[str, Any]:
+async def score(request: ScoreRequest, scorers: Scorers, batcher: Batcher, mask: str) -> dict[str, Any]:
     """Says how toxic each text is, and where."""
     scorer = await scorers.chosen(request.lang or None, request.threshold)
     results = await batcher.analyze(scorer, request.texts)
@@ -58,6 +58,6 @@ async def score(request: ScoreRequest, scorers: Scorers, batcher: Batcher) -> di
             row["read_as"] = each.read_as
         rows.append(row)
     if request.censor:
-        for row, text in zip(rows, await batcher.censor(scorer, request.texts, "*"), strict=True):
+        for row, text in zip(rows, await batcher.censor(scorer, request.texts, mask), strict=True):
             row["censored"] = text
     return {"results": rows, "signature": scorer.signature}

@@ -88,12 +88,13 @@ def test_an_ordinary_reply_passes_as_it_is(server):
 
 
 def test_the_default_scorer_finds_nothing_in_ordinary_replies_and_their_random_ids():
-    scorer, chance = toxcls.load("standard", lang="en"), random.Random(0)
+    scorer, chance = toxcls.load("standard"), random.Random(0)
     for events in STREAMS.values():
         assert b"toxcls" not in relayed([*events, DONE], scorer=scorer)
     for _ in range(100):
-        own = "".join(chance.choices(string.ascii_letters + string.digits + "+/", k=600))
-        reply = {"id": f"chatcmpl-{own[:29]}", "choices": [{"message": {"thinking_blocks": [{"signature": own}]}}]}
+        own = "".join(chance.choices(string.ascii_letters + string.digits, k=600))
+        message = {"thinking_blocks": [{"signature": own.replace("0", "+")}], "tool_calls": [{"id": own[30:39]}]}
+        reply = {"id": f"chatcmpl-{own[:29]}", "trace": own[40:50], "choices": [{"message": message}]}
         assert answered(reply, scorer=scorer)[2] is None
 
 

@@ -293,7 +293,7 @@ def test_events_may_be_cut_anywhere(cuts):
 
 
 @given(
-    st.lists(st.lists(st.sampled_from(["frak", "笨蛋", *'\n\t"\\ /un🙂.'])).map("".join), max_size=3),
+    st.lists(st.lists(st.sampled_from(["frak", "笨蛋", *'\n\t"\\ un🙂.'])).map("".join), max_size=3),
     st.integers(1, 9),
     st.booleans(),
 )

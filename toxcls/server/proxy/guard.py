@@ -11,9 +11,10 @@ from toxcls.server.flags import Flags, language_for
 from toxcls.server.proxy.shapes import Json, Path, Strings
 from toxcls.streams.stream import Stream
 
-_AT_ONCE, _REMEMBERED, _TAIL = 256, 4096, 200  # strings, strings, and characters
+_AT_ONCE, _REMEMBERED = 256, 4096  # strings
+_TAIL, _SYLLABLE = 200, 3  # characters
 _RANDOM = re.compile(r"[\w+/=-]{20,}", re.ASCII)  # as in an id, a signature or a sound, unless it is words
-_CODE = re.compile(r"\s*+(?=\S*?(?:\d|[^\W_][_./:=-]++\w))[\w./:;,=+-]++\s*+")
+_CODE = re.compile(r"\s*+(?=\S*?(?:\d|[a-z][A-Z]|[^\W_][_./:=-]++\w))[\w./:;,=+-]++\s*+")
 _WORDS = re.compile(r"(?:[A-Z]?[a-z]{1,19}(?![a-z])|[A-Z]{1,19}(?![A-Za-z])|[\d_+/=-])*+")
 
 
@@ -94,6 +95,8 @@ class Guard:
 
     def _continued(self, path: Path, piece: str) -> str:
         """What is kept begins with a whole word, as half of an innocent one may be a listed one."""
+        if self._tails.get(path) == piece and len(piece) > _SYLLABLE:  # each chunk says it again
+            return piece
         text = self._tails.get(path, "") + piece
         self._tails[path] = text if len(text) <= _TAIL else text[-_TAIL:].split(" ", 1)[-1]
         return text
@@ -103,7 +106,7 @@ class Guard:
         rules = self.rules
         if (is_code or _CODE.fullmatch(text)) and text.isascii():
             [result] = await rules.batcher.analyze(rules.scorer, [_RANDOM.sub(_unless_random, text)])
-            if not any(match.entry for match in result.matches):
+            if not any(match.list for match in result.matches):
                 self._masked[text] = text
                 return
         stream = rules.scorer.stream("mask", mask=rules.mask)

@@ -1,6 +1,6 @@
 """The shapes of a reply that are known to be safe, and where the strings of a reply are."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from typing import Any, NamedTuple
 
 Json = dict[str, Any]
@@ -99,7 +99,8 @@ class Strings:
         if len(path) > _DEEPEST:
             raise ValueError("nested too deep")
         is_list = isinstance(holder, list)
-        for name, value in enumerate(holder) if is_list else holder.items():
+        items: Iterable[tuple[Any, Any]] = enumerate(holder) if is_list else holder.items()
+        for name, value in items:
             if not is_list and name not in OWN_WORDS:
                 self.keys.append(name)
             if isinstance(value, str):
