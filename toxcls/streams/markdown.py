@@ -15,26 +15,34 @@ class Markdown:
     """It calls `keep` with each span that may not be masked. With `is_code`, the text is as in a fence with no name."""
 
     def __init__(self, keep: Callable[[int, int], None], start: int = 0, is_code: bool = False) -> None:
-        self.settled = start
-        """No later span starts before this."""
         self.block = CodeLines("") if is_code else None
-        self._keep, self._fence, self._chunks = keep, "", list[str]()
+        self._keep, self._fence, self._settled = keep, "", start
+        self._chunks, self._new = list[str](), list[str]()
         self._awaited = _LINE_END if is_code else _GAP
 
-    def read(self, chunk: str, is_last: bool) -> None:
-        self._chunks.append(chunk)
+    def read(self, chunk: str) -> None:
+        """Only a line's end opens or closes a block, and the rest can wait until something is to be masked."""
+        self._new.append(chunk)
+        if "\n" in chunk:
+            self.settle()
+
+    def settle(self, is_last: bool = False) -> int:
+        """No later span starts before this place."""
+        chunk, self._new = "".join(self._new), []
+        self._chunks += [chunk] if chunk else []
         if not (is_last or self._awaited.search(chunk)):
-            return
+            return self._settled
         text, at, before = "".join(self._chunks), 0, -1
         while before < at < len(text):
             before, self._awaited = at, _GAP
             at = self._line(self.block, text, at, is_last) if self.block else self._prose(text, at, is_last)
         self._awaited = _LINE_END if self.block else self._awaited
-        self._chunks, self.settled = [text[at:]], self.settled + at
+        self._chunks, self._settled = [text[at:]], self._settled + at
+        return self._settled
 
     def _kept(self, spans: Iterable[Span], offset: int) -> None:
         for start, end in spans:
-            self._keep(self.settled + offset + start, self.settled + offset + end)
+            self._keep(self._settled + offset + start, self._settled + offset + end)
 
     def _line(self, block: CodeLines, text: str, at: int, is_last: bool) -> int:
         end = text.find("\n", at) + 1 or (len(text) if is_last else at)

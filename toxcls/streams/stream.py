@@ -1,5 +1,6 @@
 """Holds text back until every scorer has settled it, and then masks it or stops. `censor` is a stream of one chunk."""
 
+from collections import deque
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -67,7 +68,7 @@ class Stream:
         self._covers = [Cover(each, "x") for each in plan.unbroken]
         self._held, self._taken = list[str](), list[str]()  # as the scorers read it, and as it came
         # These wait until it is known what of them is code.
-        self._findings, self._finished = list[Finding](), list[Span]()
+        self._findings, self._finished = [deque[Finding]() for _ in plan.watchers], deque[Span]()
         self._asked, self._spans = list[_Question](), list[Span]()
         self._released = self._settled = 0
         self.labels, self._tally = set(), Tally(scripts)
@@ -111,14 +112,20 @@ class Stream:
         self._held.append(chunk := self._syntax.read(chunk, is_last))
         self._tally.add(chunk)
         settled = []
-        for watcher in self.plan.watchers:
+        for watcher, waiting in zip(self.plan.watchers, self._findings, strict=True):
             place, findings = watcher.read(chunk, is_last)
-            settled.append(place)
-            self._findings += findings
-        if self._findings:
-            settled += self._place_findings()
+            waiting += findings
+            while waiting and waiting[0].end <= self._syntax.settle(is_last):
+                self._place(waiting.popleft())
+            settled.append(min(place, waiting[0].start) if waiting else place)
         if self._sentences:
-            settled += self._place_sentences(self._sentences, chunk, is_last)
+            # The cuts are found in a copy of the text in which each allowed phrase is one word.
+            for cover in self._covers:
+                chunk, _ = cover.read(chunk, is_last)
+            self._finished += self._sentences.read(chunk, is_last)
+            while self._finished and self._finished[0][1] <= self._syntax.settle(is_last):
+                self._ask(*self._finished.popleft())
+            settled.append(self._finished[0][0] if self._finished else self._sentences.settled)
         self._settled = min(settled)
         return [each.text for each in self._asked]
 
@@ -134,30 +141,17 @@ class Stream:
         words = ((first, text) for first, text in texts if any(map(str.isalnum, text)))
         return [(first + len(text) - len(text.lstrip()), first + len(text.rstrip())) for first, text in words]
 
-    def _place_findings(self) -> list[int]:
-        """Gives the starts of those that must wait."""
-        findings, settled = self._findings, self._syntax.settled
-        self._findings = [each for each in findings if each.end > settled]
-        for each in findings:
-            if each.end <= settled:
-                self.labels.update(each.labels)
-                free = [] if each.is_spared else self._free(each.start, each.end)
-                code = outside((each.start, each.end), free)
-                if not (free and code and each.is_toxic_without) or each.is_toxic_without(code):
-                    self._spans += free
-        return [each.start for each in self._findings]
+    def _place(self, finding: Finding) -> None:
+        self.labels.update(finding.labels)
+        free = [] if finding.is_spared else self._free(finding.start, finding.end)
+        code = outside((finding.start, finding.end), free)
+        if not (free and code and finding.is_toxic_without) or finding.is_toxic_without(code):
+            self._spans += free
 
-    def _place_sentences(self, sentences: Sentences, chunk: str, is_last: bool) -> list[int]:
-        """Gives the starts of those that must wait. The cuts are found where each allowed phrase is one word."""
-        for cover in self._covers:
-            chunk, _ = cover.read(chunk, is_last)
-        finished, settled = self._finished + sentences.read(chunk, is_last), self._syntax.settled
-        self._finished = [span for span in finished if span[1] > settled]
-        for start, end in finished[: len(finished) - len(self._finished)]:
-            text, code = self._text(start, end), outside((start, end), self._free(start, end))
-            prose = masked(text, [(first - start, last - start) for first, last in code], " ")
-            self._asked += [_Question(start, each, each == prose) for each in {text: 0, prose: 0} if each.strip()]
-        return [sentences.settled, *(start for start, _ in self._finished)]
+    def _ask(self, start: int, end: int) -> None:
+        text, code = self._text(start, end), outside((start, end), self._free(start, end))
+        prose = masked(text, [(first - start, last - start) for first, last in code], " ")
+        self._asked += [_Question(start, each, each == prose) for each in dict.fromkeys([text, prose]) if each.strip()]
 
     def release(self, answers: Sequence[Sequence[Answer]]) -> str:
         """`answers` has those of each costly member."""

@@ -17,7 +17,13 @@ _HIGH = r"\\u[dD][89abAB][0-9a-fA-F]{2}"
 _ESCAPE = re.compile(rf'{_HIGH}\\u[dD][c-fC-F][0-9a-fA-F]{{2}}|\\u[0-9a-fA-F]{{4}}|\\["\\/bfnrt]')
 _UNFINISHED = re.compile(rf"(?:{_HIGH})?(?:\\(?:u[0-9a-fA-F]{{0,3}})?)?")
 _ESCAPES_OF_CODE = {"\\n": " ", "\\t": " ", "\\\\": "\\"}
+_MAY_BE_CODE = re.compile(r'[`~"\\/(]|[.:]\S')
 _FREE = re.compile(b"\0+")
+
+
+def is_prose(text: str) -> bool:
+    """If so, it is read as it is written, and all of it may be masked."""
+    return not _MAY_BE_CODE.search(text)
 
 
 def may_differ(text: str) -> bool:
@@ -35,10 +41,9 @@ class Syntax:
         self._respelt: deque[tuple[int, str, str]] = deque()  # the place, as written, and as read
         self._kept, self._shown = bytearray(), 0  # a flag for each character that has not been shown
 
-    @property
-    def settled(self) -> int:
-        """Before this, it is known what may be masked."""
-        return min(self._around.settled, self._value.settled) if self._value else self._around.settled
+    def settle(self, is_last: bool) -> int:
+        """Before this place, it is known what may be masked."""
+        return min(each.settle(is_last) for each in (self._value, self._around) if each)
 
     def read(self, chunk: str, is_last: bool) -> str:
         """The text for the scorers. A JSON string's quotes become line breaks, so that no sentence leaves it."""
@@ -47,9 +52,6 @@ class Syntax:
             read = self._string if self._is_in_string else self._structure if self._brackets else self._text
             before, at = at, read(text, at, is_last)
         self._unfinished = text[at:]
-        if is_last:
-            for each in filter(None, (self._value, self._around)):
-                each.read("", True)
         return "".join(self._parts)
 
     def free(self, start: int, end: int) -> list[Span]:
@@ -80,7 +82,7 @@ class Syntax:
         self._parts.append(read)
         self._kept += (b"\1" if is_kept else b"\0") * len(read)
         self._end += len(read)
-        self._around.read('"' if written == '"' else " " * len(read) if self._is_in_string else read, False)
+        self._around.read('"' if written == '"' else " " * len(read) if self._is_in_string else read)
 
     def _text(self, text: str, at: int, is_last: bool) -> int:
         if not self._end and text[at] == '"':
@@ -128,7 +130,7 @@ class Syntax:
 
     def _close_string(self) -> None:
         if self._value:
-            self._value.read("", True)
+            self._value.settle(True)
         self._value, self._is_in_string = None, False
 
     def _string(self, text: str, at: int, is_last: bool) -> int:
@@ -145,5 +147,5 @@ class Syntax:
         read = json.loads(f'"{escape[0]}"') if escape else text[at:end]
         self._pass(read, not self._value, escape[0] if escape else "")
         if self._value:
-            self._value.read(read, False)
+            self._value.read(read)
         return end

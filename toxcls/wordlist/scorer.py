@@ -17,6 +17,7 @@ from toxcls.scorer import TOXICITY, Abilities, Match, Result, Scorer, toxic_span
 from toxcls.steps.interface import BanningSteps
 from toxcls.steps.pieces import Pieces, pieces_of
 from toxcls.streams.stream import StreamPlan
+from toxcls.streams.syntax import is_prose, may_differ
 from toxcls.streams.watchers import Finding, Watcher
 from toxcls.text.columns import is_column, score_column
 from toxcls.text.masking import masked
@@ -170,6 +171,14 @@ class WordListScorer(Scorer):
         for row, matches in found.items():
             results[row] = self._result(matches)
         return self._with_unread(rows, results)
+
+    def censor(self, texts: Iterable[str], *, mask: str = "*", located: Sequence[Result] = ()) -> list[str]:
+        """Plain prose needs no stream, which takes ten times as long."""
+        rows = as_list(texts)
+        found = [toxic_spans(each, self.threshold) for each in located or self.analyze(rows)]
+        own = [is_prose(text) if spans else not may_differ(text) for text, spans in zip(rows, found, strict=True)]
+        others = iter(super().censor([text for text, is_own in zip(rows, own, strict=True) if not is_own], mask=mask))
+        return [masked(rows[at], found[at], mask) if is_own else next(others) for at, is_own in enumerate(own)]
 
     def without_allowed(self, texts: list[str]) -> list[str]:
         if not self._allowed:
