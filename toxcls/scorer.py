@@ -131,6 +131,9 @@ class Scorer(ABC):
         """A guard for one text that arrives in chunks. It masks each match, or with "stop" ends before the first."""
         return Stream(self.stream_plan(), self._answers, self.scripts, on_toxic, mask)
 
+    def threshold_of(self, label: str) -> float:
+        return self.threshold
+
     def at_threshold(self, threshold: float) -> "Scorer":
         """The same scorer with another threshold. It shares the tables or the model, which `copy` would build again."""
         twin = object.__new__(type(self))
