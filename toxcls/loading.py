@@ -27,6 +27,7 @@ from toxcls.wordlist.loading import allowed_phrases, names_a_list, survey
 from toxcls.wordlist.scorer import finder_of
 
 ENTRY_POINTS = "toxcls.scorers"
+OTHER_LANGUAGES = "others"
 
 _NEURAL_OPTIONS = {"lang", "threshold", "device", "precision", "batch_tokens", "window", "progress", "cuda_graphs"}
 _LIST_OPTIONS = {"lang", "lists", "words", "look_alikes", "wildcards", "threshold", "threads"}
@@ -188,11 +189,21 @@ class Loader:
 
     def load(self, lang: str | None = None) -> Scorer:
         """`lang` takes the place of the options' own."""
+        if lang == OTHER_LANGUAGES:
+            return self._stand_in()
         if is_auto(lang) or (self._is_auto and lang is None):
             return self.by_language(detects=True)
         if lang and self._is_auto:
             return self._for_language(resolve_language(lang))
         return self._combined(self._gate, self._members, lang)
+
+    def _stand_in(self) -> Scorer:
+        """The shipped classifier, for the languages that a scorer with its labels and its scale lacks."""
+        is_alike = any(each.name == "standard" or each.name.startswith("detoxify") for each in self._members)
+        if not is_alike or self.counted or self._calibration not in (None, PERSPECTIVE):
+            raise UnreadLanguageError("the shipped classifier cannot stand in for this scorer")
+        options = {key: self._options[key] for key in ("threshold", "allow") if key in self._options}
+        return Loader("compiled", calibration=self._calibration, **options).load()
 
     def by_language(self, *, detects: bool) -> ByLanguage:
         """A scorer that reads each text with those members that know its language."""
