@@ -4,7 +4,6 @@ python -m benchmarks.speed.streams [held] [proxy] [fair] [languages]
 """
 
 import asyncio
-import csv
 import json
 import multiprocessing
 import re
@@ -19,8 +18,12 @@ import uvloop
 
 import toxcls
 from benchmarks.common import print_table, processor
-from toxcls.text.detection import language_of
-from training.data import DATA, LISTS, news
+from benchmarks.quality.unread import wide
+from toxcls.loading import Loader
+from toxcls.server.batching import Batcher
+from toxcls.server.reading import read
+from toxcls.server.scorers import Scorers
+from training.data import LISTS, news, table
 
 sys.path.insert(0, str(Path(__file__).parents[2] / "tests" / "support"))
 from servers import ask, serving
@@ -131,18 +134,21 @@ def fair():
 
 
 def languages():
-    """The share that an English scorer refuses. Wikipedia's comments and these languages set none of the odds."""
-    with (DATA / "labelled" / "wikipedia-talk.csv").open(encoding="utf-8") as file:
-        texts = {"Wikipedia comments": [row["text"] for row in csv.DictReader(file)]}
-    for name, own in (texts | {code: news(code) for code in ("eng_Latn", "ron_Latn", "ibo_Latn", "hin_Deva")}).items():
-        shortened = [" ".join(text.split()[:5]) for text in own]
-        yield [
-            name,
-            *(
-                f"{np.mean([language_of(text, ['eng_Latn']) != 'eng_Latn' for text in each]):.2%}"
-                for each in (own, shortened)
-            ),
-        ]
+    """What a server with no flags refuses, unless it is flagged. The classifier was not taught these lines."""
+    scorers, english = Scorers(Loader().load), news("eng_Latn")
+    own, others = ([lines[400:] for code, lines in wide() if (code in scorers.languages) == it] for it in (True, False))
+    kinds = {
+        "Wikipedia comments": [row["text"] for row in table("wikipedia-talk.csv")],
+        "News in its languages": [line for lines in own for line in lines[:50]],
+        "Thirty such lines": [" ".join(lines[at : at + 30]) for lines in own for at in (100, 130)],
+        "News in other languages": [line for lines in others for line in lines[:50]],
+        "Three such lines inside English": [" ".join(english[:6] + lines[:3] + english[6:12]) for lines in others],
+    }
+    for kind, texts in kinds.items():
+        start, found = time.process_time(), uvloop.run(read(texts, (), scorers, Batcher(len(texts))))
+        shares = np.mean([(not each.is_read, bool(each.why_unread)) for each in found], axis=0)
+        milliseconds = (time.process_time() - start) / len(texts) * 1e3
+        yield [kind, len(texts), *(f"{each:.2%}" for each in shares), f"{milliseconds:.2f}"]
 
 
 if __name__ == "__main__":
@@ -151,7 +157,7 @@ if __name__ == "__main__":
         held: ["Scorer", "Language", "Options", "Held, by characters", "Held, by tokens", "µs a token"],
         proxy: ["Scorer", "Direct, median ms", "99th", "Guarded, median", "99th", "Added, median", "99th"],
         fair: ["Precision", "20 KB, s", "Behind it, median", "Longest", "Behind 1.9 MB", "CPU s after it left"],
-        languages: ["Texts", "Refused", "Refused by their first five words"],
+        languages: ["Texts", "Count", "Refused as Perspective", "As moderation", "ms a text"],
     }
     for rows, header in tables.items():
         if rows.__name__ in sys.argv or not sys.argv[1:]:

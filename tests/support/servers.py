@@ -27,10 +27,11 @@ def serving(*arguments, program=("-m", "toxcls")):
         process.log = process.stdout.read()
 
 
-def ask(port, path, body=None, key="sesame"):
+def ask(port, path, body=None, key="sesame", kind=None):
     with closing(HTTPConnection("127.0.0.1", port, timeout=120)) as connection:
         data = json.dumps(body) if isinstance(body, dict) else body
-        connection.request("GET" if body is None else "POST", path, data, {"Authorization": f"Bearer {key}"})
+        headers = {"Authorization": f"Bearer {key}"} | ({"Content-Type": kind} if kind else {})
+        connection.request("GET" if body is None else "POST", path, data, headers)
         response = connection.getresponse()
         return response.status, response.read().decode()
 
@@ -42,11 +43,11 @@ def tried_examples(port):
     forms = re.findall(r'<form data-path="([^"]+)">(.*?)</form>', page, re.S)
     assert [path for path, _ in forms] == list(described["paths"])
     for path, form in forms:
-        body = re.search('aria-label="Body">(.*?)<', form)
-        statuses[path], reply = ask(port, path, body and html.unescape(body[1]).encode())
+        body = re.search('data-type="(.*?)" aria-label="Body">(.*?)<', form, re.S)
+        statuses[path], reply = ask(port, path, body and html.unescape(body[2]).encode(), kind=body and body[1])
         [operation] = described["paths"][path].values()
         content = operation["responses"]["200" if statuses[path] == 200 else "default"]["content"]
-        if "text/plain" not in content:
+        if "application/json" in content:
             jsonschema.validate(json.loads(reply), content["application/json"]["schema"] | described)
     for name, model in described["components"]["schemas"].items():
         for field, schema in model["properties"].items():

@@ -29,6 +29,7 @@ for (const form of document.forms) form.onsubmit = async event => {
   const key = document.getElementById("key").value, body = form.elements.body?.value, shown = form.querySelector("pre");
   try {
     const headers = key ? {Authorization: "Bearer " + key} : {};
+    if (body !== undefined) headers["Content-Type"] = form.elements.body.dataset.type;
     const reply = await fetch("." + form.dataset.path, {method: body === undefined ? "GET" : "POST", headers, body});
     shown.textContent = reply.status + "\\n" + await reply.text();
   } catch (error) { shown.textContent = error; }
@@ -42,20 +43,19 @@ def openapi(title: str, routes: Sequence[DescribedRoute], dialect: Dialect) -> d
         [(kind, "validation", TypeAdapter(kind)) for kind in kinds], ref_template="#/components/schemas/{model}"
     )
 
-    def content(kind: Any) -> dict[str, Any]:
-        return {
-            "content": {"application/json": {"schema": references[kind, "validation"]}} if kind else {"text/plain": {}}
-        }
+    def content(kind: Any, other: str = "text/plain") -> dict[str, Any]:
+        return {"content": {"application/json": {"schema": references[kind, "validation"]}} if kind else {other: {}}}
 
     paths: dict[str, Any] = {}
     for route in routes:
+        other = route.raw[0].partition(";")[0] if route.raw else "text/plain"
         replies = {
-            "200": {"description": "Success"} | content(route.reply),
+            "200": {"description": "Success"} | content(route.reply, other),
             "default": {"description": "An error"} | content(dialect.error),
         }
         operation = {"description": route.endpoint.__doc__, "responses": replies}
-        body = {"requestBody": {"required": True} | content(route.body)}
-        paths[route.path] = {"post": operation | body} if route.body else {"get": operation}
+        body = {"requestBody": {"required": True} | content(route.body, other)}
+        paths[route.path] = {"post": operation | body} if route.body or route.raw else {"get": operation}
     about = {"title": title, "version": __version__}
     return {"openapi": "3.1.0", "info": about, "paths": paths, "components": {"schemas": schemas["$defs"]}}
 
@@ -73,10 +73,12 @@ def docs_page(title: str, routes: Sequence[DescribedRoute], dialect: Dialect) ->
 
 
 def _form(route: DescribedRoute) -> str:
-    method, path, body = "POST" if route.body else "GET", escape(route.path), ""
+    method, path, body, given = "GET", escape(route.path), "", route.raw
     if route.body:
-        example = escape(json.dumps(route.body.model_json_schema()["examples"][0], ensure_ascii=False))
-        body = f'<textarea name="body" rows="3" aria-label="Body">{example}</textarea>'
+        given = "application/json", json.dumps(route.body.model_json_schema()["examples"][0], ensure_ascii=False)
+    if given:
+        method, (kind, example), rows = "POST", map(escape, given), given[1].count("\n") + 3
+        body = f'<textarea name="body" rows="{rows}" data-type="{kind}" aria-label="Body">{example}</textarea>'
     about = f"<h2>{method} {path}</h2><p>{escape(route.endpoint.__doc__ or '')}</p>"
     tables = _table("Request", route.body) + _table("Reply", route.reply)
     return f'<form data-path="{path}">{about}{tables}{body}<button>Send</button><pre></pre></form>'

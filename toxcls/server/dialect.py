@@ -11,6 +11,7 @@ from toxcls.server.errors import ApiError
 from toxcls.server.routes import StrictModel, about, example_of
 
 DISCOVERY = "/$discovery/rest"
+BATCH = "/batch"  # the key is asked of each part
 
 
 async def key_in_head(request: Request) -> bytes:
@@ -44,4 +45,4 @@ class ErrorReply(StrictModel):
     error: Problem = about("Why the request was refused.", example_of(Problem))
 
 
-GOOGLE = Dialect(ApiError.body, ErrorReply, 401, "?key= or a Bearer token", key_in_head, (DISCOVERY,))
+GOOGLE = Dialect(ApiError.body, ErrorReply, 401, "?key= or a Bearer token", key_in_head, (DISCOVERY, BATCH))

@@ -1,22 +1,20 @@
 """OpenAI's `/v1/moderations`, answered by our scorer."""
 
-import asyncio
 from typing import Annotated, Any
 from uuid import uuid4
 
 from pydantic import BeforeValidator, ConfigDict, Field
 
-from toxcls.scorer import Result, Scorer
+from toxcls.scorer import TOXICITY, Scorer
 from toxcls.server.batching import MAX_TEXTS, Batcher
 from toxcls.server.errors import ApiError
+from toxcls.server.reading import Reading, highest_labels, read
 from toxcls.server.routes import StrictModel, about, example_of, one_or_more
-from toxcls.server.scorers import Scorers, refuse_unread
-from toxcls.text.detection import language_of
+from toxcls.server.scorers import Scorers
 from toxcls.text.labels import attribute_name
 from toxcls.text.languages import short_code
 
-_INLINE_TEXTS = 16
-_ADVICE = "start the server with a scorer for its language, or with --lang auto"
+_ADVICE = "start the server with a scorer or a list for that language"
 # A label with the category's own name scores it. Otherwise it is the lowest of these, if the scorer has them all.
 _STAND_INS = {
     "harassment": ["insult"],
@@ -51,71 +49,77 @@ class ModerationRequest(StrictModel):
 
 
 class Moderation(StrictModel):
-    flagged: bool = about("Whether the text is toxic.", True)
-    categories: dict[str, bool] = about("Whether each category reaches the threshold.", {"harassment": True})
-    category_scores: dict[str, float] = about("From 0 to 1, and 0 where not scored.", {"harassment": 1.0})
+    flagged: bool = about("Whether the text is toxic, or any category is true.", True)
+    categories: dict[str, bool] = about(
+        "Whether each of OpenAI's 13 categories reaches the threshold of the label behind it.", {"harassment": True}
+    )
+    category_scores: dict[str, float] = about(
+        "Each category's score, from 0 to 1, and 0 where it was not scored.", {"harassment": 1.0}
+    )
     category_applied_input_types: dict[str, list[str]] = about(
         "What was scored for each category: the text, or nothing.", {"harassment": ["text"], "illicit": []}
     )
-    unsupported_categories: list[str] = about("Those that were not scored.", ["illicit"])
-    unsupported_language: str | None = about("The text's language, if the scorer does not read it.", None)
+    unsupported_categories: list[str] = about("The categories that were not scored, whose 0 says nothing.", ["illicit"])
+    unsupported_language: str | None = about(
+        "Of a flagged text: a language in it that nothing read, or `und` if it is not known.", None
+    )
 
 
 class ModerationReply(StrictModel):
     id: str = about("A new name for this reply.", "modr-0b5e…")
-    model: str = about("The scorer's signature.", "etox|lang:eng_Latn|…")
+    model: str = about("The signature of each scorer that read the input.", "etox|lang:eng_Latn|…")
     results: list[Moderation] = about("One for each string, or one for all the parts.", [example_of(Moderation)])
 
 
 async def moderate(request: ModerationRequest, scorers: Scorers, batcher: Batcher) -> dict[str, Any]:
-    """Answers as OpenAI's moderation route does. Each result names its `unsupported_categories`."""
-    scorer, texts = scorers.usual, _texts(request.input)
-    results = await batcher.analyze(scorer, texts)
-    refuse_unread("input", scorer, texts, results, _ADVICE)
-
-    def rows() -> list[dict[str, Any]]:
-        return [_row(result, scorer, _foreign(text, scorer)) for text, result in zip(texts, results, strict=True)]
-
-    found = rows() if len(texts) <= _INLINE_TEXTS else await asyncio.to_thread(rows)
-    for at, row in enumerate(found):
-        if (name := row["unsupported_language"]) and not row["flagged"]:  # clients read only `flagged`
-            raise ApiError(400, f"input.{at}: the scorer does not read the text's language, {name}; {_ADVICE}.")
-    return {"id": f"modr-{uuid4().hex}", "model": scorer.signature, "results": found}
-
-
-def _foreign(text: str, scorer: Scorer) -> str | None:
-    known = scorer.languages
-    return short_code(code) if known and (code := language_of(text, known)) not in known else None
+    """Answers as OpenAI's moderation route does. A text that was not read, or has a long passage that was not, is
+    flagged or refused. Each result names its `unsupported_categories`."""
+    texts, is_message = _texts(request.input), isinstance(request.input[0], Part)
+    joined = ["\n".join(texts)] if is_message and texts[1:] else []  # a phrase may run on into the next part
+    readings = await read(texts + joined, (), scorers, batcher)
+    rows = [_row(own, scorers.usual) for own in ([readings] if is_message else ([each] for each in readings))]
+    for at, reading in enumerate(readings[: len(texts)]):
+        if reading.why_unread and not rows[0 if is_message else at]["flagged"]:  # clients read only `flagged`
+            raise ApiError(400, f"input.{at}: {reading.why_unread}; {_ADVICE}.")
+    readers = dict.fromkeys(each for reading in readings for each in reading.readers)
+    return {"id": f"modr-{uuid4().hex}", "model": " + ".join(each.signature for each in readers), "results": rows}
 
 
 def _texts(given: list[str | Part]) -> list[str]:
     texts = [each if isinstance(each, str) else each.text if each.type == "text" else None for each in given]
     if None in texts:
         raise ApiError(400, "input: this server scores text only, so every part needs a `text`.")
-    found = [text or "" for text in texts]
-    return ["\n".join(found)] if isinstance(given[0], Part) else found  # parts are one message
+    return [text or "" for text in texts]
 
 
-def _row(result: Result, scorer: Scorer, foreign: str | None) -> dict[str, Any]:
-    labels = {attribute_name(name): score for name, score in result.labels.items()}
+def _row(readings: list[Reading], scorer: Scorer) -> dict[str, Any]:
+    """Of one text, or of the parts of one message."""
+    results = [each for reading in readings for each in reading.results]
+    labels, toxic = highest_labels(results), any(each.toxic for each in results)
+    reached = {
+        attribute_name(name)
+        for each in results
+        for name, own in each.labels.items()
+        if own >= scorer.threshold_of(name)
+    }
     scored = {}
     for category, stand_ins in _STAND_INS.items():
-        if category in labels:
-            scored[category] = labels[category]
-        elif category == "harassment" and scorer.abilities.scores_toxicity:
-            scored[category] = max(result.score, labels.get("insult", 0.0))  # the nearest to toxicity as a whole
-        elif stand_ins and all(name in labels for name in stand_ins):
-            scored[category] = min(labels[name] for name in stand_ins)
+        names = [category] if category in labels else stand_ins
+        if category == "harassment" and category not in labels and scorer.abilities.scores_toxicity:
+            score = max(labels.get("insult", 0.0), *(each.score for each in results))  # the nearest to toxicity
+            scored[category] = score, "insult" in reached or (toxic and score >= scorer.threshold_of(TOXICITY))
+        elif names and all(name in labels for name in names):
+            scored[category] = min(labels[name] for name in names), reached.issuperset(names)
     # The clients' types allow no null, so what was not scored is told apart by the last three fields.
-    scores = dict.fromkeys(_STAND_INS, 0.0) | scored
-    categories = {name: score >= scorer.threshold for name, score in scores.items()}
-    if foreign:  # a flag stands, but a low score says nothing
-        scored = {name: score for name, score in scored.items() if categories[name]}
+    found = dict.fromkeys(_STAND_INS, (0.0, False)) | scored
+    unread = next((each for each in readings if each.why_unread), None)
+    if unread:  # a flag stands, but a low score says nothing
+        scored = {name: each for name, each in scored.items() if each[1]}
     return {
-        "flagged": result.toxic or any(categories.values()),
-        "categories": categories,
-        "category_scores": scores,
-        "category_applied_input_types": {name: ["text"] if name in scored else [] for name in scores},
-        "unsupported_categories": [name for name in scores if name not in scored],
-        "unsupported_language": foreign,
+        "flagged": toxic or any(is_reached for _, is_reached in found.values()),
+        "categories": {name: is_reached for name, (_, is_reached) in found.items()},
+        "category_scores": {name: score for name, (score, _) in found.items()},
+        "category_applied_input_types": {name: ["text"] if name in scored else [] for name in found},
+        "unsupported_categories": [name for name in found if name not in scored],
+        "unsupported_language": unread and (short_code(unread.unread_language) if unread.unread_language else "und"),
     }

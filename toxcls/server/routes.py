@@ -39,7 +39,10 @@ def example_of(model: type[BaseModel], *left_out: str) -> dict[str, Any]:
 
 
 class DescribedRoute(Route):
-    """The types of its `reply` and its `body` serve the description alone. A reply of None is plain text."""
+    """The types of its `reply` and its `body` serve the description alone. A reply of None is plain text.
+
+    `raw` is the media type and an example of a body that is not JSON.
+    """
 
     def __init__(
         self,
@@ -48,9 +51,10 @@ class DescribedRoute(Route):
         reply: Any,
         body: type[BaseModel] | None = None,
         methods: list[str] | None = None,
+        raw: tuple[str, str] | None = None,
     ) -> None:
-        super().__init__(path, endpoint, methods=["POST"] if body else methods)
-        self.reply, self.body = reply, body
+        super().__init__(path, endpoint, methods=["POST"] if body or raw else methods)
+        self.reply, self.body, self.raw = reply, body, raw
 
 
 async def _json_body(model: type[Body], request: Request) -> Body:

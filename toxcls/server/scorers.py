@@ -2,28 +2,40 @@
 
 import asyncio
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from toxcls.combining import members_of
 from toxcls.errors import InputError
+from toxcls.loading import OTHER_LANGUAGES
 from toxcls.scorer import Result, Scorer
 from toxcls.server.errors import ApiError
-from toxcls.text.languages import AUTO, check_languages, describe_language, is_auto, resolve_language
+from toxcls.text.languages import (
+    AUTO,
+    UnreadLanguageError,
+    check_languages,
+    describe_language,
+    is_auto,
+    resolve_language,
+)
 from toxcls.wordlist.sources import MissingListError
 
 
 class Scorers:
     def __init__(self, load: Callable[[str | None], Scorer]) -> None:
-        """`load` takes a language, "auto", or None for those that the operator named."""
+        """`load` takes a language, "auto", OTHER_LANGUAGES, or None for those that the operator named."""
         self._load = load
         self._last: tuple[Scorer, Scorer] | None = None
         self.reload()
 
     def reload(self) -> str:
         """From any thread. If it fails nothing changes, and a request keeps the scorer that it began with."""
-        usual = self._load(None)
-        self.labels = list(usual.analyze(["a"])[0].labels)  # and a model's first call, which is slow, is over
-        self.usual = usual
+        usual, stand_in = self._load(None), None
+        with suppress(UnreadLanguageError):
+            stand_in = self._load(OTHER_LANGUAGES)
+        others = list(stand_in.analyze(["a"])[0].labels) if stand_in else []
+        self.labels = [*usual.analyze(["a"])[0].labels, *others]  # and a model's first call, which is slow, is over
+        self.usual, self.stand_in, self.stand_in_labels = usual, stand_in, others
+        self.languages = usual.languages and (*usual.languages, *(stand_in.languages if stand_in else ()))
         self._by_language: dict[str, Scorer] = {}
         return usual.signature
 

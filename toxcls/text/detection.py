@@ -20,6 +20,7 @@ _WEIGHT_OF_COMMON = 10
 # How many times likelier one language is than another, for them to be near, for it to be the likelier, and to be sure.
 _NEAR, _LIKELIER, _SURE = 3, 10, 10_000
 _MOST_NEAR, _LONGEST_WORD = 3, 20
+_PLAIN = 0.25  # a best guess of English reaches it for 3 in 1,000 comments in other languages
 _CLEAR = 100  # as good as sure, for more than two words. Chat is full of "lol" and "jajaja".
 
 
@@ -45,6 +46,18 @@ def language_of(text: str, expected: Sequence[str]) -> str:
     known = {code[:3] for code in codes.values()}
     alike = (code for code in expected if code[:3] == found[:3] or (code[:3] not in known and code[4:] == found[4:]))
     return next(alike, found)
+
+
+def languages_in(text: str, expected: Sequence[str]) -> tuple[tuple[str, ...], bool]:
+    """Those that it may be in, and whether the first is clear. If none is, that is the first of `expected`."""
+    model, codes = detector()
+    name, chance = model.classify(_sample(text))
+    if codes.get(name) == expected[0] and chance >= _PLAIN:  # the usual case, at half the cost
+        return (expected[0],), True
+    languages, rival = guess(text, expected, expected[0], _CLEAR)
+    if languages[0] not in expected:
+        return (found := language_of(text, expected),), found not in expected
+    return (*languages, *filter(None, [rival])), languages[0] != expected[0]
 
 
 def probability_of(text: str, code: str) -> float:

@@ -124,7 +124,7 @@ def test_the_docs_need_no_other_host_and_their_examples_work(port):
     page = ask(port, "/docs")[1]
     assert not re.search(r"https?:|src=|@import", page)
     statuses = list(tried_examples(port).values())
-    assert statuses == [200, 200, 200, 200, 404, 200, 200, 200]  # this server has no upstream
+    assert statuses == [200, 200, 200, 200, 200, 200, 404, 200, 200]  # this server has no upstream
 
 
 @pytest.mark.parametrize(
