@@ -1,5 +1,7 @@
 """OpenAI's `/v1/moderations`, answered by our scorer."""
 
+import asyncio
+from itertools import repeat
 from typing import Annotated, Any
 from uuid import uuid4
 
@@ -14,6 +16,7 @@ from toxcls.server.scorers import Scorers
 from toxcls.text.labels import attribute_name
 from toxcls.text.languages import short_code
 
+_INLINE_TEXTS = 16
 _ADVICE = "start the server with a scorer or a list for that language"
 # A label with the category's own name scores it. Otherwise it is the lowest of these, if the scorer has them all.
 _STAND_INS = {
@@ -77,7 +80,8 @@ async def moderate(request: ModerationRequest, scorers: Scorers, batcher: Batche
     texts, is_message = _texts(request.input), isinstance(request.input[0], Part)
     joined = ["\n".join(texts)] if is_message and texts[1:] else []  # a phrase may run on into the next part
     readings = await read(texts + joined, (), scorers, batcher)
-    rows = [_row(own, scorers.usual) for own in ([readings] if is_message else ([each] for each in readings))]
+    lazy = map(_row, [readings] if is_message else ([each] for each in readings), repeat(scorers.usual))
+    rows = list(lazy) if len(texts) <= _INLINE_TEXTS else await asyncio.to_thread(lambda: list(lazy))
     for at, reading in enumerate(readings[: len(texts)]):
         if reading.why_unread and not rows[0 if is_message else at]["flagged"]:  # clients read only `flagged`
             raise ApiError(400, f"input.{at}: {reading.why_unread}; {_ADVICE}.")

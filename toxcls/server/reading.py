@@ -1,10 +1,11 @@
 """For the routes whose clients send any language: has each passage of a text scored by a scorer that reads it."""
 
+import asyncio
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cache, cached_property, lru_cache, partial
 from typing import NamedTuple
 
 from toxcls.combining import members_of
@@ -21,7 +22,8 @@ from toxcls.text.turns import check_wanted
 _WINDOW = re.compile(r".{1,200}(?:\s+|\Z)|.{200}", re.DOTALL)
 _MOST_SHORT_PASSAGES, _SHORT = 100, 80  # in a long text they are joined, as each costs a detection
 _LEAST_LETTERS = 12  # fewer, beside a text in another language, are a name or a greeting
-_INLINE_CHARACTERS = 500
+_INLINE_CHARACTERS, _INLINE_TEXTS = 500, 100
+_script_of = lru_cache(8192)(script_of)
 
 
 class _Passage(NamedTuple):
@@ -100,7 +102,9 @@ async def read(texts: list[str], stated: Sequence[str], scorers: Scorers, batche
         is_marked, code = next(marks), passage.languages[0]
         return (is_marked and others.isdisjoint([code, *stated])) or bool(known and not stated and code not in known)
 
-    for each in readings:
+    for at, each in enumerate(readings, 1):
+        if not at % _INLINE_TEXTS:
+            await asyncio.sleep(0)  # other clients' turn
         _note_unread(each, list(filter(is_unread, each.passages)), usual.scripts and usual.scripts | judge.scripts)
     return readings
 
@@ -140,9 +144,9 @@ def _note_unread(reading: Reading, unread: list[_Passage], scripts: Scripts) -> 
 
 
 def _divided(expected: Sequence[str], texts: list[str]) -> list[Reading]:
-    readings = []
+    readings, passage = [], cache(lambda text: _Passage(text, *languages_in(text, expected), _letters(text)))
     for text in texts:
-        passages = [_Passage(each, *languages_in(each, expected), _letters(each)) for each in _cut(text)]
+        passages = list(map(passage, _cut(text)))
         shares = Counter[str]()
         for each in [each for each in passages if each.is_sure] or passages:  # "ok" names no language
             shares[each.languages[0]] += each.letters.total()
@@ -151,7 +155,7 @@ def _divided(expected: Sequence[str], texts: list[str]) -> list[Reading]:
 
 
 def _letters(text: str) -> Counter[str]:
-    return Counter(filter(None, map(script_of, text)))
+    return Counter(filter(None, map(_script_of, text)))
 
 
 def _cut(text: str) -> Iterator[str]:

@@ -21,6 +21,7 @@ _WEIGHT_OF_COMMON = 10
 _NEAR, _LIKELIER, _SURE = 3, 10, 10_000
 _MOST_NEAR, _LONGEST_WORD = 3, 20
 _PLAIN = 0.25  # a best guess of English reaches it for 3 in 1,000 comments in other languages
+_PLAIN_IF_UNEXPECTED = 0.95
 _CLEAR = 100  # as good as sure, for more than two words. Chat is full of "lol" and "jajaja".
 
 
@@ -52,8 +53,9 @@ def languages_in(text: str, expected: Sequence[str]) -> tuple[tuple[str, ...], b
     """Those that it may be in, and whether the first is clear. If none is, that is the first of `expected`."""
     model, codes = detector()
     name, chance = model.classify(_sample(text))
-    if codes.get(name) == expected[0] and chance >= _PLAIN:  # the usual case, at half the cost
-        return (expected[0],), True
+    best = codes.get(name, "")  # Chinese needs `guess`, which tells its two scripts apart
+    if best in expected and best != "zho_Hans" and chance >= (_PLAIN if best == expected[0] else _PLAIN_IF_UNEXPECTED):
+        return (best,), True  # the usual case, at a third of the cost
     languages, rival = guess(text, expected, expected[0], _CLEAR)
     if languages[0] not in expected:
         return (found := language_of(text, expected),), found not in expected

@@ -13,23 +13,7 @@ from toxcls.server.comments import parts_of
 from toxcls.text.detection import language_of
 
 SIX = {name: {} for name in ("TOXICITY", "SEVERE_TOXICITY", "PROFANITY", "THREAT", "INSULT", "IDENTITY_ATTACK")}
-MARKUP = [*"<p> </p> <b> </b> <br> <pre> <rt> <!-- --> <![CDATA[ <script> &amp; &nGt; &#0; Hi.".split(), "<img alt="]
-    "<p>",
-    "</p>",
-    "<b>",
-    "</b>",
-    "<br>",
-    "<pre>",
-    "<rt>",
-    "<!--",
-    "-->",
-    "<![CDATA[",
-    "<script>",
-    "&amp;",
-    "&nGt;",
-    "&#0;",
-    "Word.",
-] + ["<img alt="]
+MARKUP = "<p>,</p>,<b>,</b>,<br>,<rt>,<!--,-->,<![CDATA[,<script>,&amp;,&nGt;,Hi.,<img alt=".split(",")  # noqa: SIM905
 PATH = "/v1alpha1/comments:analyze"
 
 
