@@ -22,6 +22,7 @@ from toxcls.text.turns import check_wanted
 _WINDOW = re.compile(r".{1,200}(?:\s+|\Z)|.{200}", re.DOTALL)
 _MOST_SHORT_PASSAGES, _SHORT = 100, 80  # in a long text they are joined, as each costs a detection
 _LEAST_LETTERS = 12  # fewer, beside a text in another language, are a name or a greeting
+_STRAY = 5  # less than one part in so many
 _INLINE_CHARACTERS, _INLINE_TEXTS = 500, 100
 _script_of = lru_cache(8192)(script_of)
 
@@ -126,6 +127,9 @@ def _left_for(stand_in: Scorer, labels: int, usual: Scorer, reading: Reading, st
 
 def _note_unread(reading: Reading, unread: list[_Passage], scripts: Scripts) -> None:
     text, letters = reading.text, sum((each.letters for each in reading.passages), Counter[str]())
+    # The classifier mistakes a few lines, so a stray mark in a language that it mostly read does not count.
+    shares, marked = _shares(reading.passages), _shares(unread)
+    unread = [it for it in unread if not (it.is_sure and _STRAY * marked[it.languages[0]] < shares[it.languages[0]])]
     lost = sum(each.letters.total() for each in unread)
     rest = letters.total() - lost
     foreign = Counter({name: count for name, count in letters.items() if scripts and name not in scripts})
@@ -147,11 +151,16 @@ def _divided(expected: Sequence[str], texts: list[str]) -> list[Reading]:
     readings, passage = [], cache(lambda text: _Passage(text, *languages_in(text, expected), _letters(text)))
     for text in texts:
         passages = list(map(passage, _cut(text)))
-        shares = Counter[str]()
-        for each in [each for each in passages if each.is_sure] or passages:  # "ok" names no language
-            shares[each.languages[0]] += each.letters.total()
+        shares = _shares([each for each in passages if each.is_sure] or passages)  # "ok" names no language
         readings.append(Reading(text, passages, [code for code, _ in shares.most_common()]))
     return readings
+
+
+def _shares(passages: list[_Passage]) -> Counter[str]:
+    shares = Counter[str]()
+    for each in passages:
+        shares[each.languages[0]] += each.letters.total()
+    return shares
 
 
 def _letters(text: str) -> Counter[str]:
