@@ -209,7 +209,8 @@ class Loader:
         if not is_alike or self.counted or self._calibration not in (None, PERSPECTIVE):
             raise UnreadLanguageError("the shipped classifier cannot stand in for this scorer")
         options = {key: self._options[key] for key in ("threshold", "allow") if key in self._options}
-        return Loader("compiled", calibration=self._calibration, **options).load()
+        scorer = Loader("compiled", calibration=self._calibration, **options).load()
+        return ByLabel(scorer, self._of_labels) if self._of_labels else scorer
 
     def by_language(self, *, detects: bool) -> ByLanguage:
         """A scorer that reads each text with those members that know its language."""

@@ -156,9 +156,6 @@ class Scorer(ABC):
     def threshold_of(self, label: str) -> float:
         return self.threshold
 
-    def threshold_of(self, label: str) -> float:
-        return self.threshold
-
     def at_threshold(self, threshold: float) -> "Scorer":
         """The same scorer with another threshold. It shares the tables or the model, which `copy` would build again."""
         twin = object.__new__(type(self))

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from toxcls.combining import members_of
 from toxcls.errors import InputError, as_texts, check_threshold
 from toxcls.scorer import TOXICITY, Abilities, Match, Result, Scorer, flagged_labels
 from toxcls.streams.sentences import Sentences
@@ -46,7 +47,12 @@ class ByLabel(Scorer):
     @cached_property
     def abilities(self) -> Abilities:
         own = self._scorer.abilities
-        return Abilities(names_words=own.names_words, is_cheap=own.is_cheap, scores_toxicity=own.scores_toxicity)
+        return Abilities(
+            names_words=own.names_words,
+            is_cheap=own.is_cheap,
+            scores_toxicity=own.scores_toxicity,
+            has_custom_entries=any(each.abilities.has_custom_entries for each in members_of(self._scorer)),
+        )
 
     @property
     def signature(self) -> str:
