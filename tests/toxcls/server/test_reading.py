@@ -69,7 +69,7 @@ def test_where_a_list_decides_the_classifier_adds_only_what_it_read(tmp_path, la
 
 def test_the_english_list_spares_swedish_but_the_operators_words_hold():
     assert scores(Scorers(Loader(lang="en").load), "matchen är slut")["TOXICITY"] < 0.5
-    own = Scorers(Loader("standard", lang="en", words=["frak"]).load)
+    own = Scorers(Loader("standard", lang="en", words=["frak"], threshold={"threat": 0.4}).load)
     assert scores(own, "Das Wetter ist heute wirklich sehr schön, frak.")["TOXICITY"] == 1
 
 
@@ -128,8 +128,11 @@ def test_a_flag_stands_beside_what_was_not_read(default):
         assert "violence" in row["unsupported_categories"]
 
 
-def test_a_category_obeys_the_threshold_of_its_label():
-    scorers, threat = Scorers(Loader().load), "I will shoot you tomorrow."
-    assert moderated(scorers, threat)["results"][0]["categories"]["violence"]
-    scorers.usual.threshold_of = lambda label: 1.0 if label == "threat" else 0.5
-    assert not moderated(scorers, threat)["results"][0]["categories"]["violence"]
+@pytest.mark.parametrize("lang", [None, "en", "auto"])
+def test_a_category_obeys_the_threshold_of_its_label(default, lang):
+    texts = ["Ich bringe dich um.", "This weather is shit.", "Fuck!"]
+    scorers = Scorers(Loader(lang=lang, threshold={"threat": 0.1, "obscene": None}).load)
+    for own, expected in (default, [False, True, True]), (scorers, [True, False, False]):
+        rows = moderated(own, texts)["results"]
+        assert [each["flagged"] for each in rows] == expected
+        assert rows[0]["categories"]["violence"] == expected[0]
