@@ -20,7 +20,7 @@ from toxcls.text.labels import attribute_name
 from toxcls.text.languages import BUNDLED
 
 PERSPECTIVE = "perspective"
-PERSPECTIVE_THRESHOLD = 0.7  # on its scale, a mere insult reaches 0.5 as a threat
+PERSPECTIVE_THRESHOLD = 0.7  # as Perspective advises
 SHIPPED = BUNDLED / "calibration"
 
 

@@ -6,17 +6,18 @@ from collections.abc import Callable, Iterable
 from toxcls.text.code import GAPS, LANGUAGES, SETTINGS, CodeLines, kept_in_prose
 from toxcls.text.words import Span
 
+FREE, KEPT, IN_CODE = b"\0", b"\1", b"\2"  # the last is free too, as a comment or a string
 _LONGEST_INLINE = 500  # characters; a backtick that is not closed within so many is only a sign
 _GAP, _TO_LAST_GAP = re.compile(f"[{GAPS}]"), re.compile(f".*[{GAPS}]", re.DOTALL)
 _OPENER, _LINE_END, _ANY = re.compile("`++|~{3,}+"), re.compile("\n"), re.compile(".", re.DOTALL)
 
 
 class Markdown:
-    """It calls `keep` with each span that may not be masked. With `is_code`, the text is as in a fence with no name."""
+    """It calls `mark` with each span that is not plain text. With `is_code`, the text is as in a fence with no name."""
 
-    def __init__(self, keep: Callable[[int, int], None], start: int = 0, is_code: bool = False) -> None:
+    def __init__(self, mark: Callable[[int, int, bytes], None], start: int = 0, is_code: bool = False) -> None:
         self.block = CodeLines("") if is_code else None
-        self._keep, self._fence, self._settled = keep, "", start
+        self._mark, self._fence, self._settled = mark, "", start
         self._chunks, self._new = list[str](), list[str]()
         self._awaited = _LINE_END if is_code else _GAP
 
@@ -40,9 +41,9 @@ class Markdown:
         self._chunks, self._settled = [text[at:]], self._settled + at
         return self._settled
 
-    def _kept(self, spans: Iterable[Span], offset: int) -> None:
+    def _kept(self, spans: Iterable[Span], offset: int, mark: bytes = KEPT) -> None:
         for start, end in spans:
-            self._keep(self._settled + offset + start, self._settled + offset + end)
+            self._mark(self._settled + offset + start, self._settled + offset + end, mark)
 
     def _line(self, block: CodeLines, text: str, at: int, is_last: bool) -> int:
         end = text.find("\n", at) + 1 or (len(text) if is_last else at)
@@ -50,7 +51,9 @@ class Markdown:
         if self._fence and (code := line.rstrip()).endswith(self._fence):
             line, self.block = code.rstrip(self._fence[0]), None
             self._kept([(at + len(line), end)], 0)
-        self._kept(block.kept(line) if line else (), at)
+        kept = list(block.kept(line)) if line else []
+        self._kept([(at, at + len(line))] if block.is_code else (), 0, IN_CODE)
+        self._kept(kept, at)
         return end
 
     def _prose(self, text: str, at: int, is_last: bool) -> int:

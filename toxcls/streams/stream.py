@@ -143,7 +143,8 @@ class Stream:
 
     def _place(self, finding: Finding) -> None:
         self.labels.update(finding.labels)
-        free = [] if finding.is_spared else self._free(finding.start, finding.end)
+        is_spared = finding.is_spared or (finding.is_faint and self._syntax.is_in_code(finding.start, finding.end))
+        free = [] if is_spared else self._free(finding.start, finding.end)
         code = outside((finding.start, finding.end), free)
         if not (free and code and finding.is_toxic_without) or finding.is_toxic_without(code):
             self._spans += free

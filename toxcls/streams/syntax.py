@@ -7,7 +7,7 @@ import json
 import re
 from collections import deque
 
-from toxcls.streams.markdown import Markdown
+from toxcls.streams.markdown import FREE, IN_CODE, KEPT, Markdown
 from toxcls.text.words import Span
 
 _SIGNS = re.compile(r"[{\[\\]")
@@ -18,7 +18,7 @@ _ESCAPE = re.compile(rf'{_HIGH}\\u[dD][c-fC-F][0-9a-fA-F]{{2}}|\\u[0-9a-fA-F]{{4
 _UNFINISHED = re.compile(rf"(?:{_HIGH})?(?:\\(?:u[0-9a-fA-F]{{0,3}})?)?")
 _ESCAPES_OF_CODE = {"\\n": " ", "\\t": " ", "\\\\": "\\"}
 _MAY_BE_CODE = re.compile(r'[`~"\\/(]|[.:]\S')
-_FREE = re.compile(b"\0+")
+_FREE = re.compile(b"[^%s]+" % KEPT)
 
 
 def is_prose(text: str) -> bool:
@@ -33,13 +33,13 @@ def may_differ(text: str) -> bool:
 
 class Syntax:
     def __init__(self) -> None:
-        self._around = Markdown(self._keep)  # it reads JSON's strings as empty
+        self._around = Markdown(self._mark)  # it reads JSON's strings as empty
         self._value: Markdown | None = None  # of the open string, unless that is a key
         self._brackets = list[str]()
         self._is_in_string = self._has_string = self._awaits_key = False
         self._unfinished, self._parts, self._end = "", list[str](), 0
         self._respelt: deque[tuple[int, str, str]] = deque()  # the place, as written, and as read
-        self._kept, self._shown = bytearray(), 0  # a flag for each character that has not been shown
+        self._marks, self._shown = bytearray(), 0  # for each character that has not been shown
 
     def settle(self, is_last: bool) -> int:
         """Before this place, it is known what may be masked."""
@@ -56,15 +56,18 @@ class Syntax:
 
     def free(self, start: int, end: int) -> list[Span]:
         """The parts of a settled span that may be masked."""
-        found = _FREE.finditer(self._kept[max(start - self._shown, 0) : max(end - self._shown, 0)])
+        found = _FREE.finditer(self._marks[max(start - self._shown, 0) : max(end - self._shown, 0)])
         first = max(start, self._shown)
         return [(first + each.start(), first + each.end()) for each in found]
+
+    def is_in_code(self, start: int, end: int) -> bool:
+        return IN_CODE in self._marks[max(start - self._shown, 0) : max(end - self._shown, 0)]
 
     def written(self, shown: str) -> str:
         """The next part of the text, perhaps masked, in its own spelling and length again."""
         first, parts, done = self._shown, [], 0
         self._shown += len(shown)
-        del self._kept[: len(shown)]
+        del self._marks[: len(shown)]
         while self._respelt and self._respelt[0][0] < self._shown:
             place, own, read = self._respelt.popleft()
             char = shown[place - first]
@@ -72,15 +75,15 @@ class Syntax:
             done = place - first + 1
         return "".join(parts) + shown[done:]
 
-    def _keep(self, start: int, end: int) -> None:
+    def _mark(self, start: int, end: int, mark: bytes) -> None:
         if end > (start := max(start, self._shown)):
-            self._kept[start - self._shown : end - self._shown] = b"\1" * (end - start)
+            self._marks[start - self._shown : end - self._shown] = mark * (end - start)
 
     def _pass(self, read: str, is_kept: bool = False, written: str = "") -> None:
         if written:
             self._respelt.append((self._end, written, read))
         self._parts.append(read)
-        self._kept += (b"\1" if is_kept else b"\0") * len(read)
+        self._marks += (KEPT if is_kept else FREE) * len(read)
         self._end += len(read)
         self._around.read('"' if written == '"' else " " * len(read) if self._is_in_string else read)
 
@@ -124,7 +127,7 @@ class Syntax:
         if self._is_in_string:
             self._close_string()
         else:
-            self._value = None if self._awaits_key else Markdown(self._keep, self._end, is_code=True)
+            self._value = None if self._awaits_key else Markdown(self._mark, self._end, is_code=True)
             self._is_in_string, self._has_string, self._awaits_key = True, bool(self._brackets), False
         return at + 1
 

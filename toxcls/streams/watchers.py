@@ -20,6 +20,8 @@ class Finding(NamedTuple):
     """Whether a sentence is still toxic when these parts of it are left out."""
     is_spared: bool = False
     """It is reported, and not masked."""
+    is_faint: bool = False
+    """It is spared in code's comments and strings, which are full of odd names that a classifier takes for insults."""
 
 
 class Watcher(Protocol):

@@ -70,10 +70,12 @@ class CodeLines:
 
     def __init__(self, language: str) -> None:
         self._language, self._closer = language, ""  # of a string or comment that an earlier line left open
-        self._follows_code = False
+        self.is_code = False
+        """Whether the last line was."""
 
     def kept(self, line: str) -> Iterator[Span]:
-        done = 0
+        goes_on, done = self._closer or (self.is_code and not line[:1].strip()), 0
+        self.is_code = bool(goes_on or self._language in LANGUAGES or _LOOKS_LIKE_CODE.search(line))
         for start, end, is_in_code in self._texts(line.rstrip("\r\n")):
             yield done, start
             yield from kept_in_prose(line[start:end], start)
@@ -82,16 +84,12 @@ class CodeLines:
             done = end
         yield done, len(line)
 
-    def _looks_like_code(self, line: str) -> bool:
-        self._follows_code = (self._follows_code and not line[:1].strip()) or bool(_LOOKS_LIKE_CODE.search(line))
-        return self._follows_code
-
     def _texts(self, line: str) -> Iterator[tuple[int, int, bool]]:
         at, width = 0, len(line.strip())
         if self._language in SETTINGS:
             at = key.end() if (key := _SETTING.match(line)) else 0
             yield at, len(line), False
-        elif not (self._closer or self._language in LANGUAGES or self._looks_like_code(line)):
+        elif not self.is_code:
             yield 0, len(line), False
         else:
             while at < len(line):

@@ -153,3 +153,8 @@ def test_a_report_holds_nothing_back():
         "",
         1,
     ]
+
+
+def test_in_code_a_classifier_must_be_sure_of_a_word():
+    scorer = by_words({"frak": 0.95, "smeg": 0.7})
+    assert scorer.censor(["```c\n// smeg\n// frak\n```\nsmeg"]) == ["```c\n// smeg\n// ****\n```\n****"]
