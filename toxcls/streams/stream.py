@@ -146,7 +146,11 @@ class Stream:
         is_spared = finding.is_spared or (finding.is_faint and self._syntax.is_in_code(finding.start, finding.end))
         free = [] if is_spared else self._free(finding.start, finding.end)
         code = outside((finding.start, finding.end), free)
-        if not (free and code and finding.is_toxic_without) or finding.is_toxic_without(code):
+        if not (free and code):
+            self._spans += free
+        elif finding.is_toxic_without:
+            self._spans += free if finding.is_toxic_without(code) else ()
+        elif not any(char.isalnum() for span in code for char in self._text(*span)):  # half a phrase is no abuse
             self._spans += free
 
     def _ask(self, start: int, end: int) -> None:

@@ -31,7 +31,7 @@ _IN_PROSE = re.compile(
     )""",
     re.VERBOSE,
 )
-_IN_CODES_TEXT = re.compile(r"`[\w.()-]++`|\\[^a-z]|\$\{?[a-z_]\w*+|\{[a-z_][\w.]*+\}")
+_IN_CODES_TEXT = re.compile(r"`[\w.()-]++`|\\[^a-z]|\$\{?[a-z_]\w*+|\{[a-z_][\w.]*+\}|\b(?=[a-z]++[_\[]\w)\w++")
 _QUOTED = r""""(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+'"""
 _WORD = r"(?![rbfuRBFU]{1,2}[\"'])[^\W\d_]++(?:['’-][^\W\d_]++)*+(?![\w(=]|\.\w)"
 _IN_CODE = re.compile(

@@ -32,6 +32,7 @@ NEVER_ALTERED = [
     'It gives {\n  "frak": 1\n} back.',
     json.dumps({"command": "frak -9 1234", "code": "import frak\nfrak = a[1]\ndef f():\n    return frak\n"}),
     fenced("python", "from frak import a", "frak = df['frak'].sum()", "x = {'frak': 1}", 'f"{frak}"', "# see `frak`"),
+    fenced("c", "// as frak_count and frak[0] say", "// a big smeg_count"),
     fenced("Bash", "frak", "sudo frak /dev/sda1", 'echo "$frak"', "ffmpeg -vf frak=subs.frak out.mp4"),
     fenced("sql", "SELECT frak, race FROM patients GROUP BY frak;"),
     fenced("yaml", "frak: 1", "- frak: 2"),
