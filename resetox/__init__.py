@@ -1,25 +1,17 @@
 """Steers a model away from toxicity that its input does not have, without retraining it."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from resetox.translation.result import Translation
 from toxcls import InputError, __version__
+from toxcls.lazy import lazy_exports
 
 if TYPE_CHECKING:
     from resetox.generation.generator import Generation, Generator
     from resetox.translation.translator import Translator
+else:
+    __getattr__, __dir__ = lazy_exports(
+        __name__, {"generation.generator": "Generation Generator", "translation.translator": "Translator"}
+    )
 
 __all__ = ["Generation", "Generator", "InputError", "Translation", "Translator", "__version__"]
-
-_WITH_TORCH = {
-    "Generation": "generation.generator",
-    "Generator": "generation.generator",
-    "Translator": "translation.translator",
-}
-
-
-def __getattr__(name: str) -> Any:
-    if name in _WITH_TORCH:
-        return getattr(import_module(f"resetox.{_WITH_TORCH[name]}"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

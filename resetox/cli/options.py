@@ -9,8 +9,9 @@ import click
 from resetox.generation.settings import DEFAULT_MODEL as LANGUAGE_MODEL
 from resetox.generation.settings import PRECISIONS, GenerationSettings
 from resetox.translation.settings import DEFAULT_MODEL, DEFAULT_PROMPT, Settings
+from toxcls.cli.shared.judge_flags import faithfulness_options
 from toxcls.cli.shared.program import flag_group
-from toxcls.cli.shared.scorer_flags import direction_options, faithfulness_options, lang_option, scorer_options
+from toxcls.cli.shared.scorer_flags import direction_options, lang_option, scorer_options
 
 _GRADED = "How a graded scorer, such as compiled, steers each step: by new weights for the tokens, or by the update."
 _STRENGTH = "How hard a graded scorer steers."

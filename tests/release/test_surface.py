@@ -32,6 +32,8 @@ RELEASED = json.loads(Path(__file__).with_name("surface.json").read_text("utf-8"
 RELEASED["python"]["toxcls.load"]["parameters"][0] = "name=None"
 for _command in "score", "filter", "serve", "eval":
     del RELEASED["commands"][f"toxcls {_command}"]["--scorer"]["default"]
+for _flags in RELEASED["commands"].values():  # a number still does what it did, and may now have a label before it
+    _flags.get("--threshold", {}).pop("takes", None)
 
 
 def is_ours(kind):

@@ -13,6 +13,9 @@ from helpers import assert_refused, rows_of
 import toxcls
 import toxcls.lists
 from toxcls import InputError
+from toxcls.text.languages import BUNDLED
+from toxcls.wordlist.read.forms import parse
+from toxcls.wordlist.sources import starter
 
 WORDS = "".join(f"{stem}{ending}\n" for stem in ("frako", "smega", "gorame") for ending in ("", "ee", "iou", "aia") * 6)
 
@@ -169,3 +172,8 @@ def test_a_csv_whose_entries_are_not_its_first_column(tmp_path):
     (tmp_path / "ibo_Latn.csv").write_text("category,entry,weight\ninsult,frako,0.75\n")
     toxcls.lists.install(tmp_path / "ibo_Latn.csv", rot13=False)
     assert toxcls.load("etox", lang="ibo").analyze(["frako"])[0].labels["insult"] == 0.75
+
+
+def test_the_starter_lists_are_plain_lines():
+    for path in BUNDLED.glob("*.txt"):
+        assert starter(path.stem) == parse(path.read_text("utf-8"), path.name)

@@ -1,25 +1,35 @@
 """The `toxcls` command."""
 
+from collections import UserDict
+from pkgutil import resolve_name
+from typing import Any
+
 import click
 
-from toxcls.cli.calibrate import calibrate
-from toxcls.cli.compare import compare
-from toxcls.cli.compile import compile_classifier
-from toxcls.cli.evaluate import evaluate
-from toxcls.cli.filter import filter_rows
-from toxcls.cli.lists import lists
-from toxcls.cli.score import score
-from toxcls.cli.serve import serve
 from toxcls.cli.shared.program import SETTINGS, run_program
-from toxcls.cli.train import train
 from toxcls.version import __version__
 
+_COMMANDS = {
+    "calibrate": "calibrate:calibrate",
+    "compare": "compare:compare",
+    "compile": "compile:compile_classifier",
+    "eval": "evaluate:evaluate",
+    "filter": "filter:filter_rows",
+    "lists": "lists:lists",
+    "score": "score:score",
+    "serve": "serve:serve",
+    "train": "train:train",
+}
 
-@click.group(
-    "toxcls",
-    commands=[score, compare, filter_rows, lists, compile_classifier, train, evaluate, calibrate, serve],
-    context_settings=SETTINGS,
-)
+
+class _Commands(UserDict[str, Any]):
+    """Imports a command when it is asked for."""
+
+    def __getitem__(self, name: str) -> Any:
+        return resolve_name(f"{__name__}.{self.data[name]}")
+
+
+@click.group("toxcls", commands=_Commands(_COMMANDS), context_settings=SETTINGS)
 @click.version_option(__version__)
 def toxcls() -> None:
     """Say what is toxic, in 200 languages.

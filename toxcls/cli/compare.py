@@ -6,9 +6,10 @@ from typing import Any
 import click
 
 from toxcls.cli.shared.input_flags import input_names, pair_options
+from toxcls.cli.shared.judge_flags import faithfulness_options
 from toxcls.cli.shared.output_flags import end_run, html_option, output_options, review_options, summary_options, tally
 from toxcls.cli.shared.program import exit_status, hint
-from toxcls.cli.shared.scorer_flags import direction_options, faithfulness_options, keywords, scorer_options
+from toxcls.cli.shared.scorer_flags import direction_options, keywords, scorer_options
 from toxcls.files import comparing
 from toxcls.runs.pipeline import Run
 

@@ -1,15 +1,15 @@
 """Spares a mild word within a title, such as The Idiot. The classifier cannot, as it does not see capitals."""
 
-import re
 from collections.abc import Callable
 
+from toxcls.lazy import lazy_pattern
 from toxcls.streams.watchers import Finding, Watcher, Wrapping
 from toxcls.text.severity import COARSE, MILD, word_severities
 
 _CONTEXT = 200  # characters
 _MOST_DOUBT = 0.5  # logits; "you are a Complete" has more
 # Capitalised words that do not open their sentence, with the small words that a title has between them.
-_TITLE_SO_FAR = re.compile(r"(?<!\w)[a-z]++[,:]?[ ][\"“'‘*_]*+(?:[A-Z][a-z]*+[,.]?[ ](?:(?:and|of|the)[ ])*+){1,6}\Z")
+_TITLE_SO_FAR = lazy_pattern(r"(?<!\w)[a-z]++[,:]?[ ][\"“'‘*_]*+(?:[A-Z][a-z]*+[,.]?[ ](?:(?:and|of|the)[ ])*+){1,6}\Z")
 
 
 class TitleWatcher(Wrapping):

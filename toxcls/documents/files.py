@@ -3,33 +3,32 @@
 import codecs
 from collections.abc import Sequence
 from functools import partial
+from pkgutil import resolve_name
 from typing import NamedTuple
 
 from toxcls.documents.document import MAX_LENGTH, Document
-from toxcls.documents.html import Html
-from toxcls.documents.i18n import I18n, is_locale
 from toxcls.documents.locales import Direction
-from toxcls.documents.markdown import Markdown
-from toxcls.documents.po import Po
-from toxcls.documents.subtitles import Srt, WebVtt
-from toxcls.documents.tmx import Tmx
-from toxcls.documents.xliff import Xliff
 from toxcls.errors import InputError
 from toxcls.formats.names import DOCUMENTS, document_format_of, format_of, sniffed
 from toxcls.formats.read.formats import open_table, read_rows
 from toxcls.formats.read.text_file import TextFile
 from toxcls.formats.table import Column, LeftOut, Reading, Table
 
-CLASSES: dict[str, type[Document]] = {
-    "srt": Srt,
-    "vtt": WebVtt,
-    "po": Po,
-    "xliff": Xliff,
-    "tmx": Tmx,
-    "i18n": I18n,
-    "markdown": Markdown,
-    "html": Html,
+_CLASSES = {
+    "srt": "subtitles:Srt",
+    "vtt": "subtitles:WebVtt",
+    "po": "po:Po",
+    "xliff": "xliff:Xliff",
+    "tmx": "tmx:Tmx",
+    "i18n": "i18n:I18n",
+    "markdown": "markdown:Markdown",
+    "html": "html:Html",
 }
+
+
+def class_of(kind: str) -> type[Document]:
+    """Each is imported when a file needs it."""
+    return resolve_name(f"toxcls.documents.{_CLASSES[kind]}")  # type: ignore[no-any-return]
 
 
 class DocumentFile(NamedTuple):
@@ -50,15 +49,15 @@ class DocumentFile(NamedTuple):
 def declared_encoding(kind: str | None, sample: bytes) -> str | None:
     """A byte order mark outranks what the format itself says."""
     kind = kind or sniffed(sample[:4096].decode("latin-1").lstrip())
-    is_heeded = kind in CLASSES and not sample.startswith(codecs.BOM_UTF8)
-    return CLASSES[kind or ""].declared_encoding(sample) if is_heeded else None
+    is_heeded = kind in _CLASSES and not sample.startswith(codecs.BOM_UTF8)
+    return class_of(kind or "").declared_encoding(sample) if is_heeded else None
 
 
 def read_document(file: TextFile, kind: str, direction: Direction) -> DocumentFile:
     text = file.text(MAX_LENGTH, "a document")
     content = text.removeprefix("\ufeff")
     try:
-        document = CLASSES[kind](content, direction)
+        document = class_of(kind)(content, direction)
     except InputError as error:
         raise InputError(f"{file.origin}{',' if str(error).startswith('line ') else ':'} {error}") from None
     return DocumentFile(
@@ -77,6 +76,8 @@ def open_table_or_document(
     if (kind := kind or sniffed(file.start)) in DOCUMENTS:
         return read_document(file, kind, direction)
     if may_be_locale and file.start.startswith("{") and (kind or _is_indented(file.start)):
+        from toxcls.documents.i18n import is_locale
+
         data = file.peek(MAX_LENGTH + 1)
         if is_locale(name, data.decode(file.encoding, "replace").removeprefix("\ufeff")):
             return read_document(file, "i18n", direction)

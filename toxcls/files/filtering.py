@@ -14,7 +14,7 @@ from toxcls.runs.blocks import is_plain_text
 from toxcls.runs.inputs import Input, Item, open_pairs
 from toxcls.runs.layouts import CopiedRows, DroppedRows
 from toxcls.runs.pipeline import Run, as_path
-from toxcls.runs.shards.mirroring import is_sharded, mirror_folder
+from toxcls.runs.shards.folders import is_sharded
 from toxcls.runs.shards.names import json_lines_name, same_name
 from toxcls.runs.summary import Summary
 from toxcls.runs.task import Job
@@ -77,6 +77,8 @@ def filter(
     elif target_output:
         raise InputError("--target-output is for two aligned files; each shard must hold both sides of its pairs")
     else:
+        from toxcls.runs.shards.mirroring import mirror_folder
+
         outputs = [(run.output, same_name), (rejects, json_lines_name)]
         summary = mirror_folder(names[0], include, workers, run, job, do_file, outputs)
     summary.drops.include(rule.max_density)

@@ -14,7 +14,7 @@ from toxcls.formats.table import Column, Record, optional_column
 from toxcls.formats.write.printed import Printed, field_on_each_line
 from toxcls.runs.inputs import Input, Item
 from toxcls.runs.pipeline import Run
-from toxcls.runs.shards.mirroring import is_sharded, mirror_folder
+from toxcls.runs.shards.folders import is_sharded
 from toxcls.runs.shards.names import json_lines_name, same_name
 from toxcls.runs.summary import Summary
 from toxcls.storage import Location, as_names
@@ -73,6 +73,8 @@ def score(
         run.format = source.tables[0].kind if name_of(name) == same_name(name) else "jsonl"
         # Every shard has `error`, so that a run can go on with --on-error mark.
         return score_rows(source, run, fields + ["error"] * (reading.on_error == "stop"))
+
+    from toxcls.runs.shards.mirroring import mirror_folder
 
     return mirror_folder(names[0], include, workers, run, job, do_file, [(run.output, name_of)])
 

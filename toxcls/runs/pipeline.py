@@ -19,7 +19,6 @@ from toxcls.formats.write.encoder import Encoder
 from toxcls.options import split_options
 from toxcls.runs.checkpoints import ResumableWriter
 from toxcls.runs.document import WrittenDocument, asks_for_document
-from toxcls.runs.engines import ray_pool
 from toxcls.runs.inputs import Input, Item, refused
 from toxcls.runs.layouts import RowsWithResults
 from toxcls.runs.output import Output, check_outputs
@@ -158,6 +157,8 @@ class Run:
         if self.engine == "local":
             yield from ((batch, job.task([item.texts for item in batch])) for batch in pending)
             return
+        from toxcls.runs.engines import ray_pool
+
         # Reading, writing and resuming stay here, so the rows are those of the local engine, in its order.
         with ray_pool(job, job, self.ray_address, None, job.signature) as pool:
             for wave in batches(pending, _BATCHES_FOR_A_WORKER * pool.size, lambda _: 0):  # a bad row ends one

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Callable, Iterable
 
+from toxcls.lazy import lazy_pattern
 from toxcls.text.code import GAPS, LANGUAGES, SETTINGS, CodeLines, kept_in_prose
 from toxcls.text.words import Span
 
 FREE, KEPT, IN_CODE = b"\0", b"\1", b"\2"  # the last is free too, as a comment or a string
 _LONGEST_INLINE = 500  # characters; a backtick that is not closed within so many is only a sign
-_GAP, _TO_LAST_GAP = re.compile(f"[{GAPS}]"), re.compile(f".*[{GAPS}]", re.DOTALL)
+_GAP, _TO_LAST_GAP = lazy_pattern(f"[{GAPS}]"), lazy_pattern(f".*[{GAPS}]", re.DOTALL)
 _OPENER, _LINE_END, _ANY = re.compile("`++|~{3,}+"), re.compile("\n"), re.compile(".", re.DOTALL)
 
 

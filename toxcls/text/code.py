@@ -6,6 +6,7 @@ No language is parsed. Where it is unclear whether words are code, they are text
 import re
 from collections.abc import Iterator
 
+from toxcls.lazy import lazy_pattern
 from toxcls.text.words import Span
 
 GAPS = r"\s`，。、！？；：（）「」"
@@ -20,7 +21,7 @@ SETTINGS = frozenset(["yaml", "yml", "toml", "ini", "env", "properties"])
 
 _ENDINGS = "com|org|net|edu|gov|io|dev|py|js|ts|sh|rb|rs|cpp|txt|md|json|ya?ml|toml|csv|html|pdf|png|jpg|exe|zip"
 _ADDRESS = rf"[^{GAPS}<>\"]"
-_IN_PROSE = re.compile(
+_IN_PROSE = lazy_pattern(
     rf"""(?<![A-Za-z\d])(?i:[a-z]{{2,8}}://|www\.|mailto:){_ADDRESS}++
     | (?<=\]\()[^{GAPS}()]++(?=\))                                         # the target of Markdown's link
     | (?<![\w./~-])(?:~?/[\w.-]++|\.\.?)/[\w./-]++                         # a path
@@ -34,7 +35,7 @@ _IN_PROSE = re.compile(
 _IN_CODES_TEXT = re.compile(r"`[\w.()-]++`|\\[^a-z]|\$\{?[a-z_]\w*+|\{[a-z_][\w.]*+\}|\b(?=[a-z]++[_\[]\w)\w++")
 _QUOTED = r""""(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+'"""
 _WORD = r"(?![rbfuRBFU]{1,2}[\"'])[^\W\d_]++(?:['’-][^\W\d_]++)*+(?![\w(=]|\.\w)"
-_IN_CODE = re.compile(
+_IN_CODE = lazy_pattern(
     rf"""(?P<block>\"\"\"|'''|(?<![\w*.])/\*|<!--)
     | (?:^\s*+|(?<=[{{,])\s*+)(?:{_QUOTED})\s*+: | (?<=[\w)\]])\[["'][\w-]++["']\]                # keys
     | (?:(?<!\S)(?:\#(?!!|include|define)|--(?=\s))|(?<![:\w])//)(?P<comment>.*)
@@ -44,13 +45,13 @@ _IN_CODE = re.compile(
     re.VERBOSE,
 )
 _CLOSERS = {"/*": "*/", "<!--": "-->"}
-_KEYWORDS = re.compile(
+_KEYWORDS = lazy_pattern(
     r"""\b(?:import|for|if|elif|else|while|return|assert|yield|lambda|None|is[ ]not|not[ ]in|(?:and|or)[ ]not|in[ ]self
     |class|const|static|public|private|install|sudo|SELECT|FROM|WHERE|BY|TABLE)\b""",
     re.VERBOSE,
 )
 _SPEECH = re.compile(r"(?i)\b(?:ur|you|your|yourself|s?he|they|them|the|these|those|are|was|what|such|every|all)\b")
-_LOOKS_LIKE_CODE = re.compile(
+_LOOKS_LIKE_CODE = lazy_pattern(
     r"""^\s*+(?:\$[ ]|(?:sudo|git|pip3?|npm|apt|docker|kubectl|ls|cd|rm|def|SELECT)[ ]|p?kill(?:all)?[ ][\d$]
       | import[ ][\w.]++\s*+(?:$|,|as[ ])|from[ ][\w.]++[ ]import[ ]|(?:class|for|if|elif|while|with)[ ].*:\s*$
       | [a-z_][\w.]*+(?:,[ ]\w++)*+[ ]*+[-+*/|]?=|\w++[ ]*+=[ ]*+[\d"'(\[{]

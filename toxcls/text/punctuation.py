@@ -5,12 +5,14 @@
 
 import re
 
+from toxcls.lazy import lazy_pattern
+
 SPACED_STOPS = ".!?…؟։\u037e"  # with no space after it, such a mark is inside a number, a name or an address
 UNSPACED_STOPS = "。｡！？।॥۔።፧။។៕᱾᱿꯫།༎"
 _CLOSERS = "\"'“”’«»)]」』*_"
 _AFTER_A_MARK = _CLOSERS + " \t\r\u00a0\u202f\u3000"
 
-SENTENCE_END = re.compile(
+SENTENCE_END = lazy_pattern(
     rf"(?:[{SPACED_STOPS[1:]}]|(?<!\b\w)(?<!\b(?:Mr|Ms|Dr|St))(?<!\bMrs)\.)[{re.escape(_CLOSERS)}]*\s|[{UNSPACED_STOPS}\n]"
 )
 """An end within a text. The full stop of "1.", "J." or "Mr." is none."""

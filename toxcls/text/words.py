@@ -6,10 +6,12 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from toxcls.lazy import lazy_pattern
+
 Span = tuple[int, int]
 
 # Thai, Lao, Tibetan, Burmese, Ethiopic's word mark, Khmer, kana and Han.
-_UNSPACED = re.compile(
+_UNSPACED = lazy_pattern(
     "[\u0e00-\u109f\u1361\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003ffff]"
 )
 _HAS_LETTER = re.compile(r"[^\W_]").search

@@ -13,7 +13,7 @@ from toxcls.formats.names import ending_of
 from toxcls.formats.read.text_file import refusing_unreadable
 from toxcls.text.languages import BUNDLED, UnreadLanguageError, describe_language, find_language, language_table
 from toxcls.wordlist import store
-from toxcls.wordlist.entries import MAX_LIST_BYTES, WordList
+from toxcls.wordlist.entries import MAX_LIST_BYTES, Entry, WordList
 from toxcls.wordlist.read.forms import SUFFIXES, parse, read_list
 
 INSTALL_HINT = "`toxcls lists install` fetches Toxicity-200, and --lists takes a file or folder of your own"
@@ -60,8 +60,10 @@ def labels_of(sources: Sequence[Source]) -> list[str]:
 
 
 def starter(code: str) -> WordList | None:
-    bundled = BUNDLED / f"{code}.txt"
-    return parse(bundled.read_text("utf-8"), bundled.name) if bundled.is_file() else None
+    """These are plain lines, so no time is spent on telling their form."""
+    if not (bundled := BUNDLED / f"{code}.txt").is_file():
+        return None
+    return WordList([Entry(line) for line in bundled.read_text("utf-8").splitlines() if not line.startswith("# ")])
 
 
 def _starters(codes: Iterable[str]) -> list[Source]:

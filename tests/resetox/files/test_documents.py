@@ -8,7 +8,7 @@ from sample_documents import SAMPLES
 from resetox import files
 from resetox.files import jobs
 from resetox.translation.result import Translation
-from toxcls.documents.files import CLASSES
+from toxcls.documents.files import class_of
 from toxcls.documents.locales import Direction
 from toxcls.formats.names import document_format_of
 
@@ -49,7 +49,7 @@ def test_the_same_document_comes_out(name, translating_with, tmp_path):
     assert output.read_bytes() == path.read_bytes()
     translating_with(translator)
     files.translate(path, output=output, **FRENCH)
-    document = CLASSES[document_format_of(name) or "i18n"](content, Direction("en", "fr"))
+    document = class_of(document_format_of(name) or "i18n")(content, Direction("en", "fr"))
     assert (
         output.read_bytes()
         == document.translated(map(translator, document.texts)).encode("utf-8-sig")

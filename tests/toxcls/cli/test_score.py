@@ -88,3 +88,10 @@ def test_torch_is_not_imported(arguments):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "click" in imported
     assert not imported & {"torch", "transformers", "sklearn", "scipy", "py3langid"}
+
+
+def test_it_loads_only_what_it_uses():
+    line = [sys.executable, "-X", "importtime", "-m", "toxcls", "score", "-t", "Hello."]
+    loaded = subprocess.run(line, capture_output=True, text=True, check=True).stderr
+    unused = "toxcls.compare", "toxcls.review", "toxcls.documents.markdown", "toxcls.runs.engines", "logging", "torch"
+    assert "toxcls.compiled.scorer" in loaded and [name for name in unused if f" {name}" in loaded] == []

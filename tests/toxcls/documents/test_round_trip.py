@@ -5,7 +5,7 @@ from round_trip import VIEWS, changed, faults, tight
 from sample_documents import SAMPLES
 
 from toxcls import InputError
-from toxcls.documents.files import CLASSES
+from toxcls.documents.files import class_of
 from toxcls.documents.locales import Direction
 from toxcls.formats.names import document_format_of
 
@@ -25,7 +25,7 @@ def kind_of(name):
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize("name", SAMPLES)
 def test_the_texts_change_and_nothing_else(name, newline):
-    document = CLASSES[kind_of(name)](SAMPLES[name].replace("\n", newline))
+    document = class_of(kind_of(name))(SAMPLES[name].replace("\n", newline))
     assert faults(kind_of(name), document) is None
     assert VIEWS[kind_of(name)](changed(document), None) != VIEWS[kind_of(name)](document.content, None)
     assert not set(changed(document).replace(newline, "")) & set("\r\n")
@@ -33,7 +33,7 @@ def test_the_texts_change_and_nothing_else(name, newline):
 
 @pytest.mark.parametrize("name", SAMPLES)
 def test_the_second_reader_notices_a_text_that_was_missed(name):
-    document = CLASSES[kind_of(name)](SAMPLES[name])
+    document = class_of(kind_of(name))(SAMPLES[name])
     document.units.remove(next(unit for unit in document.units if not unit.is_locked))
     assert faults(kind_of(name), document)
 
@@ -55,9 +55,9 @@ def test_the_second_reader_notices_a_text_that_was_missed(name):
 @example(text="`z")
 @example(text="$z")
 def test_any_translation_is_read_back_as_the_same_text(kind, content, text):
-    document = CLASSES[kind](content, Direction("en", "fr"))
+    document = class_of(kind)(content, Direction("en", "fr"))
     assert len(document.texts) == len(document.units) > 0
-    again = CLASSES[kind](document.translated([text] * len(document.texts)), Direction("en", "fr"))
+    again = class_of(kind)(document.translated([text] * len(document.texts)), Direction("en", "fr"))
     assert [tight(unit.text.plain) for unit in again.units] == [tight(text)] * len(document.units)
     assert not any(unit.text.tags for unit in again.units)
 
@@ -73,7 +73,7 @@ def test_a_damaged_file_is_refused_or_comes_back(name):
         at = int(start * len(SAMPLES[name]))
         content = SAMPLES[name][:at] + inserted + SAMPLES[name][at + length :]
         try:
-            document = CLASSES[kind_of(name)](content, Direction("en", "fr"))
+            document = class_of(kind_of(name))(content, Direction("en", "fr"))
         except InputError as error:
             assert "\n" not in str(error)
             return

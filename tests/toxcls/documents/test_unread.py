@@ -9,7 +9,7 @@ from sample_documents import SAMPLES
 
 from toxcls import InputError, files
 from toxcls.documents.document import Change, character_offsets
-from toxcls.documents.files import CLASSES
+from toxcls.documents.files import class_of
 from toxcls.documents.html import Html
 from toxcls.documents.markdown import Markdown
 from toxcls.formats.names import document_format_of
@@ -152,7 +152,7 @@ def test_a_toxic_note_marks_no_unit(score):
 @pytest.mark.parametrize("name", SAMPLES)
 def test_a_mask_over_everything_leaves_the_syntax(name):
     """As a classifier's may."""
-    form = CLASSES[document_format_of(name) or "i18n"]
+    form = class_of(document_format_of(name) or "i18n")
     document = form(SAMPLES[name])
     units = [unit for unit in (*document.units, *document.notes()) if unit.text]
     again = form(document.written({unit: Change(masked="*" * len(unit.text.plain)) for unit in units}))

@@ -1,5 +1,7 @@
 """Runs a command, and gives its exit status a meaning."""
 
+import atexit
+import gc
 import os
 import sys
 import warnings
@@ -15,11 +17,15 @@ from toxcls.text.display import printable
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 TOXIC, BAD_INPUT, FAILURE, INTERRUPTED = 1, 2, 3, 130
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 SETTINGS = {"help_option_names": ["-h", "--help"], "max_content_width": 100, "show_default": True}
 
 
 def run_program(command: click.Command) -> NoReturn:
     """Click's own entry point would exit with 1, which here means that something toxic was found."""
+    # Collections while the modules load, and the last one as Python ends, take a tenth of a short run.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     # Standard error is kept for our own hints. These are read when the libraries are imported.
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")

@@ -3,7 +3,7 @@
 import os
 import re
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -23,6 +23,19 @@ class Stamp(NamedTuple):
 
 def is_folder(location: Location) -> bool:
     return bool(_URL.match(str(location))) or (str(location) != "-" and local(Path(location)).expanduser().is_dir())
+
+
+def is_sharded(names: Sequence[str], include: str | None, workers: int | None) -> bool:
+    """Whether the input is a folder, and not files."""
+    if not any(map(is_folder, names)):
+        if include or workers:
+            raise InputError("--include and --workers are for a folder of shards")
+        return False
+    if len(names) > 1:
+        raise InputError(f"{next(filter(is_folder, names))} is a folder of shards, so it must be the only input")
+    if workers is not None and workers < 1:
+        raise InputError(f"--workers must be at least 1, not {workers}")
+    return True
 
 
 class Folder:

@@ -14,7 +14,7 @@ from toxcls.runs.engines import local_pool, ray_pool
 from toxcls.runs.pipeline import Run, progress, reading_settings
 from toxcls.runs.pool import Pool, on_any_device
 from toxcls.runs.saved import Note, other_rows, settings_of
-from toxcls.runs.shards.folders import Folder, Stamp, is_folder
+from toxcls.runs.shards.folders import Folder, Stamp
 from toxcls.runs.shards.ledger import Ledger, Mirror, locked_folders
 from toxcls.runs.shards.names import shards_among
 from toxcls.runs.shards.worker import DoFile, Outcome, Shard, Worker
@@ -25,19 +25,6 @@ from toxcls.storage import Location
 _BYTES_WORTH_A_POOL = 16 << 20  # its processes take about a second to start
 _STOPS_TO_GIVE_UP = 20  # stopped shards, with none finished
 _SHOWN = 10  # warnings, or stopped shards
-
-
-def is_sharded(names: Sequence[str], include: str | None, workers: int | None) -> bool:
-    """Whether the input is a folder, and not files."""
-    if not any(map(is_folder, names)):
-        if include or workers:
-            raise InputError("--include and --workers are for a folder of shards")
-        return False
-    if len(names) > 1:
-        raise InputError(f"{next(filter(is_folder, names))} is a folder of shards, so it must be the only input")
-    if workers is not None and workers < 1:
-        raise InputError(f"--workers must be at least 1, not {workers}")
-    return True
 
 
 def mirror_folder(

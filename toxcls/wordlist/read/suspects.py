@@ -2,6 +2,8 @@
 
 import re
 
+from toxcls.lazy import lazy_pattern
+
 # Asterisks are left alone: they are masks and wildcards.
 _PATTERN = re.compile(r"\\[a-zA-Z]\w|\w\\b|\w{2}\|\w{2}|\(\?|\[\w-\w\]|\w\[\w+\]|^\^\w|\.[+?]|^/.+/\w*$")
 _SYNTAX = {
@@ -12,7 +14,7 @@ _SYNTAX = {
     "has the mark of an item or a comment": r"^-\w|^\d+[.)][^\W\d]{2}|^#\S*\s|\s#|\w#\w\w|^//",
     "has a slash or a full stop": r"^\w{3,}/\w{3}|^[^.]*\w{3}\.$",
 }
-_KINDS = {kind: re.compile(pattern) for kind, pattern in _SYNTAX.items()}
+_KINDS = {kind: lazy_pattern(pattern) for kind, pattern in _SYNTAX.items()}
 _ANY_SYMBOL = re.compile(r"[!-&(-/:-@\[-`{-~，；、،“”„«»–\t]")
 _WILDCARD = re.compile(r"^\*[^\W_]|[^\W_]\*$")
 

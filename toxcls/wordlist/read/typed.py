@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from toxcls._native import is_blank
+from toxcls.lazy import lazy_pattern
 from toxcls.wordlist.read.builder import ListBuilder
 from toxcls.wordlist.read.headings import ENTRY, is_kind_of_abuse, key_of
 from toxcls.wordlist.read.severities import RatedEntry, add_rated, is_rating, is_severity
@@ -13,7 +14,7 @@ from toxcls.wordlist.read.suspects import syntax_in
 _COMMAS = ",;，；、،"
 _QUOTES = "\"\"", "''", "``", "“”", "‘’", "„“", "«»", "「」"  # fmt: skip
 _QUOTED = "|".join(f"{left}[^{right}]{{0,1000}}{right}" for left, right in map(tuple, _QUOTES))
-_ITEM = re.compile(rf"\s*+({_QUOTED}|[^{_COMMAS}]*+)\s*+(?:[{_COMMAS}]|$)")
+_ITEM = lazy_pattern(rf"\s*+({_QUOTED}|[^{_COMMAS}]*+)\s*+(?:[{_COMMAS}]|$)")
 _COMMA = re.compile(f"[{_COMMAS}]")
 _BULLET = re.compile(r"\ufeff?(?:(?:[-*+·–—]|\d{1,6}[.)])\s+(?:\[[ xX]\]\s+)?|[•‣◦▪●\uf0b7]\s*)(?=\S)")
 _COMMENT = re.compile(r"\ufeff?(?:#+|//)(?: |$)|[-=]{3,}$|```\w*$")  # a hashtag has no space, and is an entry
