@@ -33,7 +33,7 @@ RELEASED["python"]["toxcls.load"]["parameters"][0] = "name=None"
 for _command in "score", "filter", "serve", "eval":
     del RELEASED["commands"][f"toxcls {_command}"]["--scorer"]["default"]
 for _flags in RELEASED["commands"].values():  # a number still does what it did, and may now have a label before it
-    _flags.get("--threshold", {}).pop("takes", None)
+    _flags.get("--threshold", {})["takes"] = "string"
 
 
 def is_ours(kind):
