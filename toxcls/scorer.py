@@ -183,6 +183,31 @@ class Scorer(ABC):
         return results
 
 
+class Adjusted(Scorer):
+    """The base of a scorer that changes another's results."""
+
+    def __init__(self, scorer: Scorer) -> None:
+        self._scorer = scorer
+        self.threshold, self.languages, self.scripts = scorer.threshold, scorer.languages, scorer.scripts
+
+    @abstractmethod
+    def _adjusted(self, text: str, result: Result) -> Result: ...
+
+    def analyze(self, texts: Iterable[str]) -> list[Result]:
+        rows = as_list(texts)
+        return list(map(self._adjusted, rows, self._scorer.analyze(rows)))
+
+    def locate(self, texts: Iterable[str]) -> list[Result]:
+        rows = as_list(texts)
+        return list(map(self._adjusted, rows, self._scorer.locate(rows)))
+
+    def why_unread(self, text: str) -> str:
+        return self._scorer.why_unread(text)
+
+    def without_allowed(self, texts: list[str]) -> list[str]:
+        return self._scorer.without_allowed(texts)
+
+
 def flagged_labels(labels: Mapping[str, float], threshold_of: Callable[[str], float]) -> set[str]:
     """What a toxic text is called: the labels that reach their thresholds, or else the one that comes nearest."""
     shares = {name: score / threshold_of(name) for name, score in labels.items() if name != TOXICITY}

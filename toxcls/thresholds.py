@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from toxcls.combining import members_of
-from toxcls.errors import InputError, as_texts, check_threshold
-from toxcls.scorer import TOXICITY, Abilities, Match, Result, Scorer, flagged_labels
+from toxcls.errors import InputError, check_threshold
+from toxcls.scorer import TOXICITY, Abilities, Adjusted, Match, Result, Scorer, flagged_labels
 from toxcls.streams.sentences import Sentences
 from toxcls.streams.stream import StreamPlan
 from toxcls.streams.watchers import Finding, Watcher, Wrapping
@@ -29,15 +29,15 @@ def split_thresholds(given: Thresholds) -> tuple[float | None, dict[str, float]]
     return general, own
 
 
-class ByLabel(Scorer):
+class ByLabel(Adjusted):
     """A label that reaches its own threshold makes a text toxic. One that stays below it excuses what it accounts for.
 
     The labels are the scorer's, and the score is moved to the side of the threshold that the verdict is on.
     """
 
     def __init__(self, scorer: Scorer, thresholds: dict[str, float]) -> None:
-        self._scorer, self._thresholds = scorer, thresholds
-        self.threshold, self.languages, self.scripts = scorer.threshold, scorer.languages, scorer.scripts
+        super().__init__(scorer)
+        self._thresholds = thresholds
 
     def check_labels(self) -> None:
         known = self._scorer.analyze(["a"])[0].labels
@@ -68,20 +68,6 @@ class ByLabel(Scorer):
     def score(self, texts: Iterable[str]) -> NDArray[np.float32]:
         return np.array([result.score for result in self.analyze(texts)], np.float32)
 
-    def analyze(self, texts: Iterable[str]) -> list[Result]:
-        rows = as_texts(texts)
-        return list(map(self._judged, rows, self._scorer.analyze(rows)))
-
-    def locate(self, texts: Iterable[str]) -> list[Result]:
-        rows = as_texts(texts)
-        return list(map(self._judged, rows, self._scorer.locate(rows)))
-
-    def why_unread(self, text: str) -> str:
-        return self._scorer.why_unread(text)
-
-    def without_allowed(self, texts: list[str]) -> list[str]:
-        return self._scorer.without_allowed(texts)
-
     def stream_plan(self) -> StreamPlan:
         plan = self._scorer.stream_plan()
         if plan.costly:  # the labels of a sentence are those of all the members
@@ -102,7 +88,7 @@ class ByLabel(Scorer):
         labels = flagged_labels(result.labels, self.threshold_of)
         return finding._replace(labels=labels) if self._reaches(result) else None
 
-    def _judged(self, text: str, result: Result) -> Result:
+    def _adjusted(self, text: str, result: Result) -> Result:
         if not result.toxic and self._reaches(result):
             score = float(np.nextafter(np.float32(self.threshold), np.float32(1)))
             matches = [replace(each, score=score) for each in result.matches or [Match(None, 0, len(text))]]

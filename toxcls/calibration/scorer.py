@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike, NDArray
 from toxcls.calibration import stored
 from toxcls.calibration.maps import UNCHANGED, ScoreMap
 from toxcls.calibration.stored import Calibration
-from toxcls.errors import InputError, as_list, check_threshold
-from toxcls.scorer import Abilities, Match, Result, Scorer
+from toxcls.errors import InputError, check_threshold
+from toxcls.scorer import Abilities, Adjusted, Match, Result, Scorer
 from toxcls.steps.interface import Steps
 from toxcls.streams.stream import StreamPlan
 from toxcls.text.labels import attribute_name
@@ -24,55 +24,40 @@ PERSPECTIVE_THRESHOLD = 0.7  # as Perspective advises
 SHIPPED = BUNDLED / "calibration"
 
 
-class Calibrated(Scorer):
+class Calibrated(Adjusted):
     def __init__(self, raw: Scorer, calibration: Calibration, threshold: float) -> None:
-        self.languages, self.threshold, self._calibration = raw.languages, check_threshold(threshold), calibration
-        self.scripts = raw.scripts
-        self._map, self._raw_threshold = calibration.score, calibration.score.least_reaching(threshold)
-        self._raw = raw.at_threshold(self._raw_threshold or 1)
+        self._map, self._raw_threshold = calibration.score, calibration.score.least_reaching(check_threshold(threshold))
+        super().__init__(raw.at_threshold(self._raw_threshold or 1))
+        self.threshold, self._calibration = float(threshold), calibration
 
     @cached_property
     def abilities(self) -> Abilities:
-        raw = self._raw.abilities
+        raw = self._scorer.abilities
         if self._raw_threshold is None:  # its verdicts are no longer those of the raw scorer at any threshold
             return Abilities(is_cheap=raw.is_cheap, scores_toxicity=raw.scores_toxicity)
         return replace(raw, scores_utf8=False, bans_exactly=False, lowers_logits=False)
 
     @property
     def signature(self) -> str:
-        return f"calibrated({self._raw.signature}, map:{self._digest}|threshold:{self.threshold:g})"
+        return f"calibrated({self._scorer.signature}, map:{self._digest}|threshold:{self.threshold:g})"
 
     @cached_property
     def _digest(self) -> str:
         return self._calibration.digest
 
     def score(self, texts: Iterable[str]) -> NDArray[np.float32]:
-        return self._map.of_all(self._raw.score(texts))
-
-    def analyze(self, texts: Iterable[str]) -> list[Result]:
-        rows = as_list(texts)
-        return list(map(self._mapped, rows, self._raw.analyze(rows)))
-
-    def locate(self, texts: Iterable[str]) -> list[Result]:
-        rows = as_list(texts)
-        return list(map(self._mapped, rows, self._raw.locate(rows)))
-
-    def why_unread(self, text: str) -> str:
-        return self._raw.why_unread(text)
-
-    def without_allowed(self, texts: list[str]) -> list[str]:
-        return self._raw.without_allowed(texts)
+        return self._map.of_all(self._scorer.score(texts))
 
     def bind(self, tokenizer: Any, **options: Any) -> Steps:
-        return _MappedSteps(self._raw.bind(tokenizer, **options), self._map)
+        return _MappedSteps(self._scorer.bind(tokenizer, **options), self._map)
 
     def at_threshold(self, threshold: float) -> Scorer:
-        return Calibrated(self._raw, self._calibration, threshold)
+        return Calibrated(self._scorer, self._calibration, threshold)
 
     def stream_plan(self) -> StreamPlan:
-        return self._raw.stream_plan() if self._raw_threshold else super().stream_plan()
+        return self._scorer.stream_plan() if self._raw_threshold else super().stream_plan()
 
-    def _mapped(self, text: str, raw: Result) -> Result:
+    def _adjusted(self, text: str, raw: Result) -> Result:
         score, maps = self._map(raw.score), self._calibration.labels
         labels = {name: maps.get(attribute_name(name), UNCHANGED)(each) for name, each in raw.labels.items()}
         matches = [replace(match, score=self._map(match.score)) for match in raw.matches]
