@@ -28,7 +28,7 @@ from training.data import LISTS, news, table
 sys.path.insert(0, str(Path(__file__).parents[2] / "tests" / "support"))
 from servers import ask, serving
 
-STREAMS, CHUNKS, CHUNKS_A_SECOND = 64, 400, 50
+STREAMS, CHUNKS, CHUNKS_A_SECOND = 64, 300, 50
 ENVELOPE = {  # as OpenAI's
     "id": "chatcmpl-B9MBs8CjcvOU2jLn4n570S5qMJKcT",
     "object": "chat.completion.chunk",
