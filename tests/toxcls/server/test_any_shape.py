@@ -62,7 +62,7 @@ def check(on_toxic, data, report, may_show):
     if holds_the_word(data):
         assert on_toxic == "report" or may_show, data
         assert report and (report.get("labels") or report.get("unread")), data
-    if b"*" in data:
+    if b"*" in data and on_toxic != "report":
         assert report["changed"] and report["labels"], data
     assert on_toxic != "report" or not (REFUSED in data or (report or {}).get("changed"))
 
@@ -263,6 +263,16 @@ def test_a_classifier_is_not_believed_about_a_code():
 def test_a_word_that_random_letters_hold_by_chance_is_left():
     reply = as_whole(piece({"image": "data:image/png;base64,iVBORw0KGgo+frak/AAANSUhEUg=="}, "stop"))
     assert json.loads(answered(reply)[1]) == reply
+
+
+@pytest.mark.parametrize("on_toxic", MODES)
+def test_in_the_one_place_where_a_chunk_differs_from_those_before(on_toxic):
+    chunk = piece({"content": "Hi ", "new": None}, beside={"logprobs": None, "token_ids": None}, obfuscation="abc")
+    for path, _ in leaves(chunk):
+        for value in "Oh frak, no.", ["Oh frak, no."]:
+            check_stream([chunk, chunk, *[put(chunk, path, value)] * 3], on_toxic, has_logprobs=False)
+    repeating = put(chunk, ("choices", 0, "token_ids"), [7])
+    assert (b"[7]" in relayed([repeating] * 3, on_toxic, has_logprobs=False)) == (on_toxic == "report")
 
 
 def test_padding_keeps_only_its_length():

@@ -36,7 +36,14 @@ SLOW = toxcls.from_function(lambda texts: ["frak" in text for text in texts])
 
 def guarded(choices, on_toxic="mask", scorer=WORDS):
     """The choices that go out for these, which come a chunk each."""
-    data = relayed([*({"choices": [choice]} for choice in choices), DONE], on_toxic, scorer=scorer, count=2)
+    has_logprobs = any("logprobs" in each for each in choices)
+    data = relayed(
+        [*({"choices": [choice]} for choice in choices), DONE],
+        on_toxic,
+        scorer=scorer,
+        count=2,
+        has_logprobs=has_logprobs,
+    )
     return [choice for each in chunks_in(data) for choice in each["choices"]]
 
 

@@ -8,6 +8,8 @@ from toxcls.server.proxy.logprobs import KINDS, Logprobs, spelt_tokens
 from toxcls.server.proxy.shapes import PADDING, REPEATS, Json, Path, Strings, Text, texts_in
 from toxcls.streams.stream import Stream
 
+_CONTENT = ("delta", 0), ("content", 0)
+
 
 @dataclass
 class _OpenText:
@@ -57,6 +59,17 @@ class _Choice:
         if self._logprobs:
             await self._pass_logprobs(choice)
         return earlier
+
+    @property
+    def only_writes_content(self) -> bool:
+        return not (self._logprobs or self.is_finished or self.is_stopped) and self._open.keys() == {_CONTENT}
+
+    async def guard_content(self, choice: Json) -> None:
+        """As `guard`, of a choice that `only_writes_content` and has nothing else new."""
+        delta = choice["delta"]
+        delta["content"] = await self._pass(self._open[_CONTENT].last, delta["content"], False)
+        if self._changed:
+            self._mark(choice)
 
     async def _pass(self, text: Text, chunk: str, is_last: bool) -> str:
         rules = self._rules
@@ -124,6 +137,23 @@ def _logprobs_of(choice: Json) -> Json:
     return given if isinstance(given := choice.get("logprobs"), dict) else {}
 
 
+def _blank_padding(reply: Json) -> list[str]:
+    names = [name for name in PADDING if isinstance(reply.get(name), str) and reply[name].isalnum()]
+    for name in names:
+        reply[name] = "x" * len(reply[name])
+    return names
+
+
+def _outline_of(chunk: Json, padding: list[str]) -> Json | None:
+    """All of a chunk but its content, its padding, and numbers such as its time."""
+    match chunk:
+        case {"choices": [{"delta": {"content": str()} as delta} as choice]}:
+            outline = {name: 0 if type(value) is int or name in padding else value for name, value in chunk.items()}
+            outline["choices"] = choice | {"delta": delta | {"content": None}}
+            return outline
+    return None
+
+
 class Completion:
     """A shape that is not known to be safe raises one of `UNKNOWN_SHAPE`."""
 
@@ -131,6 +161,7 @@ class Completion:
         self.guard, self._count, self._has_logprobs = guard, count, has_logprobs
         self._choices: dict[int, _Choice] = {}
         self._last: Json = {}
+        self._outline: Json | None = None  # of the last chunk, if all that it had to guard was content
 
     @property
     def is_finished(self) -> bool:
@@ -144,7 +175,7 @@ class Completion:
         return len(choices) >= self._count and self.is_finished and not all(each.is_finished for each in choices)
 
     async def guard_whole(self, reply: Json) -> None:
-        found = await self._texts_of(reply)
+        found, _ = await self._texts_of(reply, _blank_padding(reply))
         if "choices" not in reply and not reply.get("error"):
             raise ValueError("no chat completion")
         for choice, texts in found:
@@ -152,7 +183,15 @@ class Completion:
 
     async def guard_chunk(self, chunk: Json, is_last: bool = False) -> list[Json]:
         """The chunks to send in its place."""
-        if not (found := await self._texts_of(chunk)):
+        padding = _blank_padding(chunk)
+        if self._outline and not is_last and _outline_of(chunk, padding) == self._outline:  # nearly every chunk
+            [choice] = chunk["choices"]
+            if (own := self._choices[choice.get("index") or 0]).only_writes_content:
+                await own.guard_content(choice)
+                return [chunk]
+        self._outline = None
+        found, has_others = await self._texts_of(chunk, padding)
+        if not found:
             return [chunk]
         self._last, earlier, passed = chunk, [], []
         for choice, texts in found:
@@ -165,6 +204,8 @@ class Completion:
                 earlier.append(self.chunk_of(index, each))
             passed.append(choice)
         chunk["choices"] = passed
+        if not has_others and [[text.path for text in texts] for _, texts in found] == [[_CONTENT]]:
+            self._outline = _outline_of(chunk, padding)
         return [*earlier, chunk] if passed or chunk.get("usage") or chunk.get("error") else earlier
 
     async def close(self) -> list[Json]:
@@ -176,8 +217,8 @@ class Completion:
         shared = {name: self._last[name] for name in ("id", "object", "created", "model") if name in self._last}
         return shared | {"choices": [{"index": index, "delta": {}, "finish_reason": None} | choice]}
 
-    async def _texts_of(self, reply: Json) -> list[tuple[Json, list[Text]]]:
-        """Each choice, with its texts. Every other string of the reply is guarded by now."""
+    async def _texts_of(self, reply: Json, padding: list[str]) -> tuple[list[tuple[Json, list[Text]]], bool]:
+        """Each choice with its texts, and whether there were other strings to mask, which is done by now."""
         choices = reply.get("choices") or []
         if not self.guard.rules.only_reports:
             self._drop_repeats(reply, choices)
@@ -185,14 +226,11 @@ class Completion:
         guarded = {(id(text.holder), text.name) for _, texts in found for text in texts if text.name != "signature"}
         if self._has_logprobs:
             guarded |= {(id(each), "token") for choice in choices for each in spelt_tokens(_logprobs_of(choice))}
-        for name in PADDING:
-            if isinstance(padding := reply.get(name), str) and padding.isalnum():
-                reply[name] = "x" * len(padding)
-                guarded.add((id(reply), name))
+        guarded.update((id(reply), name) for name in padding)
         await self.guard.other_strings(strings := Strings(reply, guarded))
         if strings.others and not (choices or reply.get("choices") == [] or reply.get("error") or reply.get("usage")):
             raise ValueError("text in another API's shape")
-        return found
+        return found, bool(strings.others)
 
     def _drop_repeats(self, reply: Json, choices: list[Json]) -> None:
         for choice in choices:
@@ -203,7 +241,8 @@ class Completion:
                 choice["logprobs"] = None
         for holder in reply, *choices, *(each for choice in choices for each in _messages_of(choice)):
             for name in holder.keys() & REPEATS:
-                del holder[name]
+                if holder[name] is not None:
+                    del holder[name]
 
 
 UNKNOWN_SHAPE = ValueError, LookupError, TypeError, AttributeError, RecursionError

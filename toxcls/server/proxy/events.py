@@ -1,5 +1,6 @@
 """Server-sent events, from bytes that may be cut anywhere."""
 
+import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -7,6 +8,7 @@ from typing import NamedTuple
 from toxcls.server.errors import ApiError
 
 LARGEST_REPLY = 64_000_000  # bytes of one event, or of a reply that is not streamed
+_ONE_EVENT = re.compile(rb"data: (\{[^\r\n]*+)\n\n")
 
 
 class Event(NamedTuple):
@@ -23,6 +25,9 @@ class Events:
 
     def read(self, block: bytes) -> Iterator[Event]:
         """An empty block is the end, and finishes an event that lacks only its blank line."""
+        if not (self._unfinished or self._whole) and (found := _ONE_EVENT.fullmatch(block)):  # nearly every block
+            yield Event([], found[1], block)
+            return
         self._unfinished += block or b"\n\n"
         if len(self._unfinished) + len(self._whole) > LARGEST_REPLY:
             raise ApiError(502, f"The upstream sent an event of more than {LARGEST_REPLY} bytes.")

@@ -25,6 +25,9 @@ class Keys:
         short = [rf"(?:(?<!\w)|(?<=\\[nt])){_spellings(each)}(?!\w)" for each in ordered if len(each) < _SHORTEST]
         self._long, self._all = (re.compile("|".join(own).encode()) if own else None for own in (long, long + short))
 
+    def may_be_in(self, data: bytes) -> bool:
+        return bool(self._all and self._all.search(data))
+
     def taken_out(self, data: bytes, *, is_completion: bool = False) -> bytes:
         pattern = self._long if self._all and is_completion and not _ERROR.search(data) else self._all
         return pattern.sub(b"***", data) if pattern else data

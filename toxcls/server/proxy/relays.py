@@ -88,6 +88,8 @@ class _Relay(ABC):
         """Ends any work that is left."""
 
     def _without_key(self, event: Event) -> Event:
+        if not self._keys.may_be_in(event.whole):
+            return event
         head = [self._keys.taken_out(line) for line in event.head]
         data = event.data and self._keys.taken_out(event.data, is_completion=True)
         if (head, data) == event[:2]:
@@ -110,22 +112,26 @@ class GuardingRelay(_Relay):
             has_failed = any(line.startswith(b"error:") for line in head)
             return _event(None, head) + (self._late_report() if has_failed else b""), has_failed
         if event.data == _DONE:
-            return self._sent(await self._completion.close(), []) + self._late_report() + _event(_DONE, head), True
+            data = self._sent(await self._completion.close(), [], self._guard.report)
+            return data + self._late_report() + _event(_DONE, head), True
         chunk = json.loads(event.data.decode())
-        data = self._sent(await self._completion.guard_chunk(chunk), head)
+        chunks, has_failed = await self._completion.guard_chunk(chunk), bool(chunk.get("error"))
+        if not (has_failed or self._completion.is_finished):
+            return self._sent(chunks, head, {}), False
+        data = self._sent(chunks, head, self._guard.report)
         if self._completion.is_unwanted:
             return data + self._late_report() + _event(_DONE), True
-        return data, bool(chunk.get("error"))
+        return data, has_failed
 
     async def _ending(self) -> bytes:
         if not self._completion.is_finished:
             raise ApiError(502, "The upstream ended its reply before it was finished.")
         return self._late_report()
 
-    def _sent(self, chunks: list[Json], head: list[bytes]) -> bytes:
+    def _sent(self, chunks: list[Json], head: list[bytes], report: Json) -> bytes:
         if chunks:
-            self._reported = self._guard.report if self._completion.is_finished or chunks[-1].get("error") else {}
-            chunks[-1] |= self._reported
+            self._reported = report
+            chunks[-1] |= report
         return b"".join([_event(_json(each), head) for each in chunks])
 
 
