@@ -11,7 +11,7 @@ from toxcls.server import perspective
 from toxcls.server.batching import Batcher
 from toxcls.server.dialect import GOOGLE
 from toxcls.server.errors import ApiError
-from toxcls.server.flags import CountingBatcher, Flags
+from toxcls.server.flags import Flags
 from toxcls.server.moderations import ModerationReply, ModerationRequest, moderate
 from toxcls.server.proxy.guard import Rules
 from toxcls.server.proxy.route import ChatReply, ChatRequest, Models, Proxy, no_upstream
@@ -33,14 +33,11 @@ def create_app(
     max_queue: int,
 ) -> Starlette:
     batcher, flags = Batcher(max_queue), Flags()
-    counting = partial(CountingBatcher, batcher, flags)
     proxy = Proxy(upstream, lambda: Rules(scorers.usual, batcher, flags, on_toxic, mask)) if upstream else None
     routes = [
-        json_route("/v1/score", ScoreRequest, ScoreReply, score, scorers, counting("/v1/score"), mask),
-        json_route(
-            "/v1/moderations", ModerationRequest, ModerationReply, moderate, scorers, counting("/v1/moderations")
-        ),
-        *perspective.routes(scorers, counting(f"/{perspective.PATH}:analyze")),
+        json_route("/v1/score", ScoreRequest, ScoreReply, score, scorers, batcher, flags, mask),
+        json_route("/v1/moderations", ModerationRequest, ModerationReply, moderate, scorers, batcher),
+        *perspective.routes(scorers, batcher),
         DescribedRoute("/v1/chat/completions", proxy.chat if proxy else no_upstream, ChatReply, ChatRequest),
         *([DescribedRoute("/v1/models", proxy.models, Models)] if proxy else []),
     ]

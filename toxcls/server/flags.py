@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from prometheus_client import Counter
 
 from toxcls.scorer import Result, Scorer, flagged_labels
-from toxcls.server.batching import Answer, Batcher, Item, Work
 from toxcls.text.detection import language_of
 
 _DETECTED = 16  # flagged texts of one request, as telling a language takes longer than scoring
@@ -19,25 +18,13 @@ class Flags:
         for label in labels:
             self.counter.labels(route, label, language).inc()
 
+    def count_texts(self, route: str, scorer: Scorer, texts: list[str], results: list[Result]) -> None:
+        for count, at in enumerate(at for at, result in enumerate(results) if result.toxic):
+            language = language_for(scorer, texts[at] if count < _DETECTED else None)
+            self.count(route, flagged_labels(results[at].labels, scorer.threshold_of), language)
+
 
 def language_for(scorer: Scorer, text: str | None) -> str:
     if len(scorer.languages) == 1:
         return scorer.languages[0]
     return "und" if text is None else language_of(text[-1000:], scorer.languages or ["eng_Latn"])
-
-
-class CountingBatcher(Batcher):
-    """One route's way into the server's batcher."""
-
-    def __init__(self, shared: Batcher, flags: Flags, route: str) -> None:
-        self._shared, self._flags, self._route = shared, flags, route
-
-    async def analyze(self, scorer: Scorer, texts: list[str]) -> list[Result]:
-        results = await self._shared.analyze(scorer, texts)
-        for count, at in enumerate(at for at, result in enumerate(results) if result.toxic):
-            labels = flagged_labels(results[at].labels, scorer.threshold_of)
-            self._flags.count(self._route, labels, language_for(scorer, texts[at] if count < _DETECTED else None))
-        return results
-
-    async def queue(self, worker: str, work: Work[Item, Answer], items: list[Item], characters: int) -> list[Answer]:
-        return await self._shared.queue(worker, work, items, characters)

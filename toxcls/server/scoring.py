@@ -7,6 +7,7 @@ from pydantic import ConfigDict
 from toxcls.multilingual.scorer import ResultInLanguage
 from toxcls.scorer import match_rows
 from toxcls.server.batching import MAX_TEXTS, Batcher
+from toxcls.server.flags import Flags
 from toxcls.server.routes import StrictModel, about, example_of
 from toxcls.server.scorers import Scorers, refuse_unread
 
@@ -46,11 +47,12 @@ class ScoreReply(StrictModel):
     signature: str = about("The scorer and its settings, to keep beside the scores.", "etox|lang:eng_Latn|…")
 
 
-async def score(request: ScoreRequest, scorers: Scorers, batcher: Batcher, mask: str) -> dict[str, Any]:
+async def score(request: ScoreRequest, scorers: Scorers, batcher: Batcher, flags: Flags, mask: str) -> dict[str, Any]:
     """Says how toxic each text is, and where."""
     scorer = await scorers.chosen(request.lang or None, request.threshold)
     results = await batcher.analyze(scorer, request.texts)
     refuse_unread("texts", scorer, request.texts, results, "name its language as `lang`")
+    flags.count_texts("/v1/score", scorer, request.texts, results)
     rows = []
     for each in results:
         row = {"score": each.score, "toxic": each.toxic, "labels": each.labels, "matches": match_rows(each.matches)}
