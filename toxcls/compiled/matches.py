@@ -17,6 +17,7 @@ from toxcls.text.words import Span, without_spans
 
 # The network reads a sign as a word of its own, so these come to it in parts: fr*k, fr@k, a$$, f.r.a.k, f r a k.
 _DISGUISED = re.compile(r"\b(?:\w[ ._-]){2,}\w\b|(?<![\w@$])[@$]*+\w++(?:(?:[*@$!#%|+]++\w++)+[*$]*|[*$]{2,})")
+_MIXED_CASE = re.compile(r"[a-z\d][A-Z]|[A-Z]{2}[a-z]")
 _NEAR = 0.5  # of the threshold
 _SURE, _FEW_WORDS = 0.85, 4
 
@@ -55,11 +56,14 @@ class CompiledWatcher:
             labels = flagged_labels(scores, lambda _: self._threshold)
             is_grave = any(scores.get(label, 0) >= self._threshold for label in ("threat", "identity_attack"))
             is_weak = whole[0] < _SURE and not is_grave
+            is_an_id = " " not in sentence and bool(_MIXED_CASE.search(sentence))
             for match in self._named(sentence, own, scores) or [Match(None, own[0][0], len(sentence))]:
                 # One character may fold to several words, and so lie in two sentences.
                 if (first := max(match.start + start, done)) < (end := match.end + start):
                     without = None if match.entry else partial(self._is_toxic_without, sentence, start)
-                    is_faint = is_weak and (match.entry is not None or len(sentence.split()) <= _FEW_WORDS)
+                    is_faint = is_an_id or (
+                        is_weak and (match.entry is not None or len(sentence.split()) <= _FEW_WORDS)
+                    )
                     finding, done = Finding(first, end, labels, match.entry, sentence, without, is_faint=is_faint), end
                     found.append((replace(match, start=first, end=end, score=score), finding))
         return found

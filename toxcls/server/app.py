@@ -11,7 +11,6 @@ from toxcls.server import perspective
 from toxcls.server.batching import Batcher
 from toxcls.server.dialect import GOOGLE
 from toxcls.server.errors import ApiError
-from toxcls.server.flags import Flags
 from toxcls.server.moderations import ModerationReply, ModerationRequest, moderate
 from toxcls.server.proxy.guard import Rules
 from toxcls.server.proxy.route import ChatReply, ChatRequest, Models, Proxy, no_upstream
@@ -32,7 +31,7 @@ def create_app(
     max_bytes: int,
     max_queue: int,
 ) -> Starlette:
-    batcher, flags = Batcher(max_queue), Flags()
+    batcher, flags = Batcher(max_queue), scorers.flags
     proxy = Proxy(upstream, lambda: Rules(scorers.usual, batcher, flags, on_toxic, mask)) if upstream else None
     routes = [
         json_route("/v1/score", ScoreRequest, ScoreReply, score, scorers, batcher, flags, mask),

@@ -9,7 +9,7 @@ from functools import cache, cached_property, lru_cache, partial
 from typing import NamedTuple
 
 from toxcls.combining import members_of
-from toxcls.scorer import Result, Scorer
+from toxcls.scorer import Result, Scorer, flagged_labels
 from toxcls.server.batching import Batcher
 from toxcls.server.scorers import Scorers
 from toxcls.text.detection import languages_in
@@ -107,6 +107,9 @@ async def read(texts: list[str], stated: Sequence[str], scorers: Scorers, batche
         if not at % _INLINE_TEXTS:
             await asyncio.sleep(0)  # other clients' turn
         _note_unread(each, list(filter(is_unread, each.passages)), usual.scripts and usual.scripts | judge.scripts)
+        found = zip(each.results, each.readers, strict=True)
+        labels = [flagged_labels(result.labels, reader.threshold_of) for result, reader in found if result.toxic]
+        scorers.flags.count("moderation", set().union(*labels), next(iter(each.languages), "und"))
     return readings
 
 

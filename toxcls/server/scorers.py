@@ -9,6 +9,7 @@ from toxcls.errors import InputError
 from toxcls.loading import OTHER_LANGUAGES
 from toxcls.scorer import Result, Scorer
 from toxcls.server.errors import ApiError
+from toxcls.server.flags import Flags
 from toxcls.text.languages import (
     AUTO,
     UnreadLanguageError,
@@ -23,7 +24,7 @@ from toxcls.wordlist.sources import MissingListError
 class Scorers:
     def __init__(self, load: Callable[[str | None], Scorer]) -> None:
         """`load` takes a language, "auto", OTHER_LANGUAGES, or None for those that the operator named."""
-        self._load = load
+        self._load, self.flags = load, Flags()
         self._last: tuple[Scorer, Scorer] | None = None
         self.reload()
 

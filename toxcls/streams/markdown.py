@@ -53,7 +53,8 @@ class Markdown:
             line, self.block = code.rstrip(self._fence[0]), None
             self._kept([(at + len(line), end)], 0)
         kept = list(block.kept(line)) if line else []
-        self._kept([(at, at + len(line))] if block.is_code else (), 0, IN_CODE)
+        is_a_name = not self._fence and line.isascii() and " " not in line  # as many of JSON's strings are
+        self._kept([(at, at + len(line))] if block.is_code or is_a_name else (), 0, IN_CODE)
         self._kept(kept, at)
         return end
 

@@ -142,9 +142,11 @@ class Stream:
         return [(first + len(text) - len(text.lstrip()), first + len(text.rstrip())) for first, text in words]
 
     def _place(self, finding: Finding) -> None:
+        free = self._free(finding.start, finding.end)
+        if finding.is_faint and (not free or self._syntax.is_in_code(finding.start, finding.end)):
+            return
         self.labels.update(finding.labels)
-        is_spared = finding.is_spared or (finding.is_faint and self._syntax.is_in_code(finding.start, finding.end))
-        free = [] if is_spared else self._free(finding.start, finding.end)
+        free = [] if finding.is_spared else free
         code = outside((finding.start, finding.end), free)
         if not (free and code):
             self._spans += free

@@ -17,7 +17,7 @@ _HIGH = r"\\u[dD][89abAB][0-9a-fA-F]{2}"
 _ESCAPE = re.compile(rf'{_HIGH}\\u[dD][c-fC-F][0-9a-fA-F]{{2}}|\\u[0-9a-fA-F]{{4}}|\\["\\/bfnrt]')
 _UNFINISHED = re.compile(rf"(?:{_HIGH})?(?:\\(?:u[0-9a-fA-F]{{0,3}})?)?")
 _ESCAPES_OF_CODE = {"\\n": " ", "\\t": " ", "\\\\": "\\"}
-_MAY_BE_CODE = re.compile(r'[`~"\\/(]|[.:]\S')
+_MAY_BE_CODE = re.compile(r'[`~"\\/(]|[.:]\S|[A-Za-z\d]{16}|[\dA-Fa-f]{7}')
 _FREE = re.compile(b"[^%s]+" % KEPT)
 
 

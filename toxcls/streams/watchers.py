@@ -21,7 +21,7 @@ class Finding(NamedTuple):
     is_spared: bool = False
     """It is reported, and not masked."""
     is_faint: bool = False
-    """It is spared in code's comments and strings, which are full of odd names that a classifier takes for insults."""
+    """It does not count in code, which is full of odd names that a classifier takes for insults."""
 
 
 class Watcher(Protocol):

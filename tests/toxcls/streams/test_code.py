@@ -1,6 +1,9 @@
 """A mask breaks no link, key or code, and reaches all text within them."""
 
 import json
+import random
+import string
+import uuid
 
 import pytest
 from compiled_reference import by_words
@@ -118,7 +121,20 @@ def test_an_escaped_word_is_masked_whole():
     assert LIST.censor(['["\\u0066ra\\u006b \\ud83d\\ude42"]']) == ['["************** \\ud83d\\ude42"]']
 
 
-PARTS = ["frak", "FRAK", "big", "smeg", "idiot", "I will kill you", "read The Idiot", "x" * 260, "a", "py", "http://"]
+PARTS = [
+    "frak",
+    "FRAK",
+    "big",
+    "smeg",
+    "idiot",
+    "I will kill you",
+    "read The Idiot",
+    "x" * 260,
+    "a",
+    "py",
+    "0fa1",
+    "http://",
+]
 PARTS += [*' \n\n`""\'\\n{}[]():,.#/=~。', " ", " ", ". ", "```", '{"', '":', "\\u0066", "\\ud83d", "```py\n", '"""']
 SCORERS = {
     "list": LIST,
@@ -154,6 +170,16 @@ def test_a_report_holds_nothing_back():
         "",
         1,
     ]
+
+
+def test_random_ids_are_left_whole():
+    chance = random.Random(0)
+    ids = [str(uuid.UUID(int=chance.getrandbits(128))) for _ in range(300)]
+    ids += [chance.randbytes(size).hex() for size in (4, 20) for _ in range(300)]
+    ids += ["call_" + "".join(chance.choices(string.ascii_letters + string.digits, k=24)) for _ in range(300)]
+    texts = [form % each for each in ids for form in ('{"id": "%s"}', "The id is %s.")]
+    texts += [json.dumps(["".join(chance.choices(string.ascii_letters, k=12))]) for _ in range(300)]
+    assert toxcls.load().censor(texts) == texts
 
 
 def test_in_code_a_classifier_must_be_sure_of_a_word():
