@@ -32,10 +32,10 @@ toxcls.cli.main()
 """
 
 
-def measured(*command):
+def measured(*command, cores="0"):
     """Seconds, peak MB and lines written. The reader has the other core, and a pipe that holds a whole write."""
     start, pipes = time.perf_counter(), {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "pipesize": 1 << 20}
-    process = subprocess.Popen(["taskset", "-c", "0", *map(str, command)], **pipes)
+    process = subprocess.Popen(["taskset", "-c", cores, *map(str, command)], **pipes)
     lines = subprocess.check_output(["taskset", "-c", "1", "wc", "-l"], stdin=process.stdout)
     _, status, usage = os.wait4(process.pid, 0)
     assert status == 0
@@ -45,14 +45,15 @@ def measured(*command):
 def filtering(folder):
     text, words = "".join(f"{line}\n" for line in news("fra_Latn")).encode(), folder / "words.txt"
     words.write_text("\n".join(entries("fra_Latn")))
-    for size in 100, 1000:
+    for size in 100, 500:
         with (path := folder / "corpus.txt").open("wb") as file:
             file.writelines([text] * (size * 10**6 // len(text)))
         commands = [sys.executable, "-m", "toxcls", "filter", "--lists"], ["rg", "-viwFf"]
         rounds = [[measured(*command, words, path) for command in commands] for _ in range(3)]
         ours, theirs = map(min, zip(*rounds, strict=True))
         speeds = (f"{size / each[0]:.0f}" for each in (ours, theirs))
-        yield [size, *speeds, f"{theirs[0] / ours[0]:.1f}", ours[1], f"{ours[2] / theirs[2]:.4f}"]
+        both = min(measured(*commands[0], words, path, cores="0,1")[0] for _ in range(3))
+        yield [size, *speeds, f"{theirs[0] / ours[0]:.1f}", f"{size / both:.0f}", ours[1], f"{ours[2] / theirs[2]:.4f}"]
 
 
 def serving(folder):
@@ -90,7 +91,7 @@ if __name__ == "__main__":
     print(processor(), "\n")
     with tempfile.TemporaryDirectory() as scratch:
         if "filter" in sys.argv or not sys.argv[1:]:
-            heading = ["MB", "toxcls MB/s", "rg MB/s", "Ratio", "Peak MB", "Lines kept ÷ rg's"]
+            heading = ["MB", "toxcls MB/s", "rg MB/s", "Ratio", "On two cores", "Peak MB", "Lines kept ÷ rg's"]
             print_table(heading, filtering(Path(scratch)))
         if "serve" in sys.argv or not sys.argv[1:]:
             print_table(

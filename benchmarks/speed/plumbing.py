@@ -9,9 +9,9 @@ from toxcls._native import line_edges
 from training.data import LISTS, news
 
 
-def decoding():
+def scanning():
     """From a block of bytes to a score for each line."""
-    for code in "fra_Latn", "rus_Cyrl":
+    for code in "fra_Latn", "rus_Cyrl", "zho_Hans":
         scorer, data = toxcls.load("etox", lang=code, lists=LISTS), "".join(f"{line}\n" for line in news(code)).encode()
         times = race(
             {
@@ -29,4 +29,4 @@ def beside(job, times):
 
 if __name__ == "__main__":
     print(processor(), "\n")
-    print_table(["Job", "Done by", "µs", "÷ ours"], decoding())
+    print_table(["Job", "Done by", "µs", "÷ ours"], scanning())

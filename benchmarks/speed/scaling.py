@@ -23,6 +23,8 @@ def cases():
     yield "a long entry, always nearly matched", made_up, "a "
     yield "endless marks and invisibles", made_up, "\u0301\u200b"
     yield "look-alikes, stretched", disguised, "a4@а"
+    yield "colour codes, to the classifier", toxcls.load("compiled"), "&ca||"
+    yield "fillers, to the classifier", toxcls.load("compiled"), "笨1"
     yield "empty lines", french, "\n"
 
 

@@ -1,4 +1,5 @@
 import json
+from contextlib import nullcontext
 
 import datasets
 import pandas as pd
@@ -9,6 +10,7 @@ from helpers import assert_refused, rows_of
 
 import toxcls
 import toxcls.files
+from toxcls import files
 from toxcls.formats.table import Column, Reading
 from toxcls.runs import blocks as text_blocks
 from toxcls.runs.inputs import Input
@@ -39,6 +41,18 @@ def test_blocks_may_end_anywhere(tmp_path, monkeypatch, skip):
     blocks = text_blocks.read_blocks(source, skip)
     found = b"".join(block.selected(scorer.score_utf8(block.data, block.edges) == 0) for block in blocks)
     assert found.decode() == "".join(f"{text}\n" for text in (TEXTS * 4)[skip:] if "tin" not in text.lower())
+
+
+@pytest.mark.parametrize("bad", [b"", b"\xe9\n", "это не по-французски\n".encode(), b"a" * 99])
+def test_blocks_come_in_order_from_several_threads_as_far_as_a_bad_line(tmp_path, monkeypatch, capfd, bad):
+    monkeypatch.setattr(text_blocks, "_BLOCK_BYTES", 13)
+    monkeypatch.setattr(text_blocks, "MAX_LINE_LENGTH", 50)
+    monkeypatch.setenv("OMP_NUM_THREADS", "3")
+    lines = [f"{number} {'crétin' if number % 3 else 'été'}\n" for number in range(300)]
+    (tmp_path / "a.txt").write_bytes("".join(lines).encode() + bad + b"salut\n" * bool(bad))
+    with pytest.raises(toxcls.InputError, match=r"line 301|longer than 50") if bad else nullcontext():
+        files.filter(tmp_path / "a.txt", scorer="etox", lang="fr", encoding="utf-8")
+    assert capfd.readouterr().out == "".join(lines[::3])
 
 
 def test_a_broken_byte_is_found_by_its_line(command):

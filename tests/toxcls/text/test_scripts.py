@@ -115,6 +115,9 @@ def test_strings_bytes_and_chunks_agree_with_the_slow_count(scorer, texts, size)
     rows, foreign = [text.encode() for text in texts], np.zeros(len(texts), np.bool_)
     scorer.score_utf8(b"".join(rows), np.cumsum([0, *map(len, rows)]), foreign)
     assert foreign.tolist() == expected
+    rows, foreign = [*rows, b" " * 9999], np.zeros(len(texts) + 1, np.bool_)  # now nothing is decoded unless it must be
+    scorer.score_utf8(b"".join(rows), np.cumsum([0, *map(len, rows)]), foreign)
+    assert foreign.tolist() == [*expected, False]
     for text, is_unread in zip(texts, expected, strict=True):
         stream = scorer.stream("stop")
         assert ("".join(streamed(stream, text, size)), stream.unread) == (text, is_unread)

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import toxcls
-from toxcls._native import is_blank
+from toxcls._native import is_blank, line_edges
 
 LETTERS = ["a", "A", "b", "é", "e\u0301", "e\u0323\u0301", "ß", "s", "д", "Д", "ё", "е", "ａ", "𝐛", "1", "क", "का"]
 SIGNS = [" ", " ", " ", "\t", "-", "'", "’", "$", ","]
@@ -79,11 +79,13 @@ def test_fuzz_scan_and_search_agree(words, look_alikes, lang, data):
 
 @given(
     st.lists(
-        st.lists(st.sampled_from([b"frak", b" ", b"a" * 17, "é笨🙂".encode()]) | st.binary(max_size=2), max_size=6)
+        st.lists(
+            st.sampled_from([b"frak", b" ", b"\n", b"a" * 17, "é笨🙂".encode()]) | st.binary(max_size=2), max_size=6
+        )
     )
 )
 def test_fuzz_utf8_is_read_as_python_reads_it(pieces):
-    scorer, rows = toxcls.load("etox", words=["frak", "é笨🙂"]), [*(b"".join(each) for each in pieces), b" " * 64]
+    scorer, rows = toxcls.load("etox", words=["frak", "é笨🙂"]), [*(b"".join(each) for each in pieces), b" " * 999]
     data, edges = b"".join(rows), np.cumsum([0, *map(len, rows)])
     try:
         expected = scorer.score([row.decode() for row in rows]).tolist()
@@ -96,19 +98,34 @@ def test_fuzz_utf8_is_read_as_python_reads_it(pieces):
         scorer.score_utf8(data, edges + 1)
 
 
-def test_every_letter_of_the_first_plane_is_decoded_at_every_place_in_a_vector():
+def test_a_newline_ends_a_phrase_only_where_it_ends_a_text():
+    scorer, data = toxcls.load("etox", words=["big frak"]), b"big\nfrak\n"
+    for edges, expected in ([0, 4, 9], [0, 0]), ([0, 9], [1]), ([0, 0, 9], [0, 1]), ([0, 4, 9], [0, 0]):
+        assert scorer.score_utf8(data, np.array(edges)).tolist() == expected
+
+
+@given(st.lists(st.sampled_from([b"\n", b"a", b"b" * 31]), max_size=99).map(b"".join))
+def test_lines_end_after_each_newline(data):
+    assert line_edges(data, "\n").tolist() == [0, *(at + 1 for at, byte in enumerate(data) if byte == 10)]
+
+
+@pytest.mark.parametrize("padding", [1, 99])
+def test_every_letter_of_the_first_plane_is_read_in_utf8(padding):
+    """Among few other bytes, Chinese is decoded first."""
     letters = [letter for letter in map(chr, range(0x80, 0x10000)) if letter.isalpha() and not is_blank(letter)]
     scorer = toxcls.load("etox", words=[(letter, (1 + at % 97) / 97) for at, letter in enumerate(letters)][::7])
-    texts = [" " * (at % 67) + letter for at, letter in enumerate(letters)]
+    texts = [" " * padding + letter for letter in letters]
     rows = [text.encode() for text in texts]
     assert (scorer.score_utf8(b"".join(rows), np.cumsum([0, *map(len, rows)])) == scorer.score(texts)).all()
 
 
-@pytest.mark.parametrize("before", [0, 13, 14, 15, 61, 62, 63])
-def test_utf8_is_refused_exactly_where_python_refuses_it(before):
+@pytest.mark.parametrize("before", ["", "笨" * 99, *(" " * size for size in (94, 95, 126, 127, 128))], ids=len)
+@pytest.mark.parametrize("end", [b"", b"\x80\n"])
+def test_utf8_is_refused_exactly_where_python_refuses_it(before, end):
+    """Those places are where one lane takes over from another."""
     scorer = toxcls.load("etox", words=["frak"])
-    for sequence in product(b"\x41\x80\x9f\xa0\xbf\xc1\xc2\xdf\xe0\xe1\xed\xef\xf0\xff", repeat=3):
-        row = b" " * before + bytes(sequence)
+    for sequence in product(b"\x41\x80\x8f\x90\x9f\xa0\xbf\xc1\xc2\xe0\xed\xef\xf0\xf4\xff", repeat=3):
+        row = before.encode() + bytes(sequence) + end
         is_valid = "\ufffd" not in row.decode(errors="replace")
         with nullcontext() if is_valid else pytest.raises(UnicodeError):
-            scorer.score_utf8(row + b" " * 64, np.array([0, len(row), len(row) + 64]))
+            scorer.score_utf8(row + b" " * 999 + b"\n", np.array([0, len(row), len(row) + 1000]))

@@ -80,6 +80,32 @@ def test_a_scan_agrees_across_restarts(texts, size, chosen):
     assert whole._matcher.restarts == 0
 
 
+@pytest.mark.parametrize("size", [200_000, UNLIMITED])
+@pytest.mark.parametrize("look_alikes", [False, True])
+def test_lanes_that_guess_wrongly_are_mended(size, look_alikes):
+    """Long entries, allowed phrases and links leave a lane in a state that its first few characters do not show."""
+    long, random = "дурак " * 12 + "ёж", np.random.default_rng(0)
+    options = {"words": ["frak", long, "🖕"], "allow": ["é " * 40 + "frak"], "look_alikes": look_alikes}
+    with patch.object(compiling, "Matcher", partial(_native.Matcher, most_table_bytes=size)):
+        scorer = toxcls.load("etox", **options)
+    parts = [
+        long,
+        long[6:],
+        "é " * 40 + "frak",
+        "é " * 39 + "frak",
+        "http://" + "a/" * 99 + "fr4k",
+        "🖕",
+        "’🙂",
+        "x" * 70,
+    ]
+    texts = [" ".join(random.choice(parts, count % 3)) for count in range(1500)]
+    expected = [float(bool(watcher.read(text, True)[1])) for text in texts for watcher in [scorer.watcher()]]
+    assert scorer.score(texts).tolist() == expected and 0.2 < np.mean(expected) < 0.5
+    for end in "", "\n":
+        rows = [f"{text}{end}".encode() for text in texts]
+        assert scorer.score_utf8(b"".join(rows), np.cumsum([0, *map(len, rows)])).tolist() == expected
+
+
 @pytest.mark.parametrize("size", [0, 100_000])
 def test_a_word_that_a_restart_cuts_is_still_found(size):
     words = ["".join(row) for row in np.random.default_rng(0).choice(list("abcdefghjklmnop"), (500, 40))]
