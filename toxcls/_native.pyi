@@ -42,6 +42,7 @@ class Matcher:
         /,
         *,
         most_table_bytes: int = ...,  # for each scanning thread
+        is_strict: bool = False,  # of the look-alikes, only the players'
         english: bool = False,
         wildcards: bool = False,
     ) -> None: ...

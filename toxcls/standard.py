@@ -13,6 +13,7 @@ from toxcls.scorer import Scorer
 from toxcls.streams.stream import StreamPlan
 from toxcls.text.languages import check_languages, resolve_languages
 from toxcls.text.scripts import Scripts
+from toxcls.wordlist.compiling import PLAYERS
 from toxcls.wordlist.loading import load_word_list, names_a_list
 from toxcls.wordlist.sources import STARTER, MissingListError
 
@@ -54,6 +55,7 @@ def standard(
 
     Where the language is only guessed, a word may be an everyday one of any other.
     """
+    options = options | {"look_alikes": options.get("look_alikes") or PLAYERS}
     stated = resolve_languages(options.get("lang"))
     codes = resolve_languages(lang) or stated
     claimed = classifier.languages or codes

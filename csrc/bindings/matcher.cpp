@@ -34,13 +34,13 @@ class Turn {
 class Matcher {
  public:
   Matcher(const py::list& texts, const std::vector<float>& weights, const std::vector<bool>& turkic, bool look_alikes,
-          py::function segmenter, size_t most_table_bytes, bool english, bool wildcards)
+          py::function segmenter, size_t most_table_bytes, bool is_strict, bool english, bool wildcards)
       : segmenter_(std::move(segmenter)), most_table_bytes_(most_table_bytes) {
     std::vector<Entry> entries;
     for (size_t at = 0; at < texts.size(); ++at) {
       entries.push_back({codes_of(texts[at]), weights.at(at), turkic.at(at)});
     }
-    trie = std::make_shared<const Trie>(entries, Options{look_alikes, english, wildcards});
+    trie = std::make_shared<const Trie>(entries, Options{look_alikes, is_strict, english, wildcards});
   }
 
   void score(const py::list& texts, size_t begin, Array<float> scores) {
@@ -187,9 +187,9 @@ class Steps : public AnySteps<StepScorer> {
 void define_matcher(py::module_& module) {
   py::class_<Matcher>(module, "Matcher")
       .def(py::init<const py::list&, const std::vector<float>&, const std::vector<bool>&, bool, py::function, size_t,
-                    bool, bool>(),
+                    bool, bool, bool>(),
            "entries"_a, "weights"_a, "turkic"_a, "look_alikes"_a, "segmenter"_a, py::pos_only(), py::kw_only(),
-           "most_table_bytes"_a = Scanner::kMostTableBytes, "english"_a = false, "wildcards"_a = false)
+           "most_table_bytes"_a = Scanner::kMostTableBytes, "is_strict"_a = false, "english"_a = false, "wildcards"_a = false)
       .def("score", &Matcher::score, "texts"_a, "begin"_a, "scores"_a.noconvert())
       .def("score_utf8", &Matcher::score_utf8, "data"_a, "edges"_a, "scores"_a.noconvert(), "scripts"_a, "foreign"_a.noconvert())
       .def("find", &Matcher::find)

@@ -13,7 +13,7 @@ class Disguise {
   // Whether the character, which follows `word`, may begin one.
   static bool may_begin(char32_t code, const WordCutter& word) {
     return opens_colour(code) || code == '|' || (code > 0xFF && shown_letter(code)) ||
-           (word.ends_east_asian() && is_filler(*Folded(code).begin()));
+           (word.ends_east_asian() && kind_of(code) < Kind::Unspaced && is_filler(*Folded(code).begin()));
   }
 
   bool is_empty() const { return !size_; }

@@ -44,6 +44,8 @@ class Trie::Builder {
         if (disguises) {
           describe(child, node, unit);
           trie_.nodes_[node].may_break = at > 0 && is_word(units[at - 1].kind);
+        }
+        if (disguises && !trie_.options_.is_strict) {
           if (at > 0 && is_joiner(units[at - 1])) link(parent, id, child, Way::Unspaced);
           if (unit.kind == Kind::Letter) stretch(child, id, id == previous);
         }
@@ -95,7 +97,7 @@ class Trie::Builder {
     trie_.nodes_[node].is_east_asian = is_east_asian({unit.name[0], unit.kind, false});
     const int letters = is_joiner(unit) ? 0 : trie_.nodes_[node].is_east_asian && unit.kind != Kind::HangulTail ? 2 : 1;
     trie_.nodes_[node].size = static_cast<uint8_t>(std::min(trie_.nodes_[parent].size + letters, kLargestSize));
-    trie_.nodes_[node].is_latin = unit.kind == Kind::Letter && unit.name[0] < 128;
+    trie_.nodes_[node].is_latin = !trie_.options_.is_strict && unit.kind == Kind::Letter && unit.name[0] < 128;
   }
 
   // One path from `from` to `to` for each spelling, so that variants add up and never multiply.
@@ -166,18 +168,18 @@ Glyph Trie::levelled(Glyph glyph) const {
   const bool has_rule = is_accent(glyph.code) ? options_.look_alikes || options_.wildcards
                                               : options_.look_alikes && is_telling(glyph.code);
   if (!has_rule && !Escape::tells_apart(glyph.code) && !readings(glyph.code)) glyph.code = kEndOfText;
-  glyph.capital &= options_.look_alikes;
+  glyph.capital &= options_.look_alikes && !options_.is_strict;
   return glyph;
 }
 
 // Two characters are alike if they can pass for the same letter, as Latin o, Cyrillic о and 0 can.
 void Trie::add_look_alike_readings() {
   std::unordered_map<char32_t, std::u32string> families;
-  for (const auto& [code, letter] : look_alike_pairs()) families.try_emplace(letter, 1, letter).first->second += code;
-
+  auto pairs = options_.is_strict ? decltype(look_alike_pairs())() : look_alike_pairs();
   for (char32_t code = 0; code <= kLastFancyLetter; ++code) {
-    if (const char32_t letter = shown_letter(code)) families.try_emplace(letter, 1, letter).first->second += code;
+    if (const char32_t letter = shown_letter(code)) pairs.emplace_back(code, letter);
   }
+  for (const auto& [code, letter] : pairs) families.try_emplace(letter, 1, letter).first->second += code;
 
   const auto own_readings = readings_;
   for (const auto& family : families) {
@@ -191,7 +193,7 @@ void Trie::add_look_alike_readings() {
     }
   }
   // The one plain letter that stands for another: between consonants, English has no use for a v.
-  if (options_.english && own_readings.count(U'u')) readings_[U'v'] += U'u';
+  if (options_.english && !options_.is_strict && own_readings.count(U'u')) readings_[U'v'] += U'u';
 }
 
 }  // namespace toxcls

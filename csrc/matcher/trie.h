@@ -19,6 +19,7 @@ struct Entry {
 
 struct Options {
   bool look_alikes = false;
+  bool is_strict = false;  // only those that prose never has: fancy letters, colour codes, spoiler bars and fillers
   bool english = false;  // any accent and any double letter is a disguise
   bool wildcards = false;
 };
@@ -56,8 +57,8 @@ class Trie {
   Place place_before(Glyph glyph, Kind before, Shape& shape) const {
     Place place{glyph, match_start(before, glyph.kind), match_end(before, glyph.kind), Cut::No, shape};
     if (options_.look_alikes) {
-      if (!shape.is_code()) place.cut = shape.cut_before(glyph);
-      shape = shape.after(glyph);
+      if (!shape.is_code() && !options_.is_strict) place.cut = shape.cut_before(glyph);
+      shape = options_.is_strict ? shape.after(glyph).bare() : shape.after(glyph);
     }
     return place;
   }
@@ -104,9 +105,10 @@ class Trie {
       go(from.node, from.trail.past_accent(options_.english));
     }
     if (!node.may_break) return;
-    go(from.node, from.trail.past_gap(glyph));
-    go(from.node, from.trail.past_colour(place));
+    go(from.node, from.trail.past_code(place));
     if (node.is_east_asian) go(from.node, from.trail.past_filler(glyph));
+    if (!options_.is_strict || from.trail.follows_half_flag()) go(from.node, from.trail.past_gap(glyph));
+    if (options_.is_strict) return;
     if (const std::optional<Trail> masked = from.trail.masking(glyph)) {
       for (const Edge* edge = first; edge != last; ++edge) {
         if (edge->way == Way::Own && Trail::can_mask(glyph, edge->label)) go(edge->target, masked);

@@ -8,7 +8,7 @@ namespace {
 
 using namespace std::string_view_literals;
 
-constexpr auto kMarkup = U"*~|"sv, kDots = U".-_\u00B7\u2022"sv, kVowels = U"aeiIouy"sv;
+constexpr auto kMarkup = U"*~"sv, kDots = U".-_\u00B7\u2022"sv, kVowels = U"aeiIouy"sv;
 constexpr auto kAnyMasks = U"*#"sv, kVowelMasks = U"@_-"sv;
 constexpr size_t kShortestBroken = 3, kShortestLoose = 4;
 
@@ -77,6 +77,14 @@ Shape Shape::after(Glyph glyph) const {
   next.lone_ = lone_after(glyph);
   if (next.link_ == Link::Inside) next.oddness_ = 0;  // it no longer matters, and would only multiply the states
   return next;
+}
+
+Shape Shape::bare() const {
+  Shape bare = *this;
+  bare.last_ = in_word() ? Last::Lower : last_ == Last::Star ? Last::Other : last_;
+  bare.link_ = Link::None, bare.lone_ = Lone::None, bare.oddness_ = 0;
+  if (!is_in_colour()) bare.part_size_ = 0;
+  return bare;
 }
 
 // A code leaves no trace on the word, but for the number of its digits while they are counted.
@@ -168,7 +176,7 @@ uint32_t Trail::flags_after(Glyph glyph) const {
 
 std::optional<Trail> Trail::along(Way way, char32_t label, Glyph glyph, bool english) const {
   const uint32_t now = phase();
-  if (now == kTag || now == kColour || now == kReadLast || (glyph.kind == Kind::Mark && now >= kGap)) return {};
+  if ((now >= kTag && now <= kBar) || now == kReadLast || (glyph.kind == Kind::Mark && now >= kGap)) return {};
   if (glyph.kind == Kind::Mark) return now == kStart ? then(kRead) : *this;
   if (label == U' ' || label == U'-') {  // the next word of a phrase is typed in its own way
     const bool ends_sentence = now == kGap && has(kJoined | kDotted);
@@ -210,10 +218,12 @@ std::optional<Trail> Trail::past_gap(Glyph glyph) const {
   return is_in(kDots, glyph.code) ? std::optional(then(kGap, broken | kDotted)) : std::nullopt;
 }
 
-std::optional<Trail> Trail::past_colour(const Place& place) const {
+std::optional<Trail> Trail::past_code(const Place& place) const {
+  const bool is_bar = place.glyph.code == U'|';
+  if (phase() == kBar) return is_bar ? std::optional(then(kGap)) : std::nullopt;
   if (phase() != kColour) {
-    const bool may_open = (has_just_read() || phase() == kGap) && !has(kNeedsLowerCase) && opens_colour(place.glyph.code);
-    return may_open ? std::optional(then(kColour, kDisguised | kBroken)) : std::nullopt;
+    const bool may_open = (has_just_read() || phase() == kGap) && !has(kNeedsLowerCase) && (is_bar || opens_colour(place.glyph.code));
+    return may_open ? std::optional(then(is_bar ? kBar : kColour, kDisguised | kBroken)) : std::nullopt;
   }
   const Shape after = place.shape.after(place.glyph);
   if (after.follows_colour()) return then(kGap);

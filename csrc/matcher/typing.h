@@ -21,6 +21,8 @@ class Shape {
   // False if a terminal would not show the glyph, which may also turn out to be a space or to complete a flag.
   bool shows(Glyph& glyph, bool look_alikes);
   Shape after(Glyph glyph) const;
+  // Without what it knows of names, links and lone letters.
+  Shape bare() const;
   Cut cut_before(Glyph glyph) const;
   bool is_code() const { return oddness_ == kCode || link_ == Link::Inside; }
   bool would_end_as_code() const { return with_part_closed().is_code(); }
@@ -92,12 +94,13 @@ class Trail {
   uint32_t bits() const { return bits_; }
   bool is_exact() const { return bits_ == 0; }
   bool is_disguised() const { return bits_ & kDisguised; }
+  bool follows_half_flag() const { return has(kHalfFlag); }
 
   // Each gives nothing where the glyph cannot be read in that way.
   std::optional<Trail> along(Way way, char32_t label, Glyph glyph, bool english) const;
   std::optional<Trail> past_accent(bool english) const;
   std::optional<Trail> past_gap(Glyph glyph) const;
-  std::optional<Trail> past_colour(const Place& place) const;
+  std::optional<Trail> past_code(const Place& place) const;  // of a colour, or for a spoiler
   std::optional<Trail> past_filler(Glyph glyph) const;
   std::optional<Trail> masking(Glyph glyph) const;
   static bool can_mask(Glyph glyph, char32_t label);
@@ -115,6 +118,7 @@ class Trail {
     kGap,
     kTag,
     kColour,
+    kBar,
     kMask,
     kMasks,
     kManyMasks,

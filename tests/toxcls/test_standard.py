@@ -98,7 +98,7 @@ def test_who_reads_a_language(lang, parts):
     scorer = toxcls.load("standard", lang=lang)
     assert " ".join(part.partition("|")[0] for part in scorer.signature.split(", ")) == parts
     assert len(scorer.languages) == (1 if isinstance(lang, str) else len(lang))
-    assert parts != "etox" or scorer.signature == toxcls.load("etox", lang=lang).signature
+    assert parts != "etox" or scorer.signature == toxcls.load("etox", lang=lang, look_alikes="players").signature
 
 
 def test_a_language_that_neither_reads_is_refused():

@@ -6,6 +6,9 @@ from toxcls._native import Matcher
 from toxcls.wordlist import segmenter
 from toxcls.wordlist.entries import Entry
 
+PLAYERS = "players"
+"""For `look_alikes`: only the disguises that prose never has, which need no flag beside a classifier."""
+
 # Model-written: everyday words that are another word with a letter doubled, and measures that read as words.
 _NO_DISGUISES = """
 assess annal annals bellow bonner booth brass cannon caress cartoon choose chooses comma coolly corral cutter dessert
@@ -17,7 +20,7 @@ swallow swoop tapping tittle tonne whoop whoops 8um
 
 
 def matcher_of(
-    entries: Sequence[Entry], allowed: Sequence[str], languages: Sequence[str], look_alikes: bool, wildcards: bool
+    entries: Sequence[Entry], allowed: Sequence[str], languages: Sequence[str], look_alikes: bool | str, wildcards: bool
 ) -> Matcher:
     english = set(languages) <= {"eng_Latn"}
 
@@ -25,11 +28,11 @@ def matcher_of(
         foldings = {entry.turkic for entry in entries}
         rows = [*entries, *(Entry(text, 0.0, turkic=turkic) for text in phrases for turkic in foldings)]
         texts, weights, _, turkic = zip(*rows, strict=True)
-        options = {"english": english, "wildcards": wildcards}
+        options = {"is_strict": look_alikes == PLAYERS, "english": english, "wildcards": wildcards}
         return Matcher(list(texts), weights, turkic, disguises, segmenter.are_boundaries, **options)
 
-    matcher = compiled(allowed, look_alikes)
-    if look_alikes and english and (suspects := _flagged(matcher)):
+    matcher = compiled(allowed, bool(look_alikes))
+    if look_alikes and look_alikes != PLAYERS and english and (suspects := _flagged(matcher)):
         innocent = suspects - _flagged(compiled(allowed, False))
         return compiled([*allowed, *sorted(innocent)], True) if innocent else matcher
     return matcher

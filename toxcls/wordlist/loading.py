@@ -37,7 +37,7 @@ def load_word_list(
     lists: Location | Iterable[Location] | None = None,
     words: Iterable[GivenWord] | None = None,
     allow: Location | Iterable[Location] = (),
-    look_alikes: bool = False,
+    look_alikes: bool | str = False,
     wildcards: bool = False,
     etox_compatible: bool = False,
     threshold: float = 0.5,

@@ -25,7 +25,7 @@ from toxcls.text.scripts import Scripts, native, scripts_of_languages, scripts_o
 from toxcls.text.threads import check_threads, in_parts
 from toxcls.text.words import segmented
 from toxcls.version import __version__
-from toxcls.wordlist.compiling import matcher_of
+from toxcls.wordlist.compiling import PLAYERS, matcher_of
 from toxcls.wordlist.entries import Entry
 
 T = TypeVar("T")
@@ -73,7 +73,7 @@ class WordListScorer(Scorer):
         allowed: Sequence[str],
         languages: tuple[str, ...],
         origin: str,
-        look_alikes: bool,
+        look_alikes: bool | str,
         threshold: float,
         threads: int,
         wildcards: bool,
@@ -84,7 +84,7 @@ class WordListScorer(Scorer):
         self._origin, self._look_alikes, self._threads = origin, look_alikes, check_threads(threads)
         self._no_labels = dict.fromkeys([TOXICITY, *(entry.category for entry in entries)], 0.0)
         self._bound: WeakKeyDictionary[Pieces, dict[object, _native.Steps]] = WeakKeyDictionary()
-        self._wildcards = wildcards
+        self._wildcards, self._has_loose_spellings = wildcards, bool(look_alikes) and look_alikes != PLAYERS
         self._matcher = matcher_of(entries, allowed, languages, look_alikes, wildcards)
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -118,7 +118,9 @@ class WordListScorer(Scorer):
             is_cheap=True,
             scores_utf8=True,
             lowers_logits=True,
-            holds_matches_open=self._look_alikes or self._wildcards or not all(map(_is_one_word, self._allowed)),
+            holds_matches_open=self._has_loose_spellings
+            or self._wildcards
+            or not all(map(_is_one_word, self._allowed)),
             has_custom_entries=not {"file", "words"}.isdisjoint(self._origin.split("+")),
         )
 
@@ -137,8 +139,8 @@ class WordListScorer(Scorer):
 
         return (
             f"etox|lang:{'+'.join(self.languages) or 'any'}|lists:{self._origin}|{self._contents}"
-            f"|look-alikes:{'yes' if self._look_alikes else 'no'}{'|wildcards:yes' * self._wildcards}"
-            f"|threshold:{self.threshold:g}"
+            f"|look-alikes:{'yes' if self._has_loose_spellings else self._look_alikes or 'no'}"
+            f"{'|wildcards:yes' * self._wildcards}|threshold:{self.threshold:g}"
             f"|unicode:{_native.UNICODE_VERSION}|icu:{icu_version}|version:{__version__}"
         )
 

@@ -19,6 +19,11 @@ def standard():
     return toxcls.load("standard")
 
 
+@pytest.fixture(scope="module")
+def listing():
+    return toxcls.load("standard", lang="en", words=["frak"])
+
+
 @pytest.mark.parametrize("written", disguises_of("idiot"))
 def test_the_default_scorer_masks_a_disguised_insult(standard, written):
     before, word, after = written
@@ -36,6 +41,11 @@ def test_a_filler_hides_no_rude_word(standard, filled, plain):
 @pytest.mark.parametrize("text", ORDINARY)
 def test_ordinary_text_is_read_as_it_is(text):
     assert _vocabulary().undisguised(text) == text.replace("\x1b", "\u2060")
+
+
+@pytest.mark.parametrize("written", disguises_of("frak"))
+def test_the_default_scorers_list_sees_them_too(written, listing):
+    assert (listing.score(["".join(written), "fr4k"]) == 1).tolist() == [True, False]
 
 
 def test_word_joiners_change_nothing():

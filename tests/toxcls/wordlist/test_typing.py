@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import toxcls
+from toxcls.wordlist.compiling import PLAYERS
 
 WORDS = ["frak", "smeg", "sag", "big toss", "loser", "burk", "笨蛋", "바보", "ass", "frit"]
 
@@ -33,11 +34,13 @@ def found(text, words=WORDS, **options):
 def test_a_disguise_is_one_match(word):
     text = f"what a {word}, I say"
     assert (found(text, look_alikes=True), found(text)) == ([word], [])
+    assert bool(found(text, look_alikes=PLAYERS)) == ("&" in word or (word[0] in "笨바" and " " not in word))
 
 
 @pytest.mark.parametrize("written", disguises_of("frak"))
-def test_a_players_disguise_is_one_match(written):
-    assert found(f"what a {''.join(written)}, I say", look_alikes=True) == [written[1]]
+@pytest.mark.parametrize("look_alikes", [True, PLAYERS])
+def test_a_players_disguise_is_one_match(written, look_alikes):
+    assert found(f"what a {''.join(written)}, I say", look_alikes=look_alikes) == [written[1]]
 
 
 def test_flags_are_letters_only_where_they_are_not_shown_as_flags():
@@ -123,7 +126,7 @@ def test_the_table_the_search_and_the_stream_agree(words, text, lang, wildcards,
     allow = data.draw(st.lists(st.sampled_from(["abab", "aba b", "a b a b", "Abab4"]), max_size=1))
     options = {"lang": lang, "allow": allow, "wildcards": wildcards}
     words = [word if wildcards else word.replace("*", "**") for word in words]  # two stars are plain characters
-    scorer = toxcls.load("etox", words=words, look_alikes=True, **options)
+    scorer = toxcls.load("etox", words=words, look_alikes=data.draw(st.sampled_from([True, PLAYERS])), **options)
     stream, cut = scorer.stream(), data.draw(st.integers(1, 3))
     shown = "".join(stream.feed(text[at : at + cut]) for at in range(0, len(text), cut)) + stream.close()
     assert [shown] == scorer.censor([text])
