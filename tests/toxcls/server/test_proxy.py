@@ -120,11 +120,12 @@ def test_an_operator_tries_it_on_real_traffic(upstream, words):
         raw = client_of(server.port).models.with_raw_response.list()
         assert (raw.text, raw.headers["x-seen"]) == ('{"data": [{"id": "***"}]}', "Basic *** ***")
         ask(server.port, "/v1/score", {"texts": ["frak", "Hello.", "Oh frak."]})
+        ask(server.port, "/v1/moderations", {"input": ["What the frak is this?", "Hello."]})
         counts = [
             line for line in ask(server.port, "/metrics")[1].splitlines() if line.startswith("toxcls_flags_total")
         ]
     line = 'toxcls_flags_total{label="toxicity",language="eng_Latn",route="%s"} %s'
-    assert counts == [line % (CHAT, 1.0), line % ("/v1/score", 2.0)]
+    assert counts == [line % (CHAT, 1.0), line % ("/v1/score", 2.0), line % ("moderation", 1.0)]
 
 
 def test_another_mask(upstream, words):
