@@ -11,6 +11,7 @@ import time
 
 import toxcls
 from benchmarks.common import print_table, processor
+from toxcls.neural.windows import shipped_vocabulary
 from training.data import DATA, LISTS, news
 
 
@@ -57,11 +58,13 @@ def clean_texts():
 
 
 def false_alarms():
+    table = shipped_vocabulary()
     for name, code, lines in clean_texts():
-        plain, typed = (toxcls.load(lang=code, lists=LISTS, look_alikes=each) for each in (False, True))
+        plain, typed = (toxcls.load("etox", lang=code, lists=LISTS, look_alikes=each) for each in (False, True))
         before = plain.score(lines)
         added = [line for line, old, new in zip(lines, before, typed.score(lines), strict=True) if new > old]
         row = [name, len(lines), int(before.sum()), len(added), f"{len(added) / len(lines):.2%}"]
+        row.append(sum(table.undisguised(line) != line for line in lines))
         results = zip(added, typed.analyze(added), strict=True)
         shown = {line[each.start : each.end] + f"={each.entry}" for line, result in results for each in result.matches}
         yield [*row, *([sorted(shown)[:20]] if "show" in sys.argv else [])]
@@ -82,7 +85,10 @@ if __name__ == "__main__":
     print(processor(), "\n")
     tables = {
         "found": (["Filter", "All variants", "Respelt", "With digits or signs", "News lines"], found),
-        "false-alarms": (["Text", "Lines", "Flagged by the plain list", "Added", "Share"], false_alarms),
+        "false-alarms": (
+            ["Text", "Lines", "Flagged by the plain list", "Added", "Share", "Rewritten for classifiers"],
+            false_alarms,
+        ),
         "speed": (["Language", "Plain, MB/s", "Time with look-alikes ÷ plain"], speed),
     }
     for name in [each for each in tables if each in sys.argv] or tables:

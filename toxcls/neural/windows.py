@@ -15,8 +15,8 @@ _DROPPED = "\N{WORD JOINER}"
 
 
 @cache
-def _vocabulary() -> PieceTable:
-    """The shipped classifier's, so that every classifier sees through the same disguises."""
+def shipped_vocabulary() -> PieceTable:
+    """So that every classifier sees through the same disguises."""
     model = stored.read(SHIPPED)
     model.classifier(table := model.table())  # which tells the table the rude pieces
     return table
@@ -43,7 +43,7 @@ class Windows:
     def of(self, texts: Sequence[str]) -> list[Window]:
         # A lone surrogate becomes one "?", so offsets hold.
         texts = [text if text.isascii() else text.encode(errors="replace").decode() for text in texts]
-        texts = list(map(_vocabulary().undisguised, texts))
+        texts = list(map(shipped_vocabulary().undisguised, texts))
         pending, found, size = [(at, (0, len(text))) for at, text in enumerate(texts)], [], self._size
         while pending:
             check_wanted()

@@ -4,7 +4,7 @@ import pytest
 from helpers import disguises_of
 
 import toxcls
-from toxcls.neural.windows import _vocabulary
+from toxcls.neural.windows import shipped_vocabulary
 
 FILLED = {"笨1蛋": "笨蛋", "笨*蛋": "笨蛋", "笨..蛋": "笨蛋", "王1八@蛋": "王八蛋", "병1신": "병신", "병||신": "병신"}
 ORDINARY = [
@@ -40,7 +40,7 @@ def test_a_filler_hides_no_rude_word(standard, filled, plain):
 
 @pytest.mark.parametrize("text", ORDINARY)
 def test_ordinary_text_is_read_as_it_is(text):
-    assert _vocabulary().undisguised(text) == text.replace("\x1b", "\u2060")
+    assert shipped_vocabulary().undisguised(text) == text.replace("\x1b", "\u2060")
 
 
 @pytest.mark.parametrize("written", disguises_of("frak"))
@@ -50,8 +50,8 @@ def test_the_default_scorers_list_sees_them_too(written, listing):
 
 def test_word_joiners_change_nothing():
     for text in "&cidiot", "🇺🇸🇬🇧", "🇫🇷🇦🇰", "\x1b[31ma", "笨1蛋":
-        padded = _vocabulary().undisguised(("\u2060" * 11).join(text))
-        assert padded[::12] == _vocabulary().undisguised(text)
+        padded = shipped_vocabulary().undisguised(("\u2060" * 11).join(text))
+        assert padded[::12] == shipped_vocabulary().undisguised(text)
 
 
 def test_a_skin_tone_is_masked_with_its_emoji(standard):

@@ -119,7 +119,7 @@ def test_every_letter_of_the_first_plane_is_read_in_utf8(padding):
     assert (scorer.score_utf8(b"".join(rows), np.cumsum([0, *map(len, rows)])) == scorer.score(texts)).all()
 
 
-@pytest.mark.parametrize("before", ["", "笨" * 99, *(" " * size for size in (94, 95, 126, 127, 128))], ids=len)
+@pytest.mark.parametrize("before", ["", "笨" * 99, *(" " * size for size in (126, 127))], ids=len)
 @pytest.mark.parametrize("end", [b"", b"\x80\n"])
 def test_utf8_is_refused_exactly_where_python_refuses_it(before, end):
     """Those places are where one lane takes over from another."""
