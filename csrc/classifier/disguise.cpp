@@ -1,10 +1,13 @@
 #include "classifier/disguise.h"
 
+#include <utility>
+
 namespace toxcls {
 namespace {
 
 constexpr size_t kShortestWord = 3;  // R&D, M&Ms and x||y are no disguises
 constexpr size_t kMostFillers = 3, kMostAfterFiller = 3;
+constexpr size_t kLongestColour = 8;
 constexpr float kRude = 0.3f;
 
 Glyph glyph_of(char32_t code) { return *Folded(code).begin(); }
@@ -58,7 +61,8 @@ bool Disguise::hold(char32_t code, const WordCutter& word) {
     // Flag letters are typed with a space between them, or they would turn into flags.
     if (size_ && held_[size_ - 1].code == ' ') goes_on = is_half_flag(code);
     if (code == ' ') goes_on = is_lone_half_flag(size_ - 1);
-    if (!goes_on || size_ == kMostHeld || (east_asian == kMostAfterFiller && glyph.kind != Kind::HangulTail)) return false;
+    const bool has_room = size_ + (opens_colour(code) ? kLongestColour : 0) < kMostHeld;  // a code is never cut
+    if (!goes_on || !has_room || (east_asian == kMostAfterFiller && glyph.kind != Kind::HangulTail)) return false;
     held_[size_++] = {code, false, 1};
   }
   ++lag_;
@@ -110,14 +114,14 @@ size_t Disguise::colour_size(size_t at) const {
   const char32_t name = held_[at + 1].code;
   if (name != '#') return names_colour(name) && (held_[at].code != '^' || name <= '9') ? 2 : 0;
   const auto is_digit = [](Held held) { return is_hexadecimal(held.code); };
-  return at + 8 <= size_ && std::all_of(held_ + at + 2, held_ + at + 8, is_digit) ? 8 : 0;
+  return at + kLongestColour <= size_ && std::all_of(held_ + at + 2, held_ + at + kLongestColour, is_digit) ? kLongestColour : 0;
 }
 
 void Disguise::drop_signs(char32_t next, const WordCutter& word, const PieceTable& table) {
   const char32_t last = word.open_letters().empty() ? U' ' : word.open_letters().back();
   std::u32string apart, joined;
   size_t signs = 0;
-  bool follows_sign = false, is_inside = false, has_colour = false, is_sure = false, is_after_east_asian = word.ends_east_asian();
+  bool follows_sign = false, is_inside = false, has_colour = false, is_sure = std::exchange(has_more_codes_, false), is_after_east_asian = word.ends_east_asian();
   for (size_t at = 0; at < size_; at = joined.size()) {
     const char32_t code = held_[at].code;
     const Glyph glyph = glyph_of(code);
@@ -131,7 +135,7 @@ void Disguise::drop_signs(char32_t next, const WordCutter& word, const PieceTabl
       if (end < size_ && is_east_asian(glyph_of(held_[end].code))) size = end - at;
     } else if (size) {
       ++signs, has_colour |= colour;
-      is_sure |= colour == 8 || (code == U'§' && held_[at + 1].code > '9');
+      is_sure |= colour == kLongestColour || (code == U'§' && held_[at + 1].code > '9');
     }
     if (size) {
       apart += U' ', joined.append(size, kWordJoiner), follows_sign = true;
@@ -153,6 +157,7 @@ void Disguise::drop_signs(char32_t next, const WordCutter& word, const PieceTabl
   const bool fits = signs && without.pieces < with.pieces + wins_a_tie && (signs > 1 || !with.is_ruder_than(without));
   if (is_sure || (without.most_letters >= kShortestWord && (reveals || fits))) {
     for (size_t at = 0; at < size_; ++at) held_[at].code = joined[at];
+    has_more_codes_ = opens_colour(next);
   }
 }
 

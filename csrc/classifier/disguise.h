@@ -46,6 +46,7 @@ class Disguise {
   void drop_signs(char32_t next, const WordCutter& word, const PieceTable& table);
   size_t colour_size(size_t at) const;
 
+  bool has_more_codes_ = false;  // than there was room for, and the earlier ones were dropped
   uint32_t size_ = 0, lag_ = 0;
   Held held_[kMostHeld] = {};
 };
