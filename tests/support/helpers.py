@@ -57,6 +57,6 @@ def disguises_of(word):
     fancy = ["".join(chr(ord(a) + ord(letter) - ord("a")) for letter in word) for a in "🄰🅐🅰⒜🇦"]
     inside = [word[:2] + code + word[2:] for code in ("&4", "§c", "&4&l", "\x1b[1;31m", "\x1b[m\x1b[K")]
     alone = [small, small.replace("ꜰ", "ғ"), *fancy, "\u200b".join(fancy[-1]), " ".join(fancy[-1]), *inside]
-    alone += [f"{word[:2]}||{word[2]}||{word[3:]}", "&e".join(word), "&#ff00aa".join(word), "§x§f§f§0§0§a§a".join(word)]
+    alone += [f"{word[:2]}||{word[2]}||{word[3:]}", "&e".join(word), "§x§f§f§0§0§a§a".join(word)]
     around = [("&c", ""), ("§c", "§r"), ("&4&l", "&r"), ("&#ff00aa", ""), ("||", "||"), ("\x1b[31m", "\x1b[0m")]
     return [*(("", each, "") for each in dict.fromkeys(alone)), *((before, word, after) for before, after in around)]

@@ -48,6 +48,11 @@ def test_the_default_scorers_list_sees_them_too(written, listing):
     assert (listing.score(["".join(written), "fr4k"]) == 1).tolist() == [True, False]
 
 
+def test_a_colour_for_each_letter_is_seen_through(listing):
+    assert shipped_vocabulary().undisguised("&#ff00aa".join("idiots")).replace("\u2060", "") == "idiots"
+    assert listing.score(["&#ff00aa".join("frak")]) == 1
+
+
 def test_word_joiners_change_nothing():
     for text in "&cidiot", "🇺🇸🇬🇧", "🇫🇷🇦🇰", "\x1b[31ma", "笨1蛋":
         padded = shipped_vocabulary().undisguised(("\u2060" * 11).join(text))
