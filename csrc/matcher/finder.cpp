@@ -32,7 +32,7 @@ Excerpt excerpt_around(Occurrence& hit, const Text& text) {
   const size_t reach = han ? kHanContext : kLongestContext;
   size_t end = hit.end;
   for (size_t seen = 0; end < text.size && seen < reach && continues_run(text[end]);) seen += weight_of(text[end++]);
-  return {back_from(hit.start, reach, text), end};
+  return {han && !hit.doubtful_start ? hit.start : back_from(hit.start, reach, text), end};
 }
 
 }  // namespace
@@ -56,7 +56,8 @@ void Attempts::read(char32_t code, size_t at, size_t index, std::vector<Occurren
 
     trie_.roots(place, [&](Cursor root) {
       const bool is_open = root.node == Trie::kOpenRoot;
-      attempts_.push_back({root, is_open ? word_start_ : at, !is_open && place.starts == Boundary::Doubtful});
+      const bool is_sure = is_open || root.node == Trie::kSuffixRoot || place.starts != Boundary::Doubtful;
+      attempts_.push_back({root, is_open ? word_start_ : at, !is_sure});
     });
     if (!attempts_.empty()) {
       const std::u32string* labels = trie_.readings(glyph.code);

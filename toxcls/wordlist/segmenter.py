@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import cache
+from operator import itemgetter
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +20,7 @@ def are_boundaries(context: str, positions: NDArray[np.int64]) -> NDArray[np.boo
     from icu4py.breakers import WordBreaker
 
     boundary = np.zeros(len(context) + 1, np.bool_)
-    boundary[[end for _, end in WordBreaker(context, "und").segments()]] = True
+    boundary[np.fromiter(map(itemgetter(1), WordBreaker(context, "und").segments()), np.intp)] = True
     answers: NDArray[np.bool_] = boundary[positions]
     if _HANGUL.search(context):
         for at in np.flatnonzero(~answers).tolist():
