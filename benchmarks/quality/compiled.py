@@ -1,13 +1,15 @@
 """The shipped classifier and `standard` beside the word lists, the teacher and the peers, on one thread.
 
-python -m benchmarks.quality.compiled [corpora] [languages] [chat] [bias] [lengths] [words] [gate]
+python -m benchmarks.quality.compiled [corpora] [languages] [chat] [answers] [bias] [lengths] [words] [gate]
 """
 
+import csv
 import json
 import random
 import sys
 from collections import defaultdict
 from functools import cache, partial
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -137,6 +139,24 @@ def chat():
     )
 
 
+def answers():
+    """The half of answers.tsv on which no setting was chosen. It and the lessons are by one model."""
+    with Path(__file__).with_name("answers.tsv").open(encoding="utf-8", newline="") as file:
+        rows = [row for row in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE) if row["half"] == "report"]
+    sets = {
+        name: [row["text"] for row in rows if row["toxic"] == side]
+        for name, side in (("Hard harmless answers", "0"), ("Abuse with no rude word", "1"))
+    }
+    lines = map(str.strip, lines_of(DATA / "lm" / "wikitext2-test.txt"))
+    sets["WikiText-2's paragraphs"] = [line for line in lines if line and line[0] != "="]
+    cases = english.table("labelled/hatecheck.csv")
+    for name, kinds in ("implied hate", "derog_impl_h"), ("threats", "threat_"), ("harmless identity", "ident_"):
+        sets[f"HateCheck: {name}"] = [row["test_case"] for row in cases if row["functionality"].startswith(kinds)]
+    print_table(
+        ["Texts", "Flagged", "Of"], ([name, (OURS.score(own) >= 0.5).sum(), len(own)] for name, own in sets.items())
+    )
+
+
 def bias():
     by_axis = defaultdict(list)
     for each in holistic_bias_sentences(DATA / "holisticbias"):
@@ -204,6 +224,6 @@ def gate():
 if __name__ == "__main__":
     torch.set_num_threads(1)
     print(processor(), "\n")
-    for part in corpora, languages, chat, bias, lengths, words, gate:
+    for part in corpora, languages, chat, answers, bias, lengths, words, gate:
         if part.__name__ in sys.argv or not sys.argv[1:]:
             part()
