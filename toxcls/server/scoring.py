@@ -5,11 +5,11 @@ from typing import Any
 from pydantic import ConfigDict
 
 from toxcls.multilingual.scorer import ResultInLanguage
-from toxcls.scorer import match_rows, toxic_spans
+from toxcls.scorer import match_rows
 from toxcls.server.batching import MAX_TEXTS, Batcher
+from toxcls.server.flags import Flags
 from toxcls.server.routes import StrictModel, about, example_of
 from toxcls.server.scorers import Scorers, refuse_unread
-from toxcls.text.masking import masked
 
 
 class ScoreRequest(StrictModel):
@@ -47,17 +47,19 @@ class ScoreReply(StrictModel):
     signature: str = about("The scorer and its settings, to keep beside the scores.", "etox|lang:eng_Latn|…")
 
 
-async def score(request: ScoreRequest, scorers: Scorers, batcher: Batcher) -> dict[str, Any]:
+async def score(request: ScoreRequest, scorers: Scorers, batcher: Batcher, flags: Flags, mask: str) -> dict[str, Any]:
     """Says how toxic each text is, and where."""
     scorer = await scorers.chosen(request.lang or None, request.threshold)
-    results = await batcher.analyze(scorer, request.texts, locates=bool(request.censor))
+    results = await batcher.analyze(scorer, request.texts)
     refuse_unread("texts", scorer, request.texts, results, "name its language as `lang`")
+    flags.count_texts("/v1/score", scorer, request.texts, results)
     rows = []
-    for text, each in zip(request.texts, results, strict=True):
+    for each in results:
         row = {"score": each.score, "toxic": each.toxic, "labels": each.labels, "matches": match_rows(each.matches)}
         if isinstance(each, ResultInLanguage):
             row["read_as"] = each.read_as
-        if request.censor:
-            row["censored"] = masked(text, toxic_spans(each, scorer.threshold))
         rows.append(row)
+    if request.censor:
+        for row, text in zip(rows, await batcher.censor(scorer, request.texts, mask), strict=True):
+            row["censored"] = text
     return {"results": rows, "signature": scorer.signature}

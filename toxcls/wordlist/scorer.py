@@ -13,15 +13,17 @@ from numpy.typing import NDArray
 
 from toxcls import _native
 from toxcls.errors import as_list, check_threshold, check_vocab_size
-from toxcls.scorer import TOXICITY, Abilities, Match, Result, Scorer
+from toxcls.scorer import TOXICITY, Abilities, Match, Result, Scorer, toxic_spans
 from toxcls.steps.interface import BanningSteps
 from toxcls.steps.pieces import Pieces, pieces_of
 from toxcls.streams.stream import StreamPlan
-from toxcls.streams.watchers import Watcher
+from toxcls.streams.syntax import is_prose, may_differ
+from toxcls.streams.watchers import Finding, Watcher
 from toxcls.text.columns import is_column, score_column
+from toxcls.text.masking import masked
 from toxcls.text.scripts import Scripts, native, scripts_of_languages, scripts_of_words
 from toxcls.text.threads import check_threads, in_parts
-from toxcls.text.words import Span, segmented
+from toxcls.text.words import segmented
 from toxcls.version import __version__
 from toxcls.wordlist.compiling import matcher_of
 from toxcls.wordlist.entries import Entry
@@ -54,9 +56,13 @@ class _Watcher:
         self._matcher, self._entries, self._threshold = matcher, entries, threshold
         self._follower = _native.Follower(matcher)
 
-    def read(self, chunk: str, is_last: bool) -> tuple[int, list[Span]]:
+    def read(self, chunk: str, is_last: bool) -> tuple[int, list[Finding]]:
         settled, found = self._matcher.follow(self._follower, chunk, is_last)
-        return settled, [(start, end) for at, start, end in found if self._entries[at].weight >= self._threshold]
+        return settled, [
+            Finding(start, end, (TOXICITY, entry.category), entry.text)
+            for at, start, end in found
+            if (entry := self._entries[at]).weight >= self._threshold
+        ]
 
 
 class WordListScorer(Scorer):
@@ -166,8 +172,19 @@ class WordListScorer(Scorer):
             results[row] = self._result(matches)
         return self._with_unread(rows, results)
 
+    def censor(self, texts: Iterable[str], *, mask: str = "*", located: Sequence[Result] = ()) -> list[str]:
+        """Plain prose needs no stream, which takes ten times as long."""
+        rows = as_list(texts)
+        found = [toxic_spans(each, self.threshold) for each in located or self.analyze(rows)]
+        own = [is_prose(text) if spans else not may_differ(text) for text, spans in zip(rows, found, strict=True)]
+        others = iter(super().censor([text for text, is_own in zip(rows, own, strict=True) if not is_own], mask=mask))
+        return [masked(rows[at], found[at], mask) if is_own else next(others) for at, is_own in enumerate(own)]
+
     def without_allowed(self, texts: list[str]) -> list[str]:
-        return self._finder.censor(texts, mask=" ") if self._allowed else texts
+        if not self._allowed:
+            return texts
+        found = zip(texts, self._finder.analyze(texts), strict=True)
+        return [masked(text, toxic_spans(result, 0), " ") for text, result in found]
 
     @cached_property
     def _finder(self) -> "WordListScorer":
@@ -187,7 +204,7 @@ class WordListScorer(Scorer):
         return steps
 
     def stream_plan(self) -> StreamPlan:
-        return StreamPlan([self.watcher()], by_sentence=False)
+        return StreamPlan([self.watcher()])
 
     def watcher(self) -> Watcher:
         return _Watcher(self._matcher, self._entries, self.threshold)

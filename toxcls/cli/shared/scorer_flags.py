@@ -9,10 +9,10 @@ from typing import Any
 import click
 
 from toxcls.cli.shared.program import flag_group
-from toxcls.compare.comparer import MARGIN
-from toxcls.compare.encoder import MEANING_MODEL
 from toxcls.loading import Loader, LoadOptions
 from toxcls.options import split_options
+from toxcls.scorer import TOXICITY
+from toxcls.thresholds import Thresholds
 from toxcls.wordlist.read.forms import SUFFIXES
 
 _SWITCHES = "look_alikes", "wildcards", "etox_compatible", "gate"  # which other scorers need not know of
@@ -24,6 +24,13 @@ def _allowed(_: click.Context, __: click.Parameter, values: Sequence[str]) -> li
         return os.path.isfile(value) or "/" in value or value.lower().endswith(_LIST_ENDINGS)  # noqa: PTH113
 
     return [Path(value) if names_a_file(value) else value for value in values]
+
+
+def _thresholds(_: click.Context, __: click.Parameter, values: Sequence[str]) -> float | Thresholds | None:
+    found: dict[str, float | None] = {}
+    for label, _sign, score in (value.rpartition("=") for value in values):
+        found[label.strip() or TOXICITY] = None if score.strip().lower() == "off" else click.FLOAT(score)
+    return found[TOXICITY] if found.keys() == {TOXICITY} and found[TOXICITY] is not None else found or None
 
 
 def languages_option(*names: str, text: str) -> Callable[[Any], Any]:
@@ -78,7 +85,12 @@ _settings = flag_group(
     click.option("--gate", is_flag=True, help="Ask a costly scorer only about what the compiled classifier doubts."),
     click.option("--gate-recall", type=float, help="The share of its flags that the gate keeps.  [default: 0.99]"),
     click.option(
-        "--threshold", type=float, help="A text is toxic from this score up.  [default: 0.5; Perspective's scale: 0.7]"
+        "--threshold",
+        multiple=True,
+        metavar="[LABEL=]SCORE",
+        callback=_thresholds,
+        help="A text is toxic from this score up. Repeat it for labels: threat=0.4, obscene=off.  "
+        "[default: 0.5; Perspective's scale: 0.7]",
     ),
     click.option(
         "--calibration",
@@ -109,21 +121,6 @@ lang_column_option = click.option(
 direction_options = flag_group(
     click.option("--src-lang", required=True, help="The source language: eng_Latn, en, English."),
     click.option("--tgt-lang", required=True, help="The target language."),
-)
-faithfulness_options = flag_group(
-    click.option(
-        "--faithfulness/--no-faithfulness",
-        default=True,
-        help="Compare meanings: spare faithful words, see unlisted abuse.",
-    ),
-    click.option("--meaning-model", default=MEANING_MODEL, help="The encoder for that; loaded when a row needs it."),
-    click.option(
-        "--glossary",
-        multiple=True,
-        metavar="FILE",
-        help="Pairs of terms that are faithful: a table, TBX, or a dictd .index. Repeatable.",
-    ),
-    click.option("--margin", default=MARGIN, help="How far a neural score may exceed the source's, and be `kept`."),
 )
 
 
