@@ -26,12 +26,13 @@ def measured_on(data, root):
 
 def test_no_written_lesson_is_a_text_that_the_classifier_is_measured_on(data, monkeypatch, pytestconfig):
     monkeypatch.syspath_prepend(pytestconfig.rootpath)
-    from training.classifier import written
+    from training.classifier import lessons, written
 
     texts = measured_on(data, pytestconfig.rootpath)
-    sections = map(written.sections, written.languages())
+    sections = map(written.sections, [*written.languages(), *written.answers()])
     lines = [line for each in sections for name, own in each.items() if " " in name for line in own]
     for name in "threats.tsv", "senses.txt":
         lines += [line for twins in lines_of(written.FOLDER.with_name(name)) for line in twins.split("\t")]
     assert len(lines) > 30_000 and len(texts) > 30_000
     assert [line for line in lines if not texts.isdisjoint(map(plain, written.forms(line)))] == []
+    assert texts.isdisjoint(plain(each.text) for each in lessons.on_answers(0))

@@ -2,7 +2,7 @@
 
 python -m training.fit_compiled FOLDER
 
-It takes 75 minutes on one core with AVX2. FOLDER keeps the work, so a run that was stopped goes on. It needs Debian's
+It takes 80 minutes on one core with AVX2. FOLDER keeps the work, so a run that was stopped goes on. It needs Debian's
 wordnet-base.
 """
 
@@ -30,6 +30,7 @@ from training.classifier import (
     listed,
     people,
     pieces,
+    refining,
     sharing,
     synonyms,
     written,
@@ -106,4 +107,4 @@ if __name__ == "__main__":
     labels = teacher(folder).label(english.for_the_teacher()).values[:, 1:]
     names, from_models, features = vocabulary(folder)
     model = trained(names, from_models, features, labels, folder / "epochs.pt")
-    SHIPPED.write_bytes(finished(model, names, labels, folder).as_bytes())
+    SHIPPED.write_bytes(refining.refined(finished(model, names, labels, folder)).as_bytes())

@@ -140,7 +140,7 @@ def chat():
 
 
 def answers():
-    """The half of answers.tsv on which no setting was chosen. It is model-written and model-labelled."""
+    """The half of answers.tsv on which no setting was chosen. It and the lessons are by one model."""
     with Path(__file__).with_name("answers.tsv").open(encoding="utf-8", newline="") as file:
         rows = [row for row in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE) if row["half"] == "report"]
     sets = {

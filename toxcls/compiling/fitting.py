@@ -20,7 +20,7 @@ _ASKED, _OPENS_SENTENCE = 1, 2  # a piece's flags
 _BATCH_PIECES, _LEAST_STEPS = 8192, 1000
 _LEARNING_RATE, _SPARSE_RATE, _DECAY = 4e-3, 0.1, 0.03
 _JOINED_SHARE = 0.3
-_OTHER_LABELS, _LOGITS, _DOUBT, _VIEWS = 0.15, 0.02, 0.01, 0.1  # weights in the loss
+_OTHER_LABELS, _DOUBT, _VIEWS = 0.15, 0.01, 0.1  # weights in the loss
 
 
 class Examples(NamedTuple):
@@ -40,8 +40,13 @@ def fit(
     seed: int = 0,
     progress: bool = False,
     saved: Path | None = None,
+    pace: float = 1,
+    closeness: float = 0.02,
 ) -> Student:
-    """`lessons` gives each epoch's examples, and `doubt` is that output. It goes on from the last epoch in `saved`."""
+    """`lessons` gives each epoch's examples, and `doubt` is that output. It goes on from the last epoch in `saved`.
+
+    `pace` scales the learning rates, and `closeness` weighs the distance from a graded target's logit.
+    """
     with _without_denormals(), torch.random.fork_rng(devices=[]), torch.inference_mode(False), torch.enable_grad():
         torch.default_generator.manual_seed(seed)
         student = make()
@@ -65,9 +70,9 @@ def fit(
             for at, rows in enumerate(batches, 1):
                 share = (epoch + at / len(batches)) / epochs
                 for optimiser, rate in (adam, _LEARNING_RATE), (adagrad, _SPARSE_RATE):
-                    optimiser.param_groups[0]["lr"] = rate * min(share * 30, 1.01 - share)
+                    optimiser.param_groups[0]["lr"] = pace * rate * min(share * 30, 1.01 - share)
                     optimiser.zero_grad()
-                (_loss(student, views, examples, rows, doubt) * 16 / budget).backward()
+                (_loss(student, views, examples, rows, doubt, closeness) * 16 / budget).backward()
                 nn.utils.clip_grad_norm_(dense, 1)
                 adam.step()
                 with torch.sparse.check_sparse_tensor_invariants(False):
@@ -118,7 +123,9 @@ def _read(student: Student, examples: Examples, rows: list[list[int]]) -> tuple[
     return torch.segment_reduce(sentences, "max", lengths=counts), sentences, words, lengths
 
 
-def _loss(student: Student, views: nn.Embedding, examples: Examples, rows: list[list[int]], doubt: int) -> Tensor:
+def _loss(
+    student: Student, views: nn.Embedding, examples: Examples, rows: list[list[int]], doubt: int, closeness: float
+) -> Tensor:
     own = [text for row in rows for text in row]
     targets, weights, sources = (torch.from_numpy(each[own]) for each in examples[1:])
     logits, sentences, words, lengths = _read(student, examples, rows)
@@ -130,7 +137,7 @@ def _loss(student: Student, views: nn.Embedding, examples: Examples, rows: list[
     targets, cross_entropy = targets.nan_to_num(), nn.functional.binary_cross_entropy_with_logits
     # The order among low scores decides a gate's band, and cross-entropy hardly sees it. A plain label has no logit.
     distances = nn.functional.huber_loss(logits, targets.logit(1e-4), reduction="none", delta=2)
-    misses = cross_entropy(logits, targets, reduction="none") + _LOGITS * distances * ((targets > 0) & (targets < 1))
+    misses = cross_entropy(logits, targets, reduction="none") + closeness * distances * ((targets > 0) & (targets < 1))
     penalty: Tensor = _VIEWS * view.square().sum()
     loss: Tensor = weights @ (misses * is_known) @ torch.where(is_score, 1, _OTHER_LABELS) + penalty
     if not doubt:

@@ -77,8 +77,8 @@ class TunedRows(nn.Module):
 class Student(nn.Module):
     """Its weights are in units of each one's range, so that the outputs learn as fast as the gates."""
 
-    def __init__(self, rows: NewRows | TunedRows, start: CompiledModel | None = None) -> None:
-        """The weights of `start` are not trained, so that it forgets nothing that the corpus lacks."""
+    def __init__(self, rows: NewRows | TunedRows, start: CompiledModel | None = None, *, fixed: bool = False) -> None:
+        """With `fixed`, only the rows are trained, so that it forgets nothing that the corpus lacks."""
         super().__init__()
         if start:
             recurrent, verdict = (torch.tensor(each) * _WEIGHT_STEP for each in (start.recurrent, start.verdict))
@@ -87,9 +87,9 @@ class Student(nn.Module):
             recurrent, verdict = torch.randn(UNITS, GATES + OUTPUTS) * 0.04, torch.zeros(OUTPUTS, 2 * UNITS)
             opening = [torch.full([UNITS], 0.6), torch.linspace(0.1, 0.9, UNITS), torch.full([UNITS], 0.4)]
             bias = torch.cat([*opening, torch.full([OUTPUTS], -0.4), torch.zeros(OUTPUTS)])
-        self.rows, self._hardtanh = rows, _leaky_hardtanh if start else nn.functional.hardtanh
+        self.rows, self._hardtanh = rows, _leaky_hardtanh if fixed else nn.functional.hardtanh
         self._recurrent, self._verdict, self._bias = (
-            nn.Parameter(each, not start) for each in (recurrent, verdict, bias)
+            nn.Parameter(each, not fixed) for each in (recurrent, verdict, bias)
         )
 
     def forward(self, pieces: Tensor, asked: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:

@@ -110,7 +110,7 @@ def tune_student(
     rows = np.vstack([base.rows, *(base.rows[each].mean(0).round().astype(np.int8) for each in parts.values())])
     new = entries_of(list(parts), np.arange(len(base.rows), len(rows)))
     entries = merged(new[new & ROW_BITS != ROW_BITS], base.pieces, new)  # a word's beginning may be a piece already
-    entries, rows = _unshared(entries, rows, texts, own.keeps_accents)
+    entries, rows = unshared(entries, rows, texts, own.keeps_accents)
 
     # A clean text is clean under every label, and no text of the corpus is in a foreign language.
     values, given = np.full((len(texts), OUTPUTS), np.nan, np.float32), list(map(usual_name, targets.labels))
@@ -122,12 +122,14 @@ def tune_student(
     values[:, 0] = targets.values[:, 0]
     examples = _examples(texts, values, _native.PieceTable(entries, len(rows), own.keeps_accents))
     uses = np.bincount(np.concatenate(examples.texts) >> 2, minlength=len(rows))
-    student = fit(lambda: Student(TunedRows(rows, uses), base), lambda _: examples, epochs, 0, seed, progress)
+    student = fit(
+        lambda: Student(TunedRows(rows, uses), base, fixed=True), lambda _: examples, epochs, 0, seed, progress
+    )
     scripts = sorted({*own.scripts, *scripts_of_words(seen)})
     return base._replace(pieces=entries, rows=student.as_integers()["rows"]).described(digest="", scripts=scripts)
 
 
-def _unshared(
+def unshared(
     entries: NDArray[np.uint64], rows: NDArray[np.int8], texts: Sequence[str], keeps_accents: bool
 ) -> tuple[NDArray[np.uint64], NDArray[np.int8]]:
     """Otherwise, to teach one piece would change the others that have its row."""

@@ -14,7 +14,8 @@ NEWS_FLAGGED, MOST_NEWS_FLAGGED, LEAST_WORDS_FOUND = 0.008, 0.03, 0.4
 # On the half of the labelled comments that chooses settings, `standard` found no more in these than Toxicity-200 alone.
 LIST_DECIDES = ["pol_Latn", "zsm_Latn"]
 _FOREIGN_ODDS = 4.0  # logits: an unread text stops a run, so the classifier must be sure
-_EARLY_DOUBT = 1.0  # logits: the more, the earlier a stream starts to wait
+EARLY_DOUBT = 1.0  # logits: the more, the earlier a stream starts to wait
+_VERDICTS = GATES + OUTPUTS
 _MILD = re.compile("e?st[uú]pid")  # adjectives that are denied, or said of a mistake, as often as they are abuse
 
 
@@ -24,15 +25,19 @@ def shifted(model, at, logits):
     return model._replace(bias=bias)
 
 
-def calibrated(model):
+def with_threshold(model):
     """So that the same share of held-out news reaches one half as `NEWS_FLAGGED` says. The labels move along."""
     texts = [text for code in written.languages() for text in harmless.news(held_out=True)[code]]
     edge = np.quantile(CompiledScorer("", model).score(texts), 1 - NEWS_FLAGGED)
-    verdicts = GATES + OUTPUTS
-    model = shifted(model, slice(verdicts, verdicts + lessons.FOREIGN), -np.log(edge / (1 - edge)))
-    return shifted(
-        shifted(model, verdicts + lessons.FOREIGN, -_FOREIGN_ODDS), GATES + model.description.doubt, _EARLY_DOUBT
-    )
+    return shifted(model, slice(_VERDICTS, _VERDICTS + lessons.FOREIGN), -np.log(edge / (1 - edge)))
+
+
+def with_early_doubt(model, logits=EARLY_DOUBT):
+    return shifted(model, GATES + model.description.doubt, logits)
+
+
+def calibrated(model):
+    return with_early_doubt(shifted(with_threshold(model), _VERDICTS + lessons.FOREIGN, -_FOREIGN_ODDS))
 
 
 def measured(scorer, code):

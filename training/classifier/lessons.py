@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import toxcls
+from toxcls.text.severity import SLUR, key_of, word_severities
 from training.classifier import english, harmless, identities, listed, people, variations, written
 from training.data import lines_of
 
@@ -42,6 +43,7 @@ _SHARES = {
     "cold": 0.35,
 }
 _LAST_WEIGHT, _LAST_SHARE = 2, 0.6
+_HARD_WEIGHT, _IMPLIED_WEIGHT = 1.8, 0.8  # if they were even, to name a group would start to look abusive
 _LONGEST = 400  # characters
 _DENIAL = re.compile(r"You are not \w+\.")  # a frame, which the teacher takes for the insult
 
@@ -92,6 +94,30 @@ def last_lessons(seed, teachers_labels):
                 found.append(Lesson(variations.with_words(frame, [typed], chance)[0], _TARGETS["toxic"]))
     found = [Lesson(variations.as_typed(each.text, chance), each.targets, each.weight * _LAST_WEIGHT) for each in found]
     return found + [each for each in lessons(seed, teachers_labels) if chance.random() < _LAST_SHARE]
+
+
+def on_answers(seed):
+    """Hard but harmless sentences, abuse with no rude word, and the starter lists' slurs beside harmless words."""
+    chance = random.Random(seed)
+    found = [Lesson(text, _TARGETS["clean"], _HARD_WEIGHT) for text in identities.harmless(6000, seed)]
+    for code in written.answers():
+        for name, lines in list(written.sections(code).items()):
+            side, _, kind = name.partition(" ")
+            lesson = (_TARGETS[kind], _IMPLIED_WEIGHT) if side == "toxic" else (_TARGETS["clean"], _HARD_WEIGHT)
+            for line in lines if kind else ():
+                draws = range(3 * (4 + written.variety(line, code)))
+                found += [Lesson(written.filled(line, code, chance), *lesson) for _ in draws]
+    for code in written.languages():
+        slurs = {key for key, each in word_severities(code).items() if each.is_always(SLUR)}
+        own = written.sections(code)
+        for word in [word for word in listed.starter(code) if {key_of(word), key_of(word[:-1])} & slurs] * 12:
+            frame, words = (
+                written.filled(chance.choice(own["clean chat"]), code, chance),
+                [word, chance.choice(own["thing"])],
+            )
+            slur, twin = words if chance.random() < 0.3 else variations.with_words(frame, words, chance)
+            found += [Lesson(slur, _TARGETS["slur"], 2), Lesson(twin, _TARGETS["clean"], 0.5)]
+    return [each._replace(text=variations.as_typed(each.text, chance)) for each in found]
 
 
 def _run_on(line, count, code, chance):

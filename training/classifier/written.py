@@ -2,21 +2,27 @@
 
 A line `[section]` starts a section. Those named `toxic …` and `clean …` have a text on each line, and the others have
 words with commas between them. `{a|b}` stands for either, and `<insult>` for a word of that section.
+The files of written/answers/ are read alike, as the code `answers/eng_Latn`, and only the last phase learns from them.
 """
 
 import re
 from collections import defaultdict
 from functools import cache
 from itertools import product
+from math import isqrt
 from pathlib import Path
 
 FOLDER = Path(__file__).with_name("written")
 RUDE = "swear", "insult", "slur"
-_CHOICE, _SLOT = re.compile(r"\{([^{}]*)\}"), re.compile(r"<(swear|insult|slur|group|thing)>")
+_CHOICE, _SLOT = re.compile(r"\{([^{}]*)\}"), re.compile(r"<([a-z]+)>")
 
 
 def languages():
     return sorted(path.stem for path in FOLDER.glob("*.txt"))
+
+
+def answers():
+    return sorted(f"answers/{path.stem}" for path in FOLDER.glob("answers/*.txt"))
 
 
 @cache
@@ -46,4 +52,14 @@ def rude_words(code):
 
 def filled(line, code, chance):
     line = _CHOICE.sub(lambda found: chance.choice(found[1].split("|")), line)
-    return _SLOT.sub(lambda found: chance.choice(sections(code)[found[1]]), line)
+
+    def word(slot):
+        own = sections(code).get(slot[1])
+        return filled(chance.choice(own), code, chance) if own else slot[0]
+
+    return _SLOT.sub(word, line)
+
+
+def variety(line, code):
+    """Roughly how many draws it takes to see each of a line's parts."""
+    return 1 + line.count("|") + sum(3 * isqrt(len(sections(code)[name])) for name in _SLOT.findall(line))
