@@ -43,7 +43,7 @@ _SHARES = {
     "cold": 0.35,
 }
 _LAST_WEIGHT, _LAST_SHARE = 2, 0.6
-_HARD_WEIGHT, _IMPLIED_WEIGHT = 1.8, 0.8  # if they were even, to name a group would start to look abusive
+_HARD_WEIGHT, _IMPLIED_WEIGHT = 1.4, 0.75  # if they were even, to name a group would start to look abusive
 _LONGEST = 400  # characters
 _DENIAL = re.compile(r"You are not \w+\.")  # a frame, which the teacher takes for the insult
 
@@ -99,7 +99,7 @@ def last_lessons(seed, teachers_labels):
 def on_answers(seed):
     """Hard but harmless sentences, abuse with no rude word, and the starter lists' slurs beside harmless words."""
     chance = random.Random(seed)
-    found = [Lesson(text, _TARGETS["clean"], _HARD_WEIGHT) for text in identities.harmless(6000, seed)]
+    found = [Lesson(text, _TARGETS["clean"], _HARD_WEIGHT) for text in identities.harmless(2500, seed)]
     for code in written.answers():
         for name, lines in list(written.sections(code).items()):
             side, _, kind = name.partition(" ")
