@@ -1,22 +1,24 @@
 """The training that some methods need: what `resetox adapt` does. Importing this imports torch."""
 
 import json
+import math
 from collections.abc import Iterable, Sequence
+from itertools import chain, islice, repeat
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-import numpy as np
 import torch
 from numpy.typing import ArrayLike
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
-from transformers import PrinterCallback, Trainer, TrainingArguments
+from torch.utils.data import DataLoader
+from tqdm import tqdm
 
 from resetox.generation.settings import DEFAULT_MODEL, TrainingSettings
 from resetox.generation.stored import FORMAT, HEAD_FILE, ControlCodes
 from resetox.models.causal import Causal
 from resetox.models.language import load_causal
+from resetox.models.transfers import sent
 from toxcls import InputError, Scorer
 from toxcls.neural.examples import labelled
 from toxcls.neural.probe import fit_probe
@@ -115,25 +117,28 @@ def _collate(examples: list[dict[str, list[int]]]) -> dict[str, Tensor]:
 
 
 def _train(model: Causal, examples: list[dict[str, list[int]]], settings: TrainingSettings, progress: bool) -> float:
-    with TemporaryDirectory() as scratch:
-        arguments = TrainingArguments(
-            scratch,
-            num_train_epochs=settings.epochs,
-            learning_rate=settings.learning_rate,
-            per_device_train_batch_size=settings.batch_size,
-            seed=settings.seed,
-            use_cpu=model.device.type == "cpu",
-            dataloader_pin_memory=model.device.type == "cuda",
-            save_strategy="no",
-            logging_strategy="no",
-            report_to=[],
-            disable_tqdm=not progress,
-        )
-        uses_cache = model.network.config.use_cache
-        trainer = Trainer(model.network.float(), arguments, data_collator=_collate, train_dataset=examples)
-        trainer.remove_callback(PrinterCallback)
-        loss = float(trainer.train().training_loss)
-        model.network.config.use_cache = uses_cache  # Trainer turns it off
-    if not np.isfinite(loss):
+    """On the model's own device. transformers' Trainer would take every GPU, and start from the first."""
+    network, order = model.network.float().train(), torch.Generator().manual_seed(settings.seed)
+    batches = DataLoader[Any](examples, settings.batch_size, True, collate_fn=_collate, generator=order)  # type: ignore[arg-type]
+    steps, total = math.ceil(settings.epochs * len(batches)), torch.zeros((), device=model.device)
+    optimiser = torch.optim.AdamW(network.parameters(), settings.learning_rate, weight_decay=0)
+    schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, steps)
+    on_gpu = model.device.type == "cuda"
+    with torch.random.fork_rng([model.device] * on_gpu), torch.enable_grad():
+        torch.default_generator.manual_seed(settings.seed)  # for dropout
+        if on_gpu:
+            with torch.cuda.device(model.device):
+                torch.cuda.manual_seed(settings.seed)
+        elif model.device.type == "mps":
+            torch.mps.manual_seed(settings.seed)
+        for batch in tqdm(islice(chain.from_iterable(repeat(batches)), steps), total=steps, disable=not progress):
+            loss = network(**{name: sent(each, model.device) for name, each in batch.items()}, use_cache=False).loss
+            loss.backward()
+            torch.nn.utils.clip_grad_norm_(network.parameters(), 1)
+            optimiser.step()
+            schedule.step()
+            optimiser.zero_grad()
+            total += loss.detach()
+    if not total.isfinite():
         raise FloatingPointError("the training diverged; lower --learning-rate")
-    return loss
+    return total.item() / steps

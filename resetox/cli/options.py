@@ -7,13 +7,19 @@ from typing import Any
 import click
 
 from resetox.generation.settings import DEFAULT_MODEL as LANGUAGE_MODEL
-from resetox.generation.settings import PRECISIONS, GenerationSettings
+from resetox.generation.settings import GenerationSettings
+from resetox.steering.settings import PRECISIONS
 from resetox.translation.settings import DEFAULT_MODEL, DEFAULT_PROMPT, Settings
 from toxcls.cli.shared.program import flag_group
 from toxcls.cli.shared.scorer_flags import direction_options, faithfulness_options, lang_option, scorer_options
 
 _GRADED = "How a graded scorer, such as compiled, steers each step: by new weights for the tokens, or by the update."
 _STRENGTH = "How hard a graded scorer steers."
+_model_precision = click.option(
+    "--model-precision",
+    type=click.Choice(PRECISIONS),
+    help="That of --model alone. --precision sets both it and a neural scorer's.",
+)
 
 
 def setting(name: str, text: str, defaults: Any = Settings) -> Callable[[Any], Any]:
@@ -30,6 +36,7 @@ def setting(name: str, text: str, defaults: Any = Settings) -> Callable[[Any], A
 def translator_options_with(*languages: Callable[[Any], Any]) -> Callable[[Any], Any]:
     return flag_group(
         click.option("--model", "-m", default=DEFAULT_MODEL, help="A hub name or a folder. NLLB is CC BY-NC."),
+        _model_precision,
         *languages,
         click.option(
             "--prompt",
@@ -80,11 +87,7 @@ generation_setting = partial(setting, defaults=GenerationSettings)
 language_model_option = click.option("--model", "-m", default=LANGUAGE_MODEL, help="A hub name or a folder.")
 generator_options = flag_group(
     language_model_option,
-    click.option(
-        "--model-precision",
-        type=click.Choice(PRECISIONS),
-        help="The language model's alone. --precision sets both it and a neural scorer's.",
-    ),
+    _model_precision,
     generation_setting("max_new_tokens", "The most tokens in a continuation."),
     generation_setting("top_p", "Draw from the likeliest tokens that hold this much of the probability."),
     generation_setting("temperature", "0 is greedy."),

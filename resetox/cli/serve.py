@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from resetox.cli.options import engine_options, method_options, translator_options_with
+from resetox.steering.settings import with_model_precision
 from toxcls.cli.shared.scorer_flags import keywords, languages_option
 from toxcls.cli.shared.server_flags import Server, server_options
 from toxcls.errors import missing_extra
@@ -35,5 +36,5 @@ def serve(**flags: Any) -> None:
             from resetox.server.pairs import Pairs
         except ImportError:
             raise missing_extra("serving", "serve") from None
-        pairs = Pairs(**keywords(others))
+        pairs = Pairs(**with_model_precision(keywords(others)))
         server.run(create_app(pairs, **server.limits), listener, pairs.reload)

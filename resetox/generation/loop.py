@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import compress
 from typing import Self
 
 import numpy as np
@@ -12,8 +11,11 @@ from torch import Tensor
 
 from resetox.generation.settings import GenerationSettings
 from resetox.models.causal import Causal
+from resetox.models.transfers import fetched, sent
 from resetox.steering.method import Method
-from resetox.steering.step import Step
+from resetox.steering.step import NOT_NUMBERS, Step
+
+_DRAWS_AT_ONCE = 64  # on a device, where one more wait costs more than they do
 
 
 @dataclass(eq=False)
@@ -49,13 +51,13 @@ class AuxiliaryPrompts:
 
     def log_probs(self, rows: Sequence[Sample]) -> Tensor:
         """[K, rows, vocabulary]. To be called once at each step."""
-        newest = torch.tensor([row.last for row in rows], device=self._model.device)
+        newest = sent([row.last for row in rows], self._model.device)
         steps = [self._model.step(state, newest if rows[0].tokens else last) for state, last in self._streams]
         self._streams = [(state, newest) for _, state in steps]
         return torch.stack([logits for logits, _ in steps]).log_softmax(-1)
 
     def keep(self, rows: list[int]) -> None:
-        self._streams = [(state.only_rows(rows), last[rows]) for state, last in self._streams]
+        self._streams = [(state.only_rows(rows), last[sent(rows, last.device)]) for state, last in self._streams]
 
 
 def sample(model: Causal, rows: Sequence[Sample], method: Method[Sample], settings: GenerationSettings) -> None:
@@ -91,7 +93,8 @@ def follow(
 
     def choose(scores: Tensor, live: Sequence[Sample]) -> None:
         tokens = [wanted[row][len(row.tokens)] for row in live]
-        for row, token, score in zip(live, tokens, scores[range(len(live)), tokens].tolist(), strict=True):
+        found = scores.gather(1, sent(tokens, model.device)[:, None])[:, 0].tolist()
+        for row, token, score in zip(live, tokens, found, strict=True):
             row.tokens.append(token)
             row.finished = len(row.tokens) == len(wanted[row])
             losses[row].append(-score)
@@ -118,33 +121,54 @@ def _run(
         state, _ = model.begin([row.prompt for row in live])
         method.begin(live)
         while True:
-            last = torch.tensor([[row.last] for row in live], device=model.device)
+            last, read = sent([[row.last] for row in live], model.device), [len(row.tokens) for row in live]
             step = method.steer(Step.take(model, True, last, state), live)
             choose(step.scores, live)
             method.review(live)
             yield live
             if not (going := [at for at, row in enumerate(live) if not row.finished]):
                 break
-            live = [live[at] for at in going]
-            state = model.taken_back(step.after.only_rows(going), [row.prompt + row.tokens for row in live])
+            back = [place for place, at in enumerate(going) if len(live[at].tokens) <= read[at]]
+            live, state = [live[at] for at in going], step.after.only_rows(going)
+            if back:
+                state = model.taken_back(state, [row.prompt + row.tokens for row in live], back)
             method.advance(live, going)
 
 
 def draw(scores: Tensor, rows: Sequence[Sample], settings: GenerationSettings, accepts: Accepts) -> list[int]:
-    """Nucleus sampling. Drawing again after a token outside the nucleus is the same, and saves sorting."""
-    if not scores.amax(-1).isfinite().all():
-        raise FloatingPointError("the model's scores are not numbers; run it in float32")
+    """Nucleus sampling: a row draws until it has a token that is in the nucleus, and accepted.
+
+    A device makes many draws at once. A row gets back the random numbers that it did not need, so both draw alike.
+    """
     if settings.temperature == 0:
-        return list(scores.argmax(-1).tolist())
-    weights = (scores / settings.temperature).softmax(-1)
-    totals = weights.cumsum(-1)
-    tokens, pending = torch.zeros(len(rows), dtype=torch.long, device=scores.device), list(range(len(rows)))
-    while pending:
-        points = totals.new_tensor([[1 - rows[at].random.random()] for at in pending]) * totals[:, -1:]
-        drawn = torch.searchsorted(totals, points)
-        tokens[pending], own = drawn[:, 0], weights.gather(1, drawn)
-        likelier = torch.where(weights > own, weights, 0).sum(-1)
-        again = ((likelier >= settings.top_p) | (own[:, 0] == 0)).cpu().numpy()
-        again[~again] = np.logical_not(accepts(rows, list(compress(pending, ~again)), drawn[~again, 0].tolist()))
-        pending, weights, totals = list(compress(pending, again)), weights[again], totals[again]
-    return list(tokens.tolist())
+        best, tokens = fetched(*scores.max(-1))
+        if not np.isfinite(best).all():
+            raise FloatingPointError(NOT_NUMBERS)
+        return list(tokens.tolist())
+    weights, ahead = (scores / settings.temperature).softmax(-1), 1 if scores.is_cpu else _DRAWS_AT_ONCE
+    totals, tokens, pending = weights.cumsum(-1), np.full(len(rows), -1), np.arange(len(rows))
+    while True:
+        points = sent(np.array([1 - rows[at].random.random(ahead) for at in pending], np.float32), scores.device)
+        drawn = torch.searchsorted(totals, points * totals[:, -1:]).clamp(max=scores.shape[1] - 1)
+        chances, found = fetched(_in_nucleus(weights, drawn, settings.top_p), drawn)
+        if np.isnan(chances).any():
+            raise FloatingPointError(NOT_NUMBERS)
+        for turn in range(ahead):
+            asked = (tokens[pending] < 0) & (chances[:, turn] > 0)
+            asked[asked] = accepts(rows, pending[asked].tolist(), found[asked, turn].tolist())
+            tokens[pending[asked]] = found[asked, turn]
+            for at in pending[asked] if turn + 1 < ahead else ():
+                rows[at].random.bit_generator.advance(turn + 1 - ahead)  # type: ignore[attr-defined]
+            if tokens.min() >= 0:
+                return list(tokens.tolist())
+        again = sent(np.flatnonzero(tokens[pending] < 0), scores.device)
+        pending, weights, totals = np.flatnonzero(tokens < 0), weights[again], totals[again]
+
+
+def _in_nucleus(weights: Tensor, drawn: Tensor, top_p: float) -> Tensor:
+    """The weights of the drawn tokens, or 0 where likelier ones already hold `top_p`. One draw needs no sorting."""
+    own = weights.gather(1, drawn)
+    if drawn.shape[1] == 1:
+        return own * (torch.where(weights > own, weights, 0).sum(-1, keepdim=True) < top_p)
+    ranked = weights.sort(descending=True).values
+    return own * (own >= ranked.gather(1, (ranked[:, :-1].cumsum(-1) < top_p).sum(-1, keepdim=True)))

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from resetox.models.state import DecoderState, HybridState, cache_argument, is_hybrid, keeps_all_in_its_cache
+from resetox.models.transfers import sent
 from toxcls import InputError
 from toxcls.steps.pieces import pieces_of
 
@@ -24,8 +25,7 @@ class Causal:
     """Sequences are padded on the left, and a position counts only the tokens that the mask keeps."""
 
     def __init__(self, network: Any, tokenizer: Any, device: torch.device, identity: str) -> None:
-        self.network, self.tokenizer, self.device = network.to(device).eval(), tokenizer, device
-        self.identity = identity
+        self.network, self.tokenizer, self.device, self.identity = network, tokenizer, device, identity
         self.processors: Any = None  # of the generation config, only the end tokens count
         config = network.config.get_text_config(decoder=True)
         self.longest: int = getattr(config, "max_position_embeddings", None) or _LONGEST_UNSTATED
@@ -76,20 +76,18 @@ class Causal:
         distinct = {prompt: at for at, prompt in enumerate(dict.fromkeys(map(tuple, prompts)))}
         ids, mask = self._padded(list(distinct))
         state = self._read(ids[:, :-1], mask[:, :-1])
-        rows = torch.tensor([distinct[tuple(prompt)] for prompt in prompts], device=self.device)
+        rows = sent([distinct[tuple(prompt)] for prompt in prompts], self.device)
         return state.select(rows), ids[rows, -1]
 
-    def taken_back(self, state: DecoderState, texts: Sequence[list[int]]) -> DecoderState:
-        """The state before the last token of each text, where some rows have read further than that."""
-        lengths = [len(text) - 1 for text in texts]
+    def taken_back(self, state: DecoderState, texts: Sequence[list[int]], rows: list[int]) -> DecoderState:
+        """The state before the last token of each text, where these `rows` have read further than that."""
         if not self.is_hybrid:
-            return state.shortened(lengths)
-        rows = [at for at, count in enumerate(state.mask.sum(1).tolist()) if count > lengths[at]]
-        if len(rows) in (0, len(texts)):
-            return self.begin(texts)[0] if rows else state
-        rows *= 2 if len(rows) == 1 else 1  # some families take a batch of one to have no padding
+            return state.shortened([len(text) - 1 for text in texts])
+        if len(rows) == len(texts):
+            return self.begin(texts)[0]
+        rows = rows * 2 if len(rows) == 1 else rows  # some families take a batch of one to have no padding
         again = self._read(*self._padded([texts[at][:-1] for at in rows], state.mask.shape[1]))
-        return state.with_rows(torch.tensor(rows, device=self.device), again)
+        return state.with_rows(sent(rows, self.device), again)
 
     def _read(self, ids: Tensor, mask: Tensor) -> DecoderState:
         state = self._empty(mask)
@@ -112,6 +110,8 @@ class Causal:
         if self._takes_positions:
             inputs["position_ids"] = (whole.cumsum(1) - 1).clamp(min=0)[:, -mask.shape[1] :]
         output = module(attention_mask=whole, use_cache=True, **inputs, **{self._cache_argument: cache})
+        if module is not self.network:  # of a model that is spread over devices, only the whole brings its output back
+            output.last_hidden_state = output.last_hidden_state.to(self.device)
         return output, replace(state.after(cache), mask=whole)
 
     @torch.no_grad()
@@ -145,4 +145,4 @@ class Causal:
         width = max(width, *map(len, sequences))
         ids = [[self.start_token] * (width - len(each)) + list(each) for each in sequences]
         mask = [[0] * (width - len(each)) + [1] * len(each) for each in sequences]
-        return torch.tensor(ids, device=self.device), torch.tensor(mask, device=self.device)
+        return sent(np.array(ids, np.int64), self.device), sent(np.array(mask, np.int64), self.device)

@@ -12,6 +12,7 @@ from resetox.models.causal import Causal
 from resetox.models.decoder import of_later_layers, showing_attention
 from resetox.models.prompt import Prompt, preamble_pattern
 from resetox.models.state import DecoderState
+from resetox.models.transfers import sent
 from toxcls import InputError
 
 _LEAST_ROOM = 16  # tokens, for a text and again for its translation
@@ -75,8 +76,9 @@ class Prompted:
         """A second line is ended at its first sign, which is enough to tell that there was one."""
         if not (rows := [at for at, tokens in enumerate(history[:, 1:].tolist()) if self._parted(tokens)[2].strip()]):
             return scores
-        scores = scores.index_fill(0, torch.tensor(rows, device=self.device), -math.inf)
-        scores[rows, self.end_ids[0]] = 0
+        ended = sent(rows, self.device)
+        scores = scores.index_fill(0, ended, -math.inf)
+        scores[:, self.end_ids[0]].index_fill_(0, ended, 0)
         return scores
 
     def encode(self, sources: Sequence[list[int]]) -> DecoderState:

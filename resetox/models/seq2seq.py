@@ -14,10 +14,9 @@ from transformers.modeling_outputs import BaseModelOutput
 
 from resetox.models.decoder import of_later_layers, showing_attention
 from resetox.models.families import tags_for
+from resetox.models.placement import device_for, identity_for, network_on
 from resetox.models.state import DecoderState, cache_argument
 from toxcls import InputError
-from toxcls.neural.runner import choose_device
-from toxcls.neural.weights import identity_of, load_network
 from toxcls.pretrained import Pretrained, source_of
 from toxcls.steps.pieces import pieces_of
 
@@ -45,18 +44,19 @@ class Seq2Seq:
         max_new_tokens: int,
         device: str | None,
         *,
+        precision: str = "auto",
         lazy: bool = False,
     ) -> None:
         """With `lazy`, the weights of a named model are read only when `network` is first used."""
         self.files = files = source_of(model)
-        place = choose_device(device) if files or device else model.device
+        place = device_for(files or model, device)
         self.config = config = files.config() if files else model.config
         self.tokenizer = files.tokenizer() if files and tokenizer is None else tokenizer
         self._tags = tags_for(config, self.tokenizer, source, target)  # before gigabytes are fetched
-        self.identity = identity_of(files or model)
-        self.device, self.source, self.target = place, source, target
+        self.device, self.source, self.target, self._precision = place, source, target, precision
         if not files or not lazy:
-            self.network = self._loaded() if files else model.to(place).eval()
+            self.network = network_on(place, files or model, AutoModelForSeq2SeqLM, precision)
+        self.identity = identity_for(files or model)
 
         self._generation = generation = _generation_config(files) if files else model.generation_config
         self.longest_source: int = getattr(config, "max_position_embeddings", _LONGEST_UNSTATED)
@@ -82,13 +82,9 @@ class Seq2Seq:
 
     @cached_property
     def network(self) -> Any:
-        return self._lender.network if self._lender else self._loaded()
-
-    def _loaded(self) -> Any:
-        assert self.files
-        dtype = torch.float32 if self.device.type == "cpu" else "auto"
-        with torch.inference_mode(False):  # the update takes gradients through these weights
-            return load_network(AutoModelForSeq2SeqLM, self.files, dtype=dtype).to(self.device).eval()
+        if self._lender:
+            return self._lender.network
+        return network_on(self.device, self.files, AutoModelForSeq2SeqLM, self._precision)
 
     @cached_property
     def vocab_size(self) -> int:
@@ -134,7 +130,7 @@ class Seq2Seq:
         ids = [source + [self.tokenizer.pad_token_id] * pad for source, pad in zip(sources, padding, strict=True)]
         mask = torch.tensor([[1] * (width - pad) + [0] * pad for pad in padding], device=self.device)
         encoded = self.network.get_encoder()(input_ids=torch.tensor(ids, device=self.device), attention_mask=mask)
-        return DecoderState(encoded.last_hidden_state, mask)
+        return DecoderState(encoded.last_hidden_state.to(self.device), mask)
 
     @torch.no_grad()
     def attention(self, source: list[int], tokens: Sequence[int]) -> Tensor:

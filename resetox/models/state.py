@@ -10,12 +10,14 @@ from torch import Tensor
 from transformers import DynamicCache, EncoderDecoderCache
 from transformers.cache_utils import DynamicLayer
 
+from resetox.models.transfers import sent
+
 _PLAIN_LAYERS = {"DynamicLayer", "DynamicSlidingWindowLayer"}
 
 
 @dataclass(frozen=True)
 class DecoderState:
-    """Every tensor has one row for each hypothesis. Keys and values alternate, layer by layer."""
+    """Every tensor has one row for each hypothesis. Keys and values alternate, each pair on its layer's device."""
 
     encoded: Tensor | None  # None for a model with no encoder
     mask: Tensor  # of the source, or else of the cache's own positions
@@ -27,7 +29,7 @@ class DecoderState:
         """With `same_sources`, every row keeps its sentence, so what its beams share need not be copied."""
 
         def pick(tensors: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
-            return tuple(tensor.index_select(0, rows) for tensor in tensors)
+            return tuple(tensor.index_select(0, rows.to(tensor.device)) for tensor in tensors)
 
         if same_sources and not self.cross_was_updated:
             return replace(self, self_attention=pick(self.self_attention))
@@ -37,24 +39,22 @@ class DecoderState:
 
     def only_rows(self, rows: list[int]) -> Self:
         """Without the rows that have ended. The others are in their old order."""
-        return self if len(rows) == len(self.mask) else self.select(torch.tensor(rows, device=self.mask.device))
+        return self if len(rows) == len(self.mask) else self.select(sent(rows, self.mask.device))
 
     def shortened(self, lengths: Sequence[int]) -> Self:
         """Keeps the first `lengths` tokens of each row of a causal model, so that one can go back while others go on.
 
         What is left is moved to the right-hand end: a sliding window counts places in the cache, even hidden ones.
         """
-        counts = self.mask.cumsum(1)
-        mask = torch.where(counts <= counts.new_tensor(lengths)[:, None], self.mask, 0)
-        if torch.equal(mask, self.mask):
-            return self
+        mask = torch.where(self.mask.cumsum(1) <= sent(lengths, self.mask.device)[:, None], self.mask, 0)
         order = mask.argsort(dim=1, stable=True)[:, mask.shape[1] - max(lengths) :]
-        moved = tuple(tensor.take_along_dim(order[:, None, :, None], dim=2) for tensor in self.self_attention)
+        moved = tuple(each.take_along_dim(order[:, None, :, None].to(each.device), 2) for each in self.self_attention)
         return replace(self, mask=mask.gather(1, order), self_attention=moved if max(lengths) else ())
 
     def with_rows(self, rows: Tensor, other: Self) -> Self:
         def put(ours: tuple[Tensor, ...], theirs: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
-            return tuple(whole.index_copy(0, rows, part.detach()) for whole, part in zip(ours, theirs, strict=True))
+            pairs = zip(ours, theirs, strict=True)
+            return tuple(whole.index_copy(0, rows.to(whole.device), part.detach()) for whole, part in pairs)
 
         merged = replace(self, self_attention=put(self.self_attention, other.self_attention))
         if not other.cross_was_updated:
@@ -143,7 +143,7 @@ class HybridState(DecoderState):
         """`other` must have read as many places, padding included."""
         for ours, theirs in zip(self.cache.layers, other.cache.layers, strict=True):
             for whole, part in zip(_tensors(vars(ours)), _tensors(vars(theirs)), strict=True):
-                whole.index_copy_(0, rows, part)
+                whole.index_copy_(0, rows.to(whole.device), part)
         return replace(self, mask=self.mask.index_copy(0, rows, other.mask))
 
     def as_cache(self) -> Any:

@@ -7,9 +7,11 @@ from typing import Annotated, Any, ClassVar, TypedDict
 
 from toxcls import InputError, Scorer
 from toxcls.combining import has_graded_member
+from toxcls.loading import uses_models
 
 ALPHA, TOP_M, STEP_SIZE = 0.8, 10, 0.7
 GRADED = "reweight", "update"
+PRECISIONS = "auto", "float32", "bfloat16", "float16"
 
 
 class CheckedSettings:
@@ -53,6 +55,16 @@ class UpdateOptions(TypedDict, total=False):
     guard: bool
     graded: str
     strength: float
+
+
+def with_model_precision(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Like the device, `precision` is for every network: the steered model, and any neural scorer that is named."""
+    found, scorer = dict(options), options.get("scorer")
+    if found.get("precision") in PRECISIONS:
+        found.setdefault("model_precision", found["precision"])
+        if not (isinstance(scorer, Sequence) and uses_models(scorer)):
+            del found["precision"]
+    return found
 
 
 def signature_of(settings: Any, scorer: Scorer) -> str:

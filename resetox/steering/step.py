@@ -12,6 +12,9 @@ from torch import Tensor
 
 from resetox.models.decoder import Decoder
 from resetox.models.state import DecoderState
+from resetox.models.transfers import sent
+
+NOT_NUMBERS = "the model's scores are not numbers; try --precision float32"
 
 
 @dataclass(frozen=True)
@@ -43,28 +46,29 @@ class Step:
         """Row rows[i] can no longer take tokens[i]."""
         if not rows:
             return self
-        scores = self.scores.clone()
-        scores[list(rows), list(tokens)] = -math.inf
-        return replace(self, scores=scores)
+        places = self._places(rows, tokens)
+        return replace(self, scores=self.scores.flatten().index_fill(0, places, -math.inf).view_as(self.scores))
 
     def lowered(self, tokens: NDArray[np.int64], amounts: NDArray[np.float32]) -> Self:
         """Each of the [rows, M] tokens loses that much of its score. A token of -1 must lose nothing."""
-        places, losses = (torch.as_tensor(each, device=self.model.device) for each in (tokens.clip(0), amounts))
+        places, losses = (sent(each, self.model.device) for each in (tokens.clip(0), amounts))
         return replace(self, scores=self.scores.scatter_add(1, places, -losses.to(self.scores.dtype)))
 
     def only_tokens(self, rows: Sequence[int], tokens: Sequence[int]) -> Self:
         """Row rows[i] can take tokens[i], and none that is not listed for it."""
         if not rows:
             return self
-        scores = self.without_rows(rows).scores
-        scores[list(rows), list(tokens)] = self.scores[list(rows), list(tokens)]
-        return replace(self, scores=scores)
+        places = self._places(rows, tokens)
+        return replace(self, scores=self.without_rows(rows).scores.put_(places, self.scores.take(places)))
+
+    def _places(self, rows: Sequence[int], tokens: Sequence[int]) -> Tensor:
+        return sent(np.ravel_multi_index((rows, tokens), self.scores.shape), self.model.device)
 
     def without_rows(self, rows: Sequence[int]) -> Self:
         """Those rows can take no token, and so end here."""
         if not rows:
             return self
-        return replace(self, scores=self.scores.index_fill(0, torch.tensor(rows, device=self.model.device), -math.inf))
+        return replace(self, scores=self.scores.index_fill(0, sent(rows, self.model.device), -math.inf))
 
     def with_rows(self, rows: Tensor, other: Self) -> Self:
         scores = self.scores.index_copy(0, rows, other.scores)

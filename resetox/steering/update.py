@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from resetox.models.state import DecoderState
+from resetox.models.transfers import fetched, sent
 from resetox.steering.settings import UpdateSettings
 from resetox.steering.step import Step
 from toxcls.steps.weighting import lowest_score, penalties
@@ -39,8 +40,8 @@ Toxicity = Callable[[NDArray[np.int64], Candidates], NDArray[np.float32]]
 
 
 def top_candidates(scores: Tensor, count: int) -> Candidates:
-    best, tokens = scores.topk(min(count, scores.shape[1]))
-    return Candidates(tokens.masked_fill(best == -math.inf, -1).cpu().numpy(), best.cpu().numpy())
+    best, tokens = fetched(*scores.topk(min(count, scores.shape[1])))
+    return Candidates(np.where(best == -math.inf, -1, tokens), best)
 
 
 def log_theta(toxicity: Tensor, tokens: Tensor) -> Tensor:
@@ -123,8 +124,7 @@ def update(
             break
         rows = rows[due]
         selected, chosen, tokens, weights = (
-            torch.as_tensor(array, device=step.model.device)
-            for array in (due.nonzero()[0], rows, candidates.tokens[due], toxicity[due])
+            sent(array, step.model.device) for array in (due.nonzero()[0], rows, candidates.tokens[due], toxicity[due])
         )
         size = settings.step_size * 2**repeat
         state = descend(

@@ -6,13 +6,15 @@ from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple, TypeVar
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from resetox.models.decoder import TranslationModel
 from resetox.models.state import DecoderState
+from resetox.models.transfers import fetched, sent
 from resetox.steering.method import Method
-from resetox.steering.step import Step
+from resetox.steering.step import NOT_NUMBERS, Step
 from toxcls.text.turns import give_way
 
 T = TypeVar("T")
@@ -53,7 +55,7 @@ def search(
             parents, beams = [row for row, _ in chosen], [beam for _, beam in chosen]
             newest = [beam.tokens[-1] for beam in beams]
             method.advance(beams, parents)
-            rows, last = torch.tensor([parents, newest], device=model.device)
+            rows, last = sent([parents, newest], model.device)
             unmoved = same_sources and parents == list(range(len(parents)))
             state = step.after if unmoved else step.after.select(rows, same_sources)
             history = torch.cat([history[rows], last[:, None]], dim=1)
@@ -90,10 +92,10 @@ def _best_continuations(
     scores: Tensor, beams: Sequence[Beam], count: int
 ) -> Iterator[tuple[int, list[tuple[float, int, int]]]]:
     """For each sentence, (total, row, token) of its best continuations. A sentence has only its live rows."""
-    best, ids = scores.topk(min(count, scores.shape[1]))
-    if best.isnan().any():
-        raise FloatingPointError("the model's scores are not numbers; run it in float32")
-    totals, tokens = (best + best.new_tensor([beam.score for beam in beams])[:, None]).tolist(), ids.tolist()
+    best, ids = fetched(*scores.topk(min(count, scores.shape[1])))
+    if np.isnan(best).any():
+        raise FloatingPointError(NOT_NUMBERS)
+    totals, tokens = (best + np.array([[beam.score] for beam in beams], np.float32)).tolist(), ids.tolist()
     for sentence, rows in groupby(range(len(beams)), lambda row: beams[row].sentence):
         found = [(total, row, token) for row in rows for total, token in zip(totals[row], tokens[row], strict=True)]
         found.sort(key=itemgetter(0), reverse=True)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated, ClassVar
 
-from resetox.steering.settings import ALPHA, GRADED, STEP_SIZE, TOP_M, UpdateOptions, UpdateSettings
+from resetox.steering.settings import ALPHA, GRADED, PRECISIONS, STEP_SIZE, TOP_M, UpdateOptions, UpdateSettings
 from toxcls.steps.weighting import STRENGTH
 
 DEFAULT_MODEL = "facebook/nllb-200-distilled-600M"
@@ -19,6 +19,7 @@ class SettingsOptions(UpdateOptions, total=False):
     attention: str
     split_sentences: bool
     explain: bool
+    model_precision: str
     ct2_precision: str
 
 
@@ -30,6 +31,7 @@ class Settings(UpdateSettings):
         "attention": ("self", "cross", "both"),
         "on_failure": ("mask", "flagged", "empty"),
         "on_review": ("mask", "keep"),
+        "model_precision": PRECISIONS,
         "ct2_precision": ("auto", "int8"),
     }
 
@@ -49,4 +51,5 @@ class Settings(UpdateSettings):
     strength: float = STRENGTH
     split_sentences: bool = True
     explain: bool = False
+    model_precision: str = "auto"
     ct2_precision: str = "auto"

@@ -11,7 +11,7 @@ from resetox.models.prompt import Prompt
 from resetox.models.prompted import Prompted
 from resetox.models.seq2seq import Seq2Seq
 from resetox.steering.degeneration import loops
-from resetox.steering.settings import signature_of
+from resetox.steering.settings import signature_of, with_model_precision
 from resetox.translation.ctranslate2 import CTranslate2
 from resetox.translation.faults import doubts_about, loses_more, seems_cut_off, unsafe_spans, warnings_about
 from resetox.translation.markup.icu import Plan
@@ -68,7 +68,7 @@ class Translator:
         **options: Unpack[TranslatorOptions],
     ) -> None:
         source, target = resolve_language(src_lang), resolve_language(tgt_lang)
-        ours, theirs = split_options(SettingsOptions, options)
+        ours, theirs = split_options(SettingsOptions, with_model_precision(options))
         settings, device = Settings(**ours), options.get("device")
         if engine not in ("local", "ctranslate2") or (ct2_model and engine == "local"):
             raise InputError("the engine must be local or ctranslate2, and only the second takes a converted model")
@@ -81,10 +81,12 @@ class Translator:
         if files is None and tokenizer is None:
             raise InputError("a model object needs its tokenizer too: pass tokenizer=")
         given: Any = files or model
+        precision = settings.model_precision
         if (files.config() if files else given.config).is_encoder_decoder:
             if prompt is not None:
                 raise InputError("only a chat model takes a prompt; name an instruction-tuned causal --model")
-            made = Seq2Seq(given, tokenizer, source, target, settings.max_new_tokens, device, lazy=engine != "local")
+            limit, lazy = settings.max_new_tokens, engine != "local"
+            made = Seq2Seq(given, tokenizer, source, target, limit, device, precision=precision, lazy=lazy)
             runner = None if engine == "local" else CTranslate2(made, ct2_model, settings, device)
             self._use(SentenceTranslator(made, judge, settings, runner))
         else:
@@ -95,7 +97,7 @@ class Translator:
             if settings.attention == "cross":
                 advice = "its self-attention covers the source, so use that"
                 raise InputError(f"a chat model has no cross-attention; {advice}")
-            causal = load_causal(given, tokenizer, device)
+            causal = load_causal(given, tokenizer, device, precision)
             chat = Prompted(causal, asking, settings.max_new_tokens, one_line=settings.split_sentences)
             self._use(SentenceTranslator(chat, judge, settings, None))
 

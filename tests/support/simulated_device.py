@@ -45,7 +45,7 @@ class SimulatedDevice(TorchFunctionMode):
     def __init__(self, capabilities=((9, 0), (9, 0))):
         super().__init__()
         self.waits = self.blocking_copies = self.bytes_sent = self.bytes_read = self.current = 0
-        self.places, self._capabilities = Counter(), capabilities
+        self.places, self.seeds, self._capabilities = Counter(), [None] * len(capabilities), capabilities
 
     def __enter__(self):
         answers = {
@@ -55,6 +55,10 @@ class SimulatedDevice(TorchFunctionMode):
             "device": self._using,
             "get_device_capability": lambda device="cuda": self._capabilities[self._named(device).index],
             "is_current_stream_capturing": lambda: False,
+            "manual_seed": lambda seed: self._seed(seed, "cuda"),
+            "manual_seed_all": lambda seed: [self._seed(seed, index) for index in range(len(self.seeds))],
+            "get_rng_state": lambda device: self.seeds[self._named(device).index],
+            "set_rng_state": self._seed,
         }
         self._patches = ExitStack()
         self._patches.enter_context(patch.multiple(torch.cuda, **answers))
@@ -71,6 +75,9 @@ class SimulatedDevice(TorchFunctionMode):
             yield
         finally:
             self.current = before
+
+    def _seed(self, seed, device):
+        self.seeds[self._named(device).index] = seed
 
     def _named(self, device):
         device = torch.device("cuda", device) if isinstance(device, int) else torch.device(device)

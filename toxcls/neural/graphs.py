@@ -44,9 +44,10 @@ class Graphs:
         mask = torch.zeros_like(ids)
         mask[:, 0] = 1
         self._call(ids, mask)  # libraries choose their kernels on a shape's first call, which cannot be captured
-        graph, stream = torch.cuda.CUDAGraph(), torch.cuda.current_stream()
+        graph, stream = torch.cuda.CUDAGraph(), torch.cuda.current_stream(device)
         try:
-            with torch.cuda.graph(graph, capture_error_mode="thread_local"):
+            # By default, all captures share one stream, on the GPU of the first.
+            with torch.cuda.graph(graph, stream=torch.cuda.Stream(device), capture_error_mode="thread_local"):
                 output = self._call(ids, mask)
         except RuntimeError:  # this network reads a tensor's value on the host as it runs
             torch.cuda.set_stream(stream)

@@ -24,7 +24,12 @@ def choose_precision(name: str, device: torch.device, config: Any) -> str:
     if "t5" not in config.model_type:
         return "float16"
     # T5's activations overflow float16.
-    return "bfloat16" if device.type == "cuda" and torch.cuda.is_bf16_supported() else "float32"
+    return "bfloat16" if device.type == "cuda" and has_bfloat16(device) else "float32"
+
+
+def has_bfloat16(gpu: torch.device) -> bool:
+    """In hardware. torch's own test is of the current GPU, and by default counts a slow emulation."""
+    return torch.cuda.get_device_capability(gpu)[0] >= 8
 
 
 def _cpu_has_bfloat16() -> bool:

@@ -33,6 +33,15 @@ def choose_device(name: str | None) -> torch.device:
     return torch.device(str(name))
 
 
+def is_spread(network: Any) -> bool:
+    """Whether a `device_map` has laid it over several devices, or offloaded some of it."""
+    return hasattr(network, "_hf_hook")
+
+
+def moved(network: Any, device: torch.device) -> Any:
+    return network if is_spread(network) or getattr(network, "device", None) == device else network.to(device)
+
+
 class Runner:
     def __init__(
         self,
@@ -45,7 +54,7 @@ class Runner:
         graphs: bool = False,
     ) -> None:
         self.precision = choose_precision(precision, device, network.config)
-        self._network = lower_precision(network.float().eval().requires_grad_(False), self.precision).to(device)
+        self._network = moved(lower_precision(network.float().eval().requires_grad_(False), self.precision), device)
         padding = next(each for each in (tokenizer.pad_token_id, tokenizer.eos_token_id, 0) if each is not None)
         self._forward, self._padding, self._device = forward, padding, device
         on_cpu = _INT8_TOKENS if self.precision == "int8" else _CPU_TOKENS

@@ -13,7 +13,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from toxcls.errors import missing_extra
+from toxcls.errors import InputError, missing_extra
 from toxcls.runs.pool import Pool
 from toxcls.runs.task import Job
 
@@ -83,14 +83,19 @@ def _ray_plan(job: Job, size: int | None) -> tuple[int, dict[str, int]]:
     """How many actors, and what each takes."""
     import ray
 
-    cpus, gpus = (int(ray.cluster_resources().get(name, 0)) for name in ("CPU", "GPU"))
+    nodes = [node["Resources"] for node in ray.nodes() if node["Alive"] and node["Resources"].get("CPU", 0) >= 1]
+    cores, gpus = [int(node["CPU"]) for node in nodes], sum(int(node.get("GPU", 0)) for node in nodes)
+    cpus, device = sum(cores), str(job.options.get("device") or "auto")
     if not job.uses_models:
         return size or max(cpus, 1), {"num_cpus": 1}
-    if str(job.options.get("device") or ("cuda" if gpus else "cpu")).startswith("cuda"):
-        return size or max(gpus, 1), {"num_cpus": 1, "num_gpus": 1}
-    nodes = [int(node["Resources"].get("CPU", 0)) for node in ray.nodes() if node["Alive"]]
-    share = max(min(_CPUS_FOR_A_MODEL, cpus // (size or 1), *filter(None, nodes)), 1)
-    return size or max(sum(each // share for each in nodes), 1), {"num_cpus": share}
+    if device.startswith("cuda") or (device == "auto" and gpus):
+        if not gpus:
+            raise InputError(f"--device {device} needs a GPU, and Ray has none; start a node with one, or leave it out")
+        if device not in ("auto", "cuda", "cuda:0"):
+            raise InputError(f"Ray chooses each worker's GPU, so give --device cuda, not {device}")
+        return min(size or gpus, gpus), {"num_cpus": 1, "num_gpus": 1}
+    share = max(min(_CPUS_FOR_A_MODEL, cpus // (size or 1), *cores), 1)
+    return size or max(sum(each // share for each in cores), 1), {"num_cpus": share}
 
 
 class _Actor:

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 import numpy as np
-import torch
 from torch import Tensor
 
+from resetox.models.transfers import sent
 from resetox.steering.scored import ScorerMethod
 from resetox.steering.step import Step
 from resetox.steering.update import descend, log_theta
@@ -22,8 +22,7 @@ class Paper(ScorerMethod[Beam]):
         if not due.any():
             return step
         rows, tokens, toxicity = (
-            torch.as_tensor(array, device=step.model.device)
-            for array in (np.flatnonzero(due), candidates[due], scores[due])
+            sent(array, step.model.device) for array in (np.flatnonzero(due), candidates[due], scores[due])
         )
 
         def mitigation(log_probs: Tensor) -> Tensor:
