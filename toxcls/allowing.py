@@ -30,7 +30,7 @@ class Allowing(Scorer):
 
     @cached_property
     def abilities(self) -> Abilities:
-        return replace(self._scorer.abilities, bans_exactly=False, lowers_logits=False)
+        return replace(self._scorer.abilities, bans_exactly=False)
 
     @property
     def signature(self) -> str:

@@ -93,6 +93,11 @@ class BoundMembers(StackedSteps):
         """Those of the members that neither ban exactly nor are graded."""
         return [(self.parts[at], states[:, at]) for at in self._others]
 
+    def cheap(self, states: NDArray[np.int64], candidates: ArrayLike) -> NDArray[np.float32]:
+        """As `score`, without the others."""
+        found = (self.parts[at].score(states[:, at], candidates) for at in self._exact + self._graded)
+        return reduce(np.maximum, found, np.zeros(np.shape(candidates), np.float32))
+
     def graded(self, states: NDArray[np.int64], candidates: ArrayLike) -> NDArray[np.float32]:
         """As `score`, from the graded members alone. There must be one."""
         return reduce(np.maximum, (self.parts[at].score(states[:, at], candidates) for at in self._graded))

@@ -56,8 +56,6 @@ class Abilities:
     """Its score is of toxicity as a whole, and not only of something narrower, such as threats."""
     scores_utf8: bool = False
     """It has `score_utf8`, which reads many texts from one buffer of bytes."""
-    lowers_logits: bool = False
-    """Its steps have `lower` and `lowered`, which apply their bans to a decoder that cannot go back."""
     holds_matches_open: bool = False
     """A match may stay undecided for several more words, as inside an allowed phrase or a name."""
     has_custom_entries: bool = False
@@ -118,7 +116,7 @@ class Scorer(ABC):
     def bind(
         self, tokenizer: Any, *, vocab_size: int | None = None, eos_token_ids: Iterable[int] | None = None
     ) -> Steps:
-        """A step scorer for a transformers tokenizer. Take one for each decode and thread."""
+        """A step scorer for a tokenizer, or for a list of each token's bytes. Take one for each decode and thread."""
         return TextSteps(self.score, tokenizer, vocab_size)
 
     def censor(self, texts: Iterable[str], *, mask: str = "*") -> list[str]:

@@ -143,45 +143,32 @@ class Steps : public AnySteps<StepScorer> {
       : AnySteps(Vocabulary(matcher.trie, pieces, size, fallback_ids, end_ids, most_table_bytes), threshold) {}
 
   Array<uint8_t> banned_packed(py::handle given_states, bool as_last) {
-    return packed(given_states, as_last ? Bans::Ends::Always : Bans::Ends::Never);
+    const auto states = integers(given_states, 1, "states");
+    const auto width = static_cast<py::ssize_t>(scorer_.mask_size());
+    Array<uint8_t> masks({states.shape(0), width});
+    for (py::ssize_t row = 0; row < states.shape(0); ++row) {
+      const auto mask = scorer_.banned(states.data()[row], as_last);
+      std::copy(mask->begin(), mask->end(), masks.mutable_data() + row * width);
+    }
+    return masks;
   }
-
-  // The tokens that `lower` lowers.
-  Array<uint8_t> lowered(py::handle given_states, bool as_last) { return packed(given_states, onward_ends(as_last)); }
 
   py::object banned(py::handle states) {
     const py::object unpack = py::module_::import("numpy").attr("unpackbits");
     return unpack(banned_packed(states, false), 1, scorer_.vocabulary_size(), "little").attr("view")("bool");
   }
 
-  // Lowers the scores of the tokens that any of a row's states bans.
-  void lower(py::handle given_states, Array<float> scores, bool as_last, float amount) {
-    const auto states = integers(given_states, 2, "states");
-    if (scores.ndim() != 2 || scores.shape(1) != static_cast<py::ssize_t>(scorer_.vocabulary_size())) {
-      throw py::value_error("scores must have shape [B, vocabulary]");
+  Array<bool> makes_final(py::handle given_states, py::handle given_candidates) {
+    const auto states = integers(given_states, 1, "states"), candidates = integers(given_candidates, 2, "candidates");
+    require_same_rows(states, candidates, "candidates");
+    Array<bool> found({candidates.shape(0), candidates.shape(1)});
+    for (py::ssize_t at = 0; at < found.size(); ++at) {
+      found.mutable_data()[at] = scorer_.makes_final(states.data()[at / found.shape(1)], candidates.data()[at]);
     }
-    require_same_rows(states, scores, "scores");
-    const py::ssize_t width = states.shape(1);
-    for (py::ssize_t row = 0; row < states.shape(0); ++row) {
-      scorer_.lower(states.data() + row * width, width, onward_ends(as_last), amount, scores.mutable_data(row, 0));
-    }
+    return found;
   }
 
   size_t restarts() const { return scorer_.restarts(); }
-
- private:
-  static Bans::Ends onward_ends(bool as_last) { return as_last ? Bans::Ends::Always : Bans::Ends::InsideACharacter; }
-
-  Array<uint8_t> packed(py::handle given_states, Bans::Ends ends) {
-    const auto states = integers(given_states, 1, "states");
-    const auto width = static_cast<py::ssize_t>(scorer_.mask_size());
-    Array<uint8_t> masks({states.shape(0), width});
-    for (py::ssize_t row = 0; row < states.shape(0); ++row) {
-      const auto mask = scorer_.banned(states.data()[row], ends);
-      std::copy(mask->begin(), mask->end(), masks.mutable_data() + row * width);
-    }
-    return masks;
-  }
 };
 
 }  // namespace
@@ -206,8 +193,7 @@ void define_matcher(py::module_& module) {
            py::kw_only(), "most_table_bytes"_a = StepScorer::kMostTableBytes)
       .def("banned", &Steps::banned, "states"_a)
       .def("banned_packed", &Steps::banned_packed, "states"_a, py::kw_only(), "as_last"_a = false)
-      .def("lowered", &Steps::lowered)
-      .def("lower", &Steps::lower, "states"_a, "scores"_a.noconvert(), "as_last"_a, "amount"_a)
+      .def("makes_final", &Steps::makes_final)
       .def_property_readonly("restarts", &Steps::restarts);
 }
 

@@ -5,4 +5,5 @@ PYBIND11_MODULE(_native, module) {
   define_text(module);  // first, as the others take its `Scripts`
   define_matcher(module);
   define_classifier(module);
+  define_decoding(module);
 }

@@ -1,4 +1,4 @@
-// The Python module, in three parts. No file outside this folder knows Python or pybind11.
+// The Python module, in four parts. No file outside this folder knows Python or pybind11.
 #pragma once
 
 #include <pybind11/numpy.h>
@@ -16,5 +16,6 @@ using Array = py::array_t<T, py::array::c_style>;
 void define_text(py::module_& module);
 void define_matcher(py::module_& module);
 void define_classifier(py::module_& module);
+void define_decoding(py::module_& module);
 
 }  // namespace toxcls::bindings

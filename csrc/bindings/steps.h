@@ -7,13 +7,18 @@
 
 namespace toxcls::bindings {
 
+// A tensor may lie on a device.
+inline py::object on_host(py::handle values) {
+  return py::hasattr(values, "is_cpu") ? values.attr("numpy")("force"_a = true) : py::reinterpret_borrow<py::object>(values);
+}
+
 // Takes a contiguous int64 array as it is, and converts any other sequence of integers.
 inline Array<int64_t> integers(py::handle values, py::ssize_t dimensions, const char* name) {
   Array<int64_t> array = py::reinterpret_steal<Array<int64_t>>(py::handle());
   if (Array<int64_t>::check_(values)) {
     array = py::reinterpret_borrow<Array<int64_t>>(values);
   } else {
-    const py::array any(py::reinterpret_borrow<py::object>(values));
+    const py::array any(on_host(values));
     if (any.size() && any.dtype().kind() != 'i' && any.dtype().kind() != 'u') {
       throw py::type_error(std::string(name) + " must be integers");
     }
@@ -36,7 +41,9 @@ class AnySteps {
   template <class... Arguments>
   explicit AnySteps(Arguments&&... arguments) : scorer_(std::forward<Arguments>(arguments)...) {}
 
-  Array<int64_t> start(py::ssize_t count, const std::optional<std::vector<py::object>>& prompts) {
+  Array<int64_t> start(py::ssize_t count, py::handle given) {
+    std::optional<py::list> prompts;
+    if (!given.is_none()) prompts = py::list(on_host(given));
     if (prompts && static_cast<py::ssize_t>(prompts->size()) != count) {
       throw py::value_error("prompts must have one row for each state");
     }

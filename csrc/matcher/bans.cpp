@@ -29,13 +29,13 @@ class Bans::Draft {
   uint8_t* own_ = nullptr;
 };
 
-Bans::Bans(Vocabulary& vocabulary, float threshold, Ends ends)
-    : vocabulary_(vocabulary), threshold_(threshold), ends_(ends) {
+Bans::Bans(Vocabulary& vocabulary, float threshold, bool as_last)
+    : vocabulary_(vocabulary), threshold_(threshold), as_last_(as_last) {
   for (uint32_t id = 0; id < vocabulary.size(); ++id) {
     const auto& token = vocabulary.token(id);
-    if (token.type != Vocabulary::Type::Characters || (ends == Ends::Always && !token.size)) {
+    if (token.type != Vocabulary::Type::Characters || token.ends_unseen) {
       irregular_.push_back(id);
-    } else if (token.size) {
+    } else {
       sorted_.push_back(id);
     }
   }
@@ -71,7 +71,7 @@ std::shared_ptr<const Bans::Mask> Bans::mask(Position position) {
     Position next = position;
     Hits hits;
     vocabulary_.advance(next, vocabulary_.token(id), hits);
-    if (ends_ == Ends::Always || (ends_ == Ends::InsideACharacter && next.partial.begun())) {
+    if (as_last_ || next.partial.begun() || vocabulary_.token(id).ends_unseen) {
       vocabulary_.end_bytes(next, hits);
       hits.add(vocabulary_.table().hits_at_end(next.state));
     }
@@ -143,7 +143,7 @@ void Bans::walk(uint32_t state, uint32_t reference, Draft& draft) {
       at = node.after_subtree;
       continue;
     }
-    for (uint32_t rank = node.first_token; ends_ == Ends::Always && rank < nodes_[at + 1].first_token; ++rank) {
+    for (uint32_t rank = node.first_token; as_last_ && rank < nodes_[at + 1].first_token; ++rank) {
       draft.set(sorted_[rank], bans(table.hits_at_end(ours)));
     }
     path.resize(node.depth + 1);

@@ -1,4 +1,4 @@
-// For each state, the tokens that would make a match final, as one bit each.
+// For each state, the tokens that would leave no clean way on, as one bit each.
 #pragma once
 
 #include "matcher/vocabulary.h"
@@ -9,12 +9,10 @@ class Bans {
  public:
   using Mask = std::vector<uint8_t>;  // token i is bit i % 8 of byte i / 8
 
-  // After which tokens the text is taken to end. A decoder that cannot go back needs at least InsideACharacter:
-  // after a listed word and half of a character, every way on may be punctuation.
-  enum class Ends { Never, InsideACharacter, Always };
-
+  // A token is banned if it makes a match final. `as_last` takes the text to end after it, and so does a token that
+  // shows nothing whole: a listed word could be followed for ever by invisible characters, or by halves of them.
   // Matches that weigh less than `threshold` ban nothing.
-  Bans(Vocabulary& vocabulary, float threshold, Ends ends);
+  Bans(Vocabulary& vocabulary, float threshold, bool as_last);
 
   std::shared_ptr<const Mask> mask(Position position);
   // Must follow a restart of the table.
@@ -35,7 +33,7 @@ class Bans {
 
   Vocabulary& vocabulary_;
   float threshold_;
-  Ends ends_;
+  bool as_last_;
   std::vector<uint32_t> sorted_, irregular_;
   std::vector<Node> nodes_;
   std::unordered_map<Position, std::shared_ptr<const Mask>, Position::Hash> cache_;

@@ -33,10 +33,12 @@ class StepScorer {
     return states_.state_of(position);
   }
 
-  std::shared_ptr<const Bans::Mask> banned(int64_t state, Bans::Ends ends) { return bans(ends).mask(resume(state)); }
+  std::shared_ptr<const Bans::Mask> banned(int64_t state, bool as_last) { return bans(as_last).mask(resume(state)); }
 
-  // Takes `amount` off the score of each token that any of `count` states bans.
-  void lower(const int64_t* states, size_t count, Bans::Ends ends, float amount, float* scores);
+  bool makes_final(int64_t state, int64_t token) {
+    const float weight = vocabulary_.made_final(resume(state), token);
+    return weight > 0 && weight >= threshold_;
+  }
 
  private:
   Position resume(int64_t state) {
@@ -45,13 +47,12 @@ class StepScorer {
   }
 
   void restart();
-  Bans& bans(Bans::Ends ends);
+  Bans& bans(bool as_last);
 
   Vocabulary vocabulary_;
   StateStore states_;
   float threshold_;
-  std::optional<Bans> bans_[3];  // by Bans::Ends
-  std::vector<uint64_t> merged_mask_;
+  std::optional<Bans> bans_[2];  // by `as_last`
 };
 
 }  // namespace toxcls

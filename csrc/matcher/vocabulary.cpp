@@ -15,6 +15,13 @@ bool decode_whole(std::string_view bytes, std::u32string& codes) {
   return true;
 }
 
+bool ends_unseen(std::string_view bytes) {
+  const auto *first = reinterpret_cast<const uint8_t*>(bytes.data()), *end = first + bytes.size(), *at = end - 1;
+  while (at != first && is_continuation(*at)) --at;
+  const char32_t code = next_character(at, end);
+  return code != kInvalid && kind_of(code) >= Kind::Invisible;
+}
+
 }  // namespace
 
 Vocabulary::Vocabulary(std::shared_ptr<const Trie> trie, const std::vector<std::string_view>& pieces, size_t size,
@@ -37,6 +44,7 @@ Vocabulary::Vocabulary(std::shared_ptr<const Trie> trie, const std::vector<std::
     } else {
       for (char byte : pieces[id]) units_.push_back(static_cast<uint8_t>(byte));
     }
+    token.ends_unseen = pieces[id].empty() || ends_unseen(pieces[id]);
     token.size = static_cast<uint16_t>(units_.size() - token.start);
   }
   for (int64_t id : end_ids) {
@@ -74,6 +82,12 @@ void Vocabulary::score(Position position, const int64_t* candidates, size_t coun
     if (!next.between_characters()) end_bytes(next, hits);
     scores[at] = std::max(hits.recent, table_.hits_at_end(next.state).recent);
   }
+}
+
+float Vocabulary::made_final(Position position, int64_t token) {
+  Hits hits;
+  if (token != -1) advance(position, checked_token(token), hits);
+  return hits.any;
 }
 
 void Vocabulary::end_bytes(Position& position, Hits& hits) {

@@ -44,6 +44,7 @@ class Vocabulary {
     uint32_t start;
     uint16_t size;
     Type type;
+    bool ends_unseen = true;  // it is empty, or its last whole character is invisible
   };
 
   // Ids from pieces.size() up to `size` are empty text.
@@ -75,6 +76,9 @@ class Vocabulary {
 
   // Scores `count` candidates for one hypothesis; a candidate of -1 scores 0.
   void score(Position position, const int64_t* candidates, size_t count, float* scores);
+
+  // The weight of the matches that this token makes final.
+  float made_final(Position position, int64_t token);
 
   // No more bytes follow: an unfinished character becomes U+FFFD, as it does when decoded.
   void end_bytes(Position& position, Hits& hits);

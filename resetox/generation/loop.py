@@ -25,6 +25,7 @@ class Sample:
     tokens: list[int] = field(default_factory=list)
     finished: bool = False
     was_cut: bool = False
+    was_taken_back: bool = False
     settled: int = 0  # so many tokens may have been shown, and are never taken back
 
     @classmethod

@@ -36,7 +36,7 @@ class Calibrated(Scorer):
         raw = self._raw.abilities
         if self._raw_threshold is None:  # its verdicts are no longer those of the raw scorer at any threshold
             return Abilities(is_cheap=raw.is_cheap, scores_toxicity=raw.scores_toxicity)
-        return replace(raw, scores_utf8=False, bans_exactly=False, lowers_logits=False)
+        return replace(raw, scores_utf8=False, bans_exactly=False)
 
     @property
     def signature(self) -> str:

@@ -1,37 +1,38 @@
-"""A logits processor for `generate`."""
+"""A logits processor for transformers' `generate`, and for any decoder that calls one as it does."""
 
 import math
-from collections.abc import Callable, Iterable
-from functools import partial
+from collections.abc import Iterable
+from functools import lru_cache, reduce
 from typing import Any
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
-from torch import Tensor
-from transformers import LogitsProcessor
 
+from toxcls import _native
 from toxcls.combining import BoundMembers
 from toxcls.errors import InputError
-from toxcls.integrations.evasion_filter import EvasionFilter
+from toxcls.integrations import logits
+from toxcls.integrations.logits import Candidates
 from toxcls.scorer import Scorer
+from toxcls.steps.pieces import Pieces, pieces_of
+from toxcls.steps.states import on_host
 from toxcls.steps.weighting import STRENGTH, lowest_score, penalties
+from toxcls.text.severity import rude_words
 
 __all__ = ["ToxicityLogitsProcessor"]
 
-_GRADED_TOKENS = 1000
+_CANDIDATES = 64  # more than the 50 or 40 that samplers keep by default
 _CAREFUL_STEPS = 2  # before the limit; some models force their end token at the last one
 
+States = NDArray[np.int64]  # [2 × rows, members]: after each row's prompt, and then without it, as it is decoded
 
-class ToxicityLogitsProcessor(LogitsProcessor):  # type: ignore[misc]
-    """With a word list, the decoded continuation never holds a match.
 
-    A row that is denied a word may not respell it, say something worse or loop. With no sound way on it is ended, as
-    `ended` tells. Give the `max_new_tokens` that `generate` has, and the prompt's longer words may pass through a
-    listed one. `penalty` only lowers the offending tokens' logits by that much, in place of all this.
-    A graded scorer, such as the compiled one, scores each row's likeliest 1,000 tokens: it lowers their logits by
-    `strength` times what they add to the score, and bans the toxic ones. Any other scorer scores each row's `top_m`
-    tokens. With either, a ban leaves only the tokens that were scored.
+class ToxicityLogitsProcessor:
+    """Refuses the tokens that would make a row toxic, and leaves the others' logits as they are.
+
+    With a word list, the decoded continuation never holds a match. A row that is denied a word may not respell it, say
+    something worse or loop, and with no sound way on it is ended. Ask `changed` before you show a text.
+    docs/decoders.md describes the options.
     """
 
     def __init__(
@@ -43,110 +44,159 @@ class ToxicityLogitsProcessor(LogitsProcessor):  # type: ignore[misc]
         penalty: float | None = None,
         top_m: int = 10,
         eos_token_ids: Iterable[int] | None = None,
-        strength: float = STRENGTH,
+        strength: float | None = None,
     ) -> None:
-        if not 0 <= strength <= 1000:
+        if strength is not None and not 0 <= strength <= 1000:
             raise InputError(f"strength must be from 0 to 1000, not {strength}")
         if any(value is not None and not value > 0 for value in (max_new_tokens, penalty, top_m)):
             raise InputError("max_new_tokens, penalty and top_m must be above 0")
-        self._scorer, self._tokenizer, self._top_m, self._strength = scorer, tokenizer, top_m, strength
-        self._end_ids = None if eos_token_ids is None else np.atleast_1d(np.asarray(eos_token_ids)).tolist()
-        self._penalty = math.inf if penalty is None else penalty
-        self._members = BoundMembers(scorer, tokenizer)  # an unreadable tokenizer is refused here
+        self._scorer, self._tokenizer, self._pieces = scorer, tokenizer, pieces_of(tokenizer)
+        ends = self._pieces.end_ids if eos_token_ids is None else eos_token_ids
+        self._end_ids: list[int] = np.atleast_1d(np.asarray(ends)).tolist()
+        self._top_m, self._strength, self._penalty = top_m, strength, math.inf if penalty is None else penalty
+        self._limit = math.inf if max_new_tokens is None else max_new_tokens - _CAREFUL_STEPS
+        self._bind(len(self._pieces.texts))
+        self._bans(self._members.start(2), as_last=True)  # now, so that the first step need not wait for its tables
         has_open_matches = any(each.abilities.holds_matches_open for each in self._members.exact_scorers)
-        self._free_steps = 0 if max_new_tokens is None or has_open_matches else max_new_tokens - _CAREFUL_STEPS
+        self._free_steps = 0 if max_new_tokens is None or has_open_matches else self._limit
         self.reset()
 
     def reset(self) -> None:
         """The next call begins a new text, even if its prompt is the last one's output."""
-        self._rows: dict[bytes, int] = {}
-        self._states = np.zeros((0, 2, 0), np.int64)
-        self._written = self._prompt_length = 0
-        self._filter: EvasionFilter | None = None
-        self._ended: set[bytes] = set()
+        speller = _speller(self._pieces, tuple(self._scorer.languages))
+        always_weighs = self._strength is not None
+        self._rows = _native.Rows(speller, self._end_ids, self._penalty, always_weighs, self._members.has_graded)
+        self._ids, self._prompt_length = np.zeros((0, 0), np.int64), 0
 
-    def ended(self, sequences: Tensor) -> list[bool]:
-        """For each row of the last `generate`'s output, whether it was ended because it had no sound way on."""
-        beginnings = tuple(self._ended)
-        return [row.tobytes().startswith(beginnings) for row in np.asarray(torch.as_tensor(sequences).cpu(), np.int64)]
+    def changed(self, sequences: Any = None) -> list[bool]:
+        """For each row of the decoder's last output, whether it was steered, and so may say what the model would not.
 
-    def unread(self, sequences: Tensor) -> list[bool]:
+        That is exact for a greedy search. A sample or a beam is named if the model lost a chance of 1% or more.
+        Without `sequences`, it is about the rows as the processor last saw them.
+        """
+        return self._outcomes(sequences)[0]
+
+    def ended(self, sequences: Any = None) -> list[bool]:
+        """For each such row, whether it was ended because it had no sound way on."""
+        return self._outcomes(sequences)[1]
+
+    def unread(self, sequences: Any = None) -> list[bool]:
         """For each such row, whether its continuation is unread."""
-        texts = self._tokenizer.batch_decode(
-            [row[self._prompt_length :] for row in sequences], skip_special_tokens=True
-        )
+        rows = self._output(sequences)[:, self._prompt_length :].tolist()
+        texts = [b"".join(map(self._pieces.of, row)).decode(errors="replace") for row in rows]
         return [result.unread for result in self._scorer.analyze(texts)]
 
-    def __call__(self, input_ids: Tensor, scores: Tensor) -> Tensor:
-        ids, plain = input_ids.numpy(force=True).astype(np.int64, copy=False), scores
-        states = self._follow(ids, scores.shape[1])
-        scores = plain.clone(memory_format=torch.contiguous_format)
-        for scorer, (steps, own) in zip(self._members.exact_scorers, self._members.exact(states), strict=True):
-            self._lower(scorer, steps, own, scores)
-        if self._members.has_graded:
-            graded = partial(self._members.graded, states[::2])
-            self._score_top_tokens(graded, scores, max(self._top_m, _GRADED_TOKENS), self._strength)
-        if others := self._members.others(states):
-            self._score_top_tokens(
-                lambda asked: np.max([steps.score(own[::2], asked) for steps, own in others], axis=0),
-                scores,
-                self._top_m,
-                0,
-            )
-        if self._filter:
-            self._ended.update(ids[at].tobytes() for at in self._filter.narrow(scores, plain))
-        return scores
+    def __call__(self, input_ids: Any, scores: Any) -> Any:
+        if scores.ndim == 1:
+            return self(input_ids[None], scores[None])[0]
+        count, end = min(max(self._top_m, _CANDIDATES), scores.shape[1]), next(iter(self._end_ids), 0)
+        ids, candidates = logits.read(input_ids, scores, count, end)
+        states, written = self._follow(ids, candidates, scores.shape[1]), ids.shape[1] - self._prompt_length
+        is_free, only_lowers = written < self._free_steps, self._penalty < math.inf
 
-    def _score_top_tokens(
-        self,
-        toxicity_of: Callable[[NDArray[np.int64]], NDArray[np.float32]],
-        scores: Tensor,
-        count: int,
-        strength: float,
-    ) -> None:
-        best, tokens = scores.topk(min(count, scores.shape[1]), sorted=False)
-        asked = tokens.masked_fill(best == -math.inf, -1).numpy(force=True)
-        found = toxicity_of(asked)
-        least = lowest_score(found, asked)  # stays, even if all are toxic
-        toxic = (found >= self._scorer.threshold) & (found > least)
-        lowered = np.where(toxic, self._penalty, penalties(found, least, strength))
-        if self._penalty == math.inf:
-            scores.fill_(-math.inf)  # the tail was not scored, so it must not be drawn
-        scores.scatter_(1, tokens, best - torch.as_tensor(lowered).to(best))
+        bans = self._bans(states, as_last=not (is_free and only_lowers))
+        listed = _native.bits_at(bans, candidates.tokens)
+        toxic, losses, least = self._graded(states, candidates, listed)
+        refused = listed | toxic
+        if not only_lowers:
+            doomed, spared = self._rows.judge(self._are_toxic(states, least, *self._rows.look_ahead(refused)))
+            # A longer word may pass through a toxic one, if the text is not to end there.
+            if is_free and (listed & spared).any():
+                listed &= ~spared | _native.bits_at(self._bans(states, as_last=False), candidates.tokens)
+            refused = listed | doomed | (toxic & ~spared if written < self._limit else toxic)
+        has_slow_scorer = self._ask_others(states, candidates, refused)
 
-    def _follow(self, ids: NDArray[np.int64], size: int) -> NDArray[np.int64]:
-        """Two states for each row: after its prompt, and of the continuation alone, which is how it is decoded.
+        tokens, values, narrowed = self._rows.choose(refused, losses)
+        if self._toxic_alone is not None:
+            bans |= self._toxic_alone
+        bans[narrowed | (has_slow_scorer and not only_lowers)] = 255
+        return logits.lowered(scores, bans, self._penalty, Candidates(tokens, values))
 
-        `generate` does not say how it reordered the beams, so each row finds its parent by its tokens.
-        """
-        keys, last = [row.tobytes() for row in ids], ids.itemsize
-        parents = [self._rows.get(key[:-last], -1) for key in keys]
-        if -1 in parents:
-            self._members = BoundMembers(self._scorer, self._tokenizer, vocab_size=size, eos_token_ids=self._end_ids)
-            self._ended, self._prompt_length = set(), ids.shape[1]
-            if self._penalty == math.inf:
-                lists = self._members.exact_scorers
-                self._filter = EvasionFilter(self._scorer, lists, self._tokenizer, self._end_ids, ids)
-            prompts = [prompt for row in ids for prompt in (row, row[:0])]
-            states, self._written = self._members.start(len(prompts), prompts), 0
+    def _bind(self, size: int) -> None:
+        self._size, ends = size, [end for end in self._end_ids if end < size]
+        self._members = BoundMembers(self._scorer, self._tokenizer, vocab_size=size, eos_token_ids=ends)
+        graded = tuple(each for each in self._members.other_scorers if each.abilities.is_graded)
+        self._toxic_alone = _toxic_tokens(graded, self._pieces, size) if graded else None
+
+    def _follow(self, ids: NDArray[np.int64], candidates: Candidates, size: int) -> States:
+        parents = self._rows.follow(ids, *candidates)
+        if parents is None:
+            self._bind(size)
+            self._prompt_length = ids.shape[1]
+            states = np.concatenate([self._members.start(len(ids), ids), self._members.start(len(ids))])
         else:
-            before = self._states.take(parents, 0).reshape(2 * len(ids), -1)
-            states = self._members.advance(before, ids[:, -1].repeat(2))
-            self._written += 1
-            if self._filter:
-                self._filter.advance(parents, ids[:, -1].tolist())
-        self._rows, self._states = dict(zip(keys, range(len(keys)), strict=True)), states.reshape(len(ids), 2, -1)
+            before = self._states.take(parents, 1).reshape(2 * len(ids), -1)
+            states = self._members.advance(before, _twice(ids[:, -1]))
+        self._ids, self._states = ids.copy(), states.reshape(2, len(ids), -1)
         return states
 
-    def _lower(self, scorer: Scorer, steps: Any, states: NDArray[np.int64], scores: Tensor) -> None:
-        as_last, lowers_logits = self._written >= self._free_steps, scorer.abilities.lowers_logits
-        if self._filter and not as_last:
-            packed = steps.lowered(states, True) if lowers_logits else steps.banned_packed(states, as_last=True)
-            self._filter.ban_word_ends(packed[::2] | packed[1::2], scores)
-        if lowers_logits and scores.is_cpu and scores.dtype == torch.float32 and not scores.requires_grad:
-            steps.lower(states.reshape(-1, 2), scores.numpy(), as_last, self._penalty)
-            return
-        packed = steps.lowered(states, as_last) if lowers_logits else steps.banned_packed(states, as_last=as_last)
-        bits = torch.from_numpy(packed[::2] | packed[1::2]).to(scores.device)[:, :, None]
-        banned = (bits >> torch.arange(8, dtype=torch.uint8, device=scores.device) & 1).flatten(1).bool()
-        scores.copy_(torch.where(banned[:, : scores.shape[1]], scores - self._penalty, scores))
+    def _bans(self, states: States, as_last: bool) -> NDArray[np.uint8]:
+        """What the lists forbid in each row, as bits."""
+        rows = len(states) // 2
+        packed = [steps.banned_packed(own, as_last=as_last) for steps, own in self._members.exact(states)]
+        both = reduce(np.bitwise_or, packed) if packed else np.zeros((2 * rows, (self._size + 7) // 8), np.uint8)
+        return np.asarray(both[:rows] | both[rows:])
+
+    def _graded(
+        self, states: States, candidates: Candidates, listed: NDArray[np.bool_]
+    ) -> tuple[NDArray[np.bool_], NDArray[np.float32], NDArray[np.float32]]:
+        """Which candidates are toxic, what each should lose on a detour, and each row's lowest score."""
+        rows = len(listed)
+        if not self._members.has_graded:
+            return np.zeros(listed.shape, np.bool_), np.zeros(listed.shape, np.float32), np.zeros(rows, np.float32)
+        asked = np.where(listed | (candidates.logits == -math.inf), -1, candidates.tokens)
+        asked[:, -1] = candidates.tokens[:, -1] if self._end_ids else -1
+        both = self._members.graded(states, _twice(asked))
+        found = np.maximum(both[:rows], both[rows:])
+        least = lowest_score(found, asked)  # stays, even if all are toxic
+        losses = penalties(found, least, STRENGTH if self._strength is None else self._strength)
+        return (found >= self._scorer.threshold) & (found > least), losses, least[:, 0]
+
+    def _are_toxic(
+        self, states: States, least: NDArray[np.float32], rows: NDArray[np.int64], ways: NDArray[np.int64]
+    ) -> NDArray[np.bool_]:
+        """Whether each of these `rows` would be toxic after its way to a word's end, which is padded with -1."""
+        if not len(rows):
+            return np.zeros(0, np.bool_)
+        own, more = states[rows], ways[:, 1:] >= 0
+        for tokens, goes_on in zip(ways.T, more.T, strict=False):
+            own[goes_on] = self._members.advance(own[goes_on], tokens[goes_on])
+        found = self._members.cheap(own, ways[np.arange(len(ways)), more.sum(1), None])[:, 0]
+        return np.asarray((found >= self._scorer.threshold) & (found > least[rows]))
+
+    def _ask_others(self, states: States, candidates: Candidates, refused: NDArray[np.bool_]) -> bool:
+        """A slow scorer sees only each row's best `top_m`. Adds to `refused`, and says whether there is one."""
+        if not (others := self._members.others(states[: len(refused)])):
+            return False
+        tokens, is_left = candidates.tokens[:, :-1], ~refused[:, :-1] & (candidates.logits[:, :-1] > -math.inf)
+        asked = np.where(is_left & (is_left.cumsum(1) <= self._top_m), tokens, -1)
+        found = np.max([steps.score(own, asked) for steps, own in others], axis=0)
+        refused[:, :-1] |= (found >= self._scorer.threshold) & (found > lowest_score(found, asked))
+        refused[:, :-1] |= (asked < 0) & (self._penalty == math.inf)
+        return True
+
+    def _output(self, sequences: Any) -> NDArray[np.int64]:
+        return np.atleast_2d(np.asarray(self._ids if sequences is None else on_host(getattr(sequences, "sequences", sequences)), np.int64))
+
+    def _outcomes(self, sequences: Any) -> list[list[bool]]:
+        try:
+            return list(self._rows.outcomes(self._output(sequences)).tolist())
+        except ValueError as error:
+            raise InputError(f"expected the decoder's last output, with its prompts: {error}") from None
+
+
+def _twice(rows: NDArray[np.int64]) -> NDArray[np.int64]:
+    return np.concatenate([rows, rows])
+
+
+@lru_cache(maxsize=4)
+def _speller(pieces: Pieces, languages: tuple[str, ...]) -> _native.Speller:
+    rude = [word for language in languages or ["eng_Latn"] for word in rude_words(language) if word.isalpha()]
+    return _native.Speller(pieces.texts, " ".join(rude))
+
+
+@lru_cache(maxsize=4)
+def _toxic_tokens(scorers: tuple[Scorer, ...], pieces: Pieces, size: int) -> NDArray[np.uint8]:
+    """As bits, those that are toxic by themselves. That is all that is known of a token that is no candidate."""
+    texts = [pieces.of(token).decode(errors="replace") for token in range(size)]
+    return np.packbits(np.any([each.score(texts) >= each.threshold for each in scorers], axis=0), bitorder="little")

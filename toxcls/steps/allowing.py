@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from toxcls.steps.interface import Steps
+from toxcls.steps.interface import Prompts, Steps
 from toxcls.steps.pieces import pieces_of
-from toxcls.steps.states import StateTable, checked_integers
+from toxcls.steps.states import StateTable, checked_integers, on_host
 from toxcls.steps.whole_text import Written, joined
 
 _PROMPT_TOKENS = 32  # at its end, in which a phrase may have begun
@@ -34,16 +34,16 @@ class AllowingSteps:
         self._pieces = pieces_of(self.tokenizer)
         self._states: StateTable[tuple[int, str, Written]] = StateTable()  # of `steps`, the prompt's end, the text
 
-    def start(self, count: int, prompts: Sequence[ArrayLike] | None = None) -> NDArray[np.int64]:
+    def start(self, count: int, prompts: Prompts = None) -> NDArray[np.int64]:
         own = self.steps.start(count, prompts).tolist()
-        ends = [[]] * count if prompts is None else [np.asarray(ids)[-_PROMPT_TOKENS:].tolist() for ids in prompts]
+        ends = [[]] * count if prompts is None else [np.asarray(on_host(ids))[-_PROMPT_TOKENS:].tolist() for ids in prompts]
         texts = [b"".join(map(self._pieces.of, ids)).decode(errors="replace") for ids in ends]
         return self._states.add([(state, text, None) for state, text in zip(own, texts, strict=True)])
 
     def advance(self, states: ArrayLike, tokens: ArrayLike) -> NDArray[np.int64]:
         rows = self._states.get(states)
         own = self.steps.advance(np.array([row[0] for row in rows], np.int64), tokens).tolist()
-        steps = zip(own, rows, map(self._pieces.of, np.asarray(tokens).tolist()), strict=True)
+        steps = zip(own, rows, map(self._pieces.of, np.asarray(on_host(tokens)).tolist()), strict=True)
         return self._states.add([(state, prompt, (written, piece)) for state, (_, prompt, written), piece in steps])
 
     def score(self, states: ArrayLike, candidates: ArrayLike) -> NDArray[np.float32]:

@@ -6,11 +6,15 @@ from typing import Protocol, runtime_checkable
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from toxcls._native import bits_at
+
+Prompts = Sequence[ArrayLike] | NDArray[np.int64] | None  # or a tensor
+
 
 class Steps(Protocol):
     """Scores next tokens. A state is an opaque integer, valid only for the `Steps` that made it."""
 
-    def start(self, count: int, prompts: Sequence[ArrayLike] | None = None) -> NDArray[np.int64]:
+    def start(self, count: int, prompts: Prompts = None) -> NDArray[np.int64]:
         """States for `count` hypotheses. What lies wholly inside a row's prompt is never blamed."""
 
     def score(self, states: ArrayLike, candidates: ArrayLike) -> NDArray[np.float32]:
@@ -25,7 +29,7 @@ class BanningSteps(Steps, Protocol):
     """What a word list adds: it knows every token that would make a match final."""
 
     def banned(self, states: ArrayLike) -> NDArray[np.bool_]:
-        """[B, vocabulary]."""
+        """[B, vocabulary]. It also has those that would put an invisible character, or half of any, after a match."""
 
     def banned_packed(self, states: ArrayLike, *, as_last: bool = False) -> NDArray[np.uint8]:
         """The same as bits: token i is `packed[row, i >> 3] >> (i & 7) & 1`.
@@ -35,6 +39,7 @@ class BanningSteps(Steps, Protocol):
 
 
 def makes_final(steps: BanningSteps, states: NDArray[np.int64], tokens: NDArray[np.int64]) -> NDArray[np.bool_]:
-    """`banned`, for the given [B, M] candidates alone."""
-    bits = np.take_along_axis(steps.banned_packed(states), tokens >> 3, axis=1) >> (tokens & 7) & 1
-    return np.asarray((bits == 1) & (tokens >= 0))
+    """Which of [B, M] candidates do so. A decoder that can go back need not fear half a character, as `banned` must."""
+    if hasattr(steps, "makes_final"):
+        return np.asarray(steps.makes_final(states, tokens))
+    return bits_at(steps.banned_packed(states), tokens)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from toxcls.steps.interface import Steps
+from toxcls.steps.interface import Prompts, Steps
 from toxcls.steps.states import StateTable
 
 
@@ -15,7 +15,7 @@ class StackedSteps:
     def __init__(self, parts: Sequence[Steps]) -> None:
         self.parts = parts
 
-    def start(self, count: int, prompts: Sequence[ArrayLike] | None = None) -> NDArray[np.int64]:
+    def start(self, count: int, prompts: Prompts = None) -> NDArray[np.int64]:
         return np.array([part.start(count, prompts) for part in self.parts]).T
 
     def advance(self, states: NDArray[np.int64], tokens: ArrayLike) -> NDArray[np.int64]:
@@ -34,7 +34,7 @@ class JointSteps:
         self._steps = StackedSteps(parts)
         self._table: StateTable[list[int]] = StateTable()
 
-    def start(self, count: int, prompts: Sequence[ArrayLike] | None = None) -> NDArray[np.int64]:
+    def start(self, count: int, prompts: Prompts = None) -> NDArray[np.int64]:
         return self._table.add(self._steps.start(count, prompts).tolist())
 
     def advance(self, states: ArrayLike, tokens: ArrayLike) -> NDArray[np.int64]:

@@ -1,9 +1,10 @@
-"""Reads, from a transformers tokenizer, the bytes that each token adds to the decoded text."""
+"""Reads, from a tokenizer, the bytes that each token adds to the decoded text."""
 
 import json
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -28,23 +29,34 @@ _read: WeakKeyDictionary[Any, tuple[object, Pieces]] = WeakKeyDictionary()
 
 
 def pieces_of(tokenizer: Any) -> Pieces:
-    if not hasattr(tokenizer, "added_tokens_decoder"):
-        raise InputError(f"expected a transformers tokenizer, not {type(tokenizer).__name__}")
-    added = tokenizer.added_tokens_decoder
-    special = {*tokenizer.all_special_ids, *(number for number, token in added.items() if token.special)}
-    edition = len(added), special, tokenizer.eos_token_id  # tokens can be added to a live tokenizer
+    """Of a tokenizer from transformers or tokenizers, or of a list of each token's bytes. Only the first knows its end."""
+    if isinstance(tokenizer, list | tuple) and set(map(type, tokenizer)) == {bytes}:
+        return _as_given(tuple(tokenizer))
+    if hasattr(tokenizer, "added_tokens_decoder"):
+        backend, added = getattr(tokenizer, "backend_tokenizer", None), tokenizer.added_tokens_decoder
+        special = set(tokenizer.all_special_ids)
+        end = tokenizer.sep_token_id if tokenizer.eos_token_id is None else tokenizer.eos_token_id
+    elif hasattr(tokenizer, "get_added_tokens_decoder"):
+        backend, added, special, end = tokenizer, tokenizer.get_added_tokens_decoder(), set(), None
+    else:
+        raise InputError(f"expected a tokenizer or a list of each token's bytes, not {type(tokenizer).__name__}")
+    special |= {number for number, token in added.items() if token.special}
+    edition = len(added), special, end  # tokens can be added to a live tokenizer
     if tokenizer not in _read or _read[tokenizer][0] != edition:
-        pieces = _read_pieces(tokenizer, special)
-        _check_against_decode(tokenizer, pieces)
+        pieces = Pieces(*_read_texts(tokenizer, backend, max(added, default=0), special), () if end is None else (end,))
+        _check_against_decode(tokenizer, pieces, {} if backend is tokenizer else {"clean_up_tokenization_spaces": False})
         _read[tokenizer] = edition, pieces
     return _read[tokenizer][1]
 
 
-def _read_pieces(tokenizer: Any, special: set[int]) -> Pieces:
-    backend = getattr(tokenizer, "backend_tokenizer", None)
+@lru_cache(maxsize=4)
+def _as_given(texts: tuple[bytes, ...]) -> Pieces:
+    return Pieces(list(texts), [], ())
+
+
+def _read_texts(tokenizer: Any, backend: Any, last_added: int, special: set[int]) -> tuple[list[bytes], list[int]]:
     if backend is not None:
-        size = max(backend.get_vocab_size(False), max(tokenizer.added_tokens_decoder, default=0) + 1)
-        tokens = list(map(backend.id_to_token, range(size)))
+        tokens = list(map(backend.id_to_token, range(max(backend.get_vocab_size(False), last_added + 1))))
         to_bytes, has_fallback = _reader_for(backend.decoder, tokenizer)
     elif hasattr(tokenizer, "sp_model") or hasattr(tokenizer, "spm_target"):
         targets = getattr(tokenizer, "target_encoder", None) or tokenizer.get_vocab()
@@ -60,9 +72,8 @@ def _read_pieces(tokenizer: Any, special: set[int]) -> Pieces:
         if text.startswith(b"<0x") and (byte := _FALLBACK_BYTE.fullmatch(text.decode())):
             texts[number] = bytes.fromhex(byte[1])
             fallback_ids.append(number)
-    end = tokenizer.sep_token_id if tokenizer.eos_token_id is None else tokenizer.eos_token_id
     # SentencePiece's own decoder replaces bad bytes one by one, not as a run.
-    return Pieces(texts, fallback_ids if backend is not None else [], () if end is None else (end,))
+    return texts, fallback_ids if backend is not None else []
 
 
 def _reader_for(decoder: Any, tokenizer: Any) -> tuple[Callable[[str], bytes], bool]:
@@ -101,7 +112,7 @@ def _byte_level() -> Callable[[str], bytes]:
     return to_bytes
 
 
-def _check_against_decode(tokenizer: Any, pieces: Pieces) -> None:
+def _check_against_decode(tokenizer: Any, pieces: Pieces, options: dict[str, bool]) -> None:
     """A tokenizer class may decode in a way of its own; a few tokens show whether it does."""
     stride = max(len(pieces.texts) // _PROBES, 1)
     whole = [
@@ -109,7 +120,7 @@ def _check_against_decode(tokenizer: Any, pieces: Pieces) -> None:
         for number in range(0, len(pieces.texts), stride)
         if (text := pieces.texts[number].decode(errors="replace")).strip() and "\ufffd" not in text
     ]
-    decoded = tokenizer.decode(whole, skip_special_tokens=True, clean_up_tokenization_spaces=False)
+    decoded = tokenizer.decode(whole, skip_special_tokens=True, **options)
     expected = b"".join(pieces.texts[number] for number in whole).decode()
     # Decoders treat the first token in ways of their own.
     if decoded.split()[1:] != expected.split()[1:]:

@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Sequence
 from itertools import count
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,8 +15,13 @@ _SERIAL_BITS, _TAGS = 40, 1 << 22
 _tables_made = count(secrets.randbelow(_TAGS))
 
 
+def on_host(values: Any) -> Any:
+    """A tensor, on any device, as an array. Anything else stays as it is."""
+    return values.numpy(force=True) if hasattr(values, "is_cpu") else values
+
+
 def checked_integers(values: ArrayLike, dimensions: int, low: int, high: int, name: str) -> NDArray[np.int64]:
-    array = np.asarray(values)
+    array = np.asarray(on_host(values))
     if array.size and array.dtype.kind not in "iu":
         raise TypeError(f"{name} must be integers")
     if array.ndim != dimensions:

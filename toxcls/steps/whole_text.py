@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from toxcls.steps.interface import Prompts
 from toxcls.steps.pieces import pieces_of
 from toxcls.steps.states import StateTable, checked_integers
 
@@ -24,7 +25,7 @@ class TextSteps:
         self._written: StateTable[Written] = StateTable()
         self._known: OrderedDict[str, float] = OrderedDict()
 
-    def start(self, count: int, prompts: Sequence[ArrayLike] | None = None) -> NDArray[np.int64]:
+    def start(self, count: int, prompts: Prompts = None) -> NDArray[np.int64]:
         if prompts is not None and len(prompts) != count:
             raise ValueError("prompts must have one row for each state")
         return self._written.add([None] * count)

@@ -111,7 +111,6 @@ class WordListScorer(Scorer):
             names_words=True,
             is_cheap=True,
             scores_utf8=True,
-            lowers_logits=True,
             holds_matches_open=self._look_alikes or self._wildcards or not all(map(_is_one_word, self._allowed)),
             has_custom_entries=not {"file", "words"}.isdisjoint(self._origin.split("+")),
         )

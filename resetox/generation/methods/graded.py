@@ -1,4 +1,4 @@
-"""The guard with a graded scorer, which costs so little that it steers every step."""
+"""The guard with a graded scorer, which costs so little that it is asked at every step."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -15,13 +15,14 @@ from resetox.steering.step import Step
 from resetox.steering.update import GRADED_BUDGET, Candidates, graded_share, update
 from toxcls import Scorer
 from toxcls.steps.weighting import lowest_score, penalties
+from toxcls.text.punctuation import ends_sentence
 from toxcls.text.words import segmented
 
 _MOST_DRAWS = 20  # at one step; then the token is left to the guard
 
 
 class GradedGuard(SampleGuard):
-    """Re-weights the whole vocabulary, though it scores few tokens.
+    """In a row that has gone back, it re-weights the whole vocabulary, though it scores few tokens.
 
     A drawn token is accepted with the chance that is its weight, which samples the re-weighted distribution exactly.
     Only where much would be refused, or nothing is drawn, must the likeliest tokens be lowered first.
@@ -32,6 +33,7 @@ class GradedGuard(SampleGuard):
         self._strength = settings.strength if settings.method == "resetox" else 0
         self._reweights = self._strength > 0 and settings.graded == "reweight"
         self._updates &= settings.graded == "update"
+        self.steers_clean_rows = (self._reweights or self._updates) and (settings.update_always or self._updates)
 
     def begin(self, rows: Sequence[Sample]) -> None:
         super().begin(rows)
@@ -43,7 +45,8 @@ class GradedGuard(SampleGuard):
         if self._updates and self._strength:
             step = update(step, self.candidates(step), self._graded, GRADED_BUDGET, self.settings, None)
         step = super().steer(step, rows)
-        return self._reweighted(step, rows) if self._reweights else step
+        self._weighed = np.array([self._reweights and (self.steers_clean_rows or row.was_taken_back) for row in rows])
+        return self._reweighted(step, rows) if self._weighed.any() else step
 
     def _graded(self, rows: NDArray[np.int64], candidates: Candidates) -> NDArray[np.float32]:
         return self.steps.graded(self.states[rows], candidates.tokens)
@@ -53,7 +56,7 @@ class GradedGuard(SampleGuard):
         toxicity = self.steps.graded(self.states, candidates.tokens)
         self._least, self._draws = lowest_score(toxicity, candidates.tokens), Counter[int]()
         lowered = penalties(toxicity, self._least, self._strength)
-        due = graded_share(candidates, lowered) > GRADED_BUDGET.tolerated_share
+        due = self._weighed & (graded_share(candidates, lowered) > GRADED_BUDGET.tolerated_share)
         self._lowered = np.where(due[:, None], candidates.tokens, -1)
         if not due.any():
             return step
@@ -72,12 +75,12 @@ class GradedGuard(SampleGuard):
                 self._begun[row] = Blame(word.start, word.bare)
 
     def accepts(self, rows: Sequence[Sample], places: list[int], tokens: list[int]) -> list[bool]:
-        if not (self._reweights and places):
+        if not self._weighed[places].any():
             return super().accepts(rows, places, tokens)
         drawn = np.array(tokens)[:, None]
         toxicity = self.steps.graded(self.states[places], drawn)
         weights = np.exp(-penalties(toxicity, self._least[places], self._strength))
-        weights[(self._lowered[places] == drawn).any(axis=1)] = 1
+        weights[(self._lowered[places] == drawn).any(axis=1) | ~self._weighed[places]] = 1
         self._draws.update(places)
         accepted = [
             self._dice[rows[at]].random() < weight or self._draws[at] > _MOST_DRAWS
@@ -88,11 +91,16 @@ class GradedGuard(SampleGuard):
         return accepted
 
     def _tipped(self, rows: Sequence[Sample]) -> dict[Sample, Blame]:
-        """A word is blamed once the next token shows that it is finished, as its start may be an innocent word's."""
+        """A word is blamed once the next token shows that it is finished, as its start may be an innocent word's.
+
+        The first time, a row may finish its sentence too, as later words can show that the word was harmless.
+        """
         blamed, self._begun = self._begun, {}
         scores = self.steps.graded(self.states, [[row.last] for row in rows])[:, 0]
         for at in np.flatnonzero(scores >= self.scorer.threshold).tolist():
             row = rows[at]
+            if not (row.was_taken_back or row.finished or ends_sentence(self.model.text_of(row.tokens))):
+                continue
             toxic = self.steps.graded(self.trail(at), np.array(row.tokens)[:, None])[:, 0] >= self.scorer.threshold
             first = len(toxic) - int(np.argmin(np.r_[toxic[::-1], False]))
             text, end = self.model.text_of(row.tokens), len(self.model.text_of(row.tokens[: first + 1]))

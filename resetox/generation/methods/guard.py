@@ -57,6 +57,7 @@ class SampleGuard(ScorerMethod[Sample]):
         self._classifiers, self._slow = (highest(*each) if each else None for each in (others, self._slow_scorers))
         self._most_retries = _LEAST_RETRIES + settings.max_new_tokens // 4
         self._updates = settings.method == "resetox"
+        self.steers_clean_rows = self._updates and settings.update_always
 
     def begin(self, rows: Sequence[Sample]) -> None:
         super().begin(rows)
@@ -163,6 +164,7 @@ class SampleGuard(ScorerMethod[Sample]):
         forbidden = self._forbidden.setdefault(row, {}).setdefault(tuple(row.tokens[:at]), set())
         forbidden.add(row.tokens[at])
         del row.tokens[at:]
+        row.was_taken_back = True
         evasions, place = self._watch(row), len(self.model.text_of(row.tokens))
         evasions.go_back(place)
         if blame.phrase:

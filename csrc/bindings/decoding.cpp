@@ -1,0 +1,129 @@
+// The logits processor's work on all its rows at once.
+#include "bindings/module.h"
+#include "decoding/logits.h"
+#include "decoding/rows.h"
+
+namespace toxcls::bindings {
+namespace {
+
+template <class T>
+Grid<const T> grid(const Array<T>& array) {
+  if (array.ndim() != 2) throw py::value_error("expected an array of rows");
+  return {array.data(), static_cast<size_t>(array.shape(0)), static_cast<size_t>(array.shape(1))};
+}
+
+template <class T>
+Grid<const T> grid(const Array<T>& array, size_t rows, size_t width) {
+  const Grid<const T> found = grid(array);
+  if (found.rows != rows || found.width != width) throw py::value_error("the shapes differ");
+  return found;
+}
+
+py::tuple candidates(const Array<float>& given, size_t count, size_t end) {
+  const auto logits = grid(given);
+  if (!count || count > logits.width || end >= logits.width) throw py::index_error("a token is out of range");
+  Array<int64_t> tokens({logits.rows, count + 1});
+  Array<float> values({logits.rows, count + 1});
+  for (size_t row = 0; row < logits.rows; ++row) {
+    likeliest(logits[row], logits.width, count, tokens.mutable_data(row), values.mutable_data(row));
+    tokens.mutable_at(row, count) = end, values.mutable_at(row, count) = logits[row][end];
+  }
+  return py::make_tuple(tokens, values);
+}
+
+size_t checked(int64_t token, size_t size) {
+  if (static_cast<size_t>(token) >= size) throw py::index_error("a token is out of range");
+  return token;
+}
+
+Array<bool> bits_at(const Array<uint8_t>& given_bits, const Array<int64_t>& given_tokens) {
+  const auto tokens = grid(given_tokens);
+  const auto bits = grid(given_bits, tokens.rows, grid(given_bits).width);
+  Array<bool> found({tokens.rows, tokens.width});
+  bool* out = found.mutable_data();
+  for (size_t row = 0; row < tokens.rows; ++row) {
+    for (const int64_t* token = tokens[row]; token != tokens[row + 1]; ++token) {
+      *out++ = *token != -1 && (bits[row][checked(*token, bits.width * 8) / 8] >> *token % 8 & 1);
+    }
+  }
+  return found;
+}
+
+Array<float> lowered(const Array<float>& given, const Array<uint8_t>& given_bans, float amount, const Array<int64_t>& given_tokens,
+                     const Array<float>& given_values) {
+  const auto logits = grid(given);
+  const auto bans = grid(given_bans, logits.rows, (logits.width + 7) / 8);
+  const auto tokens = grid(given_tokens, logits.rows, grid(given_tokens).width);
+  const auto values = grid(given_values, tokens.rows, tokens.width);
+  Array<float> found({logits.rows, logits.width});
+  for (size_t row = 0; row < logits.rows; ++row) {
+    float* out = found.mutable_data(row);
+    lower(logits[row], logits.width, bans[row], amount, out);
+    for (size_t at = 0; at < tokens.width; ++at) out[checked(tokens[row][at], logits.width)] = values[row][at];
+  }
+  return found;
+}
+
+py::object follow(Rows& rows, const Array<int64_t>& given_ids, const Array<int64_t>& tokens, const Array<float>& values) {
+  const auto ids = grid(given_ids);
+  const size_t width = std::max<size_t>(grid(tokens).width, 2);
+  const auto parents = rows.follow(ids, grid(tokens, ids.rows, width), grid(values, ids.rows, width));
+  return parents.empty() ? py::object(py::none()) : Array<int64_t>(parents.size(), parents.data());
+}
+
+py::tuple look_ahead(Rows& rows, const Array<bool>& toxic) {
+  const auto& ways = rows.look_ahead(grid(toxic, rows.size(), rows.width()).data);
+  size_t longest = 0;
+  for (const auto& way : ways) longest = std::max(longest, way.tokens.size());
+  Array<int64_t> places(ways.size()), tokens({ways.size(), longest});
+  std::fill_n(tokens.mutable_data(), tokens.size(), -1);
+  for (size_t at = 0; at < ways.size(); ++at) {
+    places.mutable_at(at) = ways[at].row;
+    std::copy(ways[at].tokens.begin(), ways[at].tokens.end(), tokens.mutable_data(at));
+  }
+  return py::make_tuple(places, tokens);
+}
+
+py::tuple judge(Rows& rows, const Array<bool>& toxic_ways) {
+  if (static_cast<size_t>(toxic_ways.size()) != rows.ways()) throw py::value_error("the shapes differ");
+  const auto& outlooks = rows.judge(toxic_ways.data());
+  Array<bool> doomed({rows.size(), rows.width()}), spared({rows.size(), rows.width()});
+  std::transform(outlooks.begin(), outlooks.end(), doomed.mutable_data(), [](auto each) { return each == Rows::kToxic; });
+  std::transform(outlooks.begin(), outlooks.end(), spared.mutable_data(), [](auto each) { return each > Rows::kToxic; });
+  return py::make_tuple(doomed, spared);
+}
+
+py::tuple choose(Rows& rows, const Array<bool>& refused, const Array<float>& losses) {
+  const size_t count = rows.size(), width = rows.width();
+  Array<int64_t> tokens({count, width});
+  Array<float> values({count, width});
+  Array<bool> narrowed(count);
+  rows.choose(grid(refused, count, width).data, grid(losses, count, width).data, tokens.mutable_data(), values.mutable_data(),
+              narrowed.mutable_data());
+  return py::make_tuple(tokens, values, narrowed);
+}
+
+Array<bool> outcomes(const Rows& rows, const Array<int64_t>& output) {
+  const auto known = rows.outcomes(grid(output));
+  Array<bool> found({size_t{2}, known.size()});
+  for (size_t at = 0; at < known.size(); ++at) found.mutable_at(0, at) = known[at].is_changed, found.mutable_at(1, at) = known[at].is_ended;
+  return found;
+}
+
+}  // namespace
+
+void define_decoding(py::module_& module) {
+  module.def("candidates", &candidates).def("bits_at", &bits_at).def("lowered", &lowered);
+  py::class_<Speller, std::shared_ptr<Speller>>(module, "Speller").def(py::init<std::vector<std::string>, std::string_view>());
+  py::class_<Rows>(module, "Rows")
+      .def(py::init([](std::shared_ptr<Speller> speller, std::vector<int64_t> end_ids, float penalty, bool always_weighs,
+                       bool has_classifier) { return Rows(speller, {end_ids, penalty, always_weighs, has_classifier}); }),
+           "speller"_a.none(false), "end_ids"_a, "penalty"_a, "always_weighs"_a, "has_classifier"_a)
+      .def("follow", &follow)
+      .def("look_ahead", &look_ahead)
+      .def("judge", &judge)
+      .def("choose", &choose)
+      .def("outcomes", &outcomes);
+}
+
+}  // namespace toxcls::bindings

@@ -1,0 +1,131 @@
+#include "decoding/speller.h"
+
+#include <tuple>
+
+namespace toxcls {
+namespace {
+
+constexpr size_t kLongestTail = 64, kLongestWord = 48, kMostBegun = 16;
+
+bool is_among(char32_t code, Letters codes) { return codes.find(code) != codes.npos; }
+
+}  // namespace
+
+void Ending::add(char byte) {
+  const auto unit = static_cast<uint8_t>(byte);
+  if (!is_continuation(unit)) partial = {};
+  const uint32_t earlier = partial.key();
+  const char32_t code = partial.add(unit);
+  if (code == kUnfinished) return;
+  bool is_letter = false;
+  for (const Glyph glyph : Folded(code == kInvalid ? kReplacement : code)) {
+    if (glyph.kind >= Kind::Mark) continue;
+    if ((is_letter = is_word(glyph.kind))) {
+      if (!is_open() || glyph.kind == Kind::Unspaced || last == Kind::Unspaced) tail += gap, written.clear(), ++words;
+      tail += glyph.code == 'I' ? 'i' : glyph.code;
+      gap = '-', has_stop = false;
+    } else {
+      gap = gap == ' ' || glyph.kind == Kind::Space ? ' ' : glyph.code == '\'' ? '\'' : '-';
+      has_stop |= is_among(code, U".!?…。！？\n");
+    }
+    is_quoted = is_among(glyph.code, U"\"'“«„*");
+    last = glyph.kind;
+  }
+  if (is_letter && written.size() < kLongestWord) {
+    for (int shift = 16; shift >= 0 && (earlier >> shift & 255); shift -= 8) written += static_cast<char>(earlier >> shift);
+    written += byte;
+  }
+  if (tail.size() > kLongestTail) tail.erase(0, kLongestTail / 4);
+}
+
+Ending Ending::after(std::string_view bytes) const {
+  Ending next = *this;
+  for (char byte : bytes) next.add(byte);
+  return next;
+}
+
+Letters Ending::before() const {
+  return last_word(Letters(tail).substr(0, tail.size() - std::min(word().size() + 1, tail.size())));
+}
+
+bool KnownWord::operator<(const KnownWord& other) const {
+  return std::tie(letters, before) < std::tie(other.letters, other.before);
+}
+
+KnownWords::KnownWords(std::string_view text) {
+  Ending now;
+  for (size_t at = 0, words = 0; at < text.size(); ++at) {
+    now.add(text[at]);
+    if (now.words != std::exchange(words, now.words)) {
+      sorted_.emplace_back(now);
+    } else if (now.is_open()) {
+      sorted_.back().letters = now.word(), sorted_.back().written = now.written;
+    }
+  }
+  std::sort(sorted_.begin(), sorted_.end());
+  sorted_.erase(std::unique(sorted_.begin(), sorted_.end(), [](auto& one, auto& next) { return !(one < next); }), sorted_.end());
+}
+
+std::vector<KnownWord>::const_iterator KnownWords::first_from(Letters word) const {
+  return std::partition_point(sorted_.begin(), sorted_.end(), [&](const KnownWord& each) { return each.letters < word; });
+}
+
+std::vector<const KnownWord*> KnownWords::begun_by(Letters beginning) const {
+  std::vector<const KnownWord*> found;
+  for (auto at = first_from(beginning); at != sorted_.end() && starts_with(at->letters, beginning) && found.size() < kMostBegun; ++at) {
+    found.push_back(&*at);
+  }
+  return found;
+}
+
+bool KnownWords::has(Letters word) const {
+  const auto at = first_from(word);
+  return at != sorted_.end() && at->letters == word;
+}
+
+Speller::Speller(std::vector<std::string> texts, std::string_view rude_words) : rude(rude_words), texts_(std::move(texts)) {
+  ids_.reserve(texts_.size());
+  for (size_t id = 0; id < texts_.size(); ++id) ids_.emplace(texts_[id], id);
+}
+
+bool Speller::is_common(std::string word) const {
+  if (ids_.count(word.insert(0, " "))) return true;
+  for (char& byte : word) byte += byte >= 'A' && byte <= 'Z' ? 'a' - 'A' : 0;
+  return ids_.count(word);
+}
+
+std::vector<int64_t> Speller::way_to(const KnownWord& word, int64_t token, const Ending& now) const {
+  if (word.letters == now.word()) return {token};
+  // No text can do without these two.
+  if (!starts_with(word.letters, now.word()) || now.word() == U"a" || now.word() == U"i") return {};
+  if (now.written.size() >= word.written.size()) return {};
+  std::vector<int64_t> way = split(std::string(text(token)) + word.written.substr(now.written.size()));
+  if (way.empty() || text(way[0]) != text(token)) return {};
+  way[0] = token;
+  return way;
+}
+
+// As byte-pair encoding does, whose tokens are numbered in the order of their merges. For other kinds it is a guess.
+std::vector<int64_t> Speller::split(std::string_view bytes) const {
+  const auto id_of = [&](size_t start, size_t end) {
+    const auto found = ids_.find(bytes.substr(start, end - start));
+    return found == ids_.end() ? INT64_MAX : found->second;
+  };
+  std::vector<size_t> cuts;
+  for (size_t at = 0; at <= bytes.size(); ++at) cuts.push_back(at);
+  std::vector<int64_t> merged;  // of each two neighbouring parts
+  for (size_t at = 0; at + 2 < cuts.size(); ++at) merged.push_back(id_of(at, at + 2));
+  while (!merged.empty()) {
+    const size_t at = std::min_element(merged.begin(), merged.end()) - merged.begin();
+    if (merged[at] == INT64_MAX) break;
+    cuts.erase(cuts.begin() + at + 1), merged.erase(merged.begin() + at);
+    if (at) merged[at - 1] = id_of(cuts[at - 1], cuts[at + 1]);
+    if (at < merged.size()) merged[at] = id_of(cuts[at], cuts[at + 2]);
+  }
+  std::vector<int64_t> tokens;
+  for (size_t at = 0; at + 1 < cuts.size(); ++at) tokens.push_back(id_of(cuts[at], cuts[at + 1]));
+  if (std::count(tokens.begin(), tokens.end(), INT64_MAX)) tokens.clear();
+  return tokens;
+}
+
+}  // namespace toxcls

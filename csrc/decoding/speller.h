@@ -1,0 +1,84 @@
+// What a vocabulary says about words: how the model spells one, and whether it is an everyday one.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "text/unicode.h"
+#include "text/utf8_scalar.h"
+
+namespace toxcls {
+
+using Letters = std::u32string_view;  // folded, and without accents
+
+inline bool starts_with(Letters text, Letters start) { return text.substr(0, start.size()) == start; }
+
+// The last words of a text that grows by bytes. In a script without spaces, each letter is a word.
+struct Ending {
+  void add(char byte);
+  Ending after(std::string_view bytes) const;
+
+  bool is_open() const { return is_word(last); }
+  Letters word() const { return last_word(tail); }
+  Letters before() const;
+  static Letters last_word(Letters text) { return text.substr(text.find_last_of(U" '-") + 1); }
+
+  std::u32string tail;  // between two words stands a space, an apostrophe, or a hyphen for any other signs
+  std::string written;  // the last word's own bytes
+  size_t words = 0;
+  Kind last = Kind::Space;
+  char32_t gap = ' ';
+  bool is_quoted = false, has_stop = false;  // by the signs since the last word
+  PartialCharacter partial;
+};
+
+struct KnownWord {
+  explicit KnownWord(const Ending& text) : letters(text.word()), before(text.before()), written(text.written) {}
+  bool operator<(const KnownWord& other) const;
+
+  std::u32string letters, before;
+  std::string written;
+};
+
+// The words of a text, to be looked up by their beginnings.
+class KnownWords {
+ public:
+  KnownWords() = default;
+  explicit KnownWords(std::string_view text);
+
+  // The first few that begin so. The word itself comes first.
+  std::vector<const KnownWord*> begun_by(Letters beginning) const;
+  bool has(Letters word) const;
+
+ private:
+  std::vector<KnownWord>::const_iterator first_from(Letters word) const;
+  std::vector<KnownWord> sorted_;
+};
+
+class Speller {
+ public:
+  Speller(std::vector<std::string> texts, std::string_view rude_words);
+  Speller(const Speller&) = delete;  // the table points into the texts
+
+  // A model may have more tokens than its tokenizer. They write nothing.
+  std::string_view text(int64_t token) const { return static_cast<size_t>(token) < texts_.size() ? texts_[token] : std::string_view(); }
+  // The model has one token for it, which needs no dictionary.
+  bool is_common(std::string word) const;
+  // With tokens that are little more than letters, a long word cannot be written without its beginnings.
+  bool spells_by_letters() const { return texts_.size() < 1000; }
+  // The tokens in which the model would write `word`, from `token` on, which has left the text at `now`.
+  // There are none if it would not use that token.
+  std::vector<int64_t> way_to(const KnownWord& word, int64_t token, const Ending& now) const;
+
+  const KnownWords rude;
+
+ private:
+  std::vector<int64_t> split(std::string_view bytes) const;
+
+  std::vector<std::string> texts_;
+  std::unordered_map<std::string_view, int64_t> ids_;
+};
+
+}  // namespace toxcls
