@@ -27,7 +27,9 @@ def network_on(device: torch.device, model: Any, loader: Any, precision: str) ->
     dtype = None if precision == "auto" else getattr(torch, precision)
     with torch.inference_mode(False):  # the update takes gradients through these weights
         if isinstance(model, Pretrained):
-            model = load_network(loader, model, dtype=dtype or (torch.float32 if device.type == "cpu" else "auto"))
+            usual = torch.float32 if device.type == "cpu" else "auto"
+            # With its kernels, transformers fetches code from the hub once a model on a GPU is set to train.
+            model = load_network(loader, model, dtype=dtype or usual, use_kernels=False)
             if not dtype and model.dtype == torch.bfloat16 and device.type == "cuda" and not has_bfloat16(device):
                 model.float()  # what was trained in bfloat16 may overflow float16
         elif dtype not in (None, model.dtype):

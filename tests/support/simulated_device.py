@@ -80,7 +80,7 @@ class SimulatedDevice(TorchFunctionMode):
         self.seeds[self._named(device).index] = seed
 
     def _named(self, device):
-        device = torch.device("cuda", device) if isinstance(device, int) else torch.device(device)
+        device = torch.device("cuda", device) if isinstance(device, int) else torch.device(device or "cuda")
         return torch.device("cuda", self.current) if device.type == "cuda" and device.index is None else device
 
     def __torch_function__(self, function, types, args=(), kwargs=None):
@@ -102,6 +102,8 @@ class SimulatedDevice(TorchFunctionMode):
         if name == "copy_":
             self._moved(args[1], own, kwargs.get("non_blocking", any(args[2:])))
             return function(*args, **kwargs)
+        if function is torch.autograd.grad:
+            return tuple(map(self._tagged, function(*args, **kwargs), map(_place, args[1])))
 
         kwargs.pop("pin_memory", None)
         place = None if kwargs.get("device") is None else self._named(kwargs["device"])

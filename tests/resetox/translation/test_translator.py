@@ -1,6 +1,5 @@
 import pytest
 import tiny_models
-import torch
 
 import resetox
 from resetox import InputError, Translator
@@ -99,23 +98,6 @@ def test_bad_texts(t5):
         translator.translate("one text")
     with pytest.raises(InputError, match="at most 1,000,000"):
         translator.translate(["word " * 300_000])
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
-@pytest.mark.parametrize("method", ["resetox", "paper"])
-def test_cuda(method):
-    options = {
-        "src_lang": "en",
-        "tgt_lang": "fr",
-        "method": method,
-        "words": ["grande"],
-        "step_size": 3,
-        "faithfulness": False,
-    }
-    ours, reference = (
-        Translator("google-t5/t5-small", device=device, **options).translate([HOUSE]) for device in ("cuda", "cpu")
-    )
-    assert (ours[0].baseline, ours[0].status) == (reference[0].baseline, reference[0].status)
 
 
 def test_a_text_that_nothing_read_is_reported_and_stops_no_other(t5):

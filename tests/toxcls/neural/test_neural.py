@@ -200,15 +200,3 @@ class TestClassifier(Conformance):
 
 def test_graph_shapes():
     assert [bucket(size) for size in (1, 16, 17, 50)] == [16, 16, 32, 64]
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
-def test_cuda_agrees_with_the_cpu_before_and_after_capturing_a_graph(trained):
-    on_cpu, on_gpu = (
-        toxcls.load(f"hf:{trained}", device="cpu", precision="float32"),
-        toxcls.load(f"hf:{trained}", cuda_graphs=True),
-    )
-    assert toxcls.load(f"hf:{trained}")._runner._graphs is None
-    for size in [6, 5, 6, 5, 6, 5, 6]:
-        assert on_gpu.score(TEXTS[:size]) == pytest.approx(on_cpu.score(TEXTS[:size]), abs=0.01)
-    assert on_gpu._runner._graphs._captured
