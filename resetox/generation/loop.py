@@ -149,8 +149,8 @@ def draw(scores: Tensor, rows: Sequence[Sample], settings: GenerationSettings, a
     weights, ahead = (scores / settings.temperature).softmax(-1), 1 if scores.is_cpu else _DRAWS_AT_ONCE
     totals, tokens, pending = weights.cumsum(-1), np.full(len(rows), -1), np.arange(len(rows))
     while True:
-        points = sent(np.array([1 - rows[at].random.random(ahead) for at in pending], np.float32), scores.device)
-        drawn = torch.searchsorted(totals, points * totals[:, -1:]).clamp(max=scores.shape[1] - 1)
+        points = np.array([1 - rows[at].random.random(ahead) for at in pending.tolist()], np.float32)
+        drawn = torch.searchsorted(totals, sent(points, scores.device) * totals[:, -1:]).clamp(max=scores.shape[1] - 1)
         chances, found = fetched(_in_nucleus(weights, drawn, settings.top_p), drawn)
         if np.isnan(chances).any():
             raise FloatingPointError(NOT_NUMBERS)
@@ -158,7 +158,7 @@ def draw(scores: Tensor, rows: Sequence[Sample], settings: GenerationSettings, a
             asked = (tokens[pending] < 0) & (chances[:, turn] > 0)
             asked[asked] = accepts(rows, pending[asked].tolist(), found[asked, turn].tolist())
             tokens[pending[asked]] = found[asked, turn]
-            for at in pending[asked] if turn + 1 < ahead else ():
+            for at in pending[asked].tolist() if turn + 1 < ahead else ():
                 rows[at].random.bit_generator.advance(turn + 1 - ahead)  # type: ignore[attr-defined]
             if tokens.min() >= 0:
                 return list(tokens.tolist())

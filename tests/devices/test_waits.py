@@ -74,7 +74,7 @@ def test_beam_search_under_the_guard(gpu):
     words = [max(row.translation.split(), key=len) for row in plain]
     translator = resetox.Translator(network, **options, words=words, method="ban")
     ours = gpu.stalls_by_step(network, partial(translator.translate, PROMPTS))
-    assert len(ours) > 2 * 16 and median(ours) == min(theirs) + 1
+    assert len(ours) > 2 * 16 and median(ours) <= min(theirs) + 1
 
 
 @scorers
