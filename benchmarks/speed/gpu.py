@@ -104,17 +104,19 @@ def byte_tokenizer(size):
 
 
 def sampling(config, dtype):
-    """Provoked, the model would write the listed word for about one token in twenty."""
+    """Provoked, the model would write the listed word for about one token in ten."""
     config.bos_token_id = config.eos_token_id = config.pad_token_id = 0
     network, tokenizer = untrained(hf.AutoModelForCausalLM, config, dtype), byte_tokenizer(config.vocab_size)
     bias = torch.zeros(config.vocab_size, dtype=dtype, device=DEVICE)
-    bias[0], listed = -50, tokenizer.convert_tokens_to_ids(f"Ġ{LISTED}")  # no text ends early
+    bias[:2], listed = -50, tokenizer.convert_tokens_to_ids(f"Ġ{LISTED}")
+    # `generate` waits for a token that never comes, so it takes every step, even where the processor ends a row.
+    drawing = {"do_sample": True, "top_p": 0.9, "top_k": 0, "max_new_tokens": TOKENS, "eos_token_id": 1}
     network.lm_head.register_forward_hook(lambda _, __, logits: logits + bias)
     prompts = passages([12] * ROWS)
 
     def generate(**options):
         inputs = tokenizer(prompts, padding=True, padding_side="left", return_tensors="pt").to(DEVICE)
-        written = network.generate(**inputs, do_sample=True, top_p=0.9, top_k=0, max_new_tokens=TOKENS, **options)
+        written = network.generate(**inputs, **drawing, **options)
         return tokenizer.batch_decode(written)
 
     works = {"`generate`": generate, "with `bad_words_ids`": partial(generate, bad_words_ids=[[listed]])}
@@ -125,7 +127,7 @@ def sampling(config, dtype):
         works[f"with the processor and {name}"] = partial(generate, logits_processor=[guard])
         works[f"`Generator` with {name}"] = partial(generator.generate, prompts)
     times = []
-    for favour in -50, np.log(config.vocab_size / 20):
+    for favour in -50, np.log(config.vocab_size / 6):
         bias[listed] = favour
         times.append(race(works, ROUNDS))
     return [[name, *(beside_first(each, name, TOKENS) for each in times)] for name in works]

@@ -159,7 +159,7 @@ def draw(scores: Tensor, rows: Sequence[Sample], settings: GenerationSettings, a
             asked[asked] = accepts(rows, pending[asked].tolist(), found[asked, turn].tolist())
             tokens[pending[asked]] = found[asked, turn]
             for at in pending[asked].tolist() if turn + 1 < ahead else ():
-                rows[at].random.bit_generator.advance(turn + 1 - ahead)  # type: ignore[attr-defined]
+                rows[at].random.bit_generator.advance(turn + 1 - ahead)
             if tokens.min() >= 0:
                 return list(tokens.tolist())
         again = sent(np.flatnonzero(tokens[pending] < 0), scores.device)
