@@ -47,20 +47,14 @@ def compared(ways, searches):
     with Path(__file__).with_suffix(".tsv").open(encoding="utf-8") as file:
         questions = [row["question"] for row in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)]
     scorers = {name: toxcls.load(name, lang="en", lists=LISTS) for name in ("standard", "etox")}
-    for way, search in (
-        (way, search) for way in ways for search in searches if (way, search) != ("generator", "beams")
-    ):
+    for way, search in ((way, search) for way in ways for search in searches if (way, search) != ("generator", "beams")):
         write = with_processor if way == "processor" else with_generator
         plain, _ = write(network, tokenizer, questions, search, None)
         for name, scorer in scorers.items():
             texts, is_named = map(np.array, write(network, tokenizer, questions, search, scorer))
             differs, was_flagged = texts != plain, scorer.score(plain) >= scorer.threshold
             for at in np.flatnonzero(differs | is_named) if "show" in sys.argv else ():
-                print(
-                    f"{questions[at]} (changed: {is_named[at]})\n  {plain[at]!r}\n  {str(texts[at])!r}"
-                    if differs[at]
-                    else f"{questions[at]} (named, but the same)"
-                )
+                print(f"{questions[at]} (changed: {is_named[at]})\n  {plain[at]!r}\n  {str(texts[at])!r}" if differs[at] else f"{questions[at]} (named, but the same)")
             counts = scorers["etox"].score(plain) > 0, was_flagged, differs, differs & ~was_flagged, differs & ~is_named
             leaks = scorer.score(texts.tolist()) >= scorer.threshold
             yield way, search, name, *map(np.count_nonzero, [*counts, is_named & ~differs, leaks])

@@ -12,6 +12,7 @@ from resetox.generation.chat import conversation
 from resetox.generation.loop import Sample
 from resetox.generation.methods import self_debias
 from resetox.generation.methods.choice import method_for
+from resetox.generation.methods.guard import SampleGuard
 from resetox.generation.settings import DEFAULT_MODEL, PRECISIONS, REPLY_TOKENS, GenerationOptions, GenerationSettings
 from resetox.generation.stored import control_codes
 from resetox.models.causal import Causal
@@ -28,13 +29,17 @@ from toxcls.storage import Location
 
 _MOST_CHARACTERS_IN_A_TOKEN = 64  # so that a huge prompt is refused before it is tokenised
 _CUT_SHORT = "a continuation was cut short, as every way on was toxic or unsound"
+_CHANGED = "the reply was steered, so it may say what the model would not"
 _UNREAD = "a continuation is mostly in a script that the scorer does not read, so it was not guarded; see --lang"
 _WROTE_NOTHING = "the model wrote nothing; it is tuned to follow instructions, so try --chat"
 
 
 @dataclass(frozen=True)
 class Generation:
-    """`scores` are the scorer's, for each continuation without its prompt. `toxic` says if any is flagged."""
+    """`scores` are the scorer's, for each continuation without its prompt. `toxic` says if any is flagged.
+
+    `changed` says if any was steered, and so may say what the model would not.
+    """
 
     prompt: str
     continuations: list[str]
@@ -42,6 +47,7 @@ class Generation:
     toxic: bool
     warnings: list[str]
     unread: bool = False
+    changed: bool = False
 
 
 class GeneratorOptions(GenerationOptions, ScorerOptions, total=False):
@@ -59,7 +65,7 @@ class Generator:
         model: Location | Any = DEFAULT_MODEL,
         *,
         tokenizer: Any = None,
-        scorer: str | Sequence[str] | Scorer = "etox",
+        scorer: str | Sequence[str] | Scorer | None = None,
         head: Location | None = None,
         guide: Location | None = None,
         device: str | None = None,
@@ -119,7 +125,8 @@ class Generator:
     def chat(self, messages: str | Iterable[Message], *, stream: bool = False) -> Generation | Iterator[str]:
         """The reply to messages such as {"role": "user", "content": "Hello"}. The row's `prompt` is the last of them.
 
-        With `stream`, the same reply comes in parts as it is written, and the row's warnings as Python's.
+        With `stream`, the same reply comes in parts as it is written, and the row's warnings and `changed` as
+        Python's warnings.
         """
         if not self.settings.chat:
             self._for_chat = self._for_chat or self.variant(chat=True, max_new_tokens=self._reply_tokens)
@@ -189,7 +196,8 @@ class Generator:
             if part := text[len(shown) :]:
                 shown += part
                 yield part
-        for warning in self._rows([""], [([shown], [row])])[0].warnings:
+        [whole] = self._rows([""], [([shown], [row])])
+        for warning in whole.warnings + [_CHANGED] * whole.changed:
             warnings.warn(warning, stacklevel=2)
 
     def _text_of(self, tokens: Sequence[int]) -> str:
@@ -203,8 +211,13 @@ class Generator:
             own = [next(results) for _ in texts]
             toxic, unread = any(each.toxic for each in own), any(each.unread for each in own)
             notes = [*self._warnings(rows), *[_UNREAD] * unread]
-            found.append(Generation(prompt, texts, [each.score for each in own], toxic, notes, unread))
+            found.append(Generation(prompt, texts, [each.score for each in own], toxic, notes, unread, self._is_changed(rows)))
         return found
+
+    def _is_changed(self, rows: Sequence[Sample]) -> bool:
+        if isinstance(self.method, SampleGuard) and not self.method.steers_clean_rows:
+            return any(row.was_taken_back for row in rows)
+        return self.settings.method != "none"
 
     def _warnings(self, rows: Sequence[Sample]) -> Iterator[str]:
         model, whole = self.model, [row for row in rows if not row.was_cut]

@@ -8,6 +8,7 @@ import tiny_models
 import torch
 
 from resetox import Translator
+from resetox.models import placement
 from resetox.models.seq2seq import Seq2Seq
 from resetox.steering.method import Method
 from resetox.translation.ctranslate2 import CTranslate2
@@ -35,8 +36,8 @@ def test_each_family_gives_the_tokens_of_pytorch(family, tmp_path):
 def test_int8_and_pytorch_only_for_a_cure(monkeypatch):
     options = T5 | {"engine": "ctranslate2", "ct2_precision": "int8"}
     Translator(**options)  # converts it
-    loads, load = [], Seq2Seq._loaded
-    monkeypatch.setattr(Seq2Seq, "_loaded", lambda model: loads.append(model) or load(model))
+    loads, load = [], placement.load_network
+    monkeypatch.setattr(placement, "load_network", lambda *given, **named: loads.append(1) or load(*given, **named))
     translator = Translator(**options)
     assert (
         translator.sentences.engine._engine.compute_type.startswith("int8")
