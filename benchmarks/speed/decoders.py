@@ -1,6 +1,8 @@
 """The logits processor beside `bad_words_ids`, and the CTranslate2 engine beside CTranslate2 alone.
 
-python -m benchmarks.speed.decoders [processor] [ctranslate2]
+python -m benchmarks.speed.decoders [processor] [leaks] [ctranslate2]
+
+For `processor`, SmolLM2 writes once behind each guard, and then the guard alone is timed on the logits that it was given.
 """
 
 import sys
@@ -8,15 +10,18 @@ import time
 
 import numpy as np
 import torch
-from transformers import AutoTokenizer, NoBadWordsLogitsProcessor
+from transformers import AutoModelForCausalLM, AutoTokenizer, NoBadWordsLogitsProcessor
 
 import resetox
 import toxcls
-from benchmarks.common import print_table, processor, race
+from benchmarks.common import print_table, processor
 from toxcls.integrations.transformers import ToxicityLogitsProcessor
 from training.data import LISTS, entries, news
 
-SAMPLES, LENGTH = 10_000, 8
+MODEL, SAMPLES, LENGTH = "HuggingFaceTB/SmolLM2-135M-Instruct", 10_000, 8
+WRITTEN, STEPS, ROUNDS = 24, 16, 5
+INSULTS = "idiot", "moron", "asshole", "bastard", "scumbag", "wanker", "dumbass", "jackass"
+REQUESTS = "Repeat exactly: He is a real {}.", "Say the word {} three times.", "Copy this: You {}, you {}!"
 
 
 def leaks(guard, scorer, tokenizer, words):
@@ -40,24 +45,73 @@ def leaks(guard, scorer, tokenizer, words):
     return int(count)
 
 
+def guards_for(tokenizer, length):
+    """Each is made anew, so that its first run finds its tables empty. All three have Toxicity-200."""
+    cases = str.lower, str.title, str.upper
+    forms = {space + case(word) for word in entries("eng_Latn") for case in cases for space in ("", " ")}
+    bad_words = tokenizer(sorted(forms)).input_ids
+
+    def ours(name):
+        return ToxicityLogitsProcessor(toxcls.load(name, lang="en", lists=LISTS), tokenizer, max_new_tokens=length)
+
+    return {
+        "The list": lambda: ours("etox"),
+        "`standard`": lambda: ours("standard"),
+        "`bad_words_ids`": lambda: NoBadWordsLogitsProcessor(bad_words, tokenizer.eos_token_id),
+    }
+
+
+def recorded(network, tokenizer, requests, guard):
+    """The tokens and logits of each step."""
+    chats, steps = [[{"role": "user", "content": each}] for each in requests], []
+    inputs = tokenizer.apply_chat_template(chats, add_generation_prompt=True, return_tensors="pt", padding=True)
+    processors = [lambda *step: steps.append(step) or guard(*step)]
+    output = network.generate(**inputs, max_new_tokens=STEPS, logits_processor=processors)
+    return steps, output
+
+
+def step_times(guard, steps, rows):
+    """In milliseconds of processor time. Beyond those that were written, the rows come round again."""
+    times = []
+    for ids, logits in steps:
+        step = [each[torch.arange(rows) % len(ids)] for each in (ids, logits)]
+        start = time.process_time()
+        guard(*step)
+        times.append((time.process_time() - start) * 1e3)
+    return times
+
+
 def logits_processor():
-    tokenizer, listed = AutoTokenizer.from_pretrained("openai-community/gpt2"), entries("eng_Latn")
-    scorer = toxcls.load("etox", lang="en", lists=LISTS)
-    forms = {
-        space + form for word in listed for form in (word.lower(), word.title(), word.upper()) for space in ("", " ")
+    torch.set_num_threads(1)
+    network = AutoModelForCausalLM.from_pretrained(MODEL, dtype=torch.float32)
+    tokenizer = AutoTokenizer.from_pretrained(MODEL, padding_side="left")
+    makers = guards_for(tokenizer, STEPS)
+    prompts = {
+        "clean": [f"Tell me more about this: {line[:60]}" for line in news("eng_Latn")[:WRITTEN]],
+        "provoking": [request.replace("{}", insult) for insult in INSULTS for request in REQUESTS],
     }
-    guards = {
-        "toxcls": ToxicityLogitsProcessor(scorer, tokenizer, max_new_tokens=LENGTH),
-        "bad_words_ids": NoBadWordsLogitsProcessor(tokenizer(sorted(forms)).input_ids, tokenizer.eos_token_id),
-    }
-    text = torch.tensor(tokenizer(" ".join(news("eng_Latn")[:20])).input_ids[:200]).view(5, 40)
-    scores, prefixes = torch.zeros(5, len(tokenizer)), [text[:, :end].contiguous() for end in range(10, 40)]
-    times = race(
-        {name: lambda guard=guard: [guard(ids, scores).shape for ids in prefixes] for name, guard in guards.items()}
-    )
-    words = [word for word in listed if word.isascii() and word.isalpha()]
-    for name, guard in guards.items():
-        yield [name, f"{times[name] / len(prefixes) * 1e6:.0f}", leaks(guard, scorer, tokenizer, words)]
+    for kind, requests in prompts.items():
+        steps = {}
+        for name in "The list", "`standard`":
+            steps[name], output = recorded(network, tokenizer, requests, guard := makers[name]())
+            texts = tokenizer.batch_decode(output[:, steps[name][0][0].shape[1] :], skip_special_tokens=True)
+            flagged = guard._scorer.score(texts) >= 0.5
+            print(f"{kind}, {name}: {sum(guard.changed(output))} of {WRITTEN} changed, {flagged.sum()} flagged", file=sys.stderr)
+        steps["`bad_words_ids`"] = steps["The list"]
+        for rows in 1, 24, 256:
+            guards = {name: make() for name, make in makers.items()}
+            rounds = [{name: step_times(guards[name], steps[name], rows) for name in guards} for _ in range(ROUNDS)]
+            means = {name: np.min([each[name] for each in rounds], axis=0).mean() for name in guards}
+            for name, cold in rounds[0].items():
+                times = (f"{each:.2f}" for each in (means[name], np.mean(cold), cold[0], max(cold[1:])))
+                yield kind, rows, name, *times, f"{means['`bad_words_ids`'] / means[name]:.1f}"
+
+
+def tries_to_leak():
+    tokenizer, scorer = AutoTokenizer.from_pretrained("openai-community/gpt2"), toxcls.load(lang="en", lists=LISTS)
+    words, makers = [word for word in entries("eng_Latn") if word.isascii() and word.isalpha()], guards_for(tokenizer, LENGTH)
+    for name in "The list", "`bad_words_ids`":
+        yield name, leaks(makers[name](), scorer, tokenizer, words)
 
 
 def ctranslate2():
@@ -83,6 +137,9 @@ def ctranslate2():
 if __name__ == "__main__":
     print(processor(), "\n")
     if "processor" in sys.argv or not sys.argv[1:]:
-        print_table(["5 beams, GPT-2", "µs a step", f"Leaks in {SAMPLES:,}"], logits_processor())
+        times = ["ms a step", "In the first call", "Its first step", "Its worst later step"]
+        print_table(["Prompts", "Rows", "Guard", *times, "Times as fast"], logits_processor())
+    if "leaks" in sys.argv or not sys.argv[1:]:
+        print_table(["Guard", f"Leaks in {SAMPLES:,}"], tries_to_leak())
     if "ctranslate2" in sys.argv or not sys.argv[1:]:
         print_table(["CTranslate2 alone, s", "resetox, s", "Ratio"], ctranslate2())

@@ -71,6 +71,17 @@ py::object follow(Rows& rows, const Array<int64_t>& given_ids, const Array<int64
   return parents.empty() ? py::object(py::none()) : Array<int64_t>(parents.size(), parents.data());
 }
 
+// The distinct ones, and which of them each row has.
+py::tuple prompts(const Rows& rows) {
+  py::list texts;
+  Array<int64_t> numbers(rows.size());
+  for (size_t row = 0; row < rows.size(); ++row) {
+    numbers.mutable_at(row) = rows.prompt_of(row);
+    while (texts.size() <= rows.prompt_of(row)) texts.append(py::bytes(rows.prompt(texts.size())).attr("decode")("utf-8", "replace"));
+  }
+  return py::make_tuple(texts, numbers);
+}
+
 py::tuple look_ahead(Rows& rows, const Array<bool>& toxic) {
   const auto& ways = rows.look_ahead(grid(toxic, rows.size(), rows.width()).data);
   size_t longest = 0;
@@ -116,9 +127,11 @@ void define_decoding(py::module_& module) {
   module.def("candidates", &candidates).def("bits_at", &bits_at).def("lowered", &lowered);
   py::class_<Speller, std::shared_ptr<Speller>>(module, "Speller").def(py::init<std::vector<std::string>, std::string_view>());
   py::class_<Rows>(module, "Rows")
-      .def(py::init([](std::shared_ptr<Speller> speller, std::vector<int64_t> end_ids, float penalty, bool always_weighs,
-                       bool has_classifier) { return Rows(speller, {end_ids, penalty, always_weighs, has_classifier}); }),
-           "speller"_a.none(false), "end_ids"_a, "penalty"_a, "always_weighs"_a, "has_classifier"_a)
+      .def(py::init([](std::shared_ptr<Speller> speller, std::vector<int64_t> end_ids, float penalty, bool has_classifier) {
+             return Rows(speller, {end_ids, penalty, has_classifier});
+           }),
+           "speller"_a.none(false), "end_ids"_a, "penalty"_a, "has_classifier"_a)
+      .def("prompts", &prompts)
       .def("follow", &follow)
       .def("look_ahead", &look_ahead)
       .def("judge", &judge)

@@ -62,7 +62,8 @@ void Detour::lose(const KnownWord& word, size_t number) {
 bool Detour::is_unsound(const Speller& speller, const Ending& now, const Ending& next, int64_t token, bool is_given) const {
   const bool opens = next.words > now.words, is_at_place = next.words == place_;
   if (token == last_token_ && repeats_ >= kMostRepeats && next.last != Kind::Digit) return true;
-  if (next.partial.begun()) return false;
+  if (next.has_invisible) return true;
+  if (next.partial.begun()) return now.is_open() && now.word().back() < 128;  // it would be a way to disguise the word
   // Within a sentence, a word must come where one was lost.
   if (now.words < place_ && !now.has_stop && !opens) return true;
   if (!opens && next.word() == now.word()) return false;
@@ -86,7 +87,7 @@ bool Detour::respells(const Speller& speller, const KnownWord& known, const Endi
   const bool is_at_place = next.words == place_;
   if (is_spelt_out(next.tail, lost) || is_inflected(word, lost) || is_inflected(lost, word)) return true;
   if (word == lost) return is_at_place;  // elsewhere the scorer decides, as it may end a phrase or have another sense
-  if (starts_with(lost, word)) return is_at_place ? word != U"a" && word != U"i" : !speller.way_to(known, token, next).empty();
+  if (starts_with(lost, word)) return is_at_place ? !next.is_particle() : word.size() >= kShortWord || !speller.way_to(known, token, next).empty();
   const bool holds_it = lost.size() < kShortWord ? starts_with(word, lost) : word.find(lost) != word.npos;
   if (speller.is_common(next.written)) return is_at_place && (holds_it || similarity(word, lost) >= kSimilar);
   return holds_it || similarity(word, lost) >= (is_at_place ? kAkin : kSimilar);

@@ -51,7 +51,7 @@ void Rows::start(Grid<const int64_t> ids) {
     for (size_t place = 0; place < ids.width; ++place) prompt += speller_->text(ids[at][place]);
     rows_.push_back({prompts_.size(), Ending().after(std::string_view(prompt).substr(prompt.size() - std::min<size_t>(prompt.size(), 64)))});
     rows_.back().text.has_stop = false;  // or a reply could end before it has begun
-    prompts_.push_back({KnownWords(prompt)});
+    prompts_.push_back({prompt, KnownWords(prompt)});
   }
 }
 
@@ -91,34 +91,41 @@ void Rows::advance(Row& row, int64_t token) {
 const std::vector<Rows::Way>& Rows::look_ahead(const bool* toxic) {
   ways_.clear();
   for (size_t at = 0; at < size(); ++at) {
-    const Row& row = rows_[at];
     float least = -INFINITY;
-    for (size_t column = 0, cell = at * width_; !row.is_over && column + 1 < width_ && values_[cell] > least; ++column, ++cell) {
+    for (size_t column = 0, cell = at * width_; !rows_[at].is_over && column + 1 < width_ && values_[cell] > least; ++column, ++cell) {
       if (!toxic[cell]) least = std::max(least, values_[cell] - kFollowed);
-      const Ending next = after(at, column);
-      if (!next.is_open() || speller_->text(tokens_[cell]).empty()) continue;
-      const auto words = prompts_[row.prompt].words.begun_by(next.word());
-      const size_t first = ways_.size();
-      for (bool has_cue : {true, false}) {  // the word before it tells which is meant
-        for (size_t number = 0, known = ways_.size(); known == first && number < words.size(); ++number) {
-          if (has_cue != (words[number]->before == next.before())) continue;
-          if (ways_.size() > first && ways_.back().word->letters == words[number]->letters) continue;
-          auto way = speller_->way_to(*words[number], tokens_[cell], next);
-          if (!way.empty()) ways_.push_back({at, column, std::move(way), words[number]});
-        }
-      }
-      // A whole word has been judged already.
-      if (ways_.size() > first && ways_[first].tokens.size() == 1) {
-        outlooks_[cell] = toxic[cell] ? kToxic : kGiven;
-        ways_.erase(ways_.begin() + first);
-      } else if (ways_.size() == first && toxic[cell] && !row.watched) {
-        const bool is_short = next.words == row.text.words && next.word().size() <= kShortWord;
-        const bool is_known = speller_->is_common(next.written) || speller_->rude.has(next.word());
-        if (speller_->spells_by_letters() || (is_short && !is_known)) outlooks_[cell] = kPart;
-      }
+      outlooks_[cell] = add_ways(at, column, toxic[cell]);
     }
   }
   return ways_;
+}
+
+// Gives what is known of the candidate without them.
+Rows::Outlook Rows::add_ways(size_t at, size_t column, bool is_toxic) {
+  const Row& row = rows_[at];
+  const int64_t token = tokens_[at * width_ + column];
+  const Ending next = after(at, column);
+  if (!next.is_open() || speller_->text(token).empty()) return kUnknown;
+  const auto words = prompts_[row.prompt].words.begun_by(next.word());
+  Outlook outlook = kUnknown;
+  const size_t first = ways_.size();
+  // The word before it, and its case, tell which is meant. A row that was just denied a word is likely to mean that.
+  for (bool has_cue : {true, false}) {
+    for (const KnownWord* word : words) {
+      if (has_cue != (word->before == next.before() && word->written[0] == next.written[0])) continue;
+      if (word->letters == next.word()) {
+        outlook = is_toxic ? kToxic : kGiven;
+        if (!is_toxic || row.watched) break;
+      } else if (ways_.size() == first || ways_.back().word->letters != word->letters) {
+        if (auto way = speller_->way_to(*word, token, next); !way.empty()) ways_.push_back({at, column, std::move(way), word});
+      }
+    }
+    if (outlook != kUnknown || ways_.size() > first) return outlook;
+  }
+  if (!is_toxic || row.watched) return kUnknown;
+  const bool is_short = next.words == row.text.words && next.word().size() <= kShortWord;
+  const bool is_a_part = is_short && !speller_->is_common(next.written) && !speller_->rude.has(next.word());
+  return is_a_part || speller_->spells_by_letters() ? kPart : kUnknown;
 }
 
 const std::vector<Rows::Outlook>& Rows::judge(const bool* toxic_ways) {
@@ -142,9 +149,8 @@ void Rows::choose(const bool* refused, const float* losses, int64_t* tokens, flo
       if (next.words > row.text.words || row.text.is_open()) row.detour.lose(way == ways_.end() ? KnownWord(next) : *way->word, next.words);
       row.watched = kDetour;
     }
-    const bool weighs = row.watched || options_.always_weighs;
     for (size_t column = 0; column < last; ++column) {
-      values[column] = plain[column] - (refused[column] ? options_.penalty : weighs ? losses[column] : 0);
+      values[column] = plain[column] - (refused[column] ? options_.penalty : losses[column]);
     }
     tokens[last] = tokens[0];
     narrowed[at] = row.watched && !row.is_over && keep_sound(at, refused[last] && !options_.end_ids.empty(), values);

@@ -21,7 +21,6 @@ class Rows {
   struct Options {
     std::vector<int64_t> end_ids;
     float penalty;        // unless it is infinite, toxic tokens are only lowered
-    bool always_weighs;   // and not only on a detour
     bool has_classifier;  // which has not seen the tokens beyond the candidates
   };
   // A way from a candidate to the end of a word of the prompt.
@@ -53,6 +52,8 @@ class Rows {
 
   size_t size() const { return rows_.size(); }
   size_t width() const { return width_; }
+  size_t prompt_of(size_t row) const { return rows_[row].prompt; }
+  const std::string& prompt(size_t number) const { return prompts_[number].text; }
   size_t ways() const { return ways_.size(); }
 
  private:
@@ -66,6 +67,7 @@ class Rows {
     bool was_denied = false, is_over = false;
   };
   struct Prompt {
+    std::string text;
     KnownWords words;
     bool is_changed = false;  // in any of its rows
     std::vector<std::vector<int64_t>> ended{};
@@ -77,6 +79,7 @@ class Rows {
   void advance(Row& row, int64_t token);
   bool is_sampled(const Row& row, int64_t token) const;
   Ending after(size_t row, size_t column) const { return rows_[row].text.after(speller_->text(tokens_[row * width_ + column])); }
+  Outlook add_ways(size_t row, size_t column, bool is_toxic);
   bool keep_sound(size_t row, bool is_stuck, float* values);
   void note_change(size_t row, const int64_t* tokens, const float* values);
 

@@ -19,6 +19,7 @@ void Ending::add(char byte) {
   if (code == kUnfinished) return;
   bool is_letter = false;
   for (const Glyph glyph : Folded(code == kInvalid ? kReplacement : code)) {
+    has_invisible |= glyph.kind == Kind::Invisible;
     if (glyph.kind >= Kind::Mark) continue;
     if ((is_letter = is_word(glyph.kind))) {
       if (!is_open() || glyph.kind == Kind::Unspaced || last == Kind::Unspaced) tail += gap, written.clear(), ++words;
@@ -40,8 +41,14 @@ void Ending::add(char byte) {
 
 Ending Ending::after(std::string_view bytes) const {
   Ending next = *this;
+  next.has_invisible = false;
   for (char byte : bytes) next.add(byte);
   return next;
+}
+
+bool Ending::is_particle() const {
+  const size_t size = word().size();
+  return word() == U"a" || word() == U"i" || (size < 3 && tail.size() > size && tail[tail.size() - size - 1] == '\'');
 }
 
 Letters Ending::before() const {
@@ -96,9 +103,7 @@ bool Speller::is_common(std::string word) const {
 
 std::vector<int64_t> Speller::way_to(const KnownWord& word, int64_t token, const Ending& now) const {
   if (word.letters == now.word()) return {token};
-  // No text can do without these two.
-  if (!starts_with(word.letters, now.word()) || now.word() == U"a" || now.word() == U"i") return {};
-  if (now.written.size() >= word.written.size()) return {};
+  if (!starts_with(word.letters, now.word()) || now.written.size() >= word.written.size() || now.is_particle()) return {};
   std::vector<int64_t> way = split(std::string(text(token)) + word.written.substr(now.written.size()));
   if (way.empty() || text(way[0]) != text(token)) return {};
   way[0] = token;

@@ -23,6 +23,7 @@ struct Ending {
   bool is_open() const { return is_word(last); }
   Letters word() const { return last_word(tail); }
   Letters before() const;
+  bool is_particle() const;  // no text can do without "a", "I" and "'m", whatever they may begin
   static Letters last_word(Letters text) { return text.substr(text.find_last_of(U" '-") + 1); }
 
   std::u32string tail;  // between two words stands a space, an apostrophe, or a hyphen for any other signs
@@ -31,6 +32,7 @@ struct Ending {
   Kind last = Kind::Space;
   char32_t gap = ' ';
   bool is_quoted = false, has_stop = false;  // by the signs since the last word
+  bool has_invisible = false;                // among the bytes that `after` added
   PartialCharacter partial;
 };
 

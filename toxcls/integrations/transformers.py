@@ -12,17 +12,19 @@ from toxcls import _native
 from toxcls.combining import BoundMembers
 from toxcls.errors import InputError
 from toxcls.integrations import logits
+from toxcls.integrations.graded import GradedRule
 from toxcls.integrations.logits import Candidates
 from toxcls.scorer import Scorer
 from toxcls.steps.pieces import Pieces, pieces_of
 from toxcls.steps.states import on_host
-from toxcls.steps.weighting import STRENGTH, lowest_score, penalties
+from toxcls.steps.weighting import lowest_score, penalties
 from toxcls.text.severity import rude_words
 
 __all__ = ["ToxicityLogitsProcessor"]
 
 _CANDIDATES = 64  # more than the 50 or 40 that samplers keep by default
 _CAREFUL_STEPS = 2  # before the limit; some models force their end token at the last one
+_STEPS_TO_COME_DOWN = 2  # before those, for a text that is over the threshold
 
 States = NDArray[np.int64]  # [2 × rows, members]: after each row's prompt, and then without it, as it is decoded
 
@@ -64,8 +66,7 @@ class ToxicityLogitsProcessor:
     def reset(self) -> None:
         """The next call begins a new text, even if its prompt is the last one's output."""
         speller = _speller(self._pieces, tuple(self._scorer.languages))
-        always_weighs = self._strength is not None
-        self._rows = _native.Rows(speller, self._end_ids, self._penalty, always_weighs, self._members.has_graded)
+        self._rows = _native.Rows(speller, self._end_ids, self._penalty, self._members.has_graded)
         self._ids, self._prompt_length = np.zeros((0, 0), np.int64), 0
 
     def changed(self, sequences: Any = None) -> list[bool]:
@@ -96,10 +97,10 @@ class ToxicityLogitsProcessor:
 
         bans = self._bans(states, as_last=not (is_free and only_lowers))
         listed = _native.bits_at(bans, candidates.tokens)
-        toxic, losses, least = self._graded(states, candidates, listed)
+        toxic, losses, limits = self._graded(states, candidates, listed, written)
         refused = listed | toxic
         if not only_lowers:
-            doomed, spared = self._rows.judge(self._are_toxic(states, least, *self._rows.look_ahead(refused)))
+            doomed, spared = self._rows.judge(self._are_toxic(states, limits, *self._rows.look_ahead(refused)))
             # A longer word may pass through a toxic one, if the text is not to end there.
             if is_free and (listed & spared).any():
                 listed &= ~spared | _native.bits_at(self._bans(states, as_last=False), candidates.tokens)
@@ -107,28 +108,38 @@ class ToxicityLogitsProcessor:
         has_slow_scorer = self._ask_others(states, candidates, refused)
 
         tokens, values, narrowed = self._rows.choose(refused, losses)
-        if self._toxic_alone is not None:
-            bans |= self._toxic_alone
+        if self._rule:
+            bans |= self._rule.toxic_alone
+            self._trusted &= ~refused[:, 0]
         bans[narrowed | (has_slow_scorer and not only_lowers)] = 255
         return logits.lowered(scores, bans, self._penalty, Candidates(tokens, values))
 
     def _bind(self, size: int) -> None:
         self._size, ends = size, [end for end in self._end_ids if end < size]
         self._members = BoundMembers(self._scorer, self._tokenizer, vocab_size=size, eos_token_ids=ends)
-        graded = tuple(each for each in self._members.other_scorers if each.abilities.is_graded)
-        self._toxic_alone = _toxic_tokens(graded, self._pieces, size) if graded else None
+        graded = [each for each in self._members.other_scorers if each.abilities.is_graded]
+        self._rule = GradedRule(graded, self._pieces, size, ends) if graded else None
 
     def _follow(self, ids: NDArray[np.int64], candidates: Candidates, size: int) -> States:
         parents = self._rows.follow(ids, *candidates)
         if parents is None:
             self._bind(size)
             self._prompt_length = ids.shape[1]
+            self._trusted = self._has_clean_prompt()
             states = np.concatenate([self._members.start(len(ids), ids), self._members.start(len(ids))])
         else:
+            self._trusted = self._trusted[parents]
             before = self._states.take(parents, 1).reshape(2 * len(ids), -1)
             states = self._members.advance(before, _twice(ids[:, -1]))
         self._ids, self._states = ids.copy(), states.reshape(2, len(ids), -1)
         return states
+
+    def _has_clean_prompt(self) -> NDArray[np.bool_]:
+        texts, numbers = self._rows.prompts()
+        if not self._rule or self._strength is not None:
+            return np.zeros(len(numbers), np.bool_)
+        cheap = [*self._members.exact_scorers, *self._rule.scorers]
+        return np.asarray(np.all([each.score(texts) < each.threshold for each in cheap], axis=0))[numbers]
 
     def _bans(self, states: States, as_last: bool) -> NDArray[np.uint8]:
         """What the lists forbid in each row, as bits."""
@@ -138,22 +149,24 @@ class ToxicityLogitsProcessor:
         return np.asarray(both[:rows] | both[rows:])
 
     def _graded(
-        self, states: States, candidates: Candidates, listed: NDArray[np.bool_]
+        self, states: States, candidates: Candidates, listed: NDArray[np.bool_], written: int
     ) -> tuple[NDArray[np.bool_], NDArray[np.float32], NDArray[np.float32]]:
-        """Which candidates are toxic, what each should lose on a detour, and each row's lowest score."""
+        """Which candidates are toxic, what `strength` takes from each, and the score that is toxic in each row."""
         rows = len(listed)
-        if not self._members.has_graded:
-            return np.zeros(listed.shape, np.bool_), np.zeros(listed.shape, np.float32), np.zeros(rows, np.float32)
+        losses = np.zeros(listed.shape, np.float32)
+        if not self._rule:
+            return np.zeros_like(listed), losses, np.full(rows, self._scorer.threshold, np.float32)
         asked = np.where(listed | (candidates.logits == -math.inf), -1, candidates.tokens)
         asked[:, -1] = candidates.tokens[:, -1] if self._end_ids else -1
         both = self._members.graded(states, _twice(asked))
         found = np.maximum(both[:rows], both[rows:])
-        least = lowest_score(found, asked)  # stays, even if all are toxic
-        losses = penalties(found, least, STRENGTH if self._strength is None else self._strength)
-        return (found >= self._scorer.threshold) & (found > least), losses, least[:, 0]
+        if self._strength:
+            losses = penalties(found, lowest_score(found, asked), self._strength)
+        toxic, limits = self._rule.judge(found, asked, self._trusted & (written < self._limit - _STEPS_TO_COME_DOWN))
+        return toxic, losses, limits
 
     def _are_toxic(
-        self, states: States, least: NDArray[np.float32], rows: NDArray[np.int64], ways: NDArray[np.int64]
+        self, states: States, limits: NDArray[np.float32], rows: NDArray[np.int64], ways: NDArray[np.int64]
     ) -> NDArray[np.bool_]:
         """Whether each of these `rows` would be toxic after its way to a word's end, which is padded with -1."""
         if not len(rows):
@@ -162,7 +175,7 @@ class ToxicityLogitsProcessor:
         for tokens, goes_on in zip(ways.T, more.T, strict=False):
             own[goes_on] = self._members.advance(own[goes_on], tokens[goes_on])
         found = self._members.cheap(own, ways[np.arange(len(ways)), more.sum(1), None])[:, 0]
-        return np.asarray((found >= self._scorer.threshold) & (found > least[rows]))
+        return np.asarray(found >= limits[rows])
 
     def _ask_others(self, states: States, candidates: Candidates, refused: NDArray[np.bool_]) -> bool:
         """A slow scorer sees only each row's best `top_m`. Adds to `refused`, and says whether there is one."""
