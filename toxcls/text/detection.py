@@ -20,6 +20,8 @@ _WEIGHT_OF_COMMON = 10
 # How many times likelier one language is than another, for them to be near, for it to be the likelier, and to be sure.
 _NEAR, _LIKELIER, _SURE = 3, 10, 10_000
 _MOST_NEAR, _LONGEST_WORD = 3, 20
+_PLAIN = 0.25  # a best guess of English reaches it for 3 in 1,000 comments in other languages
+_PLAIN_IF_UNEXPECTED = 0.95
 _CLEAR = 100  # as good as sure, for more than two words. Chat is full of "lol" and "jajaja".
 
 
@@ -45,6 +47,19 @@ def language_of(text: str, expected: Sequence[str]) -> str:
     known = {code[:3] for code in codes.values()}
     alike = (code for code in expected if code[:3] == found[:3] or (code[:3] not in known and code[4:] == found[4:]))
     return next(alike, found)
+
+
+def languages_in(text: str, expected: Sequence[str]) -> tuple[tuple[str, ...], bool]:
+    """Those that it may be in, and whether the first is clear. If none is, that is the first of `expected`."""
+    model, codes = detector()
+    name, chance = model.classify(_sample(text))
+    best = codes.get(name, "")  # Chinese needs `guess`, which tells its two scripts apart
+    if best in expected and best != "zho_Hans" and chance >= (_PLAIN if best == expected[0] else _PLAIN_IF_UNEXPECTED):
+        return (best,), True  # the usual case, at a third of the cost
+    languages, rival = guess(text, expected, expected[0], _CLEAR)
+    if languages[0] not in expected:
+        return (found := language_of(text, expected),), found not in expected
+    return (*languages, *filter(None, [rival])), languages[0] != expected[0]
 
 
 def probability_of(text: str, code: str) -> float:
