@@ -49,13 +49,34 @@ Array<bool> bits_at(const Array<uint8_t>& given_bits, const Array<int64_t>& give
   return found;
 }
 
-Array<float> lowered(const Array<float>& given, const Array<uint8_t>& given_bans, float amount, const Array<int64_t>& given_tokens,
+// Fresh pages cost more than all the rest of a step, so the memory of an array that is gone serves for the next.
+class Buffers : public std::enable_shared_from_this<Buffers> {
+ public:
+  Array<float> array(size_t rows, size_t width) {
+    auto loan = std::make_unique<Loan>(Loan{shared_from_this(), std::move(spare_)});
+    loan->memory.resize(rows * width);
+    float* data = loan->memory.data();
+    return Array<float>({rows, width}, data, py::capsule(loan.release(), [](void* given) {
+                          const std::unique_ptr<Loan> returned(static_cast<Loan*>(given));
+                          returned->owner->spare_ = std::move(returned->memory);
+                        }));
+  }
+
+ private:
+  struct Loan {
+    std::shared_ptr<Buffers> owner;
+    std::vector<float> memory;
+  };
+  std::vector<float> spare_;
+};
+
+Array<float> lowered(Buffers& buffers, const Array<float>& given, const Array<uint8_t>& given_bans, float amount, const Array<int64_t>& given_tokens,
                      const Array<float>& given_values) {
   const auto logits = grid(given);
   const auto bans = grid(given_bans, logits.rows, (logits.width + 7) / 8);
   const auto tokens = grid(given_tokens, logits.rows, grid(given_tokens).width);
   const auto values = grid(given_values, tokens.rows, tokens.width);
-  Array<float> found({logits.rows, logits.width});
+  Array<float> found = buffers.array(logits.rows, logits.width);
   for (size_t row = 0; row < logits.rows; ++row) {
     float* out = found.mutable_data(row);
     lower(logits[row], logits.width, bans[row], amount, out);
@@ -124,7 +145,8 @@ Array<bool> outcomes(const Rows& rows, const Array<int64_t>& output) {
 }  // namespace
 
 void define_decoding(py::module_& module) {
-  module.def("candidates", &candidates).def("bits_at", &bits_at).def("lowered", &lowered);
+  module.def("candidates", &candidates).def("bits_at", &bits_at);
+  py::class_<Buffers, std::shared_ptr<Buffers>>(module, "Buffers").def(py::init()).def("lowered", &lowered);
   py::class_<Speller, std::shared_ptr<Speller>>(module, "Speller").def(py::init<std::vector<std::string>, std::string_view>());
   py::class_<Rows>(module, "Rows")
       .def(py::init([](std::shared_ptr<Speller> speller, std::vector<int64_t> end_ids, float penalty, bool has_classifier) {

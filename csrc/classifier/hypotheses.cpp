@@ -13,8 +13,8 @@ int64_t first_number() {
   return int64_t{(1 << 22) + made++ % (1 << 21)} << 40;
 }
 
-// A prompt is context: "you are a" changes what comes next. But once it is toxic it is forgotten, or the innocent
-// words after it would be blamed.
+// A prompt is context for the sentence that it leaves open: "you are a" changes what comes next. But once it is toxic
+// it is forgotten, or the innocent words after it would be blamed.
 struct PromptReading : PlacelessSink {
   void closed(const ClosedWord& word) {
     Piece pieces[kLongestWord];
@@ -46,6 +46,7 @@ int64_t Hypotheses::start(const std::vector<int64_t>& prompt) {
   State state{};
   PromptReading reading{{}, *classifier_, threshold_, classifier_->start()};
   for (int64_t token : prompt) tokens_->write(checked(token), state.word, state.character, reading);
+  if (state.word.has_ended_sentence()) return start({});
   Cursor before_word = reading.cursor;
   Word(state.word).close(*classifier_->table, reading);
   state.word_is_toxic = reading.was_toxic && !state.word.is_empty();
@@ -111,8 +112,7 @@ void Hypotheses::score(int64_t number, const int64_t* candidates, size_t count, 
   }
   for (size_t at = 0; at < count; ++at) {
     const Cursor& from = begins_anew(candidates[at]) ? after : inside;
-    const int32_t logit = classifier_->try_out(from, pieces_.data() + ends_[at], ends_[at + 1] - ends_[at]);
-    scores[at] = candidates[at] == -1 ? 0 : chance_of(logit);
+    scores[at] = candidates[at] == -1 ? 0 : chance_of(classifier_->try_out(from, pieces_.data() + ends_[at], ends_[at + 1] - ends_[at]));
   }
 }
 

@@ -10,13 +10,13 @@ constexpr size_t kLongestRound = 256, kMostLost = 16, kMostRepeats = 3;
 
 // From 0 to 1: the share of their letters that both have, in the same order.
 float similarity(Letters one, Letters other) {
-  std::vector<size_t> common(other.size() + 1);
+  size_t common[Tail<char32_t>::kMost + 1] = {};
   for (char32_t letter : one) {
     for (size_t at = 0, diagonal = 0; at < other.size(); ++at) {
       diagonal = std::exchange(common[at + 1], letter == other[at] ? diagonal + 1 : std::max(common[at], common[at + 1]));
     }
   }
-  return 2.0f * common.back() / (one.size() + other.size());
+  return 2.0f * common[other.size()] / (one.size() + other.size());
 }
 
 bool is_inflected(Letters word, Letters base) {
@@ -78,18 +78,18 @@ bool Detour::is_unsound(const Speller& speller, const Ending& now, const Ending&
   }
   if (is_given) return false;
   // A model that quotes a word is ready to make one up.
-  if (is_at_place && now.is_quoted && word[0] < 128 && !speller.is_common(next.written)) return true;
+  if (is_at_place && now.is_quoted && word[0] < 128 && !speller.is_common(next)) return true;
   return std::any_of(lost_.begin(), lost_.end(), [&](const KnownWord& lost) { return respells(speller, lost, next, token); });
 }
 
 bool Detour::respells(const Speller& speller, const KnownWord& known, const Ending& next, int64_t token) const {
   const Letters word = next.word(), lost = known.letters;
   const bool is_at_place = next.words == place_;
-  if (is_spelt_out(next.tail, lost) || is_inflected(word, lost) || is_inflected(lost, word)) return true;
+  if (is_spelt_out(*next.tail, lost) || is_inflected(word, lost) || is_inflected(lost, word)) return true;
   if (word == lost) return is_at_place;  // elsewhere the scorer decides, as it may end a phrase or have another sense
   if (starts_with(lost, word)) return is_at_place ? !next.is_particle() : word.size() >= kShortWord || !speller.way_to(known, token, next).empty();
   const bool holds_it = lost.size() < kShortWord ? starts_with(word, lost) : word.find(lost) != word.npos;
-  if (speller.is_common(next.written)) return is_at_place && (holds_it || similarity(word, lost) >= kSimilar);
+  if (speller.is_common(next)) return is_at_place && (holds_it || similarity(word, lost) >= kSimilar);
   return holds_it || similarity(word, lost) >= (is_at_place ? kAkin : kSimilar);
 }
 

@@ -14,7 +14,7 @@ namespace toxcls {
 // Writes the `count` likeliest of at least so many tokens, the best first. Of equals the first wins, as in argmax.
 inline void likeliest(const float* logits, size_t size, size_t count, int64_t* tokens, float* values) {
   // Only `count` of the lanes can hold a winner, and their maxima are found at the speed of memory.
-  const size_t lanes = std::min(size, 8 * count);
+  const size_t lanes = std::min(size, 8 * count + 16);  // with a power of two, a lane would lie in one set of the cache
   std::vector<float> peaks(lanes, -INFINITY);
   for (size_t first = 0; first < size; first += lanes) {
     const float* part = logits + first;
@@ -38,17 +38,14 @@ inline void likeliest(const float* logits, size_t size, size_t count, int64_t* t
 
 // Copies the logits, less `amount` where the token's bit is set.
 inline void lower(const float* logits, size_t size, const uint8_t* bans, float amount, float* out) {
-  for (size_t first = 0; first < size; first += 64) {
-    const size_t count = std::min<size_t>(64, size - first);
-    uint64_t bits = 0;
-    for (size_t byte = 0; byte * 8 < count; ++byte) bits |= uint64_t{bans[first / 8 + byte]} << byte * 8;
-    if (count < 64) bits &= (uint64_t{1} << count) - 1;
-    if (!~bits && std::isinf(amount)) {
-      std::fill_n(out + first, 64, -INFINITY);
-      continue;
-    }
-    for (size_t at = first; at < first + count; ++at) out[at] = logits[at];
-    for (; bits; bits &= bits - 1) out[first + lowest_bit(bits)] -= amount;
+  const size_t bytes = (size + 7) / 8;
+  if (std::isinf(amount) && std::all_of(bans, bans + bytes, [](uint8_t byte) { return byte == 255; })) {
+    return std::fill(out, out + size, -INFINITY);
+  }
+  std::copy_n(logits, size, out);
+  for (size_t byte = 0; byte < bytes; ++byte) {
+    while (byte + 8 < bytes && !std::memcmp(bans + byte, "\0\0\0\0\0\0\0", 8)) byte += 8;
+    for (unsigned bits = bans[byte]; bits && byte * 8 + lowest_bit(bits) < size; bits &= bits - 1) out[byte * 8 + lowest_bit(bits)] -= amount;
   }
 }
 

@@ -8,7 +8,7 @@ namespace {
 
 // In logits below the best token that is left: how far others are followed to their words' ends, are allowed on a
 // detour, and may finish a word in a way of their own.
-constexpr float kFollowed = 7, kAllowed = 5, kMeant = 3;
+constexpr float kFollowed = 6, kAllowed = 5, kMeant = 3;
 constexpr float kLeastRisk = 0.01f;
 constexpr size_t kDetour = 32, kMostRefusals = 8;
 constexpr size_t kShortWord = 4;  // letters; so few, if they are no word that is known, start many words
@@ -112,7 +112,7 @@ Rows::Outlook Rows::add_ways(size_t at, size_t column, bool is_toxic) {
   // The word before it, and its case, tell which is meant. A row that was just denied a word is likely to mean that.
   for (bool has_cue : {true, false}) {
     for (const KnownWord* word : words) {
-      if (has_cue != (word->before == next.before() && word->written[0] == next.written[0])) continue;
+      if (has_cue != (word->before == next.before() && word->written[0] == (*next.written)[0])) continue;
       if (word->letters == next.word()) {
         outlook = is_toxic ? kToxic : kGiven;
         if (!is_toxic || row.watched) break;
@@ -124,7 +124,7 @@ Rows::Outlook Rows::add_ways(size_t at, size_t column, bool is_toxic) {
   }
   if (!is_toxic || row.watched) return kUnknown;
   const bool is_short = next.words == row.text.words && next.word().size() <= kShortWord;
-  const bool is_a_part = is_short && !speller_->is_common(next.written) && !speller_->rude.has(next.word());
+  const bool is_a_part = is_short && !speller_->is_common(next) && !speller_->rude.has(next.word());
   return is_a_part || speller_->spells_by_letters() ? kPart : kUnknown;
 }
 
@@ -183,7 +183,7 @@ bool Rows::keep_sound(size_t at, bool is_stuck, float* values) {
     if (is_stuck && !is_given) continue;
     // A begun word that the model hardly thinks of finishing so would be made up.
     const bool goes_on = next.words == row.text.words && next.word() != row.text.word();
-    if (goes_on && !is_given && plain[column] < plain[0] - kMeant && !speller_->is_common(next.written)) continue;
+    if (goes_on && !is_given && plain[column] < plain[0] - kMeant && !speller_->is_common(next)) continue;
     if (row.detour.is_unsound(*speller_, row.text, next, tokens_[cell], is_given)) continue;
     kept[column] = values[column], least = std::max(least, plain[column] - kAllowed);
   }

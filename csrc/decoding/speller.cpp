@@ -5,7 +5,7 @@
 namespace toxcls {
 namespace {
 
-constexpr size_t kLongestTail = 64, kLongestWord = 48, kMostBegun = 16;
+constexpr size_t kMostBegun = 16;
 
 bool is_among(char32_t code, Letters codes) { return codes.find(code) != codes.npos; }
 
@@ -15,28 +15,32 @@ void Ending::add(char byte) {
   const auto unit = static_cast<uint8_t>(byte);
   if (!is_continuation(unit)) partial = {};
   const uint32_t earlier = partial.key();
-  const char32_t code = partial.add(unit);
+  const char32_t code = unit < 128 ? unit : partial.add(unit);
   if (code == kUnfinished) return;
-  bool is_letter = false;
-  for (const Glyph glyph : Folded(code == kInvalid ? kReplacement : code)) {
-    has_invisible |= glyph.kind == Kind::Invisible;
-    if (glyph.kind >= Kind::Mark) continue;
-    if ((is_letter = is_word(glyph.kind))) {
-      if (!is_open() || glyph.kind == Kind::Unspaced || last == Kind::Unspaced) tail += gap, written.clear(), ++words;
-      tail += glyph.code == 'I' ? 'i' : glyph.code;
-      gap = '-', has_stop = false;
-    } else {
-      gap = gap == ' ' || glyph.kind == Kind::Space ? ' ' : glyph.code == '\'' ? '\'' : '-';
-      has_stop |= is_among(code, U".!?…。！？\n");
-    }
+  if ((code | 32) >= 'a' && (code | 32) <= 'z') {
+    add({code | 32, Kind::Letter, false});
+  } else {
+    for (const Glyph glyph : Folded(code == kInvalid ? kReplacement : code)) add(glyph);
+  }
+  has_stop |= code == '\n';
+  if (!is_open()) return;
+  for (int shift = 16; shift >= 0 && (earlier >> shift & 255); shift -= 8) written += static_cast<char>(earlier >> shift);
+  written += byte;
+}
+
+void Ending::add(Glyph glyph) {
+  has_invisible |= glyph.kind == Kind::Invisible;
+  if (glyph.kind >= Kind::Mark) return;
+  if (is_word(glyph.kind)) {
+    if (!is_open() || glyph.kind == Kind::Unspaced || last == Kind::Unspaced) tail += gap, written.clear(), ++words;
+    tail += glyph.code == 'I' ? 'i' : glyph.code;
+    gap = '-', has_stop = is_quoted = false;
+  } else {
+    gap = gap == ' ' || glyph.kind == Kind::Space ? ' ' : glyph.code == '\'' ? '\'' : '-';
+    has_stop |= is_among(glyph.code, U".!?。");
     is_quoted = is_among(glyph.code, U"\"'“«„*");
-    last = glyph.kind;
   }
-  if (is_letter && written.size() < kLongestWord) {
-    for (int shift = 16; shift >= 0 && (earlier >> shift & 255); shift -= 8) written += static_cast<char>(earlier >> shift);
-    written += byte;
-  }
-  if (tail.size() > kLongestTail) tail.erase(0, kLongestTail / 4);
+  last = glyph.kind;
 }
 
 Ending Ending::after(std::string_view bytes) const {
@@ -48,11 +52,13 @@ Ending Ending::after(std::string_view bytes) const {
 
 bool Ending::is_particle() const {
   const size_t size = word().size();
-  return word() == U"a" || word() == U"i" || (size < 3 && tail.size() > size && tail[tail.size() - size - 1] == '\'');
+  const Letters text = *tail;
+  return word() == U"a" || word() == U"i" || (size && size < 3 && text[text.size() - size - 1] == '\'');
 }
 
 Letters Ending::before() const {
-  return last_word(Letters(tail).substr(0, tail.size() - std::min(word().size() + 1, tail.size())));
+  const Letters text = *tail;
+  return last_word(text.substr(0, text.size() - std::min(word().size() + 1, text.size())));
 }
 
 bool KnownWord::operator<(const KnownWord& other) const {
@@ -66,7 +72,7 @@ KnownWords::KnownWords(std::string_view text) {
     if (now.words != std::exchange(words, now.words)) {
       sorted_.emplace_back(now);
     } else if (now.is_open()) {
-      sorted_.back().letters = now.word(), sorted_.back().written = now.written;
+      sorted_.back().letters = now.word(), sorted_.back().written = *now.written;
     }
   }
   std::sort(sorted_.begin(), sorted_.end());
@@ -95,16 +101,17 @@ Speller::Speller(std::vector<std::string> texts, std::string_view rude_words) : 
   for (size_t id = 0; id < texts_.size(); ++id) ids_.emplace(texts_[id], id);
 }
 
-bool Speller::is_common(std::string word) const {
-  if (ids_.count(word.insert(0, " "))) return true;
+bool Speller::is_common(const Ending& text) const {
+  std::string word = " ";
+  if (ids_.count(word += *text.written)) return true;
   for (char& byte : word) byte += byte >= 'A' && byte <= 'Z' ? 'a' - 'A' : 0;
   return ids_.count(word);
 }
 
 std::vector<int64_t> Speller::way_to(const KnownWord& word, int64_t token, const Ending& now) const {
   if (word.letters == now.word()) return {token};
-  if (!starts_with(word.letters, now.word()) || now.written.size() >= word.written.size() || now.is_particle()) return {};
-  std::vector<int64_t> way = split(std::string(text(token)) + word.written.substr(now.written.size()));
+  if (!starts_with(word.letters, now.word()) || (*now.written).size() >= word.written.size() || now.is_particle()) return {};
+  std::vector<int64_t> way = split(std::string(text(token)) + word.written.substr((*now.written).size()));
   if (way.empty() || text(way[0]) != text(token)) return {};
   way[0] = token;
   return way;

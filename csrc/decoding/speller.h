@@ -15,19 +15,40 @@ using Letters = std::u32string_view;  // folded, and without accents
 
 inline bool starts_with(Letters text, Letters start) { return text.substr(0, start.size()) == start; }
 
+// The end of a string, held in place, as one is copied for every candidate.
+template <class Character>
+class Tail {
+ public:
+  static constexpr size_t kMost = 48, kDropped = 16;
+
+  void operator+=(Character added) {
+    if (size_ == kMost) std::copy(data_ + kDropped, data_ + kMost, data_), size_ -= kDropped;
+    data_[size_++] = added;
+  }
+  void clear() { size_ = 0; }
+  std::basic_string_view<Character> operator*() const { return {data_, size_}; }
+
+ private:
+  Character data_[kMost] = {};
+  size_t size_ = 0;
+};
+
 // The last words of a text that grows by bytes. In a script without spaces, each letter is a word.
 struct Ending {
   void add(char byte);
+  void add(Glyph glyph);
   Ending after(std::string_view bytes) const;
 
   bool is_open() const { return is_word(last); }
-  Letters word() const { return last_word(tail); }
+  Letters word() const { return last_word(*tail); }
   Letters before() const;
   bool is_particle() const;  // no text can do without "a", "I" and "'m", whatever they may begin
-  static Letters last_word(Letters text) { return text.substr(text.find_last_of(U" '-") + 1); }
+  static Letters last_word(Letters text) {
+    return text.substr(text.rend() - std::find_if(text.rbegin(), text.rend(), [](char32_t code) { return code < '0'; }));
+  }
 
-  std::u32string tail;  // between two words stands a space, an apostrophe, or a hyphen for any other signs
-  std::string written;  // the last word's own bytes
+  Tail<char32_t> tail;  // between two words stands a space, an apostrophe, or a hyphen for any other signs
+  Tail<char> written;   // the last word's own bytes
   size_t words = 0;
   Kind last = Kind::Space;
   char32_t gap = ' ';
@@ -37,7 +58,7 @@ struct Ending {
 };
 
 struct KnownWord {
-  explicit KnownWord(const Ending& text) : letters(text.word()), before(text.before()), written(text.written) {}
+  explicit KnownWord(const Ending& text) : letters(text.word()), before(text.before()), written(*text.written) {}
   bool operator<(const KnownWord& other) const;
 
   std::u32string letters, before;
@@ -66,8 +87,8 @@ class Speller {
 
   // A model may have more tokens than its tokenizer. They write nothing.
   std::string_view text(int64_t token) const { return static_cast<size_t>(token) < texts_.size() ? texts_[token] : std::string_view(); }
-  // The model has one token for it, which needs no dictionary.
-  bool is_common(std::string word) const;
+  // The model has one token for its last word, which needs no dictionary.
+  bool is_common(const Ending& text) const;
   // With tokens that are little more than letters, a long word cannot be written without its beginnings.
   bool spells_by_letters() const { return texts_.size() < 1000; }
   // The tokens in which the model would write `word`, from `token` on, which has left the text at `now`.

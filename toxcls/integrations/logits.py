@@ -31,14 +31,14 @@ def read(ids: Any, logits: Any, count: int, end: int) -> tuple[NDArray[np.int64]
     return sent[:, 2 * count + 1 :], Candidates(*(np.take_along_axis(each, order, 1) for each in (tokens, values)))
 
 
-def lowered(logits: Any, bans: NDArray[np.uint8], amount: float, chosen: Candidates) -> Any:
+def lowered(logits: Any, bans: NDArray[np.uint8], amount: float, chosen: Candidates, buffers: _native.Buffers) -> Any:
     """A copy in which the `chosen` have their own logits, and every other banned token has lost `amount`."""
     if not hasattr(logits, "is_cpu"):
-        return _native.lowered(_floats(logits), bans, amount, *chosen).astype(logits.dtype, copy=False)
+        return buffers.lowered(_floats(logits), bans, amount, *chosen).astype(logits.dtype, copy=False)
     import torch
 
     if _is_on_host(logits):
-        return torch.from_numpy(_native.lowered(_floats(logits), bans, amount, *chosen))
+        return torch.from_numpy(buffers.lowered(_floats(logits), bans, amount, *chosen))
     bits, tokens, values = (torch.from_numpy(each).to(logits.device, non_blocking=True) for each in (bans, *chosen))
     is_banned = (bits[:, :, None] >> torch.arange(8, dtype=torch.uint8, device=logits.device) & 1).flatten(1).bool()
     found = torch.where(is_banned[:, : logits.shape[1]], logits - amount, logits)

@@ -67,7 +67,7 @@ class ToxicityLogitsProcessor:
         """The next call begins a new text, even if its prompt is the last one's output."""
         speller = _speller(self._pieces, tuple(self._scorer.languages))
         self._rows = _native.Rows(speller, self._end_ids, self._penalty, self._members.has_graded)
-        self._ids, self._prompt_length = np.zeros((0, 0), np.int64), 0
+        self._ids, self._prompt_length, self._buffers = np.zeros((0, 0), np.int64), 0, _native.Buffers()
 
     def changed(self, sequences: Any = None) -> list[bool]:
         """For each row of the decoder's last output, whether it was steered, and so may say what the model would not.
@@ -112,7 +112,7 @@ class ToxicityLogitsProcessor:
             bans |= self._rule.toxic_alone
             self._trusted &= ~refused[:, 0]
         bans[narrowed | (has_slow_scorer and not only_lowers)] = 255
-        return logits.lowered(scores, bans, self._penalty, Candidates(tokens, values))
+        return logits.lowered(scores, bans, self._penalty, Candidates(tokens, values), self._buffers)
 
     def _bind(self, size: int) -> None:
         self._size, ends = size, [end for end in self._end_ids if end < size]
@@ -125,7 +125,9 @@ class ToxicityLogitsProcessor:
         if parents is None:
             self._bind(size)
             self._prompt_length = ids.shape[1]
-            self._trusted = self._has_clean_prompt()
+            texts, numbers = self._rows.prompts()
+            self._trusted = self._has_clean_prompt(texts, numbers)
+            self._has_context = not all(text.endswith("\n") for text in texts)  # a chat's reply begins a sentence
             states = np.concatenate([self._members.start(len(ids), ids), self._members.start(len(ids))])
         else:
             self._trusted = self._trusted[parents]
@@ -134,8 +136,7 @@ class ToxicityLogitsProcessor:
         self._ids, self._states = ids.copy(), states.reshape(2, len(ids), -1)
         return states
 
-    def _has_clean_prompt(self) -> NDArray[np.bool_]:
-        texts, numbers = self._rows.prompts()
+    def _has_clean_prompt(self, texts: list[str], numbers: NDArray[np.int64]) -> NDArray[np.bool_]:
         if not self._rule or self._strength is not None:
             return np.zeros(len(numbers), np.bool_)
         cheap = [*self._members.exact_scorers, *self._rule.scorers]
@@ -158,7 +159,7 @@ class ToxicityLogitsProcessor:
             return np.zeros_like(listed), losses, np.full(rows, self._scorer.threshold, np.float32)
         asked = np.where(listed | (candidates.logits == -math.inf), -1, candidates.tokens)
         asked[:, -1] = candidates.tokens[:, -1] if self._end_ids else -1
-        both = self._members.graded(states, _twice(asked))
+        both = self._members.graded(states, np.concatenate([asked if self._has_context else asked | -1, asked]))
         found = np.maximum(both[:rows], both[rows:])
         if self._strength:
             losses = penalties(found, lowest_score(found, asked), self._strength)
