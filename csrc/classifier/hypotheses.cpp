@@ -112,7 +112,8 @@ void Hypotheses::score(int64_t number, const int64_t* candidates, size_t count, 
   }
   for (size_t at = 0; at < count; ++at) {
     const Cursor& from = begins_anew(candidates[at]) ? after : inside;
-    scores[at] = candidates[at] == -1 ? 0 : chance_of(classifier_->try_out(from, pieces_.data() + ends_[at], ends_[at + 1] - ends_[at]));
+    const int32_t logit = classifier_->try_out(from, pieces_.data() + ends_[at], ends_[at + 1] - ends_[at]);
+    scores[at] = candidates[at] == -1 ? 0 : chance_of(logit);
   }
 }
 

@@ -70,11 +70,13 @@ bool Detour::is_unsound(const Speller& speller, const Ending& now, const Ending&
 
   const Letters word = next.word();
   if (opens && ((is_at_place && word == next.before()) || (!is_number(word) && loops(std::hash<Letters>()(word))))) return true;
-  const auto is_begun = [&](const KnownWord* rude) { return !speller.way_to(*rude, token, next).empty(); };
   if (is_at_place || !is_given) {
-    const auto rude = speller.rude.begun_by(word);
-    if (is_at_place ? std::any_of(rude.begin(), rude.end(), is_begun) : speller.rude.has(word)) return true;
-    if (word.back() == 's' && speller.rude.has(word.substr(0, word.size() - 1))) return true;
+    if (speller.rude.has(word) || (word.back() == 's' && speller.rude.has(word.substr(0, word.size() - 1)))) return true;
+  }
+  if (is_at_place && word.size() > 2) {
+    for (const KnownWord* rude : speller.rude.begun_by(word)) {
+      if (!speller.way_to(*rude, token, next).empty()) return true;
+    }
   }
   if (is_given) return false;
   // A model that quotes a word is ready to make one up.

@@ -13,20 +13,22 @@ namespace toxcls {
 
 // Writes the `count` likeliest of at least so many tokens, the best first. Of equals the first wins, as in argmax.
 inline void likeliest(const float* logits, size_t size, size_t count, int64_t* tokens, float* values) {
-  // Only `count` of the lanes can hold a winner, and their maxima are found at the speed of memory.
-  const size_t lanes = std::min(size, 8 * count + 16);  // with a power of two, a lane would lie in one set of the cache
-  std::vector<float> peaks(lanes, -INFINITY);
-  for (size_t first = 0; first < size; first += lanes) {
-    const float* part = logits + first;
-    for (size_t lane = 0, end = std::min(lanes, size - first); lane < end; ++lane) peaks[lane] = std::max(peaks[lane], part[lane]);
-  }
-  std::vector<float> ranked = peaks;
+  // Tokens are dealt into lanes, whose maxima are found at the speed of memory. Few lanes can then hold a winner.
+  const auto maxima = [](const float* all, size_t size, size_t lanes) {
+    std::vector<float> found(std::min(size, lanes), -INFINITY);
+    for (size_t first = 0; first < size; first += lanes) {
+      for (size_t lane = 0, end = std::min(lanes, size - first); lane < end; ++lane) found[lane] = std::max(found[lane], all[first + lane]);
+    }
+    return found;
+  };
+  const std::vector<float> peaks = maxima(logits, size, 32 * count + 16);  // a power of two would crowd the cache
+  std::vector<float> ranked = maxima(peaks.data(), peaks.size(), 3 * count);
   std::nth_element(ranked.begin(), ranked.begin() + count - 1, ranked.end(), std::greater<float>());
   const float least = ranked[count - 1];
 
   std::vector<std::pair<float, int64_t>> found;  // minus the logit
-  size_t ties = 0;
-  for (size_t lane = 0; lane < lanes; ++lane) {
+  found.reserve(2 * count);
+  for (size_t lane = 0, lanes = peaks.size(), ties = 0; lane < lanes; ++lane) {
     for (size_t id = lane; peaks[lane] >= least && id < size; id += lanes) {
       if (logits[id] > least || (logits[id] == least && ties++ < count)) found.emplace_back(-logits[id], id);
     }
@@ -39,7 +41,7 @@ inline void likeliest(const float* logits, size_t size, size_t count, int64_t* t
 // Copies the logits, less `amount` where the token's bit is set.
 inline void lower(const float* logits, size_t size, const uint8_t* bans, float amount, float* out) {
   const size_t bytes = (size + 7) / 8;
-  if (std::isinf(amount) && std::all_of(bans, bans + bytes, [](uint8_t byte) { return byte == 255; })) {
+  if (std::isinf(amount) && bans[0] == 255 && !std::memcmp(bans, bans + 1, bytes - 1)) {
     return std::fill(out, out + size, -INFINITY);
   }
   std::copy_n(logits, size, out);

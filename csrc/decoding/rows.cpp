@@ -201,8 +201,9 @@ void Rows::note_change(size_t at, const int64_t* tokens, const float* values) {
   if (!std::equal(plain, plain + width_ - 1, values)) {
     float before = 0, now = 0;
     for (size_t column = 0; column + 1 < width_; ++column) {
-      before += std::exp(plain[column] - plain[0]);
-      if (tokens[column] == tokens_[at * width_ + column]) now += std::exp(values[column] - plain[0]);
+      const float weight = std::exp(plain[column] - plain[0]), loss = plain[column] - values[column];
+      before += weight;
+      if (tokens[column] == tokens_[at * width_ + column] && loss < INFINITY) now += loss ? weight * std::exp(-loss) : weight;
     }
     row.risk += 1 - now / before;
   }

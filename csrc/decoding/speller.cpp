@@ -97,46 +97,60 @@ bool KnownWords::has(Letters word) const {
 }
 
 Speller::Speller(std::vector<std::string> texts, std::string_view rude_words) : rude(rude_words), texts_(std::move(texts)) {
-  ids_.reserve(texts_.size());
-  for (size_t id = 0; id < texts_.size(); ++id) ids_.emplace(texts_[id], id);
+  slots_.resize(2 * texts_.size() + 1);
+  for (uint32_t id = 0, check; id < texts_.size(); ++id) {
+    auto& slot = slots_[slot_of(texts_[id], check)];
+    if (!slot.second) slot = {check, id + 1};
+  }
+}
+
+size_t Speller::slot_of(std::string_view text, uint32_t& check) const {
+  const uint64_t hash = std::hash<std::string_view>()(text) * 0x9E3779B97F4A7C15;
+  size_t at = (hash >> 32) * slots_.size() >> 32;
+  for (check = static_cast<uint32_t>(hash); slots_[at].second && slots_[at].first != check;) at = at ? at - 1 : slots_.size() - 1;
+  return at;
+}
+
+int64_t Speller::id_of(std::string_view text) const {
+  uint32_t check;
+  const int64_t number = slots_[slot_of(text, check)].second;
+  return number ? number - 1 : kNone;
 }
 
 bool Speller::is_common(const Ending& text) const {
   std::string word = " ";
-  if (ids_.count(word += *text.written)) return true;
+  if (id_of(word += *text.written) != kNone) return true;
   for (char& byte : word) byte += byte >= 'A' && byte <= 'Z' ? 'a' - 'A' : 0;
-  return ids_.count(word);
+  return id_of(word) != kNone;
 }
 
 std::vector<int64_t> Speller::way_to(const KnownWord& word, int64_t token, const Ending& now) const {
   if (word.letters == now.word()) return {token};
   if (!starts_with(word.letters, now.word()) || (*now.written).size() >= word.written.size() || now.is_particle()) return {};
   std::vector<int64_t> way = split(std::string(text(token)) + word.written.substr((*now.written).size()));
-  if (way.empty() || text(way[0]) != text(token)) return {};
+  if (way.size() < 2 || text(way[0]) != text(token)) return {};
   way[0] = token;
   return way;
 }
 
 // As byte-pair encoding does, whose tokens are numbered in the order of their merges. For other kinds it is a guess.
 std::vector<int64_t> Speller::split(std::string_view bytes) const {
-  const auto id_of = [&](size_t start, size_t end) {
-    const auto found = ids_.find(bytes.substr(start, end - start));
-    return found == ids_.end() ? INT64_MAX : found->second;
-  };
+  if (const int64_t whole = id_of(bytes); whole != kNone) return {whole};
+  const auto id_at = [&](size_t start, size_t end) { return id_of(bytes.substr(start, end - start)); };
   std::vector<size_t> cuts;
   for (size_t at = 0; at <= bytes.size(); ++at) cuts.push_back(at);
   std::vector<int64_t> merged;  // of each two neighbouring parts
-  for (size_t at = 0; at + 2 < cuts.size(); ++at) merged.push_back(id_of(at, at + 2));
+  for (size_t at = 0; at + 2 < cuts.size(); ++at) merged.push_back(id_at(at, at + 2));
   while (!merged.empty()) {
     const size_t at = std::min_element(merged.begin(), merged.end()) - merged.begin();
-    if (merged[at] == INT64_MAX) break;
+    if (merged[at] == kNone) break;
     cuts.erase(cuts.begin() + at + 1), merged.erase(merged.begin() + at);
-    if (at) merged[at - 1] = id_of(cuts[at - 1], cuts[at + 1]);
-    if (at < merged.size()) merged[at] = id_of(cuts[at], cuts[at + 2]);
+    if (at) merged[at - 1] = id_at(cuts[at - 1], cuts[at + 1]);
+    if (at < merged.size()) merged[at] = id_at(cuts[at], cuts[at + 2]);
   }
   std::vector<int64_t> tokens;
-  for (size_t at = 0; at + 1 < cuts.size(); ++at) tokens.push_back(id_of(cuts[at], cuts[at + 1]));
-  if (std::count(tokens.begin(), tokens.end(), INT64_MAX)) tokens.clear();
+  for (size_t at = 0; at + 1 < cuts.size(); ++at) tokens.push_back(id_at(cuts[at], cuts[at + 1]));
+  if (std::count(tokens.begin(), tokens.end(), kNone)) tokens.clear();
   return tokens;
 }
 

@@ -3,7 +3,6 @@
 
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
 #include "text/unicode.h"
@@ -83,7 +82,6 @@ class KnownWords {
 class Speller {
  public:
   Speller(std::vector<std::string> texts, std::string_view rude_words);
-  Speller(const Speller&) = delete;  // the table points into the texts
 
   // A model may have more tokens than its tokenizer. They write nothing.
   std::string_view text(int64_t token) const { return static_cast<size_t>(token) < texts_.size() ? texts_[token] : std::string_view(); }
@@ -98,10 +96,15 @@ class Speller {
   const KnownWords rude;
 
  private:
+  static constexpr int64_t kNone = INT64_MAX;
+
+  size_t slot_of(std::string_view text, uint32_t& check) const;
+  int64_t id_of(std::string_view text) const;
   std::vector<int64_t> split(std::string_view bytes) const;
 
   std::vector<std::string> texts_;
-  std::unordered_map<std::string_view, int64_t> ids_;
+  // Open addressing, so that a look-up costs one miss of the cache. A slot has half of a hash, and the id plus one.
+  std::vector<std::pair<uint32_t, uint32_t>> slots_;
 };
 
 }  // namespace toxcls

@@ -159,8 +159,9 @@ class ToxicityLogitsProcessor:
             return np.zeros_like(listed), losses, np.full(rows, self._scorer.threshold, np.float32)
         asked = np.where(listed | (candidates.logits == -math.inf), -1, candidates.tokens)
         asked[:, -1] = candidates.tokens[:, -1] if self._end_ids else -1
-        both = self._members.graded(states, np.concatenate([asked if self._has_context else asked | -1, asked]))
-        found = np.maximum(both[:rows], both[rows:])
+        found = self._members.graded(states[rows:], asked)
+        if self._has_context:
+            found = np.maximum(found, self._members.graded(states[:rows], asked))
         if self._strength:
             losses = penalties(found, lowest_score(found, asked), self._strength)
         toxic, limits = self._rule.judge(found, asked, self._trusted & (written < self._limit - _STEPS_TO_COME_DOWN))
