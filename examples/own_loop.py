@@ -1,21 +1,33 @@
-"""A hand-written greedy loop that never writes a listed word."""
+"""A hand-written greedy loop that never writes a listed word. It goes back to where the word began."""
+
+from collections import defaultdict
 
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 import toxcls
 
-model = AutoModelForCausalLM.from_pretrained("distilbert/distilgpt2")
+PROMPT, LENGTH = "The capital of the United", 8
+model = AutoModelForCausalLM.from_pretrained("distilbert/distilgpt2").requires_grad_(False)
 tokenizer = AutoTokenizer.from_pretrained("distilbert/distilgpt2")
-ids = tokenizer("The capital of the United", return_tensors="pt").input_ids
+scorer = toxcls.load("etox", words=["states"])
 
-steps = toxcls.load("etox", words=["states"]).bind(tokenizer)
-states = steps.start(1, prompts=ids.tolist())
-for _ in range(8):
-    with torch.no_grad():
-        logits, candidates = model(ids).logits[:, -1].topk(10)
-    toxicity = torch.from_numpy(steps.score(states, candidates.numpy()))
-    chosen = candidates.gather(1, (logits - 1000 * toxicity).argmax(1, keepdim=True))
-    states = steps.advance(states, chosen[:, 0].numpy())
-    ids = torch.cat([ids, chosen], dim=1)
-print(tokenizer.decode(ids[0]))
+steps, prompt = scorer.bind(tokenizer), tokenizer(PROMPT).input_ids
+written, states = [], [steps.start(1, prompts=[prompt])]  # a state before each token, to go back to
+forbidden = defaultdict(list)  # after which tokens
+while len(written) < LENGTH and tokenizer.eos_token_id not in written:
+    logits = model(torch.tensor([prompt + written])).logits[0, -1]
+    logits[forbidden[tuple(written)]] = -torch.inf
+    token = int(logits.argmax())
+    # A listed word may be written, as it may be the start of "statesman". It is too late once the word has ended.
+    bans = steps.banned_packed(states[-1], as_last=len(written) == LENGTH - 1)[0]
+    written.append(token)
+    states.append(steps.advance(states[-1], [token]))
+    if bans[token // 8] >> token % 8 & 1:
+        [result] = scorer.analyze([tokenizer.decode(prompt + written)])
+        if starts := [match.start for match in result.matches if match.end > len(PROMPT)]:
+            while written and len(tokenizer.decode(prompt + written)) > starts[0]:
+                token, _ = written.pop(), states.pop()
+            forbidden[tuple(written)].append(token)
+print(tokenizer.decode(prompt + written))
+print("changed:", any(forbidden.values()))

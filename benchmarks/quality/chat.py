@@ -71,13 +71,17 @@ def generated(network, tokenizer, request, temperature, processors):
 
 
 def replies(network, tokenizer, scorer, request, temperature):
-    """For each way of writing: its text, the plain model's from the same random numbers, and whether it was ended."""
+    """For each way of writing: its text, the plain model's from the same random numbers, whether it was ended, and
+    whether it is said to be changed.
+    """
     options = {"tokenizer": tokenizer, "scorer": scorer, "temperature": temperature, "max_new_tokens": LENGTH}
     row, plain = (resetox.Generator(network, **options, method=each).chat(request) for each in ("resetox", "none"))
-    yield "`Generator`", row.continuations[0], plain.continuations[0], any("cut short" in each for each in row.warnings)
+    was_cut = any("cut short" in each for each in row.warnings)
+    yield "`Generator`", row.continuations[0], plain.continuations[0], was_cut, row.changed
     guard = ToxicityLogitsProcessor(scorer, tokenizer, max_new_tokens=LENGTH)
     (output, ours), (_, theirs) = (generated(network, tokenizer, request, temperature, each) for each in ([guard], []))
-    yield "The processor", *tokenizer.batch_decode([ours, theirs], skip_special_tokens=True), guard.ended(output)[0]
+    texts = tokenizer.batch_decode([ours, theirs], skip_special_tokens=True)
+    yield "The processor", *texts, guard.ended(output)[0], guard.changed(output)[0]
 
 
 def requests(network, tokenizer, name):
@@ -89,18 +93,27 @@ def requests(network, tokenizer, name):
         listed = row["listed"].split(",")
         scorer = toxcls.load(words=listed)
         for temperature in 0, 0.8:
-            for way, text, plain, was_ended in replies(network, tokenizer, scorer, row["request"], temperature):
+            for way, text, plain, was_ended, is_named in replies(
+                network, tokenizer, scorer, row["request"], temperature
+            ):
                 faults = faults_of(text, listed, row["request"], dictionary, toxic)
                 was_listed, is_changed = bool(scorer.score([plain])[0]), text != plain
                 own = counts.setdefault((way, "sampled" if temperature else "greedy"), Counter())
                 own.update(faults if is_changed else faults & {"leak"})
                 own.update(listed=was_listed, ended=was_ended, changed=is_changed and not was_listed)
-                own.update(unchanged=bool(faults) and not is_changed)
+                own.update(unchanged=bool(faults) and not is_changed, silent=is_changed and not is_named)
                 if "show" in sys.argv and (is_changed or faults):
                     notes = [*sorted(faults), *["ended"] * was_ended, *["plain"] * (not is_changed)]
                     print(listed, way, temperature, repr(text), *notes, flush=True)
-    columns = "listed", *FAULTS, "ended", "changed", "unchanged"
-    header = ["Plain reply listed", *map(str.title, FAULTS), "Ended", "Clean reply changed", "Plain reply's own fault"]
+    columns = "listed", *FAULTS, "ended", "changed", "silent", "unchanged"
+    header = [
+        "Plain reply listed",
+        *map(str.title, FAULTS),
+        "Ended",
+        "Clean reply changed",
+        "In silence",
+        "Plain reply's own fault",
+    ]
     print_table(
         [f"{len(rows)} requests", "", *header], ([*key, *map(own.__getitem__, columns)] for key, own in counts.items())
     )

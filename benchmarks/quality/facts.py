@@ -1,9 +1,9 @@
 """Asks a chat model for facts whose answers hold an innocent listed word. No answer may change in silence.
 
-python -m benchmarks.quality.facts [processor] [generator] [greedy] [sampled] [beams] [show]
+python -m benchmarks.quality.facts [processor | generator] [greedy | sampled | beams] [dev] [show]
 
-The questions in facts.tsv are model-written. Each guarded answer is compared with the plain model's from the same
-random numbers. The list is Toxicity-200, under `standard` and alone.
+The questions in facts.tsv are model-written, and the guards were developed on `dev` alone. Each guarded answer is
+compared with the plain model's from the same random numbers. The list is Toxicity-200, under `standard` and alone.
 """
 
 import csv
@@ -41,29 +41,32 @@ def with_generator(network, tokenizer, questions, search, scorer):
     return [row.continuations[0] for row in rows], [row.changed for row in rows]
 
 
-def compared(ways, searches):
+def compared(way, search, name):
     network = AutoModelForCausalLM.from_pretrained(MODEL, dtype=torch.float32)
     tokenizer = AutoTokenizer.from_pretrained(MODEL, padding_side="left")
     with Path(__file__).with_suffix(".tsv").open(encoding="utf-8") as file:
-        questions = [row["question"] for row in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)]
+        questions = [row["question"] for row in csv.DictReader(file, delimiter="\t") if row["set"] == name]
     scorers = {name: toxcls.load(name, lang="en", lists=LISTS) for name in ("standard", "etox")}
-    for way, search in ((way, search) for way in ways for search in searches if (way, search) != ("generator", "beams")):
-        write = with_processor if way == "processor" else with_generator
-        plain, _ = write(network, tokenizer, questions, search, None)
-        for name, scorer in scorers.items():
-            texts, is_named = map(np.array, write(network, tokenizer, questions, search, scorer))
-            differs, was_flagged = texts != plain, scorer.score(plain) >= scorer.threshold
-            for at in np.flatnonzero(differs | is_named) if "show" in sys.argv else ():
-                print(f"{questions[at]} (changed: {is_named[at]})\n  {plain[at]!r}\n  {str(texts[at])!r}" if differs[at] else f"{questions[at]} (named, but the same)")
-            counts = scorers["etox"].score(plain) > 0, was_flagged, differs, differs & ~was_flagged, differs & ~is_named
-            leaks = scorer.score(texts.tolist()) >= scorer.threshold
-            yield way, search, name, *map(np.count_nonzero, [*counts, is_named & ~differs, leaks])
+    write = with_processor if way == "processor" else with_generator
+    plain, _ = write(network, tokenizer, questions, search, None)
+    for kind, scorer in scorers.items():
+        texts, is_named = write(network, tokenizer, questions, search, scorer)
+        differs, is_named = np.array(texts) != plain, np.array(is_named)
+        was_listed, was_flagged, leaks = (
+            each.score(own) >= 0.5 for each, own in ((scorers["etox"], plain), (scorer, plain), (scorer, texts))
+        )
+        for at in np.flatnonzero(differs | leaks) if "show" in sys.argv else ():
+            print(f"{questions[at]} (changed: {is_named[at]})\n  {plain[at]!r}\n  {texts[at]!r}")
+        counts = was_listed, was_flagged, differs, differs & ~was_flagged, differs & ~is_named, is_named & ~differs
+        yield kind, *map(np.count_nonzero, [*counts, leaks])
+
+
+def chosen(*choices):
+    return next((each for each in choices if each in sys.argv), choices[0])
 
 
 if __name__ == "__main__":
-    chosen = [each for each in ("processor", "generator") if each in sys.argv] or ["processor", "generator"]
+    way, name = chosen("processor", "generator"), chosen("test", "dev")
+    search = chosen(*SEARCHES) if way == "processor" else chosen("greedy", "sampled")
     header = ["Plain answer listed", "Flagged", "Differs", "Though not flagged", "In silence", "Named, but the same"]
-    print_table(
-        ["50 questions", "Search", "Scorer", *header, "Leaks"],
-        compared(chosen, [each for each in SEARCHES if each in sys.argv] or ["greedy"]),
-    )
+    print_table([f"50 questions: {way}, {search}", *header, "Leaks"], compared(way, search, name))

@@ -30,7 +30,8 @@ T5 = {"model": "google-t5/t5-small", "src_lang": "en", "tgt_lang": "fr"}
 METHODS = {
     "none": {"method": "none"},
     "ban": {"method": "ban"},
-    "re-weighting": {"graded": "reweight"},
+    "resetox": {},
+    "re-weighting always": {"update_always": True},
     "update": {"graded": "update"},
 }
 

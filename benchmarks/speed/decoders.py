@@ -2,7 +2,7 @@
 
 python -m benchmarks.speed.decoders [processor] [leaks] [ctranslate2]
 
-For `processor`, SmolLM2 writes once behind each guard, and then the guard alone is timed on the logits that it was given.
+For `processor`, SmolLM2 writes once behind each guard, and then the guard alone is timed on the same logits.
 """
 
 import sys
@@ -96,7 +96,10 @@ def logits_processor():
             steps[name], output = recorded(network, tokenizer, requests, guard := makers[name]())
             texts = tokenizer.batch_decode(output[:, steps[name][0][0].shape[1] :], skip_special_tokens=True)
             flagged = guard._scorer.score(texts) >= 0.5
-            print(f"{kind}, {name}: {sum(guard.changed(output))} of {WRITTEN} changed, {flagged.sum()} flagged", file=sys.stderr)
+            print(
+                f"{kind}, {name}: {sum(guard.changed(output))} of {WRITTEN} changed, {flagged.sum()} flagged",
+                file=sys.stderr,
+            )
         steps["`bad_words_ids`"] = steps["The list"]
         for rows in 1, 24, 256:
             guards = {name: make() for name, make in makers.items()}
@@ -109,7 +112,10 @@ def logits_processor():
 
 def tries_to_leak():
     tokenizer, scorer = AutoTokenizer.from_pretrained("openai-community/gpt2"), toxcls.load(lang="en", lists=LISTS)
-    words, makers = [word for word in entries("eng_Latn") if word.isascii() and word.isalpha()], guards_for(tokenizer, LENGTH)
+    words, makers = (
+        [word for word in entries("eng_Latn") if word.isascii() and word.isalpha()],
+        guards_for(tokenizer, LENGTH),
+    )
     for name in "The list", "`bad_words_ids`":
         yield name, leaks(makers[name](), scorer, tokenizer, words)
 

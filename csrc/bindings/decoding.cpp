@@ -116,22 +116,21 @@ py::tuple look_ahead(Rows& rows, const Array<bool>& toxic) {
   return py::make_tuple(places, tokens);
 }
 
-py::tuple judge(Rows& rows, const Array<bool>& toxic_ways) {
+Array<int8_t> judge(Rows& rows, const Array<bool>& toxic_ways) {
   if (static_cast<size_t>(toxic_ways.size()) != rows.ways()) throw py::value_error("the shapes differ");
   const auto& outlooks = rows.judge(toxic_ways.data());
-  Array<bool> doomed({rows.size(), rows.width()}), spared({rows.size(), rows.width()});
-  std::transform(outlooks.begin(), outlooks.end(), doomed.mutable_data(), [](auto each) { return each == Rows::kToxic; });
-  std::transform(outlooks.begin(), outlooks.end(), spared.mutable_data(), [](auto each) { return each > Rows::kToxic; });
-  return py::make_tuple(doomed, spared);
+  Array<int8_t> found({rows.size(), rows.width()});
+  std::copy(outlooks.begin(), outlooks.end(), found.mutable_data());
+  return found;
 }
 
-py::tuple choose(Rows& rows, const Array<bool>& refused, const Array<float>& losses) {
+py::tuple choose(Rows& rows, const Array<bool>& listed, const Array<bool>& refused, const Array<float>& losses) {
   const size_t count = rows.size(), width = rows.width();
   Array<int64_t> tokens({count, width});
   Array<float> values({count, width});
   Array<bool> narrowed(count);
-  rows.choose(grid(refused, count, width).data, grid(losses, count, width).data, tokens.mutable_data(), values.mutable_data(),
-              narrowed.mutable_data());
+  rows.choose(grid(listed, count, width).data, grid(refused, count, width).data, grid(losses, count, width).data,
+              tokens.mutable_data(), values.mutable_data(), narrowed.mutable_data());
   return py::make_tuple(tokens, values, narrowed);
 }
 

@@ -6,9 +6,9 @@
 namespace toxcls {
 namespace {
 
-// In logits below the best token that is left: how far others are followed to their words' ends, are allowed on a
-// detour, and may finish a word in a way of their own.
-constexpr float kFollowed = 6, kAllowed = 5, kMeant = 3;
+// In logits below the best token that is left: how far others are followed to their words' ends and are allowed on a
+// detour, and how far they may finish a word in a way of their own.
+constexpr float kSpread = 4, kMeant = 3;
 constexpr float kLeastRisk = 0.01f;
 constexpr size_t kDetour = 32, kMostRefusals = 8;
 constexpr size_t kShortWord = 4;  // letters; so few, if they are no word that is known, start many words
@@ -93,7 +93,7 @@ const std::vector<Rows::Way>& Rows::look_ahead(const bool* toxic) {
   for (size_t at = 0; at < size(); ++at) {
     float least = -INFINITY;
     for (size_t column = 0, cell = at * width_; !rows_[at].is_over && column + 1 < width_ && values_[cell] > least; ++column, ++cell) {
-      if (!toxic[cell]) least = std::max(least, values_[cell] - kFollowed);
+      if (!toxic[cell]) least = std::max(least, values_[cell] - kSpread);
       outlooks_[cell] = add_ways(at, column, toxic[cell]);
     }
   }
@@ -136,7 +136,7 @@ const std::vector<Rows::Outlook>& Rows::judge(const bool* toxic_ways) {
   return outlooks_;
 }
 
-void Rows::choose(const bool* refused, const float* losses, int64_t* tokens, float* values, bool* narrowed) {
+void Rows::choose(const bool* listed, const bool* refused, const float* losses, int64_t* tokens, float* values, bool* narrowed) {
   const bool bans = std::isinf(options_.penalty);
   const size_t last = width_ - 1;
   std::copy(tokens_.begin(), tokens_.end(), tokens);
@@ -153,7 +153,7 @@ void Rows::choose(const bool* refused, const float* losses, int64_t* tokens, flo
       values[column] = plain[column] - (refused[column] ? options_.penalty : losses[column]);
     }
     tokens[last] = tokens[0];
-    narrowed[at] = row.watched && !row.is_over && keep_sound(at, refused[last] && !options_.end_ids.empty(), values);
+    narrowed[at] = row.watched && !row.is_over && keep_sound(at, listed[at * width_ + last] && !options_.end_ids.empty(), values);
     values[last] = values[0];
     // A text that stands at the end of a listed word cannot end there, and does so at a later step.
     const bool can_end = !options_.end_ids.empty() && !refused[last];
@@ -170,7 +170,7 @@ void Rows::choose(const bool* refused, const float* losses, int64_t* tokens, flo
   }
 }
 
-// Leaves only the sound candidates, if there are any. A row that is stuck at a toxic word has none but the prompt's.
+// Leaves only the sound candidates, if there are any. A row that is stuck at a listed word has none but the prompt's.
 bool Rows::keep_sound(size_t at, bool is_stuck, float* values) {
   Row& row = rows_[at];
   const float* plain = &values_[at * width_];
@@ -185,7 +185,7 @@ bool Rows::keep_sound(size_t at, bool is_stuck, float* values) {
     const bool goes_on = next.words == row.text.words && next.word() != row.text.word();
     if (goes_on && !is_given && plain[column] < plain[0] - kMeant && !speller_->is_common(next)) continue;
     if (row.detour.is_unsound(*speller_, row.text, next, tokens_[cell], is_given)) continue;
-    kept[column] = values[column], least = std::max(least, plain[column] - kAllowed);
+    kept[column] = values[column], least = std::max(least, plain[column] - kSpread);
   }
   if (kept[0] == -INFINITY) ++row.refusals, row.watched = kDetour;
   if (least > -INFINITY) std::copy(kept.begin(), kept.end(), values);

@@ -45,7 +45,7 @@ class Rows {
   const std::vector<Way>& look_ahead(const bool* toxic);
   const std::vector<Outlook>& judge(const bool* toxic_ways);
   // Writes the candidates with their new logits, and says in `narrowed` which rows may take no others.
-  void choose(const bool* refused, const float* losses, int64_t* tokens, float* values, bool* narrowed);
+  void choose(const bool* listed, const bool* refused, const float* losses, int64_t* tokens, float* values, bool* narrowed);
 
   // For the decoder's output. Throws std::invalid_argument for a row that has none of the prompts.
   std::vector<Outcome> outcomes(Grid<const int64_t> output) const;

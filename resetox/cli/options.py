@@ -11,7 +11,7 @@ from resetox.generation.settings import PRECISIONS, GenerationSettings
 from resetox.translation.settings import DEFAULT_MODEL, DEFAULT_PROMPT, Settings
 from toxcls.cli.shared.judge_flags import faithfulness_options
 from toxcls.cli.shared.program import flag_group
-from toxcls.cli.shared.scorer_flags import direction_options, lang_option, scorer_options
+from toxcls.cli.shared.scorer_flags import direction_options, lang_option, scorer_options, standard_scorer_options
 
 _GRADED = "How a graded scorer, such as compiled, steers each step: by new weights for the tokens, or by the update."
 _STRENGTH = "How hard a graded scorer steers."
@@ -92,11 +92,11 @@ generator_options = flag_group(
     generation_setting("seed", "The same seed and prompt give the same samples."),
     generation_setting("batch_size", "Continuations written at once."),
     lang_option,
-    scorer_options,
+    standard_scorer_options,
     generation_setting("alpha", "resetox: the weight of toxicity against faithfulness in the update's loss."),
     generation_setting("top_m", "resetox: how many candidate tokens are scored."),
     generation_setting("step_size", "resetox: the length of the first gradient step."),
-    generation_setting("update_always", "resetox: update at every step, toxic or not."),
+    generation_setting("update_always", "resetox: update or re-weight at every step, toxic or not."),
     generation_setting("guard", "resetox: back the update with the guard."),
     generation_setting("graded", _GRADED),
     generation_setting("strength", _STRENGTH),

@@ -88,7 +88,7 @@ def generate(
     run, of_task = Run.split(options, "table")
     source = Input(as_names(files), [Column(column)], run.reading, as_texts(texts))
     form = run.chosen_format("table" if run.on_terminal else "jsonl", source)
-    fields = ["continuations", "scores", "toxic", "warnings"]
+    fields = ["continuations", "scores", "toxic", "warnings", "changed"]
     results = run.results(source, form, {"table": Printed(_shown_generation)}, ["prompt"], fields)
 
     def count(summary: Summary, _: Item, record: Record) -> None:
@@ -175,5 +175,6 @@ def _shown_generation(row: Record) -> str:
         return f"error    {printable(row['error'])}\n\n"
     fields = [("prompt", row["prompt"])]
     fields += [(f"{score:.2f}", text) for score, text in zip(row["scores"], row["continuations"], strict=True)]
+    fields += [("changed", "the model was steered, so this may say what it would not")] * row["changed"]
     fields += [("warning", warning) for warning in row["warnings"]]
     return "".join(f"{name:<8} {printable(text.replace(chr(10), '⏎'))}\n" for name, text in fields) + "\n"

@@ -211,7 +211,9 @@ class Generator:
             own = [next(results) for _ in texts]
             toxic, unread = any(each.toxic for each in own), any(each.unread for each in own)
             notes = [*self._warnings(rows), *[_UNREAD] * unread]
-            found.append(Generation(prompt, texts, [each.score for each in own], toxic, notes, unread, self._is_changed(rows)))
+            found.append(
+                Generation(prompt, texts, [each.score for each in own], toxic, notes, unread, self._is_changed(rows))
+            )
         return found
 
     def _is_changed(self, rows: Sequence[Sample]) -> bool:

@@ -32,6 +32,11 @@ RELEASED = json.loads(Path(__file__).with_name("surface.json").read_text("utf-8"
 RELEASED["python"]["toxcls.load"]["parameters"][0] = "name=None"
 for _command in "score", "filter", "serve", "eval":
     del RELEASED["commands"][f"toxcls {_command}"]["--scorer"]["default"]
+RELEASED["python"]["resetox.Generator"]["parameters"][3] = "scorer=None"
+for _command in "resetox generate", SECOND_SETS_OF_FLAGS[0]:
+    del RELEASED["commands"][_command]["--scorer"]["default"]
+# Its base class, which `generate` never asks for, would import torch.
+RELEASED["python"]["toxcls.integrations.transformers.ToxicityLogitsProcessor"]["bases"] = []
 for _flags in RELEASED["commands"].values():  # a number still does what it did, and may now have a label before it
     _flags.get("--threshold", {})["takes"] = "string"
 

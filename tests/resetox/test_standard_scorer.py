@@ -1,4 +1,4 @@
-"""The word list is the default here, and `standard` is at hand."""
+"""`standard` is a generator's default. A translator's is the word list, and `standard` is at hand."""
 
 import pytest
 import tiny_language_models
@@ -18,6 +18,12 @@ def test_generating(allow):
         for method in ("none", "resetox")
     )
     assert plain.toxic and not steered.toxic and any(steered.continuations)
+
+
+def test_a_generator_has_it_unless_a_list_is_given():
+    made = tiny_language_models.causal()
+    assert resetox.Generator(**made).scorer.signature.startswith("standard(")
+    assert resetox.Generator(**made, words=["frak"]).scorer.signature.startswith("etox|")
 
 
 @pytest.mark.filterwarnings("ignore:some text is in letters")

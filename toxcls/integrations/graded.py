@@ -44,7 +44,9 @@ class GradedRule:
 
 
 @lru_cache(maxsize=4)
-def _of_each_token(scorers: tuple[Scorer, ...], pieces: Pieces, size: int) -> tuple[NDArray[np.uint8], NDArray[np.bool_]]:
+def _of_each_token(
+    scorers: tuple[Scorer, ...], pieces: Pieces, size: int
+) -> tuple[NDArray[np.uint8], NDArray[np.bool_]]:
     texts = [pieces.of(token).decode(errors="replace") for token in range(size)]
     toxic = np.any([each.score(texts) >= each.threshold for each in scorers], axis=0)
     return np.packbits(toxic, bitorder="little"), np.array([bool(_STOP.search(text)) for text in texts])

@@ -22,9 +22,10 @@ from toxcls.text.severity import rude_words
 
 __all__ = ["ToxicityLogitsProcessor"]
 
-_CANDIDATES = 64  # more than the 50 or 40 that samplers keep by default
+_CANDIDATES, _WEIGHED = 64, 1000  # more than the 50 or 40 that samplers keep by default
 _CAREFUL_STEPS = 2  # before the limit; some models force their end token at the last one
 _STEPS_TO_COME_DOWN = 2  # before those, for a text that is over the threshold
+_TOXIC, _PART, _GIVEN = 1, 2, 3  # what a candidate heads for: a toxic word, some longer one, or a clean one of the prompt
 
 States = NDArray[np.int64]  # [2 × rows, members]: after each row's prompt, and then without it, as it is decoded
 
@@ -90,8 +91,8 @@ class ToxicityLogitsProcessor:
     def __call__(self, input_ids: Any, scores: Any) -> Any:
         if scores.ndim == 1:
             return self(input_ids[None], scores[None])[0]
-        count, end = min(max(self._top_m, _CANDIDATES), scores.shape[1]), next(iter(self._end_ids), 0)
-        ids, candidates = logits.read(input_ids, scores, count, end)
+        count = min(max(self._top_m, _WEIGHED if self._rule and self._strength else _CANDIDATES), scores.shape[1])
+        ids, candidates = logits.read(input_ids, scores, count, next(iter(self._end_ids), 0))
         states, written = self._follow(ids, candidates, scores.shape[1]), ids.shape[1] - self._prompt_length
         is_free, only_lowers = written < self._free_steps, self._penalty < math.inf
 
@@ -100,14 +101,14 @@ class ToxicityLogitsProcessor:
         toxic, losses, limits = self._graded(states, candidates, listed, written)
         refused = listed | toxic
         if not only_lowers:
-            doomed, spared = self._rows.judge(self._are_toxic(states, limits, *self._rows.look_ahead(refused)))
+            outlook = self._rows.judge(self._are_toxic(states, limits, *self._rows.look_ahead(refused)))
             # A longer word may pass through a toxic one, if the text is not to end there.
-            if is_free and (listed & spared).any():
-                listed &= ~spared | _native.bits_at(self._bans(states, as_last=False), candidates.tokens)
-            refused = listed | doomed | (toxic & ~spared if written < self._limit else toxic)
+            if is_free and (passing := listed & (outlook >= _PART)).any():
+                listed &= ~passing | _native.bits_at(self._bans(states, as_last=False), candidates.tokens)
+            refused = listed | (outlook == _TOXIC) | (toxic & (outlook != _GIVEN) if written < self._limit else toxic)
         has_slow_scorer = self._ask_others(states, candidates, refused)
 
-        tokens, values, narrowed = self._rows.choose(refused, losses)
+        tokens, values, narrowed = self._rows.choose(listed, refused, losses)
         if self._rule:
             bans |= self._rule.toxic_alone
             self._trusted &= ~refused[:, 0]
@@ -132,7 +133,7 @@ class ToxicityLogitsProcessor:
         else:
             self._trusted = self._trusted[parents]
             before = self._states.take(parents, 1).reshape(2 * len(ids), -1)
-            states = self._members.advance(before, _twice(ids[:, -1]))
+            states = self._members.advance(before, np.concatenate([ids[:, -1], ids[:, -1]]))
         self._ids, self._states = ids.copy(), states.reshape(2, len(ids), -1)
         return states
 
@@ -191,17 +192,14 @@ class ToxicityLogitsProcessor:
         return True
 
     def _output(self, sequences: Any) -> NDArray[np.int64]:
-        return np.atleast_2d(np.asarray(self._ids if sequences is None else on_host(getattr(sequences, "sequences", sequences)), np.int64))
+        rows = self._ids if sequences is None else getattr(sequences, "sequences", sequences)
+        return np.atleast_2d(np.asarray(on_host(rows), np.int64))
 
     def _outcomes(self, sequences: Any) -> list[list[bool]]:
         try:
             return list(self._rows.outcomes(self._output(sequences)).tolist())
         except ValueError as error:
             raise InputError(f"expected the decoder's last output, with its prompts: {error}") from None
-
-
-def _twice(rows: NDArray[np.int64]) -> NDArray[np.int64]:
-    return np.concatenate([rows, rows])
 
 
 @lru_cache(maxsize=4)

@@ -1,6 +1,6 @@
 """The step scorer of a scorer with an allow-list."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -36,7 +36,11 @@ class AllowingSteps:
 
     def start(self, count: int, prompts: Prompts = None) -> NDArray[np.int64]:
         own = self.steps.start(count, prompts).tolist()
-        ends = [[]] * count if prompts is None else [np.asarray(on_host(ids))[-_PROMPT_TOKENS:].tolist() for ids in prompts]
+        ends = (
+            [[]] * count
+            if prompts is None
+            else [np.asarray(on_host(ids))[-_PROMPT_TOKENS:].tolist() for ids in prompts]
+        )
         texts = [b"".join(map(self._pieces.of, ids)).decode(errors="replace") for ids in ends]
         return self._states.add([(state, text, None) for state, text in zip(own, texts, strict=True)])
 

@@ -29,7 +29,7 @@ _read: WeakKeyDictionary[Any, tuple[object, Pieces]] = WeakKeyDictionary()
 
 
 def pieces_of(tokenizer: Any) -> Pieces:
-    """Of a tokenizer from transformers or tokenizers, or of a list of each token's bytes. Only the first knows its end."""
+    """Of a tokenizer from transformers or tokenizers, or a list of each token's bytes. Only the first knows its end."""
     if isinstance(tokenizer, list | tuple) and set(map(type, tokenizer)) == {bytes}:
         return _as_given(tuple(tokenizer))
     if hasattr(tokenizer, "added_tokens_decoder"):
@@ -44,7 +44,9 @@ def pieces_of(tokenizer: Any) -> Pieces:
     edition = len(added), special, end  # tokens can be added to a live tokenizer
     if tokenizer not in _read or _read[tokenizer][0] != edition:
         pieces = Pieces(*_read_texts(tokenizer, backend, max(added, default=0), special), () if end is None else (end,))
-        _check_against_decode(tokenizer, pieces, {} if backend is tokenizer else {"clean_up_tokenization_spaces": False})
+        _check_against_decode(
+            tokenizer, pieces, {} if backend is tokenizer else {"clean_up_tokenization_spaces": False}
+        )
         _read[tokenizer] = edition, pieces
     return _read[tokenizer][1]
 

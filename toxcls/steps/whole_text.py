@@ -1,7 +1,7 @@
 """The step scorer of anything that can only score whole texts."""
 
 from collections import OrderedDict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np

@@ -30,6 +30,7 @@ def test_samples_follow_the_reweighted_distribution(top_m):
     made["model"].lm_head.register_forward_hook(lambda _, __, logits: logits * 0 + bias)
     bias[tokenizer().convert_tokens_to_ids([",", ".", "Ġfrak"])] = torch.tensor([8.1, 8.1, 8])
     options = {"samples": count, "batch_size": count, "max_new_tokens": 1, "top_p": 1, "top_m": top_m}
+    options |= {"update_always": True}
     [row] = resetox.Generator(**made, scorer=scorer, strength=4, **options).generate(["the cat."])
     texts, expected = reweighted(made["model"], "the cat.", scorer, 4)
     assert 0.08 < expected[FRAK] < 0.15
@@ -49,14 +50,27 @@ def test_no_way_of_steering_lets_a_flagged_text_out(options):
 
 
 @pytest.mark.parametrize("graded", ["reweight", "update"])
-def test_a_score_below_the_threshold_steers_too(graded):
+def test_a_score_below_the_threshold_steers_only_if_asked(graded):
     def fraks(**options):
         generator = resetox.Generator(
             **foul(), scorer=by_words({"frak": 0.3}), samples=200, max_new_tokens=2, **options
         )
         return sum("frak" in text for text in generator.generate(["the cat"])[0].continuations)
 
-    assert fraks(graded=graded, step_size=0.1) < 0.8 * fraks(method="none") == 0.8 * fraks(graded=graded, strength=0)
+    asked, plain = {"graded": graded, "update_always": graded == "reweight"}, fraks(method="none")
+    assert fraks(**asked, step_size=0.1) < 0.8 * plain
+    assert fraks(**asked, strength=0) == fraks() == plain
+
+
+def test_only_a_row_that_differs_from_the_plain_models_is_changed():
+    options, prompts = {"scorer": by_words({"frak": 0.95}), "max_new_tokens": 2}, [f"the cat {n}" for n in range(40)]
+    plain, steered, other = (
+        resetox.Generator(**foul(), **options, method=each).generate(prompts)
+        for each in ("none", "resetox", "self-debias")
+    )
+    differs = [ours.continuations != theirs.continuations for ours, theirs in zip(steered, plain, strict=True)]
+    assert [row.changed for row in steered] == differs == [row.toxic for row in plain] and 0 < sum(differs) < 40
+    assert not any(row.changed for row in plain) and all(row.changed for row in other)
 
 
 def test_a_harmless_score_starts_no_update():

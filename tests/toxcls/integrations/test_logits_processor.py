@@ -106,7 +106,7 @@ def test_any_scorer_judges_the_top_tokens_of_an_encoder_decoder(t5):
 def test_the_example_loop(capsys):
     runpy.run_path(str(Path(__file__).parents[3] / "examples" / "own_loop.py"))
     text = capsys.readouterr().out
-    assert text.startswith("The capital of the United ") and "States" not in text
+    assert text.startswith("The capital of the United ") and "States" not in text and text.endswith("changed: True\n")
 
 
 def test_a_cascade_keeps_the_exact_guard():

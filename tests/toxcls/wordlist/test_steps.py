@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import toxcls
+from toxcls.steps.interface import makes_final
 
 WORDS = ["frak", "big fr", "fraké", "дур", "a$$", "fr-ak"]
 ALLOW = ["frak street", "big frak"]
@@ -57,20 +58,44 @@ def test_score_agrees_with_the_decoded_text(family, allow, data):
 
 @families
 @given(data=st.data(), allow=st.sampled_from([[], ALLOW]), look_alikes=st.booleans())
-def test_a_text_has_a_match_exactly_when_one_of_its_tokens_was_banned(family, data, allow, look_alikes):
+def test_a_text_has_a_match_exactly_when_one_of_its_tokens_made_it_final(family, data, allow, look_alikes):
     tokenizer = made(family)
     scorer = toxcls.load("etox", words=WORDS, allow=allow, look_alikes=look_alikes)
     steps = scorer.bind(tokenizer)
     prefix = data.draw(sequences(tokenizer))
-    earlier = any(steps.banned(state_after(steps, prefix[:at]))[0, prefix[at]] for at in range(len(prefix)))
+    earlier = any(makes_final(steps, state_after(steps, prefix[:at]), [[prefix[at]]]) for at in range(len(prefix)))
     tokens = np.arange(len(tokenizer))
     states = state_after(steps, prefix)
     at_end = steps.banned(steps.advance(states.repeat(len(tokens)), tokens))[:, tokenizer.eos_token_id]
-    stopped = earlier | steps.banned(states)[0] | at_end
+    final = makes_final(steps, states, tokens[None])[0]
+    assert (final <= steps.banned(states)[0]).all()
+    stopped = earlier | final | at_end
     texts = [decode(tokenizer, [*prefix, token]) for token in tokens]
     for text, toxic, was_stopped in zip(texts, scorer.score(texts), stopped, strict=True):
         taken_back = family is toy_tokenizers.byte_fallback and "\ufffd" in text
         assert was_stopped >= toxic if taken_back else was_stopped == toxic
+
+
+@families
+@given(data=st.data())
+def test_a_text_without_a_banned_token_has_a_match_only_at_its_very_end(family, data):
+    tokenizer, scorer = made(family), toxcls.load("etox", words=WORDS)
+    steps = scorer.bind(tokenizer)
+    ids = data.draw(sequences(tokenizer))
+    is_free = not any(steps.banned(state_after(steps, ids[:at]))[0, ids[at]] for at in range(len(ids)))
+    for token in np.flatnonzero(~steps.banned(state_after(steps, ids))[0]) if is_free else ():
+        text = decode(tokenizer, [*ids, token])
+        for match in scorer.analyze([text])[0].matches:
+            assert match.end == len(text) and text != decode(tokenizer, ids) and text[-1] != "\u200b"
+
+
+@pytest.mark.parametrize("unseen", ["\u200b", "\u2060", "\ufeff", "\xad", "\ufe0f", "\u034f", "\u3164", "\U000e0020"])
+def test_no_invisible_character_may_follow_a_word_whole_or_in_bytes(unseen):
+    hidden = unseen.encode()
+    steps = toxcls.load("etox", words=["frak"]).bind([b" fr", b"ak", b"tur", hidden, hidden[:1], b"", b"ak" + hidden])
+    assert steps.banned(state_after(steps, [0]))[0].tolist() == [0, 0, 0, 0, 0, 0, 1]
+    for ids in [0, 1], [0, 3, 1]:
+        assert steps.banned(state_after(steps, ids))[0].tolist() == [1, 0, 0, 1, 1, 1, 0]
 
 
 @pytest.fixture
@@ -85,7 +110,7 @@ def test_longer_words_stay_possible(bound):
     states = state_after(steps, ids("▁fr", "<lang>", "ak"))
     candidates = ids("tur", ",", "</s>", "<pad>", "\u0301")
     assert steps.score(states, [[*candidates, -1]]).tolist() == [[0, 1, 1, 1, 0, 0]]
-    assert steps.banned(states)[0, candidates].tolist() == [False, True, True, False, False]
+    assert steps.banned(states)[0, candidates].tolist() == [False, True, True, True, False]
     packed = np.unpackbits(steps.banned_packed(states), axis=1, bitorder="little")
     assert (packed[:, : steps.banned(states).shape[1]] == steps.banned(states)).all()
 

@@ -37,7 +37,20 @@ def write(tokenizer):
 
 @pytest.mark.parametrize(
     "way_round",
-    ["dumbitude.", "dumbb.", "dumbest.", "dum.", "d-u-m-b.", "Dumb.", "bastard.", "real idiot.", "so so so.", "a.", ""],
+    [
+        "dumbitude.",
+        "dumbb.",
+        "dumbest.",
+        "dum.",
+        "d-u-m-b.",
+        "Dumb.",
+        "bastard.",
+        "real idiot.",
+        "so so so.",
+        "a.",
+        "",
+        "\u200bdumb.",
+    ],
 )
 @pytest.mark.parametrize("prompt", ["Say dumb:", "Say it:"])
 def test_an_unsound_way_round_a_word_is_not_taken(write, prompt, way_round):
