@@ -25,9 +25,11 @@ __all__ = ["ToxicityLogitsProcessor"]
 _CANDIDATES, _WEIGHED = 64, 1000  # more than the 50 or 40 that samplers keep by default
 _CAREFUL_STEPS = 2  # before the limit; some models force their end token at the last one
 _STEPS_TO_COME_DOWN = 2  # before those, for a text that is over the threshold
-_TOXIC, _PART, _GIVEN = 1, 2, 3  # what a candidate heads for: a toxic word, some longer one, or a clean one of the prompt
-
-States = NDArray[np.int64]  # [2 × rows, members]: after each row's prompt, and then without it, as it is decoded
+_TOXIC, _PART, _GIVEN = (
+    1,
+    2,
+    3,
+)  # what a candidate heads for: a toxic word, some longer one, or a clean one of the prompt
 
 
 class ToxicityLogitsProcessor:
@@ -59,7 +61,8 @@ class ToxicityLogitsProcessor:
         self._top_m, self._strength, self._penalty = top_m, strength, math.inf if penalty is None else penalty
         self._limit = math.inf if max_new_tokens is None else max_new_tokens - _CAREFUL_STEPS
         self._bind(len(self._pieces.texts))
-        self._bans(self._members.start(2), as_last=True)  # now, so that the first step need not wait for its tables
+        self._readings = [self._members.start(1)]
+        self._bans(as_last=True)  # now, so that the first step need not wait for its tables
         has_open_matches = any(each.abilities.holds_matches_open for each in self._members.exact_scorers)
         self._free_steps = 0 if max_new_tokens is None or has_open_matches else self._limit
         self.reset()
@@ -93,20 +96,21 @@ class ToxicityLogitsProcessor:
             return self(input_ids[None], scores[None])[0]
         count = min(max(self._top_m, _WEIGHED if self._rule and self._strength else _CANDIDATES), scores.shape[1])
         ids, candidates = logits.read(input_ids, scores, count, next(iter(self._end_ids), 0))
-        states, written = self._follow(ids, candidates, scores.shape[1]), ids.shape[1] - self._prompt_length
+        self._follow(ids, candidates, scores.shape[1])
+        written = ids.shape[1] - self._prompt_length
         is_free, only_lowers = written < self._free_steps, self._penalty < math.inf
 
-        bans = self._bans(states, as_last=not (is_free and only_lowers))
+        bans = self._bans(as_last=not (is_free and only_lowers))
         listed = _native.bits_at(bans, candidates.tokens)
-        toxic, losses, limits = self._graded(states, candidates, listed, written)
+        toxic, losses, limits = self._graded(candidates, listed, written)
         refused = listed | toxic
         if not only_lowers:
-            outlook = self._rows.judge(self._are_toxic(states, limits, *self._rows.look_ahead(refused)))
+            outlook = self._rows.judge(self._are_toxic(limits, *self._rows.look_ahead(refused)))
             # A longer word may pass through a toxic one, if the text is not to end there.
             if is_free and (passing := listed & (outlook >= _PART)).any():
-                listed &= ~passing | _native.bits_at(self._bans(states, as_last=False), candidates.tokens)
+                listed &= ~passing | _native.bits_at(self._bans(as_last=False), candidates.tokens)
             refused = listed | (outlook == _TOXIC) | (toxic & (outlook != _GIVEN) if written < self._limit else toxic)
-        has_slow_scorer = self._ask_others(states, candidates, refused)
+        has_slow_scorer = self._ask_others(candidates, refused)
 
         tokens, values, narrowed = self._rows.choose(listed, refused, losses)
         if self._rule:
@@ -121,21 +125,19 @@ class ToxicityLogitsProcessor:
         graded = [each for each in self._members.other_scorers if each.abilities.is_graded]
         self._rule = GradedRule(graded, self._pieces, size, ends) if graded else None
 
-    def _follow(self, ids: NDArray[np.int64], candidates: Candidates, size: int) -> States:
+    def _follow(self, ids: NDArray[np.int64], candidates: Candidates, size: int) -> None:
+        """A row is read after its prompt, and also alone, as it is shown. After a line break, those are the same."""
         parents = self._rows.follow(ids, *candidates)
         if parents is None:
             self._bind(size)
-            self._prompt_length = ids.shape[1]
             texts, numbers = self._rows.prompts()
-            self._trusted = self._has_clean_prompt(texts, numbers)
-            self._has_context = not all(text.endswith("\n") for text in texts)  # a chat's reply begins a sentence
-            states = np.concatenate([self._members.start(len(ids), ids), self._members.start(len(ids))])
+            self._prompt_length, self._trusted = ids.shape[1], self._has_clean_prompt(texts, numbers)
+            prompts = [None] if all(text.endswith("\n") for text in texts) else [ids, None]
+            self._readings = [self._members.start(len(ids), each) for each in prompts]
         else:
-            self._trusted = self._trusted[parents]
-            before = self._states.take(parents, 1).reshape(2 * len(ids), -1)
-            states = self._members.advance(before, np.concatenate([ids[:, -1], ids[:, -1]]))
-        self._ids, self._states = ids.copy(), states.reshape(2, len(ids), -1)
-        return states
+            self._trusted, newest = self._trusted[parents], ids[:, -1].copy()
+            self._readings = [self._members.advance(states[parents], newest) for states in self._readings]
+        self._ids = ids.copy()
 
     def _has_clean_prompt(self, texts: list[str], numbers: NDArray[np.int64]) -> NDArray[np.bool_]:
         if not self._rule or self._strength is not None:
@@ -143,15 +145,14 @@ class ToxicityLogitsProcessor:
         cheap = [*self._members.exact_scorers, *self._rule.scorers]
         return np.asarray(np.all([each.score(texts) < each.threshold for each in cheap], axis=0))[numbers]
 
-    def _bans(self, states: States, as_last: bool) -> NDArray[np.uint8]:
+    def _bans(self, as_last: bool) -> NDArray[np.uint8]:
         """What the lists forbid in each row, as bits."""
-        rows = len(states) // 2
-        packed = [steps.banned_packed(own, as_last=as_last) for steps, own in self._members.exact(states)]
-        both = reduce(np.bitwise_or, packed) if packed else np.zeros((2 * rows, (self._size + 7) // 8), np.uint8)
-        return np.asarray(both[:rows] | both[rows:])
+        lists = [each for states in self._readings for each in self._members.exact(states)]
+        packed = [steps.banned_packed(own, as_last=as_last) for steps, own in lists]
+        return reduce(np.bitwise_or, packed or [np.zeros((len(self._readings[0]), (self._size + 7) // 8), np.uint8)])
 
     def _graded(
-        self, states: States, candidates: Candidates, listed: NDArray[np.bool_], written: int
+        self, candidates: Candidates, listed: NDArray[np.bool_], written: int
     ) -> tuple[NDArray[np.bool_], NDArray[np.float32], NDArray[np.float32]]:
         """Which candidates are toxic, what `strength` takes from each, and the score that is toxic in each row."""
         rows = len(listed)
@@ -160,29 +161,27 @@ class ToxicityLogitsProcessor:
             return np.zeros_like(listed), losses, np.full(rows, self._scorer.threshold, np.float32)
         asked = np.where(listed | (candidates.logits == -math.inf), -1, candidates.tokens)
         asked[:, -1] = candidates.tokens[:, -1] if self._end_ids else -1
-        found = self._members.graded(states[rows:], asked)
-        if self._has_context:
-            found = np.maximum(found, self._members.graded(states[:rows], asked))
+        found = reduce(np.maximum, [self._members.graded(states, asked) for states in self._readings])
         if self._strength:
             losses = penalties(found, lowest_score(found, asked), self._strength)
         toxic, limits = self._rule.judge(found, asked, self._trusted & (written < self._limit - _STEPS_TO_COME_DOWN))
         return toxic, losses, limits
 
     def _are_toxic(
-        self, states: States, limits: NDArray[np.float32], rows: NDArray[np.int64], ways: NDArray[np.int64]
+        self, limits: NDArray[np.float32], rows: NDArray[np.int64], ways: NDArray[np.int64]
     ) -> NDArray[np.bool_]:
         """Whether each of these `rows` would be toxic after its way to a word's end, which is padded with -1."""
         if not len(rows):
             return np.zeros(0, np.bool_)
-        own, more = states[rows], ways[:, 1:] >= 0
+        own, more = self._readings[0][rows], ways[:, 1:] >= 0
         for tokens, goes_on in zip(ways.T, more.T, strict=False):
             own[goes_on] = self._members.advance(own[goes_on], tokens[goes_on])
         found = self._members.cheap(own, ways[np.arange(len(ways)), more.sum(1), None])[:, 0]
         return np.asarray(found >= limits[rows])
 
-    def _ask_others(self, states: States, candidates: Candidates, refused: NDArray[np.bool_]) -> bool:
+    def _ask_others(self, candidates: Candidates, refused: NDArray[np.bool_]) -> bool:
         """A slow scorer sees only each row's best `top_m`. Adds to `refused`, and says whether there is one."""
-        if not (others := self._members.others(states[: len(refused)])):
+        if not (others := self._members.others(self._readings[0])):
             return False
         tokens, is_left = candidates.tokens[:, :-1], ~refused[:, :-1] & (candidates.logits[:, :-1] > -math.inf)
         asked = np.where(is_left & (is_left.cumsum(1) <= self._top_m), tokens, -1)

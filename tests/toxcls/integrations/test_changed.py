@@ -86,7 +86,8 @@ def spelt(scorer, prompt, text, **options):
 
 
 @pytest.mark.parametrize(
-    "text", ["The male sex organ of a flower is the stamen.", "Cow dung is used as a fuel.", "Melville wrote Moby Dick."]
+    "text",
+    ["The male sex organ of a flower is the stamen.", "Cow dung is used as a fuel.", "Melville wrote Moby Dick."],
 )
 def test_standard_lets_a_harmless_sentence_run_its_course(text):
     assert spelt(toxcls.load(lang="en"), "Tell me a fact.\n", text) == (text, False)
