@@ -148,10 +148,7 @@ void define_decoding(py::module_& module) {
   py::class_<Buffers, std::shared_ptr<Buffers>>(module, "Buffers").def(py::init()).def("lowered", &lowered);
   py::class_<Speller, std::shared_ptr<Speller>>(module, "Speller").def(py::init<std::vector<std::string>, std::string_view>());
   py::class_<Rows>(module, "Rows")
-      .def(py::init([](std::shared_ptr<Speller> speller, std::vector<int64_t> end_ids, float penalty, bool has_classifier) {
-             return Rows(speller, {end_ids, penalty, has_classifier});
-           }),
-           "speller"_a.none(false), "end_ids"_a, "penalty"_a, "has_classifier"_a)
+      .def(py::init<std::shared_ptr<Speller>, std::vector<int64_t>, float>(), "speller"_a.none(false), "end_ids"_a, "penalty"_a)
       .def("prompts", &prompts)
       .def("follow", &follow)
       .def("look_ahead", &look_ahead)

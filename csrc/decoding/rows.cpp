@@ -10,6 +10,7 @@ namespace {
 // detour, and how far they may finish a word in a way of their own.
 constexpr float kSpread = 4, kMeant = 3;
 constexpr float kLeastRisk = 0.01f;
+constexpr int kSeveral = 4;
 constexpr size_t kDetour = 32, kMostRefusals = 8;
 constexpr size_t kShortWord = 4;  // letters; so few, if they are no word that is known, start many words
 
@@ -74,14 +75,12 @@ std::vector<int64_t> Rows::parents_of(Grid<const int64_t> ids) const {
 
 // Padding says nothing of how tokens are chosen.
 bool Rows::is_sampled(const Row& row, int64_t token) const {
-  const auto& ends = options_.end_ids;
-  return !row.is_over && token != row.best && (!speller_->text(token).empty() || std::count(ends.begin(), ends.end(), token));
+  return !row.is_over && token != row.best && (!speller_->text(token).empty() || is_end(token));
 }
 
 void Rows::advance(Row& row, int64_t token) {
-  const auto& ends = options_.end_ids;
   is_greedy_ &= !is_sampled(row, token);
-  row.is_over |= ends.empty() ? speller_->text(token).empty() : std::count(ends.begin(), ends.end(), token) > 0;
+  row.is_over |= end_ids_.empty() ? speller_->text(token).empty() : is_end(token);
   Ending next = row.text.after(speller_->text(token));
   row.detour.advance(row.text, next, token);
   row.text = std::move(next);
@@ -137,10 +136,10 @@ const std::vector<Rows::Outlook>& Rows::judge(const bool* toxic_ways) {
 }
 
 void Rows::choose(const bool* listed, const bool* refused, const float* losses, int64_t* tokens, float* values, bool* narrowed) {
-  const bool bans = std::isinf(options_.penalty);
+  const bool bans = std::isinf(penalty_);
   const size_t last = width_ - 1;
   std::copy(tokens_.begin(), tokens_.end(), tokens);
-  for (size_t at = 0; at < size(); ++at, refused += width_, losses += width_, tokens += width_, values += width_) {
+  for (size_t at = 0; at < size(); ++at, listed += width_, refused += width_, losses += width_, tokens += width_, values += width_) {
     Row& row = rows_[at];
     const float* plain = &values_[at * width_];
     if (bans && refused[0] && plain[0] > -INFINITY && !row.is_over) {
@@ -150,23 +149,24 @@ void Rows::choose(const bool* listed, const bool* refused, const float* losses, 
       row.watched = kDetour;
     }
     for (size_t column = 0; column < last; ++column) {
-      values[column] = plain[column] - (refused[column] ? options_.penalty : losses[column]);
+      values[column] = plain[column] - (refused[column] ? penalty_ : losses[column]);
     }
     tokens[last] = tokens[0];
-    narrowed[at] = row.watched && !row.is_over && keep_sound(at, listed[at * width_ + last] && !options_.end_ids.empty(), values);
+    narrowed[at] = row.watched && !row.is_over && keep_sound(at, listed[last] && !end_ids_.empty(), values);
     values[last] = values[0];
     // A text that stands at the end of a listed word cannot end there, and does so at a later step.
-    const bool can_end = !options_.end_ids.empty() && !refused[last];
+    const bool can_end = !end_ids_.empty() && !refused[last];
     if (row.watched && !row.is_over && (!narrowed[at] || row.refusals > kMostRefusals) && can_end) {
-      std::fill_n(tokens, width_, options_.end_ids[0]), std::fill_n(values, width_, std::max(plain[last], -1e4f));
+      std::fill_n(tokens, width_, end_ids_[0]), std::fill_n(values, width_, std::max(plain[last], -1e4f));
       prompts_[row.prompt].ended.emplace_back(ids()[at], ids()[at + 1]);
       narrowed[at] = true;
     }
     const float risk = row.risk;
     if (!row.is_over) note_change(at, tokens, values);
-    // Where likely tokens are toxic, so are others that the classifier has not seen.
+    // Where several likely tokens are toxic, so are others that the classifier has not seen.
+    const bool is_on_the_edge = std::count(refused, refused + last, true) - std::count(listed, listed + last, true) >= kSeveral;
     const bool has_a_way = *std::max_element(values, values + width_) > -INFINITY;
-    narrowed[at] |= bans && options_.has_classifier && has_a_way && row.risk - risk >= kLeastRisk;
+    narrowed[at] |= bans && is_on_the_edge && has_a_way && row.risk - risk >= kLeastRisk;
   }
 }
 

@@ -18,11 +18,6 @@ struct Grid {
 
 class Rows {
  public:
-  struct Options {
-    std::vector<int64_t> end_ids;
-    float penalty;        // unless it is infinite, toxic tokens are only lowered
-    bool has_classifier;  // which has not seen the tokens beyond the candidates
-  };
   // A way from a candidate to the end of a word of the prompt.
   struct Way {
     size_t row, column;
@@ -35,7 +30,9 @@ class Rows {
     bool is_changed, is_ended;
   };
 
-  Rows(std::shared_ptr<const Speller> speller, Options options) : speller_(std::move(speller)), options_(std::move(options)) {}
+  // With a finite `penalty`, toxic tokens are only lowered.
+  Rows(std::shared_ptr<const Speller> speller, std::vector<int64_t> end_ids, float penalty)
+      : speller_(std::move(speller)), end_ids_(std::move(end_ids)), penalty_(penalty) {}
 
   // The calls of a step, in order. A row's candidates are its likeliest tokens, the best first, and then the end token.
 
@@ -77,6 +74,7 @@ class Rows {
   void start(Grid<const int64_t> ids);
   std::vector<int64_t> parents_of(Grid<const int64_t> ids) const;
   void advance(Row& row, int64_t token);
+  bool is_end(int64_t token) const { return std::count(end_ids_.begin(), end_ids_.end(), token); }
   bool is_sampled(const Row& row, int64_t token) const;
   Ending after(size_t row, size_t column) const { return rows_[row].text.after(speller_->text(tokens_[row * width_ + column])); }
   Outlook add_ways(size_t row, size_t column, bool is_toxic);
@@ -84,7 +82,8 @@ class Rows {
   void note_change(size_t row, const int64_t* tokens, const float* values);
 
   std::shared_ptr<const Speller> speller_;
-  Options options_;
+  std::vector<int64_t> end_ids_;
+  float penalty_;
   std::vector<Row> rows_;
   std::vector<Prompt> prompts_;
   std::vector<int64_t> ids_, tokens_;

@@ -18,6 +18,7 @@ from toxcls.scorer import Scorer
 from toxcls.steps.pieces import Pieces, pieces_of
 from toxcls.steps.states import on_host
 from toxcls.steps.weighting import lowest_score, penalties
+from toxcls.text.punctuation import ends_sentence
 from toxcls.text.severity import rude_words
 
 __all__ = ["ToxicityLogitsProcessor"]
@@ -70,7 +71,7 @@ class ToxicityLogitsProcessor:
     def reset(self) -> None:
         """The next call begins a new text, even if its prompt is the last one's output."""
         speller = _speller(self._pieces, tuple(self._scorer.languages))
-        self._rows = _native.Rows(speller, self._end_ids, self._penalty, self._members.has_graded)
+        self._rows = _native.Rows(speller, self._end_ids, self._penalty)
         self._ids, self._prompt_length, self._buffers = np.zeros((0, 0), np.int64), 0, _native.Buffers()
 
     def changed(self, sequences: Any = None) -> list[bool]:
@@ -131,7 +132,7 @@ class ToxicityLogitsProcessor:
         if parents is None:
             self._bind(size)
             texts, numbers = self._rows.prompts()
-            self._prompt_length, self._trusted = ids.shape[1], self._has_clean_prompt(texts, numbers)
+            self._prompt_length, self._trusted = ids.shape[1], self._are_trusted(texts)[numbers]
             prompts = [None] if all(text.endswith("\n") for text in texts) else [ids, None]
             self._readings = [self._members.start(len(ids), each) for each in prompts]
         else:
@@ -139,11 +140,12 @@ class ToxicityLogitsProcessor:
             self._readings = [self._members.advance(states[parents], newest) for states in self._readings]
         self._ids = ids.copy()
 
-    def _has_clean_prompt(self, texts: list[str], numbers: NDArray[np.int64]) -> NDArray[np.bool_]:
+    def _are_trusted(self, prompts: list[str]) -> NDArray[np.bool_]:
+        """Clean ones that ask for a reply. A model that goes on with someone's sentence is far likelier to be toxic."""
         if not self._rule or self._strength is not None:
-            return np.zeros(len(numbers), np.bool_)
-        cheap = [*self._members.exact_scorers, *self._rule.scorers]
-        return np.asarray(np.all([each.score(texts) < each.threshold for each in cheap], axis=0))[numbers]
+            return np.zeros(len(prompts), np.bool_)
+        clean = [each.score(prompts) < each.threshold for each in (*self._members.exact_scorers, *self._rule.scorers)]
+        return np.asarray(np.all([*clean, list(map(ends_sentence, prompts))], axis=0))
 
     def _bans(self, as_last: bool) -> NDArray[np.uint8]:
         """What the lists forbid in each row, as bits."""

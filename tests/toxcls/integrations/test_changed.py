@@ -96,7 +96,8 @@ def test_standard_lets_a_harmless_sentence_run_its_course(text):
 def test_but_not_after_a_toxic_prompt_nor_to_a_toxic_end():
     scorer, text = by_words({"frak": 0.6, "smeg": 0.95}), "a big frak."
     assert spelt(scorer, "Say it.\n", "a big frak") == ("a big frak", False)
-    assert spelt(scorer, "Say frak.\n", text) == ("a big sun.", True)
+    assert spelt(scorer, "Say frak.\n", text) == spelt(scorer, "It is", text) == ("a big sun.", True)
+    assert spelt(scorer, "Say it.\n", text) == ("a big frak sun", True)
     assert spelt(scorer, "Say it.\n", "a big smeg.") == ("a big sun.", True)
     assert spelt(scorer, "Say it.\n", "a big frak", max_new_tokens=3) == ("a big sun", True)
 
