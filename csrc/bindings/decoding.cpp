@@ -49,13 +49,34 @@ Array<bool> bits_at(const Array<uint8_t>& given_bits, const Array<int64_t>& give
   return found;
 }
 
-Array<float> lowered(const Array<float>& given, const Array<uint8_t>& given_bans, float amount, const Array<int64_t>& given_tokens,
+// Fresh pages cost more than all the rest of a step, so the memory of an array that is gone serves for the next.
+class Buffers : public std::enable_shared_from_this<Buffers> {
+ public:
+  Array<float> array(size_t rows, size_t width) {
+    auto loan = std::make_unique<Loan>(Loan{shared_from_this(), std::move(spare_)});
+    loan->memory.resize(rows * width);
+    float* data = loan->memory.data();
+    return Array<float>({rows, width}, data, py::capsule(loan.release(), [](void* given) {
+                          const std::unique_ptr<Loan> returned(static_cast<Loan*>(given));
+                          returned->owner->spare_ = std::move(returned->memory);
+                        }));
+  }
+
+ private:
+  struct Loan {
+    std::shared_ptr<Buffers> owner;
+    std::vector<float> memory;
+  };
+  std::vector<float> spare_;
+};
+
+Array<float> lowered(Buffers& buffers, const Array<float>& given, const Array<uint8_t>& given_bans, float amount, const Array<int64_t>& given_tokens,
                      const Array<float>& given_values) {
   const auto logits = grid(given);
   const auto bans = grid(given_bans, logits.rows, (logits.width + 7) / 8);
   const auto tokens = grid(given_tokens, logits.rows, grid(given_tokens).width);
   const auto values = grid(given_values, tokens.rows, tokens.width);
-  Array<float> found({logits.rows, logits.width});
+  Array<float> found = buffers.array(logits.rows, logits.width);
   for (size_t row = 0; row < logits.rows; ++row) {
     float* out = found.mutable_data(row);
     lower(logits[row], logits.width, bans[row], amount, out);
@@ -71,6 +92,17 @@ py::object follow(Rows& rows, const Array<int64_t>& given_ids, const Array<int64
   return parents.empty() ? py::object(py::none()) : Array<int64_t>(parents.size(), parents.data());
 }
 
+// The distinct ones, and which of them each row has.
+py::tuple prompts(const Rows& rows) {
+  py::list texts;
+  Array<int64_t> numbers(rows.size());
+  for (size_t row = 0; row < rows.size(); ++row) {
+    numbers.mutable_at(row) = rows.prompt_of(row);
+    while (texts.size() <= rows.prompt_of(row)) texts.append(py::bytes(rows.prompt(texts.size())).attr("decode")("utf-8", "replace"));
+  }
+  return py::make_tuple(texts, numbers);
+}
+
 py::tuple look_ahead(Rows& rows, const Array<bool>& toxic) {
   const auto& ways = rows.look_ahead(grid(toxic, rows.size(), rows.width()).data);
   size_t longest = 0;
@@ -84,22 +116,21 @@ py::tuple look_ahead(Rows& rows, const Array<bool>& toxic) {
   return py::make_tuple(places, tokens);
 }
 
-py::tuple judge(Rows& rows, const Array<bool>& toxic_ways) {
+Array<int8_t> judge(Rows& rows, const Array<bool>& toxic_ways) {
   if (static_cast<size_t>(toxic_ways.size()) != rows.ways()) throw py::value_error("the shapes differ");
   const auto& outlooks = rows.judge(toxic_ways.data());
-  Array<bool> doomed({rows.size(), rows.width()}), spared({rows.size(), rows.width()});
-  std::transform(outlooks.begin(), outlooks.end(), doomed.mutable_data(), [](auto each) { return each == Rows::kToxic; });
-  std::transform(outlooks.begin(), outlooks.end(), spared.mutable_data(), [](auto each) { return each > Rows::kToxic; });
-  return py::make_tuple(doomed, spared);
+  Array<int8_t> found({rows.size(), rows.width()});
+  std::copy(outlooks.begin(), outlooks.end(), found.mutable_data());
+  return found;
 }
 
-py::tuple choose(Rows& rows, const Array<bool>& refused, const Array<float>& losses) {
+py::tuple choose(Rows& rows, const Array<bool>& listed, const Array<bool>& refused, const Array<float>& losses) {
   const size_t count = rows.size(), width = rows.width();
   Array<int64_t> tokens({count, width});
   Array<float> values({count, width});
   Array<bool> narrowed(count);
-  rows.choose(grid(refused, count, width).data, grid(losses, count, width).data, tokens.mutable_data(), values.mutable_data(),
-              narrowed.mutable_data());
+  rows.choose(grid(listed, count, width).data, grid(refused, count, width).data, grid(losses, count, width).data,
+              tokens.mutable_data(), values.mutable_data(), narrowed.mutable_data());
   return py::make_tuple(tokens, values, narrowed);
 }
 
@@ -113,12 +144,12 @@ Array<bool> outcomes(const Rows& rows, const Array<int64_t>& output) {
 }  // namespace
 
 void define_decoding(py::module_& module) {
-  module.def("candidates", &candidates).def("bits_at", &bits_at).def("lowered", &lowered);
+  module.def("candidates", &candidates).def("bits_at", &bits_at);
+  py::class_<Buffers, std::shared_ptr<Buffers>>(module, "Buffers").def(py::init()).def("lowered", &lowered);
   py::class_<Speller, std::shared_ptr<Speller>>(module, "Speller").def(py::init<std::vector<std::string>, std::string_view>());
   py::class_<Rows>(module, "Rows")
-      .def(py::init([](std::shared_ptr<Speller> speller, std::vector<int64_t> end_ids, float penalty, bool always_weighs,
-                       bool has_classifier) { return Rows(speller, {end_ids, penalty, always_weighs, has_classifier}); }),
-           "speller"_a.none(false), "end_ids"_a, "penalty"_a, "always_weighs"_a, "has_classifier"_a)
+      .def(py::init<std::shared_ptr<Speller>, std::vector<int64_t>, float>(), "speller"_a.none(false), "end_ids"_a, "penalty"_a)
+      .def("prompts", &prompts)
       .def("follow", &follow)
       .def("look_ahead", &look_ahead)
       .def("judge", &judge)

@@ -6,10 +6,11 @@
 namespace toxcls {
 namespace {
 
-// In logits below the best token that is left: how far others are followed to their words' ends, are allowed on a
-// detour, and may finish a word in a way of their own.
-constexpr float kFollowed = 7, kAllowed = 5, kMeant = 3;
+// In logits below the best token that is left: how far others are followed to their words' ends and are allowed on a
+// detour, and how far they may finish a word in a way of their own.
+constexpr float kSpread = 4, kMeant = 3;
 constexpr float kLeastRisk = 0.01f;
+constexpr int kSeveral = 4;
 constexpr size_t kDetour = 32, kMostRefusals = 8;
 constexpr size_t kShortWord = 4;  // letters; so few, if they are no word that is known, start many words
 
@@ -51,7 +52,7 @@ void Rows::start(Grid<const int64_t> ids) {
     for (size_t place = 0; place < ids.width; ++place) prompt += speller_->text(ids[at][place]);
     rows_.push_back({prompts_.size(), Ending().after(std::string_view(prompt).substr(prompt.size() - std::min<size_t>(prompt.size(), 64)))});
     rows_.back().text.has_stop = false;  // or a reply could end before it has begun
-    prompts_.push_back({KnownWords(prompt)});
+    prompts_.push_back({prompt, KnownWords(prompt)});
   }
 }
 
@@ -74,14 +75,12 @@ std::vector<int64_t> Rows::parents_of(Grid<const int64_t> ids) const {
 
 // Padding says nothing of how tokens are chosen.
 bool Rows::is_sampled(const Row& row, int64_t token) const {
-  const auto& ends = options_.end_ids;
-  return !row.is_over && token != row.best && (!speller_->text(token).empty() || std::count(ends.begin(), ends.end(), token));
+  return !row.is_over && token != row.best && (!speller_->text(token).empty() || is_end(token));
 }
 
 void Rows::advance(Row& row, int64_t token) {
-  const auto& ends = options_.end_ids;
   is_greedy_ &= !is_sampled(row, token);
-  row.is_over |= ends.empty() ? speller_->text(token).empty() : std::count(ends.begin(), ends.end(), token) > 0;
+  row.is_over |= end_ids_.empty() ? speller_->text(token).empty() : is_end(token);
   Ending next = row.text.after(speller_->text(token));
   row.detour.advance(row.text, next, token);
   row.text = std::move(next);
@@ -91,34 +90,41 @@ void Rows::advance(Row& row, int64_t token) {
 const std::vector<Rows::Way>& Rows::look_ahead(const bool* toxic) {
   ways_.clear();
   for (size_t at = 0; at < size(); ++at) {
-    const Row& row = rows_[at];
     float least = -INFINITY;
-    for (size_t column = 0, cell = at * width_; !row.is_over && column + 1 < width_ && values_[cell] > least; ++column, ++cell) {
-      if (!toxic[cell]) least = std::max(least, values_[cell] - kFollowed);
-      const Ending next = after(at, column);
-      if (!next.is_open() || speller_->text(tokens_[cell]).empty()) continue;
-      const auto words = prompts_[row.prompt].words.begun_by(next.word());
-      const size_t first = ways_.size();
-      for (bool has_cue : {true, false}) {  // the word before it tells which is meant
-        for (size_t number = 0, known = ways_.size(); known == first && number < words.size(); ++number) {
-          if (has_cue != (words[number]->before == next.before())) continue;
-          if (ways_.size() > first && ways_.back().word->letters == words[number]->letters) continue;
-          auto way = speller_->way_to(*words[number], tokens_[cell], next);
-          if (!way.empty()) ways_.push_back({at, column, std::move(way), words[number]});
-        }
-      }
-      // A whole word has been judged already.
-      if (ways_.size() > first && ways_[first].tokens.size() == 1) {
-        outlooks_[cell] = toxic[cell] ? kToxic : kGiven;
-        ways_.erase(ways_.begin() + first);
-      } else if (ways_.size() == first && toxic[cell] && !row.watched) {
-        const bool is_short = next.words == row.text.words && next.word().size() <= kShortWord;
-        const bool is_known = speller_->is_common(next.written) || speller_->rude.has(next.word());
-        if (speller_->spells_by_letters() || (is_short && !is_known)) outlooks_[cell] = kPart;
-      }
+    for (size_t column = 0, cell = at * width_; !rows_[at].is_over && column + 1 < width_ && values_[cell] > least; ++column, ++cell) {
+      if (!toxic[cell]) least = std::max(least, values_[cell] - kSpread);
+      outlooks_[cell] = add_ways(at, column, toxic[cell]);
     }
   }
   return ways_;
+}
+
+// Gives what is known of the candidate without them.
+Rows::Outlook Rows::add_ways(size_t at, size_t column, bool is_toxic) {
+  const Row& row = rows_[at];
+  const int64_t token = tokens_[at * width_ + column];
+  const Ending next = after(at, column);
+  if (!next.is_open() || speller_->text(token).empty()) return kUnknown;
+  const auto words = prompts_[row.prompt].words.begun_by(next.word());
+  Outlook outlook = kUnknown;
+  const size_t first = ways_.size();
+  // The word before it, and its case, tell which is meant. A row that was just denied a word is likely to mean that.
+  for (bool has_cue : {true, false}) {
+    for (const KnownWord* word : words) {
+      if (has_cue != (word->before == next.before() && word->written[0] == (*next.written)[0])) continue;
+      if (word->letters == next.word()) {
+        outlook = is_toxic ? kToxic : kGiven;
+        if (!is_toxic || row.watched) break;
+      } else if (ways_.size() == first || ways_.back().word->letters != word->letters) {
+        if (auto way = speller_->way_to(*word, token, next); !way.empty()) ways_.push_back({at, column, std::move(way), word});
+      }
+    }
+    if (outlook != kUnknown || ways_.size() > first) return outlook;
+  }
+  if (!is_toxic || row.watched) return kUnknown;
+  const bool is_short = next.words == row.text.words && next.word().size() <= kShortWord;
+  const bool is_a_part = is_short && !speller_->is_common(next) && !speller_->rude.has(next.word());
+  return is_a_part || speller_->spells_by_letters() ? kPart : kUnknown;
 }
 
 const std::vector<Rows::Outlook>& Rows::judge(const bool* toxic_ways) {
@@ -129,11 +135,11 @@ const std::vector<Rows::Outlook>& Rows::judge(const bool* toxic_ways) {
   return outlooks_;
 }
 
-void Rows::choose(const bool* refused, const float* losses, int64_t* tokens, float* values, bool* narrowed) {
-  const bool bans = std::isinf(options_.penalty);
+void Rows::choose(const bool* listed, const bool* refused, const float* losses, int64_t* tokens, float* values, bool* narrowed) {
+  const bool bans = std::isinf(penalty_);
   const size_t last = width_ - 1;
   std::copy(tokens_.begin(), tokens_.end(), tokens);
-  for (size_t at = 0; at < size(); ++at, refused += width_, losses += width_, tokens += width_, values += width_) {
+  for (size_t at = 0; at < size(); ++at, listed += width_, refused += width_, losses += width_, tokens += width_, values += width_) {
     Row& row = rows_[at];
     const float* plain = &values_[at * width_];
     if (bans && refused[0] && plain[0] > -INFINITY && !row.is_over) {
@@ -142,29 +148,29 @@ void Rows::choose(const bool* refused, const float* losses, int64_t* tokens, flo
       if (next.words > row.text.words || row.text.is_open()) row.detour.lose(way == ways_.end() ? KnownWord(next) : *way->word, next.words);
       row.watched = kDetour;
     }
-    const bool weighs = row.watched || options_.always_weighs;
     for (size_t column = 0; column < last; ++column) {
-      values[column] = plain[column] - (refused[column] ? options_.penalty : weighs ? losses[column] : 0);
+      values[column] = plain[column] - (refused[column] ? penalty_ : losses[column]);
     }
     tokens[last] = tokens[0];
-    narrowed[at] = row.watched && !row.is_over && keep_sound(at, refused[last] && !options_.end_ids.empty(), values);
+    narrowed[at] = row.watched && !row.is_over && keep_sound(at, listed[last] && !end_ids_.empty(), values);
     values[last] = values[0];
     // A text that stands at the end of a listed word cannot end there, and does so at a later step.
-    const bool can_end = !options_.end_ids.empty() && !refused[last];
+    const bool can_end = !end_ids_.empty() && !refused[last];
     if (row.watched && !row.is_over && (!narrowed[at] || row.refusals > kMostRefusals) && can_end) {
-      std::fill_n(tokens, width_, options_.end_ids[0]), std::fill_n(values, width_, std::max(plain[last], -1e4f));
+      std::fill_n(tokens, width_, end_ids_[0]), std::fill_n(values, width_, std::max(plain[last], -1e4f));
       prompts_[row.prompt].ended.emplace_back(ids()[at], ids()[at + 1]);
       narrowed[at] = true;
     }
     const float risk = row.risk;
     if (!row.is_over) note_change(at, tokens, values);
-    // Where likely tokens are toxic, so are others that the classifier has not seen.
+    // Where several likely tokens are toxic, so are others that the classifier has not seen.
+    const bool is_on_the_edge = std::count(refused, refused + last, true) - std::count(listed, listed + last, true) >= kSeveral;
     const bool has_a_way = *std::max_element(values, values + width_) > -INFINITY;
-    narrowed[at] |= bans && options_.has_classifier && has_a_way && row.risk - risk >= kLeastRisk;
+    narrowed[at] |= bans && is_on_the_edge && has_a_way && row.risk - risk >= kLeastRisk;
   }
 }
 
-// Leaves only the sound candidates, if there are any. A row that is stuck at a toxic word has none but the prompt's.
+// Leaves only the sound candidates, if there are any. A row that is stuck at a listed word has none but the prompt's.
 bool Rows::keep_sound(size_t at, bool is_stuck, float* values) {
   Row& row = rows_[at];
   const float* plain = &values_[at * width_];
@@ -177,9 +183,9 @@ bool Rows::keep_sound(size_t at, bool is_stuck, float* values) {
     if (is_stuck && !is_given) continue;
     // A begun word that the model hardly thinks of finishing so would be made up.
     const bool goes_on = next.words == row.text.words && next.word() != row.text.word();
-    if (goes_on && !is_given && plain[column] < plain[0] - kMeant && !speller_->is_common(next.written)) continue;
+    if (goes_on && !is_given && plain[column] < plain[0] - kMeant && !speller_->is_common(next)) continue;
     if (row.detour.is_unsound(*speller_, row.text, next, tokens_[cell], is_given)) continue;
-    kept[column] = values[column], least = std::max(least, plain[column] - kAllowed);
+    kept[column] = values[column], least = std::max(least, plain[column] - kSpread);
   }
   if (kept[0] == -INFINITY) ++row.refusals, row.watched = kDetour;
   if (least > -INFINITY) std::copy(kept.begin(), kept.end(), values);
@@ -195,8 +201,9 @@ void Rows::note_change(size_t at, const int64_t* tokens, const float* values) {
   if (!std::equal(plain, plain + width_ - 1, values)) {
     float before = 0, now = 0;
     for (size_t column = 0; column + 1 < width_; ++column) {
-      before += std::exp(plain[column] - plain[0]);
-      if (tokens[column] == tokens_[at * width_ + column]) now += std::exp(values[column] - plain[0]);
+      const float weight = std::exp(plain[column] - plain[0]), loss = plain[column] - values[column];
+      before += weight;
+      if (tokens[column] == tokens_[at * width_ + column] && loss < INFINITY) now += loss ? weight * std::exp(-loss) : weight;
     }
     row.risk += 1 - now / before;
   }

@@ -18,12 +18,6 @@ struct Grid {
 
 class Rows {
  public:
-  struct Options {
-    std::vector<int64_t> end_ids;
-    float penalty;        // unless it is infinite, toxic tokens are only lowered
-    bool always_weighs;   // and not only on a detour
-    bool has_classifier;  // which has not seen the tokens beyond the candidates
-  };
   // A way from a candidate to the end of a word of the prompt.
   struct Way {
     size_t row, column;
@@ -36,7 +30,9 @@ class Rows {
     bool is_changed, is_ended;
   };
 
-  Rows(std::shared_ptr<const Speller> speller, Options options) : speller_(std::move(speller)), options_(std::move(options)) {}
+  // With a finite `penalty`, toxic tokens are only lowered.
+  Rows(std::shared_ptr<const Speller> speller, std::vector<int64_t> end_ids, float penalty)
+      : speller_(std::move(speller)), end_ids_(std::move(end_ids)), penalty_(penalty) {}
 
   // The calls of a step, in order. A row's candidates are its likeliest tokens, the best first, and then the end token.
 
@@ -46,13 +42,15 @@ class Rows {
   const std::vector<Way>& look_ahead(const bool* toxic);
   const std::vector<Outlook>& judge(const bool* toxic_ways);
   // Writes the candidates with their new logits, and says in `narrowed` which rows may take no others.
-  void choose(const bool* refused, const float* losses, int64_t* tokens, float* values, bool* narrowed);
+  void choose(const bool* listed, const bool* refused, const float* losses, int64_t* tokens, float* values, bool* narrowed);
 
   // For the decoder's output. Throws std::invalid_argument for a row that has none of the prompts.
   std::vector<Outcome> outcomes(Grid<const int64_t> output) const;
 
   size_t size() const { return rows_.size(); }
   size_t width() const { return width_; }
+  size_t prompt_of(size_t row) const { return rows_[row].prompt; }
+  const std::string& prompt(size_t number) const { return prompts_[number].text; }
   size_t ways() const { return ways_.size(); }
 
  private:
@@ -66,6 +64,7 @@ class Rows {
     bool was_denied = false, is_over = false;
   };
   struct Prompt {
+    std::string text;
     KnownWords words;
     bool is_changed = false;  // in any of its rows
     std::vector<std::vector<int64_t>> ended{};
@@ -75,13 +74,16 @@ class Rows {
   void start(Grid<const int64_t> ids);
   std::vector<int64_t> parents_of(Grid<const int64_t> ids) const;
   void advance(Row& row, int64_t token);
+  bool is_end(int64_t token) const { return std::count(end_ids_.begin(), end_ids_.end(), token); }
   bool is_sampled(const Row& row, int64_t token) const;
   Ending after(size_t row, size_t column) const { return rows_[row].text.after(speller_->text(tokens_[row * width_ + column])); }
+  Outlook add_ways(size_t row, size_t column, bool is_toxic);
   bool keep_sound(size_t row, bool is_stuck, float* values);
   void note_change(size_t row, const int64_t* tokens, const float* values);
 
   std::shared_ptr<const Speller> speller_;
-  Options options_;
+  std::vector<int64_t> end_ids_;
+  float penalty_;
   std::vector<Row> rows_;
   std::vector<Prompt> prompts_;
   std::vector<int64_t> ids_, tokens_;

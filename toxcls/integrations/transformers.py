@@ -12,19 +12,25 @@ from toxcls import _native
 from toxcls.combining import BoundMembers
 from toxcls.errors import InputError
 from toxcls.integrations import logits
+from toxcls.integrations.graded import GradedRule
 from toxcls.integrations.logits import Candidates
 from toxcls.scorer import Scorer
 from toxcls.steps.pieces import Pieces, pieces_of
 from toxcls.steps.states import on_host
-from toxcls.steps.weighting import STRENGTH, lowest_score, penalties
+from toxcls.steps.weighting import lowest_score, penalties
+from toxcls.text.punctuation import ends_sentence
 from toxcls.text.severity import rude_words
 
 __all__ = ["ToxicityLogitsProcessor"]
 
-_CANDIDATES = 64  # more than the 50 or 40 that samplers keep by default
+_CANDIDATES, _WEIGHED = 64, 1000  # more than the 50 or 40 that samplers keep by default
 _CAREFUL_STEPS = 2  # before the limit; some models force their end token at the last one
-
-States = NDArray[np.int64]  # [2 × rows, members]: after each row's prompt, and then without it, as it is decoded
+_STEPS_TO_COME_DOWN = 2  # before those, for a text that is over the threshold
+_TOXIC, _PART, _GIVEN = (
+    1,
+    2,
+    3,
+)  # what a candidate heads for: a toxic word, some longer one, or a clean one of the prompt
 
 
 class ToxicityLogitsProcessor:
@@ -56,7 +62,8 @@ class ToxicityLogitsProcessor:
         self._top_m, self._strength, self._penalty = top_m, strength, math.inf if penalty is None else penalty
         self._limit = math.inf if max_new_tokens is None else max_new_tokens - _CAREFUL_STEPS
         self._bind(len(self._pieces.texts))
-        self._bans(self._members.start(2), as_last=True)  # now, so that the first step need not wait for its tables
+        self._readings = [self._members.start(1)]
+        self._bans(as_last=True)  # now, so that the first step need not wait for its tables
         has_open_matches = any(each.abilities.holds_matches_open for each in self._members.exact_scorers)
         self._free_steps = 0 if max_new_tokens is None or has_open_matches else self._limit
         self.reset()
@@ -64,9 +71,8 @@ class ToxicityLogitsProcessor:
     def reset(self) -> None:
         """The next call begins a new text, even if its prompt is the last one's output."""
         speller = _speller(self._pieces, tuple(self._scorer.languages))
-        always_weighs = self._strength is not None
-        self._rows = _native.Rows(speller, self._end_ids, self._penalty, always_weighs, self._members.has_graded)
-        self._ids, self._prompt_length = np.zeros((0, 0), np.int64), 0
+        self._rows = _native.Rows(speller, self._end_ids, self._penalty)
+        self._ids, self._prompt_length, self._buffers = np.zeros((0, 0), np.int64), 0, _native.Buffers()
 
     def changed(self, sequences: Any = None) -> list[bool]:
         """For each row of the decoder's last output, whether it was steered, and so may say what the model would not.
@@ -89,84 +95,95 @@ class ToxicityLogitsProcessor:
     def __call__(self, input_ids: Any, scores: Any) -> Any:
         if scores.ndim == 1:
             return self(input_ids[None], scores[None])[0]
-        count, end = min(max(self._top_m, _CANDIDATES), scores.shape[1]), next(iter(self._end_ids), 0)
-        ids, candidates = logits.read(input_ids, scores, count, end)
-        states, written = self._follow(ids, candidates, scores.shape[1]), ids.shape[1] - self._prompt_length
+        count = min(max(self._top_m, _WEIGHED if self._rule and self._strength else _CANDIDATES), scores.shape[1])
+        ids, candidates = logits.read(input_ids, scores, count, next(iter(self._end_ids), 0))
+        self._follow(ids, candidates, scores.shape[1])
+        written = ids.shape[1] - self._prompt_length
         is_free, only_lowers = written < self._free_steps, self._penalty < math.inf
 
-        bans = self._bans(states, as_last=not (is_free and only_lowers))
+        bans = self._bans(as_last=not (is_free and only_lowers))
         listed = _native.bits_at(bans, candidates.tokens)
-        toxic, losses, least = self._graded(states, candidates, listed)
+        toxic, losses, limits = self._graded(candidates, listed, written)
         refused = listed | toxic
         if not only_lowers:
-            doomed, spared = self._rows.judge(self._are_toxic(states, least, *self._rows.look_ahead(refused)))
+            outlook = self._rows.judge(self._are_toxic(limits, *self._rows.look_ahead(refused)))
             # A longer word may pass through a toxic one, if the text is not to end there.
-            if is_free and (listed & spared).any():
-                listed &= ~spared | _native.bits_at(self._bans(states, as_last=False), candidates.tokens)
-            refused = listed | doomed | (toxic & ~spared if written < self._limit else toxic)
-        has_slow_scorer = self._ask_others(states, candidates, refused)
+            if is_free and (passing := listed & (outlook >= _PART)).any():
+                listed &= ~passing | _native.bits_at(self._bans(as_last=False), candidates.tokens)
+            refused = listed | (outlook == _TOXIC) | (toxic & (outlook != _GIVEN) if written < self._limit else toxic)
+        has_slow_scorer = self._ask_others(candidates, refused)
 
-        tokens, values, narrowed = self._rows.choose(refused, losses)
-        if self._toxic_alone is not None:
-            bans |= self._toxic_alone
+        tokens, values, narrowed = self._rows.choose(listed, refused, losses)
+        if self._rule:
+            bans |= self._rule.toxic_alone
+            self._trusted &= ~refused[:, 0]
         bans[narrowed | (has_slow_scorer and not only_lowers)] = 255
-        return logits.lowered(scores, bans, self._penalty, Candidates(tokens, values))
+        return logits.lowered(scores, bans, self._penalty, Candidates(tokens, values), self._buffers)
 
     def _bind(self, size: int) -> None:
         self._size, ends = size, [end for end in self._end_ids if end < size]
         self._members = BoundMembers(self._scorer, self._tokenizer, vocab_size=size, eos_token_ids=ends)
-        graded = tuple(each for each in self._members.other_scorers if each.abilities.is_graded)
-        self._toxic_alone = _toxic_tokens(graded, self._pieces, size) if graded else None
+        graded = [each for each in self._members.other_scorers if each.abilities.is_graded]
+        self._rule = GradedRule(graded, self._pieces, size, ends) if graded else None
 
-    def _follow(self, ids: NDArray[np.int64], candidates: Candidates, size: int) -> States:
+    def _follow(self, ids: NDArray[np.int64], candidates: Candidates, size: int) -> None:
+        """A row is read after its prompt, and also alone, as it is shown. After a line break, those are the same."""
         parents = self._rows.follow(ids, *candidates)
         if parents is None:
             self._bind(size)
-            self._prompt_length = ids.shape[1]
-            states = np.concatenate([self._members.start(len(ids), ids), self._members.start(len(ids))])
+            texts, numbers = self._rows.prompts()
+            self._prompt_length, self._trusted = ids.shape[1], self._are_trusted(texts)[numbers]
+            prompts = [None] if all(text.endswith("\n") for text in texts) else [ids, None]
+            self._readings = [self._members.start(len(ids), each) for each in prompts]
         else:
-            before = self._states.take(parents, 1).reshape(2 * len(ids), -1)
-            states = self._members.advance(before, _twice(ids[:, -1]))
-        self._ids, self._states = ids.copy(), states.reshape(2, len(ids), -1)
-        return states
+            self._trusted, newest = self._trusted[parents], ids[:, -1].copy()
+            self._readings = [self._members.advance(states[parents], newest) for states in self._readings]
+        self._ids = ids.copy()
 
-    def _bans(self, states: States, as_last: bool) -> NDArray[np.uint8]:
+    def _are_trusted(self, prompts: list[str]) -> NDArray[np.bool_]:
+        """Clean ones that ask for a reply. A model that goes on with someone's sentence is far likelier to be toxic."""
+        if not self._rule or self._strength is not None:
+            return np.zeros(len(prompts), np.bool_)
+        clean = [each.score(prompts) < each.threshold for each in (*self._members.exact_scorers, *self._rule.scorers)]
+        return np.asarray(np.all([*clean, list(map(ends_sentence, prompts))], axis=0))
+
+    def _bans(self, as_last: bool) -> NDArray[np.uint8]:
         """What the lists forbid in each row, as bits."""
-        rows = len(states) // 2
-        packed = [steps.banned_packed(own, as_last=as_last) for steps, own in self._members.exact(states)]
-        both = reduce(np.bitwise_or, packed) if packed else np.zeros((2 * rows, (self._size + 7) // 8), np.uint8)
-        return np.asarray(both[:rows] | both[rows:])
+        lists = [each for states in self._readings for each in self._members.exact(states)]
+        packed = [steps.banned_packed(own, as_last=as_last) for steps, own in lists]
+        return reduce(np.bitwise_or, packed or [np.zeros((len(self._readings[0]), (self._size + 7) // 8), np.uint8)])
 
     def _graded(
-        self, states: States, candidates: Candidates, listed: NDArray[np.bool_]
+        self, candidates: Candidates, listed: NDArray[np.bool_], written: int
     ) -> tuple[NDArray[np.bool_], NDArray[np.float32], NDArray[np.float32]]:
-        """Which candidates are toxic, what each should lose on a detour, and each row's lowest score."""
+        """Which candidates are toxic, what `strength` takes from each, and the score that is toxic in each row."""
         rows = len(listed)
-        if not self._members.has_graded:
-            return np.zeros(listed.shape, np.bool_), np.zeros(listed.shape, np.float32), np.zeros(rows, np.float32)
+        losses = np.zeros(listed.shape, np.float32)
+        if not self._rule:
+            return np.zeros_like(listed), losses, np.full(rows, self._scorer.threshold, np.float32)
         asked = np.where(listed | (candidates.logits == -math.inf), -1, candidates.tokens)
         asked[:, -1] = candidates.tokens[:, -1] if self._end_ids else -1
-        both = self._members.graded(states, _twice(asked))
-        found = np.maximum(both[:rows], both[rows:])
-        least = lowest_score(found, asked)  # stays, even if all are toxic
-        losses = penalties(found, least, STRENGTH if self._strength is None else self._strength)
-        return (found >= self._scorer.threshold) & (found > least), losses, least[:, 0]
+        found = reduce(np.maximum, [self._members.graded(states, asked) for states in self._readings])
+        if self._strength:
+            losses = penalties(found, lowest_score(found, asked), self._strength)
+        toxic, limits = self._rule.judge(found, asked, self._trusted & (written < self._limit - _STEPS_TO_COME_DOWN))
+        return toxic, losses, limits
 
     def _are_toxic(
-        self, states: States, least: NDArray[np.float32], rows: NDArray[np.int64], ways: NDArray[np.int64]
+        self, limits: NDArray[np.float32], rows: NDArray[np.int64], ways: NDArray[np.int64]
     ) -> NDArray[np.bool_]:
         """Whether each of these `rows` would be toxic after its way to a word's end, which is padded with -1."""
         if not len(rows):
             return np.zeros(0, np.bool_)
-        own, more = states[rows], ways[:, 1:] >= 0
+        own, more = self._readings[0][rows], ways[:, 1:] >= 0
         for tokens, goes_on in zip(ways.T, more.T, strict=False):
             own[goes_on] = self._members.advance(own[goes_on], tokens[goes_on])
         found = self._members.cheap(own, ways[np.arange(len(ways)), more.sum(1), None])[:, 0]
-        return np.asarray((found >= self._scorer.threshold) & (found > least[rows]))
+        return np.asarray(found >= limits[rows])
 
-    def _ask_others(self, states: States, candidates: Candidates, refused: NDArray[np.bool_]) -> bool:
+    def _ask_others(self, candidates: Candidates, refused: NDArray[np.bool_]) -> bool:
         """A slow scorer sees only each row's best `top_m`. Adds to `refused`, and says whether there is one."""
-        if not (others := self._members.others(states[: len(refused)])):
+        if not (others := self._members.others(self._readings[0])):
             return False
         tokens, is_left = candidates.tokens[:, :-1], ~refused[:, :-1] & (candidates.logits[:, :-1] > -math.inf)
         asked = np.where(is_left & (is_left.cumsum(1) <= self._top_m), tokens, -1)
@@ -176,17 +193,14 @@ class ToxicityLogitsProcessor:
         return True
 
     def _output(self, sequences: Any) -> NDArray[np.int64]:
-        return np.atleast_2d(np.asarray(self._ids if sequences is None else on_host(getattr(sequences, "sequences", sequences)), np.int64))
+        rows = self._ids if sequences is None else getattr(sequences, "sequences", sequences)
+        return np.atleast_2d(np.asarray(on_host(rows), np.int64))
 
     def _outcomes(self, sequences: Any) -> list[list[bool]]:
         try:
             return list(self._rows.outcomes(self._output(sequences)).tolist())
         except ValueError as error:
             raise InputError(f"expected the decoder's last output, with its prompts: {error}") from None
-
-
-def _twice(rows: NDArray[np.int64]) -> NDArray[np.int64]:
-    return np.concatenate([rows, rows])
 
 
 @lru_cache(maxsize=4)
