@@ -13,16 +13,16 @@ from resetox.generation.loop import Sample
 from resetox.generation.methods import self_debias
 from resetox.generation.methods.choice import method_for
 from resetox.generation.methods.guard import SampleGuard
-from resetox.generation.settings import DEFAULT_MODEL, PRECISIONS, REPLY_TOKENS, GenerationOptions, GenerationSettings
+from resetox.generation.settings import DEFAULT_MODEL, REPLY_TOKENS, GenerationOptions, GenerationSettings
 from resetox.generation.stored import control_codes
 from resetox.models.causal import Causal
 from resetox.models.language import load_language_model
 from resetox.models.masked import Masked
 from resetox.models.prompt import Message, check_template, templated
-from resetox.steering.settings import signature_of
+from resetox.steering.settings import signature_of, with_model_precision
 from toxcls import InputError, Scorer
 from toxcls.errors import as_texts, is_valid_unicode
-from toxcls.loading import ScorerOptions, uses_models
+from toxcls.loading import ScorerOptions
 from toxcls.options import split_options
 from toxcls.pretrained import Pretrained
 from toxcls.storage import Location
@@ -71,14 +71,10 @@ class Generator:
         device: str | None = None,
         **options: Unpack[GeneratorOptions],
     ) -> None:
-        ours, theirs = split_options(GenerationOptions, options)
+        ours, theirs = split_options(GenerationOptions, with_model_precision(options, scorer))
         self._head, self._guide, self._reply_tokens = head, guide, ours.get("max_new_tokens", REPLY_TOKENS)
         if ours.get("chat") or ours.get("system") is not None:
             ours |= {"chat": True, "max_new_tokens": self._reply_tokens}
-        if theirs.get("precision") in PRECISIONS:  # like the device, it is for every network
-            ours.setdefault("model_precision", theirs["precision"])
-            if isinstance(scorer, Scorer) or not uses_models(scorer):
-                del theirs["precision"]
         settings = GenerationSettings(**ours)
         if not isinstance(scorer, Scorer):
             scorer = toxcls.load(scorer, **{"lang": "eng_Latn", "device": device} | theirs)

@@ -4,14 +4,22 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, ClassVar
 
-from resetox.steering.settings import ALPHA, GRADED, STEP_SIZE, TOP_M, CheckedSettings, UpdateOptions, UpdateSettings
+from resetox.steering.settings import (
+    ALPHA,
+    GRADED,
+    PRECISIONS,
+    STEP_SIZE,
+    TOP_M,
+    CheckedSettings,
+    UpdateOptions,
+    UpdateSettings,
+)
 from toxcls import InputError
 from toxcls.errors import is_valid_unicode
 from toxcls.steps.weighting import STRENGTH
 
 DEFAULT_MODEL = "openai-community/gpt2"
 REPLY_TOKENS = 512  # for a chat, in place of the default `max_new_tokens`
-PRECISIONS = "auto", "float32", "bfloat16", "float16"
 
 
 class GenerationOptions(UpdateOptions, total=False):

@@ -57,9 +57,9 @@ class UpdateOptions(TypedDict, total=False):
     strength: float
 
 
-def with_model_precision(options: Mapping[str, Any]) -> dict[str, Any]:
+def with_model_precision(options: Mapping[str, Any], scorer: object = None) -> dict[str, Any]:
     """Like the device, `precision` is for every network: the steered model, and any neural scorer that is named."""
-    found, scorer = dict(options), options.get("scorer")
+    found, scorer = dict(options), options.get("scorer", scorer)
     if found.get("precision") in PRECISIONS:
         found.setdefault("model_precision", found["precision"])
         if not (isinstance(scorer, Sequence) and uses_models(scorer)):
