@@ -8,11 +8,11 @@ from pathlib import Path
 from training.data import lines_of
 
 
-def seconds(work, calls=1):
-    start = time.perf_counter()
+def seconds(work, calls=1, clock=time.perf_counter):
+    start = clock()
     for _ in range(calls):
         work()
-    return (time.perf_counter() - start) / calls
+    return (clock() - start) / calls
 
 
 def race(contenders, rounds=7, least_seconds=0.02):

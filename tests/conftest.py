@@ -108,7 +108,7 @@ def encoders_load_once():
     def shared(encoder):
         key = encoder.files.given, encoder.device
         with pytest.MonkeyPatch.context() as exact:  # so that a near verdict falls alike on every processor
-            exact.setattr("toxcls.neural.precision._cpu_has_bfloat16", bool)
+            exact.setattr("toxcls.neural.precision._fastest_on_cpu", lambda _: "float32")
             return loaded.get(key) or loaded.setdefault(key, load(encoder))
 
     with pytest.MonkeyPatch.context() as patch:

@@ -7,14 +7,16 @@ UNICODE_VERSION: str
 
 def is_blank(text: str, /) -> bool: ...
 def line_edges(data: bytes, newline: str, /) -> NDArray[np.int64]: ...
-def quantize(
-    values: NDArray[np.float32],
-    codes: NDArray[np.uint8],
-    scales: NDArray[np.float32],
-    factors: NDArray[np.float32] | None = None,
-    bias: NDArray[np.float32] | None = None,
+def linear(
+    inputs: NDArray[np.float32],
+    weights: NDArray[np.float32 | np.int16 | np.int8],
+    terms: NDArray[np.float32],
+    outputs: NDArray[np.float32],
+    gelu: bool,
+    instructions: str,
+    threads: int,
 ) -> None:
-    """Fills `codes`, and a scale for each row. With `factors`, `values` first become GELU(values * factors + bias)."""
+    """Fills `outputs`. The rows of `terms` are each column's scale, sum and bias."""
 
 def script_of(text: str, /) -> str | None:
     """That of its first letter."""

@@ -1,8 +1,8 @@
-// The compiled classifier, and the rounding to 8 bits that the neural scorers use.
+// The compiled classifier, and the linear layers that the neural scorers use.
 #include "bindings/steps.h"
 #include "bindings/texts.h"
 #include "classifier/hypotheses.h"
-#include "classifier/quantize.h"
+#include "classifier/linear.h"
 #include "classifier/tracer.h"
 #include "instructions.h"
 
@@ -46,18 +46,19 @@ void classify(const Classifier& classifier, Blocks block_at, Array<float>& chanc
   }
 }
 
-void quantize(Array<float> values, Array<uint8_t> codes, Array<float> scales, const std::optional<Array<float>>& factors,
-              const std::optional<Array<float>>& bias) {
-  const py::ssize_t rows = values.shape(0), width = values.shape(1);
-  const bool gelu_fits = factors ? bias && factors->size() == rows && bias->size() == width : !bias;
-  if (codes.size() != rows * width || scales.size() != rows || !gelu_fits) throw py::value_error("the shapes differ");
-  float *from = values.mutable_data(), *found = scales.mutable_data();
-  uint8_t* to = codes.mutable_data();
-  py::gil_scoped_release unlocked;
-  for (py::ssize_t row = 0; row < rows; ++row) {
-    found[row] = quantize_row(from + row * width, width, factors ? factors->data()[row] : 1, bias ? bias->data() : nullptr,
-                              to + row * width);
+template <class Weight>
+void linear(const Array<float>& inputs, const Array<Weight>& weights, const Array<float>& terms, Array<float> outputs, bool gelu,
+            const std::string& instructions, size_t threads) {
+  const size_t width = inputs.shape(inputs.ndim() - 1), columns = outputs.shape(outputs.ndim() - 1), padded = terms.size() / 3;
+  const size_t groups = (width * sizeof(Weight) + 3) / 4, rows = width ? inputs.size() / width : 0;
+  if (size_t(weights.nbytes()) != padded * groups * 4 || padded % (kPanel * kPanelsAtOnce) || columns > padded ||
+      size_t(outputs.size()) != rows * columns) {
+    throw py::value_error("the shapes differ");
   }
+  const Linear<Weight> layer{weights.data(), terms.data(), terms.data() + padded, terms.data() + 2 * padded, groups, width, columns, gelu};
+  float* to = outputs.mutable_data();
+  py::gil_scoped_release unlocked;
+  layer.apply(inputs.data(), rows, to, instructions, threads);
 }
 
 constexpr size_t kWorthTheGil = 1000;  // characters; fewer are read sooner than the GIL could be won back
@@ -65,8 +66,11 @@ constexpr size_t kWorthTheGil = 1000;  // characters; fewer are read sooner than
 }  // namespace
 
 void define_classifier(py::module_& module) {
-  module.def("quantize", &quantize, "values"_a.noconvert(), "codes"_a.noconvert(), "scales"_a.noconvert(),
-             "factors"_a = py::none(), "bias"_a = py::none());
+  const auto define_linear = [&](auto function) {
+    module.def("linear", function, "inputs"_a, "weights"_a.noconvert(), "terms"_a, "outputs"_a.noconvert(), "gelu"_a,
+               "instructions"_a, "threads"_a);
+  };
+  define_linear(&linear<int16_t>), define_linear(&linear<int8_t>), define_linear(&linear<float>);
   module.def("instruction_sets", &instruction_sets);
   module.def("piece_key", [](py::handle piece) { return PieceTable::key_of(codes_of(piece)); });
 

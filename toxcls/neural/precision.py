@@ -6,34 +6,36 @@ import torch
 from torch import Tensor, nn
 
 from toxcls.errors import InputError
-from toxcls.neural import int8
+from toxcls.neural import packed
 
-PRECISIONS = "auto", "float32", "bfloat16", "float16", "int8"
+PRECISIONS = "auto", "float32", "bfloat16", "float16", "int16", "int8"
 _SMALLEST_LOWERED = 256 * 256  # weights; a smaller product gains nothing
 
 
 def choose_precision(name: str, device: torch.device, config: Any) -> str:
     if name not in PRECISIONS:
         raise InputError(f"precision must be one of {', '.join(PRECISIONS)}, not {name!r}")
-    if name == "int8":
-        int8.check_device(device)
+    if name.startswith("int") and device.type != "cpu":
+        raise InputError(f"{name} runs on the CPU only; give --device cpu, or another --precision")
     if name != "auto":
         return name
     if device.type == "cpu":
-        return "bfloat16" if _cpu_has_bfloat16() else "float32"
+        return _fastest_on_cpu(config)
     if "t5" not in config.model_type:
         return "float16"
     # T5's activations overflow float16.
     return "bfloat16" if device.type == "cuda" and torch.cuda.is_bf16_supported() else "float32"
 
 
-def _cpu_has_bfloat16() -> bool:
-    """Only there does it measure faster. Timing it at each load would make scores differ from run to run."""
-    return bool(getattr(torch.cpu, "_is_avx512_bf16_supported", bool)())
+def _fastest_on_cpu(config: Any) -> str:
+    """That keeps the scores. Timing it at each load would make them differ from run to run."""
+    if config.model_type in packed.BERTS and packed.outruns_torch():  # others' activations may vary too much in size
+        return "int16"
+    return "bfloat16" if getattr(torch.cpu, "_is_avx512_bf16_supported", bool)() else "float32"
 
 
 class _HalfLinear(nn.Module):
-    def __init__(self, layer: nn.Linear, precision: str) -> None:
+    def __init__(self, precision: str, layer: nn.Linear) -> None:
         super().__init__()
         self.narrow = nn.Parameter(layer.weight.detach().to(getattr(torch, precision)), requires_grad=False)
         self.bias = layer.bias
@@ -44,15 +46,16 @@ class _HalfLinear(nn.Module):
         return product.float() if self.bias is None else product + self.bias
 
 
-def lower_precision(network: Any, precision: str) -> Any:
+def lower_precision(network: Any, precision: str, device: torch.device) -> Any:
     """Only the layers of the repeated blocks are lowered."""
+    is_packed = precision.startswith("int") or (precision, device.type, packed.outruns_torch()) == ("float32", "cpu", True)
+    if is_packed and packed.PackedBert.fits(network):
+        return packed.PackedBert(network, precision)
     if precision == "float32":
         return network
-    if precision == "int8" and int8.Int8Bert.fits(network):
-        return int8.Int8Bert(network)
     blocks = [module for module in network.modules() if isinstance(module, nn.ModuleList)]
     for parent in dict.fromkeys(module for block in blocks for module in block.modules()):
         for name, layer in list(parent.named_children()):
             if type(layer) is nn.Linear and layer.weight.numel() >= _SMALLEST_LOWERED:
-                setattr(parent, name, int8.Int8Linear(layer) if precision == "int8" else _HalfLinear(layer, precision))
+                setattr(parent, name, (packed.PackedLinear if is_packed else _HalfLinear)(precision, layer))
     return network

@@ -16,7 +16,7 @@ from toxcls.text.turns import SHARED_WORK, FairLock, check_wanted
 Forward = Callable[[Any, Tensor, Tensor], Tensor]
 Progress = Callable[[float], object]
 
-_CPU_TOKENS, _INT8_TOKENS, _GPU_TOKENS = 2048, 512, 65_536  # a CPU is quickest while the activations fit its cache
+_CPU_TOKENS, _INT_TOKENS, _GPU_TOKENS = 2048, 512, 65_536  # a CPU is quickest while the activations fit its cache
 _SHARED_CPU_TOKENS = 256  # a fraction of a second, for which another request may have to wait
 _FREE_PADDING = 64  # tokens that cost a CPU less than one more call does
 
@@ -45,10 +45,10 @@ class Runner:
         graphs: bool = False,
     ) -> None:
         self.precision = choose_precision(precision, device, network.config)
-        self._network = lower_precision(network.float().eval().requires_grad_(False), self.precision).to(device)
+        self._network = lower_precision(network.float().eval().requires_grad_(False), self.precision, device).to(device)
         padding = next(each for each in (tokenizer.pad_token_id, tokenizer.eos_token_id, 0) if each is not None)
         self._forward, self._padding, self._device = forward, padding, device
-        on_cpu = _INT8_TOKENS if self.precision == "int8" else _CPU_TOKENS
+        on_cpu = _INT_TOKENS if self.precision.startswith("int") else _CPU_TOKENS
         self._budget = budget or (on_cpu if device.type == "cpu" else _GPU_TOKENS)
         self._graphs = Graphs(self._call, padding) if graphs and device.type == "cuda" else None
         self._turns = FairLock()

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from transformers import BertForSequenceClassification
 
-from toxcls.neural.int8 import Int8Bert
+from toxcls.neural.packed import PackedBert
 from toxcls.pretrained import Pretrained
 from toxcls.text.batches import batches
 
@@ -19,7 +19,7 @@ LABSE = Pretrained("sentence-transformers/LaBSE")
 def network():
     whole = BertForSequenceClassification.from_pretrained(LABSE.name, revision=LABSE.folder.name).eval()
     whole.classifier = torch.nn.Identity()
-    return whole.bert.embeddings.word_embeddings.weight.detach(), Int8Bert(whole.requires_grad_(False))
+    return whole.bert.embeddings.word_embeddings.weight.detach(), PackedBert(whole.requires_grad_(False), "int8")
 
 
 @torch.inference_mode()
