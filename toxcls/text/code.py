@@ -6,6 +6,7 @@ No language is parsed. Where it is unclear whether words are code, they are text
 import re
 from collections.abc import Iterator
 
+from toxcls.lazy import lazy_pattern
 from toxcls.text.words import Span
 
 GAPS = r"\s`，。、！？；：（）「」"
@@ -20,7 +21,7 @@ SETTINGS = frozenset(["yaml", "yml", "toml", "ini", "env", "properties"])
 
 _ENDINGS = "com|org|net|edu|gov|io|dev|py|js|ts|sh|rb|rs|cpp|txt|md|json|ya?ml|toml|csv|html|pdf|png|jpg|exe|zip"
 _ADDRESS = rf"[^{GAPS}<>\"]"
-_IN_PROSE = re.compile(
+_IN_PROSE = lazy_pattern(
     rf"""(?<![A-Za-z\d])(?i:[a-z]{{2,8}}://|www\.|mailto:){_ADDRESS}++
     | (?<=\]\()[^{GAPS}()]++(?=\))                                         # the target of Markdown's link
     | (?<![\w./~-])(?:~?/[\w.-]++|\.\.?)/[\w./-]++                         # a path
@@ -31,10 +32,10 @@ _IN_PROSE = re.compile(
     )""",
     re.VERBOSE,
 )
-_IN_CODES_TEXT = re.compile(r"`[\w.()-]++`|\\[^a-z]|\$\{?[a-z_]\w*+|\{[a-z_][\w.]*+\}")
+_IN_CODES_TEXT = re.compile(r"`[\w.()-]++`|\\[^a-z]|\$\{?[a-z_]\w*+|\{[a-z_][\w.]*+\}|\b(?=[a-z]++[_\[]\w)\w++")
 _QUOTED = r""""(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+'"""
 _WORD = r"(?![rbfuRBFU]{1,2}[\"'])[^\W\d_]++(?:['’-][^\W\d_]++)*+(?![\w(=]|\.\w)"
-_IN_CODE = re.compile(
+_IN_CODE = lazy_pattern(
     rf"""(?P<block>\"\"\"|'''|(?<![\w*.])/\*|<!--)
     | (?:^\s*+|(?<=[{{,])\s*+)(?:{_QUOTED})\s*+: | (?<=[\w)\]])\[["'][\w-]++["']\]                # keys
     | (?:(?<!\S)(?:\#(?!!|include|define)|--(?=\s))|(?<![:\w])//)(?P<comment>.*)
@@ -44,13 +45,13 @@ _IN_CODE = re.compile(
     re.VERBOSE,
 )
 _CLOSERS = {"/*": "*/", "<!--": "-->"}
-_KEYWORDS = re.compile(
+_KEYWORDS = lazy_pattern(
     r"""\b(?:import|for|if|elif|else|while|return|assert|yield|lambda|None|is[ ]not|not[ ]in|(?:and|or)[ ]not|in[ ]self
     |class|const|static|public|private|install|sudo|SELECT|FROM|WHERE|BY|TABLE)\b""",
     re.VERBOSE,
 )
 _SPEECH = re.compile(r"(?i)\b(?:ur|you|your|yourself|s?he|they|them|the|these|those|are|was|what|such|every|all)\b")
-_LOOKS_LIKE_CODE = re.compile(
+_LOOKS_LIKE_CODE = lazy_pattern(
     r"""^\s*+(?:\$[ ]|(?:sudo|git|pip3?|npm|apt|docker|kubectl|ls|cd|rm|def|SELECT)[ ]|p?kill(?:all)?[ ][\d$]
       | import[ ][\w.]++\s*+(?:$|,|as[ ])|from[ ][\w.]++[ ]import[ ]|(?:class|for|if|elif|while|with)[ ].*:\s*$
       | [a-z_][\w.]*+(?:,[ ]\w++)*+[ ]*+[-+*/|]?=|\w++[ ]*+=[ ]*+[\d"'(\[{]
@@ -70,10 +71,12 @@ class CodeLines:
 
     def __init__(self, language: str) -> None:
         self._language, self._closer = language, ""  # of a string or comment that an earlier line left open
-        self._follows_code = False
+        self.is_code = False
+        """Whether the last line was."""
 
     def kept(self, line: str) -> Iterator[Span]:
-        done = 0
+        goes_on, done = self._closer or (self.is_code and not line[:1].strip()), 0
+        self.is_code = bool(goes_on or self._language in LANGUAGES or _LOOKS_LIKE_CODE.search(line))
         for start, end, is_in_code in self._texts(line.rstrip("\r\n")):
             yield done, start
             yield from kept_in_prose(line[start:end], start)
@@ -82,16 +85,12 @@ class CodeLines:
             done = end
         yield done, len(line)
 
-    def _looks_like_code(self, line: str) -> bool:
-        self._follows_code = (self._follows_code and not line[:1].strip()) or bool(_LOOKS_LIKE_CODE.search(line))
-        return self._follows_code
-
     def _texts(self, line: str) -> Iterator[tuple[int, int, bool]]:
         at, width = 0, len(line.strip())
         if self._language in SETTINGS:
             at = key.end() if (key := _SETTING.match(line)) else 0
             yield at, len(line), False
-        elif not (self._closer or self._language in LANGUAGES or self._looks_like_code(line)):
+        elif not self.is_code:
             yield 0, len(line), False
         else:
             while at < len(line):
