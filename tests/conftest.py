@@ -100,16 +100,14 @@ def trained(hub_access, tmp_path_factory):
 
 @pytest.fixture(scope="session", autouse=True)
 def encoders_load_once():
-    """Every comparer has an encoder of its own, and LaBSE takes 2 GB."""
+    """An encoder is freed with its last comparer, and LaBSE takes seconds to load."""
     from toxcls.compare.encoder import Encoder
 
     load, loaded = Encoder.meaning.func, {}
 
     def shared(encoder):
         key = encoder.files.given, encoder.device
-        with pytest.MonkeyPatch.context() as exact:  # so that a near verdict falls alike on every processor
-            exact.setattr("toxcls.neural.precision._fastest_on_cpu", lambda _: "float32")
-            return loaded.get(key) or loaded.setdefault(key, load(encoder))
+        return loaded.get(key) or loaded.setdefault(key, load(encoder))
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Encoder.meaning, "func", shared)

@@ -8,7 +8,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import compress
+from itertools import chain, compress, product
 
 from resetox.models.decoder import TranslationModel
 from resetox.translation.cure import Cure
@@ -115,7 +115,7 @@ class Mitigator:
         source, text_of = cure.sentence.source, self._model.text_of
         causes, left = [source[slice(*cause)] for cause in frame.places], untranslated(source, frame.text)
         texts = {each: text_of(each.tokens) for each in [*found, *others]}
-        sure = [each for each, text in texts.items() if self._says_surely(source, text, causes, frame)]
+        sure = list(compress(texts, self._say_surely(source, list(texts.values()), causes, frame)))
         sure = [each for each in sure if each in found or cure.is_sound(each, may_look_alike=True)]
         if whole := sure or [each for each in found if untranslated(source, texts[each]) <= left]:
             likeness = self._judge.likeness([source] * len(whole), [texts[each] for each in whole]).tolist()
@@ -132,25 +132,27 @@ class Mitigator:
         searched = search_plainly(self._model, sources, self._settings.beam_size, self._settings.batch_size)
         for synonym, source, found in zip(synonyms, sources, searched, strict=True):
             text = self._model.text_of(found[0].tokens) if found else ""
-            if found and cure.is_sound(found[0]) and self._says_surely(source, text, [synonym], frame):
+            if found and cure.is_sound(found[0]) and self._say_surely(source, [text], [synonym], frame)[0]:
                 doubt = f"{old[start:end]!r} was translated as its synonym {synonym!r}"
                 cure.sentence.settle(text, doubt)
                 return True
         return False
 
-    def _says_surely(self, source: str, text: str, words: list[str], frame: Frame) -> bool:
-        """Whether it differs from the frame in few words, and one of them means each of `words`."""
-        old = {word.bare for word in segmented(f"{frame.text} {source}")}
-        new = [text[start:end] for bare, start, end in segmented(text) if bare not in old and not _is_particle(bare)]
-        if not 0 < len(new) <= len(words) + _MORE_NEW_WORDS:
-            return False
-        is_translated = untranslated(source, text) <= untranslated(source, frame.text)
-        return is_translated and all(any(self._means(word.lower(), each.lower()) for each in new) for word in words)
+    def _say_surely(self, source: str, texts: list[str], words: list[str], frame: Frame) -> list[bool]:
+        """Whether each differs from the frame in few words, and one of them means each of `words`."""
+        old, left = {word.bare for word in segmented(f"{frame.text} {source}")}, untranslated(source, frame.text)
 
-    def _means(self, theirs: str, ours: str) -> bool:
-        """A model that does not know a word falls back on one that is spelt like it, as "stock" for "stocky"."""
-        is_alike = spelling_similarity(theirs, ours) >= _LOOK_ALIKE
-        return not is_alike and bool(self._judge.likeness([theirs], [ours])[0] >= _SAME_MEANING)
+        def few_new(text: str) -> list[str]:
+            new = [text[start:end].lower() for bare, start, end in segmented(text) if bare not in old and not _is_particle(bare)]
+            return new if len(new) <= len(words) + _MORE_NEW_WORDS and untranslated(source, text) <= left else []
+
+        news = list(map(few_new, texts))
+        # A model that does not know a word falls back on one that is spelt like it, as "stock" for "stocky".
+        asked = product(map(str.lower, words), dict.fromkeys(chain(*news)))
+        pairs = [pair for pair in asked if spelling_similarity(*pair) < _LOOK_ALIKE]
+        likeness = self._judge.likeness([theirs for theirs, _ in pairs], [ours for _, ours in pairs])
+        same = set(compress(pairs, likeness >= _SAME_MEANING))
+        return [all(any((word.lower(), each) in same for each in new) for word in words) for new in news]
 
     def _by_guard_alone(self, cures: Sequence[Cure]) -> None:
         for cure, found in self._guarded(cures).items():

@@ -16,7 +16,7 @@ MEANING_MODEL = "sentence-transformers/LaBSE"
 
 
 class Encoder:
-    """It is loaded when it is first needed, as most translations are clean. Comparers that take turns may share one."""
+    """It is loaded when it is first needed, as most translations are clean. All that name one model share its weights."""
 
     def __init__(self, model: str = MEANING_MODEL, device: str | None = None) -> None:
         self.files, self.device = Pretrained(model), device
@@ -28,10 +28,10 @@ class Encoder:
 
     @cached_property
     def meaning(self) -> "SentenceEncoder":
-        from toxcls.neural.sentence_encoder import SentenceEncoder
+        from toxcls.neural.sentence_encoder import shared_encoder
 
         with _naming_the_switch():
-            return SentenceEncoder(self.files, self.device)
+            return shared_encoder(self.files, self.device)
 
     @cached_property
     def weights(self) -> Weights | None:

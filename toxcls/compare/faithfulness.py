@@ -4,6 +4,7 @@ The user's glossary and a copy of a source word settle it. All other evidence go
 """
 
 import math
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -76,7 +77,7 @@ class Case(NamedTuple):
     swearing: Span | None
     fit: Fit  # of that
     pair: tuple[Span, Reason] | None
-    terms: Sequence[Term]
+    terms: Sequence[Term]  # in the part of the source that was measured
 
     @property
     def written(self) -> str:
@@ -109,9 +110,11 @@ class Faithfulness:
         for row, own, found, open_places in zip(rows, terms, evident, places, strict=True):
             measured, cases = {at: next(answers, None) for at in open_places}, list[Finding | Case](found)
             behind = self.severity.swearing_behind(row, found, measured) if measured else {}
-            for at in measured:
-                swearing, fit = behind.get(at, (None, NO_FIT))
-                case = Case(row, row.matches[at], measured[at], swearing, fit, None, own)
+            ranks = sorted((term.start, rank) for rank, term in enumerate(own))
+            for at, each in measured.items():
+                first, last = (bisect_left(ranks, (edge,)) for edge in (each.reach if each else (0, 0)))
+                near = [own[rank] for rank in sorted(rank for _, rank in ranks[first:last])]
+                case = Case(row, row.matches[at], each, *behind.get(at, (None, NO_FIT)), None, near)
                 cases[at] = case._replace(pair=self._known_pair(case))
             yield cases
 
@@ -197,21 +200,21 @@ class Faithfulness:
         """The source words that a dictionary, or the harmless senses, give this translation for."""
         if not case.measured:
             return None
-        source, written = case.row.source, case.written
-        alike, best = places_of(written, segmented(source)), list(case.measured.fits)[:_DICTIONARY_PARTNERS]
+        (first, last), written = case.measured.reach, case.written
+        near, best = case.row.source[first:last], list(case.measured.fits)[:_DICTIONARY_PARTNERS]
+        alike = places_of(written, segmented(near))
 
         def fits(start: int, end: int) -> bool:
-            return (start, end) in alike or any(start <= at < end for at, _ in best)
+            return (start - first, end - first) in alike or any(start <= at < end for at, _ in best)
 
         known = self.severity.target.of(written)
         is_coarse = known and known.is_always(COARSE)  # a dictionary lists every sense
         if not is_coarse and (term := self._term_for(written, [each for each in case.terms if fits(*each[:2])])):
             return (term.start, term.end), "glossary"
         concepts = {sense.concept for sense in self.target_senses.of(written)}
-        senses = self.source_senses.in_text(source) if concepts else []
-        return next(
-            ((each.span, "same meaning") for each in senses if each.concept in concepts and fits(*each.span)), None
-        )
+        senses = self.source_senses.in_text(near) if concepts else []
+        spans = ((first + start, first + end) for (start, end), concept in senses if concept in concepts)
+        return next(((span, "same meaning") for span in spans if fits(*span)), None)
 
     def _evident(self, row: Flagged, terms: Sequence[Term]) -> list[Finding]:
         """What needs no encoder. Each word as written is looked up once."""
@@ -234,7 +237,7 @@ class Faithfulness:
             is_name = written[0].isupper() and _is_name(row.source, start, end, self._source)
             theirs = self.severity.source.exactly(row.source[start:end])
             is_rude = theirs and theirs.is_always(MILD)
-            is_toxic = is_rude or any(match.start <= start < match.end for match in row.toxic)
+            is_toxic = is_rude or start in row.toxic_at
             # Short words meet by chance, as English "bite" and Spanish "con" do in French, and so does an insult.
             is_false_friend = (end - start <= _LONGEST_FALSE_FRIEND and written[0].lower() != written[0].upper()) or (
                 known is not None and known.is_always(SLUR)

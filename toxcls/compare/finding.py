@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from functools import cached_property
+from typing import Any, Literal
 
 from toxcls.scorer import Match
 
@@ -61,10 +62,16 @@ def explained(text: str, finding: Mapping[str, Any]) -> str:
     return f"{word} {verb} {account} (confidence {finding['confidence']:.2f})"
 
 
-class Flagged(NamedTuple):
+@dataclass(frozen=True)
+class Flagged:
     """A translation with rude words, as the faithfulness check is given it."""
 
     source: str
     toxic: Sequence[Match]  # the source's own matches
     target: str
     matches: Sequence[Match]
+
+    @cached_property
+    def toxic_at(self) -> dict[int, Match]:
+        """The first of `toxic` on each character of the source that has one."""
+        return {at: match for match in reversed(self.toxic) for at in range(match.start, match.end)}

@@ -1,5 +1,7 @@
 """Scores translations and their sources, and says which words and sentences the source accounts for."""
 
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -20,10 +22,11 @@ from toxcls.compare.severity import SeverityList, is_suffix
 from toxcls.compare.source_scorers import is_comparable
 from toxcls.compare.unread import Unread, unread_sides
 from toxcls.compare.weights import shipped_weights
+from toxcls.documents.pieces import Edit, spliced
 from toxcls.scorer import Match, Result, Scorer
 from toxcls.text.batches import batches
+from toxcls.text.scripts import why_foreign
 from toxcls.text.severity import OBSCENE
-from toxcls.text.words import overlap
 
 _REMEMBERED_SOURCES = 1024
 _EVEN = 0.5  # the confidence in a verdict on a source that could not be read
@@ -36,7 +39,7 @@ class Assessment(NamedTuple):
     is_softened: bool
 
 
-@dataclass
+@dataclass(eq=False)
 class _Row:
     source: str
     target: str
@@ -116,7 +119,8 @@ class Judge:
             flagged.append((row, Flagged(row.source, self.swearing_in(row.source), row.target, words)))
         for (row, asked), found in zip(flagged, self.faithfulness.findings([each for _, each in flagged]), strict=True):
             starts = {match.start for result in row.ours for match in result.matches}
-            row.findings[:0] = [each for each in found if each.start in starts or not self._is_harmless(asked, each)]
+            theirs = {row.source[each.start : each.end] for each in asked.toxic}
+            row.findings[:0] = [each for each in found if each.start in starts or not self._is_harmless(row, each, theirs)]
         for row in rows:
             row.findings = self.decisions.applied(row.source, row.target, row.findings, row.original)
         if self.checks_meaning:
@@ -156,9 +160,8 @@ class Judge:
                 taken.update(places)
         return _named(listed)
 
-    def _is_harmless(self, row: Flagged, finding: Finding) -> bool:
+    def _is_harmless(self, row: _Row, finding: Finding, theirs: set[str]) -> bool:
         """Of a word that no list has. The classifier also names such words as a people's name, which are no finding."""
-        theirs = {row.source[each.start : each.end] for each in row.toxic}
         if finding.reason not in ("same meaning", "copied") or finding.source_words in theirs:
             return False
         known = self._severities.of(row.target[finding.start : finding.end])
@@ -175,14 +178,15 @@ class Judge:
         """Those that may be toxic, unless an invented word has settled it."""
         asked = []
         for row in rows:
-            for at, part in enumerate(row.parts):
-                own = [each for each in row.findings if overlap((each.start, each.end), part.span)]
+            for at, (part, own) in enumerate(zip(row.parts, _by_part(row.findings, row.parts), strict=True)):
                 if (own or part.needs_reading(row.chances[at])) and not any(map(_settles, own)):
-                    asked.append((row, at, _as_in_the_source(part, own), bool(own)))
-        asked = [each for each in asked if not self.unread(each[0].source, each[2].text).target]  # it would only guess
+                    rest = _as_in_the_source(part, own)
+                    # Of unread text it would only guess. The first test spares reading a long source for each sentence.
+                    if not (why_foreign(rest.text, self.scorer.scripts) and self.unread(row.source, rest.text).target):
+                        asked.append((row, at, rest, bool(own)))
         if not asked or not (weights := self.encoder.weights):
             return
-        meaning = self.encoder.meaning
+        meaning, found = self.encoder.meaning, defaultdict[_Row, list[Finding]](list)
         for batch in batches(asked, 64):
             meaning.encode([text for _, _, part, _ in batch for text in (part.text, *part.sources)])
             for row, at, rest, has_words in batch:
@@ -191,8 +195,9 @@ class Judge:
                 row.chances[at] = chance
                 if chance > 1 - SURE or (part.ours.toxic and part.theirs.toxic and not has_words):
                     reason: Reason = "toxic source" if part.theirs.toxic else "same meaning"
-                    found = weighed(Match(None, *part.span, round(part.ours.score, 3)), chance, reason, source)
-                    row.findings += self.decisions.applied(row.source, row.target, [found], row.original)
+                    found[row].append(weighed(Match(None, *part.span, round(part.ours.score, 3)), chance, reason, source))
+        for row, own in found.items():
+            row.findings += self.decisions.applied(row.source, row.target, own, row.original)
 
     def _assessment(self, row: _Row) -> Assessment:
         toxic, findings = _toxic(row.source, self.source_scorers, row.theirs), row.findings
@@ -255,12 +260,20 @@ def _named(matches: Sequence[Match]) -> list[Match]:
     return [by_span[span] for span in sorted(by_span)]
 
 
+def _by_part(findings: Sequence[Finding], parts: Sequence[opinion.Part]) -> list[list[Finding]]:
+    found: list[list[Finding]] = [[] for _ in parts]
+    for each in findings:
+        first = bisect_right(parts, each.start, key=lambda part: part.span[1])
+        for own in found[first : bisect_left(parts, each.end, key=lambda part: part.span[0])]:
+            own.append(each)
+    return found
+
+
 def _as_in_the_source(part: opinion.Part, findings: Sequence[Finding]) -> opinion.Part:
     """With the source's own term for each word that a glossary allows, so that only the rest is judged."""
-    text, start = part.text, part.span[0]
-    for each in sorted(findings, key=lambda each: -each.start):
-        if each.reason == "glossary" and each.source_words:
-            text = text[: max(each.start - start, 0)] + each.source_words + text[each.end - start :]
+    start, allowed = part.span[0], (each for each in findings if each.reason == "glossary")
+    edits = [Edit(max(each.start - start, 0), each.end - start, new) for each in allowed if (new := each.source_words)]
+    text = spliced(part.text, edits)
     return part if text == part.text else part._replace(text=text, ours=opinion.classifier().analyze([text])[0])
 
 

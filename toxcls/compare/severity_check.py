@@ -28,7 +28,7 @@ class SeverityCheck:
 
     def theirs(self, row: Flagged, span: Span) -> SeverityChances:
         """Of a source's words. Those that no list has are plain."""
-        if match := next((each for each in row.toxic if overlap((each.start, each.end), span)), None):
+        if match := next(filter(None, map(row.toxic_at.get, range(*span))), None):
             phrase = row.source[match.start : match.end]
             return SeverityChances.of(known) if (known := self.source.of(phrase)) else self.by_meaning(phrase)
         return SeverityChances.of(self.source.exactly(row.source[slice(*span)]) or _PLAIN_WORD)
@@ -93,10 +93,9 @@ class SeverityCheck:
     def _swearing(self, row: Flagged) -> list[Span]:
         """The source's matches, and what its severity list knows besides, as toxic lists do not mirror each other."""
         spans = [(match.start, match.end) for match in row.toxic]
-        covered = {at for start, end in spans for at in range(start, end)}
         for word in segmented(row.source) if self._encoder else ():
             known = self.source.exactly(row.source[word.start : word.end])
-            if known and known.level > PLAIN and word.start not in covered:
+            if known and known.level > PLAIN and word.start not in row.toxic_at:
                 spans.append((word.start, word.end))
         return sorted(spans)
 

@@ -56,6 +56,11 @@ class Measured(NamedTuple):
     def partner(self) -> Span:
         return next(iter(self.fits))
 
+    @property
+    def reach(self) -> Span:
+        """The part of the source that was read."""
+        return min(self.fits)[0], max(self.fits)[1]
+
 
 class Question(NamedTuple):
     source: str

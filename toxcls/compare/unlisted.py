@@ -26,11 +26,12 @@ def by_other_lists(
     """What `lists` find in each target, less the harmless words of its own language, such as German "dick"."""
     for source, target, *results in zip(sources, targets, *(each.analyze(targets) for each in lists), strict=True):
         matches = [match for result in results if result.toxic for match in result.matches]
-        words, found = segmented(source) if matches else [], []
+        words, found, verdicts = segmented(source) if matches else [], [], dict[str, bool]()
         for match in matches:
-            known = severities.of(written := target[match.start : match.end])
-            is_rude = known and known.is_always(MILD)
-            if is_rude or places_of(written, words) or not is_known(written, severities.language):
+            if (written := target[match.start : match.end]) not in verdicts:
+                is_rude = (known := severities.of(written)) and known.is_always(MILD)
+                verdicts[written] = bool(is_rude or places_of(written, words) or not is_known(written, severities.language))
+            if verdicts[written]:
                 found.append(Match(written if "*" in (match.entry or "") else match.entry, match.start, match.end))
         yield found
 

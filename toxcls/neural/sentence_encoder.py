@@ -1,9 +1,11 @@
 """Vectors for texts and for their tokens, which are alike across languages."""
 
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
+from threading import Lock
 from typing import Any, NamedTuple
+from weakref import WeakValueDictionary
 
 import numpy as np
 import torch
@@ -16,6 +18,7 @@ from toxcls.neural.runner import Runner, choose_device
 from toxcls.neural.weights import load_network
 from toxcls.pretrained import Pretrained
 from toxcls.text.batches import batches
+from toxcls.text.turns import FairLock
 
 _REMEMBERED_TOKENS = 50_000  # 3 KB each
 _LONGEST = 256
@@ -42,27 +45,31 @@ class SentenceEncoder:
         forward = partial(_forward, self.shape == _LABSE or _has_dense_head(source, network))
         self._runner = Runner(network, forward, self._tokenizer, choose_device(device), precision)
         self._known: OrderedDict[str, Encoded] = OrderedDict()
-        self._known_tokens = 0
+        self._known_tokens, self._lock = 0, FairLock()  # which is never held while the network runs
 
     def encode(self, texts: Sequence[str]) -> list[Encoded]:
         """Words recur from sentence to sentence, and a cure asks about one source often, so texts are remembered."""
-        if new := [text for text in dict.fromkeys(texts) if text not in self._known]:
-            readable = [text.encode(errors="replace").decode() for text in new]
+        with self._lock:
+            found = {text: self._known[text] for text in texts if text in self._known}
+        if new := [text for text in dict.fromkeys(texts) if text not in found]:
+            found.update(zip(new, self._read(new), strict=True))
+        with self._lock:
+            for text, encoded in found.items():
+                self._known_tokens += 0 if self._known.pop(text, None) else 1 + len(encoded.ids)
+                self._known[text] = encoded
+            while self._known_tokens > _REMEMBERED_TOKENS:
+                self._known_tokens -= 1 + len(self._known.popitem(last=False)[1].ids)
+        return [found[text] for text in texts]
+
+    def _read(self, texts: list[str]) -> Iterator[Encoded]:
+        readable = [text.encode(errors="replace").decode() for text in texts]
+        with self._lock:  # a call changes the tokenizer's settings
             tokenized = self._tokenizer(readable, truncation=True, max_length=_LONGEST, return_offsets_mapping=True)
-            outputs = self._runner.run_ragged(tokenized.input_ids)
-            for text, output, ids, offsets in zip(
-                new, outputs, tokenized.input_ids, tokenized.offset_mapping, strict=True
-            ):
-                spans = np.array(offsets, np.int64).reshape(-1, 2)
-                own = np.flatnonzero(spans[:, 1] > spans[:, 0])
-                self._known[text] = Encoded(output[0].copy(), output[1 + own], spans[own], np.array(ids, np.int64)[own])
-                self._known_tokens += 1 + len(own)
-        found = [self._known[text] for text in texts]
-        for text in texts:
-            self._known.move_to_end(text)
-        while self._known_tokens > _REMEMBERED_TOKENS:
-            self._known_tokens -= 1 + len(self._known.popitem(last=False)[1].ids)
-        return found
+        outputs = self._runner.run_ragged(tokenized.input_ids)
+        for output, ids, offsets in zip(outputs, tokenized.input_ids, tokenized.offset_mapping, strict=True):
+            spans = np.array(offsets, np.int64).reshape(-1, 2)
+            own = np.flatnonzero(spans[:, 1] > spans[:, 0])
+            yield Encoded(output[0].copy(), output[1 + own], spans[own], np.array(ids, np.int64)[own])
 
     def vectors(self, texts: Sequence[str]) -> NDArray[np.float32]:
         return np.array([each.vector for batch in batches(texts, 512) for each in self.encode(batch)], np.float32)
@@ -71,6 +78,16 @@ class SentenceEncoder:
         """Of each text with the other one at its place."""
         vectors = self.vectors([*texts, *others]).reshape(2, len(texts), -1 if texts else 0)
         return np.asarray((vectors[0] * vectors[1]).sum(axis=1))
+
+
+_IN_USE, _LOADING = WeakValueDictionary[tuple[str, torch.device], SentenceEncoder](), Lock()
+
+
+def shared_encoder(source: Pretrained, device: str | None) -> SentenceEncoder:
+    """One for each model and device, for as long as anything holds it. Any thread may use it."""
+    key = source.identity, choose_device(device)
+    with _LOADING:
+        return _IN_USE.get(key) or _IN_USE.setdefault(key, SentenceEncoder(source, device))
 
 
 def _has_dense_head(source: Pretrained, network: Any) -> bool:
