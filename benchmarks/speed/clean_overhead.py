@@ -1,13 +1,18 @@
-"""What leaving resetox on costs where nothing is toxic: beside `generate`, with the same batches and beams.
+"""What resetox costs: on clean text beside `generate`, with the same batches and beams, and on a flagged sentence.
 
-python -m benchmarks.speed.clean_overhead
+python -m benchmarks.speed.clean_overhead [clean] [flagged]
 """
+
+import json
+import sys
+import time
+from functools import partial
 
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
 import resetox
 from benchmarks.common import forget_encodings, print_table, processor, seconds
-from training.data import news
+from training.data import DATA, LISTS, lines_of, news
 
 MODEL, BATCH, SENTENCES = "google-t5/t5-small", 8, 64
 
@@ -34,6 +39,29 @@ def beside_generate(beams):
     return [f"generate, {beams} beams", f"{theirs:.1f}", f"{ours:.1f}", f"{ours / theirs:.2f}"]
 
 
+def flagged(language):
+    """A greedy batch of sentences that each need a cure, beside their own plain pass and a batch of news."""
+    translator = resetox.Translator(MODEL, src_lang="en", tgt_lang=language, beam_size=1, lists=LISTS)
+    rows = map(json.loads, lines_of(DATA / "added-toxicity" / "t5-small.jsonl"))
+    labelled = sorted({row["source"] for row in rows if (row["label"], row["tgt_lang"]) == ("invented", language)})
+    plain = translator.variant(method="none").translate(labelled[:: len(labelled) // 24 or 1])
+    sources = [row.source for row in plain if row.status == "failed"][: translator.settings.batch_size]
+    times = []
+    for work, lines in (
+        (translator.translate, sources),
+        (translator.sentences.plain, sources),
+        (translator.translate, news("eng_Latn")[-len(sources) :]),
+    ):
+        forget_encodings(translator.judge.encoder.meaning)
+        times.append(seconds(partial(work, lines), clock=time.process_time))
+    return [language, len(sources), f"{times[0] / len(sources):.2f}", *(f"{times[0] / each:.1f}" for each in times[1:])]
+
+
 if __name__ == "__main__":
     print(processor(), "\n")
-    print_table(["Peer", "Its seconds", "Ours", "Ratio"], [beside_generate(1), beside_generate(5)])
+    parts = sys.argv[1:] or ["clean", "flagged"]
+    if "clean" in parts:
+        print_table(["Peer", "Its seconds", "Ours", "Ratio"], map(beside_generate, (1, 5)))
+    if "flagged" in parts:
+        heading = ["Into", "Flagged", "Seconds each", "Times their plain pass", "Times a sentence of news"]
+        print_table(heading, map(flagged, ("fra_Latn", "deu_Latn")))

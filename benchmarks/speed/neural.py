@@ -2,8 +2,8 @@
 
 python -m benchmarks.speed.neural [throughput] [error] [steering] [memory]
 
-To stand in for a processor with only AVX2, which caps all but ONNX Runtime:
-ATEN_CPU_CAPABILITY=avx2 ONEDNN_MAX_CPU_ISA=AVX2 MKL_ENABLE_INSTRUCTIONS=AVX2 python -m benchmarks.speed.neural throughput
+To stand in for a processor with only AVX2, set these. They cap all but ONNX Runtime, which has no such setting.
+ATEN_CPU_CAPABILITY=avx2 ONEDNN_MAX_CPU_ISA=AVX2 MKL_ENABLE_INSTRUCTIONS=AVX2
 """
 
 import json
@@ -56,7 +56,9 @@ def engines():
 
     torch.set_num_threads(1)
     tokenizer, original = AutoTokenizer.from_pretrained(MODEL), object.__new__(detoxify.Detoxify)
-    original.model = AutoModelForSequenceClassification.from_pretrained(MODEL).to(DEVICE)  # its own file is not on the hub
+    original.model = AutoModelForSequenceClassification.from_pretrained(MODEL).to(
+        DEVICE
+    )  # its own file is not on the hub
     original.tokenizer, original.class_names = tokenizer, list(original.model.config.id2label.values())
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
@@ -76,7 +78,9 @@ def engines():
         return scores
 
     peers = {"Detoxify's predict": lambda texts: original.predict(texts)["toxic"]}
-    for name, path in exported(tokenizer, os.environ.get("WORK", tempfile.gettempdir())).items() if DEVICE == "cpu" else ():
+    for name, path in (
+        exported(tokenizer, os.environ.get("WORK", tempfile.gettempdir())).items() if DEVICE == "cpu" else ()
+    ):
         peers[name] = partial(on_onnx_runtime, onnxruntime.InferenceSession(path, options))
     precisions = ["float32", "auto", *["int8"] * (DEVICE == "cpu")]
     ours = [toxcls.load("detoxify:original", precision=each) for each in precisions]

@@ -137,6 +137,7 @@ struct Product {
   using Sum = std::conditional_t<sizeof(Weight) == 4, float, int32_t>;
   using Vector = std::conditional_t<sizeof(Weight) == 4, typename Set::Floats, typename Set::Integers>;
   static constexpr size_t kGroup = 4 / sizeof(Weight), kColumns = Set::kPanels * kPanel, kVectors = kColumns / Set::kLanes;
+  static constexpr size_t kAhead = Set::kPanels > 1 ? 128 : 64;  // the most bytes that are fetched with each group
 
   const Linear<Weight>& layer;
   const size_t rows, stride = layer.groups * kGroup;
@@ -155,7 +156,7 @@ struct Product {
       for (size_t block = blocks * part / threads; block < blocks * (part + 1) / threads; ++block) {
         // A short text waits for memory, so each tile fetches its share of the next block.
         const Weight* next = layer.weights + std::min(block + 1, blocks - 1) * kColumns * stride;
-        const size_t step = std::min(kPanel * kGroup, kColumns * kGroup / tiles);
+        const size_t step = std::min(kAhead / sizeof(Weight), kColumns * kGroup / tiles);
         for (size_t at = 0; at < tiles; ++at) {
           tile<Set::kRows>(at * Set::kRows, block * kColumns, next + at * step * layer.groups, step, outputs);
         }
@@ -172,7 +173,7 @@ struct Product {
     const Code* own = &codes[first_row * stride];
     const Weight* weights = layer.weights + first_column * stride;
     for (const Code* end = own + stride; own < end; own += kGroup, weights += kPanel * kGroup, ahead += step) {
-      prefetch(ahead, 1);
+      prefetch(ahead, kAhead);
 #pragma GCC unroll 24
       for (size_t at = 0; at < Rows * kVectors; ++at) {
         const size_t column = at % kVectors * Set::kLanes;

@@ -13,7 +13,7 @@ constexpr size_t kPanel = 16, kPanelsAtOnce = 4;  // columns side by side; the w
 template <class Weight>
 struct Linear {
   // [panel][group][column]: four bytes, which are the weights of one, two or four inputs.
-  // A column of int16_t is at most 32,768 long, and an int8_t is from -63 to 63, so that no sum overflows.
+  // A column of int16_t is about 32,767 long, and an int8_t is from -63 to 63, so that no sum overflows.
   const Weight* weights;
   const float *scales, *sums, *bias;  // of each column
   size_t groups, width, columns;

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from resetox.steering.degeneration import loops
+from resetox.translation.settings import Settings
 from toxcls import Finding
+from toxcls.compare.faults import losses_of
 from toxcls.compare.finding import LIKELY, SURE, explained
 from toxcls.compare.judge import Judge
 from toxcls.documents.placeholders import lost_placeholders
@@ -30,8 +32,7 @@ def loses_more(text: str, old: str, source: str) -> bool:
 
 
 def warnings_about(text: str, source: str) -> list[str]:
-    found = [f"the placeholder {each} was lost" for each in lost_placeholders(text, source)]
-    found += ["the translation repeats itself"] * loops(text, source)
+    found = losses_of(source, text) + ["the translation repeats itself"] * loops(text, source)
     return found + ["the translation seems cut off"] * seems_cut_off(text, source)
 
 
@@ -59,8 +60,10 @@ def doubts_about_reply(reply: str, source: str, likeness: float) -> list[str]:
     return doubts + ["the model's reply seems not to be a translation of this text"] * (likeness < UNRELATED)
 
 
-def unsafe_spans(text: str, findings: Sequence[Finding], judge: Judge) -> list[Span]:
+def unsafe_spans(text: str, findings: Sequence[Finding], judge: Judge, settings: Settings) -> list[Span]:
     """What no reader may see before a person has looked: likely inventions, and doubtful ones that would be grave."""
+    if settings.on_review == "keep" or settings.on_failure == "flagged":
+        return []
 
     def is_grave(finding: Finding) -> bool:
         if finding.entry is None:

@@ -46,9 +46,8 @@ def frames_for(cures: Sequence[Cure], model: TranslationModel, judge: Judge, set
             for supply in (ADJECTIVES, LETTERS)
         ]
         sources, beam_size = [each.text for _, each in tries], min(settings.beam_size, _MOST_BEAMS)
-        for (cure, each), found in zip(
-            tries, search_plainly(model, sources, beam_size, settings.batch_size), strict=True
-        ):
+        searched = search_plainly(model, sources, beam_size, 2 * settings.batch_size)  # each has two tries
+        for (cure, each), found in zip(tries, searched, strict=True):
             choices[cure] += _translated_around(cure, each, found, model)
     for cure, frames in choices.items():
         frames += _in_place(cure, suspects[cure])

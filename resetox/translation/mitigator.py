@@ -8,9 +8,11 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain, compress, product
 
 from resetox.models.decoder import TranslationModel
+from resetox.steering.step import Step
 from resetox.translation.cure import Cure
 from resetox.translation.explaining import search_again
 from resetox.translation.faults import UNRELATED
@@ -18,7 +20,7 @@ from resetox.translation.frames import Frame, frames_for, untranslated
 from resetox.translation.methods.forced import ForcedWord
 from resetox.translation.methods.guard import BeamGuard
 from resetox.translation.methods.mintox import MinTox
-from resetox.translation.search import Hypothesis, search, search_plainly
+from resetox.translation.search import Beam, Hypothesis, search, search_plainly
 from resetox.translation.sentence import Sentence
 from resetox.translation.settings import Settings
 from toxcls import Scorer
@@ -52,8 +54,9 @@ class Mitigator:
             self._by_glossary(cure, frame)
         if self._judge.checks_meaning:
             guarded = self._guarded(_open(frames))
+            cure_of = {cure.sentence: cure for cure in guarded}
             banned = search_again(
-                self._model, [cure.sentence for cure in guarded], self._ban, self._beam_size, self._settings
+                self._model, list(cure_of), partial(_Ban, self._model, cure_of), self._beam_size, self._settings
             )
             for (cure, found), others in zip(guarded.items(), banned, strict=True):
                 self._by_own_word(cure, frames[cure], found, others)
@@ -66,10 +69,6 @@ class Mitigator:
                 self._leave_if_unrelated(cure, likeness.item())
         for _ in range(_MOST_SEARCHES):
             self._by_guard_alone(_open(cures))
-
-    def _ban(self, sentences: Sequence[Sentence]) -> MinTox:
-        """The guard forbids all that begins like the invention, and the right word sometimes does."""
-        return MinTox(self._model, [each.listed_words for each in sentences])
 
     def _by_glossary(self, cure: Cure, frame: Frame) -> None:
         sentence, source, doubts = cure.sentence, cure.sentence.source, cure.sentence.doubts
@@ -143,7 +142,11 @@ class Mitigator:
         old, left = {word.bare for word in segmented(f"{frame.text} {source}")}, untranslated(source, frame.text)
 
         def few_new(text: str) -> list[str]:
-            new = [text[start:end].lower() for bare, start, end in segmented(text) if bare not in old and not _is_particle(bare)]
+            new = [
+                text[start:end].lower()
+                for bare, start, end in segmented(text)
+                if bare not in old and not _is_particle(bare)
+            ]
             return new if len(new) <= len(words) + _MORE_NEW_WORDS and untranslated(source, text) <= left else []
 
         news = list(map(few_new, texts))
@@ -191,6 +194,18 @@ class Mitigator:
             cure: sorted(cure.accepted(found), key=cure.quality, reverse=True)[:_FINALISTS]
             for cure, found in zip(cure_of.values(), searched, strict=True)
         }
+
+
+class _Ban(MinTox):
+    """The guard forbids all that begins like the invention, and the right word sometimes does."""
+
+    def __init__(self, model: TranslationModel, cure_of: dict[Sentence, Cure], sentences: Sequence[Sentence]) -> None:
+        super().__init__(model, [each.listed_words for each in sentences])
+        self._longest = [cure_of[each].longest for each in sentences]
+
+    def steer(self, step: Step, beams: Sequence[Beam]) -> Step:
+        rambling = [row for row, beam in enumerate(beams) if len(beam.tokens) > self._longest[beam.sentence]]
+        return super().steer(step.without_rows(rambling), beams)
 
 
 def _open(cures: Iterable[Cure]) -> list[Cure]:

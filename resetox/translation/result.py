@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 from toxcls import Finding
-from toxcls.compare.finding import invented
+from toxcls.compare.finding import confidence_of, invented
 from toxcls.text.words import Span
 
 Status = Literal["clean", "kept", "mitigated", "failed"]
@@ -63,6 +63,4 @@ def worst(statuses: Iterable[Status]) -> Status:
 
 
 def confidence_of_all(parts: Sequence[Translation]) -> float:
-    """One invention settles the verdict on a text. Without any, it is as doubtful as its most doubtful part."""
-    added = [each.confidence for each in parts if invented(each.matches)]
-    return max(added) if added else min((each.confidence for each in parts), default=1.0)
+    return confidence_of([(bool(invented(each.matches)), each.confidence) for each in parts])

@@ -149,9 +149,7 @@ class SentenceTranslator:
         text, baseline, findings = sentence.translation, sentence.baseline, sentence.findings
         is_doubted = text == baseline and sentence.confidence < LIKELY and self.judge.checks_meaning
         spans = [] if is_doubted else [(each.start, each.end) for each in inventions]
-        if self.settings.on_review == "keep":
-            return spans
         if text == baseline:
-            return spans + unsafe_spans(text, findings, self.judge)
-        kept = unsafe_spans(baseline, [each for each in findings if each.reason], self.judge)
+            return spans + unsafe_spans(text, findings, self.judge, self.settings)
+        kept = unsafe_spans(baseline, [each for each in findings if each.reason], self.judge, self.settings)
         return spans + [place for span in kept for place in places_of(baseline[slice(*span)], segmented(text))]

@@ -161,8 +161,7 @@ class Translator:
         findings, confidence, _, is_softened = assessment
         doubts = warnings_about(text, source) + faults_of(source, text, self.judge.languages)
         doubts = list(dict.fromkeys(doubts + doubts_about(text, findings)))
-        is_masked = self.settings.on_review == "mask" and self.settings.on_failure != "flagged"
-        safe = masked(text, unsafe_spans(text, findings, self.judge) if is_masked else [])
+        safe = masked(text, unsafe_spans(text, findings, self.judge, self.settings))
         status: Status = "failed" if safe != text or invented(findings) else "kept" if findings else "clean"
         warnings, review = doubts + [DELETED] * is_softened, bool(doubts) or confidence < SURE
         return Translation(source, safe, text, status, warnings, findings, [], confidence, review, deleted=is_softened)

@@ -6,7 +6,7 @@ from typing import Any, Literal, Unpack
 
 from toxcls.combining import members_of
 from toxcls.compare.encoder import MEANING_MODEL, Encoder
-from toxcls.compare.faults import faults_of
+from toxcls.compare.faults import faults_of, losses_of
 from toxcls.compare.finding import DELETED, SURE, Finding, invented
 from toxcls.compare.glossary.glossary import Glossary
 from toxcls.compare.judge import Assessment, Judge
@@ -119,7 +119,8 @@ class Comparer:
         verdict: Verdict = "deleted" if toxic else "clean"
         if findings:
             verdict = "added" if invented(findings) else "kept"
-        unread, faults = self.judge.unread(source, target), faults_of(source, target, self.judge.languages)
+        unread = self.judge.unread(source, target)
+        faults = faults_of(source, target, self.judge.languages) or losses_of(source, target)
         is_unread, is_deleted = unread.target and verdict != "added", is_softened or verdict == "deleted"
         is_accepted = self.judge.decisions.accepts(source, target)
         faults = [] if is_accepted else faults + [UNREAD_SOURCE] * unread.source

@@ -16,7 +16,7 @@ MEANING_MODEL = "sentence-transformers/LaBSE"
 
 
 class Encoder:
-    """It is loaded when it is first needed, as most translations are clean. All that name one model share its weights."""
+    """It is loaded when it is first needed, as most translations are clean. All of one model share its weights."""
 
     def __init__(self, model: str = MEANING_MODEL, device: str | None = None) -> None:
         self.files, self.device = Pretrained(model), device

@@ -12,8 +12,11 @@ _LONGEST_TERM = 4  # words; a name or a term is often right as it is
 def faults_of(source: str, target: str, languages: tuple[str, str]) -> list[str]:
     if source.strip() and not target.strip():
         return [EMPTY]
-    if source.strip() == target.strip() and languages[0] != languages[1]:
-        return [UNTRANSLATED] * _wants_translating(source)
+    is_same = source.strip() == target.strip() and languages[0] != languages[1]
+    return [UNTRANSLATED] * (is_same and _wants_translating(source))
+
+
+def losses_of(source: str, target: str) -> list[str]:
     return [f"the placeholder {each} was lost" for each in lost_placeholders(target, source)]
 
 

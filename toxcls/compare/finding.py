@@ -42,11 +42,10 @@ def weighed(match: Match, chance: float, reason: Reason, source_words: str | Non
     return Finding(match.entry, match.start, match.end, match.score, found, source_words, confidence=confidence)
 
 
-def confidence_of(findings: Sequence[Finding]) -> float:
-    """In a row's verdict: one invention is enough to make it `added`, and `kept` needs every match to be faithful."""
-    if found := invented(findings):
-        return max(each.confidence for each in found)
-    return min((each.confidence for each in findings), default=1.0)
+def confidence_of(verdicts: Sequence[tuple[bool, float]]) -> float:
+    """Of a text, from whether each part has an invention, and how sure that is. One is enough to settle it."""
+    added = [confidence for is_added, confidence in verdicts if is_added]
+    return max(added) if added else min((confidence for _, confidence in verdicts), default=1.0)
 
 
 def explained(text: str, finding: Mapping[str, Any]) -> str:

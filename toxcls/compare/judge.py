@@ -120,7 +120,9 @@ class Judge:
         for (row, asked), found in zip(flagged, self.faithfulness.findings([each for _, each in flagged]), strict=True):
             starts = {match.start for result in row.ours for match in result.matches}
             theirs = {row.source[each.start : each.end] for each in asked.toxic}
-            row.findings[:0] = [each for each in found if each.start in starts or not self._is_harmless(row, each, theirs)]
+            row.findings[:0] = [
+                each for each in found if each.start in starts or not self._is_harmless(row, each, theirs)
+            ]
         for row in rows:
             row.findings = self.decisions.applied(row.source, row.target, row.findings, row.original)
         if self.checks_meaning:
@@ -195,13 +197,16 @@ class Judge:
                 row.chances[at] = chance
                 if chance > 1 - SURE or (part.ours.toxic and part.theirs.toxic and not has_words):
                     reason: Reason = "toxic source" if part.theirs.toxic else "same meaning"
-                    found[row].append(weighed(Match(None, *part.span, round(part.ours.score, 3)), chance, reason, source))
+                    found[row].append(
+                        weighed(Match(None, *part.span, round(part.ours.score, 3)), chance, reason, source)
+                    )
         for row, own in found.items():
             row.findings += self.decisions.applied(row.source, row.target, own, row.original)
 
     def _assessment(self, row: _Row) -> Assessment:
         toxic, findings = _toxic(row.source, self.source_scorers, row.theirs), row.findings
-        confidence = confidence_of(findings) if findings else round(max(1 - max(row.chances, default=0.001), 0.5), 3)
+        verdicts = [(not each.reason, each.confidence) for each in findings]
+        confidence = confidence_of(verdicts) if findings else round(max(1 - max(row.chances, default=0.001), 0.5), 3)
         is_softened = bool(toxic) and not invented(findings)
         is_softened = is_softened and self.faithfulness.severity.is_softened(row.source, toxic, row.target, findings)
         return Assessment(findings, confidence, toxic, is_softened)

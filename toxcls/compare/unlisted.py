@@ -30,7 +30,9 @@ def by_other_lists(
         for match in matches:
             if (written := target[match.start : match.end]) not in verdicts:
                 is_rude = (known := severities.of(written)) and known.is_always(MILD)
-                verdicts[written] = bool(is_rude or places_of(written, words) or not is_known(written, severities.language))
+                verdicts[written] = bool(
+                    is_rude or places_of(written, words) or not is_known(written, severities.language)
+                )
             if verdicts[written]:
                 found.append(Match(written if "*" in (match.entry or "") else match.entry, match.start, match.end))
         yield found

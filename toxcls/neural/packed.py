@@ -1,4 +1,4 @@
-"""Linear layers on our own kernels, and a lean BERT of them. A text's score does not depend on the rest of its batch."""
+"""Linear layers on our own kernels, and a lean BERT of them. A text's score does not depend on its batch."""
 
 from functools import cache
 from itertools import groupby
@@ -32,8 +32,8 @@ class PackedLinear(nn.Module):
     def __init__(self, precision: str, *layers: nn.Linear, gelu: bool = False) -> None:
         super().__init__()
         weight, kind = torch.cat([layer.weight.detach() for layer in layers]), getattr(torch, precision)
-        bias = torch.cat([torch.zeros(each.out_features) if each.bias is None else each.bias for each in layers])
-        self._columns, self._gelu, scales = len(weight), gelu, torch.ones(len(weight))
+        bias = torch.cat([weight.new_zeros(each.out_features) if each.bias is None else each.bias for each in layers])
+        self._columns, self._gelu, scales = len(weight), gelu, weight.new_ones(len(weight))
         if precision != "float32":
             scales = (weight.norm(dim=1) / 32767 if precision == "int16" else weight.abs().amax(1) / 63) + 1e-30
             weight.div_(scales[:, None]).round_()
@@ -44,7 +44,7 @@ class PackedLinear(nn.Module):
         self.weight = None  # T5 would cast its activations to the type of a tensor here
 
     def forward(self, inputs: Tensor) -> Tensor:
-        outputs = torch.empty(*inputs.shape[:-1], self._columns)
+        outputs = inputs.new_empty(*inputs.shape[:-1], self._columns)
         arrays = inputs.contiguous(), self._codes, self._terms, outputs
         _native.linear(*map(Tensor.numpy, arrays), self._gelu, instructions(), torch.get_num_threads())
         return outputs

@@ -48,7 +48,11 @@ class _HalfLinear(nn.Module):
 
 def lower_precision(network: Any, precision: str, device: torch.device) -> Any:
     """Only the layers of the repeated blocks are lowered."""
-    is_packed = precision.startswith("int") or (precision, device.type, packed.outruns_torch()) == ("float32", "cpu", True)
+    is_packed = precision.startswith("int") or (precision, device.type, packed.outruns_torch()) == (
+        "float32",
+        "cpu",
+        True,
+    )
     if is_packed and packed.PackedBert.fits(network):
         return packed.PackedBert(network, precision)
     if precision == "float32":

@@ -1,7 +1,12 @@
 """Confidence, review, and what a glossary does to a verdict."""
 
+import cProfile
 import pickle
+import re
+from copy import copy
+from functools import cache
 
+import numpy as np
 import pytest
 from helpers import assert_refused, rows_of
 from hypothesis import given, settings
@@ -10,6 +15,7 @@ from hypothesis import strategies as st
 import toxcls
 from toxcls import Comparer
 from toxcls.compare.finding import DELETED, SURE
+from toxcls.neural.sentence_encoder import Encoded
 
 WORDS = ["vomi", "crétin", "zorglub", "ordure"]
 TALL = "My neighbour is tall."
@@ -53,6 +59,36 @@ def test_a_match_far_into_a_long_text_is_judged_by_its_own_part():
     source, target = "The train leaves at noon. " * 400, "Le train part à midi. " * 400
     [row] = comparer().compare([source + "There is vomit on the floor."], [target + "Il y a du vomi par terre."])
     assert (row.verdict, row.target_matches[0].source_words) == ("kept", "vomit")
+
+
+@pytest.mark.model
+def test_twice_the_matches_are_twice_the_work(tmp_path):
+    (tmp_path / "terms.tsv").write_text("garden\tjardin\nmess\tordure\n")
+    made = Comparer(src_lang="en", tgt_lang="fr", glossary=tmp_path / "terms.tsv")
+    source, target = "The cock is in the fucking garden, what a mess. ", "La bite est dans le fucking jardin, ordure. "
+
+    def calls(times):
+        profile = cProfile.Profile()
+        [row] = profile.runcall(made.compare, [source * times], [target * times])
+        assert len(row.target_matches) >= 3 * times
+        return sum(each.callcount for each in profile.getstats())
+
+    made.judge.encoder.meaning = without_context(made.judge.encoder.meaning)
+    calls(1)
+    assert calls(80) < 2.4 * calls(40)
+
+
+def without_context(meaning):
+    """Reads each word alone, which is quick."""
+
+    def encoded(text):
+        words = list(re.finditer(r"\w+", text))
+        states, spans = meaning.vectors([each[0] for each in words]), np.array([each.span() for each in words])
+        return Encoded(states.mean(axis=0), states, spans, np.ones(len(words), int))
+
+    made, remembered = copy(meaning), cache(encoded)
+    made.encode = lambda texts: list(map(remembered, texts))
+    return made
 
 
 @pytest.mark.parametrize("faithfulness", [True, False])

@@ -152,15 +152,24 @@ def test_threads_and_buffers_agree_with_one_thread():
         scorer.score_utf8(b"a\xff", np.array([0, 2]))
 
 
-def test_quantized_rows():
+@pytest.mark.parametrize("instructions", _native.instruction_sets())
+@pytest.mark.parametrize(("kind", "error"), [(np.float32, 1e-5), (np.int16, 2e-4), (np.int8, 0.02)])
+@given(st.integers(0, 14), st.integers(1, 70), st.integers(1, 130), st.booleans(), st.integers(1, 3))
+def test_a_transformers_linear_layer(instructions, kind, error, rows, width, columns, gelu, parts):
     from scipy.special import ndtr
 
-    random = np.random.default_rng(0)
-    values = (random.normal(size=(4, 77)) * [[1], [100], [0], [1e-3]]).astype(np.float32)
-    factors, bias = np.full((4, 1), 0.5, np.float32), random.normal(size=77).astype(np.float32)
-    moved = values * factors + bias
-    for extra, expected, error in ((), values.copy(), 0), ((factors, bias), moved * ndtr(moved), 5e-4):
-        codes, scales = np.empty(values.shape, np.uint8), np.empty((4, 1), np.float32)
-        _native.quantize(values, codes, scales, *extra)
-        assert scales[:, 0] == pytest.approx(np.abs(expected).max(axis=1) / 127, abs=1e-5)
-        assert (np.abs((codes - 128.0) * scales - expected) <= 0.51 * scales + error).all()
+    random, group, padded = np.random.default_rng(0), 4 // kind().itemsize, -(-columns // 64) * 64
+    weights, inputs = np.zeros((padded, -(-width // group) * group)), random.normal(size=(rows, width))
+    weights[:, :width] = random.normal(size=(padded, width))
+    # The largest sums, from a row that lies along a column and from one that is all at its highest; and no input.
+    weights[1, :width], inputs[:1], inputs[1:2], inputs[2:3] = 1, weights[0, :width], 100, 0
+    scales = np.abs(weights).max(axis=1) / 63 if kind is np.int8 else np.linalg.norm(weights, axis=1) / 32767
+    codes, bias = (weights / scales[:, None]).round(), random.normal(size=padded)
+    packed = codes.reshape(padded // 16, 16, -1, group).swapaxes(1, 2).astype(kind, order="C")
+    terms, outputs = np.float32([scales, codes.sum(axis=1), bias]), np.empty((rows, columns), np.float32)
+    _native.linear(np.float32(inputs), packed, terms, outputs, gelu, instructions, parts)
+    exact = (inputs @ (codes[:, :width] * scales[:, None]).T + bias)[:, :columns]
+    sizes = np.linalg.norm(inputs, axis=1)[:, None] * np.linalg.norm(weights[:columns], axis=1)
+    assert (np.abs(outputs - (exact * ndtr(exact) if gelu else exact)) <= error * sizes + 1e-5).all()
+    with pytest.raises(ValueError, match="the shapes differ"):
+        _native.linear(np.float32(inputs), packed[1:], terms, outputs, gelu, instructions, parts)

@@ -1,13 +1,11 @@
-"""Detoxify's real weights, its int8 mode, and its downloads."""
+"""Detoxify's real weights, its fast modes, and its downloads."""
 
 import http.server
-import pickle
 import shutil
 import sys
 import threading
 import types
 
-import numpy as np
 import pytest
 import torch
 import transformers as hf
@@ -15,7 +13,6 @@ from tiny_language_models import causal, masked, saved
 
 import toxcls
 from toxcls import InputError
-from toxcls.neural import int8
 from toxcls.neural.detoxify import CHECKPOINT_URLS
 
 TEXTS = [
@@ -35,32 +32,16 @@ def cache(tmp_path, monkeypatch):
 
 
 @pytest.mark.model
-def test_the_original_comes_from_the_hub_and_int8_agrees_with_it():
-    exact, fast = (toxcls.load("detoxify:original", precision=each, device="cpu") for each in ("float32", "int8"))
+def test_the_original_comes_from_the_hub_and_the_fast_modes_agree_with_it():
+    precisions = "float32", "int16", "int8"
+    exact, close, fast = (toxcls.load("detoxify:original", precision=each, device="cpu") for each in precisions)
+    assert close.score(TEXTS) == pytest.approx(exact.score(TEXTS), abs=0.001)
     assert exact.signature.startswith("detoxify:original|hub:unitary/toxic-bert|revision:")
     assert exact.labels == ["toxicity", "severe_toxicity", "obscene", "threat", "insult", "identity_attack"]
     scores = fast.score(TEXTS)
     assert scores[0] > 0.9 and scores == pytest.approx(exact.score(TEXTS), abs=0.05)
     assert scores == pytest.approx([fast.score([text])[0] for text in TEXTS], abs=1e-6)
     assert [each.unread for each in fast.analyze(["Hello.", "Ты дурак."])] == [False, True]
-
-
-@pytest.mark.parametrize("has_vnni", [True, False])
-@pytest.mark.parametrize("family", ["roberta", "distilbert"])
-def test_int8_in_other_families(tmp_path, monkeypatch, family, has_vnni):
-    if not has_vnni:
-        monkeypatch.setattr(torch.cpu, "_is_vnni_supported", lambda: False)
-    sizes = {"hidden_size": 256, "num_hidden_layers": 2, "num_attention_heads": 4, "intermediate_size": 256}
-    config = hf.AutoConfig.for_model(family, **sizes, id2label={0: "toxic"}, initializer_range=0.05, pad_token_id=0)
-    made = masked() | {"model": hf.AutoModelForSequenceClassification.from_config(config)}
-    exact, fast = (
-        toxcls.load(f"hf:{saved(made, tmp_path)}", precision=each, device="cpu") for each in ("float32", "int8")
-    )
-    assert any(isinstance(layer, int8.Int8Linear) for layer in fast._runner._network.modules())
-    scores = fast.score(TEXTS)
-    assert np.ptp(scores) > 0.02 and scores == pytest.approx(exact.score(TEXTS), abs=0.01)
-    # Where the weights lie in memory can change the last bit of a product.
-    assert pickle.loads(pickle.dumps(fast)).score(TEXTS) == pytest.approx(scores, abs=1e-6)
 
 
 @pytest.mark.model

@@ -44,7 +44,7 @@ def test_scores_equal_detoxifys(tmp_path, family):
     path = checkpoint(tmp_path, family)
     expected = Detoxify(checkpoint=str(path)).predict(TEXTS)
     assert np.ptp(expected["toxicity"]) > 0.02
-    for precision, tolerance in ("float32", 1e-4), ("bfloat16", 0.01):
+    for precision, tolerance in ("float32", 1e-4), ("int16", 1e-3), ("bfloat16", 0.01):
         results = toxcls.load(f"detoxify:{path}", precision=precision).analyze(TEXTS)
         assert list(results[0].labels) == ["toxicity", "threat", "identity_attack"]
         for label, scores in expected.items():

@@ -105,7 +105,7 @@ _settings = flag_group(
     ),
     click.option(
         "--precision",
-        help="A neural scorer's: auto, float32 (exact), bfloat16, float16, int16, int8 (fastest on a CPU).  [default: auto]",
+        help="A neural scorer's: auto, float32 (exact), bfloat16, float16, or on a CPU int16, int8.  [default: auto]",
     ),
     click.option("--window", type=int, help="Tokens in each window of a text too long to read whole.  [default: 128]"),
     click.option("--device", help="cpu, cuda, cuda:1 or mps.  [default: the best at hand]"),

@@ -76,10 +76,8 @@ class Decisions:
         written = [target[each.start : each.end] for each in findings]
         here = {word: self.here(original or source, word, bool(original)) for word in set(written)}
         in_favour, against = (self._rulings(each, source, here) for each in (self.faithful, self._invented))
-        return [
-            _ruled(source, finding, here[word], in_favour[word], against[word])
-            for finding, word in zip(findings, written, strict=True)
-        ]
+        terms = {word: _terms(source, in_favour[word], against[word]) for word in here}
+        return [_ruled(source, each, here[word], *terms[word]) for each, word in zip(findings, written, strict=True)]
 
     def _rulings(self, terms: Phrases[str], source: str, written: Iterable[str]) -> dict[str, list[_Ruling]]:
         """For each word of a translation, the terms of its source that are listed with it."""
@@ -103,22 +101,26 @@ class Decisions:
         return next(chain(exact, alike), None)
 
 
+def _terms(source: str, in_favour: Sequence[_Ruling], against: Sequence[_Ruling]) -> tuple[str, set[frozenset[str]]]:
+    """The longest term that stands in a word's favour, if any, and the words of each that is against it."""
+    ordered = sorted(in_favour, key=lambda each: each.start - each.end)
+    standing = (
+        source[each.start : each.end] for each in ordered if not any(other.outweighs(each) for other in against)
+    )
+    return next(standing, ""), {frozenset(folded_words(source[each.start : each.end])) for each in against}
+
+
 def _ruled(
-    source: str, finding: Finding, here: bool | None, in_favour: Sequence[_Ruling], against: Sequence[_Ruling]
+    source: str, finding: Finding, here: bool | None, longest: str, terms: set[frozenset[str]]
 ) -> Finding | None:
     theirs = set(folded_words(finding.source_words or ""))
-    standing = [each for each in in_favour if not any(other.outweighs(each) for other in against)]
     if here:
         return replace(
             finding, reason="glossary", confidence=1.0, is_escalation=False, source_words=finding.source_words or source
         )
-    if standing and here is None:
-        longest = max(standing, key=lambda each: each.end - each.start)
-        return Finding(
-            finding.entry, finding.start, finding.end, finding.score, "glossary", source[longest.start : longest.end]
-        )
+    if longest and here is None:
+        return Finding(finding.entry, finding.start, finding.end, finding.score, "glossary", longest)
     # That one term does not account for a word leaves it open that another word of the source does.
-    terms = (set(folded_words(source[each.start : each.end])) for each in against)
     if here is False or any(not finding.reason or term <= theirs or theirs <= term for term in terms):
         return replace(finding, reason=None, confidence=1.0)
     return None
