@@ -39,7 +39,7 @@ struct Plain {
 
 #ifdef TOXCLS_X86
 struct Avx2 {
-  static constexpr size_t kRows = 5, kPanels = 1, kLanes = 8;
+  static constexpr size_t kRows = 6, kPanels = 1, kLanes = 8;
   using Floats = float __attribute__((vector_size(32)));
   using Integers = int32_t __attribute__((vector_size(32)));
   TOXCLS_FOR_AVX2 static void add(Floats& sum, const float* codes, const float* weights) {
