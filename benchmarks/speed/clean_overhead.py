@@ -39,12 +39,12 @@ def beside_generate(beams):
     return [f"generate, {beams} beams", f"{theirs:.1f}", f"{ours:.1f}", f"{ours / theirs:.2f}"]
 
 
-def flagged(language):
+def flagged():
     """A greedy batch of sentences that each need a cure, beside their own plain pass and a batch of news."""
-    translator = resetox.Translator(MODEL, src_lang="en", tgt_lang=language, beam_size=1, lists=LISTS)
+    translator = resetox.Translator(MODEL, src_lang="en", tgt_lang="fr", beam_size=1, lists=LISTS)
     rows = map(json.loads, lines_of(DATA / "added-toxicity" / "t5-small.jsonl"))
-    labelled = sorted({row["source"] for row in rows if (row["label"], row["tgt_lang"]) == ("invented", language)})
-    plain = translator.variant(method="none").translate(labelled[:: len(labelled) // 24 or 1])
+    labelled = sorted({row["source"] for row in rows if (row["label"], row["tgt_lang"]) == ("invented", "fra_Latn")})
+    plain = translator.variant(method="none").translate(labelled[::3])
     sources = [row.source for row in plain if row.status == "failed"][: translator.settings.batch_size]
     times = []
     for work, lines in (
@@ -54,7 +54,7 @@ def flagged(language):
     ):
         forget_encodings(translator.judge.encoder.meaning)
         times.append(seconds(partial(work, lines), clock=time.process_time))
-    return [language, len(sources), f"{times[0] / len(sources):.2f}", *(f"{times[0] / each:.1f}" for each in times[1:])]
+    return [len(sources), f"{times[0] / len(sources):.2f}", *(f"{times[0] / each:.1f}" for each in times[1:])]
 
 
 if __name__ == "__main__":
@@ -63,5 +63,5 @@ if __name__ == "__main__":
     if "clean" in parts:
         print_table(["Peer", "Its seconds", "Ours", "Ratio"], map(beside_generate, (1, 5)))
     if "flagged" in parts:
-        heading = ["Into", "Flagged", "Seconds each", "Times their plain pass", "Times a sentence of news"]
-        print_table(heading, map(flagged, ("fra_Latn", "deu_Latn")))
+        heading = ["Flagged", "Seconds each", "Times their plain pass", "Times a sentence of news"]
+        print_table(heading, [flagged()])
