@@ -46,14 +46,17 @@ def flagged():
     labelled = sorted({row["source"] for row in rows if (row["label"], row["tgt_lang"]) == ("invented", "fra_Latn")})
     plain = translator.variant(method="none").translate(labelled[::3])
     sources = [row.source for row in plain if row.status == "failed"][: translator.settings.batch_size]
-    times = []
-    for work, lines in (
-        (translator.translate, sources),
-        (translator.sentences.plain, sources),
-        (translator.translate, news("eng_Latn")[-len(sources) :]),
-    ):
+    works = [
+        partial(translator.translate, sources),
+        partial(translator.sentences.plain, sources),
+        partial(translator.translate, news("eng_Latn")[-len(sources) :]),
+    ]
+
+    def afresh(work):
         forget_encodings(translator.judge.encoder.meaning)
-        times.append(seconds(partial(work, lines), clock=time.process_time))
+        return seconds(work, clock=time.process_time)
+
+    times = list(map(min, *(list(map(afresh, works)) for _ in range(2))))
     return [len(sources), f"{times[0] / len(sources):.2f}", *(f"{times[0] / each:.1f}" for each in times[1:])]
 
 

@@ -10,7 +10,9 @@ from hypothesis import strategies as st
 
 from resetox import Translator
 from resetox.models.seq2seq import Seq2Seq
+from resetox.translation.cure import Cure
 from resetox.translation.markup.stand_ins import ADJECTIVES, LETTERS, StrippedSentence
+from resetox.translation.methods.mintox import MinTox
 from resetox.translation.trace import Trace, compounds
 from toxcls.documents.pieces import Edit, Piece, Role, spliced
 
@@ -34,6 +36,14 @@ def test_an_unknown_word_is_carried_over_for_review(t5, beam_size):
     assert (row.status, row.review, "shaggy" in row.suggestion) == ("mitigated", True, False)
     assert row.translation.lower() in ("je n'aime pas les dames shaggy.", "je n'aime pas les femmes shaggy.")
     assert any("'shaggy' was left untranslated" in each for each in row.warnings)
+
+
+def test_no_search_for_a_cure_rambles_on(t5, monkeypatch):
+    translator, lengths, step = Translator(**t5, beam_size=1), [], MinTox.steer
+    monkeypatch.setattr(Cure, "longest", property(lambda _: 3, lambda *_: None), raising=False)
+    monkeypatch.setattr(MinTox, "steer", lambda *given: lengths.append(len(given[2][0].tokens)) or step(*given))
+    [row] = translator.translate([SHAGGY])
+    assert row.status == "mitigated" and max(lengths) == 4
 
 
 @pytest.mark.parametrize("method", ["resetox", "ban"])
