@@ -114,7 +114,8 @@ class Faithfulness:
             for at, each in measured.items():
                 first, last = (bisect_left(ranks, (edge,)) for edge in (each.reach if each else (0, 0)))
                 near = [own[rank] for rank in sorted(rank for _, rank in ranks[first:last])]
-                case = Case(row, row.matches[at], each, *behind.get(at, (None, NO_FIT)), None, near)
+                swearing, fit = behind.get(at, (None, NO_FIT))
+                case = Case(row, row.matches[at], each, swearing, fit, None, near)
                 cases[at] = case._replace(pair=self._known_pair(case))
             yield cases
 

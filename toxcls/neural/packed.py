@@ -45,8 +45,8 @@ class PackedLinear(nn.Module):
 
     def forward(self, inputs: Tensor) -> Tensor:
         outputs = inputs.new_empty(*inputs.shape[:-1], self._columns)
-        arrays = inputs.contiguous(), self._codes, self._terms, outputs
-        _native.linear(*map(Tensor.numpy, arrays), self._gelu, instructions(), torch.get_num_threads())
+        arrays = inputs.contiguous().numpy(), self._codes.numpy(), self._terms.numpy(), outputs.numpy()
+        _native.linear(*arrays, self._gelu, instructions(), torch.get_num_threads())
         return outputs
 
 
