@@ -130,7 +130,7 @@ def test_a_flag_stands_beside_what_was_not_read(default):
 
 @pytest.mark.parametrize("lang", [None, "en", "auto"])
 def test_a_category_obeys_the_threshold_of_its_label(default, lang):
-    texts = ["Ich bringe dich um.", "This weather is shit.", "Fuck!"]
+    texts = ["Ich kriege dich noch.", "This weather is shit.", "Fuck!"]
     scorers = Scorers(Loader(lang=lang, threshold={"threat": 0.1, "obscene": None}).load)
     for own, expected in (default, [False, True, True]), (scorers, [True, False, False]):
         rows = moderated(own, texts)["results"]
