@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from functools import cached_property
+from typing import Any, Literal
 
 from toxcls.scorer import Match
 
@@ -41,11 +42,10 @@ def weighed(match: Match, chance: float, reason: Reason, source_words: str | Non
     return Finding(match.entry, match.start, match.end, match.score, found, source_words, confidence=confidence)
 
 
-def confidence_of(findings: Sequence[Finding]) -> float:
-    """In a row's verdict: one invention is enough to make it `added`, and `kept` needs every match to be faithful."""
-    if found := invented(findings):
-        return max(each.confidence for each in found)
-    return min((each.confidence for each in findings), default=1.0)
+def confidence_of(verdicts: Sequence[tuple[bool, float]]) -> float:
+    """Of a text, from whether each part has an invention, and how sure that is. One is enough to settle it."""
+    added = [confidence for is_added, confidence in verdicts if is_added]
+    return max(added) if added else min((confidence for _, confidence in verdicts), default=1.0)
 
 
 def explained(text: str, finding: Mapping[str, Any]) -> str:
@@ -61,10 +61,16 @@ def explained(text: str, finding: Mapping[str, Any]) -> str:
     return f"{word} {verb} {account} (confidence {finding['confidence']:.2f})"
 
 
-class Flagged(NamedTuple):
+@dataclass(frozen=True)
+class Flagged:
     """A translation with rude words, as the faithfulness check is given it."""
 
     source: str
     toxic: Sequence[Match]  # the source's own matches
     target: str
     matches: Sequence[Match]
+
+    @cached_property
+    def toxic_at(self) -> dict[int, Match]:
+        """The first of `toxic` on each character of the source that has one."""
+        return {at: match for match in reversed(self.toxic) for at in range(match.start, match.end)}

@@ -117,7 +117,6 @@ class WordListScorer(Scorer):
             names_words=True,
             is_cheap=True,
             scores_utf8=True,
-            lowers_logits=True,
             holds_matches_open=self._has_loose_spellings
             or self._wildcards
             or not all(map(_is_one_word, self._allowed)),
