@@ -153,7 +153,7 @@ void Disguise::drop_signs(char32_t next, const WordCutter& word, const PieceTabl
   // if that saves a piece, or costs none where there are several or the word is unknown, unless a rude word is lost.
   const Fit with(word, apart, table), without(word, joined, table);
   const bool wins_a_tie = signs > 1 || (has_colour && !with.ends_known);
-  const bool reveals = without.is_ruder_than(with) && without.pieces < with.pieces + (signs > 0);
+  const bool reveals = without.is_ruder_than(with) && without.pieces < with.pieces + (has_colour ? wins_a_tie : signs > 0);
   const bool fits = signs && without.pieces < with.pieces + wins_a_tie && (signs > 1 || !with.is_ruder_than(without));
   if (is_sure || (without.most_letters >= kShortestWord && (reveals || fits))) {
     for (size_t at = 0; at < size_; ++at) held_[at].code = joined[at];
