@@ -25,7 +25,7 @@ _IN_PROSE = lazy_pattern(
     rf"""(?<![A-Za-z\d])(?i:[a-z]{{2,8}}://|www\.|mailto:){_ADDRESS}++
     | (?<=\]\()[^{GAPS}()]++(?=\))                                         # the target of Markdown's link
     | (?<![\w./~-])(?:~?/[\w.-]++|\.\.?)/[\w./-]++                         # a path
-    | (?<![A-Za-z\d])(?a:                                                  # an id or a hash
+    | (?<![A-Za-z\d\#])(?a:                                                # an id or a hash
         (?=[A-Za-z]*+\d|(?:[A-Z]*+[a-z]++[A-Z]){{4}})[A-Za-z\d]{{16,}}+
       | (?i:[\da-f]{{8}}(?:-[\da-f]{{4}}){{3}}-[\da-f]{{12}}) | (?=[a-f]*+\d)[\da-f]{{7,}}+\b
     )

@@ -50,7 +50,7 @@ def test_the_default_scorers_list_sees_them_too(written, listing):
 
 def test_a_colour_for_each_letter_is_seen_through(listing):
     assert shipped_vocabulary().undisguised("&#ff00aa".join("idiots")).replace("\u2060", "") == "idiots"
-    assert listing.score(["&#ff00aa".join("frak")]) == 1
+    assert set(listing.censor(["&#ff00aa".join("frak")])[0]) == {"*"}
 
 
 def test_word_joiners_change_nothing():
