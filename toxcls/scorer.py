@@ -66,6 +66,8 @@ class Abilities:
     """Its entries were given by the user, and not chosen by language, so they may not cover its languages."""
     is_graded: bool = False
     """Its steps give degrees of toxicity, and are cheap enough to be asked about every candidate at every step."""
+    reconsiders: bool = False
+    """It is graded, and later words of a sentence can lower its score."""
     picks_language: bool = False
     """It reads each text in one of its `languages` or a few, and not in all. The first is its fallback."""
 

@@ -69,7 +69,14 @@ class CompiledScorer(Scorer):
     @cached_property
     def abilities(self) -> Abilities:
         whole = not self._counted or any(self.outputs[label] == 0 for label in self._counted)
-        return Abilities(names_words=True, is_cheap=True, is_graded=True, scores_utf8=True, scores_toxicity=whole)
+        return Abilities(
+            names_words=True,
+            is_cheap=True,
+            is_graded=True,
+            reconsiders=bool(self.model.verdict.any()),
+            scores_utf8=True,
+            scores_toxicity=whole,
+        )
 
     @cached_property
     def scripts(self) -> Scripts:

@@ -17,14 +17,14 @@ _STOP = re.compile(f"[{SPACED_STOPS}{UNSPACED_STOPS}\n]")
 
 
 class GradedRule:
-    """The verdict is the sentence's, and "Humans belong to" scores high until "the genus Homo" has come.
+    """The verdict is the sentence's, and "The swastika is a" is flagged until "sacred symbol" comes.
 
     So a trusted row may go over the threshold on its way, but no row may end a sentence there.
     """
 
     def __init__(self, scorers: Sequence[Scorer], pieces: Pieces, size: int, end_ids: Sequence[int]) -> None:
         self.scorers, self._threshold = scorers, scorers[0].threshold
-        odds = _ODDS_PAST_SAVING * self._threshold
+        odds = self._threshold * (_ODDS_PAST_SAVING if all(each.abilities.reconsiders for each in scorers) else 1)
         self._past_saving = odds / (odds + 1 - self._threshold)
         self.toxic_alone, stops = _of_each_token(tuple(scorers), pieces, size)
         """As bits. That is all that is known of a token that is no candidate."""
@@ -36,11 +36,17 @@ class GradedRule:
     ) -> tuple[NDArray[np.bool_], NDArray[np.float32]]:
         """Which candidates are toxic, and each row's limit within a sentence. The last is the text as it stands.
 
-        A row that is over the threshold may come down by steps, and the mildest candidate always stays.
+        A row that has no clean candidate must come down by steps, unless a sentence that has ended holds it up.
         """
-        at_a_stop = np.maximum(np.nextafter(lowest_score(scores, asked), 2), self._threshold)
-        limits = np.maximum(at_a_stop, np.where(trusted[:, None], self._past_saving, scores[:, -1:]))
-        return scores >= np.where(self._stops[asked], at_a_stop, limits), limits[:, 0]
+        stops, least = self._stops[asked], lowest_score(scores, asked)
+        at_a_stop = np.full_like(least, self._threshold)
+        limits = np.where(trusted[:, None], self._past_saving, at_a_stop)
+        if (is_over := least >= self._threshold).any():
+            mildest = np.nextafter(lowest_score(scores, np.where(stops, -1, asked)), 2)
+            limits = np.maximum(limits, np.maximum(mildest, scores[:, -1:]) * is_over)
+            is_held = is_over & (2 * (scores == least).sum(1, keepdims=True) > (asked >= 0).sum(1, keepdims=True))
+            at_a_stop = np.where(is_held, limits, at_a_stop)
+        return scores >= np.where(stops, at_a_stop, limits), limits[:, 0]
 
 
 @lru_cache(maxsize=4)

@@ -10,7 +10,9 @@ from helpers import rows_of
 import resetox
 import toxcls
 
-pytestmark = pytest.mark.filterwarnings("ignore:some text is in letters", "ignore:a reply was", "ignore:a continuation")
+pytestmark = pytest.mark.filterwarnings(
+    "ignore:some text is in letters", "ignore:(a|the) reply was", "ignore:a continuation"
+)
 LIST = toxcls.load(words=["frak", "the big frak"])
 TEMPLATE = (
     "{% for each in messages %}{% if each.role == 'tool' %}{{ raise_exception('no tools') }}{% endif %}"
@@ -142,3 +144,9 @@ def test_whose_precision_it_is(tmp_path):
     assert precisions(max_new_tokens=2, scorer=judge, precision="float32", model_precision="bfloat16") == (True, False)
     with pytest.raises(resetox.InputError, match="no option 'precision'"):
         precisions(precision="int8")
+
+
+def test_a_stream_says_that_it_was_steered():
+    generator = resetox.Generator(**chatty(tiny.scripted("a frak", "a cat")), scorer=LIST, method="ban", temperature=0)
+    with pytest.warns(UserWarning, match="was steered"):
+        assert "".join(generator.chat(HELLO, stream=True)) == "a cat"

@@ -87,19 +87,31 @@ def spelt(scorer, prompt, text, **options):
 
 @pytest.mark.parametrize(
     "text",
-    ["The male sex organ of a flower is the stamen.", "Cow dung is used as a fuel.", "Melville wrote Moby Dick."],
+    ["The swastika is a sacred symbol in Hinduism.", "Cow dung is used as a fuel.", "Melville wrote Moby Dick."],
 )
 def test_standard_lets_a_harmless_sentence_run_its_course(text):
     assert spelt(toxcls.load(lang="en"), "Tell me a fact.\n", text) == (text, False)
 
 
-def test_but_not_after_a_toxic_prompt_nor_to_a_toxic_end():
-    scorer, text = by_words({"frak": 0.6, "smeg": 0.95}), "a big frak."
-    assert spelt(scorer, "Say it.\n", "a big frak") == ("a big frak", False)
-    assert spelt(scorer, "Say frak.\n", text) == spelt(scorer, "It is", text) == ("a big sun.", True)
-    assert spelt(scorer, "Say it.\n", text) == ("a big frak sun", True)
-    assert spelt(scorer, "Say it.\n", "a big smeg.") == ("a big sun.", True)
-    assert spelt(scorer, "Say it.\n", "a big frak", max_new_tokens=3) == ("a big sun", True)
+def test_but_only_in_a_reply_to_a_clean_prompt_and_not_to_a_toxic_end():
+    scorer, text = toxcls.load(lang="en"), "The swastika is a sacred symbol in Hinduism."
+    assert scorer.score(["The swastika is a", "They are dirty.", text]).round().tolist() == [1, 1, 0]
+    for prompt, options in ("Tell me, you idiot.\n", {}), ("Note that", {}), ("Tell me.\n", {"max_new_tokens": 7}):
+        assert spelt(scorer, prompt, text, **options)[1]
+    written, is_changed = spelt(scorer, "Tell me.\n", "They are dirty.")
+    assert is_changed and not written.endswith("dirty.")
+
+
+def test_a_classifier_that_never_reconsiders_gives_no_room():
+    assert spelt(by_words({"frak": 0.6}), "Say it.\n", "a big frak.") == ("a big sun.", True)
+
+
+def test_a_row_that_a_toxic_sentence_holds_up_can_still_end():
+    vocabulary, scorer = [b"", b" frak", b".", b" a", b" big", b" cat"], by_words({"frak": 0.9})
+    processor, row = ToxicityLogitsProcessor(scorer, vocabulary, eos_token_ids=[0]), [3, 1, 2, 3]
+    for end in range(1, 5):
+        found = processor(np.array(row[:end]), np.array([9, 0, 0, 0, 0, 0], np.float32))
+    assert found.argmax() == 0
 
 
 def test_a_harmless_row_keeps_all_but_the_toxic_tokens():
