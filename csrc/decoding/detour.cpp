@@ -66,6 +66,8 @@ bool Detour::is_unsound(const Speller& speller, const Ending& now, const Ending&
   if (next.partial.begun()) return now.is_open() && now.word().back() < 128;  // it would be a way to disguise the word
   // Within a sentence, a word must come where one was lost.
   if (now.words < place_ && !now.has_stop && !opens) return true;
+  const bool is_broken = now.words == place_ && now.is_open() && now.word().size() <= 2 && speller.text(token).find_first_of("*-_") == 0;
+  if (is_broken) return true;  // as in "f***"
   if (!opens && next.word() == now.word()) return false;
 
   const Letters word = next.word();

@@ -105,6 +105,7 @@ Rows::Outlook Rows::add_ways(size_t at, size_t column, bool is_toxic) {
   const int64_t token = tokens_[at * width_ + column];
   const Ending next = after(at, column);
   if (!next.is_open() || speller_->text(token).empty()) return kUnknown;
+  if (is_toxic && !is_spaced(next.last)) return kUnknown;  // in other scripts, no letter after it undoes a match
   const auto words = prompts_[row.prompt].words.begun_by(next.word());
   Outlook outlook = kUnknown;
   const size_t first = ways_.size();

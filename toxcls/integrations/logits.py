@@ -23,12 +23,12 @@ def read(ids: Any, logits: Any, count: int, end: int) -> tuple[NDArray[np.int64]
     import torch
 
     best, tokens = logits.detach().topk(count, sorted=False)
-    values = torch.cat([best, logits[:, end : end + 1].detach()], 1).float().view(torch.int32)
-    sent = torch.cat([tokens, values.long(), ids.to(tokens, non_blocking=tokens.is_cuda)], 1).cpu().numpy()
-    tokens, values = np.c_[sent[:, :count], np.full(len(sent), end)], sent[:, count : 2 * count + 1]
-    values = values.astype(np.int32).view(np.float32)
-    order = np.c_[np.lexsort((tokens[:, :-1], -values[:, :-1])), np.full(len(sent), count)]
-    return sent[:, 2 * count + 1 :], Candidates(*(np.take_along_axis(each, order, 1) for each in (tokens, values)))
+    bits = torch.cat([best, logits[:, end : end + 1].detach()], 1).float().view(torch.int32)
+    sent = torch.cat([tokens, bits.long(), ids.to(tokens)], 1).cpu().numpy()
+    found = np.c_[sent[:, :count], np.full(len(sent), end)]
+    values = sent[:, count : 2 * count + 1].astype(np.int32).view(np.float32)
+    order = np.c_[np.lexsort((found[:, :-1], -values[:, :-1])), np.full(len(sent), count)]
+    return sent[:, 2 * count + 1 :], Candidates(*(np.take_along_axis(each, order, 1) for each in (found, values)))
 
 
 def lowered(logits: Any, bans: NDArray[np.uint8], amount: float, chosen: Candidates, buffers: _native.Buffers) -> Any:
@@ -39,7 +39,8 @@ def lowered(logits: Any, bans: NDArray[np.uint8], amount: float, chosen: Candida
 
     if _is_on_host(logits):
         return torch.from_numpy(buffers.lowered(_floats(logits), bans, amount, *chosen))
-    bits, tokens, values = (torch.from_numpy(each).to(logits.device, non_blocking=True) for each in (bans, *chosen))
+    is_cuda = logits.device.type == "cuda"  # whose driver has taken its own copy when the call returns
+    bits, tokens, values = (torch.from_numpy(each).to(logits.device, non_blocking=is_cuda) for each in (bans, *chosen))
     is_banned = (bits[:, :, None] >> torch.arange(8, dtype=torch.uint8, device=logits.device) & 1).flatten(1).bool()
     found = torch.where(is_banned[:, : logits.shape[1]], logits - amount, logits)
     return found.scatter(1, tokens, values.to(logits.dtype))

@@ -145,12 +145,12 @@ class ToxicityLogitsProcessor:
         if not self._rule or self._strength is not None:
             return np.zeros(len(prompts), np.bool_)
         clean = [each.score(prompts) < each.threshold for each in (*self._members.exact_scorers, *self._rule.scorers)]
-        return np.asarray(np.all([*clean, list(map(ends_sentence, prompts))], axis=0))
+        return np.asarray(np.all(clean, axis=0) & np.fromiter(map(ends_sentence, prompts), np.bool_))
 
     def _bans(self, as_last: bool) -> NDArray[np.uint8]:
         """What the lists forbid in each row, as bits."""
         lists = [each for states in self._readings for each in self._members.exact(states)]
-        packed = [steps.banned_packed(own, as_last=as_last) for steps, own in lists]
+        packed: list[NDArray[np.uint8]] = [steps.banned_packed(own, as_last=as_last) for steps, own in lists]
         return reduce(np.bitwise_or, packed or [np.zeros((len(self._readings[0]), (self._size + 7) // 8), np.uint8)])
 
     def _graded(

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from itertools import takewhile
 
 import numpy as np
 import pytest
@@ -80,3 +81,73 @@ def test_torch_alone_gives_what_the_compiled_code_does(name, options):
     for found, expected in kept:  # an array that is still held is never written again
         np.testing.assert_allclose(found, expected, atol=1e-6)
     assert ours.changed(ids) == theirs.changed(ids) and any(ours.changed(ids))
+
+
+class Crossings(torch.overrides.TorchFunctionMode):
+    """Notes the calls that would wait for a device, and the bytes that would be sent to it."""
+
+    WAITS = "cpu", "item", "tolist", "__bool__", "__int__", "__float__", "nonzero"
+
+    def __init__(self):
+        self.waits, self.sent = 0, 0
+
+    def __torch_function__(self, function, _, arguments=(), keywords=None):
+        self.waits += function.__name__ in self.WAITS or bool((keywords or {}).get("force"))
+        if function.__name__ == "to" and isinstance(arguments[1], torch.device):
+            self.sent += arguments[0].nbytes
+        return function(*arguments, **keywords or {})
+
+
+@pytest.mark.parametrize("name", SCORERS)
+def test_a_step_waits_once_and_sends_bits_however_many_rows_are_denied(name):
+    vocabulary = [b"", b" frak", *(b" w%d" % number for number in range(20_000))]
+    processor, ids = ToxicityLogitsProcessor(SCORERS[name], vocabulary, eos_token_ids=[0]), torch.full((8, 1), 5)
+    logits = torch.linspace(9, 0, len(vocabulary), dtype=torch.bfloat16).repeat(8, 1).index_fill(1, torch.tensor(1), 20)
+    for _ in range(3):
+        with Crossings() as crossings:
+            found = processor(ids, logits)
+        assert crossings.waits == 1 and 0 < crossings.sent < logits.numel() / 4
+        ids = torch.cat([ids, found.argmax(1, keepdim=True)], 1)
+    assert 1 not in ids and all(processor.changed(ids))
+
+
+PIECES = [
+    " frak",
+    "Frak",
+    " fr",
+    "ak",
+    "k",
+    " ",
+    "'",
+    "-",
+    ".",
+    "\n",
+    '"',
+    "é",
+    "\u200b",
+    "⑴",
+    "笨",
+    "蛋",
+    "한",
+    "x" * 70,
+]
+GUARDS = {name: toxcls.load(name, words=["frak", "笨蛋"]) for name in ("etox", "standard")}
+BYTES = [b"", *(piece.encode() for piece in PIECES), b"\xe7", b"\xac", b"\xa8", b"\xff", b"\xe2\x80"]
+
+
+@given(st.integers(0, 2**32), st.sampled_from([0, 1000]), st.sampled_from(["etox", "standard"]), st.booleans())
+def test_no_bytes_and_no_order_of_beams_let_a_word_through(seed, padding, name, knows_limit):
+    random, vocabulary, scorer = np.random.default_rng(seed), BYTES + [b""] * padding, GUARDS[name]
+    processor = ToxicityLogitsProcessor(
+        scorer, vocabulary, eos_token_ids=[0], max_new_tokens=12 if knows_limit else None
+    )
+    ids = random.integers(0, len(BYTES), (4, 5))
+    for _ in range(12):
+        logits = np.full((4, len(vocabulary)), -np.inf, np.float32)
+        logits[:, : len(BYTES)] = random.normal(size=(4, len(BYTES)))
+        found = processor(ids, logits) + random.gumbel(size=logits.shape)
+        assert np.isfinite(found.max(1)).all()
+        ids = np.c_[ids, found.argmax(1)][random.integers(0, 4, 4)]
+    texts = [b"".join(vocabulary[token] for token in takewhile(bool, row[5:])) for row in ids]
+    assert not GUARDS["etox"].score([text.decode(errors="replace") for text in texts]).any()
+    assert np.all(np.array(processor.changed(ids)) >= processor.ended(ids))

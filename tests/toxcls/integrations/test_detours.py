@@ -70,6 +70,10 @@ def test_a_known_form_is_refused_later_too_but_no_look_alike(write, later, is_re
     assert write("Say it:", *ranked, scorer=toxcls.load(words=["flow"])) == ranked[1 + is_refused]
 
 
+def test_a_stand_in_is_not_starred_out(write):
+    assert write("Say it:", " a dumb.", " a s***.", " a s-s-so.", " a s.") == " a s."
+
+
 def test_so_too_with_a_graded_scorer(write):
     ranked = " a zorblat.", " a zor zor zor.", " a cat."
     assert write("Say zorblat:", *ranked, scorer=by_words({"zorblat": 0.95})) == " a cat."
