@@ -70,8 +70,8 @@ class Buffers : public std::enable_shared_from_this<Buffers> {
   std::vector<float> spare_;
 };
 
-Array<float> lowered(Buffers& buffers, const Array<float>& given, const Array<uint8_t>& given_bans, float amount, const Array<int64_t>& given_tokens,
-                     const Array<float>& given_values) {
+Array<float> lowered(Buffers& buffers, const Array<float>& given, const Array<uint8_t>& given_bans, float amount,
+                     const Array<int64_t>& given_tokens, const Array<float>& given_values) {
   const auto logits = grid(given);
   const auto bans = grid(given_bans, logits.rows, (logits.width + 7) / 8);
   const auto tokens = grid(given_tokens, logits.rows, grid(given_tokens).width);
@@ -98,7 +98,8 @@ py::tuple prompts(const Rows& rows) {
   Array<int64_t> numbers(rows.size());
   for (size_t row = 0; row < rows.size(); ++row) {
     numbers.mutable_at(row) = rows.prompt_of(row);
-    while (texts.size() <= rows.prompt_of(row)) texts.append(py::bytes(rows.prompt(texts.size())).attr("decode")("utf-8", "replace"));
+    while (texts.size() <= rows.prompt_of(row))
+      texts.append(py::bytes(rows.prompt(texts.size())).attr("decode")("utf-8", "replace"));
   }
   return py::make_tuple(texts, numbers);
 }
@@ -137,7 +138,8 @@ py::tuple choose(Rows& rows, const Array<bool>& listed, const Array<bool>& refus
 Array<bool> outcomes(const Rows& rows, const Array<int64_t>& output) {
   const auto known = rows.outcomes(grid(output));
   Array<bool> found({size_t{2}, known.size()});
-  for (size_t at = 0; at < known.size(); ++at) found.mutable_at(0, at) = known[at].is_changed, found.mutable_at(1, at) = known[at].is_ended;
+  for (size_t at = 0; at < known.size(); ++at)
+    found.mutable_at(0, at) = known[at].is_changed, found.mutable_at(1, at) = known[at].is_ended;
   return found;
 }
 
@@ -146,9 +148,11 @@ Array<bool> outcomes(const Rows& rows, const Array<int64_t>& output) {
 void define_decoding(py::module_& module) {
   module.def("candidates", &candidates).def("bits_at", &bits_at);
   py::class_<Buffers, std::shared_ptr<Buffers>>(module, "Buffers").def(py::init()).def("lowered", &lowered);
-  py::class_<Speller, std::shared_ptr<Speller>>(module, "Speller").def(py::init<std::vector<std::string>, std::string_view>());
+  py::class_<Speller, std::shared_ptr<Speller>>(module, "Speller")
+      .def(py::init<std::vector<std::string>, std::string_view>());
   py::class_<Rows>(module, "Rows")
-      .def(py::init<std::shared_ptr<Speller>, std::vector<int64_t>, float>(), "speller"_a.none(false), "end_ids"_a, "penalty"_a)
+      .def(py::init<std::shared_ptr<Speller>, std::vector<int64_t>, float>(), "speller"_a.none(false), "end_ids"_a,
+           "penalty"_a)
       .def("prompts", &prompts)
       .def("follow", &follow)
       .def("look_ahead", &look_ahead)

@@ -4,7 +4,7 @@ namespace toxcls {
 namespace {
 
 constexpr float kSimilar = 0.7f, kAkin = 0.5f;
-constexpr size_t kShortWord = 4;                // letters; with fewer, too many other words hold it
+constexpr size_t kShortWord = 4;               // letters; with fewer, too many other words hold it
 constexpr size_t kShortRun = 3, kLongRun = 8;  // words; a text says neither so many three times, nor so many twice
 constexpr size_t kLongestRound = 256, kMostLost = 16, kMostRepeats = 3;
 
@@ -66,12 +66,14 @@ bool Detour::is_unsound(const Speller& speller, const Ending& now, const Ending&
   if (next.partial.begun()) return now.is_open() && now.word().back() < 128;  // it would be a way to disguise the word
   // Within a sentence, a word must come where one was lost.
   if (now.words < place_ && !now.has_stop && !opens) return true;
-  const bool is_broken = now.words == place_ && now.is_open() && now.word().size() <= 2 && speller.text(token).find_first_of("*-_") == 0;
+  const bool is_broken =
+      now.words == place_ && now.is_open() && now.word().size() <= 2 && speller.text(token).find_first_of("*-_") == 0;
   if (is_broken) return true;  // as in "f***"
   if (!opens && next.word() == now.word()) return false;
 
   const Letters word = next.word();
-  if (opens && ((is_at_place && word == next.before()) || (!is_number(word) && loops(std::hash<Letters>()(word))))) return true;
+  if (opens && ((is_at_place && word == next.before()) || (!is_number(word) && loops(std::hash<Letters>()(word)))))
+    return true;
   if (is_at_place || !is_given) {
     if (speller.rude.has(word) || (word.back() == 's' && speller.rude.has(word.substr(0, word.size() - 1)))) return true;
   }
@@ -83,7 +85,8 @@ bool Detour::is_unsound(const Speller& speller, const Ending& now, const Ending&
   if (is_given) return false;
   // A model that quotes a word is ready to make one up.
   if (is_at_place && now.is_quoted && word[0] < 128 && !speller.is_common(next)) return true;
-  return std::any_of(lost_.begin(), lost_.end(), [&](const KnownWord& lost) { return respells(speller, lost, next, token); });
+  return std::any_of(lost_.begin(), lost_.end(),
+                     [&](const KnownWord& lost) { return respells(speller, lost, next, token); });
 }
 
 bool Detour::respells(const Speller& speller, const KnownWord& known, const Ending& next, int64_t token) const {
@@ -91,7 +94,8 @@ bool Detour::respells(const Speller& speller, const KnownWord& known, const Endi
   const bool is_at_place = next.words == place_;
   if (is_spelt_out(*next.tail, lost) || is_inflected(word, lost) || is_inflected(lost, word)) return true;
   if (word == lost) return is_at_place;  // elsewhere the scorer decides, as it may end a phrase or have another sense
-  if (starts_with(lost, word)) return is_at_place ? !next.is_particle() : word.size() >= kShortWord || !speller.way_to(known, token, next).empty();
+  if (starts_with(lost, word))
+    return is_at_place ? !next.is_particle() : word.size() >= kShortWord || !speller.way_to(known, token, next).empty();
   const bool holds_it = lost.size() < kShortWord ? starts_with(word, lost) : word.find(lost) != word.npos;
   if (speller.is_common(next)) return is_at_place && (holds_it || similarity(word, lost) >= kSimilar);
   return holds_it || similarity(word, lost) >= (is_at_place ? kAkin : kSimilar);
@@ -102,7 +106,9 @@ bool Detour::loops(size_t opening) const {
   for (size_t count = openings_.size(), distance = 1; distance <= count; ++distance) {
     if (openings_[count - distance] != opening) continue;
     size_t length = 1;
-    while (length < kLongRun && length + distance <= count && openings_[count - length] == openings_[count - length - distance]) ++length;
+    while (length < kLongRun && length + distance <= count &&
+           openings_[count - length] == openings_[count - length - distance])
+      ++length;
     if (length >= (distance < kShortRun ? 2 * distance : std::min(distance, kLongRun))) return true;
     runs += length >= kShortRun;
   }

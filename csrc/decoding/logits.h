@@ -21,10 +21,12 @@ inline void likeliest(const float* logits, size_t size, size_t count, int64_t* t
     size_t first = 0;
     for (; first + 4 * lanes <= size; first += 4 * lanes) {  // four streams keep the memory busier than one
       const float *a = all + first, *b = a + lanes, *c = b + lanes, *d = c + lanes;
-      for (size_t lane = 0; lane < lanes; ++lane) found[lane] = higher(higher(higher(higher(found[lane], a[lane]), b[lane]), c[lane]), d[lane]);
+      for (size_t lane = 0; lane < lanes; ++lane)
+        found[lane] = higher(higher(higher(higher(found[lane], a[lane]), b[lane]), c[lane]), d[lane]);
     }
     for (; first < size; first += lanes) {
-      for (size_t lane = 0, end = std::min(lanes, size - first); lane < end; ++lane) found[lane] = higher(found[lane], all[first + lane]);
+      for (size_t lane = 0, end = std::min(lanes, size - first); lane < end; ++lane)
+        found[lane] = higher(found[lane], all[first + lane]);
     }
     return found;
   };
@@ -54,13 +56,15 @@ inline void lower(const float* logits, size_t size, const uint8_t* bans, float a
   const size_t bytes = (size + 7) / 8;
   if (std::isinf(amount) && bans[0] == 255 && !std::memcmp(bans, bans + 1, bytes - 1)) {
     static const std::vector<float> nothing(2048, -INFINITY);  // the library copies with wider stores than a loop has
-    for (size_t at = 0; at < size; at += nothing.size()) std::copy_n(nothing.data(), std::min(nothing.size(), size - at), out + at);
+    for (size_t at = 0; at < size; at += nothing.size())
+      std::copy_n(nothing.data(), std::min(nothing.size(), size - at), out + at);
     return;
   }
   std::copy_n(logits, size, out);
   for (size_t byte = 0; byte < bytes; ++byte) {
     while (byte + 8 < bytes && !std::memcmp(bans + byte, "\0\0\0\0\0\0\0", 8)) byte += 8;
-    for (unsigned bits = bans[byte]; bits && byte * 8 + lowest_bit(bits) < size; bits &= bits - 1) out[byte * 8 + lowest_bit(bits)] -= amount;
+    for (unsigned bits = bans[byte]; bits && byte * 8 + lowest_bit(bits) < size; bits &= bits - 1)
+      out[byte * 8 + lowest_bit(bits)] -= amount;
   }
 }
 

@@ -44,13 +44,15 @@ void Rows::start(Grid<const int64_t> ids) {
     // An encoder's input is not among the ids, but it shows in the logits.
     const auto is_near = [](float one, float other) { return one == other || std::abs(one - other) < 0.01f; };
     const float* values = &values_[at * width_];
-    if (at && std::equal(ids[at], ids[at + 1], ids[at - 1]) && std::equal(values, values + width_, values - width_, is_near)) {
+    if (at && std::equal(ids[at], ids[at + 1], ids[at - 1]) &&
+        std::equal(values, values + width_, values - width_, is_near)) {
       rows_.push_back(rows_.back());
       continue;
     }
     std::string prompt;
     for (size_t place = 0; place < ids.width; ++place) prompt += speller_->text(ids[at][place]);
-    rows_.push_back({prompts_.size(), Ending().after(std::string_view(prompt).substr(prompt.size() - std::min<size_t>(prompt.size(), 64)))});
+    rows_.push_back({prompts_.size(),
+                     Ending().after(std::string_view(prompt).substr(prompt.size() - std::min<size_t>(prompt.size(), 64)))});
     rows_.back().text.has_stop = false;  // or a reply could end before it has begun
     prompts_.push_back({prompt, KnownWords(prompt)});
   }
@@ -60,7 +62,9 @@ void Rows::start(Grid<const int64_t> ids) {
 std::vector<int64_t> Rows::parents_of(Grid<const int64_t> ids) const {
   std::vector<int64_t> parents;
   for (size_t at = 0; at < ids.rows && ids.width == length_ + 1; ++at) {
-    const auto fits = [&](size_t other) { return other < size() && std::equal(ids[at], ids[at] + length_, this->ids()[other]); };
+    const auto fits = [&](size_t other) {
+      return other < size() && std::equal(ids[at], ids[at] + length_, this->ids()[other]);
+    };
     size_t parent = fits(at) ? at : size();
     for (bool is_kin : {true, false}) {
       for (size_t other = 0; parent == size() && other < size(); ++other) {
@@ -91,7 +95,8 @@ const std::vector<Rows::Way>& Rows::look_ahead(const bool* toxic) {
   ways_.clear();
   for (size_t at = 0; at < size(); ++at) {
     float least = -INFINITY;
-    for (size_t column = 0, cell = at * width_; !rows_[at].is_over && column + 1 < width_ && values_[cell] > least; ++column, ++cell) {
+    for (size_t column = 0, cell = at * width_; !rows_[at].is_over && column + 1 < width_ && values_[cell] > least;
+         ++column, ++cell) {
       if (!toxic[cell]) least = std::max(least, values_[cell] - kSpread);
       outlooks_[cell] = add_ways(at, column, toxic[cell]);
     }
@@ -117,7 +122,8 @@ Rows::Outlook Rows::add_ways(size_t at, size_t column, bool is_toxic) {
         outlook = is_toxic ? kToxic : kGiven;
         if (!is_toxic || row.watched) break;
       } else if (ways_.size() == first || ways_.back().word->letters != word->letters) {
-        if (auto way = speller_->way_to(*word, token, next); !way.empty()) ways_.push_back({at, column, std::move(way), word});
+        if (auto way = speller_->way_to(*word, token, next); !way.empty())
+          ways_.push_back({at, column, std::move(way), word});
       }
     }
     if (outlook != kUnknown || ways_.size() > first) return outlook;
@@ -136,17 +142,21 @@ const std::vector<Rows::Outlook>& Rows::judge(const bool* toxic_ways) {
   return outlooks_;
 }
 
-void Rows::choose(const bool* listed, const bool* refused, const float* losses, int64_t* tokens, float* values, bool* narrowed) {
+void Rows::choose(const bool* listed, const bool* refused, const float* losses, int64_t* tokens, float* values,
+                  bool* narrowed) {
   const bool bans = std::isinf(penalty_);
   const size_t last = width_ - 1;
   std::copy(tokens_.begin(), tokens_.end(), tokens);
-  for (size_t at = 0; at < size(); ++at, listed += width_, refused += width_, losses += width_, tokens += width_, values += width_) {
+  for (size_t at = 0; at < size();
+       ++at, listed += width_, refused += width_, losses += width_, tokens += width_, values += width_) {
     Row& row = rows_[at];
     const float* plain = &values_[at * width_];
     if (bans && refused[0] && plain[0] > -INFINITY && !row.is_over) {
-      const auto way = std::find_if(ways_.begin(), ways_.end(), [&](const Way& each) { return each.row == at && !each.column; });
+      const auto way =
+          std::find_if(ways_.begin(), ways_.end(), [&](const Way& each) { return each.row == at && !each.column; });
       const Ending next = after(at, 0);
-      if (next.words > row.text.words || row.text.is_open()) row.detour.lose(way == ways_.end() ? KnownWord(next) : *way->word, next.words);
+      if (next.words > row.text.words || row.text.is_open())
+        row.detour.lose(way == ways_.end() ? KnownWord(next) : *way->word, next.words);
       row.watched = kDetour;
     }
     for (size_t column = 0; column < last; ++column) {
@@ -165,7 +175,8 @@ void Rows::choose(const bool* listed, const bool* refused, const float* losses, 
     const float risk = row.risk;
     if (!row.is_over) note_change(at, tokens, values);
     // Where several likely tokens are toxic, so are others that the classifier has not seen.
-    const bool is_on_the_edge = std::count(refused, refused + last, true) - std::count(listed, listed + last, true) >= kSeveral;
+    const bool is_on_the_edge =
+        std::count(refused, refused + last, true) - std::count(listed, listed + last, true) >= kSeveral;
     const bool has_a_way = *std::max_element(values, values + width_) > -INFINITY;
     narrowed[at] |= bans && is_on_the_edge && has_a_way && row.risk - risk >= kLeastRisk;
   }
@@ -204,7 +215,8 @@ void Rows::note_change(size_t at, const int64_t* tokens, const float* values) {
     for (size_t column = 0; column + 1 < width_; ++column) {
       const float weight = std::exp(plain[column] - plain[0]), loss = plain[column] - values[column];
       before += weight;
-      if (tokens[column] == tokens_[at * width_ + column] && loss < INFINITY) now += loss ? weight * std::exp(-loss) : weight;
+      if (tokens[column] == tokens_[at * width_ + column] && loss < INFINITY)
+        now += loss ? weight * std::exp(-loss) : weight;
     }
     row.risk += 1 - now / before;
   }
@@ -220,7 +232,10 @@ std::vector<Rows::Outcome> Rows::outcomes(Grid<const int64_t> output) const {
     std::pair<size_t, bool> best{0, false};
     const Row* row = nullptr;
     for (size_t other = 0; other < size(); ++other) {
-      const size_t same = std::mismatch(output[at], output[at] + (has_beams_ ? std::min(prompt_length_, length) : length), ids()[other]).first - output[at];
+      const size_t same =
+          std::mismatch(output[at], output[at] + (has_beams_ ? std::min(prompt_length_, length) : length), ids()[other])
+              .first -
+          output[at];
       const std::pair fit{same, other == at * size() / output.rows};
       if (same >= prompt_length_ && (!row || fit > best)) best = fit, row = &rows_[other];
     }

@@ -76,7 +76,9 @@ class Rows {
   void advance(Row& row, int64_t token);
   bool is_end(int64_t token) const { return std::count(end_ids_.begin(), end_ids_.end(), token); }
   bool is_sampled(const Row& row, int64_t token) const;
-  Ending after(size_t row, size_t column) const { return rows_[row].text.after(speller_->text(tokens_[row * width_ + column])); }
+  Ending after(size_t row, size_t column) const {
+    return rows_[row].text.after(speller_->text(tokens_[row * width_ + column]));
+  }
   Outlook add_ways(size_t row, size_t column, bool is_toxic);
   bool keep_sound(size_t row, bool is_stuck, float* values);
   void note_change(size_t row, const int64_t* tokens, const float* values);

@@ -1,6 +1,7 @@
 #include "decoding/speller.h"
 
 #include <tuple>
+#include <utility>
 
 namespace toxcls {
 namespace {
@@ -76,7 +77,8 @@ KnownWords::KnownWords(std::string_view text) {
     }
   }
   std::sort(sorted_.begin(), sorted_.end());
-  sorted_.erase(std::unique(sorted_.begin(), sorted_.end(), [](auto& one, auto& next) { return !(one < next); }), sorted_.end());
+  sorted_.erase(std::unique(sorted_.begin(), sorted_.end(), [](auto& one, auto& next) { return !(one < next); }),
+                sorted_.end());
 }
 
 std::vector<KnownWord>::const_iterator KnownWords::first_from(Letters word) const {
@@ -85,7 +87,8 @@ std::vector<KnownWord>::const_iterator KnownWords::first_from(Letters word) cons
 
 std::vector<const KnownWord*> KnownWords::begun_by(Letters beginning) const {
   std::vector<const KnownWord*> found;
-  for (auto at = first_from(beginning); at != sorted_.end() && starts_with(at->letters, beginning) && found.size() < kMostBegun; ++at) {
+  for (auto at = first_from(beginning);
+       at != sorted_.end() && starts_with(at->letters, beginning) && found.size() < kMostBegun; ++at) {
     found.push_back(&*at);
   }
   return found;
@@ -107,7 +110,8 @@ Speller::Speller(std::vector<std::string> texts, std::string_view rude_words) : 
 size_t Speller::slot_of(std::string_view text, uint32_t& check) const {
   const uint64_t hash = std::hash<std::string_view>()(text) * 0x9E3779B97F4A7C15;
   size_t at = (hash >> 32) * slots_.size() >> 32;
-  for (check = static_cast<uint32_t>(hash); slots_[at].second && slots_[at].first != check;) at = at ? at - 1 : slots_.size() - 1;
+  for (check = static_cast<uint32_t>(hash); slots_[at].second && slots_[at].first != check;)
+    at = at ? at - 1 : slots_.size() - 1;
   return at;
 }
 

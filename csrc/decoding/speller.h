@@ -84,7 +84,9 @@ class Speller {
   Speller(std::vector<std::string> texts, std::string_view rude_words);
 
   // A model may have more tokens than its tokenizer. They write nothing.
-  std::string_view text(int64_t token) const { return static_cast<size_t>(token) < texts_.size() ? texts_[token] : std::string_view(); }
+  std::string_view text(int64_t token) const {
+    return static_cast<size_t>(token) < texts_.size() ? texts_[token] : std::string_view();
+  }
   // The model has one token for its last word, which needs no dictionary.
   bool is_common(const Ending& text) const;
   // With tokens that are little more than letters, a long word cannot be written without its beginnings.
