@@ -77,7 +77,7 @@ bool Detour::is_unsound(const Speller& speller, const Ending& now, const Ending&
   if (is_at_place || !is_given) {
     if (speller.rude.has(word) || (word.back() == 's' && speller.rude.has(word.substr(0, word.size() - 1)))) return true;
   }
-  if (is_at_place && word.size() > 2) {
+  if (is_at_place && word.size() > 1) {
     for (const KnownWord* rude : speller.rude.begun_by(word)) {
       if (!speller.way_to(*rude, token, next).empty()) return true;
     }
