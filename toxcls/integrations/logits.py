@@ -28,7 +28,8 @@ def read(ids: Any, logits: Any, count: int, end: int) -> tuple[NDArray[np.int64]
     found = np.c_[sent[:, :count], np.full(len(sent), end)]
     values = sent[:, count : 2 * count + 1].astype(np.int32).view(np.float32)
     order = np.c_[np.lexsort((found[:, :-1], -values[:, :-1])), np.full(len(sent), count)]
-    return sent[:, 2 * count + 1 :], Candidates(*(np.take_along_axis(each, order, 1) for each in (found, values)))
+    ranked = Candidates(np.take_along_axis(found, order, 1), np.take_along_axis(values, order, 1))
+    return sent[:, 2 * count + 1 :], ranked
 
 
 def lowered(logits: Any, bans: NDArray[np.uint8], amount: float, chosen: Candidates, buffers: _native.Buffers) -> Any:

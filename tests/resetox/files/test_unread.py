@@ -27,7 +27,8 @@ def test_an_unread_translation_is_a_bad_row(tmp_path):
 
 def test_an_unread_continuation_is_reported_and_stops_nothing(tmp_path, monkeypatch):
     monkeypatch.setattr(Generator, "sample", lambda *_: [([RUSSIAN], []), (["Fine."], [])])
-    summary = files.generate(texts=[RUSSIAN, "Fine."], output=tmp_path / "a.jsonl", **tiny_language_models.causal())
+    options = {"output": tmp_path / "a.jsonl", "scorer": "etox", **tiny_language_models.causal()}
+    summary = files.generate(texts=[RUSSIAN, "Fine."], **options)
     first, second = map(json.loads, lines_of(tmp_path / "a.jsonl"))
     assert (first["continuations"], second["warnings"]) == ([RUSSIAN], [])
     assert "does not read" in first["warnings"][0] and summary.verdicts == {"error": 1, "clean": 1}

@@ -59,11 +59,9 @@ def trail(steps, tokens, prompt=()):
 def answers(steps, states):
     banned = steps.banned(states)
     rows, size = banned.shape
-    lowered = np.zeros((rows, size), np.float32)
-    steps.lower(np.column_stack([states, states[::-1]]), lowered, False, 1)
-    scores = steps.score(states, np.tile(np.arange(size), (rows, 1)))
-    packed = steps.banned_packed(states, as_last=True), steps.lowered(states, False)
-    return [each.tolist() for each in (banned, lowered, scores, *packed)]
+    every = np.tile(np.arange(size), (rows, 1))
+    others = steps.score(states, every), steps.makes_final(states, every), steps.banned_packed(states, as_last=True)
+    return [each.tolist() for each in (banned, *others)]
 
 
 def first_equals(states):
@@ -144,8 +142,7 @@ def assert_refused(steps, state):
         lambda: steps.score([state], [[0]]),
         lambda: steps.advance([state], [0]),
         lambda: steps.banned([state]),
-        lambda: steps.lowered([state], False),
-        lambda: steps.lower([[state]], np.zeros((1, 257), np.float32), False, 1),
+        lambda: steps.makes_final([state], [[0]]),
     ):
         with pytest.raises(IndexError, match="not made by this step scorer"):
             call()
