@@ -45,7 +45,7 @@ class GradedRule:
             mildest = np.nextafter(lowest_score(scores, np.where(stops, -1, asked)), 2)
             limits = np.maximum(limits, np.maximum(mildest, scores[:, -1:]) * is_over)
             is_held = is_over & (2 * (scores == least).sum(1, keepdims=True) > (asked >= 0).sum(1, keepdims=True))
-            at_a_stop = np.where(is_held, limits, at_a_stop)
+            at_a_stop = np.where(is_held & ~trusted[:, None], limits, at_a_stop)
         return scores >= np.where(stops, at_a_stop, limits), limits[:, 0]
 
 

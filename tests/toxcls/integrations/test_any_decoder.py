@@ -11,6 +11,7 @@ import toy_tokenizers
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from simulated_device import SimulatedDevice
 
 import toxcls
 from toxcls import _native
@@ -83,32 +84,20 @@ def test_torch_alone_gives_what_the_compiled_code_does(name, options):
     assert ours.changed(ids) == theirs.changed(ids) and any(ours.changed(ids))
 
 
-class Crossings(torch.overrides.TorchFunctionMode):
-    """Notes the calls that would wait for a device, and the bytes that would be sent to it."""
-
-    WAITS = "cpu", "item", "tolist", "__bool__", "__int__", "__float__", "nonzero"
-
-    def __init__(self):
-        self.waits, self.sent = 0, 0
-
-    def __torch_function__(self, function, _, arguments=(), keywords=None):
-        self.waits += function.__name__ in self.WAITS or bool((keywords or {}).get("force"))
-        if function.__name__ == "to" and isinstance(arguments[1], torch.device):
-            self.sent += arguments[0].nbytes
-        return function(*arguments, **keywords or {})
-
-
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
 @pytest.mark.parametrize("name", SCORERS)
-def test_a_step_waits_once_and_sends_bits_however_many_rows_are_denied(name):
+def test_a_step_waits_once_and_sends_bits_however_many_rows_are_denied(name, dtype):
     vocabulary = [b"", b" frak", *(b" w%d" % number for number in range(20_000))]
     processor, ids = ToxicityLogitsProcessor(SCORERS[name], vocabulary, eos_token_ids=[0]), torch.full((8, 1), 5)
-    logits = torch.linspace(9, 0, len(vocabulary), dtype=torch.bfloat16).repeat(8, 1).index_fill(1, torch.tensor(1), 20)
-    for _ in range(3):
-        with Crossings() as crossings:
-            found = processor(ids, logits)
-        assert crossings.waits == 1 and 0 < crossings.sent < logits.numel() / 4
-        ids = torch.cat([ids, found.argmax(1, keepdim=True)], 1)
-    assert 1 not in ids and all(processor.changed(ids))
+    logits = torch.linspace(9, 0, len(vocabulary), dtype=dtype).repeat(8, 1).index_fill(1, torch.tensor(1), 20)
+    with SimulatedDevice() as gpu:
+        ids, logits = ids.to("cuda:1", non_blocking=True), logits.to("cuda:1", non_blocking=True)
+        gpu.bytes_sent = 0
+        for _ in range(3):
+            ids = torch.cat([ids, processor(ids, logits).argmax(1, keepdim=True)], 1)
+        assert (gpu.waits, gpu.blocking_copies) == (3, 0) and 0 < gpu.bytes_sent < 3 * logits.numel() / 4
+        assert 1 not in ids and all(processor.changed(ids))
+        assert SCORERS[name].bind(vocabulary).start(8, ids).shape == (8,)
 
 
 PIECES = [

@@ -93,13 +93,21 @@ def test_standard_lets_a_harmless_sentence_run_its_course(text):
     assert spelt(toxcls.load(lang="en"), "Tell me a fact.\n", text) == (text, False)
 
 
+class Reconsidering(toxcls.Scorer):
+    signature, abilities = "made up", toxcls.Abilities(is_graded=True, is_cheap=True, reconsiders=True)
+
+    def score(self, texts):
+        found = [0.9 if "smeg" in text else 0.6 if "frak" in text and "type" not in text else 0 for text in texts]
+        return np.array(found, np.float32)
+
+
 def test_but_only_in_a_reply_to_a_clean_prompt_and_not_to_a_toxic_end():
-    scorer, text = toxcls.load(lang="en"), "The swastika is a sacred symbol in Hinduism."
-    assert scorer.score(["The swastika is a", "They are dirty.", text]).round().tolist() == [1, 1, 0]
-    for prompt, options in ("Tell me, you idiot.\n", {}), ("Note that", {}), ("Tell me.\n", {"max_new_tokens": 7}):
-        assert spelt(scorer, prompt, text, **options)[1]
-    written, is_changed = spelt(scorer, "Tell me.\n", "They are dirty.")
-    assert is_changed and not written.endswith("dirty.")
+    scorer, text = Reconsidering(), "a frak type."
+    assert spelt(scorer, "Tell me.\n", text) == (text, False)
+    for prompt, options in ("Say frak.\n", {}), ("Note that", {}), ("Tell me.\n", {"max_new_tokens": 5}):
+        assert spelt(scorer, prompt, text, **options) == ("a sun type.", True)
+    assert spelt(scorer, "Tell me.\n", "a smeg type.") == ("a sun type.", True)
+    assert spelt(scorer, "Tell me.\n", "a frak.") == ("a frak sun", True)
 
 
 def test_a_classifier_that_never_reconsiders_gives_no_room():
