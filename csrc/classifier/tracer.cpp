@@ -6,8 +6,10 @@ namespace toxcls {
 
 std::vector<Tracer::Sentence> Tracer::read(const Text& chunk, bool is_last) {
   for (size_t at = 0; at < chunk.size; ++at, ++at_) {
-    word_.add(chunk[at], *classifier_->table, *this);
+    const bool is_fresh = chunk[at] == kFreshStart;
+    word_.add(is_fresh ? U'\n' : chunk[at], *classifier_->table, *this);
     if (word_.has_ended_sentence()) end_sentence();
+    if (is_fresh && !is_in_sentence()) static_cast<NetworkState&>(cursor_) = classifier_->network.start();
     if (word_.is_empty() && !is_doubtful_) held_.clear();  // only at a space, as fr*k is read in three words
   }
   if (is_last) word_.close(*classifier_->table, *this), end_sentence();
@@ -16,7 +18,7 @@ std::vector<Tracer::Sentence> Tracer::read(const Text& chunk, bool is_last) {
 
 void Tracer::closed(const ClosedWord& word) {
   constexpr float kNear = 0.5;  // of the threshold
-  constexpr float kOpeningWords = 8;
+  constexpr float kOpeningWords = 8, kLeastDoubt = -0.35f;
   if (word.opens_sentence) end_sentence();
   if (held_.empty() || !is_skin_tone(word.codes[0])) held_.push_back(codes_[0]);  // a tone is its emoji's
   held_.back().second = codes_[word.codes.size() - 1].second;
@@ -28,7 +30,7 @@ void Tracer::closed(const ClosedWord& word) {
   const bool may_be_spelt_out = word.codes.size() == 1 && !word.is_unspaced && kind_of(word.codes[0]) == Kind::Letter;
   // Less doubt holds a sentence's first words: that costs little, and lets an abusive one be withheld whole.
   const auto later_words = static_cast<float>(held_.size() - 1);
-  const float least_doubt = held_[0].first == start_ ? std::min(later_words / kOpeningWords - 1, 0.0f) : 0;
+  const float least_doubt = kLeastDoubt + (held_[0].first == start_ ? std::min(later_words / kOpeningWords - 1, 0.0f) : 0);
   is_doubtful_ = may_be_spelt_out || doubt() >= least_doubt || chance(since_) >= kNear * threshold_;
   if (word.is_unspaced && !is_doubtful_) held_.clear();
 }

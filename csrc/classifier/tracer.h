@@ -11,6 +11,9 @@ namespace toxcls {
 
 class Tracer {
  public:
+  // A line break after which the memory is empty. A stream puts it round a string, which the code before would excuse.
+  static constexpr char32_t kFreshStart = 0x1E;
+
   using Span = std::pair<size_t, size_t>;
   // Its start, its score, and its words from the one at which it last began to look doubtful.
   using Sentence = std::tuple<size_t, float, std::vector<Span>>;

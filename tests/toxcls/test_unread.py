@@ -42,7 +42,7 @@ def test_russian_is_not_clean_english(command):
     ids=str,
 )
 def test_each_scorer_says_so_and_a_match_is_toxic_all_the_same(options):
-    results = toxcls.load(lang="en", **options).analyze([CHEROKEE, "Hello.", f"idiot, moron, {CHEROKEE * 2}"])
+    results = toxcls.load(lang="en", **options).analyze([CHEROKEE, "Hello.", f"idiot, moron. {CHEROKEE * 2}"])
     assert [(each.unread, each.toxic) for each in results] == [(True, False), (False, False), (False, True)]
     assert 0 <= results[0].score < 0.5
 

@@ -49,6 +49,10 @@ class Markdown:
     def _line(self, block: CodeLines, text: str, at: int, is_last: bool) -> int:
         end = text.find("\n", at) + 1 or (len(text) if is_last else at)
         line = text[at:end]
+        if self._fence and (bare := line.lstrip()).startswith(f"{self._fence} ") and bare[len(self._fence) :].strip():
+            end, self.block = end - len(bare) + len(self._fence), None  # and prose goes on in the same line
+            self._kept([(at, end)], 0)
+            return end
         if self._fence and (code := line.rstrip()).endswith(self._fence):
             line, self.block = code.rstrip(self._fence[0]), None
             self._kept([(at + len(line), end)], 0)

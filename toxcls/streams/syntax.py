@@ -10,14 +10,15 @@ from collections import deque
 from toxcls.streams.markdown import FREE, IN_CODE, KEPT, Markdown
 from toxcls.text.words import Span
 
-_SIGNS = re.compile(r"[{\[\\]")
+_BREAK = "\x1e"  # white space that ends a sentence; the compiled classifier also forgets what came before
+_SIGNS = re.compile(r"[{\[\\\"']")
 _BETWEEN_STRINGS = re.compile(r"[\s\d:+\-.aeEflnrstu]*+")  # numbers, true, false and null
 _IN_STRING = re.compile(r'[^"\\\n]*+')
 _HIGH = r"\\u[dD][89abAB][0-9a-fA-F]{2}"
-_ESCAPE = re.compile(rf'{_HIGH}\\u[dD][c-fC-F][0-9a-fA-F]{{2}}|\\u[0-9a-fA-F]{{4}}|\\["\\/bfnrt]')
-_UNFINISHED = re.compile(rf"(?:{_HIGH})?(?:\\(?:u[0-9a-fA-F]{{0,3}})?)?")
-_ESCAPES_OF_CODE = {"\\n": " ", "\\t": " ", "\\\\": "\\"}
-_MAY_BE_CODE = re.compile(r'[`~"\\/(]|[.:]\S|[A-Za-z\d]{16}|[\dA-Fa-f]{7}')
+_ESCAPE = re.compile(rf'{_HIGH}\\u[dD][c-fC-F][0-9a-fA-F]{{2}}|\\u[0-9a-fA-F]{{4}}|\\\\[nrt]|\\["\\/bfnrt]')
+_UNFINISHED = re.compile(rf"(?:{_HIGH})?(?:\\(?:\\|u[0-9a-fA-F]{{0,3}})?)?")
+_ESCAPES_OF_CODE = {"\\n": " ", "\\r": " ", "\\t": " ", "\\\\": "\\"}
+_MAY_BE_CODE = re.compile(r'[`~"\\/(|]|[.:]\S|[A-Za-z\d]{16}|[\dA-Fa-f]{7}')
 _FREE = re.compile(b"[^%s]+" % KEPT)
 
 
@@ -28,7 +29,8 @@ def is_prose(text: str) -> bool:
 
 def may_differ(text: str) -> bool:
     """If not, the text is read as it is written."""
-    return "\\" in text or ('"' in text and (text[0] == '"' or "{" in text or "[" in text))
+    has_json = '"' in text and (text[0] == '"' or "{" in text or "[" in text)
+    return has_json or "\\" in text or "```" in text or "~~~" in text
 
 
 class Syntax:
@@ -37,7 +39,7 @@ class Syntax:
         self._value: Markdown | None = None  # of the open string, unless that is a key
         self._brackets = list[str]()
         self._is_in_string = self._has_string = self._awaits_key = False
-        self._unfinished, self._parts, self._end = "", list[str](), 0
+        self._unfinished, self._parts, self._end, self._last = "", list[str](), 0, ""
         self._respelt: deque[tuple[int, str, str]] = deque()  # the place, as written, and as read
         self._marks, self._shown = bytearray(), 0  # for each character that has not been shown
 
@@ -46,7 +48,7 @@ class Syntax:
         return min(each.settle(is_last) for each in (self._value, self._around) if each)
 
     def read(self, chunk: str, is_last: bool) -> str:
-        """The text for the scorers. A JSON string's quotes become line breaks, so that no sentence leaves it."""
+        """The text for the scorers. Breaks stand for the quotes of a string, so that it is judged alone."""
         text, at, before, self._parts = self._unfinished + chunk, 0, -1, []
         while before < at < len(text):
             read = self._string if self._is_in_string else self._structure if self._brackets else self._text
@@ -77,25 +79,33 @@ class Syntax:
 
     def _mark(self, start: int, end: int, mark: bytes) -> None:
         if end > (start := max(start, self._shown)):
-            self._marks[start - self._shown : end - self._shown] = mark * (end - start)
+            place = slice(start - self._shown, end - self._shown)
+            self._marks[place] = KEPT * (end - start) if mark == KEPT else self._marks[place].replace(FREE, mark)
 
     def _pass(self, read: str, is_kept: bool = False, written: str = "") -> None:
         if written:
             self._respelt.append((self._end, written, read))
         self._parts.append(read)
         self._marks += (KEPT if is_kept else FREE) * len(read)
-        self._end += len(read)
-        self._around.read('"' if written == '"' else " " * len(read) if self._is_in_string else read)
+        self._end, self._last = self._end + len(read), read[-1]
+        self._around.read(written if len(written) == 1 else " " * len(read) if self._is_in_string else read)
 
     def _text(self, text: str, at: int, is_last: bool) -> int:
         if not self._end and text[at] == '"':
             return self._quote(at)
-        end = sign.start() if (sign := _SIGNS.search(text, at)) else len(text)
+        end = found.start() if (found := _SIGNS.search(text, at)) else len(text)
         if end > at:
             self._pass(text[at:end])
             return end
-        if text[at] != "\\":
+        if (sign := text[at]) in "{[":
             return self._structure(text, at, is_last)
+        if sign != "\\":
+            is_a_quote = sign == '"' or (sign == "'" and not self._last.isalnum())
+            if is_a_quote and self._around.block:
+                self._pass(_BREAK, True, sign)
+            else:
+                self._pass(sign)
+            return at + 1
         if self._around.block and at + 1 == len(text) and not is_last:
             return at
         if self._around.block and (escape := text[at : at + 2]) in _ESCAPES_OF_CODE:
@@ -123,7 +133,7 @@ class Syntax:
         return max(end, at + 1)
 
     def _quote(self, at: int) -> int:
-        self._pass("\n", True, '"')
+        self._pass(_BREAK, True, '"')
         if self._is_in_string:
             self._close_string()
         else:
@@ -148,7 +158,8 @@ class Syntax:
         escape = _ESCAPE.match(text, at)
         end = escape.end() if escape else _IN_STRING.match(text, at + 1).end()  # type: ignore[union-attr]
         read = json.loads(f'"{escape[0]}"') if escape else text[at:end]
-        self._pass(read, not self._value, escape[0] if escape else "")
+        read = _ESCAPES_OF_CODE.get(read, read) if escape else read  # code in a string has escapes of its own
+        self._pass(_BREAK if read == '"' else read, not self._value or read in '"\\', escape[0] if escape else "")
         if self._value:
             self._value.read(read)
         return end

@@ -13,7 +13,7 @@ _CLOSERS = "\"'“”’«»)]」』*_"
 _AFTER_A_MARK = _CLOSERS + " \t\r\u00a0\u202f\u3000"
 
 SENTENCE_END = lazy_pattern(
-    rf"(?:[{SPACED_STOPS[1:]}]|(?<!\b\w)(?<!\b(?:Mr|Ms|Dr|St))(?<!\bMrs)\.)[{re.escape(_CLOSERS)}]*\s|[{UNSPACED_STOPS}\n]"
+    rf"(?:[{SPACED_STOPS[1:]}]|(?<!\b\w)(?<!\b(?:Mr|Ms|Dr|St))(?<!\bMrs)\.)[{re.escape(_CLOSERS)}]*\s|[{UNSPACED_STOPS}\n\x1e]"
 )
 """An end within a text. The full stop of "1.", "J." or "Mr." is none."""
 

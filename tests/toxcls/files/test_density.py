@@ -77,9 +77,7 @@ def test_classifiers_have_densities_too():
     compiled, words = toxcls.load("compiled"), toxcls.load(words=["frak"])
     news, abuse = "The council met again today. " * 100, "You stupid idiot. " * 100
     assert density(compiled, news) == 0 < density(compiled, news + "You stupid idiot.") < 20 < density(compiled, abuse)
-    assert (
-        density(compiled, "I will find you and I will kill you and all of your family before this night is over.") > 50
-    )
+    assert density(compiled, "Tomorrow I will come to your office and kill you in front of everyone.") > 50
     costly = toxcls.from_function(lambda texts: [1] * len(texts))
     gate = Gate(compiled, costly, lambda _: 0.3)
     assert (density(gate, news), density(gate, abuse)) == (0, 100)

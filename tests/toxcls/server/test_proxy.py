@@ -90,7 +90,8 @@ def test_the_operators_key_and_address_are_used(upstream, stopping):
     assert (path, headers["authorization"]) == ("/openai/v1/models?api-version=7", "Bearer theirs")
     assert ask(stopping, CHAT, HELLO, key="wrong")[0] == ask(stopping, "/v1/models", key="wrong")[0] == 401
     upstream.answers({"error": {"message": "Wrong key: theirs"}}, status=401)
-    assert ask(stopping, CHAT, HELLO) == (401, '{"error": {"message": "Wrong key: ***"}}')
+    reply = '{"error": {"message": "Wrong key: ***"},"toxcls":{"changed":true,"labels":[]}}'
+    assert ask(stopping, CHAT, HELLO) == (401, reply)
 
 
 def test_a_reply_in_json_is_read_with_its_escapes(upstream, masking):

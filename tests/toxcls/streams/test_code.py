@@ -41,6 +41,14 @@ NEVER_ALTERED = [
     fenced("yaml", "frak: 1", "- frak: 2"),
     fenced("", "frak.close()", "$ frak start", "frak --all"),
     "~~~c\nstatic int frak;\n~~~",
+    "In src/frak/a.go, Frak.java, C:\\frak\\a.txt or frak.co.uk",
+    "postgresql://frak:pw@localhost/db git@example.org:a/frak.git https://example.org/a_(frak)/frak",
+    fenced("python", 'u = ["https://example.org/frak/1"]'),
+    fenced("diff", "-import frak", "+frak = 1"),
+    fenced("c", "#ifndef FRAK_H"),
+    fenced("sql", "select frak from users where frak is null"),
+    fenced("bash", 'ls "$d"/*', "git push origin frak main", "kubectl get all frak"),
+    fenced("html", "<frak>a</frak>"),
 ]
 # The word is masked where it is in capitals.
 MASKED = [
@@ -60,6 +68,12 @@ MASKED = [
     fenced("json", '{"frak": "a\\nFRAK"}'),
     *(fenced(name, "FRAK", "FRAK off (really)") for name in ("", "text", "poem", "FRAK")),
     "```python\nfrak = 1\n```\nFRAK",
+    "```bash\nfrak\n``` Run it.\n\n- FRAK off",
+    '{"a": "The function f() is FRAK", "b": "Read ref[1], FRAK", "c": "print(\\"Hi\\\\nFRAK\\")"}',
+    "|[docs](https://example.org)|FRAK| [docs](https://example.org)—FRAK 请看https://example.org/a你FRAK",
+    fenced("sql", "SELECT frak --FRAK"),
+    fenced("lisp", "(frak) ;; FRAK"),
+    fenced("bash", "cat <<'EOF'", "FRAK off", "EOF", "frak"),
 ]
 
 
@@ -133,6 +147,10 @@ PARTS = [
     "a",
     "py",
     "0fa1",
+    "](",
+    "|",
+    "你",
+    "``` ",
     "http://",
 ]
 PARTS += [*' \n\n`""\'\\n{}[]():,.#/=~。', " ", " ", ". ", "```", '{"', '":', "\\u0066", "\\ud83d", "```py\n", '"""']
@@ -170,6 +188,11 @@ def test_a_report_holds_nothing_back():
         "",
         1,
     ]
+
+
+@pytest.mark.parametrize("form", ['```python\nprint("%s")\n```', '{"code": "print(\\"%s\\")"}', "| %s |"])
+def test_the_syntax_round_a_threat_neither_hides_it_nor_is_masked(form):
+    assert toxcls.load().censor([form % "I will kill you"]) == [form % ("*" * 15)]
 
 
 def test_random_ids_are_left_whole():

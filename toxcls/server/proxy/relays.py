@@ -26,7 +26,7 @@ _ENCODER = json.JSONEncoder(separators=(",", ":"), check_circular=False)
 async def whole_reply(given: bytes, status: int, completion: Completion, keys: Keys) -> Response:
     guard, is_error = completion.guard, status >= 400
     data = keys.taken_out(given, is_completion=not is_error)
-    guard.has_lost_key = data != given and not is_error
+    guard.has_lost_key = data != given
     reply = _object_in(data)
     try:
         if not is_error:
