@@ -19,7 +19,7 @@ from toxcls.text.words import Span, without_spans
 _DISGUISED = re.compile(r"\b(?:\w[ ._-]){2,}\w\b|(?<![\w@$])[@$]*+\w++(?:(?:[*@$!#%|+]++\w++)+[*$]*|[*$]{2,})")
 _MIXED_CASE = re.compile(r"[a-z\d][A-Z]|[A-Z]{2}[a-z]")
 _NEAR = 0.5  # of the threshold
-_SURE, _FEW_WORDS = 0.9, 4
+_SURE, _FEW_WORDS = 0.85, 4
 
 
 class CompiledWatcher:
