@@ -105,7 +105,7 @@ _settings = flag_group(
     ),
     click.option(
         "--precision",
-        help="A neural scorer's: auto, float32 (exact), bfloat16, float16, or on a CPU int16, int8.  [default: auto]",
+        help="Of the networks: auto, float32, bfloat16, float16; a scorer's on a CPU int16, int8.  [default: auto]",
     ),
     click.option("--window", type=int, help="Tokens in each window of a text too long to read whole.  [default: 128]"),
     click.option("--device", help="cpu, cuda, cuda:1 or mps.  [default: the best at hand]"),
