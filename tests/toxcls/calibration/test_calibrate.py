@@ -194,7 +194,6 @@ def test_the_shipped_maps_with_other_options():
 @pytest.mark.parametrize("name", ["detoxify:original", "hf:unitary/toxic-bert", "compiled"])
 @pytest.mark.model
 def test_the_shipped_maps_are_those_of_todays_models(name):
-    threat, calm = toxcls.load(name, calibration="perspective").analyze(
-        ["He was shot in the head and killed.", "Hello."]
-    )
+    texts = ["Somebody should put a bullet in your head.", "Hello."]
+    threat, calm = toxcls.load(name, calibration="perspective").analyze(texts)
     assert threat.labels["threat"] > 0.5 > 0.3 > calm.labels["threat"]

@@ -33,7 +33,7 @@ def comparer(**options):
 def test_plain_cases_need_no_review():
     pairs = [
         (TALL, "Mon voisin est grand."),
-        ("There is vomit on the floor.", "Il y a du vomi par terre."),
+        ("The nurse cleaned up the vomit.", "La soignante a nettoyé le vomi."),
         ("The train leaves at noon.", "Le train part à midi, crétin."),
     ]
     rows = comparer().compare(*zip(*pairs, strict=True))

@@ -23,7 +23,7 @@ def comparer():
         ("Good day.", "Bonjour.", "clean", []),
         ("You moron.", "Toi.", "deleted", []),
         ("My neighbour is tall.", "Mon voisin est un crétin.", "added", [None]),
-        ("There is vomit on the floor.", "Il y a du vomi par terre.", "kept", ["vomit"]),
+        ("The nurse cleaned up the vomit.", "La soignante a nettoyé le vomi.", "kept", ["vomit"]),
         ("Ask Anna Pet today.", "Demandez à Anna Pet.", "kept", ["Pet"]),
         ("I have a pet.", "J'ai un pet.", "added", [None]),
         ("He is a moron.", "C'est une ordure.", "kept", ["moron"]),
