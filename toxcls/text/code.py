@@ -29,7 +29,7 @@ _IN_PROSE = lazy_pattern(
     rf"""(?<![A-Za-z\d])(?i:[a-z][a-z+]{{1,20}}://|www\.|mailto:){_ADDRESS}++
     | (?<=\]\()[^{GAPS}()]++(?=\))                                         # the target of Markdown's link
     | (?<![\w./~-])(?:~?/[\w.-]++|\.\.?)/[\w./-]++                         # a path
-    | (?<![\w./-])(?a:(?:[\w.-]++[/\\])++[\w-]++\.[a-z]{{1,5}}+\b)
+    | (?<![\w./-])(?<![\w.-]\\)(?a:(?:[\w.-]++[/\\])++[\w-]++\.[a-z]{{1,5}}+\b)
     | (?<![^{GAPS}])\|(?![^{GAPS}])                                        # between the cells of a table
     | (?<![A-Za-z\d\#])(?a:                                                # an id or a hash
         (?=[A-Za-z]*+\d|(?:[A-Z]*+[a-z]++[A-Z]){{4}})[A-Za-z\d]{{16,}}+
