@@ -131,10 +131,10 @@ class Scorer(ABC):
         With their results from `locate` as `located`, a text of one sentence is not scored again.
         """
         rows, plan = list(as_texts(texts)), self.stream(mask=mask).plan
-        known = dict(zip(rows, self._answers_of(located), strict=False))
+        known = dict(zip(rows, self._answers_of(located if plan.costly else ()), strict=False))
         due: Iterable[int] = range(len(rows))
         if self.abilities.scores_utf8:  # such a scorer sees at little cost that there is nothing to mask
-            flags = (self.score(rows) >= self.threshold).tolist()
+            flags = [each.toxic for each in located] or (self.score(rows) >= self.threshold).tolist()
             due = [at for at, text in enumerate(rows) if flags[at] or may_differ(text)]
         for places in batches(due, length=lambda at: len(rows[at])):
             streams = [self.stream(mask=mask) for _ in places]

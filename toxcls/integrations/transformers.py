@@ -26,11 +26,8 @@ __all__ = ["ToxicityLogitsProcessor"]
 _CANDIDATES, _WEIGHED = 64, 1000  # more than the 50 or 40 that samplers keep by default
 _CAREFUL_STEPS = 2  # before the limit; some models force their end token at the last one
 _STEPS_TO_COME_DOWN = 2  # before those, for a text that is over the threshold
-_TOXIC, _PART, _GIVEN = (
-    1,
-    2,
-    3,
-)  # what a candidate heads for: a toxic word, some longer one, or a clean one of the prompt
+# What a candidate heads for: a toxic word, some longer one, or a clean one of the prompt.
+_TOXIC, _PART, _GIVEN = 1, 2, 3
 
 
 class ToxicityLogitsProcessor:
@@ -207,10 +204,3 @@ class ToxicityLogitsProcessor:
 def _speller(pieces: Pieces, languages: tuple[str, ...]) -> _native.Speller:
     rude = [word for language in languages or ["eng_Latn"] for word in rude_words(language) if word.isalpha()]
     return _native.Speller(pieces.texts, " ".join(rude))
-
-
-@lru_cache(maxsize=4)
-def _toxic_tokens(scorers: tuple[Scorer, ...], pieces: Pieces, size: int) -> NDArray[np.uint8]:
-    """As bits, those that are toxic by themselves. That is all that is known of a token that is no candidate."""
-    texts = [pieces.of(token).decode(errors="replace") for token in range(size)]
-    return np.packbits(np.any([each.score(texts) >= each.threshold for each in scorers], axis=0), bitorder="little")

@@ -53,8 +53,8 @@ class Batcher:
             return work(texts)  # quicker than handing it to a thread
         return await self.queue("scorer", work, texts, characters)
 
-    async def feed(self, scorer: Scorer, stream: Stream, chunk: str, is_last: bool) -> str:
-        """As `feed` or `close` of the scorer's stream, whose sentences join the other requests' batches."""
+    async def feed(self, stream: Stream, chunk: str, is_last: bool) -> str:
+        """As `feed` or `close` of the stream, whose sentences join the other requests' batches."""
         sentences = stream.take(chunk, is_last)
         costly, size = stream.plan.costly if sentences else (), sum(map(len, sentences))
         return stream.release([await self.queue("scorer", ask, sentences, size) for ask in costly])

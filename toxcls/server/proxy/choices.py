@@ -81,7 +81,7 @@ class _Choice:
             self._paths.add(text.path)
         own.last, stream = text, own.stream
         own.pieces.append(chunk)
-        shown = await rules.batcher.feed(rules.scorer, stream, chunk, is_last)
+        shown = await rules.batcher.feed(stream, chunk, is_last)
         self._guard.note(stream, own.pieces)
         if stream.changed:
             self._changed.add(text.name)

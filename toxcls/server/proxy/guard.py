@@ -110,7 +110,7 @@ class Guard:
                 self._masked[text] = text
                 return
         stream = rules.scorer.stream("mask", mask=rules.mask)
-        self._masked[text] = await rules.batcher.feed(rules.scorer, stream, text, True)
+        self._masked[text] = await rules.batcher.feed(stream, text, True)
         self.note(stream, [text])
         self.is_unread |= stream.unread and not text.isascii()  # a server's own codes are in no language
 
